@@ -1,0 +1,1 @@
+kufunc_add_component(engine DEPENDS kufunc::views)
