@@ -1,0 +1,97 @@
+# shellcheck shell=bash disable=SC2154  # root and deps come from ./dev
+# Finds each dependency of ./dev, or provides it. A folder under .deps/ is complete if it exists.
+
+# shellcheck source=cmake/dev/debian.sh
+source "$root/cmake/dev/debian.sh"
+
+# need NAME...: makes the build tools and each NAME available to the commands that follow.
+need() {
+  local name
+  mkdir -p "$deps"
+  exec 9>"$deps/.lock"
+  lock 9 .deps
+  need_programs "${CXX:-g++}:g++" cmake:cmake ninja:ninja-build
+  if is_debian; then need_programs ccache:ccache; fi
+  for name in "$@"; do "need_$name"; done
+  exec 9>&-
+}
+
+# need_programs PROGRAM:DEBIAN_PACKAGE...
+need_programs() {
+  local pair missing=()
+  for pair in "$@"; do
+    command -v "${pair%:*}" >/dev/null || missing+=("${pair##*:}")
+  done
+  ((${#missing[@]} == 0)) || apt_install "${missing[@]}"
+}
+
+# cmake_finds PACKAGE VERSION
+cmake_finds() {
+  cmake -S "$root/cmake/dev/probe" -B "$deps/probe" -G Ninja -U "$1_DIR" \
+    -Dpackage="$1" -Dversion="$2" >"$deps/probe.log" 2>&1 && return
+  # Keep the compiler checks for the next probe, unless they are what failed or was interrupted.
+  grep -q '(find_package)' "$deps/probe.log" || rm -rf "$deps/probe"
+  return 1
+}
+
+# Last, so that whatever the caller names wins.
+add_prefix() { export CMAKE_PREFIX_PATH=${CMAKE_PREFIX_PATH:+$CMAKE_PREFIX_PATH:}$1; }
+
+need_kokkos() {
+  if [[ ! -d $deps/kokkos ]]; then
+    cmake_finds Kokkos 5.0 && return
+    is_debian || die "CMake finds no Kokkos 5.0 or newer. Install one (spack install kokkos+openmp," \
+      "or see https://kokkos.org) and add its prefix to CMAKE_PREFIX_PATH."
+    if apt_offers libkokkos-dev 5.0; then
+      apt_install libkokkos-dev
+      return
+    fi
+    unpack_kokkos
+  fi
+  add_prefix "$deps/kokkos/usr"
+  export CMAKE_TOOLCHAIN_FILE=${CMAKE_TOOLCHAIN_FILE:-$deps/kokkos/toolchain.cmake}
+}
+
+need_catch2() {
+  if [[ ! -d $deps/catch2 ]]; then
+    cmake_finds Catch2 3 && return
+    is_debian || die "CMake finds no Catch2 3. Install it and add its prefix to CMAKE_PREFIX_PATH."
+    if apt_offers libcatch2-dev 3; then
+      apt_install libcatch2-dev
+      return
+    fi
+    unpack_catch2
+  fi
+  add_prefix "$deps/catch2/usr"
+}
+
+need_benchmark() { cmake_finds benchmark 1.7 || apt_install libbenchmark-dev; }
+
+# pip_install NAME REQUIREMENT...: a virtual environment cannot be renamed, so a file marks it done.
+pip_install() {
+  local venv=$deps/$1
+  shift
+  [[ -f $venv/requirements && $(<"$venv/requirements") == "$*" ]] && return
+  python3 -c 'import ensurepip' 2>/dev/null || apt_install python3-venv
+  say "installing $* into ${venv#"$root/"}"
+  python3 -m venv --clear "$venv"
+  "$venv/bin/python" -m pip install --quiet --disable-pip-version-check "$@" >&2
+  echo "$*" >"$venv/requirements"
+}
+
+need_linters() {
+  need_programs git:git clang-format-19:clang-format-19 clang-tidy-19:clang-tidy-19 shellcheck:shellcheck
+  # clang-tidy needs its own omp.h to parse Kokkos.
+  if is_debian && ! apt_has libomp-19-dev; then apt_install libomp-19-dev; fi
+  pip_install venv 'ruff==0.14.*' 'mypy==1.18.*'
+}
+
+need_nvcc() {
+  PATH=$PATH:/usr/local/cuda/bin
+  command -v nvcc >/dev/null && return
+  say "nvcc is not on PATH; using NVIDIA's wheels"
+  pip_install cuda 'cuda-toolkit[nvcc,nvvm,crt,cudart,cccl]==13.0.*'
+  local folders=("$deps"/cuda/lib/python*/site-packages/nvidia/cu13/bin)
+  PATH=$PATH:${folders[0]}
+  command -v nvcc >/dev/null || die "no nvcc. Install the CUDA toolkit and put nvcc on PATH."
+}

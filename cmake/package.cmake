@@ -1,0 +1,11 @@
+# What find_package(kufunc) reads.
+include(CMakePackageConfigHelpers)
+
+set(destination ${CMAKE_INSTALL_LIBDIR}/cmake/kufunc)
+install(EXPORT kufunc NAMESPACE kufunc:: FILE kufuncTargets.cmake DESTINATION ${destination})
+
+# Before 1.0, a minor release may break the interface.
+write_basic_package_version_file(kufuncConfigVersion.cmake COMPATIBILITY SameMinorVersion)
+install(FILES cmake/kufuncConfig.cmake ${PROJECT_BINARY_DIR}/kufuncConfigVersion.cmake
+        DESTINATION ${destination})
+install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/kufunc)

@@ -1,0 +1,33 @@
+find_package(Catch2 3 REQUIRED)
+include(Catch)
+
+add_library(kufunc_test_main OBJECT main.cpp)
+target_include_directories(kufunc_test_main PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(kufunc_test_main PUBLIC Catch2::Catch2 Kokkos::kokkos)
+
+# Builds <folder>/*.cpp into kufunc_<folder>_tests, whose tests carry the label <folder>.
+function(kufunc_add_tests folder library)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  if(NOT sources)
+    return()
+  endif()
+  set(target kufunc_${folder}_tests)
+  add_executable(${target} ${sources})
+  target_link_libraries(${target} PRIVATE kufunc_test_main ${library})
+  catch_discover_tests(${target} DISCOVERY_MODE PRE_TEST PROPERTIES LABELS ${folder})
+endfunction()
+
+kufunc_add_tests(views kufunc::views)
+kufunc_add_tests(registry kufunc::registry)
+kufunc_add_tests(engine kufunc::kufunc)
+kufunc_add_tests(ufunc kufunc::kufunc)
+
+add_subdirectory(package)
+if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/compile_fail/CMakeLists.txt)
+  add_subdirectory(compile_fail)
+endif()
+
+# Other builds compile these sources. Naming them here gives clang-tidy and editors their flags.
+file(GLOB built_elsewhere CONFIGURE_DEPENDS cuda/*.cpp package/consumer/*.cpp)
+add_library(kufunc_built_elsewhere OBJECT EXCLUDE_FROM_ALL ${built_elsewhere})
+target_link_libraries(kufunc_built_elsewhere PRIVATE kufunc::kufunc)

@@ -1,0 +1,30 @@
+#include <kufunc/kufunc.hpp>
+
+#include <Kokkos_Core.hpp>
+
+#include <cstdlib>
+#include <exception>
+#include <iostream>
+
+namespace ku = kufunc;
+
+struct Add {
+  KOKKOS_FUNCTION double operator()(double x, double y) const { return x + y; }
+};
+
+KUFUNC_CONSTANT auto add = ku::vectorize<double(double, double)>("add", Add{});
+
+int main(int argc, char** argv) try {
+  const Kokkos::ScopeGuard kokkos(argc, argv);
+  const Kokkos::View<double**> x("x", 2, 3);
+  const Kokkos::View<double*> y("y", 3);
+  Kokkos::deep_copy(x, 1.0);
+  Kokkos::deep_copy(y, 2.0);
+
+  const auto sum = Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace{}, add(x, y));
+  std::cout << "1 + 2 = " << sum(1, 2) << '\n';
+  return sum(1, 2) == 3.0 ? EXIT_SUCCESS : EXIT_FAILURE;
+} catch (const std::exception& error) {
+  std::cerr << error.what() << '\n';
+  return EXIT_FAILURE;
+}

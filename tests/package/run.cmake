@@ -1,0 +1,13 @@
+# Installs ${build}, moves the prefix, then builds and runs consumer/ against it.
+function(run)
+  execute_process(COMMAND ${ARGV} COMMAND_ERROR_IS_FATAL ANY)
+endfunction()
+
+file(REMOVE_RECURSE ${scratch})
+run(${CMAKE_COMMAND} --install ${build} --prefix ${scratch}/installed)
+file(RENAME ${scratch}/installed ${scratch}/moved)
+
+run(${CMAKE_COMMAND} -S ${CMAKE_CURRENT_LIST_DIR}/consumer -B ${scratch}/build -G ${generator}
+    -C ${settings} -DCMAKE_PREFIX_PATH=${scratch}/moved)
+run(${CMAKE_COMMAND} --build ${scratch}/build)
+run(${scratch}/build/consumer)
