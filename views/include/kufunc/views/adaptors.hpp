@@ -1,0 +1,149 @@
+#pragma once
+
+#include <kufunc/views/any_view.hpp>
+#include <kufunc/views/detail/layout.hpp>
+#include <kufunc/views/strided_view.hpp>
+
+#include <concepts>
+#include <cstdint>
+#include <optional>
+
+// NumPy's ways to look at an array afresh. None copies. Each gives a StridedView, or an AnyView
+// where the rank is known only at run time. Negative axes and indices count from the end.
+namespace kufunc {
+namespace detail {
+
+template <ArrayView V>
+Layout layout_of(const V& view) {
+  return {shape_of(view), strides_of(view)};
+}
+
+template <class MemorySpace>
+AnyView<MemorySpace> rearrange_any(const AnyView<MemorySpace>& view, const Layout& layout) {
+  std::byte* const data =
+      static_cast<std::byte*>(view.data()) + layout.offset * size_of(view.dtype());
+  const auto describe = [&](auto* first) {
+    return AnyView<MemorySpace>(first, view.dtype(), layout.shape, layout.strides);
+  };
+  auto result = view.read_only() ? describe(static_cast<const std::byte*>(data)) : describe(data);
+  OwnerAccess::of(result) = owner_of(view);
+  return result;
+}
+
+/// `view`'s memory under `layout`, which has `AddedAxes` more axes than the view.
+template <int AddedAxes = 0, ArrayView V>
+auto rearrange(const V& view, const Layout& layout) {
+  if constexpr (RankedView<V>) {
+    static_assert(rank_of<V> + AddedAxes >= 0,
+                  "kufunc: a rank-0 array has no axis to select from.");
+    return make_strided_view<rank_of<V> + AddedAxes>(view, view.data() + layout.offset,
+                                                     layout.shape, layout.strides);
+  } else {
+    return rearrange_any(AnyView(view), layout);
+  }
+}
+
+template <std::size_t Rank, ArrayView V>
+auto stretch(const V& view, const Shape& shape) {
+  const Layout layout = stretched(layout_of(view), shape);
+  if constexpr (TypedView<V>) {
+    return make_strided_view<static_cast<int>(Rank)>(view, view.data(), shape, layout.strides);
+  } else {
+    return rearrange_any(view, layout);
+  }
+}
+
+}  // namespace detail
+
+/// Reverses the order of the axes.
+template <detail::ArrayView V>
+auto transpose(const V& view) {
+  return detail::rearrange(view, detail::reversed_axes(detail::layout_of(view)));
+}
+
+/// Axis i of the result is axis `axes[i]` of `view`.
+template <detail::ArrayView V>
+auto transpose(const V& view, const Shape& axes) {
+  return detail::rearrange(view, detail::permuted(detail::layout_of(view), axes));
+}
+
+template <detail::ArrayView V, std::integral... Axes>
+  requires(sizeof...(Axes) > 0)
+auto transpose(const V& view, Axes... axes) {
+  return transpose(view, Shape{detail::as_signed(axes)...});
+}
+
+/// Moves one axis, and keeps the order of the others.
+template <detail::ArrayView V>
+auto moveaxis(const V& view, std::int64_t source, std::int64_t destination) {
+  return detail::rearrange(view,
+                           detail::with_axis_moved(detail::layout_of(view), source, destination));
+}
+
+/// Reverses the elements along an axis.
+template <detail::ArrayView V>
+auto flip(const V& view, std::int64_t axis) {
+  return detail::rearrange(view, detail::flipped(detail::layout_of(view), axis));
+}
+
+/// Python's `start:stop:step` along an axis. `std::nullopt` leaves a bound open.
+template <detail::ArrayView V>
+auto slice(const V& view, std::int64_t axis, std::optional<std::int64_t> start,
+           std::optional<std::int64_t> stop, std::int64_t step = 1) {
+  return detail::rearrange(view, detail::sliced(detail::layout_of(view), axis, start, stop, step));
+}
+
+/// Fixes the index along an axis, which disappears.
+template <detail::ArrayView V>
+auto select(const V& view, std::int64_t axis, std::int64_t index) {
+  return detail::rearrange<-1>(view, detail::selected(detail::layout_of(view), axis, index));
+}
+
+/// Adds axes of extent 1, at the given positions of the result.
+template <detail::ArrayView V, std::integral... Axes>
+auto expand_dims(const V& view, Axes... axes) {
+  return detail::rearrange<static_cast<int>(sizeof...(Axes))>(
+      view, detail::expanded(detail::layout_of(view), Shape{detail::as_signed(axes)...}));
+}
+
+/// Repeats elements, through zero strides, to fill a shape.
+template <detail::ArrayView V, std::integral... Extents>
+auto broadcast_to(const V& view, Extents... extents) {
+  return detail::stretch<sizeof...(Extents)>(view, Shape{detail::as_signed(extents)...});
+}
+
+/// The same for a braced list, as in `broadcast_to(row, {4, 3})`.
+template <detail::ArrayView V, std::size_t Rank>
+auto broadcast_to(const V& view, const std::int64_t (&extents)[Rank]) {
+  return detail::stretch<Rank>(view, Shape(extents));
+}
+
+template <detail::ArrayView V, std::integral Integer, std::size_t Rank>
+auto broadcast_to(const V& view, const std::array<Integer, Rank>& extents) {
+  return detail::stretch<Rank>(view, Shape(extents));
+}
+
+/// The same for a shape of run-time rank; the result is an AnyView.
+template <detail::ArrayView V, std::same_as<Shape> RunTimeShape>
+auto broadcast_to(const V& view, const RunTimeShape& shape) {
+  return detail::rearrange_any(AnyView(view), detail::stretched(detail::layout_of(view), shape));
+}
+
+/// The shape to which shapes, or the shapes of views, broadcast. Throws ShapeError if none.
+template <class... Operands>
+Shape broadcast_shapes(const Operands&... operands) {
+  [[maybe_unused]] const auto as_shape = []<class Operand>(const Operand& operand) {
+    if constexpr (detail::ArrayView<Operand>) {
+      return detail::shape_of(operand);
+    } else {
+      return Shape(operand);
+    }
+  };
+  return detail::broadcast_all(std::array<Shape, sizeof...(Operands)>{as_shape(operands)...});
+}
+
+inline Shape broadcast_shapes(const Shape& a, const Shape& b, const Shape& c = {}) {
+  return detail::broadcast_all(std::array{a, b, c});
+}
+
+}  // namespace kufunc

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <kufunc/views/shape.hpp>
+
+#include <cstddef>
+#include <cstdint>
+
+namespace kufunc::detail {
+
+/// An array with its type erased and no ownership: what compiled code works on.
+struct ArrayRef {
+  std::byte* data = nullptr;  ///< element (0, ..., 0)
+  std::int64_t element_size = 0;
+  Shape shape;
+  Strides strides;  ///< in bytes, and 0 wherever the extent is 1
+
+  /// The stride along `axis` of a shape of `rank` axes to which this array is broadcast.
+  std::int64_t broadcast_stride(int axis, int rank) const {
+    const int own_axis = axis - (rank - shape.rank());
+    return own_axis < 0 ? 0 : strides[own_axis];
+  }
+
+  /// The distance from `data` to the lowest byte; never positive. The array must not be empty.
+  std::int64_t lowest_offset() const {
+    std::int64_t offset = 0;
+    for (int axis = 0; axis < shape.rank(); ++axis) {
+      if (strides[axis] < 0) offset += strides[axis] * (shape[axis] - 1);
+    }
+    return offset;
+  }
+
+  /// The number of bytes from the lowest to the highest. The array must not be empty.
+  std::int64_t span() const {
+    std::int64_t bytes = element_size;
+    for (int axis = 0; axis < shape.rank(); ++axis) {
+      bytes += (strides[axis] < 0 ? -strides[axis] : strides[axis]) * (shape[axis] - 1);
+    }
+    return bytes;
+  }
+};
+
+/// Describes an array whose strides count elements.
+inline ArrayRef make_array_ref(const void* data, std::int64_t element_size, const Shape& shape,
+                               const Strides& strides) {
+  ArrayRef array{static_cast<std::byte*>(const_cast<void*>(data)), element_size, shape, strides};
+  const bool empty = element_count(shape) == 0;
+  for (int axis = 0; axis < shape.rank(); ++axis) {
+    array.strides[axis] = shape[axis] == 1 || empty ? 0 : strides[axis] * element_size;
+  }
+  return array;
+}
+
+/// The axes of `array`, by rising length of stride.
+Shape axes_by_stride(const ArrayRef& array);
+
+/// `array` with each stretched axis reduced to one element.
+ArrayRef unstretched(ArrayRef array);
+
+/// Whether the elements of a non-empty array fill its span, in any order of axes.
+bool is_gapless(const ArrayRef& array);
+
+/// A gapless array whose lowest byte is `storage`, with the shape, axis order, directions and
+/// stretched axes of `model`.
+ArrayRef gapless_like(const ArrayRef& model, std::int64_t element_size, std::byte* storage);
+
+}  // namespace kufunc::detail

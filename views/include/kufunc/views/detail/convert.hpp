@@ -1,0 +1,50 @@
+#pragma once
+
+#include <kufunc/views/dtype.hpp>
+
+#include <concepts>
+#include <limits>
+
+namespace kufunc::detail {
+
+// Variables, because a kernel may not call the standard library's constexpr functions.
+template <class T>
+inline constexpr T lowest = std::numeric_limits<T>::lowest();
+template <class T>
+inline constexpr T highest = std::numeric_limits<T>::max();
+
+/// Truncates. C++ leaves NaN and values out of range undefined, and hosts and GPUs differ on them.
+template <std::integral To, std::floating_point From>
+KOKKOS_FORCEINLINE_FUNCTION To saturate(From x) {
+  // The largest integer may round up to a power of two, which is then the first value beyond it.
+  if (x >= static_cast<From>(highest<To>)) return highest<To>;
+  if (x > static_cast<From>(lowest<To>)) return static_cast<To>(x);
+  return x <= static_cast<From>(lowest<To>) ? lowest<To> : To{0};
+}
+
+/// NumPy's cast of one element, defined for every value.
+template <class To, class From>
+KOKKOS_FORCEINLINE_FUNCTION To convert(const From& x) {
+  if constexpr (std::same_as<To, From>) {
+    return x;
+  } else if constexpr (Complex<From> && Complex<To>) {
+    using Part = typename To::value_type;
+    return To(convert<Part>(x.real()), convert<Part>(x.imag()));
+  } else if constexpr (Complex<From> && std::same_as<To, bool>) {
+    return x.real() != 0 || x.imag() != 0;
+  } else if constexpr (Complex<From>) {
+    return convert<To>(x.real());
+  } else if constexpr (Complex<To>) {
+    return To(convert<typename To::value_type>(x), 0);
+  } else if constexpr (std::same_as<From, float16>) {
+    return convert<To>(static_cast<float>(x));
+  } else if constexpr (std::same_as<To, bool>) {
+    return x != 0;
+  } else if constexpr (std::integral<To> && std::floating_point<From>) {
+    return saturate<To>(x);
+  } else {
+    return static_cast<To>(x);
+  }
+}
+
+}  // namespace kufunc::detail

@@ -1,0 +1,104 @@
+#pragma once
+
+#include <kufunc/views/detail/owner.hpp>
+#include <kufunc/views/dtype.hpp>
+#include <kufunc/views/shape.hpp>
+
+#include <Kokkos_Core.hpp>
+#include <Kokkos_DynRankView.hpp>
+#include <Kokkos_OffsetView.hpp>
+
+#include <cstdint>
+
+namespace kufunc {
+
+template <class T, int Rank, class MemorySpace>
+class StridedView;
+
+template <class MemorySpace>
+class AnyView;
+
+namespace detail {
+
+template <class V>
+inline constexpr bool is_strided_view = false;
+template <class T, int Rank, class MemorySpace>
+inline constexpr bool is_strided_view<StridedView<T, Rank, MemorySpace>> = true;
+
+template <class V>
+inline constexpr bool is_any_view = false;
+template <class MemorySpace>
+inline constexpr bool is_any_view<AnyView<MemorySpace>> = true;
+
+template <class V>
+concept KokkosView = Kokkos::is_view_v<V> || Kokkos::Experimental::is_offset_view_v<V>;
+
+/// Element type and rank are part of the type.
+template <class V>
+concept RankedView = KokkosView<V> || is_strided_view<V>;
+
+/// The element type is part of the type.
+template <class V>
+concept TypedView = RankedView<V> || Kokkos::is_dyn_rank_view_v<V>;
+
+/// Anything that describes an array in memory.
+template <class V>
+concept ArrayView = TypedView<V> || is_any_view<V>;
+
+template <RankedView V>
+inline constexpr int rank_of = static_cast<int>(V::rank());
+
+template <TypedView V>
+using ElementOf = std::remove_const_t<typename V::value_type>;
+
+/// The number, by Kokkos's convention unsigned, that a View gives for an extent or a stride.
+template <class Integer>
+KOKKOS_FUNCTION constexpr std::int64_t as_signed(Integer value) {
+  return static_cast<std::int64_t>(value);
+}
+
+template <ArrayView V>
+Shape shape_of(const V& view) {
+  Shape shape;
+  for (int axis = 0; axis < static_cast<int>(view.rank()); ++axis) {
+    shape.push_back(as_signed(view.extent(axis)));
+  }
+  return shape;
+}
+
+/// In elements, and read at run time: a subview keeps its layout type but not its strides.
+template <ArrayView V>
+Strides strides_of(const V& view) {
+  Strides strides;
+  if constexpr (!RankedView<V>) {
+    for (int axis = 0; axis < static_cast<int>(view.rank()); ++axis) {
+      strides.push_back(as_signed(view.stride(axis)));
+    }
+  } else if constexpr (rank_of<V> > 0) {
+    for (int axis = 0; axis < rank_of<V>; ++axis) strides.push_back(as_signed(view.stride(axis)));
+  }
+  return strides;
+}
+
+template <ArrayView V>
+constexpr DType element_dtype(const V& view) {
+  if constexpr (TypedView<V>) {
+    return dtype_of<typename V::value_type>;
+  } else {
+    return view.dtype();
+  }
+}
+
+template <ArrayView V>
+KOKKOS_FUNCTION Owner<typename V::memory_space> owner_of(const V& view) {
+  if constexpr (KokkosView<V>) {
+    return share(view);
+  } else if constexpr (Kokkos::is_dyn_rank_view_v<V>) {
+    return share(view.ConstDownCast());
+  } else {
+    return OwnerAccess::of(view);
+  }
+}
+
+}  // namespace detail
+}  // namespace kufunc

@@ -1,0 +1,110 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <concepts>
+#include <cstdint>
+#include <initializer_list>
+#include <ranges>
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace kufunc {
+
+inline constexpr int max_rank = 8;
+
+/// The most elements in one array, stretched or not. It keeps every byte count within 64 bits.
+inline constexpr std::int64_t max_elements = std::int64_t{1} << 48;
+
+enum class Order : std::uint8_t { row_major, column_major };
+
+namespace detail {
+[[noreturn]] void throw_rank_too_high();
+}
+
+/// One integer per axis, without allocation. Throws ShapeError beyond `max_rank` axes.
+class Shape {
+ public:
+  using value_type = std::int64_t;
+
+  constexpr Shape() = default;
+  constexpr Shape(std::initializer_list<std::int64_t> values) {
+    for (const std::int64_t value : values) push_back(value);
+  }
+  template <std::ranges::input_range Range>
+    requires(std::integral<std::ranges::range_value_t<Range>> && !std::same_as<Range, Shape>)
+  constexpr Shape(const Range& values) {
+    for (const auto value : values) push_back(static_cast<std::int64_t>(value));
+  }
+
+  static constexpr Shape filled(int rank, std::int64_t value) {
+    Shape shape;
+    for (int axis = 0; axis < rank; ++axis) shape.push_back(value);
+    return shape;
+  }
+
+  constexpr void push_back(std::int64_t value) {
+    if (rank_ == max_rank) detail::throw_rank_too_high();
+    (*this)[rank_++] = value;
+  }
+
+  constexpr int rank() const { return rank_; }
+  constexpr std::size_t size() const { return static_cast<std::size_t>(rank_); }
+
+  constexpr std::int64_t& operator[](int axis) { return begin()[axis]; }
+  constexpr std::int64_t operator[](int axis) const { return begin()[axis]; }
+
+  constexpr std::int64_t* begin() { return values_.data(); }
+  constexpr std::int64_t* end() { return begin() + rank_; }
+  constexpr const std::int64_t* begin() const { return values_.data(); }
+  constexpr const std::int64_t* end() const { return begin() + rank_; }
+
+  friend constexpr bool operator==(const Shape& a, const Shape& b) {
+    if (a.rank_ != b.rank_) return false;
+    for (int axis = 0; axis < a.rank_; ++axis) {
+      if (a[axis] != b[axis]) return false;
+    }
+    return true;
+  }
+
+ private:
+  std::array<std::int64_t, max_rank> values_{};
+  int rank_ = 0;
+};
+
+/// The signed distance between neighbours along each axis.
+using Strides = Shape;
+
+/// Formats as "(20, 60, 120)".
+std::string to_string(const Shape& shape);
+
+/// The product of the extents of a valid shape.
+constexpr std::int64_t element_count(const Shape& shape) {
+  // Unsigned, because the extents before a zero may overflow.
+  std::uint64_t count = 1;
+  for (const std::int64_t extent : shape) count *= static_cast<std::uint64_t>(extent);
+  return static_cast<std::int64_t>(count);
+}
+
+/// The strides, in elements, of an array without gaps.
+Strides dense_strides(const Shape& shape, Order order = Order::row_major);
+
+namespace detail {
+
+/// Throws ShapeError, in the name of `caller`, for a negative extent or too many elements.
+void check_shape(std::string_view caller, const Shape& shape);
+
+/// Counts a negative axis from the end. Throws ValueError if there is no such axis.
+int resolve_axis(std::string_view caller, std::int64_t axis, int rank);
+
+/// Whether the axes step through memory in that order, leaving no gaps.
+bool is_dense(const Shape& shape, const Strides& strides, Order order);
+
+/// Stretches `shape` to cover `other`. Returns false, and leaves it alone, if they conflict.
+bool broadcast_into(Shape& shape, const Shape& other);
+
+Shape broadcast_all(std::span<const Shape> shapes);
+
+}  // namespace detail
+}  // namespace kufunc

@@ -1,0 +1,102 @@
+#pragma once
+
+#include <kufunc/views/detail/view_concepts.hpp>
+
+#include <Kokkos_Core.hpp>
+
+#include <concepts>
+#include <cstdint>
+#include <string>
+#include <type_traits>
+
+namespace kufunc {
+
+/// A view whose strides may be zero or negative, which a Kokkos::View's cannot. It shares
+/// ownership with the View it came from, and may be copied into a kernel and indexed there.
+template <class T, int Rank, class MemorySpace = Kokkos::DefaultExecutionSpace::memory_space>
+class StridedView {
+  static_assert(Rank >= 0 && Rank <= max_rank, "kufunc: an array has at most 8 axes.");
+
+ public:
+  using value_type = T;
+  using memory_space = MemorySpace;
+  using PerAxis = Kokkos::Array<std::int64_t, static_cast<std::size_t>(Rank)>;
+
+  StridedView() = default;
+
+  /// Describes memory that the caller keeps alive. `data` is element (0, ..., 0), and strides
+  /// count elements.
+  KOKKOS_FUNCTION StridedView(T* data, const PerAxis& extents, const PerAxis& strides)
+      : data_(data), extents_(extents), strides_(strides) {}
+
+  template <detail::RankedView V>
+    requires(detail::rank_of<V> == Rank && std::same_as<typename V::memory_space, MemorySpace> &&
+             (std::same_as<typename V::value_type, T> ||
+              std::same_as<const typename V::value_type, T>))
+  KOKKOS_FUNCTION StridedView(const V& view) : data_(view.data()), owner_(detail::owner_of(view)) {
+    if constexpr (Rank > 0) {
+      for (int axis = 0; axis < Rank; ++axis) {
+        extents_[axis] = detail::as_signed(view.extent(axis));
+        strides_[axis] = detail::as_signed(view.stride(axis));
+      }
+    }
+  }
+
+  KOKKOS_FUNCTION static constexpr int rank() { return Rank; }
+
+  /// As in Kokkos, an axis beyond the rank has extent 1.
+  KOKKOS_FUNCTION std::int64_t extent(int axis) const {
+    return axis < Rank ? extents_.data()[axis] : 1;
+  }
+  KOKKOS_FUNCTION std::int64_t stride(int axis) const {
+    return axis < Rank ? strides_.data()[axis] : 0;
+  }
+  KOKKOS_FUNCTION std::int64_t size() const {
+    std::uint64_t count = 1;
+    for (int axis = 0; axis != Rank; ++axis) count *= static_cast<std::uint64_t>(extent(axis));
+    return static_cast<std::int64_t>(count);
+  }
+  KOKKOS_FUNCTION T* data() const { return data_; }
+
+  Shape shape() const { return detail::shape_of(*this); }
+  Strides strides() const { return detail::strides_of(*this); }
+  std::string label() const { return owner_.label(); }
+
+  template <std::integral... Indices>
+    requires(sizeof...(Indices) == Rank)
+  KOKKOS_FORCEINLINE_FUNCTION T& operator()(Indices... indices) const {
+    std::int64_t offset = 0;
+    [[maybe_unused]] int axis = 0;
+    ((offset += detail::as_signed(indices) * strides_[axis++]), ...);
+    return data_[offset];
+  }
+
+ private:
+  friend detail::OwnerAccess;
+
+  T* data_ = nullptr;
+  PerAxis extents_{};
+  PerAxis strides_{};
+  detail::Owner<MemorySpace> owner_;
+};
+
+template <detail::RankedView V>
+StridedView(V) -> StridedView<typename V::value_type, detail::rank_of<V>, typename V::memory_space>;
+
+namespace detail {
+
+/// Describes, in the given way, memory that `source` owns.
+template <int Rank, class T, ArrayView V>
+auto make_strided_view(const V& source, T* data, const Shape& shape, const Strides& strides) {
+  using Result = StridedView<T, Rank, typename V::memory_space>;
+  typename Result::PerAxis extents{};
+  typename Result::PerAxis steps{};
+  std::copy_n(shape.begin(), Rank, extents.data());
+  std::copy_n(strides.begin(), Rank, steps.data());
+  Result result(data, extents, steps);
+  OwnerAccess::of(result) = owner_of(source);
+  return result;
+}
+
+}  // namespace detail
+}  // namespace kufunc

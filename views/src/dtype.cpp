@@ -1,0 +1,14 @@
+#include <kufunc/views/detail/text.hpp>
+#include <kufunc/views/dtype.hpp>
+
+namespace kufunc {
+
+DType parse_dtype(std::string_view name) {
+  for (const DType dtype : all_dtypes) {
+    if (to_string(dtype) == name) return dtype;
+  }
+  throw TypeError(detail::concat("\"", name, "\" is not a dtype; the dtypes are ",
+                                 detail::comma_separated(all_dtypes)));
+}
+
+}  // namespace kufunc

@@ -1,0 +1,129 @@
+#include <kufunc/views/detail/layout.hpp>
+#include <kufunc/views/detail/text.hpp>
+#include <kufunc/views/errors.hpp>
+
+#include <algorithm>
+#include <numeric>
+
+namespace kufunc::detail {
+namespace {
+
+void append_axis(Layout& layout, std::int64_t extent, std::int64_t stride) {
+  layout.shape.push_back(extent);
+  layout.strides.push_back(stride);
+}
+
+Shape resolve_distinct_axes(std::string_view caller, const Shape& axes, int rank) {
+  Shape resolved;
+  for (const std::int64_t given : axes) {
+    const int axis = resolve_axis(caller, given, rank);
+    if (std::ranges::count(resolved, axis) > 0) {
+      throw ValueError(concat(caller, ": axis ", axis, " is repeated in ", axes));
+    }
+    resolved.push_back(axis);
+  }
+  return resolved;
+}
+
+}  // namespace
+
+Layout reversed_axes(Layout layout) {
+  std::ranges::reverse(layout.shape);
+  std::ranges::reverse(layout.strides);
+  return layout;
+}
+
+Layout permuted(const Layout& layout, const Shape& axes) {
+  const int rank = layout.shape.rank();
+  if (axes.rank() != rank) {
+    throw ValueError(concat("transpose: axes ", axes, " do not match shape ", layout.shape));
+  }
+  Layout result{{}, {}, layout.offset};
+  for (const std::int64_t axis : resolve_distinct_axes("transpose", axes, rank)) {
+    append_axis(result, layout.shape[static_cast<int>(axis)],
+                layout.strides[static_cast<int>(axis)]);
+  }
+  return result;
+}
+
+Layout with_axis_moved(const Layout& layout, std::int64_t source, std::int64_t destination) {
+  const int from = resolve_axis("moveaxis", source, layout.shape.rank());
+  const int to = resolve_axis("moveaxis", destination, layout.shape.rank());
+  Shape axes = layout.shape;
+  std::int64_t* const first = axes.begin();
+  std::iota(first, axes.end(), 0);
+  if (from < to) std::rotate(first + from, first + from + 1, first + to + 1);
+  if (from > to) std::rotate(first + to, first + from, first + from + 1);
+  return permuted(layout, axes);
+}
+
+Layout flipped(const Layout& layout, std::int64_t axis) {
+  return sliced(layout, resolve_axis("flip", axis, layout.shape.rank()), {}, {}, -1);
+}
+
+Layout sliced(Layout layout, std::int64_t axis, Bound start, Bound stop, std::int64_t step) {
+  const int at = resolve_axis("slice", axis, layout.shape.rank());
+  if (step == 0) throw ValueError("slice: the step is 0");
+
+  // Python's rules: bounds are clamped to the positions from which a walk can start or end.
+  const std::int64_t extent = layout.shape[at];
+  const std::int64_t low = step > 0 ? 0 : -1;
+  const std::int64_t high = low + extent;
+  const auto position = [&](Bound bound, std::int64_t otherwise) {
+    return bound ? std::clamp(*bound < 0 ? *bound + extent : *bound, low, high) : otherwise;
+  };
+  const std::int64_t first = position(start, step > 0 ? low : high);
+  const std::int64_t distance = position(stop, step > 0 ? high : low) - first;
+  const std::int64_t direction = step > 0 ? 1 : -1;
+  const std::int64_t count = distance * direction > 0 ? (distance - direction) / step + 1 : 0;
+
+  layout.shape[at] = count;
+  if (element_count(layout.shape) > 0) layout.offset += first * layout.strides[at];
+  if (count > 1) layout.strides[at] *= step;
+  return layout;
+}
+
+Layout selected(const Layout& layout, std::int64_t axis, std::int64_t index) {
+  const int at = resolve_axis("select", axis, layout.shape.rank());
+  const std::int64_t extent = layout.shape[at];
+  if (index < -extent || index >= extent) {
+    throw IndexError(concat("select: index ", index, " is out of bounds for axis ", at,
+                            " of shape ", layout.shape));
+  }
+  Layout result{{}, {}, sliced(layout, at, index, {}, 1).offset};
+  for (int kept = 0; kept < layout.shape.rank(); ++kept) {
+    if (kept != at) append_axis(result, layout.shape[kept], layout.strides[kept]);
+  }
+  return result;
+}
+
+Layout expanded(const Layout& layout, const Shape& axes) {
+  const int rank = layout.shape.rank() + axes.rank();
+  const Shape added = resolve_distinct_axes("expand_dims", axes, rank);
+  Layout result{{}, {}, layout.offset};
+  for (int axis = 0, old = 0; axis < rank; ++axis) {
+    if (std::ranges::count(added, axis) > 0) {
+      append_axis(result, 1, 0);
+    } else {
+      append_axis(result, layout.shape[old], layout.strides[old]);
+      ++old;
+    }
+  }
+  return result;
+}
+
+Layout stretched(const Layout& layout, const Shape& shape) {
+  check_shape("broadcast_to", shape);
+  Shape common = shape;
+  if (!broadcast_into(common, layout.shape) || common != shape) {
+    throw ShapeError(concat("broadcast_to: shape ", layout.shape, " does not stretch to ", shape));
+  }
+  Layout result{shape, Strides::filled(shape.rank(), 0), layout.offset};
+  const int added = shape.rank() - layout.shape.rank();
+  for (int axis = 0; axis < layout.shape.rank(); ++axis) {
+    if (layout.shape[axis] != 1) result.strides[added + axis] = layout.strides[axis];
+  }
+  return result;
+}
+
+}  // namespace kufunc::detail
