@@ -1,4 +1,4 @@
-find_package(Catch2 3 REQUIRED)
+find_package(Catch2 3.4 REQUIRED)
 include(Catch)
 
 add_library(kufunc_test_main OBJECT main.cpp)

@@ -87,7 +87,7 @@ unpack_catch2() {
   say "unpacking Catch2 from Debian $suite into .deps/catch2"
   open_suite "$suite"
   unpack libcatch2-dev
-  dpkg --compare-versions "$(field libcatch2-dev Version)" ge 3 || die "$suite has no Catch2 3"
+  dpkg --compare-versions "$(field libcatch2-dev Version)" ge 3.4 || die "$suite has no Catch2 3"
   finish catch2
 }
 

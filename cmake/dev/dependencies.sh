@@ -54,9 +54,9 @@ need_kokkos() {
 
 need_catch2() {
   if [[ ! -d $deps/catch2 ]]; then
-    cmake_finds Catch2 3 && return
+    cmake_finds Catch2 3.4 && return
     is_debian || die "CMake finds no Catch2 3. Install it and add its prefix to CMAKE_PREFIX_PATH."
-    if apt_offers libcatch2-dev 3; then
+    if apt_offers libcatch2-dev 3.4; then
       apt_install libcatch2-dev
       return
     fi

@@ -1,0 +1,59 @@
+# kufunc_cuda_check compiles the library, tests/cuda/ and the ocean example with nvcc. It needs no
+# GPU and no CUDA build of Kokkos, whose headers cover every backend; for that reason nothing links.
+find_program(KUFUNC_NVCC nvcc REQUIRED)
+
+# Shadows a configuration header of Kokkos with one that adds the given lines to it.
+set(overlay ${PROJECT_BINARY_DIR}/cuda_check/include)
+function(kufunc_extend_header header)
+  list(JOIN ARGN "\n" lines)
+  file(CONFIGURE OUTPUT ${overlay}/${header} CONTENT "#include_next <${header}>\n${lines}\n")
+endfunction()
+
+kufunc_extend_header(
+  KokkosCore_config.h "#define KOKKOS_ENABLE_CUDA" "#define KOKKOS_ENABLE_CUDA_LAMBDA"
+  "#define KOKKOS_ARCH_HOPPER" "#define KOKKOS_ARCH_HOPPER90")
+kufunc_extend_header(desul/atomics/Config.hpp "#define DESUL_ATOMICS_ENABLE_CUDA")
+kufunc_extend_header(KokkosCore_Config_DeclareBackend.hpp "#include <decl/Kokkos_Declare_CUDA.hpp>")
+kufunc_extend_header(KokkosCore_Config_FwdBackend.hpp "#include <fwd/Kokkos_Fwd_CUDA.hpp>")
+kufunc_extend_header(KokkosCore_Config_SetupBackend.hpp "#include <setup/Kokkos_Setup_Cuda.hpp>")
+
+# Compiles the sources of a host target again, with that target's include folders and definitions.
+# No ccache: it would hash only nvcc's device pass.
+function(kufunc_compile_with_nvcc target)
+  get_target_property(folder ${target} SOURCE_DIR)
+  get_target_property(sources ${target} SOURCES)
+  list(FILTER sources INCLUDE REGEX "\\.cpp$")
+  set(system "${overlay};$<TARGET_PROPERTY:Kokkos::kokkos,INTERFACE_INCLUDE_DIRECTORIES>")
+  set(includes "$<TARGET_PROPERTY:${target},INCLUDE_DIRECTORIES>")
+  set(definitions "$<TARGET_PROPERTY:${target},COMPILE_DEFINITIONS>")
+
+  foreach(source IN LISTS sources)
+    cmake_path(ABSOLUTE_PATH source BASE_DIRECTORY ${folder})
+    cmake_path(RELATIVE_PATH source BASE_DIRECTORY ${PROJECT_SOURCE_DIR} OUTPUT_VARIABLE name)
+    string(MAKE_C_IDENTIFIER ${name} stem)
+    set(object cuda_check/${stem}.o)
+    add_custom_command(
+      OUTPUT ${object}
+      COMMAND
+        ${KUFUNC_NVCC} -x cu -std=c++20 -arch=sm_90 --extended-lambda -ccbin ${CMAKE_CXX_COMPILER}
+        -Werror all-warnings -Xcompiler=-fopenmp,-Wall,-Wextra
+        "-isystem;$<JOIN:${system},;-isystem;>" "-I$<JOIN:${includes},;-I>"
+        "$<$<BOOL:${definitions}>:-D$<JOIN:${definitions},;-D>>"
+        -MD -MF ${object}.d -c ${source} -o ${object}
+      DEPENDS ${source}
+      DEPFILE ${object}.d
+      COMMENT "nvcc ${name}"
+      COMMAND_EXPAND_LISTS VERBATIM)
+    target_sources(kufunc_cuda_check PRIVATE ${PROJECT_BINARY_DIR}/${object})
+  endforeach()
+endfunction()
+
+file(GLOB kernels CONFIGURE_DEPENDS tests/cuda/*.cpp)
+add_library(kufunc_cuda_kernels OBJECT EXCLUDE_FROM_ALL ${kernels})
+target_link_libraries(kufunc_cuda_kernels PRIVATE kufunc::kufunc)
+
+add_custom_target(kufunc_cuda_check)
+get_property(components GLOBAL PROPERTY KUFUNC_COMPILED_COMPONENTS)
+foreach(target IN LISTS components ITEMS kufunc_cuda_kernels ocean)
+  kufunc_compile_with_nvcc(${target})
+endforeach()

@@ -1,0 +1,13 @@
+# The dependencies, for working on kufunc:  spack env activate . && spack install
+# For a GPU, add to kokkos, for example:  +cuda +wrapper cuda_arch=90
+spack:
+  specs:
+    - kokkos@5 +openmp cxxstd=20
+    - catch2@3.4:3
+    - "benchmark@1.7:"
+    - "cmake@3.25:"
+    - ninja
+    - ccache
+  concretizer:
+    unify: true
+  view: true
