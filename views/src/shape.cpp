@@ -4,7 +4,9 @@
 
 namespace kufunc {
 
-std::string to_string(const Shape& shape) { return "(" + detail::comma_separated(shape) + ")"; }
+std::string to_string(const Shape& shape) {
+  return detail::concat("(", detail::comma_separated(shape), ")");
+}
 
 Strides dense_strides(const Shape& shape, Order order) {
   Strides strides = shape;

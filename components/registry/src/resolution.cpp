@@ -32,7 +32,7 @@ std::string describe_missing_loop(const LoopTable& table, const CallTypes& call)
 std::string describe_loop(const LoopTable& table, std::size_t loop) {
   const std::string outputs = comma_separated(table.outputs(loop));
   return concat("(", comma_separated(table.inputs(loop)), ") -> ",
-                table.output_count == 1 ? outputs : "(" + outputs + ")");
+                table.output_count == 1 ? outputs : concat("(", outputs, ")"));
 }
 
 std::string describe_fault(const LoopTable& table, const CallTypes& call, LoopChoice choice,

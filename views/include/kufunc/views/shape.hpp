@@ -20,8 +20,16 @@ inline constexpr std::int64_t max_elements = std::int64_t{1} << 48;
 enum class Order : std::uint8_t { row_major, column_major };
 
 namespace detail {
+
 [[noreturn]] void throw_rank_too_high();
-}
+
+/// A range of integers that is not text.
+template <class Range>
+concept IntegerRange =
+    std::ranges::input_range<Range> && std::integral<std::ranges::range_value_t<Range>> &&
+    !std::same_as<std::ranges::range_value_t<Range>, char>;
+
+}  // namespace detail
 
 /// One integer per axis, without allocation. Throws ShapeError beyond `max_rank` axes.
 class Shape {
@@ -32,8 +40,8 @@ class Shape {
   constexpr Shape(std::initializer_list<std::int64_t> values) {
     for (const std::int64_t value : values) push_back(value);
   }
-  template <std::ranges::input_range Range>
-    requires(std::integral<std::ranges::range_value_t<Range>> && !std::same_as<Range, Shape>)
+  template <detail::IntegerRange Range>
+    requires(!std::same_as<Range, Shape>)
   constexpr Shape(const Range& values) {
     for (const auto value : values) push_back(static_cast<std::int64_t>(value));
   }
