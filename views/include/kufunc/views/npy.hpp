@@ -5,12 +5,28 @@
 #include <filesystem>
 
 namespace kufunc {
+namespace detail {
+
+void write_npy(const std::filesystem::path& path, const void* data, DType dtype, const Shape& shape,
+               const Strides& strides);
+
+}  // namespace detail
 
 /// Reads a NumPy `.npy` file into new host memory, in the file's own order. Throws IoError.
 AnyView<Kokkos::HostSpace> load_npy(const std::filesystem::path& path);
 
-/// Writes a view of host memory as a `.npy` file. Throws IoError, and then leaves any existing file
-/// as it was.
-void save_npy(const std::filesystem::path& path, const AnyView<Kokkos::HostSpace>& view);
+/// Writes a view of memory that the host can reach as a `.npy` file, after fencing all execution
+/// spaces. Throws IoError, and then leaves any existing file as it was.
+template <detail::ArrayView V>
+void save_npy(const std::filesystem::path& path, const V& view) {
+  static_assert(Kokkos::SpaceAccessibility<Kokkos::HostSpace, typename V::memory_space>::accessible,
+                "kufunc: save_npy cannot read device memory, so copy the array to the host first.");
+  if constexpr (detail::TypedView<V>) {
+    static_assert(detail::Builtin<typename V::value_type>,
+                  "kufunc: a .npy file holds built-in element types only.");
+  }
+  detail::write_npy(path, view.data(), detail::element_dtype(view), detail::shape_of(view),
+                    detail::strides_of(view));
+}
 
 }  // namespace kufunc

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <cstdio>
+#include <filesystem>
+#include <memory>
+#include <optional>
+
+// Files of bytes. Faults are IoErrors that give the cause; the caller adds the file's name.
+namespace kufunc::detail {
+
+struct CloseStream {
+  void operator()(std::FILE* stream) const { std::fclose(stream); }
+};
+using Stream = std::unique_ptr<std::FILE, CloseStream>;
+
+class InputFile {
+ public:
+  explicit InputFile(const std::filesystem::path& path);
+
+  /// The size of a regular file; a pipe has none.
+  std::optional<std::uint64_t> size() const { return size_; }
+
+  /// Returns the number of bytes read, which is less than `count` only at the end of the file.
+  std::size_t read(void* bytes, std::size_t count);
+
+ private:
+  Stream stream_;
+  std::optional<std::uint64_t> size_;
+};
+
+/// A file that takes the place of `path` on `commit`, and otherwise leaves no trace. What cannot be
+/// replaced, such as a pipe or a device, is written directly.
+class OutputFile {
+ public:
+  explicit OutputFile(const std::filesystem::path& path);
+  OutputFile(const OutputFile&) = delete;
+  OutputFile& operator=(const OutputFile&) = delete;
+  ~OutputFile();
+
+  void write(const void* bytes, std::size_t count);
+  void commit();
+
+ private:
+  Stream stream_;
+  std::filesystem::path target_;
+  std::filesystem::path temporary_;  ///< empty when writing directly, and after `commit`
+};
+
+}  // namespace kufunc::detail
