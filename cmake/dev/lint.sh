@@ -14,12 +14,7 @@ check() {
 
 ruff() { "$deps/venv/bin/ruff" check --quiet "$@" && "$deps/venv/bin/ruff" format --quiet --diff "$@"; }
 mypy() { "$deps/venv/bin/mypy" "$@"; }
-
-# The count of warnings suppressed in system headers is noise.
-clang-tidy() {
-  printf '%s\0' "$@" | xargs -0 -n 1 -P "$(nproc)" clang-tidy-19 -p build/dev --quiet 2>&1 |
-    sed -E '/^[0-9]+ warnings? generated\.$/d'
-}
+clang-tidy() { cmake/dev/tidy.sh build/dev "$@"; }
 
 # lint [FILE...]: by default, every file that git does not ignore.
 lint() {
@@ -32,7 +27,7 @@ lint() {
   configure dev
   exec 8>&-
   if (($# == 0)); then
-    mapfile -d '' files < <(git ls-files -z --cached --others --exclude-standard)
+    mapfile -d '' files < <(git ls-files -z --cached --others --exclude-standard | LC_ALL=C sort -z)
     ((${#files[@]})) || die "outside a git checkout, name the files to lint"
   fi
 

@@ -1,0 +1,55 @@
+#!/usr/bin/env bash
+# usage: tidy.sh BUILD_DIR SOURCE...
+# clang-tidy spends about 15 s on Kokkos's headers whatever the source, so the sources of one folder
+# are checked as one translation unit.
+set -euo pipefail
+
+build=$1
+shift
+jobs=$(nproc)
+batch_size=12
+
+# run SOURCE...: with -Wconversion meaning what it does to g++, and without the count of warnings
+# suppressed in system headers.
+run() {
+  local source included=()
+  for source in "${@:2}"; do included+=(--extra-arg=-include "--extra-arg=$PWD/$source"); done
+  clang-tidy-19 -p "$build" --quiet --checks=-bugprone-suspicious-include \
+    --extra-arg=-Wno-sign-conversion "${included[@]}" "$1" 2>&1 | sed -E '/^[0-9]+ warnings? generated\.$/d'
+}
+
+# check SOURCE...: one by one if they do not compile together, as when two define the same name.
+check() {
+  local source report status=0 clash='clang-diagnostic-(error|shadow)'
+  report=$(run "$@") || status=1
+  if (($# > 1)) && [[ $report =~ $clash ]]; then
+    echo "clang-tidy: checking ${1%/*}/ file by file, which is slow, because together they give"
+    grep -m 1 -E "$clash" <<<"$report"
+    status=0
+    for source in "$@"; do run "$source" || status=1; done
+  elif [[ $report ]]; then
+    echo "$report"
+  fi
+  return $status
+}
+
+batch=()
+started=()
+start_batch() {
+  while (($(jobs -rp | wc -l) >= jobs)); do sleep 0.2; done
+  check "${batch[@]}" &
+  started+=($!)
+  batch=()
+}
+
+for source in "$@"; do
+  if ((${#batch[@]})) && [[ ${source%/*} != "${batch[0]%/*}" || ${#batch[@]} == "$batch_size" ]]; then
+    start_batch
+  fi
+  batch+=("$source")
+done
+start_batch
+
+status=0
+for process in "${started[@]}"; do wait "$process" || status=1; done
+exit $status
