@@ -73,7 +73,7 @@ std::int64_t lowest_address(const ArrayRef& array) {
 /// dense array.
 bool axes_nest(const ArrayRef& array) {
   std::int64_t covered = array.element_size;
-  for (const std::int64_t sorted : axes_by_stride(array)) {
+  for (const std::int64_t sorted : axes_by_stride(array.strides)) {
     const auto axis = static_cast<int>(sorted);
     if (array.shape[axis] == 1) continue;
     if (std::abs(array.strides[axis]) < covered) return false;

@@ -7,12 +7,16 @@
 
 namespace kufunc::detail {
 
+/// The most inputs, outputs and masks in one call, as in NumPy.
+inline constexpr std::size_t max_operands = 64;
+
 /// An array with its type erased and no ownership: what compiled code works on.
 struct ArrayRef {
   std::byte* data = nullptr;  ///< element (0, ..., 0)
   std::int64_t element_size = 0;
   Shape shape;
-  Strides strides;  ///< in bytes, and 0 wherever the extent is 1
+  Strides strides;         ///< in bytes, and 0 wherever the extent is 1
+  bool is_scalar = false;  ///< one value in host memory, which a kernel takes as an argument
 
   /// The stride along `axis` of a shape of `rank` axes to which this array is broadcast.
   std::int64_t broadcast_stride(int axis, int rank) const {
@@ -50,8 +54,8 @@ inline ArrayRef make_array_ref(const void* data, std::int64_t element_size, cons
   return array;
 }
 
-/// The axes of `array`, by rising length of stride.
-Shape axes_by_stride(const ArrayRef& array);
+/// The axes, by rising length of stride.
+Shape axes_by_stride(const Strides& strides);
 
 /// `array` with each stretched axis reduced to one element.
 ArrayRef unstretched(ArrayRef array);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <kufunc/registry/detail/promotion.hpp>
+#include <kufunc/views/detail/array_ref.hpp>
 
 #include <array>
 #include <optional>
@@ -10,9 +11,6 @@
 // The one implementation of loop choice. A typed call evaluates it when it is compiled, and a call
 // with run-time types when it runs.
 namespace kufunc::detail {
-
-/// The most inputs, outputs and masks in one call, as in NumPy.
-inline constexpr std::size_t max_operands = 64;
 
 /// A ufunc's loops in the order listed, each as its input dtypes followed by its output dtypes.
 /// The values from `DType::user` upward tell the user types of one table apart.
