@@ -81,6 +81,9 @@ struct LoopSet {
   template <std::size_t I>
   using Loop = LoopTypes<typename TypeList<Loops...>::template At<I>>;
 
+  using Listed = TypeList<Loops...>;
+  using All = TypeList<LoopTypes<Loops>...>;
+
   static constexpr std::size_t size = sizeof...(Loops);
   static constexpr std::size_t input_count = Loop<0>::Inputs::size;
   static constexpr std::size_t output_count = Loop<0>::Outputs::size;
@@ -109,5 +112,17 @@ struct LoopSet {
 
   static constexpr LoopTable table() { return {input_count, output_count, dtypes}; }
 };
+
+template <class Loop, class... Others>
+concept SharesInputs =
+    (std::same_as<typename LoopTypes<Loop>::Inputs, typename LoopTypes<Others>::Inputs> || ...);
+
+template <class... Added, class... Listed>
+Joined<ListIf<!SharesInputs<Listed, Added...>, Listed>..., TypeList<Added...>> extend(
+    TypeList<Listed...>);
+
+/// A list of loops with more at its end, which replace those that have the same inputs.
+template <class Listed, class... Added>
+using Extended = decltype(extend<Added...>(Listed{}));
 
 }  // namespace kufunc::detail

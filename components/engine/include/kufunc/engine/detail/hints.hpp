@@ -1,0 +1,35 @@
+#pragma once
+
+#include <Kokkos_Macros.hpp>
+
+// What the engine's loops tell the compiler.
+
+/// Unrolls a loop over a per-thread array, which keeps the array in registers.
+#if defined(__CUDA_ARCH__)
+#define KUFUNC_UNROLL _Pragma("unroll")
+#define KUFUNC_DO_NOT_UNROLL _Pragma("unroll 1")
+#else
+#define KUFUNC_UNROLL
+#define KUFUNC_DO_NOT_UNROLL
+#endif
+
+/// Lets a loop vectorise without checks for aliasing. Unlike `restrict`, this stays true when an
+/// output is also an input.
+#if defined(__CUDA_ARCH__)
+#define KUFUNC_INDEPENDENT_ITERATIONS
+#elif defined(__clang__)
+#define KUFUNC_INDEPENDENT_ITERATIONS _Pragma("clang loop vectorize(assume_safety)")
+#elif defined(_OPENMP)
+#define KUFUNC_INDEPENDENT_ITERATIONS _Pragma("omp simd")
+#elif defined(__GNUC__) && !defined(__NVCC__)
+#define KUFUNC_INDEPENDENT_ITERATIONS _Pragma("GCC ivdep")
+#else
+#define KUFUNC_INDEPENDENT_ITERATIONS
+#endif
+
+/// Kokkos hands out team scratch as a generic pointer; shared-memory instructions are cheaper.
+#if defined(__CUDA_ARCH__)
+#define KUFUNC_ASSUME_SHARED(pointer) __builtin_assume(__isShared(pointer))
+#else
+#define KUFUNC_ASSUME_SHARED(pointer) static_cast<void>(pointer)
+#endif

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <kufunc/engine/detail/executor.hpp>
+#include <kufunc/engine/detail/host/blocking.hpp>
+
+#include <string_view>
+
+namespace kufunc::detail {
+
+/// Shares a plan's blocks among the threads of a host space, or runs small work on this thread.
+void launch_on_host(Executor exec, std::string_view name, const Plan& plan, RunLoop loop);
+
+}  // namespace kufunc::detail

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <kufunc/engine/detail/plan.hpp>
+#include <kufunc/views/detail/text.hpp>
+
+#include <Kokkos_Core.hpp>
+
+#include <string>
+#include <string_view>
+
+namespace kufunc::detail {
+
+/// The label of a kernel, allocation or fence: "kufunc::<name>::<step>".
+inline std::string step_label(std::string_view name, std::string_view step) {
+  return concat("kufunc::", name, "::", step);
+}
+
+/// Only a tool ever reads a kernel's label, so without one a call does not pay for the string.
+inline std::string kernel_label(std::string_view name, Strategy strategy) {
+  return Kokkos::Tools::profileLibraryLoaded() ? step_label(name, to_string(strategy)) : "";
+}
+
+}  // namespace kufunc::detail

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <kufunc/engine/detail/executor.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <string>
+
+// Kokkos's memory operations, for compiled code that holds only an Executor.
+namespace kufunc::detail {
+
+/// Temporary bytes in an executor's own memory space. Releasing them waits for the device.
+using Buffer = std::shared_ptr<std::byte>;
+
+enum class Contents : std::uint8_t { undefined, zeros };
+
+Buffer allocate_buffer(Executor exec, const std::string& label, std::int64_t bytes,
+                       Contents contents = Contents::undefined);
+
+/// An address in the memory space of an executor.
+struct Address {
+  Executor side;
+  std::byte* data;
+};
+
+/// Copies bytes between host and device, after the work on the device's side, and waits.
+void transfer_bytes(const std::string& label, Address from, Address to, std::int64_t bytes);
+
+void fence(Executor exec, const std::string& label);
+
+}  // namespace kufunc::detail

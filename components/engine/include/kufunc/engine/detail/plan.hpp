@@ -1,0 +1,60 @@
+#pragma once
+
+#include <kufunc/views/detail/array_ref.hpp>
+#include <kufunc/views/shape.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string_view>
+
+namespace kufunc::detail {
+
+/// One array, as a plan walks it.
+struct Stream {
+  std::byte* data = nullptr;
+  std::int64_t element_size = 0;
+  Strides strides;  ///< in bytes, along the plan's axes
+  bool is_scalar = false;
+
+  bool is_unit_stride() const { return strides[0] == element_size; }
+
+  /// The axis with the shortest stride other than 0, or axis 0 if there is none.
+  int fastest_axis() const;
+};
+
+/// An iteration space in its simplest form. There is at least one axis; the first output moves
+/// forward along all of them, and fastest along axis 0; and no two neighbours could be one axis.
+struct Plan {
+  Shape extents;
+  std::span<Stream> streams;  ///< the inputs, then the outputs
+  std::size_t input_count = 0;
+
+  int rank() const { return extents.rank(); }
+  std::span<Stream> inputs() const { return streams.first(input_count); }
+  const Stream& first_output() const { return streams[input_count]; }
+};
+
+/// Plans a walk over `arrays`, which are the inputs and then the outputs. The outputs have one
+/// shape, which is not empty, and the inputs broadcast to it. The plan refers to `storage`, which
+/// needs one stream per array.
+Plan make_plan(std::span<const ArrayRef> arrays, std::size_t input_count,
+               std::span<Stream> storage);
+
+enum class Strategy : std::uint8_t {
+  rows,      ///< host: the loop runs on the arrays themselves
+  buffered,  ///< host: some arrays pass through a buffer in cache
+  blocked,   ///< host: the same, in blocks that suit arrays whose layouts disagree
+  packets,   ///< device: each thread moves 16 bytes of a row at a time
+  strided,   ///< device: each thread finds its own elements
+  tiles,     ///< device: a team turns a tile in scratch memory
+};
+
+std::string_view to_string(Strategy strategy);
+
+template <std::integral Integer>
+constexpr Integer divide_up(Integer n, Integer divisor) {
+  return (n + divisor - 1) / divisor;
+}
+
+}  // namespace kufunc::detail

@@ -1,0 +1,113 @@
+#include <kufunc/engine/detail/host/blocking.hpp>
+
+#include <algorithm>
+
+namespace kufunc::detail {
+namespace {
+
+// A block is sized by its stretch: how many neighbouring bytes of each array it takes at a time.
+constexpr std::int64_t longest_stretch = 64 * 1024;
+// Short enough that buffers for arrays in the output's order stay in the first-level cache.
+constexpr std::int64_t longest_buffered_stretch = 4 * 1024;
+
+// With this many blocks each, threads differ in their shares of the work by an eighth at most.
+constexpr std::int64_t blocks_per_thread = 8;
+
+// An element that serves this many neighbours is cheap to fetch from anywhere.
+constexpr std::int64_t ample_reuse = 16;
+
+bool is_amply_reused(const Plan& plan, const Stream& stream) {
+  std::int64_t uses = 1;
+  for (int axis = 0; axis < plan.rank() && stream.strides[axis] == 0; ++axis) {
+    uses *= plan.extents[axis];
+  }
+  return uses >= ample_reuse;
+}
+
+/// The smallest block that takes `stretch` bytes of every array in that array's own order.
+Shape block_for_stretch(const Plan& plan, std::int64_t stretch) {
+  Shape block = Shape::filled(plan.rank(), 1);
+  for (const Stream& stream : plan.streams) {
+    if (is_amply_reused(plan, stream)) continue;
+    std::int64_t wanted = divide_up(stretch, stream.element_size);
+    for (const std::int64_t sorted : axes_by_stride(stream.strides)) {
+      const auto axis = static_cast<int>(sorted);
+      if (stream.strides[axis] == 0) continue;
+      block[axis] = std::max(block[axis], std::min(wanted, plan.extents[axis]));
+      wanted = divide_up(wanted, plan.extents[axis]);
+    }
+  }
+  return block;
+}
+
+/// A run is one row, unless rows are too short to repay a call. Then it is as much of the block
+/// as is unbroken.
+int count_run_axes(const Plan& plan, const Shape& block) {
+  if (plan.extents[0] * plan.first_output().element_size >= cache_line) return 1;
+  int axes = 1;
+  while (axes < plan.rank() && block[axes - 1] == plan.extents[axes - 1]) ++axes;
+  return axes;
+}
+
+bool has_unit_stride_runs(const Stream& stream, const Blocking& blocking) {
+  std::int64_t expected = stream.element_size;
+  for (int axis = 0; axis < blocking.run_axes; ++axis) {
+    if (blocking.block[axis] > 1 && stream.strides[axis] != expected) return false;
+    expected *= blocking.block[axis];
+  }
+  return true;
+}
+
+Blocking describe_blocking(const Plan& plan, const Shape& block) {
+  Blocking blocking{block, count_run_axes(plan, block)};
+  for (int axis = 0; axis < plan.rank(); ++axis) {
+    blocking.block_count *= divide_up(plan.extents[axis], block[axis]);
+  }
+  for (std::size_t i = 0; i < plan.streams.size(); ++i) {
+    const Stream& stream = plan.streams[i];
+    if (has_unit_stride_runs(stream, blocking)) continue;
+    blocking.buffered |= std::uint64_t{1} << i;
+    const bool disagrees = stream.strides[0] != 0 && stream.fastest_axis() != 0;
+    blocking.strategy =
+        std::max(blocking.strategy, disagrees ? Strategy::blocked : Strategy::buffered);
+  }
+  return blocking;
+}
+
+std::int64_t buffer_bytes(const Plan& plan, const Blocking& blocking) {
+  if (blocking.buffered == 0) return 0;
+  std::int64_t bytes = 0;
+  bool buffers_output = false;
+  for (std::size_t i = 0; i < plan.streams.size(); ++i) {
+    if (!blocking.is_buffered(i)) continue;
+    bytes += blocking.buffer_size(plan.streams[i].element_size);
+    buffers_output = i >= plan.input_count;
+  }
+  return bytes + (buffers_output ? blocking.buffer_size(sizeof(bool)) : 0);
+}
+
+}  // namespace
+
+Blocking choose_blocking(const Plan& plan, int threads) {
+  // The commonest call of all is spared the search.
+  if (threads == 1 && plan.rank() == 1 &&
+      std::ranges::all_of(plan.streams, &Stream::is_unit_stride)) {
+    return {plan.extents};
+  }
+
+  const std::int64_t blocks_wanted = threads == 1 ? 1 : threads * blocks_per_thread;
+  std::int64_t stretch = longest_stretch;
+  while (true) {
+    const Blocking blocking = describe_blocking(plan, block_for_stretch(plan, stretch));
+    if (blocking.buffered != 0 && stretch > longest_buffered_stretch) {
+      stretch = longest_buffered_stretch;
+      continue;
+    }
+    // Blocks of one element, where the search ends, need no buffer.
+    const bool fits = buffer_bytes(plan, blocking) <= buffer_capacity;
+    if (stretch == 1 || (fits && blocking.block_count >= blocks_wanted)) return blocking;
+    stretch /= 2;
+  }
+}
+
+}  // namespace kufunc::detail

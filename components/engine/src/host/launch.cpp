@@ -1,0 +1,57 @@
+#include <kufunc/engine/detail/host/launch.hpp>
+#include <kufunc/engine/detail/label.hpp>
+
+#include <Kokkos_Core.hpp>
+
+#include <cstdint>
+
+namespace kufunc::detail {
+namespace {
+
+/// Up to here, waking a thread team (about 2 microseconds) costs more than cheap elements do.
+inline constexpr std::int64_t most_elements_for_one_thread = 8192;
+
+/// Gives each thread one unbroken share of the blocks. It serves every body.
+struct BlockKernel {
+  const Plan* plan;
+  const Blocking* blocking;
+  RunLoop loop;
+  int threads;
+
+  void operator()(int thread) const {
+    const std::int64_t blocks = blocking->block_count;
+    run_blocks(*plan, *blocking, loop, blocks * thread / threads, blocks * (thread + 1) / threads);
+  }
+};
+
+template <class Space>
+void launch_blocks(const Space& exec, std::string_view name, const Plan& plan, RunLoop loop) {
+  const bool small = element_count(plan.extents) <= most_elements_for_one_thread;
+  const int threads = small ? 1 : exec.concurrency();
+  const Blocking blocking = choose_blocking(plan, threads);
+  const BlockKernel kernel{&plan, &blocking, loop, threads};
+
+  if (!small) {
+    const Kokkos::RangePolicy<Space, Kokkos::IndexType<int>> policy(exec, 0, threads);
+    Kokkos::parallel_for(kernel_label(name, blocking.strategy), policy, kernel);
+  } else if (Kokkos::Tools::profileLibraryLoaded()) {
+    // Tools see work on the calling thread as the kernel that it stands in for.
+    std::uint64_t id = 0;
+    Kokkos::Tools::beginParallelFor(kernel_label(name, blocking.strategy),
+                                    Kokkos::Tools::Experimental::device_id(exec), &id);
+    kernel(0);
+    Kokkos::Tools::endParallelFor(id);
+  } else {
+    run_blocks(plan, blocking, loop, 0, blocking.block_count);
+  }
+}
+
+}  // namespace
+
+void launch_on_host(Executor exec, std::string_view name, const Plan& plan, RunLoop loop) {
+  with_instance(exec, [&]<class Space>(const Space& instance) {
+    if constexpr (RunsOnHost<Space>) launch_blocks(instance, name, plan, loop);
+  });
+}
+
+}  // namespace kufunc::detail

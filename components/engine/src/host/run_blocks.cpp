@@ -1,0 +1,131 @@
+#include <kufunc/engine/detail/host/blocking.hpp>
+
+#include <algorithm>
+#include <array>
+
+#include "block_copy.hpp"
+
+namespace kufunc::detail {
+namespace {
+
+/// One thread's walk through its blocks. Its arrays are left uninitialised, since clearing them
+/// would cost a small call more than its work.
+class BlockWalker {
+ public:
+  BlockWalker(const Plan& plan, const Blocking& blocking, RunLoop loop, std::byte* storage)
+      : plan_(plan), blocking_(blocking), loop_(loop) {
+    if (blocking.buffered == 0) return;
+    buffer_strides_ = dense_strides(blocking.block, Order::column_major);
+    for (std::size_t i = 0; i < plan.streams.size(); ++i) {
+      if (!blocking.is_buffered(i)) continue;
+      buffers_[i] = storage;
+      held_[i] = nullptr;
+      storage += blocking.buffer_size(plan.streams[i].element_size);
+    }
+    const bool buffers_output = (blocking.buffered >> plan.input_count) != 0;
+    if (loop.masked && buffers_output) selected_ = reinterpret_cast<bool*>(storage);
+  }
+
+  void run(std::int64_t block) {
+    Pointers starts;
+    const Shape extents = locate(block, starts);
+    Pointers data;
+    for (std::size_t i = 0; i < plan_.streams.size(); ++i) {
+      data[i] = blocking_.is_buffered(i) ? buffers_[i] : starts[i];
+    }
+
+    for (std::size_t i = 0; i < plan_.input_count; ++i) {
+      // A stretched input is often the same from one block to the next.
+      if (!blocking_.is_buffered(i) || (held_[i] == starts[i] && held_extents_ == extents))
+        continue;
+      copy_block(array_at(i, starts[i]), buffer(i), extents, nullptr);
+      held_[i] = starts[i];
+    }
+    held_extents_ = extents;
+
+    std::int64_t run_length = 1;
+    for (int axis = 0; axis < blocking_.run_axes; ++axis) run_length *= extents[axis];
+    run_all(data, selected_, extents, plan_.rank() - 1, run_length);
+
+    for (std::size_t i = plan_.input_count; i < plan_.streams.size(); ++i) {
+      if (blocking_.is_buffered(i))
+        copy_block(buffer(i), array_at(i, starts[i]), extents, selected_);
+    }
+  }
+
+ private:
+  using Pointers = std::array<std::byte*, max_operands>;
+
+  /// Finds where a block starts in each array, and returns its extents, cut at the edges.
+  Shape locate(std::int64_t block, Pointers& starts) const {
+    for (std::size_t i = 0; i < plan_.streams.size(); ++i) starts[i] = plan_.streams[i].data;
+    Shape extents = blocking_.block;
+    for (int axis = 0; block != 0; ++axis) {
+      const std::int64_t blocks = divide_up(plan_.extents[axis], extents[axis]);
+      const std::int64_t first = block % blocks * extents[axis];
+      block /= blocks;
+      extents[axis] = std::min(extents[axis], plan_.extents[axis] - first);
+      for (std::size_t i = 0; i < plan_.streams.size(); ++i) {
+        starts[i] += first * plan_.streams[i].strides[axis];
+      }
+    }
+    return extents;
+  }
+
+  Stream array_at(std::size_t i, std::byte* start) const {
+    return {start, plan_.streams[i].element_size, plan_.streams[i].strides};
+  }
+
+  Stream buffer(std::size_t i) const {
+    Stream stream{buffers_[i], plan_.streams[i].element_size, buffer_strides_};
+    for (std::int64_t& stride : stream.strides) stride *= stream.element_size;
+    return stream;
+  }
+
+  void run_all(const Pointers& data, bool* selected, const Shape& extents, int axis,
+               std::int64_t run_length) const {
+    if (axis < blocking_.run_axes)
+      return loop_.function(loop_.body, data.data(), selected, run_length);
+    Pointers inner;
+    for (std::int64_t at = 0; at < extents[axis]; ++at) {
+      const std::int64_t in_buffer = at * buffer_strides_[axis];
+      for (std::size_t i = 0; i < plan_.streams.size(); ++i) {
+        const Stream& stream = plan_.streams[i];
+        inner[i] = data[i] + (blocking_.is_buffered(i) ? in_buffer * stream.element_size
+                                                       : at * stream.strides[axis]);
+      }
+      run_all(inner, selected == nullptr ? nullptr : selected + in_buffer, extents, axis - 1,
+              run_length);
+    }
+  }
+
+  const Plan& plan_;
+  const Blocking& blocking_;
+  RunLoop loop_;
+  Strides buffer_strides_;  ///< in elements
+  Pointers buffers_;
+  Pointers held_;  ///< the start of the block that each input's buffer holds
+  Shape held_extents_;
+  bool* selected_ = nullptr;
+};
+
+void walk(BlockWalker&& walker, std::int64_t first, std::int64_t last) {
+  for (std::int64_t block = first; block < last; ++block) walker.run(block);
+}
+
+// Apart, so that calls without buffers do not touch this much stack.
+[[gnu::noinline]] void walk_with_buffers(const Plan& plan, const Blocking& blocking, RunLoop loop,
+                                         std::int64_t first, std::int64_t last) {
+  alignas(cache_line) std::array<std::byte, buffer_capacity> storage;
+  walk({plan, blocking, loop, storage.data()}, first, last);
+}
+
+}  // namespace
+
+void run_blocks(const Plan& plan, const Blocking& blocking, RunLoop loop, std::int64_t first,
+                std::int64_t last) {
+  if (blocking.buffered != 0) return walk_with_buffers(plan, blocking, loop, first, last);
+  walk({plan, blocking, loop, nullptr}, first, last);
+}
+
+}  // namespace kufunc::detail

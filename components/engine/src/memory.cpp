@@ -1,0 +1,48 @@
+#include <kufunc/engine/detail/memory.hpp>
+
+#include <Kokkos_Core.hpp>
+
+namespace kufunc::detail {
+namespace {
+
+template <class Space>
+using Bytes = Kokkos::View<unsigned char*, Kokkos::LayoutRight, typename Space::memory_space>;
+
+template <class Space>
+Bytes<Space> bytes_at(std::byte* data, std::int64_t count) {
+  return Bytes<Space>(reinterpret_cast<unsigned char*>(data), static_cast<std::size_t>(count));
+}
+
+}  // namespace
+
+Buffer allocate_buffer(Executor exec, const std::string& label, std::int64_t bytes,
+                       Contents contents) {
+  Buffer buffer;
+  with_instance(exec, [&]<class Space>(const Space& instance) {
+    const auto view = std::make_shared<Bytes<Space>>(
+        Kokkos::view_alloc(instance, Kokkos::WithoutInitializing, label),
+        static_cast<std::size_t>(bytes));
+    if (contents == Contents::zeros) Kokkos::deep_copy(instance, *view, 0);
+    buffer = Buffer(view, reinterpret_cast<std::byte*>(view->data()));
+  });
+  return buffer;
+}
+
+void transfer_bytes(const std::string& label, Address from, Address to, std::int64_t bytes) {
+  using Host = Kokkos::DefaultHostExecutionSpace;
+  const bool uploads = runs_on_host(from.side);
+  with_instance(uploads ? to.side : from.side, [&]<class Device>(const Device& device) {
+    if (uploads) {
+      Kokkos::deep_copy(device, bytes_at<Device>(to.data, bytes), bytes_at<Host>(from.data, bytes));
+    } else {
+      Kokkos::deep_copy(device, bytes_at<Host>(to.data, bytes), bytes_at<Device>(from.data, bytes));
+    }
+    device.fence(label);
+  });
+}
+
+void fence(Executor exec, const std::string& label) {
+  with_instance(exec, [&](const auto& instance) { instance.fence(label); });
+}
+
+}  // namespace kufunc::detail

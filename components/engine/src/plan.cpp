@@ -1,0 +1,77 @@
+#include <kufunc/engine/detail/plan.hpp>
+
+#include <array>
+#include <cstdlib>
+
+namespace kufunc::detail {
+namespace {
+
+/// Whether one step along `axis` continues the plan's last axis, in every array.
+bool continues_last_axis(const Plan& plan, std::span<const ArrayRef> arrays, int axis, int rank,
+                         std::int64_t direction) {
+  const int last = plan.rank() - 1;
+  if (last < 0) return false;
+  for (std::size_t i = 0; i < arrays.size(); ++i) {
+    const std::int64_t stride = direction * arrays[i].broadcast_stride(axis, rank);
+    if (stride != plan.streams[i].strides[last] * plan.extents[last]) return false;
+  }
+  return true;
+}
+
+}  // namespace
+
+int Stream::fastest_axis() const {
+  int fastest = 0;
+  for (int axis = 1; axis < strides.rank(); ++axis) {
+    if (strides[axis] == 0) continue;
+    if (strides[fastest] == 0 || std::abs(strides[axis]) < std::abs(strides[fastest]))
+      fastest = axis;
+  }
+  return fastest;
+}
+
+Plan make_plan(std::span<const ArrayRef> arrays, std::size_t input_count,
+               std::span<Stream> storage) {
+  Plan plan{{}, storage, input_count};
+  for (std::size_t i = 0; i < arrays.size(); ++i) {
+    storage[i].data = arrays[i].data;
+    storage[i].element_size = arrays[i].element_size;
+    storage[i].is_scalar = arrays[i].is_scalar;
+  }
+
+  // An output cannot overlap itself, so the first one's strides order the axes completely.
+  const ArrayRef& leader = arrays[input_count];
+  const int rank = leader.shape.rank();
+  for (const std::int64_t sorted : axes_by_stride(leader.strides)) {
+    const auto axis = static_cast<int>(sorted);
+    const std::int64_t extent = leader.shape[axis];
+    if (extent == 1) continue;
+
+    const std::int64_t direction = leader.strides[axis] < 0 ? -1 : 1;
+    const bool merges = continues_last_axis(plan, arrays, axis, rank, direction);
+    for (std::size_t i = 0; i < arrays.size(); ++i) {
+      const std::int64_t stride = arrays[i].broadcast_stride(axis, rank);
+      if (direction < 0) storage[i].data += stride * (extent - 1);
+      if (!merges) storage[i].strides.push_back(direction * stride);
+    }
+    if (merges) {
+      plan.extents[plan.rank() - 1] *= extent;
+    } else {
+      plan.extents.push_back(extent);
+    }
+  }
+
+  if (plan.rank() == 0) {
+    plan.extents.push_back(1);
+    for (Stream& stream : storage) stream.strides.push_back(0);
+  }
+  return plan;
+}
+
+std::string_view to_string(Strategy strategy) {
+  constexpr std::array<std::string_view, 6> names{"rows",    "buffered", "blocked",
+                                                  "packets", "strided",  "tiles"};
+  return names[static_cast<std::size_t>(strategy)];
+}
+
+}  // namespace kufunc::detail
