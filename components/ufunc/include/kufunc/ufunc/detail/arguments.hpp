@@ -1,0 +1,143 @@
+#pragma once
+
+#include <kufunc/engine/detail/executor.hpp>
+#include <kufunc/engine/detail/tuple.hpp>
+#include <kufunc/registry/detail/loops.hpp>
+#include <kufunc/registry/scalar.hpp>
+#include <kufunc/ufunc/options.hpp>
+
+#include <Kokkos_Core.hpp>
+
+#include <array>
+#include <cstddef>
+#include <type_traits>
+#include <utility>
+
+namespace kufunc::detail {
+
+template <class T>
+concept ScalarOperand = Element<T> && !ArrayView<T> && !std::is_pointer_v<T> &&
+                        !Kokkos::is_execution_space_v<T> && option_of<T> == Option::none;
+
+template <class T>
+concept InputOperand = ArrayView<T> || ScalarOperand<T>;
+
+template <Option kind, class... Options>
+consteval std::size_t position_of_option() {
+  std::size_t position = 0;
+  static_cast<void>(((option_of<Options> != kind && (++position, true)) && ...));
+  return position;
+}
+
+/// The arguments of `f([exec,] inputs..., options...)`, sorted. It refers to the caller's values.
+template <class ExecutionSpace, class InputList, class OptionList>
+struct Arguments;
+
+template <class ExecutionSpace, class... In, class... Options>
+struct Arguments<ExecutionSpace, TypeList<In...>, TypeList<Options...>> {
+  using Space = ExecutionSpace;
+  using Inputs = TypeList<In...>;
+
+  template <Option kind>
+  static constexpr int count = (int{option_of<Options> == kind} + ... + 0);
+
+  template <Option kind>
+  static constexpr bool has = count<kind> > 0;
+
+  /// The type of an option, or void if it is absent.
+  template <Option kind>
+  using TypeOf = TypeList<Options..., void>::template At<position_of_option<kind, Options...>()>;
+
+  static constexpr bool options_trail = ((option_of<Options> != Option::none) && ...);
+  static constexpr bool options_are_distinct = ((count<option_of<Options>> == 1) && ...);
+
+  template <Option... allowed>
+  static constexpr bool has_only = (count<allowed> + ... + 0) == sizeof...(Options);
+
+  template <Option kind>
+  const TypeOf<kind>* option() const {
+    return get<position_of_option<kind, Options...>()>(options);
+  }
+
+  template <std::size_t I>
+  const auto& input() const {
+    return *get<I>(inputs);
+  }
+
+  const Space* exec;
+  Tuple<const In*...> inputs;
+  Tuple<const Options*...> options;
+};
+
+/// The same arguments with one more option, which must outlive them.
+template <class Space, class Inputs, class... Options, class Added>
+auto with_option(const Arguments<Space, Inputs, TypeList<Options...>>& args, const Added& added) {
+  return Arguments<Space, Inputs, TypeList<Options..., Added>>{
+      args.exec, args.inputs, {{args.template option<option_of<Options>>()}..., {&added}}};
+}
+
+template <class... Args>
+inline constexpr std::size_t leading_inputs = [] {
+  std::size_t count = 0;
+  static_cast<void>(((option_of<Args> == Option::none && (++count, true)) && ...));
+  return count;
+}();
+
+template <class Space, class... Args, std::size_t... I, std::size_t... O>
+auto split_arguments(const Space& exec, std::index_sequence<I...> /*inputs*/,
+                     std::index_sequence<O...> /*options*/, const Args&... args) {
+  using List = TypeList<Args...>;
+  [[maybe_unused]] const Tuple<const Args*...> all{{&args}...};
+  return Arguments<Space, TypeList<typename List::template At<I>...>,
+                   TypeList<typename List::template At<sizeof...(I) + O>...>>{
+      &exec, {{get<I>(all)}...}, {{get<sizeof...(I) + O>(all)}...}};
+}
+
+template <class Space, class... Args>
+auto sort_arguments(const Space& exec, const Args&... args) {
+  constexpr std::size_t inputs = leading_inputs<Args...>;
+  return split_arguments(exec, std::make_index_sequence<inputs>{},
+                         std::make_index_sequence<sizeof...(Args) - inputs>{}, args...);
+}
+
+template <class... Args>
+concept StartWithSpace =
+    Kokkos::is_execution_space_v<typename TypeList<Args..., void>::template At<0>>;
+
+/// Returns `function(arguments)`, on the default instance unless the first argument is another.
+template <class Function, class... Args>
+auto with_arguments(const Function& function, const Args&... args) {
+  if constexpr (StartWithSpace<Args...>) {
+    return function(sort_arguments(args...));
+  } else {
+    return function(sort_arguments(Kokkos::DefaultExecutionSpace{}, args...));
+  }
+}
+
+template <class Out>
+struct OutputListOf {
+  using type = TypeList<>;
+};
+template <class... Arrays>
+struct OutputListOf<OutOption<Arrays...>> {
+  using type = TypeList<Arrays...>;
+};
+
+/// The arrays in `out`.
+template <class Args>
+using OutputsOf = OutputListOf<typename Args::template TypeOf<Option::out>>::type;
+
+template <class Where>
+struct MaskListOf {
+  using type = TypeList<>;
+};
+template <class Mask>
+struct MaskListOf<WhereOption<Mask>> {
+  using type = TypeList<Mask>;
+};
+
+/// The operand in `where`, as a list of one or none.
+template <class Args>
+using MasksOf = MaskListOf<typename Args::template TypeOf<Option::where>>::type;
+
+}  // namespace kufunc::detail

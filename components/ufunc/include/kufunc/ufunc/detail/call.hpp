@@ -1,0 +1,65 @@
+#pragma once
+
+#include <kufunc/engine/detail/executor.hpp>
+#include <kufunc/registry/detail/promotion.hpp>
+#include <kufunc/views/detail/array_ref.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+
+// A call with its types erased. Checks, staging and messages work on this, and are compiled once.
+namespace kufunc::detail {
+
+enum class Role : std::uint8_t { input, mask, output };
+
+/// Which of a call's arguments something is.
+struct Position {
+  Role role = Role::input;
+  std::uint8_t index = 0;
+};
+
+/// What an ArrayRef leaves unsaid about an operand.
+struct Operand {
+  Position position;
+  InputType type;
+  DType stored = DType::user;  ///< the dtype in memory, which differs from `type` for weak scalars
+  bool reachable = true;
+  bool read_only = false;
+
+  // Fetching a label allocates, so it waits until a message needs it.
+  const void* view = nullptr;
+  std::string (*label_of)(const void* view) = nullptr;
+};
+
+struct Call {
+  std::string_view name;
+  Executor exec;
+  bool may_copy = true;
+  bool masked = false;
+  std::size_t input_count = 0;  ///< includes the mask, which follows the other inputs
+  std::span<ArrayRef> arrays;   ///< the inputs, then the outputs
+  std::span<Operand> operands;  ///< one for each array
+
+  std::size_t size() const { return arrays.size(); }
+};
+
+/// Formats as "argument 2", "the mask" or "output 0".
+std::string to_string(Position position);
+
+/// Formats as `argument 2 ("depth")`.
+std::string to_string(const Operand& operand);
+
+/// The shape to which the inputs broadcast. Throws ShapeError if there is none.
+Shape broadcast_inputs(const Call& call);
+
+/// The outputs' shape, to which inputs of the given shape stretch. Throws unless every output has
+/// that one shape, is writable, and overlaps neither itself nor another.
+Shape check_outputs(const Call& call, Shape shape);
+
+/// Column-major if some input runs that way and none runs the other.
+Order result_order(const Call& call);
+
+}  // namespace kufunc::detail

@@ -1,0 +1,73 @@
+#pragma once
+
+#include <kufunc/ufunc/detail/implied_loop.hpp>
+#include <kufunc/ufunc/detail/run_time_call.hpp>
+#include <kufunc/ufunc/detail/static_checks.hpp>
+#include <kufunc/ufunc/detail/typed_call.hpp>
+
+#include <string_view>
+#include <type_traits>
+
+// Sends an elementwise call down its path: typed if it can be, and otherwise run-time.
+namespace kufunc::detail {
+
+/// The LoopSet from which a call chooses; void after an error.
+template <class Functor, class Args, class... Listed>
+consteval auto loops_of_call(TypeList<Listed...> /*listed*/) {
+  if constexpr (!operands_are_valid<Args>) {
+    return std::type_identity<void>{};
+  } else if constexpr (sizeof...(Listed) > 0) {
+    return std::type_identity<LoopSet<Listed...>>{};
+  } else if constexpr (RunTimeChoice<Args>) {
+    static_assert(!RunTimeChoice<Args>,
+                  "kufunc: a ufunc must list its loops to take run-time types.");
+    return std::type_identity<void>{};
+  } else {
+    using Loops = ImpliedLoop<Functor, Args>::Loops;
+    static_assert(
+        !std::is_void_v<Loops>,
+        "kufunc: the functor has no const operator() that returns a value for these types.");
+    return std::type_identity<Loops>{};
+  }
+}
+
+template <class Functor, class Listed, class Args>
+using LoopsOfCall = decltype(loops_of_call<Functor, Args>(Listed{}))::type;
+
+template <class Loops, class Args>
+concept WellFormed = !std::is_void_v<Loops> && check_counts<Loops, Args>();
+
+template <class Listed, Casting default_casting = Casting::same_kind, class Functor, class Args>
+auto call_elementwise(std::string_view name, const Functor& functor, const Args& args) {
+  using Loops = LoopsOfCall<Functor, Listed, Args>;
+  if constexpr (!WellFormed<Loops, Args>) {
+    return;
+  } else if constexpr (RunTimeTypes<Args>) {
+    if constexpr (check_functor<Functor>(typename Loops::All{})) {
+      return RunTimeCall<Loops, Args>(name, args, default_casting).run(functor);
+    }
+  } else {
+    constexpr LoopChoice choice = static_choice<Loops, Args, default_casting>;
+    using Loop = Loops::template Loop<choice.loop>;
+    if constexpr (!check_choice<choice.fault, typename Args::Inputs>()) {
+      return;
+    } else if constexpr (check_functor<Functor>(TypeList<Loop>{})) {
+      if constexpr (RunTimeCasting<Args>) {
+        RunTimeCall<Loops, Args>(name, args, default_casting).check_types();
+      }
+      return TypedCall<Loop, Functor, Args>::call(name, functor, args);
+    }
+  }
+}
+
+template <class Functor, class Listed, class Args>
+Resolution resolve_elementwise(std::string_view name, const Args& args) {
+  using Loops = LoopsOfCall<Functor, Listed, Args>;
+  if constexpr (WellFormed<Loops, Args>) {
+    return RunTimeCall<Loops, Args>(name, args, Casting::same_kind).resolve();
+  } else {
+    return {};
+  }
+}
+
+}  // namespace kufunc::detail

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <kufunc/engine/detail/run.hpp>
+#include <kufunc/ufunc/detail/erased_loop.hpp>
+#include <kufunc/ufunc/detail/expression.hpp>
+
+#include <array>
+#include <span>
+#include <utility>
+
+// Compiles every loop of a ufunc, for calls that choose among them at run time.
+namespace kufunc::detail {
+
+template <class Space, class Functor, class Loop,
+          class Indices = std::make_index_sequence<Loop::Inputs::size>>
+struct Launcher;
+
+template <class Space, class Functor, class Loop, std::size_t... I>
+struct Launcher<Space, Functor, Loop, std::index_sequence<I...>> {
+  using Root = Step<Functor, Loop, Tuple<Leaf<I>...>>;
+
+  template <class Mask, class Leaves, Kernels kernels>
+  static void launch(Executor exec, std::string_view name, const void* functor,
+                     std::span<const ArrayRef> arrays) {
+    const ExpressionBody<Root, Mask, Leaves, TupleOf<typename Loop::Outputs>, true> body{
+        {{*static_cast<const Functor*>(functor)}, {}}, {}};
+    run<Space, kernels>(exec, name, body, arrays);
+  }
+
+  // Masks are rare enough here not to double the number of kernels.
+  static constexpr ErasedLoop erased{
+      &launch<Unmasked, typename Loop::Inputs, Kernels::all>,
+      &launch<Leaf<sizeof...(I)>, Joined<typename Loop::Inputs, TypeList<bool>>,
+              Kernels::strided_only>};
+};
+
+/// The loops of a functor, in the order of their table. `Space` is a `KernelSpace`.
+template <class Space, class Functor, class Loops>
+struct CompiledLoops;
+
+template <class Space, class Functor, class... Loops>
+struct CompiledLoops<Space, Functor, LoopSet<Loops...>> {
+  static const ErasedLoop& at(std::size_t loop) {
+    static constexpr std::array loops{Launcher<Space, Functor, LoopTypes<Loops>>::erased...};
+    return loops[loop];
+  }
+};
+
+}  // namespace kufunc::detail

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <kufunc/registry/detail/loops.hpp>
+#include <kufunc/registry/scalar.hpp>
+#include <kufunc/ufunc/detail/arguments.hpp>
+
+#include <array>
+#include <optional>
+#include <type_traits>
+#include <utility>
+
+// What the C++ types of a call's arguments decide about its loop.
+namespace kufunc::detail {
+
+template <class Operands>
+inline constexpr bool has_any_view = false;
+template <class... Operands>
+inline constexpr bool has_any_view<TypeList<Operands...>> = (is_any_view<Operands> || ...);
+
+/// Whether the choice of a loop has to wait until the call runs.
+template <class Args>
+concept RunTimeChoice = has_any_view<typename Args::Inputs> ||
+                        std::same_as<typename Args::template TypeOf<Option::dtype>, DTypeOption>;
+
+template <class Args>
+concept RunTimeTypes = RunTimeChoice<Args> || has_any_view<Joined<MasksOf<Args>, OutputsOf<Args>>>;
+
+template <class Args>
+concept RunTimeCasting = std::same_as<typename Args::template TypeOf<Option::casting>, Casting>;
+
+template <class Args>
+using ForcedType = Args::template TypeOf<Option::dtype>::type;
+
+/// A rule that is known only at run time is checked then.
+template <class Args>
+consteval Casting static_casting(Casting by_default) {
+  if constexpr (RunTimeCasting<Args>) {
+    return Casting::unsafe;
+  } else if constexpr (Args::template has<Option::casting>) {
+    return Args::template TypeOf<Option::casting>::value;
+  } else {
+    return by_default;
+  }
+}
+
+template <class Loops, class Operand>
+inline constexpr InputType type_among =
+    WeakScalar<Operand> ? static_input_type<Operand>()
+                        : InputType{Loops::template dtype<ValueOf<Operand>>};
+
+template <class Loops, class Args, class... In, class... Out>
+consteval LoopChoice choose_static_loop(Casting casting, TypeList<In...> /*inputs*/,
+                                        TypeList<Out...> /*outputs*/) {
+  const std::array<InputType, sizeof...(In)> inputs{type_among<Loops, In>...};
+  const std::array<DType, sizeof...(Out)> outputs{type_among<Loops, Out>.dtype...};
+  std::optional<DType> forced;
+  if constexpr (Args::template has<Option::dtype>) forced = Loops::template dtype<ForcedType<Args>>;
+  return choose_loop(Loops::table(), {inputs, outputs, forced, static_casting<Args>(casting)});
+}
+
+template <class Loops, class Args, Casting default_casting>
+inline constexpr LoopChoice static_choice =
+    choose_static_loop<Loops, Args>(default_casting, typename Args::Inputs{}, OutputsOf<Args>{});
+
+}  // namespace kufunc::detail

@@ -1,0 +1,100 @@
+#pragma once
+
+#include <kufunc/engine/detail/label.hpp>
+#include <kufunc/registry/detail/loops.hpp>
+#include <kufunc/ufunc/detail/call.hpp>
+#include <kufunc/views/any_view.hpp>
+
+#include <Kokkos_Core.hpp>
+
+#include <algorithm>
+#include <cstddef>
+#include <tuple>
+#include <type_traits>
+#include <utility>
+
+// The arrays that a call without `out` allocates.
+namespace kufunc::detail {
+
+template <class Operand>
+inline constexpr int static_rank = 0;
+template <RankedView V>
+inline constexpr int static_rank<V> = rank_of<V>;
+
+template <class Operand, class Layout>
+concept MatrixIn =
+    static_rank<Operand> >= 2 && std::same_as<typename Operand::array_layout, Layout>;
+
+template <class Operand>
+concept InHostSpace = std::same_as<typename Operand::memory_space, Kokkos::HostSpace>;
+
+/// What the inputs' types say about a result.
+template <class Space, class Inputs>
+struct ResultTraits;
+
+template <class Space, class... In>
+struct ResultTraits<Space, TypeList<In...>> {
+  static constexpr bool has_static_rank = ((RankedView<In> || !ArrayView<In>) && ...);
+  static constexpr int rank = std::max({0, static_rank<In>...});
+
+  using Layout = std::conditional_t<(MatrixIn<In, Kokkos::LayoutLeft> || ...) &&
+                                        !(MatrixIn<In, Kokkos::LayoutRight> || ...),
+                                    Kokkos::LayoutLeft, Kokkos::LayoutRight>;
+
+  using Memory =
+      std::conditional_t<(ArrayView<In> || ...) && ((InHostSpace<In> || !ArrayView<In>) && ...),
+                         Kokkos::HostSpace, typename Space::memory_space>;
+};
+
+template <class T, int Rank>
+struct WithAxes : WithAxes<T*, Rank - 1> {};
+template <class T>
+struct WithAxes<T, 0> : std::type_identity<T> {};
+
+/// The caller's instance if the memory is its own, and otherwise the memory's default instance.
+template <class Memory, class Space>
+auto allocating_instance(const Space& exec) {
+  if constexpr (std::same_as<Memory, typename Space::memory_space>) {
+    return exec;
+  } else {
+    return typename Memory::execution_space{};
+  }
+}
+
+template <class Traits, class Space>
+AnyView<typename Traits::Memory> allocate_any_result(const Space& exec, const Call& call,
+                                                     DType dtype, const Shape& shape) {
+  using Memory = Traits::Memory;
+  return AnyView<Memory>::allocate(allocating_instance<Memory>(exec),
+                                   step_label(call.name, "result"), dtype, shape,
+                                   result_order(call));
+}
+
+template <class T, class Traits, class Space>
+auto allocate_result(const Space& exec, const Call& call, const Shape& shape) {
+  if constexpr (Traits::has_static_rank) {
+    using Memory = Traits::Memory;
+    using View =
+        Kokkos::View<typename WithAxes<T, Traits::rank>::type, typename Traits::Layout, Memory>;
+    typename Traits::Layout layout;
+    std::ranges::copy(shape, layout.dimension);
+    return View(Kokkos::view_alloc(allocating_instance<Memory>(exec), Kokkos::WithoutInitializing,
+                                   step_label(call.name, "result")),
+                layout);
+  } else {
+    static_assert(Builtin<T>, "kufunc: a result of a user type and run-time rank needs ku::out.");
+    return allocate_any_result<Traits>(exec, call, dtype_of<T>, shape);
+  }
+}
+
+/// One result is returned as it is, and several as a tuple.
+template <std::size_t... O, class... Results>
+auto as_returned(const IndexedTuple<std::index_sequence<O...>, Results...>& results) {
+  if constexpr (sizeof...(Results) == 1) {
+    return get<0>(results);
+  } else {
+    return std::tuple(get<O>(results)...);
+  }
+}
+
+}  // namespace kufunc::detail

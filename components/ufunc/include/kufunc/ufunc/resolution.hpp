@@ -1,0 +1,19 @@
+#pragma once
+
+#include <kufunc/views/dtype.hpp>
+#include <kufunc/views/shape.hpp>
+
+#include <cstddef>
+#include <vector>
+
+namespace kufunc {
+
+/// What a call would do.
+struct Resolution {
+  std::size_t loop = 0;             ///< its place in the ufunc's list
+  std::vector<DType> input_dtypes;  ///< the loop's, to which the inputs are converted
+  std::vector<DType> output_dtypes;
+  std::vector<Shape> output_shapes;
+};
+
+}  // namespace kufunc

@@ -1,0 +1,95 @@
+#pragma once
+
+#include <kufunc/ufunc/detail/elementwise.hpp>
+#include <kufunc/ufunc/detail/name.hpp>
+#include <kufunc/ufunc/options.hpp>
+#include <kufunc/ufunc/resolution.hpp>
+#include <kufunc/views/macros.hpp>
+
+#include <string_view>
+#include <type_traits>
+
+namespace kufunc {
+namespace detail {
+
+// What a reduction may assume of a binary ufunc.
+struct Ordered {};
+struct Reorderable {};
+template <class T>
+struct WithIdentity : Reorderable {
+  T identity;
+};
+
+}  // namespace detail
+
+/// A function of scalars that applies to whole arrays. Made by `vectorize`; hold it as `auto`.
+template <class Functor, class Loops, class Algebra = detail::Ordered>
+class Ufunc {
+ public:
+  constexpr Ufunc(detail::Name name, const Functor& functor, const Algebra& algebra = {})
+      : name_(name), functor_(functor), algebra_(algebra) {}
+
+  /// `f([exec,] inputs..., options...)`. With `out`, it returns nothing and neither allocates nor
+  /// fences. The result is as if all inputs were read before any output was written.
+  template <class... Args>
+  auto operator()(const Args&... args) const {
+    return detail::with_arguments(
+        [&](const auto& sorted) {
+          return detail::call_elementwise<Loops>(name(), functor_, sorted);
+        },
+        args...);
+  }
+
+  /// The loop, dtypes and shapes of that call, without running it. Throws what the call would,
+  /// and TypeError where the call would not compile for want of a loop.
+  template <class... Args>
+  Resolution resolve(const Args&... args) const {
+    return detail::with_arguments(
+        [&](const auto& sorted) {
+          return detail::resolve_elementwise<Functor, Loops>(name(), sorted);
+        },
+        args...);
+  }
+
+  /// A ufunc with these loops too. Each replaces an earlier one that has the same inputs.
+  template <class... Added>
+  constexpr auto with_loops() const {
+    return Ufunc<Functor, detail::Extended<Loops, Added...>, Algebra>(name_, functor_, algebra_);
+  }
+
+  /// A ufunc whose reductions may combine elements in any order.
+  constexpr auto reorderable() const {
+    if constexpr (std::derived_from<Algebra, detail::Reorderable>) {
+      return *this;
+    } else {
+      return Ufunc<Functor, Loops, detail::Reorderable>(name_, functor_);
+    }
+  }
+
+  /// A reorderable ufunc whose reductions start from `identity`.
+  template <class T>
+  constexpr auto with_identity(const T& identity) const {
+    return Ufunc<Functor, Loops, detail::WithIdentity<T>>(name_, functor_, {{}, identity});
+  }
+
+  constexpr std::string_view name() const { return name_.view(); }
+
+ private:
+  detail::Name name_;
+  Functor functor_;
+  Algebra algebra_;
+};
+
+/// Makes a ufunc from a functor. Each loop is a function type, which gives one result by return or
+/// several through trailing references; list the narrowest first. With no loops, the functor gets
+/// the operands' own types. The name, of at most 63 bytes, appears in errors and profiles.
+template <class... Loops, class Functor>
+constexpr auto vectorize(std::string_view name, const Functor& functor) {
+  static_assert(std::is_class_v<Functor>,
+                "kufunc: a ufunc is made from a struct or a lambda, since a device cannot call a "
+                "function pointer.");
+  if constexpr (sizeof...(Loops) > 0) static_cast<void>(detail::LoopSet<Loops...>::size);
+  return Ufunc<Functor, detail::TypeList<Loops...>>(detail::Name(name), functor);
+}
+
+}  // namespace kufunc

@@ -1,0 +1,98 @@
+#include <kufunc/ufunc/detail/call.hpp>
+#include <kufunc/views/detail/overlap.hpp>
+#include <kufunc/views/detail/text.hpp>
+#include <kufunc/views/errors.hpp>
+
+#include <cstdlib>
+
+namespace kufunc::detail {
+namespace {
+
+void check_allocated(const Call& call, std::size_t i) {
+  const ArrayRef& array = call.arrays[i];
+  if (array.data != nullptr || array.is_scalar || element_count(array.shape) == 0) return;
+  throw ValueError(concat(call.name, ": ", call.operands[i], " has shape ", array.shape,
+                          " but no memory; it was never allocated"));
+}
+
+std::string_view overlap_verb(Overlap found) {
+  return found == Overlap::some ? " overlaps " : " has strides too irregular to tell it from ";
+}
+
+void check_apart(const Call& call, std::size_t output) {
+  const Operand& operand = call.operands[output];
+  if (const Overlap found = self_overlap(call.arrays[output]); found != Overlap::none) {
+    throw ValueError(concat(call.name, ": ", operand, overlap_verb(found),
+                            "itself, so results would overwrite each other"));
+  }
+  for (std::size_t other = call.input_count; other < output; ++other) {
+    const Overlap found = overlap(call.arrays[other], call.arrays[output]);
+    if (found == Overlap::none) continue;
+    throw ValueError(concat(call.name, ": ", operand, overlap_verb(found), call.operands[other]));
+  }
+}
+
+[[noreturn]] void throw_wrong_output_shape(const Call& call, std::size_t i, const Shape& shape) {
+  throw ShapeError(concat(call.name, ": ", call.operands[i], " has shape ", call.arrays[i].shape,
+                          ", but the result has shape ", shape));
+}
+
+}  // namespace
+
+std::string to_string(Position position) {
+  if (position.role == Role::mask) return "the mask";
+  return concat(position.role == Role::input ? "argument " : "output ", position.index);
+}
+
+std::string to_string(const Operand& operand) {
+  const std::string label = operand.label_of == nullptr ? "" : operand.label_of(operand.view);
+  return concat(operand.position, label.empty() ? "" : concat(" (\"", label, "\")"));
+}
+
+Shape broadcast_inputs(const Call& call) {
+  Shape shape;
+  for (std::size_t i = 0; i < call.input_count; ++i) {
+    const Shape& own = call.arrays[i].shape;
+    check_allocated(call, i);
+    if (shape.rank() == 0) {
+      shape = own;
+    } else if (!broadcast_into(shape, own)) {
+      throw ShapeError(concat(call.name, ": ", call.operands[i], " has shape ", own,
+                              ", which does not broadcast with ", shape));
+    }
+  }
+  check_shape(call.name, shape);
+  return shape;
+}
+
+Shape check_outputs(const Call& call, Shape shape) {
+  for (std::size_t i = call.input_count; i < call.size(); ++i) {
+    if (!broadcast_into(shape, call.arrays[i].shape)) throw_wrong_output_shape(call, i, shape);
+  }
+  for (std::size_t i = call.input_count; i < call.size(); ++i) {
+    if (call.arrays[i].shape != shape) throw_wrong_output_shape(call, i, shape);
+    if (call.operands[i].read_only) {
+      throw ValueError(concat(call.name, ": ", call.operands[i], " is read-only"));
+    }
+    check_allocated(call, i);
+    check_apart(call, i);
+  }
+  return shape;
+}
+
+Order result_order(const Call& call) {
+  bool some_column_major = false;
+  for (const ArrayRef& array : call.arrays.first(call.input_count)) {
+    std::int64_t first = 0;
+    std::int64_t last = 0;
+    for (const std::int64_t stride : array.strides) {
+      if (stride != 0) last = std::abs(stride);
+      if (first == 0) first = last;
+    }
+    if (first > last) return Order::row_major;
+    some_column_major = some_column_major || first < last;
+  }
+  return some_column_major ? Order::column_major : Order::row_major;
+}
+
+}  // namespace kufunc::detail

@@ -1,0 +1,88 @@
+#include <kufunc/ufunc/detail/erased_loop.hpp>
+#include <kufunc/ufunc/detail/scalars.hpp>
+#include <kufunc/ufunc/detail/staging.hpp>
+#include <kufunc/views/detail/text.hpp>
+
+#include <algorithm>
+#include <array>
+
+#include "conversion.hpp"
+
+namespace kufunc::detail {
+namespace {
+
+void check_mask(const Call& call) {
+  const Operand& mask = call.operands[call.input_count - 1];
+  if (mask.type.dtype == DType::bool_) return;
+  throw TypeError(concat(call.name, ": ", mask, " is ", mask.type.dtype, ", not bool"));
+}
+
+/// The user types of one table have codes of their own, which mean nothing outside it.
+std::vector<DType> public_dtypes(std::span<const DType> dtypes) {
+  std::vector<DType> result(dtypes.size());
+  std::ranges::transform(dtypes, result.begin(), [](DType d) { return std::min(d, DType::user); });
+  return result;
+}
+
+}  // namespace
+
+std::size_t select_loop(const Call& call, const LoopTable& table, LoopRequest request) {
+  if (call.masked) check_mask(call);
+  std::array<InputType, max_operands> inputs;
+  std::array<DType, max_operands> outputs{};
+  const std::size_t output_count = call.size() - call.input_count;
+  for (std::size_t i = 0; i < table.input_count; ++i) inputs[i] = call.operands[i].type;
+  for (std::size_t i = 0; i < output_count; ++i)
+    outputs[i] = call.operands[call.input_count + i].stored;
+
+  const CallTypes types{{inputs.data(), table.input_count},
+                        {outputs.data(), output_count},
+                        request.forced,
+                        request.casting};
+  const LoopChoice choice = choose_loop(table, types);
+  if (choice.fault == LoopChoice::Fault::none) return choice.loop;
+
+  std::string operand;
+  if (choice.fault != LoopChoice::Fault::no_loop) {
+    const bool is_output = choice.fault == LoopChoice::Fault::output_cast;
+    operand = to_string(call.operands[(is_output ? call.input_count : 0) + choice.operand]);
+  }
+  throw TypeError(concat(call.name, ": ", describe_fault(table, types, choice, operand)));
+}
+
+Resolution resolve_call(Call& call, const LoopTable& table, LoopRequest request) {
+  const ErasedCall erased(call, table, request);
+  const std::size_t loop = erased.loop();
+  return {loop, public_dtypes(table.inputs(loop)), public_dtypes(table.outputs(loop)),
+          std::vector<Shape>(table.output_count, check_outputs(call, erased.shape()))};
+}
+
+ErasedCall::ErasedCall(Call& call, const LoopTable& table, LoopRequest request)
+    : call_(call), table_(table), loop_(select_loop(call, table, request)) {
+  for (std::size_t i = 0; i < table.input_count; ++i) {
+    if (call.arrays[i].is_scalar) convert_scalar(call, i, table.inputs(loop_)[i], scalars_[i]);
+  }
+  shape_ = broadcast_inputs(call);
+}
+
+void ErasedCall::run(const ErasedLoop& loop, const void* functor) const {
+  if (element_count(check_outputs(call_, shape_)) == 0) return;
+
+  std::array<DType, max_operands> dtypes{};  // the mask's stays bool
+  std::ranges::copy(table_.inputs(loop_), dtypes.begin());
+  std::ranges::copy(table_.outputs(loop_), dtypes.begin() + call_.input_count);
+  const auto wanted = std::span<const DType>(dtypes).first(call_.size());
+  const bool exact = std::ranges::equal(call_.operands, wanted, {}, &Operand::stored);
+  if (exact && loop.is_copy && transfer_directly(call_)) return;
+
+  Staging staging(call_);
+  const Launch launch = call_.masked ? loop.masked : loop.plain;
+  if (exact) {
+    launch(call_.exec, call_.name, functor, call_.arrays);
+  } else {
+    run_converting(call_, wanted, launch, functor);
+  }
+  staging.finish();
+}
+
+}  // namespace kufunc::detail

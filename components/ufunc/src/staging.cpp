@@ -1,0 +1,174 @@
+#include <kufunc/engine/detail/label.hpp>
+#include <kufunc/engine/detail/transfer.hpp>
+#include <kufunc/ufunc/detail/staging.hpp>
+#include <kufunc/views/detail/overlap.hpp>
+
+#include <Kokkos_Core.hpp>
+#include <Kokkos_Profiling_ScopedRegion.hpp>
+
+#include <optional>
+#include <vector>
+
+namespace kufunc::detail {
+namespace {
+
+/// The executor that reaches what the call's own cannot.
+class FarSide {
+ public:
+  FarSide(Executor near, const std::string& label) : is_device_(runs_on_host(near)) {
+    // A host instance does not say which of the device's streams made the data.
+    if (is_device_) Kokkos::fence(label);
+  }
+
+  Executor exec() const { return is_device_ ? Executor(&device_) : Executor(&host_); }
+
+ private:
+  bool is_device_;
+  Kokkos::DefaultExecutionSpace device_;
+  Kokkos::DefaultHostExecutionSpace host_;
+};
+
+Address lowest_byte(Executor side, const ArrayRef& array) {
+  return {side, array.data + array.lowest_offset()};
+}
+
+/// An output that could change an element of the input before it is read.
+std::optional<std::size_t> overwriting_output(const Call& call, std::size_t input) {
+  const ArrayRef& array = call.arrays[input];
+  if (array.is_scalar) return std::nullopt;
+  for (std::size_t output = call.input_count; output < call.size(); ++output) {
+    if (overlap(array, call.arrays[output]) == Overlap::none) continue;
+    if (!same_elements(array, call.arrays[output])) return output;
+  }
+  return std::nullopt;
+}
+
+[[noreturn]] void refuse_copy(const Call& call, std::size_t i, std::string_view reason) {
+  throw ValueError(
+      concat(call.name, ": ", call.operands[i], reason, ", and no_copy forbids a copy"));
+}
+
+bool needs_temporary(const Call& call, std::size_t i) {
+  if (!call.operands[i].reachable) {
+    if (!call.may_copy) refuse_copy(call, i, " is in memory that the execution space cannot reach");
+    return true;
+  }
+  const auto output = i < call.input_count ? overwriting_output(call, i) : std::nullopt;
+  if (output && !call.may_copy) refuse_copy(call, i, concat(" overlaps ", call.operands[*output]));
+  return output.has_value();
+}
+
+}  // namespace
+
+class Staging::Temporaries {
+ public:
+  explicit Temporaries(const Call& call)
+      : near_(call.exec),
+        name_(concat(call.name, "::stage")),
+        label_(step_label(call.name, "stage")),
+        region_(concat("kufunc::", call.name)) {}
+
+  ArrayRef duplicate(const ArrayRef& input) {
+    const ArrayRef original = unstretched(input);
+    const ArrayRef copy = allocate_like(near_, original);
+    copy_elements(near_, name_, original, copy);
+    return copy;
+  }
+
+  ArrayRef stage_input(const ArrayRef& input) {
+    const Route route = plan_route(unstretched(input));
+    fetch(route);
+    return route.near;
+  }
+
+  /// A masked output is fetched first, because all of it goes back.
+  ArrayRef stage_output(const ArrayRef& output, bool masked) {
+    const Route& route = outputs_.emplace_back(plan_route(output));
+    if (masked) fetch(route);
+    return route.near;
+  }
+
+  void deliver() const {
+    for (const Route& route : outputs_) {
+      transfer_bytes(label_, lowest_byte(near_, route.near), lowest_byte(far(), route.packed),
+                     route.near.span());
+      if (!route.is_packed()) continue;
+      copy_elements(far(), name_, route.packed, route.original);
+      fence(far(), label_);
+    }
+    fence(near_, label_);
+  }
+
+ private:
+  /// Only bytes without gaps can cross, so an array with gaps is packed on its own side.
+  struct Route {
+    ArrayRef original;
+    ArrayRef packed;
+    ArrayRef near;
+
+    bool is_packed() const { return packed.data != original.data; }
+  };
+
+  Executor far() const { return far_ ? far_->exec() : Executor(std::monostate{}); }
+
+  ArrayRef allocate_like(Executor side, const ArrayRef& model) {
+    const std::int64_t bytes = element_count(model.shape) * model.element_size;
+    std::byte* const storage = buffers_.emplace_back(allocate_buffer(side, label_, bytes)).get();
+    return gapless_like(model, model.element_size, storage);
+  }
+
+  Route plan_route(const ArrayRef& original) {
+    if (!far_) far_.emplace(near_, label_);
+    return {original, is_gapless(original) ? original : allocate_like(far(), original),
+            allocate_like(near_, original)};
+  }
+
+  void fetch(const Route& route) const {
+    if (route.is_packed()) copy_elements(far(), name_, route.original, route.packed);
+    transfer_bytes(label_, lowest_byte(far(), route.packed), lowest_byte(near_, route.near),
+                   route.near.span());
+  }
+
+  Executor near_;
+  std::optional<FarSide> far_;
+  std::string name_;
+  std::string label_;
+  Kokkos::Profiling::ScopedRegion region_;
+  std::vector<Buffer> buffers_;
+  std::vector<Route> outputs_;
+};
+
+Staging::Staging(Call& call) {
+  for (std::size_t i = 0; i < call.size(); ++i) {
+    if (!needs_temporary(call, i)) continue;
+    if (!temporaries_) temporaries_ = std::make_shared<Temporaries>(call);
+    ArrayRef& array = call.arrays[i];
+    if (i >= call.input_count) {
+      array = temporaries_->stage_output(array, call.masked);
+    } else if (call.operands[i].reachable) {
+      array = temporaries_->duplicate(array);
+    } else {
+      array = temporaries_->stage_input(array);
+    }
+  }
+}
+
+void Staging::deliver() { temporaries_->deliver(); }
+
+bool transfer_directly(const Call& call) {
+  if (call.size() != 2 || call.operands[0].reachable == call.operands[1].reachable) return false;
+  const ArrayRef& from = call.arrays[0];
+  const ArrayRef& to = call.arrays[1];
+  const bool alike = from.shape == to.shape && from.strides == to.strides && !from.is_scalar;
+  if (call.masked || !alike || !is_gapless(to)) return false;
+
+  const std::string label = step_label(call.name, "transfer");
+  const FarSide far(call.exec, label);
+  const auto side = [&](std::size_t i) {
+    return call.operands[i].reachable ? call.exec : far.exec();
+  };
+  transfer_bytes(label, lowest_byte(side(0), from), lowest_byte(side(1), to), to.span());
+  return true;
+}
+
+}  // namespace kufunc::detail
