@@ -1,0 +1,56 @@
+#include "support/compare.hpp"
+
+#include <algorithm>
+#include <vector>
+
+namespace kufunc::perf {
+namespace {
+
+constexpr int rounds = 21;
+
+double seconds_per_call(const std::function<void()>& work, int calls) {
+  const Space exec;
+  exec.fence();
+  const Kokkos::Timer timer;
+  for (int call = 0; call < calls; ++call) work();
+  exec.fence();
+  return timer.seconds() / calls;
+}
+
+double median_microseconds(std::vector<double> seconds) {
+  std::ranges::sort(seconds);
+  return 1e6 * seconds[seconds.size() / 2];
+}
+
+}  // namespace
+
+void compare(benchmark::State& state, const Contest& contest) {
+  const Kokkos::View<char*> from("from", contest.bytes / 2);
+  const Kokkos::View<char*> to("to", contest.bytes / 2);
+  Kokkos::deep_copy(from, 1);
+  const auto copy = [&] { Kokkos::deep_copy(Space{}, to, from); };
+
+  copy();
+  contest.kufunc();
+  contest.plain();
+  if (!contest.agree()) return state.SkipWithError("kufunc and the plain loop disagree");
+
+  std::vector<double> own;
+  std::vector<double> copies;
+  std::vector<double> plain;
+  for ([[maybe_unused]] const auto round : state) {
+    copies.push_back(seconds_per_call(copy, contest.calls));
+    own.push_back(seconds_per_call(contest.kufunc, contest.calls));
+    plain.push_back(seconds_per_call(contest.plain, contest.calls));
+    state.SetIterationTime(own.back());
+  }
+  state.counters["kufunc"] = median_microseconds(own);
+  state.counters["copy"] = median_microseconds(copies);
+  state.counters["plain"] = median_microseconds(plain);
+}
+
+bool add_case(const char* name, void (*body)(benchmark::State&)) {
+  return benchmark::RegisterBenchmark(name, body)->Iterations(rounds)->UseManualTime() != nullptr;
+}
+
+}  // namespace kufunc::perf

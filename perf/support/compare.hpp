@@ -1,0 +1,30 @@
+#pragma once
+
+#include <Kokkos_Core.hpp>
+#include <benchmark/benchmark.h>
+
+#include <cstddef>
+#include <functional>
+
+namespace kufunc::perf {
+
+using Space = Kokkos::DefaultExecutionSpace;
+
+inline constexpr bool on_host = Kokkos::SpaceAccessibility<Space, Kokkos::HostSpace>::accessible;
+
+struct Contest {
+  std::size_t bytes;             ///< read plus written, counting each array once
+  std::function<void()> kufunc;  ///< the call under test
+  std::function<void()> plain;   ///< the obvious Kokkos loop for the same result
+  std::function<bool()> agree;   ///< whether the two wrote the same
+  int calls = 1;                 ///< per timing, for calls too short to time alone
+};
+
+/// Times the call, the plain loop and a copy of as many bytes in turn, so that all three meet the
+/// same noise, and sets a counter to the median of each.
+void compare(benchmark::State& state, const Contest& contest);
+
+/// Registers a case that calls `compare`.
+bool add_case(const char* name, void (*body)(benchmark::State&));
+
+}  // namespace kufunc::perf

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <Kokkos_Core.hpp>
+#include <benchmark/benchmark.h>
+
+#include <cstdio>
+#include <string>
+#include <vector>
+
+namespace kufunc::perf {
+
+/// Prints the counters that `compare` sets, as a Markdown table.
+class RatioTable : public benchmark::BenchmarkReporter {
+ public:
+  bool ReportContext(const Context& /*context*/) override {
+    const Kokkos::DefaultExecutionSpace exec;
+    std::printf("%s, concurrency %d; median microseconds per call\n\n", exec.name(),
+                exec.concurrency());
+    std::printf("| %-40s | %10s | %10s | %10s | %10s | %8s |\n", "Workload", "kufunc", "copy",
+                "plain", "efficiency", "speed-up");
+    std::printf("|---|--:|--:|--:|--:|--:|\n");
+    return true;
+  }
+
+  void ReportRuns(const std::vector<Run>& runs) override {
+    for (const Run& run : runs) {
+      const std::string& name = run.run_name.function_name;
+      if (!run.counters.contains("kufunc")) {
+        failed_ = true;
+        std::printf("| %-40s | wrong result |\n", name.c_str());
+        continue;
+      }
+      const double own = run.counters.at("kufunc");
+      const double copy = run.counters.at("copy");
+      const double plain = run.counters.at("plain");
+      std::printf("| %-40s | %10.3f | %10.3f | %10.3f | %10.3f | %8.2f |\n", name.c_str(), own,
+                  copy, plain, copy / own, plain / own);
+      std::fflush(stdout);
+    }
+  }
+
+  bool failed() const { return failed_; }
+
+ private:
+  bool failed_ = false;
+};
+
+}  // namespace kufunc::perf
