@@ -1,0 +1,162 @@
+#include <kufunc/engine/detail/run.hpp>
+
+#include <catch2/catch_template_test_macros.hpp>
+#include <catch2/catch_test_macros.hpp>
+
+#include <array>
+#include <cstdint>
+#include <limits>
+#include <utility>
+#include <vector>
+
+#include "bodies.hpp"
+#include "support/arrays.hpp"
+#include "support/random.hpp"
+#include "support/recorder.hpp"
+#include "support/spaces.hpp"
+
+namespace kufunc::test {
+namespace {
+
+constexpr std::int64_t two_to(int power) { return std::int64_t{1} << power; }
+
+/// A plan from one array of bytes to another. They are only described, never touched.
+struct PlannedCopy {
+  PlannedCopy(std::byte* data, const Shape& shape, const Strides& from, const Strides& to)
+      : plan(detail::make_plan(std::array{detail::make_array_ref(data, 1, shape, from),
+                                          detail::make_array_ref(data, 1, shape, to)},
+                               1, streams)) {}
+
+  std::array<detail::Stream, 2> streams;
+  detail::Plan plan;
+};
+
+TEST_CASE("a plan sorts and merges axes") {
+  std::array<std::byte, 256> memory{};
+  const auto extents = [&](const Shape& shape, const Strides& from, const Strides& to) {
+    return PlannedCopy(memory.data(), shape, from, to).plan.extents;
+  };
+  CHECK(extents({2, 3, 4}, {12, 4, 1}, {12, 4, 1}) == Shape{24});
+  CHECK(extents({2, 3, 4}, {1, 2, 6}, {1, 2, 6}) == Shape{24});
+  CHECK(extents({2, 3, 4}, {0, 0, 0}, {3, 1, 6}) == Shape{24});
+  CHECK(extents({2, 1, 4}, {4, 99, 1}, {4, 7, 1}) == Shape{8});
+  CHECK(extents({2, 3, 4}, {18, 6, 1}, {12, 4, 1}) == Shape{4, 6});
+  CHECK(extents({2, 3, 4}, {1, 0, 0}, {12, 4, 1}) == Shape{12, 2});
+  CHECK(extents({2, 3, 4}, {1, 2, 6}, {12, 4, 1}) == Shape{4, 3, 2});
+  CHECK(extents({}, {}, {}) == Shape{1});
+}
+
+TEST_CASE("a plan walks a reversed output forward") {
+  std::array<std::byte, 16> memory{};
+  const PlannedCopy copy(&memory[8], {4}, {1}, {-1});
+  CHECK(copy.streams[0].data == &memory[11]);
+  CHECK(copy.streams[0].strides == Strides{-1});
+  CHECK(copy.streams[1].data == &memory[5]);
+  CHECK(copy.streams[1].strides == Strides{1});
+}
+
+TEST_CASE("a Divider is exact below 2^31") {
+  constexpr std::int64_t most = std::numeric_limits<std::int32_t>::max();
+  Random random(1);
+  std::vector<std::int64_t> divisors = counting<std::int64_t>(1000, 1);
+  for (int power = 10; power <= 30; ++power) {
+    const std::int64_t round = two_to(power);
+    divisors.insert(divisors.end(), {round - 1, round, round + 1, 2 * round - 1});
+    for (int i = 0; i < 20; ++i) divisors.push_back(random.between(round, 2 * round - 1));
+  }
+  for (const std::int64_t divisor : divisors) {
+    // An inexact multiplier shows first beside the largest multiples.
+    const std::int64_t last = most / divisor * divisor;
+    for (const std::int64_t n :
+         {std::int64_t{0}, divisor - 1, divisor, last - 1, last, most, random.between(0, most)}) {
+      CAPTURE(n, divisor);
+      auto quotient = static_cast<std::uint32_t>(n);
+      const std::int64_t remainder = detail::Divider(divisor).split(quotient);
+      REQUIRE(remainder == n % divisor);
+      REQUIRE(std::int64_t{quotient} == n / divisor);
+    }
+  }
+}
+
+/// Address space for offsets past 2^32, of which the tests touch a few pages.
+template <class Memory>
+ByteView<Memory> vast_memory() {
+  return ByteView<Memory>(Kokkos::view_alloc(Kokkos::WithoutInitializing, "vast"),
+                          two_to(32) + two_to(20));
+}
+
+TEST_CASE("the largest offset or count decides whether a plan fits 32 bits") {
+  std::byte origin{};
+  const auto fits = [&](const Shape& shape, const Strides& from, const Strides& to) {
+    return detail::fits_32_bits(PlannedCopy(&origin, shape, from, to).plan);
+  };
+  CHECK(fits({2}, {two_to(31) - 1}, {1}));
+  CHECK_FALSE(fits({2}, {two_to(31)}, {1}));
+  CHECK_FALSE(fits({2}, {1}, {two_to(31)}));
+  CHECK_FALSE(fits({2}, {-two_to(31) - 1}, {1}));
+  CHECK_FALSE(fits({2, 2}, {two_to(30), two_to(30)}, {2, 1}));
+  CHECK(fits({two_to(30)}, {0}, {1}));
+  CHECK_FALSE(fits({two_to(31)}, {0}, {1}));
+}
+
+TEST_CASE("the pieces of a long plan fit 32 bits and cover it once") {
+  const auto memory = vast_memory<Kokkos::HostSpace>();
+  auto* const data = reinterpret_cast<std::byte*>(memory.data());
+  const std::int64_t count = two_to(32) + 5;
+  const PlannedCopy copy(data, {count}, {0}, {1});
+
+  std::int64_t covered = 0;
+  detail::for_each_piece(copy.plan, [&](const detail::Plan& piece) {
+    CHECK(detail::fits_32_bits(piece));
+    CHECK(piece.streams[0].data == data);
+    CHECK(piece.streams[1].data - data == covered);
+    covered += element_count(piece.extents);
+  });
+  CHECK(covered == count);
+}
+
+TEMPLATE_LIST_TEST_CASE("each device kernel reaches planes 2^31 bytes apart", "", ExecutionSpaces) {
+  using Memory = TestType::memory_space;
+  constexpr std::int64_t side = 70;
+  constexpr std::int64_t area = side * side;
+  const auto memory = vast_memory<Memory>();
+  const auto plane = [&](std::int64_t i) { return memory.data() + i * two_to(31); };
+
+  // The input's planes run backward, and each output plane follows an input plane.
+  const auto check = [&](const std::string& strategy, std::int64_t row, std::int64_t column) {
+    CAPTURE(strategy);
+    for (std::int64_t i = 0; i < 3; ++i) {
+      const auto values = counting<std::uint8_t>(4 * area, i);
+      upload<Memory>(plane(i), std::as_bytes(std::span(values)));
+    }
+    const Shape shape{3, side, side};
+    const std::int64_t step = strategy == "strided" ? 2 : 1;
+    const Strides to{two_to(31), step * side, step};
+    const std::array arrays{detail::make_array_ref(plane(2), 1, shape, {-two_to(31), row, column}),
+                            detail::make_array_ref(plane(0) + area, 1, shape, to)};
+    using Increment = Mix<detail::Tuple<std::uint8_t>, detail::Tuple<std::uint8_t>>;
+    const Events events = record([&] { DeviceKernels<TestType>::run(Increment{}, arrays); });
+    CHECK(labels(events.kernels) == Labels(3, "kufunc::mix::" + strategy));
+
+    for (std::int64_t i = 0; i < 3; ++i) {
+      std::vector<std::uint8_t> expected;
+      for (const std::int64_t at : element_offsets({side, side}, {row, column})) {
+        expected.push_back(static_cast<std::uint8_t>(2 - i + at + 1));
+      }
+      CHECK(read_elements<Memory>(plane(i) + area, {area}, {step}) == expected);
+    }
+  };
+  check("packets", side, 1);
+  check("strided", side, 1);
+  check("tiles", 1, side);
+}
+
+TEST_CASE("a kernel's argument is small") {
+  using Float = std::uint32_t;
+  using Binary = Mix<detail::Tuple<Float, Float>, detail::Tuple<Float>>;
+  STATIC_CHECK(sizeof(detail::RowKernel<Binary, 4>) <= 512);
+  STATIC_CHECK(sizeof(detail::TileKernel<Binary>) <= 512);
+}
+
+}  // namespace
+}  // namespace kufunc::test

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <Kokkos_Core.hpp>
+
+#include <type_traits>
+
+namespace kufunc::test {
+
+template <class... Spaces>
+struct SpaceList {};
+
+template <class Ignored, class... Spaces>
+using SpacesAfter = SpaceList<Spaces...>;
+
+/// Every enabled execution space, for TEMPLATE_LIST_TEST_CASE.
+// clang-format off
+using ExecutionSpaces = SpacesAfter<void
+#ifdef KOKKOS_ENABLE_CUDA
+    , Kokkos::Cuda
+#endif
+#ifdef KOKKOS_ENABLE_OPENMP
+    , Kokkos::OpenMP
+#endif
+#ifdef KOKKOS_ENABLE_THREADS
+    , Kokkos::Threads
+#endif
+#ifdef KOKKOS_ENABLE_SERIAL
+    , Kokkos::Serial
+#endif
+    >;
+// clang-format on
+
+template <class Space>
+inline constexpr bool is_host = Kokkos::SpaceAccessibility<Space, Kokkos::HostSpace>::accessible;
+
+inline constexpr bool has_device = !is_host<Kokkos::DefaultExecutionSpace>;
+
+/// The memory that `Space` cannot reach. A build without a device has none, and this is HostSpace.
+template <class Space>
+using FarMemory = std::conditional_t<is_host<Space>, Kokkos::DefaultExecutionSpace::memory_space,
+                                     Kokkos::HostSpace>;
+
+/// An instance other than the default one: on a device, a stream of its own.
+template <class Space>
+Space new_instance() {
+  return Kokkos::Experimental::partition_space(Space{}, 1)[0];
+}
+
+}  // namespace kufunc::test
