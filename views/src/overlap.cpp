@@ -31,6 +31,7 @@ class BoundedSum {
     for (std::size_t i = count_; i-- > 0;) {
       terms_[i].reach = terms_[i + 1].reach + terms_[i].step * terms_[i].limit;
       terms_[i].divisor = std::gcd(terms_[i + 1].divisor, terms_[i].step);
+      bound_trades(i);
     }
     slack_ = slack;
     if (search(0, target)) return Overlap::some;
@@ -43,7 +44,23 @@ class BoundedSum {
     std::int64_t limit = 0;
     std::int64_t reach = 0;    ///< the largest sum of this term and those after it
     std::int64_t divisor = 0;  ///< what every such sum is a multiple of
+    std::int64_t room_to_trade = 0;
+    std::int64_t rest_after_trades = 0;
   };
+
+  /// Some steps of a later term equal fewer steps of this one. While this one has room for them,
+  /// sums that allow such a trade repeat others, so the later terms need not reach as far.
+  void bound_trades(std::size_t i) {
+    Term& term = terms_[i];
+    for (std::size_t j = i + 1; j < count_; ++j) {
+      const Term& later = terms_[j];
+      const std::int64_t common = std::gcd(term.step, later.step);
+      const std::int64_t kept = std::min(later.limit, term.step / common - 1);
+      term.rest_after_trades += later.step * kept;
+      if (kept < later.limit)
+        term.room_to_trade = std::max(term.room_to_trade, later.step / common);
+    }
+  }
 
   bool search(std::size_t i, std::int64_t target) {
     const Term& term = terms_[i];
@@ -51,9 +68,11 @@ class BoundedSum {
     if (i == count_) return true;
     if (target % term.divisor > slack_) return false;
 
-    const std::int64_t rest = terms_[i + 1].reach + slack_;
+    const auto rest = [&](std::int64_t x) {
+      return term.limit - x >= term.room_to_trade ? term.rest_after_trades : terms_[i + 1].reach;
+    };
     for (std::int64_t x = std::min(term.limit, target / term.step);
-         x >= 0 && target - x * term.step <= rest && --budget_ >= 0; --x) {
+         x >= 0 && target - x * term.step <= rest(x) + slack_ && --budget_ >= 0; --x) {
       if (search(i + 1, target - x * term.step)) return true;
     }
     return false;
