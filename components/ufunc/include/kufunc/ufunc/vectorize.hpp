@@ -20,6 +20,12 @@ struct WithIdentity : Reorderable {
   T identity;
 };
 
+/// Reports a faulty list of loops where it is written, and not at the first call.
+template <class... Loops>
+constexpr void check_loops(TypeList<Loops...> /*loops*/) {
+  if constexpr (sizeof...(Loops) > 0) static_cast<void>(LoopSet<Loops...>::size);
+}
+
 }  // namespace detail
 
 /// A function of scalars that applies to whole arrays. Made by `vectorize`; hold it as `auto`.
@@ -27,7 +33,9 @@ template <class Functor, class Loops, class Algebra = detail::Ordered>
 class Ufunc {
  public:
   constexpr Ufunc(detail::Name name, const Functor& functor, const Algebra& algebra = {})
-      : name_(name), functor_(functor), algebra_(algebra) {}
+      : name_(name), functor_(functor), algebra_(algebra) {
+    detail::check_loops(Loops{});
+  }
 
   /// `f([exec,] inputs..., options...)`. With `out`, it returns nothing and neither allocates nor
   /// fences. The result is as if all inputs were read before any output was written.
@@ -88,8 +96,9 @@ constexpr auto vectorize(std::string_view name, const Functor& functor) {
   static_assert(std::is_class_v<Functor>,
                 "kufunc: a ufunc is made from a struct or a lambda, since a device cannot call a "
                 "function pointer.");
-  if constexpr (sizeof...(Loops) > 0) static_cast<void>(detail::LoopSet<Loops...>::size);
-  return Ufunc<Functor, detail::TypeList<Loops...>>(detail::Name(name), functor);
+  if constexpr (std::is_class_v<Functor>) {
+    return Ufunc<Functor, detail::TypeList<Loops...>>(detail::Name(name), functor);
+  }
 }
 
 }  // namespace kufunc

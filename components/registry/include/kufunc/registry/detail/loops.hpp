@@ -24,8 +24,14 @@ struct TypeList {
   }
 };
 
+// A class, because g++ 12 cannot expand a pack into an alias of a fold.
 template <class... Lists>
-using Joined = decltype((TypeList<>{} + ... + Lists{}));
+struct Join {
+  using type = decltype((TypeList<>{} + ... + Lists{}));
+};
+
+template <class... Lists>
+using Joined = Join<Lists...>::type;
 
 template <bool Keep, class T>
 using ListIf = std::conditional_t<Keep, TypeList<T>, TypeList<>>;
@@ -41,6 +47,10 @@ template <class Loop>
 struct LoopTypes {
   static_assert(std::is_function_v<Loop>,
                 "kufunc: a loop is a function type, such as float(float, float).");
+
+  // These keep that sentence the only error.
+  using Inputs = TypeList<>;
+  using Outputs = TypeList<>;
 };
 
 template <class Result, class... Parameters>
