@@ -2,6 +2,8 @@
 
 #include <Kokkos_Core.hpp>
 
+#include <array>
+#include <bit>
 #include <cstddef>
 #include <cstring>
 #include <span>
@@ -37,9 +39,9 @@ Bytes download(const void* from, std::size_t count) {
 
 template <class T>
 T load(const std::byte* from) {
-  Kokkos::Array<std::byte, sizeof(T)> bytes{};
+  std::array<std::byte, sizeof(T)> bytes{};
   std::memcpy(bytes.data(), from, sizeof(T));
-  return Kokkos::bit_cast<T>(bytes);
+  return std::bit_cast<T>(bytes);
 }
 
 template <class T>

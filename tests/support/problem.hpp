@@ -1,12 +1,13 @@
 #pragma once
 
+#include <kufunc/views/detail/text.hpp>
 #include <kufunc/views/dtype.hpp>
 
 #include <algorithm>
 #include <cstdint>
 #include <functional>
+#include <span>
 #include <string>
-#include <type_traits>
 #include <vector>
 
 #include "support/bytes.hpp"
@@ -49,12 +50,10 @@ struct Problem {
 enum class Sharing : std::uint8_t { same_elements, any };
 
 inline std::string to_string(const Problem& problem) {
-  std::string text = "shape " + kufunc::to_string(problem.shape);
+  std::string text = detail::concat("shape ", problem.shape);
   for (const Placement& array : problem.arrays) {
-    text += "\n" + std::string(kufunc::to_string(array.type.dtype)) + " of " +
-            std::to_string(array.type.size) + " bytes at " + std::to_string(array.offset()) +
-            ", shape " + kufunc::to_string(array.shape) + ", strides " +
-            kufunc::to_string(array.strides);
+    text += detail::concat("\n", array.type.dtype, " of ", array.type.size, " bytes at ",
+                           array.offset(), ", shape ", array.shape, ", strides ", array.strides);
   }
   return text;
 }

@@ -3,6 +3,7 @@
 #include <kufunc/engine/detail/label.hpp>
 #include <kufunc/engine/detail/memory.hpp>
 #include <kufunc/engine/detail/transfer.hpp>
+#include <kufunc/views/detail/overlap.hpp>
 
 #include <Kokkos_Profiling_ScopedRegion.hpp>
 
@@ -48,6 +49,14 @@ ArrayRef part_of(const ArrayRef& array, const Shape& start, const Shape& extents
   return part;
 }
 
+/// Whether array `i` is a mask that one output would replace before another is stored through it.
+bool is_overwritten_mask(const Call& call, std::size_t i) {
+  return call.masked && i + 1 == call.input_count && !call.arrays[i].is_scalar &&
+         std::ranges::any_of(call.arrays.subspan(call.input_count), [&](const ArrayRef& output) {
+           return same_elements(call.arrays[i], output);
+         });
+}
+
 class Converter {
  public:
   Converter(const Call& call, std::span<const DType> dtypes, const Shape& piece)
@@ -58,7 +67,7 @@ class Converter {
         buffers_(call.size()) {
     const Shape origin = Shape::filled(piece.rank(), 0);
     for (std::size_t i = 0; i < call.size(); ++i) {
-      if (call.operands[i].stored == dtypes[i]) continue;
+      if (call.operands[i].stored == dtypes[i] && !is_overwritten_mask(call, i)) continue;
       const std::int64_t elements = element_count(part_of(call.arrays[i], origin, piece).shape);
       // Results that the mask skips are converted with the rest, so they must be valid values.
       const bool skips = call.masked && i >= call.input_count;
@@ -84,20 +93,19 @@ class Converter {
     }
     launch(call_.exec, call_.name, functor, exact);
     for (std::size_t i = call_.input_count; i < call_.size(); ++i) {
-      if (buffers_[i]) store(i, exact[i], parts);
+      if (buffers_[i]) store(i, exact, parts[i]);
     }
   }
 
   void finish() const { fence(call_.exec, label_); }
 
  private:
-  void store(std::size_t i, const ArrayRef& results, std::span<const ArrayRef> parts) const {
-    const ArrayRef& output = parts[i];
+  void store(std::size_t i, std::span<const ArrayRef> exact, const ArrayRef& output) const {
     const ArrayRef converted =
         call_.masked ? gapless_like(output, output.element_size, converted_results_.get()) : output;
-    convert_elements(call_.exec, name_, results, dtypes_[i], converted, call_.operands[i].stored);
+    convert_elements(call_.exec, name_, exact[i], dtypes_[i], converted, call_.operands[i].stored);
     if (call_.masked)
-      copy_selected(call_.exec, name_, converted, parts[call_.input_count - 1], output);
+      copy_selected(call_.exec, name_, converted, exact[call_.input_count - 1], output);
   }
 
   const Call& call_;
