@@ -17,7 +17,7 @@ kufunc_extend_header(KokkosCore_Config_DeclareBackend.hpp "#include <decl/Kokkos
 kufunc_extend_header(KokkosCore_Config_FwdBackend.hpp "#include <fwd/Kokkos_Fwd_CUDA.hpp>")
 kufunc_extend_header(KokkosCore_Config_SetupBackend.hpp "#include <setup/Kokkos_Setup_Cuda.hpp>")
 
-# Compiles the sources of a host target again, with that target's include folders and definitions.
+# Compiles the sources of a host target again, as one unit, with that target's flags.
 # No ccache: it would hash only nvcc's device pass.
 function(kufunc_compile_with_nvcc target)
   get_target_property(folder ${target} SOURCE_DIR)
@@ -27,25 +27,26 @@ function(kufunc_compile_with_nvcc target)
   set(includes "$<TARGET_PROPERTY:${target},INCLUDE_DIRECTORIES>")
   set(definitions "$<TARGET_PROPERTY:${target},COMPILE_DEFINITIONS>")
 
-  foreach(source IN LISTS sources)
-    cmake_path(ABSOLUTE_PATH source BASE_DIRECTORY ${folder})
-    cmake_path(RELATIVE_PATH source BASE_DIRECTORY ${PROJECT_SOURCE_DIR} OUTPUT_VARIABLE name)
-    string(MAKE_C_IDENTIFIER ${name} stem)
-    set(object cuda_check/${stem}.o)
-    add_custom_command(
-      OUTPUT ${object}
-      COMMAND
-        ${KUFUNC_NVCC} -x cu -std=c++20 -arch=sm_90 --extended-lambda -ccbin ${CMAKE_CXX_COMPILER}
-        -Werror all-warnings -Xcompiler=-fopenmp,-Wall,-Wextra
-        "-isystem;$<JOIN:${system},;-isystem;>" "-I$<JOIN:${includes},;-I>"
-        "$<$<BOOL:${definitions}>:-D$<JOIN:${definitions},;-D>>"
-        -MD -MF ${object}.d -c ${source} -o ${object}
-      DEPENDS ${source}
-      DEPFILE ${object}.d
-      COMMENT "nvcc ${name}"
-      COMMAND_EXPAND_LISTS VERBATIM)
-    target_sources(kufunc_cuda_check PRIVATE ${PROJECT_BINARY_DIR}/${object})
-  endforeach()
+  list(TRANSFORM sources PREPEND ${folder}/ REGEX "^[^/]")
+  list(TRANSFORM sources REPLACE ".+" "#include \"\\0\"\n")
+  string(JOIN "" text ${sources})
+  set(source ${PROJECT_BINARY_DIR}/cuda_check/${target}.cpp)
+  file(CONFIGURE OUTPUT ${source} CONTENT "${text}" @ONLY)
+
+  set(object cuda_check/${target}.o)
+  add_custom_command(
+    OUTPUT ${object}
+    COMMAND
+      ${KUFUNC_NVCC} -x cu -std=c++20 -arch=sm_90 --extended-lambda -ccbin ${CMAKE_CXX_COMPILER}
+      -Werror all-warnings -Xcompiler=-fopenmp,-Wall,-Wextra
+      "-isystem;$<JOIN:${system},;-isystem;>" "-I$<JOIN:${includes},;-I>"
+      "$<$<BOOL:${definitions}>:-D$<JOIN:${definitions},;-D>>"
+      -MD -MF ${object}.d -c ${source} -o ${object}
+    DEPENDS ${source}
+    DEPFILE ${object}.d
+    COMMENT "nvcc ${target}"
+    COMMAND_EXPAND_LISTS VERBATIM)
+  target_sources(kufunc_cuda_check PRIVATE ${PROJECT_BINARY_DIR}/${object})
 endfunction()
 
 file(GLOB kernels CONFIGURE_DEPENDS tests/cuda/*.cpp)

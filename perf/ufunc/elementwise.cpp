@@ -115,7 +115,7 @@ void add_interiors(benchmark::State& state) {
   using Field = Kokkos::View<double***, Kokkos::LayoutRight>;
   constexpr std::size_t ghosts = 2;
   constexpr std::size_t n = cube_side + 2 * ghosts;
-  const auto interior = [](const Field& field) {
+  const auto interior = [&](const Field& field) {
     const Kokkos::pair<std::size_t, std::size_t> inside{ghosts, n - ghosts};
     return Kokkos::subview(field, inside, inside, inside);
   };
@@ -138,6 +138,7 @@ void add_interiors(benchmark::State& state) {
     add_case("column + row", column_plus_row) &&
     add_case("a + transposed b", plus_transposed<float>) &&
     add_case("a + transposed b, float64", plus_transposed<double>) &&
+    add_case("a + transposed b, int8", plus_transposed<std::int8_t>) &&
     add_case("float64 interior, 2 ghost cells", add_interiors) &&
     add_case("add, 1024 elements", add_vectors<float, float, float, 1024>) &&
     add_case("add, 16 elements", add_vectors<float, float, float, 16>);

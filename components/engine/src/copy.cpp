@@ -17,7 +17,7 @@ template <class Word>
 struct CopyWord {
   using Inputs = Tuple<Word>;
   using Outputs = Tuple<Word>;
-  static constexpr bool takes_scalars = true;
+  [[maybe_unused]] static constexpr bool takes_scalars = true;
   KOKKOS_FUNCTION Outputs operator()(const Inputs& inputs) const { return inputs; }
 };
 
@@ -25,7 +25,7 @@ template <class Word>
 struct CopySelectedWord {
   using Inputs = Tuple<Word, bool>;
   using Outputs = Tuple<Word>;
-  static constexpr bool takes_scalars = true;
+  [[maybe_unused]] static constexpr bool takes_scalars = true;
   KOKKOS_FUNCTION bool selects(const Inputs& inputs) const { return get<1>(inputs); }
   KOKKOS_FUNCTION Outputs operator()(const Inputs& inputs) const { return {{get<0>(inputs)}}; }
 };

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdlib>
+#include <new>
 
 namespace kufunc::detail {
 namespace {
@@ -34,9 +35,10 @@ Plan make_plan(std::span<const ArrayRef> arrays, std::size_t input_count,
                std::span<Stream> storage) {
   Plan plan{{}, storage, input_count};
   for (std::size_t i = 0; i < arrays.size(); ++i) {
-    storage[i].data = arrays[i].data;
-    storage[i].element_size = arrays[i].element_size;
-    storage[i].is_scalar = arrays[i].is_scalar;
+    Stream& stream = *new (&storage[i]) Stream;
+    stream.data = arrays[i].data;
+    stream.element_size = arrays[i].element_size;
+    stream.is_scalar = arrays[i].is_scalar;
   }
 
   // An output cannot overlap itself, so the first one's strides order the axes completely.

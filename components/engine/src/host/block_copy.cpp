@@ -3,6 +3,8 @@
 #include <array>
 #include <cstring>
 
+#include "transpose.hpp"
+
 namespace kufunc::detail {
 namespace {
 
@@ -10,7 +12,12 @@ struct Axis {
   std::int64_t extent = 1;
   std::int64_t from_stride = 0;
   std::int64_t to_stride = 0;
+
+  Axis cut_to(std::int64_t length) const { return {length, from_stride, to_stride}; }
 };
+
+template <std::int64_t N>
+using Fixed = std::integral_constant<std::int64_t, N>;
 
 /// Moves one element. `Size` is an integral_constant for the common sizes, which makes the
 /// `memcpy` a single instruction.
@@ -56,12 +63,25 @@ void copy_strip(Mover move, const std::byte* __restrict from, std::byte* __restr
   }
 }
 
+/// Prefetches `count` lines from line `first` on, on whichever side they are unbroken.
+void prefetch_lines(const std::byte* from, const std::byte* to, std::int64_t size, Axis across,
+                    Axis along, std::int64_t first, std::int64_t count) {
+  for (std::int64_t k = first; k < std::min(first + count, across.extent); ++k) {
+    if (along.from_stride == size)
+      prefetch_stretch(from + k * across.from_stride, along.extent * size);
+    if (along.to_stride == size) prefetch_stretch(to + k * across.to_stride, along.extent * size);
+  }
+}
+
+constexpr std::int64_t lines_ahead = 8;
+
 /// Copies a plane in strips that run along one axis. A strip is narrow enough for all its lines to
 /// stay in cache even when they fall in the same set, as with extents that are powers of two.
 template <class Mover>
-void copy_plane(Mover move, const std::byte* from, std::byte* to, Axis across, Axis along) {
+void copy_strips(Mover move, const std::byte* from, std::byte* to, Axis across, Axis along) {
   constexpr int width = 4;
   for (std::int64_t k = 0; k < across.extent; k += width) {
+    prefetch_lines(from, to, move.size, across, along, k + lines_ahead, width);
     const std::byte* const source = from + k * across.from_stride;
     std::byte* const target = to + k * across.to_stride;
     switch (across.extent - k) {
@@ -70,6 +90,39 @@ void copy_plane(Mover move, const std::byte* from, std::byte* to, Axis across, A
       case 3: copy_strip<3>(move, source, target, across, along); break;
       default: copy_strip<width>(move, source, target, across, along);
     }
+  }
+}
+
+template <class Mover>
+void copy_plane(Mover move, const std::byte* from, std::byte* to, Axis across, Axis along) {
+  copy_strips(move, from, to, across, along);
+}
+
+/// The same, in whole squares as far as the plane is a true transposition.
+template <std::int64_t Size>
+  requires(Size < 16)
+void copy_plane(Move<Fixed<Size>> move, const std::byte* from, std::byte* to, Axis across,
+                Axis along) {
+  if (along.from_stride != Size || across.to_stride != Size) {
+    return copy_strips(move, from, to, across, along);
+  }
+  constexpr std::int64_t side = square_side<Size>;
+  const std::int64_t lines = across.extent / side * side;
+  const std::int64_t length = along.extent / side * side;
+  for (std::int64_t k = 0; k < lines; k += side) {
+    prefetch_lines(from, to, Size, across, along, k + std::max(lines_ahead, side), side);
+    for (std::int64_t i = 0; i < length; i += side) {
+      transpose_square<Size>(from + k * across.from_stride + i * Size, across.from_stride,
+                             to + i * along.to_stride + k * Size, along.to_stride);
+    }
+  }
+  if (length < along.extent) {
+    copy_strips(move, from + length * Size, to + length * along.to_stride, across.cut_to(lines),
+                along.cut_to(along.extent - length));
+  }
+  if (lines < across.extent) {
+    copy_strips(move, from + lines * across.from_stride, to + lines * Size,
+                across.cut_to(across.extent - lines), along);
   }
 }
 
@@ -108,25 +161,32 @@ struct Walk {
   }
 };
 
-template <std::int64_t N>
-constexpr std::integral_constant<std::int64_t, N> bytes;
+template <class Visitor>
+void with_size(std::int64_t size, const Visitor& visitor) {
+  switch (size) {
+    case 1: return visitor(Fixed<1>{});
+    case 2: return visitor(Fixed<2>{});
+    case 4: return visitor(Fixed<4>{});
+    case 8: return visitor(Fixed<8>{});
+    case 16: return visitor(Fixed<16>{});
+    default: return visitor(size);
+  }
+}
 
 }  // namespace
 
 void copy_block(const Stream& from, const Stream& to, const Shape& extents, const bool* selected) {
   const Walk walk(from, to, extents);
-  const auto copy = [&]<class Size>(Size size) {
+  with_size(from.element_size, [&]<class Size>(Size size) {
     if (selected == nullptr) return walk.copy(Move<Size>{size}, from.data, to.data, walk.rank - 1);
     walk.copy(MoveSelected<Size>{size, from.data, selected}, from.data, to.data, walk.rank - 1);
-  };
-  switch (from.element_size) {
-    case 1: return copy(bytes<1>);
-    case 2: return copy(bytes<2>);
-    case 4: return copy(bytes<4>);
-    case 8: return copy(bytes<8>);
-    case 16: return copy(bytes<16>);
-    default: return copy(from.element_size);
-  }
+  });
+}
+
+void repeat_element(const std::byte* element, std::int64_t size, std::byte* buffer) {
+  with_size(size, [&]<class Size>(Size fixed) {
+    copy_line(Move<Size>{fixed}, element, buffer, {repeat_length, 0, fixed});
+  });
 }
 
 }  // namespace kufunc::detail

@@ -66,7 +66,9 @@ Blocking describe_blocking(const Plan& plan, const Shape& block) {
   for (std::size_t i = 0; i < plan.streams.size(); ++i) {
     const Stream& stream = plan.streams[i];
     if (has_unit_stride_runs(stream, blocking)) continue;
-    blocking.buffered |= std::uint64_t{1} << i;
+    const bool repeats =
+        stream.strides[0] == 0 && blocking.run_axes == 1 && block[0] >= 2 * repeat_length;
+    (repeats ? blocking.repeated : blocking.buffered) |= std::uint64_t{1} << i;
     const bool disagrees = stream.strides[0] != 0 && stream.fastest_axis() != 0;
     blocking.strategy =
         std::max(blocking.strategy, disagrees ? Strategy::blocked : Strategy::buffered);
@@ -75,15 +77,25 @@ Blocking describe_blocking(const Plan& plan, const Shape& block) {
 }
 
 std::int64_t buffer_bytes(const Plan& plan, const Blocking& blocking) {
-  if (blocking.buffered == 0) return 0;
   std::int64_t bytes = 0;
-  bool buffers_output = false;
   for (std::size_t i = 0; i < plan.streams.size(); ++i) {
-    if (!blocking.is_buffered(i)) continue;
-    bytes += blocking.buffer_size(plan.streams[i].element_size);
-    buffers_output = i >= plan.input_count;
+    bytes += blocking.buffer_size(i, plan.streams[i].element_size);
   }
-  return bytes + (buffers_output ? blocking.buffer_size(sizeof(bool)) : 0);
+  // A buffered output needs a flag for each element, in case of a mask.
+  const bool buffers_output = (blocking.buffered >> plan.input_count) != 0;
+  return bytes + (buffers_output ? element_count(blocking.block) : 0);
+}
+
+/// Spends what is left of the buffers on longer runs.
+Blocking widened(const Plan& plan, const Blocking& blocking, std::int64_t blocks_wanted) {
+  if (blocking.strategy != Strategy::blocked || blocking.block[0] == plan.extents[0])
+    return blocking;
+  Shape block = blocking.block;
+  block[0] = std::min(2 * block[0], plan.extents[0]);
+  const Blocking wider = describe_blocking(plan, block);
+  const bool fits =
+      buffer_bytes(plan, wider) <= buffer_capacity && wider.block_count >= blocks_wanted;
+  return fits ? widened(plan, wider, blocks_wanted) : blocking;
 }
 
 }  // namespace
@@ -105,7 +117,9 @@ Blocking choose_blocking(const Plan& plan, int threads) {
     }
     // Blocks of one element, where the search ends, need no buffer.
     const bool fits = buffer_bytes(plan, blocking) <= buffer_capacity;
-    if (stretch == 1 || (fits && blocking.block_count >= blocks_wanted)) return blocking;
+    if (stretch == 1) return blocking;
+    if (fits && blocking.block_count >= blocks_wanted)
+      return widened(plan, blocking, blocks_wanted);
     stretch /= 2;
   }
 }

@@ -14,13 +14,12 @@ class BlockWalker {
  public:
   BlockWalker(const Plan& plan, const Blocking& blocking, RunLoop loop, std::byte* storage)
       : plan_(plan), blocking_(blocking), loop_(loop) {
-    if (blocking.buffered == 0) return;
+    if (storage == nullptr) return;
     buffer_strides_ = dense_strides(blocking.block, Order::column_major);
     for (std::size_t i = 0; i < plan.streams.size(); ++i) {
-      if (!blocking.is_buffered(i)) continue;
       buffers_[i] = storage;
       held_[i] = nullptr;
-      storage += blocking.buffer_size(plan.streams[i].element_size);
+      storage += blocking.buffer_size(i, plan.streams[i].element_size);
     }
     const bool buffers_output = (blocking.buffered >> plan.input_count) != 0;
     if (loop.masked && buffers_output) selected_ = reinterpret_cast<bool*>(storage);
@@ -83,9 +82,9 @@ class BlockWalker {
   }
 
   void run_all(const Pointers& data, bool* selected, const Shape& extents, int axis,
-               std::int64_t run_length) const {
-    if (axis < blocking_.run_axes)
-      return loop_.function(loop_.body, data.data(), selected, run_length);
+               std::int64_t run_length) {
+    if (axis < blocking_.run_axes) return run_one(data, selected, run_length);
+    const bool prefetches = blocking_.strategy == Strategy::blocked && axis == blocking_.run_axes;
     Pointers inner;
     for (std::int64_t at = 0; at < extents[axis]; ++at) {
       const std::int64_t in_buffer = at * buffer_strides_[axis];
@@ -94,8 +93,36 @@ class BlockWalker {
         inner[i] = data[i] + (blocking_.is_buffered(i) ? in_buffer * stream.element_size
                                                        : at * stream.strides[axis]);
       }
+      if (prefetches && at + 2 < extents[axis]) prefetch_runs(inner, axis, run_length);
       run_all(inner, selected == nullptr ? nullptr : selected + in_buffer, extents, axis - 1,
               run_length);
+    }
+  }
+
+  void run_one(const Pointers& data, bool* selected, std::int64_t length) {
+    if (blocking_.repeated == 0) return loop_.function(loop_.body, data.data(), selected, length);
+    for (std::size_t i = 0; i < plan_.input_count; ++i) {
+      if (!blocking_.is_repeated(i) || held_[i] == data[i]) continue;
+      repeat_element(data[i], plan_.streams[i].element_size, buffers_[i]);
+      held_[i] = data[i];
+    }
+    Pointers part;
+    for (std::int64_t at = 0; at < length; at += repeat_length) {
+      for (std::size_t i = 0; i < plan_.streams.size(); ++i) {
+        part[i] =
+            blocking_.is_repeated(i) ? buffers_[i] : data[i] + at * plan_.streams[i].element_size;
+      }
+      loop_.function(loop_.body, part.data(), selected == nullptr ? nullptr : selected + at,
+                     std::min(repeat_length, length - at));
+    }
+  }
+
+  /// Prefetches the runs two steps along `axis` from these.
+  void prefetch_runs(const Pointers& runs, int axis, std::int64_t run_length) const {
+    for (std::size_t i = 0; i < plan_.streams.size(); ++i) {
+      if (blocking_.is_buffered(i) || blocking_.is_repeated(i)) continue;
+      const Stream& stream = plan_.streams[i];
+      prefetch_stretch(runs[i] + 2 * stream.strides[axis], run_length * stream.element_size);
     }
   }
 
@@ -124,7 +151,8 @@ void walk(BlockWalker&& walker, std::int64_t first, std::int64_t last) {
 
 void run_blocks(const Plan& plan, const Blocking& blocking, RunLoop loop, std::int64_t first,
                 std::int64_t last) {
-  if (blocking.buffered != 0) return walk_with_buffers(plan, blocking, loop, first, last);
+  if (blocking.strategy != Strategy::rows)
+    return walk_with_buffers(plan, blocking, loop, first, last);
   walk({plan, blocking, loop, nullptr}, first, last);
 }
 

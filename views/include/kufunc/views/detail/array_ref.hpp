@@ -43,14 +43,24 @@ struct ArrayRef {
   }
 };
 
+/// An ArrayRef does not say whether it may be written to; its role in a call does.
+inline std::byte* as_bytes(const void* data) {
+  return static_cast<std::byte*>(const_cast<void*>(data));
+}
+
+/// Completes an ArrayRef whose strides still count elements.
+inline void count_strides_in_bytes(ArrayRef& array) {
+  const bool empty = element_count(array.shape) == 0;
+  for (int axis = 0; axis < array.shape.rank(); ++axis) {
+    array.strides[axis] *= array.shape[axis] == 1 || empty ? 0 : array.element_size;
+  }
+}
+
 /// Describes an array whose strides count elements.
 inline ArrayRef make_array_ref(const void* data, std::int64_t element_size, const Shape& shape,
                                const Strides& strides) {
-  ArrayRef array{static_cast<std::byte*>(const_cast<void*>(data)), element_size, shape, strides};
-  const bool empty = element_count(shape) == 0;
-  for (int axis = 0; axis < shape.rank(); ++axis) {
-    array.strides[axis] = shape[axis] == 1 || empty ? 0 : strides[axis] * element_size;
-  }
+  ArrayRef array{as_bytes(data), element_size, shape, strides};
+  count_strides_in_bytes(array);
   return array;
 }
 

@@ -37,7 +37,7 @@ struct Plan {
 
 /// Plans a walk over `arrays`, which are the inputs and then the outputs. The outputs have one
 /// shape, which is not empty, and the inputs broadcast to it. The plan refers to `storage`, which
-/// needs one stream per array.
+/// needs room for one stream per array.
 Plan make_plan(std::span<const ArrayRef> arrays, std::size_t input_count,
                std::span<Stream> storage);
 

@@ -6,8 +6,8 @@
 #include <kufunc/engine/detail/host/launch.hpp>
 #include <kufunc/engine/detail/host/run_loop.hpp>
 #include <kufunc/engine/detail/plan.hpp>
+#include <kufunc/views/detail/uninitialized.hpp>
 
-#include <array>
 #include <span>
 #include <string_view>
 
@@ -20,8 +20,8 @@ namespace kufunc::detail {
 template <SupportedSpace Space, Kernels kernels = Kernels::all, Body B>
 void run(Executor exec, std::string_view name, const B& body, std::span<const ArrayRef> arrays) {
   if (element_count(arrays.back().shape) == 0) return;
-  std::array<Stream, B::Inputs::size + B::Outputs::size> streams;
-  const Plan plan = make_plan(arrays, B::Inputs::size, streams);
+  Uninitialized<Stream, B::Inputs::size + B::Outputs::size> streams;
+  const Plan plan = make_plan(arrays, B::Inputs::size, streams.items);
   if constexpr (RunsOnHost<Space>) {
     launch_on_host(exec, name, plan, make_run_loop(body));
   } else {

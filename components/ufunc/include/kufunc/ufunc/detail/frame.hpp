@@ -4,11 +4,12 @@
 #include <kufunc/ufunc/detail/arguments.hpp>
 #include <kufunc/ufunc/detail/call.hpp>
 #include <kufunc/views/any_view.hpp>
+#include <kufunc/views/detail/uninitialized.hpp>
 
 #include <Kokkos_Core.hpp>
 
-#include <array>
 #include <cstddef>
+#include <new>
 #include <string>
 
 namespace kufunc::detail {
@@ -19,12 +20,12 @@ std::string view_label(const void* view) {
 }
 
 template <ArrayView V>
-void describe_array(const V& view, ArrayRef& array) {
-  if constexpr (TypedView<V>) {
-    array = make_array_ref(view.data(), sizeof(ValueOf<V>), shape_of(view), strides_of(view));
-  } else {
-    array = make_array_ref(view.data(), size_of(view.dtype()), view.shape(), view.strides());
-  }
+ArrayRef describe_array(const V& view) {
+  std::int64_t element_size = size_of(element_dtype(view));
+  if constexpr (TypedView<V>) element_size = sizeof(ValueOf<V>);
+  ArrayRef array{as_bytes(view.data()), element_size, shape_of(view), strides_of(view)};
+  count_strides_in_bytes(array);
+  return array;
 }
 
 /// A Call with room for `Capacity` operands, which are added in order.
@@ -48,7 +49,7 @@ class Frame {
   /// The view must outlive the frame.
   template <ArrayView V>
   Operand& add(const V& view, Position position) {
-    describe_array(view, arrays_[call_.size()]);
+    new (&arrays_.items[call_.size()]) ArrayRef(describe_array(view));
     Operand& operand = append(position);
     operand.stored = operand.type.dtype = element_dtype(view);
     operand.reachable = Reaches<Space, typename V::memory_space>;
@@ -60,9 +61,7 @@ class Frame {
 
   /// So must the value.
   Operand& add_scalar(const void* value, std::size_t size, Position position) {
-    ArrayRef& array = arrays_[call_.size()];
-    array = make_array_ref(value, as_signed(size), {}, {});
-    array.is_scalar = true;
+    new (&arrays_.items[call_.size()]) ArrayRef{as_bytes(value), as_signed(size), {}, {}, true};
     return append(position);
   }
 
@@ -71,15 +70,16 @@ class Frame {
  private:
   Operand& append(Position position) {
     const std::size_t size = call_.size() + 1;
-    call_.arrays = {arrays_.data(), size};
-    call_.operands = {operands_.data(), size};
+    call_.arrays = {arrays_.items, size};
+    call_.operands = {operands_.items, size};
     if (position.role != Role::output) call_.input_count = size;
-    call_.operands.back().position = position;
-    return call_.operands.back();
+    Operand& operand = *new (&call_.operands.back()) Operand;
+    operand.position = position;
+    return operand;
   }
 
-  std::array<ArrayRef, Capacity> arrays_;
-  std::array<Operand, Capacity> operands_;
+  Uninitialized<ArrayRef, Capacity> arrays_;
+  Uninitialized<Operand, Capacity> operands_;
   Call call_;
 };
 

@@ -2,6 +2,7 @@
 
 #include <kufunc/engine/detail/device/indexer.hpp>
 #include <kufunc/engine/detail/device/packet.hpp>
+#include <kufunc/engine/detail/device/prefetch.hpp>
 #include <kufunc/engine/detail/hints.hpp>
 #include <kufunc/engine/detail/plan.hpp>
 
@@ -12,6 +13,10 @@
 // aligned and at unit stride, and element by element otherwise. That is decided for each array and
 // each packet, so one misaligned operand does not slow the others.
 namespace kufunc::detail {
+
+/// Keeps a functor in the kernel's argument. The alternative, one constant buffer for each device,
+/// makes a launch wait for other streams.
+using LightWeight = Kokkos::Experimental::WorkItemProperty::HintLightWeight_t;
 
 /// One bit for each element of a packet that takes part.
 using Lanes = std::uint32_t;
@@ -72,8 +77,12 @@ class ArraySource {
     return packet;
   }
 
+  KOKKOS_FORCEINLINE_FUNCTION void prefetch(Offset offset, T& scratch) const {
+    start_prefetch(at(offset), scratch);
+  }
+
  private:
-  KOKKOS_FORCEINLINE_FUNCTION T at(Offset offset) const {
+  KOKKOS_FORCEINLINE_FUNCTION const T& at(Offset offset) const {
     return *reinterpret_cast<const T*>(advance(data_, offset));
   }
 
@@ -93,6 +102,14 @@ class ArrayOrScalarSource {
   KOKKOS_FORCEINLINE_FUNCTION Packet<T, Width> load(Place place) const {
     if (is_scalar_) return ArraySource<T>::template repeated<Width>(scalar_.value);
     return array_.template load<Width>(place);
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void prefetch(Offset offset, T& scratch) const {
+    if (is_scalar_) {
+      scratch = scalar_.value;
+    } else {
+      array_.prefetch(offset, scratch);
+    }
   }
 
  private:

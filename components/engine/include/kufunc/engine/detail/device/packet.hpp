@@ -1,23 +1,19 @@
 #pragma once
 
 #include <kufunc/engine/detail/slot.hpp>
+#include <kufunc/engine/detail/word.hpp>
 
 #include <Kokkos_Core.hpp>
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
-#include <type_traits>
 
 namespace kufunc::detail {
 
 /// The widest load or store of a GPU thread.
 inline constexpr std::size_t packet_bytes = 16;
-
-template <std::size_t Bytes>
-using UnsignedOfSize =
-    std::conditional_t<Bytes == 1, std::uint8_t,
-                       std::conditional_t<Bytes == 2, std::uint16_t, std::uint32_t>>;
 
 /// `Width` neighbouring elements, which one instruction loads or stores.
 template <class T, int Width>
@@ -35,7 +31,7 @@ class alignas(Width == 1 ? alignof(T) : sizeof(T) * Width) [[gnu::may_alias]] Pa
 template <class T, int Width>
   requires(Width > 1 && sizeof(T) < 4)
 class alignas(sizeof(T) * Width) [[gnu::may_alias]] Packet<T, Width> {
-  using Word = UnsignedOfSize<sizeof(T) * Width>;
+  using Word = UnsignedOfSize<std::min<std::size_t>(sizeof(T) * Width, 4)>;
   using Bits = UnsignedOfSize<sizeof(T)>;
   static constexpr int per_word = static_cast<int>(sizeof(Word)) / static_cast<int>(sizeof(T));
 

@@ -42,10 +42,9 @@ class RowKernel<B, Width, IndexedTuple<std::index_sequence<I...>, In...>,
   template <class Space>
   void launch(const Space& exec, const std::string& label) const {
     using Policy = Kokkos::RangePolicy<Space, Kokkos::IndexType<std::uint32_t>,
-                                       Kokkos::LaunchBounds<team_threads>>;
+                                       Kokkos::LaunchBounds<team_threads>, LightWeight>;
     const Policy policy(exec, 0, divide_up(packet_count_, group * packets_per_thread) * group);
-    const auto light = Kokkos::Experimental::WorkItemProperty::HintLightWeight;
-    Kokkos::parallel_for(label, Kokkos::Experimental::require(policy, light), *this);
+    Kokkos::parallel_for(label, policy, *this);
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void operator()(std::uint32_t thread) const {

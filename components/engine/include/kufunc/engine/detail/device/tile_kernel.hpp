@@ -34,7 +34,6 @@ class TileKernel<B, IndexedTuple<std::index_sequence<I...>, In...>,
                  IndexedTuple<std::index_sequence<O...>, Out...>> {
   static constexpr std::size_t input_count = sizeof...(In);
   static constexpr std::size_t stream_count = input_count + sizeof...(Out);
-  static constexpr std::uint32_t elements_per_thread = tile_area<B> / team_threads;
   static constexpr std::size_t scratch_alignment = std::max({packet_bytes, alignof(In)...});
 
  public:
@@ -61,11 +60,10 @@ class TileKernel<B, IndexedTuple<std::index_sequence<I...>, In...>,
   template <class Space>
   void launch(const Space& exec, const std::string& label) const {
     constexpr bool on_host = Kokkos::SpaceAccessibility<Space, Kokkos::HostSpace>::accessible;
-    Kokkos::TeamPolicy<Space, Kokkos::LaunchBounds<team_threads>> policy(
+    Kokkos::TeamPolicy<Space, Kokkos::LaunchBounds<team_threads>, LightWeight> policy(
         exec, tile_count_, on_host ? 1 : team_threads);
     policy.set_scratch_size(0, Kokkos::PerTeam(scratch_bytes_ + scratch_alignment));
-    const auto light = Kokkos::Experimental::WorkItemProperty::HintLightWeight;
-    Kokkos::parallel_for(label, Kokkos::Experimental::require(policy, light), *this);
+    Kokkos::parallel_for(label, policy, *this);
   }
 
   template <class Team>
@@ -75,18 +73,14 @@ class TileKernel<B, IndexedTuple<std::index_sequence<I...>, In...>,
     KUFUNC_ASSUME_SHARED(scratch);
     const Tile tile = locate(static_cast<std::uint32_t>(team.league_rank()));
     const auto threads = Kokkos::TeamThreadRange(team, std::uint32_t{team_threads});
-    Kokkos::parallel_for(threads, [&](std::uint32_t thread) {
-      const Tuple<Fetched<In>...> fetched{{fetch<I, In>(tile, thread)}...};
-      (deposit<I>(get<I>(fetched), tile, thread, scratch), ...);
-    });
+    Kokkos::parallel_for(threads,
+                         [&](std::uint32_t thread) { (fetch<I, In>(tile, thread, scratch), ...); });
+    finish_prefetches();
     team.team_barrier();
     Kokkos::parallel_for(threads, [&](std::uint32_t thread) { compute(tile, thread, scratch); });
   }
 
  private:
-  template <class T>
-  using Fetched = Kokkos::Array<Packet<T, 1>, elements_per_thread>;
-
   /// A tile's corner in each stream, and its sides, cut at the arrays' edges.
   struct Tile {
     Offsets<stream_count> offsets;
@@ -157,24 +151,12 @@ class TileKernel<B, IndexedTuple<std::index_sequence<I...>, In...>,
   }
 
   template <std::size_t Index, class T>
-  KOKKOS_FORCEINLINE_FUNCTION Fetched<T> fetch(const Tile& tile, std::uint32_t thread) const {
+  KOKKOS_FORCEINLINE_FUNCTION void fetch(const Tile& tile, std::uint32_t thread,
+                                         std::byte* scratch) const {
     const Path own = path(tile, thread, reads_along_y_[Index]);
-    Fetched<T> fetched;
-    KUFUNC_UNROLL
-    for (std::uint32_t k = 0; k < elements_per_thread; ++k) {
-      const Lanes lanes = k < own.count ? 1 : 0;
-      fetched[k] = get<Index>(sources_).template load<1>({in_array<Index>(tile, own, k), 0, lanes});
-    }
-    return fetched;
-  }
-
-  template <std::size_t Index, class T>
-  KOKKOS_FORCEINLINE_FUNCTION void deposit(const Fetched<T>& fetched, const Tile& tile,
-                                           std::uint32_t thread, std::byte* scratch) const {
-    const Path own = path(tile, thread, reads_along_y_[Index]);
-    KUFUNC_UNROLL
-    for (std::uint32_t k = 0; k < elements_per_thread; ++k) {
-      if (k < own.count) in_scratch<Index, T>(scratch, own, k) = fetched[k].get(0);
+    for (std::uint32_t k = 0; k < own.count; ++k) {
+      get<Index>(sources_).prefetch(in_array<Index>(tile, own, k),
+                                    in_scratch<Index, T>(scratch, own, k));
     }
   }
 

@@ -16,18 +16,26 @@ inline constexpr std::int64_t buffer_capacity = 144 * 1024;
 
 inline constexpr std::int64_t cache_line = 64;
 
+/// An input that is constant along a long run is written out only this often, and the loop takes
+/// the run in parts of this length.
+inline constexpr std::int64_t repeat_length = 256;
+
 struct Blocking {
   Shape block;                 ///< the extents of a whole block
   int run_axes = 1;            ///< how many leading axes of a block make one run
   std::uint64_t buffered = 0;  ///< bit i is set if stream i goes through a buffer
+  std::uint64_t repeated = 0;  ///< bit i is set if stream i is constant along long runs
   std::int64_t block_count = 1;
   Strategy strategy = Strategy::rows;
 
   bool is_buffered(std::size_t stream) const { return ((buffered >> stream) & 1U) != 0; }
+  bool is_repeated(std::size_t stream) const { return ((repeated >> stream) & 1U) != 0; }
 
-  /// The bytes that one block takes in a buffer.
-  std::int64_t buffer_size(std::int64_t element_size) const {
-    return divide_up(element_count(block) * element_size, cache_line) * cache_line;
+  /// The bytes of a stream's buffer, which are 0 if it has none.
+  std::int64_t buffer_size(std::size_t stream, std::int64_t element_size) const {
+    if (!is_buffered(stream) && !is_repeated(stream)) return 0;
+    const std::int64_t elements = is_repeated(stream) ? repeat_length : element_count(block);
+    return divide_up(elements * element_size, cache_line) * cache_line;
   }
 };
 

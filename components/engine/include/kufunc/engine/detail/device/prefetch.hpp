@@ -1,0 +1,33 @@
+#pragma once
+
+#include <Kokkos_Macros.hpp>
+
+#ifdef __CUDA_ARCH__
+#include <cuda_pipeline_primitives.h>
+#endif
+
+// Copies from an array to team scratch. Where the hardware can do that without a register, a
+// thread has all its loads in flight at once; Kokkos has no facility for it.
+namespace kufunc::detail {
+
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION void start_prefetch(const T& from, T& to) {
+#ifdef __CUDA_ARCH__
+  if constexpr (sizeof(T) == alignof(T) && sizeof(T) >= 4 && sizeof(T) <= 16) {
+    __pipeline_memcpy_async(&to, &from, sizeof(T));
+  } else
+#endif
+  {
+    to = from;
+  }
+}
+
+/// Waits for the calling thread's own prefetches.
+KOKKOS_FORCEINLINE_FUNCTION void finish_prefetches() {
+#ifdef __CUDA_ARCH__
+  __pipeline_commit();
+  __pipeline_wait_prior(0);
+#endif
+}
+
+}  // namespace kufunc::detail
