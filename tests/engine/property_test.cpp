@@ -89,6 +89,7 @@ Steps check_random_call(Random& random, const Subject& subject) {
 
   const Arena<Memory> arena(problem);
   std::vector<ArrayRef> arrays;
+  arrays.reserve(problem.arrays.size());
   for (const Placement& array : problem.arrays) {
     arrays.push_back(
         detail::make_array_ref(arena.data(array), array.type.size, array.shape, array.strides));

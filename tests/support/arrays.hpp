@@ -55,7 +55,7 @@ std::vector<T> counting(std::int64_t count, std::int64_t first = 0, std::int64_t
 /// As in `make_view<Space, float>("a", {1, 2, 3, 4, 5, 6}, 2, 3)`. No extents give rank 0.
 template <class Space, class T, class Layout = Kokkos::LayoutRight, std::integral... Extents>
 auto make_view(const std::string& label, const std::vector<T>& values, Extents... extents) {
-  const ViewIn<Space, T, sizeof...(Extents), Layout> view(
+  ViewIn<Space, T, sizeof...(Extents), Layout> view(
       Kokkos::view_alloc(Kokkos::WithoutInitializing, label), static_cast<std::size_t>(extents)...);
   const auto offsets = element_offsets(detail::shape_of(view), detail::strides_of(view));
   if (offsets.size() != values.size()) throw std::logic_error("make_view: wrong number of values");

@@ -25,6 +25,10 @@ inline Shape random_axis_order(Random& random, int rank) {
 
 /// Any rank, sometimes empty, and often with one or two axes long enough for threads and tiles.
 inline Shape random_shape(Random& random) {
+  // Whole tiles need two long axes that layouts disagree on, which chance alone seldom gives.
+  if (random.one_in(6))
+    return {random.between(33, 150), random.between(1, 2), random.between(33, 150)};
+
   const auto rank = static_cast<int>(random.between(0, random.one_in(2) ? 3 : max_rank));
   const std::int64_t budget =
       random.one_in(40) ? 150'000 : random.pick(std::array{100, 1000, 5000, 20'000});

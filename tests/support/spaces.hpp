@@ -31,7 +31,8 @@ using ExecutionSpaces = SpacesAfter<void
 // clang-format on
 
 template <class Space>
-inline constexpr bool is_host = Kokkos::SpaceAccessibility<Space, Kokkos::HostSpace>::accessible;
+inline constexpr bool is_host =
+    static_cast<bool>(Kokkos::SpaceAccessibility<Space, Kokkos::HostSpace>::accessible);
 
 inline constexpr bool has_device = !is_host<Kokkos::DefaultExecutionSpace>;
 

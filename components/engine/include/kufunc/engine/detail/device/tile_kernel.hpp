@@ -3,6 +3,7 @@
 #include <kufunc/engine/detail/body.hpp>
 #include <kufunc/engine/detail/device/access.hpp>
 #include <kufunc/engine/detail/device/schedule.hpp>
+#include <kufunc/engine/detail/executor.hpp>
 
 #include <Kokkos_Core.hpp>
 
@@ -36,6 +37,10 @@ class TileKernel<B, IndexedTuple<std::index_sequence<I...>, In...>,
   static constexpr std::size_t stream_count = input_count + sizeof...(Out);
   static constexpr std::size_t scratch_alignment = std::max({packet_bytes, alignof(In)...});
 
+  // A host space allows less at level 0 than a padded tile may take.
+  template <class Space>
+  static constexpr int scratch_level = RunsOnHost<Space> ? 1 : 0;
+
  public:
   /// `plan` and `shape` come from `arrange_tiles`.
   TileKernel(const B& body, const Plan& plan, TileShape shape)
@@ -62,14 +67,15 @@ class TileKernel<B, IndexedTuple<std::index_sequence<I...>, In...>,
     constexpr bool on_host = Kokkos::SpaceAccessibility<Space, Kokkos::HostSpace>::accessible;
     Kokkos::TeamPolicy<Space, Kokkos::LaunchBounds<team_threads>, LightWeight> policy(
         exec, tile_count_, on_host ? 1 : team_threads);
-    policy.set_scratch_size(0, Kokkos::PerTeam(scratch_bytes_ + scratch_alignment));
+    policy.set_scratch_size(scratch_level<Space>, Kokkos::PerTeam(scratch_bytes_ + scratch_alignment));
     Kokkos::parallel_for(label, policy, *this);
   }
 
   template <class Team>
   KOKKOS_FORCEINLINE_FUNCTION void operator()(const Team& team) const {
+    constexpr int level = scratch_level<typename Team::execution_space>;
     auto* const scratch = static_cast<std::byte*>(
-        team.team_scratch(0).get_shmem_aligned(scratch_bytes_, scratch_alignment));
+        team.team_scratch(level).get_shmem_aligned(scratch_bytes_, scratch_alignment));
     KUFUNC_ASSUME_SHARED(scratch);
     const Tile tile = locate(static_cast<std::uint32_t>(team.league_rank()));
     const auto threads = Kokkos::TeamThreadRange(team, std::uint32_t{team_threads});
