@@ -15,10 +15,10 @@ using ku::test::dtype_for;
 
 namespace {
 
-struct Point {
+struct UserType {
   float x, y;
 };
-struct Colour {
+struct OtherUserType {
   float hue, value;
 };
 
@@ -77,13 +77,13 @@ TEST_CASE("no allows nothing, and unsafe everything") {
 }
 
 TEST_CASE("a user type casts only to itself") {
-  STATIC_CHECK(ku::can_cast<const Point, Point>(Casting::no));
-  STATIC_CHECK_FALSE(ku::can_cast<Point, Colour>(Casting::unsafe));
-  STATIC_CHECK_FALSE(ku::can_cast<bool, Point>(Casting::unsafe));
+  STATIC_CHECK(ku::can_cast<const UserType, UserType>(Casting::no));
+  STATIC_CHECK_FALSE(ku::can_cast<UserType, OtherUserType>(Casting::unsafe));
+  STATIC_CHECK_FALSE(ku::can_cast<bool, UserType>(Casting::unsafe));
   STATIC_CHECK_FALSE(ku::can_cast(DType::user, DType::float64, Casting::unsafe));
   STATIC_CHECK(ku::can_cast<long long, std::int64_t>(Casting::no));
   CHECK_THROWS_MATCHES(
-      ku::result_type(Point{}, 1.0), ku::TypeError,
+      ku::result_type(UserType{}, 1.0), ku::TypeError,
       Catch::Matchers::Message("result_type: a user type has no common type with any other"));
 }
 

@@ -176,6 +176,7 @@ TEMPLATE_LIST_TEST_CASE("a mixed loop compares signed with unsigned", "", Execut
   const auto a = make_vector<TestType, std::int64_t>("a", {-1, big, 1});
   const auto b = make_vector<TestType, std::uint64_t>("b", {1, big + 1, 1});
   CHECK(read_back(below(TestType{}, a, b)) == std::vector{true, true, false});
+  CHECK(read_back(below(TestType{}, b, a)) == std::vector{false, false, false});
 }
 
 TEMPLATE_LIST_TEST_CASE("several results come as a tuple", "", ExecutionSpaces) {

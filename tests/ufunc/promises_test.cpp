@@ -3,7 +3,9 @@
 
 #include <catch2/catch_template_test_macros.hpp>
 #include <catch2/catch_test_macros.hpp>
+#include <catch2/matchers/catch_matchers_container_properties.hpp>
 
+#include <array>
 #include <cstdint>
 #include <future>
 #include <string>
@@ -18,13 +20,15 @@
 namespace kufunc::test {
 namespace {
 
+using Catch::Matchers::IsEmpty;
+
 template <class Space>
 void check_one_kernel_alone(const Space& exec, const Events& events) {
   REQUIRE(events.kernels.size() == 1);
   CHECK(events.kernels[0].label.starts_with("kufunc::"));
   CHECK(events.kernels[0].device_id == device_id(exec));
-  CHECK(labels(events.allocations) == Labels{});
-  CHECK(labels(events.fences) == Labels{});
+  CHECK_THAT(labels(events.allocations), IsEmpty());
+  CHECK_THAT(labels(events.fences), IsEmpty());
   CHECK(events.deep_copies.empty());
 }
 
@@ -68,9 +72,9 @@ TEMPLATE_LIST_TEST_CASE("an empty call does nothing", "", ExecutionSpaces) {
   const auto none = make_filled<TestType>("none", 1, 0, 3);
   const auto row = make_filled<FarMemory<TestType>>("row", 1, 3);
   const Events events = record([&] { plus(TestType{}, none, row, out(none)); });
-  CHECK(labels(events.kernels) == Labels{});
-  CHECK(labels(events.allocations) == Labels{});
-  CHECK(labels(events.fences) == Labels{});
+  CHECK_THAT(labels(events.kernels), IsEmpty());
+  CHECK_THAT(labels(events.allocations), IsEmpty());
+  CHECK_THAT(labels(events.fences), IsEmpty());
 }
 
 TEMPLATE_LIST_TEST_CASE("interleaved subviews are not copied", "", ExecutionSpaces) {
@@ -130,16 +134,18 @@ TEMPLATE_LIST_TEST_CASE("several host threads may call at once", "", ExecutionSp
   // Two threads share the default instance, and two have their own.
   const std::vector instances{TestType{}, TestType{}, new_instance<TestType>(),
                               new_instance<TestType>()};
-  std::vector<ViewIn<TestType, int, 2>> sums;
-  std::vector<std::future<void>> threads;
-  for (int i = 0; i < 4; ++i) sums.push_back(make_filled<TestType>("sum", 1000 * i, 150, 150));
+  std::array<ViewIn<TestType, int, 2>, 4> sums;
+  std::array<std::future<void>, 4> threads;
   for (std::size_t i = 0; i < 4; ++i) {
-    threads.push_back(std::async(std::launch::async, work, std::cref(instances[i]), sums[i]));
+    sums[i] = make_filled<TestType>("sum", 1000 * static_cast<int>(i), 150, 150);
+  }
+  for (std::size_t i = 0; i < 4; ++i) {
+    threads[i] = std::async(std::launch::async, work, std::cref(instances[i]), sums[i]);
   }
   for (auto& thread : threads) thread.get();
   int expected = 2 * rounds;
   for (const auto& sum : sums) {
-    CHECK((read_back(sum) == repeated(150 * 150, expected)));
+    CHECK((read_back(sum) == Ints(sum.size(), expected)));
     expected += 1000;
   }
 }
@@ -186,6 +192,7 @@ TEMPLATE_LIST_TEST_CASE("arrays out of reach are staged, unstretched", "", Execu
   const Events events = record(call);
   CHECK(read_back(c) == Ints{-1, 11, 12, 13, -1, 21, 22, 23});
   std::vector<std::uint64_t> moved;
+  moved.reserve(events.deep_copies.size());
   for (const DeepCopy& transfer : events.deep_copies) moved.push_back(transfer.bytes / sizeof(int));
   CHECK(moved == std::vector<std::uint64_t>{2, 3, 6});
   if (has_device) check_labels(events, "kufunc::plus::");
@@ -229,7 +236,7 @@ TEMPLATE_LIST_TEST_CASE("a copy between like arrays needs no temporary", "", Exe
     ku::copy(exec, AnyView(far), out(back));
   });
   CHECK(read_back(back) == counting<int>(100));
-  CHECK(labels(events.allocations) == Labels{});
+  CHECK_THAT(labels(events.allocations), IsEmpty());
   CHECK(events.deep_copies.size() == (has_device ? 2 : 0));
   check_labels(events, "kufunc::copy::");
 }

@@ -134,9 +134,9 @@ TEMPLATE_LIST_TEST_CASE("an AnyView is converted in bounded pieces", "", Executi
   const TestType exec;
   const auto row = counting<std::int16_t>(columns);
   const auto selected = [](int column) { return column % 3 != 0; };
-  std::vector<bool> mask;
+  std::vector<bool> mask(columns);
   Doubles expected;
-  for (int j = 0; j < columns; ++j) mask.push_back(selected(j));
+  for (int j = 0; j < columns; ++j) mask.begin()[j] = selected(j);
   for (const int first : {100'000, 200'000}) {
     for (int j = 0; j < columns; ++j)
       expected.push_back(selected(j) ? first + row.rbegin()[j] : -1);
