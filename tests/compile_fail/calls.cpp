@@ -24,7 +24,7 @@ void options() {
   add(x, ku::out(x), x);
   // error: an option may be given only once.
   add(x, x, ku::casting::no, ku::Casting::safe);
-  // error: an elementwise call takes only the options out, where, dtype, casting and no_copy.
+  // error: an elementwise call takes only the options out, where, dtype, casting, no_copy and unchecked.
   add(x, x, ForeignOption{});
   // error: the execution space must be the first argument.
   add(x, x, exec);

@@ -166,8 +166,8 @@ TEST_CASE("function types become a table") {
   using Split = ku::detail::LoopSet<void(float, float&, int&), void(const double&, double&, int&)>;
   STATIC_CHECK(Split::input_count == 1);
   STATIC_CHECK(Split::table().size() == 2);
-  CHECK(describe_loop(Split::table(), 1) == "(float64) -> (float64, int32)");
-  CHECK(describe_loop(Scale::table(), 0) == "(user type, float32) -> user type");
+  CHECK(to_string(dtypes_of_loop(Split::table(), 1)) == "(float64) -> (float64, int32)");
+  CHECK(to_string(dtypes_of_loop(Scale::table(), 0)) == "(user type, float32) -> user type");
 }
 
 TEST_CASE("user types of one size are told apart, at compile time") {

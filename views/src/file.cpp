@@ -21,8 +21,8 @@ namespace fs = std::filesystem;
   throw IoError(concat(context, std::generic_category().message(code)));
 }
 
-Stream open_stream(const fs::path& path, const char* mode) {
-  Stream stream(std::fopen(path.c_str(), mode));
+FilePointer open_stream(const fs::path& path, const char* mode) {
+  FilePointer stream(std::fopen(path.c_str(), mode));
   if (!stream) throw_system_error();
   return stream;
 }
@@ -93,8 +93,11 @@ void OutputFile::write(const void* bytes, std::size_t count) {
   if (count > 0 && std::fwrite(bytes, 1, count, stream_.get()) != count) throw_system_error();
 }
 
-void OutputFile::commit() {
+void OutputFile::close() {
   if (std::fclose(stream_.release()) != 0) throw_system_error();
+}
+
+void OutputFile::commit() {
   if (temporary_.empty()) return;
   if (std::rename(temporary_.c_str(), target_.c_str()) != 0) throw_system_error();
   temporary_.clear();

@@ -13,7 +13,7 @@ namespace kufunc::detail {
 struct CloseStream {
   void operator()(std::FILE* stream) const { std::fclose(stream); }
 };
-using Stream = std::unique_ptr<std::FILE, CloseStream>;
+using FilePointer = std::unique_ptr<std::FILE, CloseStream>;
 
 class InputFile {
  public:
@@ -26,7 +26,7 @@ class InputFile {
   std::size_t read(void* bytes, std::size_t count);
 
  private:
-  Stream stream_;
+  FilePointer stream_;
   std::optional<std::uint64_t> size_;
 };
 
@@ -40,10 +40,13 @@ class OutputFile {
   ~OutputFile();
 
   void write(const void* bytes, std::size_t count);
+  void close();
+
+  /// Follows `close`.
   void commit();
 
  private:
-  Stream stream_;
+  FilePointer stream_;
   std::filesystem::path target_;
   std::filesystem::path temporary_;  ///< empty when writing directly, and after `commit`
 };

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <deque>
 #include <span>
 #include <vector>
 
@@ -111,31 +112,38 @@ void write_gathered(OutputFile& file, const std::byte* data, const Shape& shape,
   file.write(buffer.data(), used);
 }
 
-}  // namespace
-
-void write_npy(const std::filesystem::path& path, const void* data, DType dtype, const Shape& shape,
-               const Strides& strides) {
-  check_shape("save_npy", shape);
+void write_array(OutputFile& file, const NpyFile& array) {
+  const auto& [path, data, dtype, shape, strides] = array;
   // NumPy too prefers row-major order where both describe the array.
   const bool by_rows = is_dense(shape, strides, Order::row_major);
   const bool by_columns = !by_rows && is_dense(shape, strides, Order::column_major);
   const std::string head =
       format_npy_header({kind_letter(dtype), size_of(dtype), false,
                          by_columns ? Order::column_major : Order::row_major, shape});
+  file.write(head.data(), head.size());
+  if (by_rows || by_columns) return file.write(data, allocation_size(dtype, shape));
+  visit_dtype(dtype, [&]<class T>(std::type_identity<T>) {
+    write_gathered<sizeof(T)>(file, static_cast<const std::byte*>(array.data), array.shape,
+                              array.strides);
+  });
+}
+
+}  // namespace
+
+void write_npy(std::span<const NpyFile> files) {
+  for (const NpyFile& file : files) check_shape("save_npy", file.shape);
   Kokkos::fence("kufunc::save_npy");
+  std::deque<OutputFile> written;
+  std::size_t i = 0;
   try {
-    OutputFile file(path);
-    file.write(head.data(), head.size());
-    if (by_rows || by_columns) {
-      file.write(data, allocation_size(dtype, shape));
-    } else {
-      visit_dtype(dtype, [&]<class T>(std::type_identity<T>) {
-        write_gathered<sizeof(T)>(file, static_cast<const std::byte*>(data), shape, strides);
-      });
+    for (i = 0; i < files.size(); ++i) {
+      write_array(written.emplace_back(files[i].path), files[i]);
+      written.back().close();
     }
-    file.commit();
+    for (i = 0; i < files.size(); ++i) written[i].commit();
   } catch (const IoError& error) {
-    throw IoError(concat("save_npy: cannot write \"", path.string(), "\": ", error.what()));
+    throw IoError(
+        concat("save_npy: cannot write \"", files[i].path.string(), "\": ", error.what()));
   }
 }
 

@@ -22,17 +22,21 @@ std::string describe_missing_loop(const LoopTable& table, const CallTypes& call)
   std::string text = concat("no loop takes (", comma_separated(inputs), ")");
   if (call.forced) text += concat(" and gives ", *call.forced);
   for (std::size_t loop = 0; loop < table.size(); ++loop) {
-    text += concat(loop == 0 ? "; its loops are " : "; ", describe_loop(table, loop));
+    text += concat(loop == 0 ? "; its loops are " : "; ", dtypes_of_loop(table, loop));
   }
   return text;
 }
 
 }  // namespace
 
-std::string describe_loop(const LoopTable& table, std::size_t loop) {
-  const std::string outputs = comma_separated(table.outputs(loop));
-  return concat("(", comma_separated(table.inputs(loop)), ") -> ",
-                table.output_count == 1 ? outputs : concat("(", outputs, ")"));
+LoopDTypes dtypes_of_loop(const LoopTable& table, std::size_t loop) {
+  const auto publish = [](std::span<const DType> dtypes) {
+    std::vector<DType> result(dtypes.size());
+    std::ranges::transform(dtypes, result.begin(),
+                           [](DType d) { return std::min(d, DType::user); });
+    return result;
+  };
+  return {publish(table.inputs(loop)), publish(table.outputs(loop))};
 }
 
 std::string describe_fault(const LoopTable& table, const CallTypes& call, LoopChoice choice,
@@ -48,3 +52,10 @@ std::string describe_fault(const LoopTable& table, const CallTypes& call, LoopCh
 }
 
 }  // namespace kufunc::detail
+
+std::string kufunc::to_string(const LoopDTypes& loop) {
+  using detail::concat;
+  const std::string outputs = detail::comma_separated(loop.outputs);
+  return concat("(", detail::comma_separated(loop.inputs), ") -> ",
+                loop.outputs.size() == 1 ? outputs : concat("(", outputs, ")"));
+}

@@ -1,6 +1,8 @@
 #include <kufunc/engine/detail/transfer.hpp>
 #include <kufunc/ufunc/copy.hpp>
 
+#include <vector>
+
 namespace kufunc::detail {
 namespace {
 
@@ -16,9 +18,10 @@ void launch_masked_copy(Executor exec, std::string_view name, const void* /*func
 
 }  // namespace
 
-const ErasedLoop& erased_copy() {
-  static constexpr ErasedLoop loop{&launch_copy, &launch_masked_copy, true};
-  return loop;
+std::span<const ErasedLoop> Copy::library_loops(std::string_view /*name*/, bool /*on_host*/) {
+  static const std::vector loops(CopyLoops::size,
+                                 ErasedLoop{&launch_copy, &launch_masked_copy, true});
+  return loops;
 }
 
 }  // namespace kufunc::detail

@@ -7,6 +7,7 @@
 #include <array>
 
 #include "conversion.hpp"
+#include "exponents.hpp"
 
 namespace kufunc::detail {
 namespace {
@@ -17,11 +18,14 @@ void check_mask(const Call& call) {
   throw TypeError(concat(call.name, ": ", mask, " is ", mask.type.dtype, ", not bool"));
 }
 
-/// The user types of one table have codes of their own, which mean nothing outside it.
-std::vector<DType> public_dtypes(std::span<const DType> dtypes) {
-  std::vector<DType> result(dtypes.size());
-  std::ranges::transform(dtypes, result.begin(), [](DType d) { return std::min(d, DType::user); });
-  return result;
+/// Gives a comparison's integer scalars their own types, if one does not fit the loop.
+bool strengthen_misfits(Call& call, std::span<const DType> dtypes) {
+  bool all_fit = true;
+  for (std::size_t i = 0; i < dtypes.size(); ++i)
+    all_fit = all_fit && scalar_fits(call, i, dtypes[i]);
+  if (all_fit) return false;
+  for (Operand& operand : call.operands) operand.type = {operand.stored};
+  return true;
 }
 
 }  // namespace
@@ -52,21 +56,31 @@ std::size_t select_loop(const Call& call, const LoopTable& table, LoopRequest re
 
 Resolution resolve_call(Call& call, const LoopTable& table, LoopRequest request) {
   const ErasedCall erased(call, table, request);
-  const std::size_t loop = erased.loop();
-  return {loop, public_dtypes(table.inputs(loop)), public_dtypes(table.outputs(loop)),
+  const LoopDTypes loop = dtypes_of_loop(table, erased.loop());
+  return {erased.loop(), loop.inputs, loop.outputs,
           std::vector<Shape>(table.output_count, check_outputs(call, erased.shape()))};
 }
 
 ErasedCall::ErasedCall(Call& call, const LoopTable& table, LoopRequest request)
     : call_(call), table_(table), loop_(select_loop(call, table, request)) {
+  if (table.rule == Rule::exact_literals && strengthen_misfits(call, table.inputs(loop_))) {
+    loop_ = select_loop(call, table, {request.forced, Casting::unsafe});
+  }
   for (std::size_t i = 0; i < table.input_count; ++i) {
     if (call.arrays[i].is_scalar) convert_scalar(call, i, table.inputs(loop_)[i], scalars_[i]);
   }
   shape_ = broadcast_inputs(call);
 }
 
+bool ErasedCall::check() const {
+  if (element_count(check_outputs(call_, shape_)) == 0) return false;
+  if (table_.rule == Rule::checks_exponent && call_.checks_data)
+    check_exponents(call_, table_.inputs(loop_)[1]);
+  return true;
+}
+
 void ErasedCall::run(const ErasedLoop& loop, const void* functor) const {
-  if (element_count(check_outputs(call_, shape_)) == 0) return;
+  if (!check()) return;
 
   std::array<DType, max_operands> dtypes{};  // the mask's stays bool
   std::ranges::copy(table_.inputs(loop_), dtypes.begin());

@@ -1,4 +1,5 @@
 #include <kufunc/ufunc/detail/scalars.hpp>
+#include <kufunc/views/detail/describe.hpp>
 #include <kufunc/views/detail/text.hpp>
 
 #include <cstring>
@@ -11,14 +12,23 @@ void throw_overflow(std::string_view name, Position position, const std::string&
       concat(name, ": ", position, " is ", value, ", which does not fit the loop's ", dtype));
 }
 
+bool scalar_fits(const Call& call, std::size_t i, DType dtype) {
+  const Operand& operand = call.operands[i];
+  if (!operand.type.weak || !is_integer(operand.stored)) return true;
+  return visit_dtype(dtype, [&]<class To>(std::type_identity<To>) {
+    const std::byte* const value = call.arrays[i].data;
+    return operand.stored == DType::int64 ? fits<To>(load_unaligned<std::int64_t>(value))
+                                          : fits<To>(load_unaligned<std::uint64_t>(value));
+  });
+}
+
 void convert_scalar(Call& call, std::size_t i, DType dtype, std::byte* storage) {
   Operand& operand = call.operands[i];
   ArrayRef& array = call.arrays[i];
   if (operand.stored == dtype) return;
 
   visit_dtype(operand.stored, [&]<class From>(std::type_identity<From>) {
-    From value{};
-    std::memcpy(static_cast<void*>(&value), array.data, sizeof(From));
+    const auto value = load_unaligned<From>(array.data);
     visit_dtype(dtype, [&]<class To>(std::type_identity<To>) {
       const To converted =
           operand.type.weak ? adopt<To>(value, call.name, operand.position) : convert<To>(value);

@@ -141,6 +141,9 @@ template <class T>
 concept Builtin = dtype_of<T> != DType::user;
 
 template <class T>
+concept Integer = std::integral<T> && !std::same_as<T, bool>;
+
+template <class T>
 concept Complex = dtype_of<T> == DType::complex64 || dtype_of<T> == DType::complex128;
 
 }  // namespace detail

@@ -2,13 +2,28 @@
 
 #include <kufunc/views/any_view.hpp>
 
+#include <array>
 #include <filesystem>
+#include <span>
 
 namespace kufunc {
 namespace detail {
 
-void write_npy(const std::filesystem::path& path, const void* data, DType dtype, const Shape& shape,
-               const Strides& strides);
+struct NpyFile {
+  std::filesystem::path path;
+  const void* data;
+  DType dtype;
+  Shape shape;
+  Strides strides;
+};
+
+template <ArrayView V>
+NpyFile npy_file(const std::filesystem::path& path, const V& view) {
+  return {path, view.data(), element_dtype(view), shape_of(view), strides_of(view)};
+}
+
+/// No file is replaced until all are written.
+void write_npy(std::span<const NpyFile> files);
 
 }  // namespace detail
 
@@ -25,8 +40,7 @@ void save_npy(const std::filesystem::path& path, const V& view) {
     static_assert(detail::Builtin<typename V::value_type>,
                   "kufunc: a .npy file holds built-in element types only.");
   }
-  detail::write_npy(path, view.data(), detail::element_dtype(view), detail::shape_of(view),
-                    detail::strides_of(view));
+  detail::write_npy(std::array{detail::npy_file(path, view)});
 }
 
 }  // namespace kufunc

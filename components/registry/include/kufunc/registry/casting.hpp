@@ -22,6 +22,9 @@ constexpr std::string_view to_string(Casting rule) {
   return names[static_cast<std::size_t>(rule)];
 }
 
+/// The inverse of `to_string`. Throws ValueError for any other text.
+Casting parse_casting(std::string_view name);
+
 /// The rules as constants, with which a typed call is checked when it is compiled. A `Casting`
 /// value is checked when the call runs.
 namespace casting {

@@ -57,6 +57,23 @@ struct ValueTypeOf<V> {
 template <class Operand>
 using ValueOf = typename ValueTypeOf<Operand>::type;
 
+/// A weak scalar's value, in the widest built-in type of its kind; any other scalar's own.
+template <class Scalar>
+auto value_of(const Scalar& scalar) {
+  if constexpr (is_typed<Scalar>) {
+    return scalar.value;
+  } else if constexpr (Integer<Scalar>) {
+    return std::conditional_t<std::is_signed_v<Scalar>, std::int64_t, std::uint64_t>{scalar};
+  } else if constexpr (std::floating_point<Scalar>) {
+    return static_cast<double>(scalar);
+  } else if constexpr (ComplexNumber<Scalar>) {
+    return Kokkos::complex<double>(static_cast<double>(scalar.real()),
+                                   static_cast<double>(scalar.imag()));
+  } else {
+    return scalar;
+  }
+}
+
 /// What the C++ type of an input tells resolution.
 template <class Operand>
 consteval InputType static_input_type() {

@@ -12,20 +12,15 @@ struct Copy {
   KOKKOS_FUNCTION const T& operator()(const T& value) const {
     return value;
   }
+
+  /// Copying needs no kernel for each dtype, and the engine's own are compiled already.
+  static std::span<const ErasedLoop> library_loops(std::string_view name, bool on_host);
 };
 
 template <class... Ts>
-LoopSet<Ts(Ts)...> identity_loops(std::tuple<Ts...>);
+InLibrary<TypeList<Ts(Ts)...>> identity_loops(std::tuple<Ts...>);
 
 using CopyLoops = decltype(identity_loops(BuiltinTypes{}));
-
-/// Copying needs no kernel for each dtype, and the engine's own are compiled already.
-const ErasedLoop& erased_copy();
-
-template <class Space>
-struct CompiledLoops<Space, Copy, CopyLoops> {
-  static const ErasedLoop& at(std::size_t /*loop*/) { return erased_copy(); }
-};
 
 template <ArrayView V>
 auto dtype_option_for(const V& view) {
@@ -50,7 +45,7 @@ void call_copy(const Args& args) {
     call_copy(
         with_option(args, dtype_option_for(get<0>(args.template option<Option::out>()->arrays))));
   } else if constexpr (has_destination) {
-    using Listed = std::conditional_t<RunTimeTypes<Args>, CopyLoops::Listed, TypeList<>>;
+    using Listed = std::conditional_t<RunTimeTypes<Args>, CopyLoops, TypeList<>>;
     call_elementwise<Listed, Casting::unsafe>("copy", Copy{}, args);
   }
 }

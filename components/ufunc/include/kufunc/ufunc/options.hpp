@@ -13,7 +13,7 @@
 namespace kufunc {
 namespace detail {
 
-enum class Option : std::uint8_t { none, out, where, dtype, casting, no_copy };
+enum class Option : std::uint8_t { none, out, where, dtype, casting, no_copy, unchecked };
 
 template <class... Arrays>
 struct OutOption {
@@ -82,5 +82,8 @@ constexpr detail::DTypeOption dtype(DType forced) { return {forced}; }
 
 /// Throw ValueError rather than stage an operand or copy one that overlaps an output.
 inline constexpr detail::FlagOption<detail::Option::no_copy> no_copy;
+
+/// Skip the checks that read data, with their kernel and their fence.
+inline constexpr detail::FlagOption<detail::Option::unchecked> unchecked;
 
 }  // namespace kufunc

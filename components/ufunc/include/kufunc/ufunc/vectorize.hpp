@@ -1,9 +1,9 @@
 #pragma once
 
+#include <kufunc/registry/resolution.hpp>
 #include <kufunc/ufunc/detail/elementwise.hpp>
 #include <kufunc/ufunc/detail/name.hpp>
 #include <kufunc/ufunc/options.hpp>
-#include <kufunc/ufunc/resolution.hpp>
 #include <kufunc/views/macros.hpp>
 
 #include <string_view>
@@ -25,6 +25,12 @@ template <class... Loops>
 constexpr void check_loops(TypeList<Loops...> /*loops*/) {
   if constexpr (sizeof...(Loops) > 0) static_cast<void>(LoopSet<Loops...>::size);
 }
+
+/// Lets kufunc's own code, and not users, take a ufunc apart.
+struct UfuncAccess {
+  static constexpr const auto& functor(const auto& ufunc) { return ufunc.functor_; }
+  static constexpr const auto& algebra(const auto& ufunc) { return ufunc.algebra_; }
+};
 
 }  // namespace detail
 
@@ -83,6 +89,8 @@ class Ufunc {
   constexpr std::string_view name() const { return name_.view(); }
 
  private:
+  friend detail::UfuncAccess;
+
   detail::Name name_;
   Functor functor_;
   Algebra algebra_;

@@ -23,6 +23,11 @@ std::string concat(const Parts&... parts) {
   return text;
 }
 
+/// Formats as "1 input" or "2 inputs".
+inline std::string counted(std::size_t count, std::string_view noun) {
+  return concat(count, " ", noun, count == 1 ? "" : "s");
+}
+
 /// Lists `items` as "a, b, c".
 template <class Range>
 std::string comma_separated(const Range& items) {

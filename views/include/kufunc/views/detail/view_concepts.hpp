@@ -45,6 +45,9 @@ concept TypedView = RankedView<V> || Kokkos::is_dyn_rank_view_v<V>;
 template <class V>
 concept ArrayView = TypedView<V> || is_any_view<V>;
 
+template <class Space, class Memory>
+concept Reaches = static_cast<bool>(Kokkos::SpaceAccessibility<Space, Memory>::accessible);
+
 template <RankedView V>
 inline constexpr int rank_of = static_cast<int>(V::rank());
 

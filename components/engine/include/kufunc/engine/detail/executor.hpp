@@ -1,5 +1,7 @@
 #pragma once
 
+#include <kufunc/views/detail/view_concepts.hpp>
+
 #include <Kokkos_Core.hpp>
 
 #include <concepts>
@@ -7,9 +9,6 @@
 #include <variant>
 
 namespace kufunc::detail {
-
-template <class Space, class Memory>
-concept Reaches = static_cast<bool>(Kokkos::SpaceAccessibility<Space, Memory>::accessible);
 
 template <class Space>
 concept RunsOnHost = Reaches<Space, Kokkos::HostSpace>;

@@ -1,8 +1,10 @@
 #pragma once
 
 #include <kufunc/registry/detail/promotion.hpp>
+#include <kufunc/registry/resolution.hpp>
 #include <kufunc/views/detail/array_ref.hpp>
 
+#include <algorithm>
 #include <array>
 #include <optional>
 #include <span>
@@ -12,12 +14,23 @@
 // with run-time types when it runs.
 namespace kufunc::detail {
 
+/// Where one of NumPy's ufuncs departs from the general rules.
+enum class Rule : std::uint8_t {
+  none,
+  integers_as_float64,  ///< divide: bools and integers run the float64 loop
+  refuses_bool,         ///< subtract and others: inputs that are all bool are an error
+  truth_values,         ///< logical functions: inputs of unlike types run the bool loop
+  exact_literals,       ///< comparisons: an integer scalar need not fit the other operand's type
+  checks_exponent,      ///< power: a negative integer exponent is an error
+};
+
 /// A ufunc's loops in the order listed, each as its input dtypes followed by its output dtypes.
 /// The values from `DType::user` upward tell the user types of one table apart.
 struct LoopTable {
   std::size_t input_count = 0;
   std::size_t output_count = 0;
   std::span<const DType> dtypes;
+  Rule rule = Rule::none;
 
   constexpr std::size_t size() const { return dtypes.size() / (input_count + output_count); }
   constexpr std::span<const DType> inputs(std::size_t loop) const {
@@ -58,10 +71,30 @@ constexpr std::optional<std::size_t> first_loop(const LoopTable& table, const Ca
   return std::nullopt;
 }
 
+/// Replaces the dtypes that the inputs stand for where the table's rule says so. Returns false if
+/// the rule refuses them.
+constexpr bool apply_rule(Rule rule, const CallTypes& call, std::span<DType> settled) {
+  const auto all_up_to = [&](Kind kind) {
+    return std::ranges::all_of(settled, [&](DType dtype) { return kind_of(dtype) <= kind; });
+  };
+  if (rule == Rule::truth_values && all_up_to(Kind::complex)) {
+    const auto like_first = [&](InputType input) {
+      return !input.weak && input.dtype == settled[0];
+    };
+    if (!std::ranges::all_of(call.inputs, like_first)) std::ranges::fill(settled, DType::bool_);
+  }
+  if (call.forced) return true;
+  if (rule == Rule::integers_as_float64 && all_up_to(Kind::signed_integer)) {
+    std::ranges::fill(settled, DType::float64);
+  }
+  return rule != Rule::refuses_bool || !all_up_to(Kind::boolean);
+}
+
 /// Neither the outputs nor the casting rule has a say in which loop is found.
 constexpr std::optional<std::size_t> find_loop(const LoopTable& table, const CallTypes& call) {
   std::array<DType, max_operands> settled{};
   for (std::size_t i = 0; i < table.input_count; ++i) settled[i] = settled_dtype(call.inputs, i);
+  if (!apply_rule(table.rule, call, {settled.data(), table.input_count})) return std::nullopt;
 
   const auto first = [&](auto accepts) { return first_loop(table, call, accepts); };
   const auto first_under = [&](Casting rule) {
@@ -82,8 +115,10 @@ constexpr std::optional<std::size_t> find_loop(const LoopTable& table, const Cal
 /// Checks the conversions into and out of one loop against the call's casting rule.
 constexpr LoopChoice check_casts(const LoopTable& table, const CallTypes& call, std::size_t loop) {
   using Fault = LoopChoice::Fault;
+  const bool tests_truth = table.rule == Rule::truth_values && call.casting != Casting::no;
   for (std::size_t i = 0; i < call.inputs.size(); ++i) {
-    if (!can_pass(call.inputs[i], table.inputs(loop)[i], call.casting)) {
+    if (!can_pass(call.inputs[i], table.inputs(loop)[i],
+                  tests_truth ? Casting::unsafe : call.casting)) {
       return {Fault::input_cast, loop, i};
     }
   }
@@ -100,8 +135,8 @@ constexpr LoopChoice choose_loop(const LoopTable& table, const CallTypes& call) 
   return loop ? check_casts(table, call, *loop) : LoopChoice{LoopChoice::Fault::no_loop};
 }
 
-/// Formats as "(float32, float32) -> float32".
-std::string describe_loop(const LoopTable& table, std::size_t loop);
+/// With every user type as `DType::user`, since their codes mean nothing outside the table.
+LoopDTypes dtypes_of_loop(const LoopTable& table, std::size_t loop);
 
 /// Says what is wrong with a faulty choice; `operand` names the one that cannot be cast.
 std::string describe_fault(const LoopTable& table, const CallTypes& call, LoopChoice choice,

@@ -39,6 +39,7 @@ struct Call {
   Executor exec;
   bool may_copy = true;
   bool masked = false;
+  bool checks_data = true;
   std::size_t input_count = 0;  ///< includes the mask, which follows the other inputs
   std::span<ArrayRef> arrays;   ///< the inputs, then the outputs
   std::span<Operand> operands;  ///< one for each array

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <kufunc/ufunc/detail/implied_loop.hpp>
+#include <kufunc/ufunc/detail/launchers.hpp>
 #include <kufunc/ufunc/detail/run_time_call.hpp>
 #include <kufunc/ufunc/detail/static_checks.hpp>
 #include <kufunc/ufunc/detail/typed_call.hpp>
@@ -13,11 +14,11 @@ namespace kufunc::detail {
 
 /// The LoopSet from which a call chooses; void after an error.
 template <class Functor, class Args, class... Listed>
-consteval auto loops_of_call(TypeList<Listed...> /*listed*/) {
+consteval auto loops_of_call([[maybe_unused]] TypeList<Listed...> listed) {
   if constexpr (!operands_are_valid<Args>) {
     return std::type_identity<void>{};
   } else if constexpr (sizeof...(Listed) > 0) {
-    return std::type_identity<LoopSet<Listed...>>{};
+    return std::type_identity<decltype(listed_loops<Functor>(listed))>{};
   } else if constexpr (RunTimeChoice<Args>) {
     static_assert(!RunTimeChoice<Args>,
                   "kufunc: a ufunc must list its loops to take run-time types.");
@@ -37,6 +38,11 @@ using LoopsOfCall = decltype(loops_of_call<Functor, Args>(Listed{}))::type;
 template <class Loops, class Args>
 concept WellFormed = !std::is_void_v<Loops> && check_counts<Loops, Args>();
 
+template <class Loops, class Loop, class Args>
+concept MayRefuseData =
+    Loops::table().rule == Rule::checks_exponent && !Args::template has<Option::unchecked> &&
+    std::signed_integral<typename Loop::Inputs::template At<1>>;
+
 template <class Listed, Casting default_casting = Casting::same_kind, class Functor, class Args>
 auto call_elementwise(std::string_view name, const Functor& functor, const Args& args) {
   using Loops = LoopsOfCall<Functor, Listed, Args>;
@@ -44,7 +50,9 @@ auto call_elementwise(std::string_view name, const Functor& functor, const Args&
     return;
   } else if constexpr (RunTimeTypes<Args>) {
     if constexpr (check_functor<Functor>(typename Loops::All{})) {
-      return RunTimeCall<Loops, Args>(name, args, default_casting).run(functor);
+      using Compiled = std::conditional_t<Listed::size == 0, typename Loops::Listed, Listed>;
+      const auto loops = erased_loops<KernelSpace<typename Args::Space>, Functor>(name, Compiled{});
+      return RunTimeCall<Loops, Args>(name, args, default_casting).run(loops, &functor);
     }
   } else {
     constexpr LoopChoice choice = static_choice<Loops, Args, default_casting>;
@@ -52,8 +60,8 @@ auto call_elementwise(std::string_view name, const Functor& functor, const Args&
     if constexpr (!check_choice<choice.fault, typename Args::Inputs>()) {
       return;
     } else if constexpr (check_functor<Functor>(TypeList<Loop>{})) {
-      if constexpr (RunTimeCasting<Args>) {
-        RunTimeCall<Loops, Args>(name, args, default_casting).check_types();
+      if constexpr (RunTimeCasting<Args> || MayRefuseData<Loops, Loop, Args>) {
+        RunTimeCall<Loops, Args>(name, args, default_casting).check();
       }
       return TypedCall<Loop, Functor, Args>::call(name, functor, args);
     }

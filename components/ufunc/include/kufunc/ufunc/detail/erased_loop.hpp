@@ -1,8 +1,8 @@
 #pragma once
 
 #include <kufunc/registry/detail/resolution.hpp>
+#include <kufunc/registry/resolution.hpp>
 #include <kufunc/ufunc/detail/call.hpp>
-#include <kufunc/ufunc/resolution.hpp>
 
 #include <cstddef>
 #include <optional>
@@ -47,6 +47,10 @@ class ErasedCall {
   std::size_t loop() const { return loop_; }
   const Shape& shape() const { return shape_; }
   DType result_dtype(std::size_t output) const { return table_.outputs(loop_)[output]; }
+
+  /// Checks the outputs and, where the ufunc has a rule for it, the data. Returns whether there are
+  /// any elements.
+  bool check() const;
 
   /// The call must have its outputs by now. Arrays of other dtypes than the loop's are converted
   /// in pieces of bounded size.

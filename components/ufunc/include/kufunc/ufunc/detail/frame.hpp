@@ -4,6 +4,7 @@
 #include <kufunc/ufunc/detail/arguments.hpp>
 #include <kufunc/ufunc/detail/call.hpp>
 #include <kufunc/views/any_view.hpp>
+#include <kufunc/views/detail/describe.hpp>
 #include <kufunc/views/detail/uninitialized.hpp>
 
 #include <Kokkos_Core.hpp>
@@ -13,20 +14,6 @@
 #include <string>
 
 namespace kufunc::detail {
-
-template <ArrayView V>
-std::string view_label(const void* view) {
-  return static_cast<const V*>(view)->label();
-}
-
-template <ArrayView V>
-ArrayRef describe_array(const V& view) {
-  std::int64_t element_size = size_of(element_dtype(view));
-  if constexpr (TypedView<V>) element_size = sizeof(ValueOf<V>);
-  ArrayRef array{as_bytes(view.data()), element_size, shape_of(view), strides_of(view)};
-  count_strides_in_bytes(array);
-  return array;
-}
 
 /// A Call with room for `Capacity` operands, which are added in order.
 template <class Space, std::size_t Capacity>
@@ -40,6 +27,7 @@ class Frame {
               .exec = args.exec,
               .may_copy = !Args::template has<Option::no_copy>,
               .masked = Args::template has<Option::where>,
+              .checks_data = !Args::template has<Option::unchecked>,
               .arrays = {},
               .operands = {}} {}
 

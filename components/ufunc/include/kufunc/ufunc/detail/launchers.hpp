@@ -34,16 +34,22 @@ struct Launcher<Space, Functor, Loop, std::index_sequence<I...>> {
               Kernels::strided_only>};
 };
 
-/// The loops of a functor, in the order of their table. `Space` is a `KernelSpace`.
-template <class Space, class Functor, class Loops>
-struct CompiledLoops;
+/// Marks a ufunc's list of loops as compiled into a library, where `Functor::library_loops` finds
+/// them. A list made from this one loses the mark.
+template <class Listed>
+struct InLibrary : Listed {};
 
+/// The loops of a functor, in the order of their table. `Space` is a `KernelSpace`.
 template <class Space, class Functor, class... Loops>
-struct CompiledLoops<Space, Functor, LoopSet<Loops...>> {
-  static const ErasedLoop& at(std::size_t loop) {
-    static constexpr std::array loops{Launcher<Space, Functor, LoopTypes<Loops>>::erased...};
-    return loops[loop];
-  }
-};
+std::span<const ErasedLoop> erased_loops(std::string_view /*name*/, TypeList<Loops...> /*listed*/) {
+  static constexpr std::array loops{Launcher<Space, Functor, LoopTypes<Loops>>::erased...};
+  return loops;
+}
+
+template <class Space, class Functor, class Listed>
+std::span<const ErasedLoop> erased_loops(std::string_view name, InLibrary<Listed> /*listed*/) {
+  static const std::span loops = Functor::library_loops(name, RunsOnHost<Space>);
+  return loops;
+}
 
 }  // namespace kufunc::detail

@@ -12,6 +12,26 @@
 // What the C++ types of a call's arguments decide about its loop.
 namespace kufunc::detail {
 
+/// A functor's loops, under the rule that it names.
+template <class Loops, Rule special>
+struct RuledLoops : Loops {
+  static constexpr LoopTable table() {
+    LoopTable ruled = Loops::table();
+    ruled.rule = special;
+    return ruled;
+  }
+};
+
+/// For use in decltype.
+template <class Functor, class... Listed>
+auto listed_loops(TypeList<Listed...> /*listed*/) {
+  if constexpr (requires { requires std::same_as<decltype(Functor::rule), const Rule>; }) {
+    return RuledLoops<LoopSet<Listed...>, Functor::rule>{};
+  } else {
+    return LoopSet<Listed...>{};
+  }
+}
+
 template <class Operands>
 inline constexpr bool has_any_view = false;
 template <class... Operands>
@@ -55,7 +75,15 @@ consteval LoopChoice choose_static_loop(Casting casting, TypeList<In...> /*input
   const std::array<DType, sizeof...(Out)> outputs{type_among<Loops, Out>.dtype...};
   std::optional<DType> forced;
   if constexpr (Args::template has<Option::dtype>) forced = Loops::template dtype<ForcedType<Args>>;
-  return choose_loop(Loops::table(), {inputs, outputs, forced, static_casting<Args>(casting)});
+  constexpr LoopTable table = Loops::table();
+  LoopChoice choice = choose_loop(table, {inputs, outputs, forced, static_casting<Args>(casting)});
+
+  // Whether a literal fits is not known yet, so integers are compared in a type that holds both.
+  if (table.rule == Rule::exact_literals && is_integer(table.inputs(choice.loop)[0])) {
+    const std::array<InputType, sizeof...(In)> strong{InputType{dtype_of<ValueOf<In>>}...};
+    choice.loop = find_loop(table, {strong, {}, forced}).value_or(choice.loop);
+  }
+  return choice;
 }
 
 template <class Loops, class Args, Casting default_casting>

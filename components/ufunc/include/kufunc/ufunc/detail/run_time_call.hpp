@@ -3,7 +3,6 @@
 #include <kufunc/ufunc/detail/arguments.hpp>
 #include <kufunc/ufunc/detail/erased_loop.hpp>
 #include <kufunc/ufunc/detail/frame.hpp>
-#include <kufunc/ufunc/detail/launchers.hpp>
 #include <kufunc/ufunc/detail/results.hpp>
 #include <kufunc/ufunc/detail/scalars.hpp>
 
@@ -36,21 +35,20 @@ class RunTimeCall {
     }
   }
 
-  void check_types() { select_loop(frame_.call(), Loops::table(), request_); }
+  /// For a typed call, the checks that its types cannot decide.
+  void check() { ErasedCall(frame_.call(), Loops::table(), request_).check(); }
 
   Resolution resolve() { return resolve_call(frame_.call(), Loops::table(), request_); }
 
-  template <class Functor>
-  auto run(const Functor& functor) {
+  auto run(std::span<const ErasedLoop> loops, const void* functor) {
     const ErasedCall call(frame_.call(), Loops::table(), request_);
-    const ErasedLoop& loop =
-        CompiledLoops<KernelSpace<typename Args::Space>, Functor, Loops>::at(call.loop());
+    const ErasedLoop& loop = loops[call.loop()];
     if constexpr (Args::template has<Option::out>) {
-      call.run(loop, &functor);
+      call.run(loop, functor);
     } else {
       const auto results = allocate(call, OutputIndices{});
       add_outputs(results, OutputIndices{});
-      call.run(loop, &functor);
+      call.run(loop, functor);
       return as_returned(results);
     }
   }

@@ -13,36 +13,25 @@
 // How a scalar argument becomes a value of its loop's type.
 namespace kufunc::detail {
 
-template <class T>
-concept Integer = std::integral<T> && !std::same_as<T, bool>;
-
-/// A weak scalar's value, in the widest built-in type of its kind; any other scalar's own.
-template <class Scalar>
-auto value_of(const Scalar& scalar) {
-  if constexpr (is_typed<Scalar>) {
-    return scalar.value;
-  } else if constexpr (Integer<Scalar>) {
-    return std::conditional_t<std::is_signed_v<Scalar>, std::int64_t, std::uint64_t>{scalar};
-  } else if constexpr (std::floating_point<Scalar>) {
-    return static_cast<double>(scalar);
-  } else if constexpr (ComplexNumber<Scalar>) {
-    return Kokkos::complex<double>(static_cast<double>(scalar.real()),
-                                   static_cast<double>(scalar.imag()));
-  } else {
-    return scalar;
-  }
-}
-
 [[noreturn]] void throw_overflow(std::string_view name, Position position, const std::string& value,
                                  DType dtype);
 
-/// Converts a weak scalar's value. An integer that an integer type cannot hold is an error.
+/// Only an integer can fail to fit, and only an integer type.
 template <class To, class Value>
-To adopt(const Value& value, std::string_view name, Position position) {
+bool fits([[maybe_unused]] const Value& value) {
   if constexpr (Integer<To> && Integer<Value>) {
-    if (!std::in_range<type_of<dtype_of<To>>>(type_of<dtype_of<Value>>{value})) {
-      throw_overflow(name, position, std::to_string(value), dtype_of<To>);
-    }
+    return std::in_range<type_of<dtype_of<To>>>(type_of<dtype_of<Value>>{value});
+  } else {
+    return true;
+  }
+}
+
+/// Converts a weak scalar's value, if it fits.
+template <class To, class Value>
+To adopt(const Value& value, [[maybe_unused]] std::string_view name,
+         [[maybe_unused]] Position position) {
+  if constexpr (Integer<Value>) {
+    if (!fits<To>(value)) throw_overflow(name, position, std::to_string(value), dtype_of<To>);
   }
   return convert<To>(value);
 }
@@ -56,7 +45,10 @@ To scalar_as(const Scalar& scalar, std::string_view name, Position position) {
   }
 }
 
-/// The same at run time: moves the scalar operand `i` to `storage`, as a value of `dtype`.
+/// The same at run time, for operand `i`.
+bool scalar_fits(const Call& call, std::size_t i, DType dtype);
+
+/// Moves the scalar operand `i` to `storage`, as a value of `dtype`.
 void convert_scalar(Call& call, std::size_t i, DType dtype, std::byte* storage);
 
 }  // namespace kufunc::detail

@@ -25,12 +25,13 @@ template <class Args, class... In, class... Mask, class... Out>
 consteval bool check_operands(TypeList<In...> /*inputs*/, TypeList<Mask...> /*masks*/,
                               TypeList<Out...> /*outputs*/) {
   using enum Option;
-  constexpr bool known_options = Args::template has_only<out, where, dtype, casting, no_copy>;
+  constexpr bool known_options =
+      Args::template has_only<out, where, dtype, casting, no_copy, unchecked>;
   // clang-format off
   KUFUNC_REQUIRE(SupportedSpace<typename Args::Space>, "this execution space is not supported.")
   KUFUNC_REQUIRE(Args::options_trail, "options must follow all inputs.")
   KUFUNC_REQUIRE(Args::options_are_distinct, "an option may be given only once.")
-  KUFUNC_REQUIRE(known_options, "an elementwise call takes only the options out, where, dtype, casting and no_copy.")
+  KUFUNC_REQUIRE(known_options, "an elementwise call takes only the options out, where, dtype, casting, no_copy and unchecked.")
   KUFUNC_REQUIRE(!(Kokkos::is_execution_space_v<In> || ...), "the execution space must be the first argument.")
   KUFUNC_REQUIRE((InputOperand<In> && ...), "an input must be a View or a trivially copyable scalar.")
   KUFUNC_REQUIRE((ArrayView<Out> && ...), "an output must be a View.")

@@ -4,9 +4,20 @@
 #include <kufunc/views/shape.hpp>
 
 #include <cstddef>
+#include <string>
 #include <vector>
 
 namespace kufunc {
+
+struct LoopDTypes {
+  std::vector<DType> inputs;
+  std::vector<DType> outputs;
+
+  friend bool operator==(const LoopDTypes&, const LoopDTypes&) = default;
+};
+
+/// Formats as "(float32, float32) -> float32".
+std::string to_string(const LoopDTypes& loop);
 
 /// What a call would do.
 struct Resolution {
