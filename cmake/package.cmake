@@ -6,6 +6,12 @@ install(EXPORT kufunc NAMESPACE kufunc:: FILE kufuncTargets.cmake DESTINATION ${
 
 # Before 1.0, a minor release may break the interface.
 write_basic_package_version_file(kufuncConfigVersion.cmake COMPATIBILITY SameMinorVersion)
-install(FILES cmake/kufuncConfig.cmake ${PROJECT_BINARY_DIR}/kufuncConfigVersion.cmake
+set(uses_sleef FALSE)
+if(TARGET kufunc_sleef)
+  set(uses_sleef TRUE)
+endif()
+configure_file(cmake/kufuncConfig.cmake.in kufuncConfig.cmake @ONLY)
+install(FILES ${PROJECT_BINARY_DIR}/kufuncConfig.cmake ${PROJECT_BINARY_DIR}/kufuncConfigVersion.cmake
+              cmake/modules/FindSLEEF.cmake
         DESTINATION ${destination})
 install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/kufunc)

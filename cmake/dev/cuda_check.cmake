@@ -55,6 +55,7 @@ target_link_libraries(kufunc_cuda_kernels PRIVATE kufunc::kufunc)
 
 add_custom_target(kufunc_cuda_check)
 get_property(components GLOBAL PROPERTY KUFUNC_COMPILED_COMPONENTS)
+list(REMOVE_ITEM components kufunc_builtins) # tests/cuda/builtins.cpp stands in for it
 foreach(target IN LISTS components ITEMS kufunc_cuda_kernels ocean)
   kufunc_compile_with_nvcc(${target})
 endforeach()

@@ -12,7 +12,7 @@ need() {
   lock 9 .deps
   need_programs "${CXX:-g++}:g++" cmake:cmake ninja:ninja-build
   if is_debian; then need_programs ccache:ccache; fi
-  for name in "$@"; do "need_$name"; done
+  for name in extras "$@"; do "need_$name"; done
   exec 9>&-
 }
 
@@ -67,6 +67,14 @@ need_catch2() {
 
 need_benchmark() { cmake_finds benchmark 1.7 || apt_install libbenchmark-dev; }
 
+# Optional for users: elsewhere than on Debian, CMake takes them only if it finds them.
+need_extras() {
+  local package missing=()
+  is_debian || return 0
+  for package in libsleef-dev libcli11-dev; do apt_has $package || missing+=("$package"); done
+  ((${#missing[@]} == 0)) || apt_install "${missing[@]}"
+}
+
 # pip_install NAME REQUIREMENT...: a virtual environment cannot be renamed, so a file marks it done.
 pip_install() {
   local venv=$deps/$1
@@ -77,6 +85,11 @@ pip_install() {
   python3 -m venv --clear "$venv"
   "$venv/bin/python" -m pip install --quiet --disable-pip-version-check "$@" >&2
   echo "$*" >"$venv/requirements"
+}
+
+need_numpy() {
+  pip_install numpy 'numpy>=2.3,<3'
+  export KUFUNC_PYTHON=$deps/numpy/bin/python
 }
 
 need_linters() {

@@ -1,6 +1,9 @@
 #pragma once
 
+#include <kufunc/math/builtins.hpp>
+#include <kufunc/math/ufuncs.hpp>
 #include <kufunc/registry/casting.hpp>
+#include <kufunc/registry/registry.hpp>
 #include <kufunc/registry/result_type.hpp>
 #include <kufunc/registry/scalar.hpp>
 #include <kufunc/ufunc/copy.hpp>

@@ -1,0 +1,117 @@
+#include "commands.hpp"
+
+#include <kufunc/kufunc.hpp>
+
+#include <Kokkos_Core.hpp>
+
+#include <array>
+#include <filesystem>
+#include <set>
+
+#include "number.hpp"
+#include "print.hpp"
+
+namespace kufunc::cli {
+namespace {
+
+using detail::concat;
+using HostArray = AnyView<Kokkos::HostSpace>;
+
+void show_info(const AnyUfunc<>& ufunc, std::ostream& out) {
+  std::string identity = "none";
+  if (const auto& scalar = ufunc.identity()) {
+    identity = visit_dtype(scalar->dtype(), [&]<class T>(std::type_identity<T>) {
+      const T value = scalar->value<T>();
+      return format_array(HostArray(&value, dtype_of<T>, {}, {}));
+    });
+  }
+  out << "name: " << ufunc.name() << "\ninputs: " << ufunc.input_count()
+      << "\noutputs: " << ufunc.output_count() << "\nsignature: " << ufunc.signature()
+      << "\nidentity: " << identity << "\nloops:\n";
+  for (const LoopDTypes& loop : ufunc.loops()) out << "  " << to_string(loop) << '\n';
+}
+
+Options read_options(const Request& request) try {
+  Options options;
+  options.casting = parse_casting(request.casting);
+  if (request.dtype) options.dtype = parse_dtype(*request.dtype);
+  return options;
+} catch (const Error& error) {
+  throw UsageError(error.what());
+}
+
+void check_counts(const AnyUfunc<>& ufunc, const Request& request) {
+  if (request.inputs.size() != ufunc.input_count()) {
+    throw UsageError(concat(ufunc.name(), " takes ", detail::counted(ufunc.input_count(), "input"),
+                            ", not ", request.inputs.size()));
+  }
+  if (!request.outputs.empty() && request.outputs.size() != ufunc.output_count()) {
+    throw UsageError(concat(ufunc.name(), " gives ",
+                            detail::counted(ufunc.output_count(), "result"),
+                            ", and each needs one -o"));
+  }
+  std::set<std::filesystem::path> files;
+  for (const std::string& output : request.outputs) {
+    std::error_code unreadable;  // reported when the file is written
+    const auto file = std::filesystem::weakly_canonical(
+        std::filesystem::absolute(output, unreadable), unreadable);
+    if (!unreadable && !files.insert(file).second)
+      throw UsageError(concat("two results would go to \"", output, "\""));
+  }
+}
+
+AnyOperand read_input(const std::string& text) {
+  const auto number = parse_number(text);
+  if (!number) return load_npy(text);
+  return std::visit([](auto value) { return AnyOperand(value); }, *number);
+}
+
+template <class Memory>
+HostArray on_host(const AnyView<Memory>& result) {
+  if constexpr (std::same_as<Memory, Kokkos::HostSpace>) {
+    return result;
+  } else {
+    const bool by_rows = detail::is_dense(result.shape(), result.strides(), Order::row_major);
+    const auto mirror =
+        HostArray::allocate(Kokkos::DefaultHostExecutionSpace{}, "kufunc::result", result.dtype(),
+                            result.shape(), by_rows ? Order::row_major : Order::column_major);
+    copy(result, out(mirror));
+    return mirror;
+  }
+}
+
+void run(const AnyUfunc<>& ufunc, const Request& request, std::ostream& out) {
+  const Options options = read_options(request);
+  check_counts(ufunc, request);
+  const Kokkos::ScopeGuard kokkos(Kokkos::InitializationSettings().set_disable_warnings(true));
+
+  std::vector<AnyOperand> inputs;
+  for (const std::string& input : request.inputs) inputs.push_back(read_input(input));
+  std::vector<HostArray> results;
+  for (const auto& result : ufunc(inputs, options)) results.push_back(on_host(result));
+
+  std::vector<detail::NpyFile> files;
+  for (std::size_t i = 0; i < results.size(); ++i) {
+    if (request.outputs.empty()) {
+      out << format_array(results[i]) << '\n';
+    } else {
+      files.push_back(detail::npy_file(request.outputs[i], results[i]));
+    }
+  }
+  detail::write_npy(files);
+}
+
+}  // namespace
+
+void execute(const Request& request, std::ostream& out) {
+  const Registry<>& registry = builtins();
+  switch (request.command) {
+    case Request::Command::list:
+      for (const std::string& name : registry.names()) out << name << '\n';
+      return;
+    case Request::Command::info: return show_info(registry.at(request.name), out);
+    case Request::Command::run: return run(registry.at(request.name), request, out);
+  }
+}
+
+}  // namespace kufunc::cli

@@ -1,0 +1,90 @@
+#include "request.hpp"
+
+#include <kufunc/views/detail/spelling.hpp>
+#include <kufunc/views/detail/text.hpp>
+
+#include <CLI/CLI.hpp>
+
+#include <algorithm>
+#include <array>
+
+#include "number.hpp"
+
+namespace kufunc::cli {
+namespace {
+
+/// Put before a number such as -inf, which would otherwise pass for an option. No argument can
+/// hold this character.
+constexpr char shield = '\0';
+
+void unshield(std::string& argument) {
+  if (argument.starts_with(shield)) argument.erase(0, 1);
+}
+
+void check_command(const std::vector<std::string>& arguments) {
+  constexpr std::array<std::string_view, 3> commands{"list", "info", "run"};
+  if (arguments.empty()) throw UsageError("a command is needed: list, info or run");
+  const std::string& given = arguments.front();
+  if (given.starts_with('-') || std::ranges::find(commands, given) != commands.end()) return;
+  throw UsageError(
+      detail::concat("there is no command \"", given, "\"", detail::did_you_mean(given, commands)));
+}
+
+void add_run_options(CLI::App& run, Request& request) {
+  run.add_option("NAME", request.name, "The ufunc")->required();
+  run.add_option("INPUT", request.inputs,
+                 "A .npy file, or a number such as 2, -0.5, nan, 1+2j or true")
+      ->required();
+  run.add_option("-o,--output", request.outputs,
+                 "Write a result to this file; give it once for each result")
+      ->type_name("OUT.npy")
+      ->allow_extra_args(false);
+  run.add_option("--dtype", request.dtype, "Force the loop that gives this type, such as float32")
+      ->type_name("T");
+  run.add_option("--casting", request.casting,
+                 "The conversions allowed: no, safe, same_kind (the default) or unsafe")
+      ->type_name("C");
+  run.footer(
+      "Without -o the result is printed; beyond 1000 elements, only its edges.\n"
+      "Example: kufunc run hypot u.npy v.npy -o speed.npy");
+}
+
+}  // namespace
+
+std::optional<Request> parse_request(std::vector<std::string> arguments) {
+  check_command(arguments);
+  Request request;
+  CLI::App app("NumPy's universal functions, on Kokkos's default execution space.", "kufunc");
+  app.set_version_flag("--version", "kufunc " KUFUNC_VERSION);
+  app.require_subcommand(1);
+  app.footer("The exit status is 1 after an error, and 2 after a mistake in the command line.");
+  app.add_subcommand("list", "Name every ufunc");
+  CLI::App& info = *app.add_subcommand("info", "Show a ufunc's loops, signature and identity");
+  info.add_option("NAME", request.name, "The ufunc")->required();
+  CLI::App& run = *app.add_subcommand("run", "Apply a ufunc to .npy files and numbers");
+  add_run_options(run, request);
+
+  for (std::string& argument : arguments) {
+    if (argument.starts_with('-') && looks_like_number(argument)) argument.insert(0, 1, shield);
+  }
+  std::ranges::reverse(arguments);  // as CLI11 wants them
+  try {
+    app.parse(arguments);
+  } catch (const CLI::Success& done) {
+    app.exit(done);
+    return std::nullopt;
+  } catch (const CLI::ParseError& error) {
+    throw UsageError(error.what());
+  }
+
+  if (info.parsed()) request.command = Request::Command::info;
+  if (run.parsed()) request.command = Request::Command::run;
+  unshield(request.name);
+  unshield(request.casting);
+  if (request.dtype) unshield(*request.dtype);
+  std::ranges::for_each(request.inputs, unshield);
+  std::ranges::for_each(request.outputs, unshield);
+  return request;
+}
+
+}  // namespace kufunc::cli

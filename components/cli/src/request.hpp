@@ -1,0 +1,30 @@
+#pragma once
+
+#include <optional>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+namespace kufunc::cli {
+
+/// A mistake in the command line itself.
+class UsageError : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+struct Request {
+  enum class Command { list, info, run };
+
+  Command command = Command::list;
+  std::string name;
+  std::vector<std::string> inputs;
+  std::vector<std::string> outputs;
+  std::optional<std::string> dtype;
+  std::string casting = "same_kind";
+};
+
+/// Gives nothing once it has printed the help or the version. Throws UsageError.
+std::optional<Request> parse_request(std::vector<std::string> arguments);
+
+}  // namespace kufunc::cli

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <Kokkos_Macros.hpp>
+
+#include <concepts>
+
+namespace kufunc::detail {
+
+/// A product that is rounded, even if an addition follows. nvcc and g++ would otherwise fuse the
+/// two, and hosts and devices would give different bits.
+template <std::floating_point T>
+KOKKOS_FORCEINLINE_FUNCTION T unfused_product(T a, T b) {
+#if defined(__CUDA_ARCH__)
+  if constexpr (std::same_as<T, float>) {
+    return __fmul_rn(a, b);
+  } else {
+    return __dmul_rn(a, b);
+  }
+#elif defined(__FP_FAST_FMA) && !defined(__clang__)
+  // Adding -0 changes no product, and leaves nothing to fuse.
+  return static_cast<T>(std::same_as<T, float> ? __builtin_fmaf(a, b, -0.F)
+                                               : __builtin_fma(a, b, -0.));
+#else
+  return a * b;
+#endif
+}
+
+}  // namespace kufunc::detail

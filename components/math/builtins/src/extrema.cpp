@@ -1,0 +1,11 @@
+#include <kufunc/math/ufuncs.hpp>
+
+#include "table.hpp"
+
+namespace kufunc::detail {
+
+void add_extrema(BuiltinTable& table) {
+  table.add(kufunc::maximum, kufunc::minimum, kufunc::fmax, kufunc::fmin);
+}
+
+}  // namespace kufunc::detail

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <kufunc/ufunc/detail/erased_ufunc.hpp>
+
+#include <Kokkos_Core.hpp>
+
+#include <vector>
+
+namespace kufunc::detail {
+
+struct BuiltinTable {
+  std::vector<ErasedUfunc> host;
+  std::vector<ErasedUfunc> device;  ///< for the default space, which may be the host too
+
+  /// Compiles every loop. `with_loops` drops the mark that would send each ufunc back to this
+  /// table.
+  template <class... Ufuncs>
+  void add(const Ufuncs&... ufuncs) {
+    (host.push_back(erase<Kokkos::DefaultHostExecutionSpace>(ufuncs.with_loops())), ...);
+    (device.push_back(erase<Kokkos::DefaultExecutionSpace>(ufuncs.with_loops())), ...);
+  }
+};
+
+// One source each, of about 70 loops, so that they compile side by side.
+void add_arithmetic(BuiltinTable& table);
+void add_signs(BuiltinTable& table);
+void add_division(BuiltinTable& table);
+void add_exponential(BuiltinTable& table);
+void add_trigonometric(BuiltinTable& table);
+void add_comparison(BuiltinTable& table);
+void add_extrema(BuiltinTable& table);
+void add_logical(BuiltinTable& table);
+void add_bitwise(BuiltinTable& table);
+void add_floating(BuiltinTable& table);
+
+}  // namespace kufunc::detail

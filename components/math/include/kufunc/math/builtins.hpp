@@ -1,0 +1,37 @@
+#pragma once
+
+#include <kufunc/math/detail/builtin.hpp>
+#include <kufunc/registry/registry.hpp>
+#include <kufunc/ufunc/detail/erased_ufunc.hpp>
+
+#include <span>
+#include <string_view>
+
+namespace kufunc {
+namespace detail {
+
+struct Alias {
+  std::string_view name;
+  std::string_view target;
+};
+
+std::span<const ErasedUfunc> builtin_table(bool on_host);
+std::span<const Alias> builtin_aliases();
+
+}  // namespace detail
+
+/// Every built-in ufunc, by NumPy's names. Copy it to add your own. Link `kufunc::builtins`.
+template <class ExecutionSpace = Kokkos::DefaultExecutionSpace>
+const Registry<ExecutionSpace>& builtins() {
+  static const auto registry = [] {
+    Registry<ExecutionSpace> filled;
+    for (const auto& ufunc : detail::builtin_table(detail::RunsOnHost<ExecutionSpace>)) {
+      filled.add(detail::entry_for<ExecutionSpace>(ufunc));
+    }
+    for (const auto& alias : detail::builtin_aliases()) filled.add_alias(alias.name, alias.target);
+    return filled;
+  }();
+  return registry;
+}
+
+}  // namespace kufunc

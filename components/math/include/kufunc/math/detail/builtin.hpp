@@ -1,0 +1,30 @@
+#pragma once
+
+#include <kufunc/math/detail/loop_lists.hpp>
+#include <kufunc/math/detail/vectorised.hpp>
+#include <kufunc/ufunc/detail/erased_ufunc.hpp>
+#include <kufunc/ufunc/vectorize.hpp>
+
+#include <span>
+#include <string_view>
+
+namespace kufunc::detail {
+
+/// Named for the linker's message to a program that lacks that target.
+std::span<const ErasedLoop> loops_from_kufunc_builtins(std::string_view name, bool on_host);
+
+template <class Op, Rule special>
+struct BuiltinFunctor : decltype(fastest_form(Op{})) {
+  static constexpr Rule rule = special;
+
+  static std::span<const ErasedLoop> library_loops(std::string_view name, bool on_host) {
+    return loops_from_kufunc_builtins(name, on_host);
+  }
+};
+
+template <class Op, class Loops, Rule rule = Rule::none>
+constexpr auto builtin(std::string_view name) {
+  return Ufunc<BuiltinFunctor<Op, rule>, InLibrary<Loops>>(Name(name), {});
+}
+
+}  // namespace kufunc::detail

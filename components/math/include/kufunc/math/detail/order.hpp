@@ -1,0 +1,56 @@
+#pragma once
+
+#include <kufunc/math/detail/complex/arithmetic.hpp>
+
+// NumPy's order on numbers. Nothing is less than or equal to a NaN, or the reverse.
+namespace kufunc::detail {
+
+template <class A, class B>
+concept Comparable = (Integer<A> && Integer<B>) || (std::same_as<A, B> && Number<Widened<A>>);
+
+template <Number T>
+KOKKOS_FORCEINLINE_FUNCTION bool is_nan([[maybe_unused]] T x) {
+  if constexpr (Complex<T>) {
+    return has_nan(x);
+  } else if constexpr (Real<T>) {
+    return Kokkos::isnan(x);
+  } else {
+    return false;
+  }
+}
+
+template <class A, class B>
+KOKKOS_FORCEINLINE_FUNCTION bool is_equal(A a, B b) {
+  if constexpr (std::same_as<A, B>) {
+    return a == b;
+  } else {
+    return is_negative(a) == is_negative(b) &&
+           static_cast<std::uint64_t>(a) == static_cast<std::uint64_t>(b);
+  }
+}
+
+template <class A, class B>
+KOKKOS_FORCEINLINE_FUNCTION bool is_less(A a, B b) {
+  if constexpr (Complex<A>) {
+    if (a.real() == b.real()) return a.imag() < b.imag();
+    return a.real() < b.real() && !has_nan(a) && !has_nan(b);
+  } else if constexpr (std::same_as<A, B>) {
+    return a < b;
+  } else {
+    // Two's complement keeps the order of numbers of one sign.
+    if (is_negative(a) != is_negative(b)) return is_negative(a);
+    return static_cast<std::uint64_t>(a) < static_cast<std::uint64_t>(b);
+  }
+}
+
+/// `a >= b`, except that for reals -0 is below +0.
+template <Number T>
+KOKKOS_FORCEINLINE_FUNCTION bool is_at_least(T a, T b) {
+  if constexpr (Real<T>) {
+    return b < a || (a == b && Kokkos::copysign(T{1}, a) >= Kokkos::copysign(T{1}, b));
+  } else {
+    return is_less(b, a) || a == b;
+  }
+}
+
+}  // namespace kufunc::detail

@@ -1,0 +1,84 @@
+#pragma once
+
+#include <kufunc/math/detail/vector_math.hpp>
+#include <kufunc/math/op/exponential.hpp>
+#include <kufunc/math/op/hyperbolic.hpp>
+#include <kufunc/math/op/power.hpp>
+#include <kufunc/math/op/rounding.hpp>
+#include <kufunc/math/op/trigonometric.hpp>
+#include <kufunc/ufunc/detail/batch.hpp>
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+
+namespace kufunc::detail {
+
+/// A scalar function whose real loops run through vector math on the host.
+template <class Op, VectorFunction function>
+struct Vectorised {
+  /// A lone element, as under a mask, takes the same route as its neighbours, and so has the same
+  /// value.
+  template <class T, class... More>
+    requires std::invocable<Op, T, More...>
+  KOKKOS_FORCEINLINE_FUNCTION auto operator()(T x, More... more) const {
+    if constexpr (Real<Widened<T>> && !is_exact<function>) {
+      KOKKOS_IF_ON_HOST((batch(&x, 1, &x, &more...); return x;))
+      KOKKOS_IF_ON_DEVICE((return Op{}(x, more...);))
+    } else {
+      return Op{}(x, more...);
+    }
+  }
+
+  template <Real T>
+  static void batch(T* result, std::int64_t count, const T* x, const T* y = nullptr) {
+    apply_vector_function(function, VectorOperands<T>{x, y, result, count});
+  }
+
+  static void batch(float16* result, std::int64_t count, const float16* x,
+                    const float16* y = nullptr) {
+    std::array<float, batch_length> wide_x;
+    std::array<float, batch_length> wide_y;
+    std::copy_n(x, count, wide_x.begin());
+    if (y != nullptr) std::copy_n(y, count, wide_y.begin());
+    batch(wide_x.data(), count, wide_x.data(), wide_y.data());
+    for (std::int64_t i = 0; i < count; ++i) result[i] = float16(wide_x.data()[i]);
+  }
+};
+
+/// What a built-in ufunc calls for `Op`. For use in decltype.
+template <class Op>
+Op fastest_form(Op);
+
+#ifdef KUFUNC_ENABLE_SLEEF
+Vectorised<op::sin, VectorFunction::sin> fastest_form(op::sin);
+Vectorised<op::cos, VectorFunction::cos> fastest_form(op::cos);
+Vectorised<op::tan, VectorFunction::tan> fastest_form(op::tan);
+Vectorised<op::arcsin, VectorFunction::arcsin> fastest_form(op::arcsin);
+Vectorised<op::arccos, VectorFunction::arccos> fastest_form(op::arccos);
+Vectorised<op::arctan, VectorFunction::arctan> fastest_form(op::arctan);
+Vectorised<op::arctan2, VectorFunction::arctan2> fastest_form(op::arctan2);
+Vectorised<op::sinh, VectorFunction::sinh> fastest_form(op::sinh);
+Vectorised<op::cosh, VectorFunction::cosh> fastest_form(op::cosh);
+Vectorised<op::tanh, VectorFunction::tanh> fastest_form(op::tanh);
+Vectorised<op::arcsinh, VectorFunction::arcsinh> fastest_form(op::arcsinh);
+Vectorised<op::arccosh, VectorFunction::arccosh> fastest_form(op::arccosh);
+Vectorised<op::arctanh, VectorFunction::arctanh> fastest_form(op::arctanh);
+Vectorised<op::exp, VectorFunction::exp> fastest_form(op::exp);
+Vectorised<op::exp2, VectorFunction::exp2> fastest_form(op::exp2);
+Vectorised<op::expm1, VectorFunction::expm1> fastest_form(op::expm1);
+Vectorised<op::log, VectorFunction::log> fastest_form(op::log);
+Vectorised<op::log2, VectorFunction::log2> fastest_form(op::log2);
+Vectorised<op::log10, VectorFunction::log10> fastest_form(op::log10);
+Vectorised<op::log1p, VectorFunction::log1p> fastest_form(op::log1p);
+Vectorised<op::power, VectorFunction::power> fastest_form(op::power);
+Vectorised<op::cbrt, VectorFunction::cbrt> fastest_form(op::cbrt);
+Vectorised<op::hypot, VectorFunction::hypot> fastest_form(op::hypot);
+Vectorised<op::sqrt, VectorFunction::sqrt> fastest_form(op::sqrt);
+Vectorised<op::floor, VectorFunction::floor> fastest_form(op::floor);
+Vectorised<op::ceil, VectorFunction::ceil> fastest_form(op::ceil);
+Vectorised<op::trunc, VectorFunction::trunc> fastest_form(op::trunc);
+Vectorised<op::rint, VectorFunction::rint> fastest_form(op::rint);
+#endif
+
+}  // namespace kufunc::detail

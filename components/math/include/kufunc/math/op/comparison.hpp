@@ -1,0 +1,86 @@
+#pragma once
+
+#include <kufunc/math/detail/order.hpp>
+
+// Signed and unsigned integers compare by value, and complex numbers by real part first.
+namespace kufunc::op {
+
+struct equal {
+  template <class A, class B>
+    requires detail::Comparable<A, B>
+  KOKKOS_FUNCTION bool operator()(A a, B b) const {
+    return detail::is_equal(a, b);
+  }
+};
+
+struct not_equal {
+  template <class A, class B>
+    requires detail::Comparable<A, B>
+  KOKKOS_FUNCTION bool operator()(A a, B b) const {
+    return !detail::is_equal(a, b);
+  }
+};
+
+struct less {
+  template <class A, class B>
+    requires detail::Comparable<A, B>
+  KOKKOS_FUNCTION bool operator()(A a, B b) const {
+    return detail::is_less(a, b);
+  }
+};
+
+struct less_equal {
+  template <class A, class B>
+    requires detail::Comparable<A, B>
+  KOKKOS_FUNCTION bool operator()(A a, B b) const {
+    return detail::is_less(a, b) || detail::is_equal(a, b);
+  }
+};
+
+struct greater {
+  template <class A, class B>
+    requires detail::Comparable<A, B>
+  KOKKOS_FUNCTION bool operator()(A a, B b) const {
+    return detail::is_less(b, a);
+  }
+};
+
+struct greater_equal {
+  template <class A, class B>
+    requires detail::Comparable<A, B>
+  KOKKOS_FUNCTION bool operator()(A a, B b) const {
+    return detail::is_less(b, a) || detail::is_equal(a, b);
+  }
+};
+
+/// NaN if either is. Here and below, -0 is less than +0.
+struct maximum : detail::ScalarFunction<maximum> {
+  template <detail::Number T>
+  KOKKOS_FUNCTION static T of(T a, T b) {
+    return detail::is_nan(a) || detail::is_at_least(a, b) ? a : b;
+  }
+};
+
+struct minimum : detail::ScalarFunction<minimum> {
+  template <detail::Number T>
+  KOKKOS_FUNCTION static T of(T a, T b) {
+    return detail::is_nan(a) || detail::is_at_least(b, a) ? a : b;
+  }
+};
+
+/// NaN only if both are.
+struct fmax : detail::ScalarFunction<fmax> {
+  template <detail::Number T>
+  KOKKOS_FUNCTION static T of(T a, T b) {
+    return detail::is_nan(b) || detail::is_at_least(a, b) ? a : b;
+  }
+};
+
+struct fmin : detail::ScalarFunction<fmin> {
+  template <detail::Number T>
+  KOKKOS_FUNCTION static T of(T a, T b) {
+    return detail::is_nan(b) || detail::is_at_least(b, a) ? a : b;
+  }
+};
+
+}  // namespace kufunc::op

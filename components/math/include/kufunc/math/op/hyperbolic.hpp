@@ -1,0 +1,74 @@
+#pragma once
+
+#include <kufunc/math/detail/complex/hyperbolic.hpp>
+#include <kufunc/math/detail/complex/inverse.hpp>
+
+namespace kufunc::op {
+
+struct sinh : detail::ScalarFunction<sinh> {
+  template <detail::Real T>
+  KOKKOS_FUNCTION static T of(T x) {
+    return Kokkos::sinh(x);
+  }
+  template <detail::Complex C>
+  KOKKOS_FUNCTION static auto of(C z) {
+    return detail::complex_sinh(z);
+  }
+};
+
+struct cosh : detail::ScalarFunction<cosh> {
+  template <detail::Real T>
+  KOKKOS_FUNCTION static T of(T x) {
+    return Kokkos::cosh(x);
+  }
+  template <detail::Complex C>
+  KOKKOS_FUNCTION static auto of(C z) {
+    return detail::complex_cosh(z);
+  }
+};
+
+struct tanh : detail::ScalarFunction<tanh> {
+  template <detail::Real T>
+  KOKKOS_FUNCTION static T of(T x) {
+    return Kokkos::tanh(x);
+  }
+  template <detail::Complex C>
+  KOKKOS_FUNCTION static auto of(C z) {
+    return detail::complex_tanh(z);
+  }
+};
+
+struct arcsinh : detail::ScalarFunction<arcsinh> {
+  template <detail::Real T>
+  KOKKOS_FUNCTION static T of(T x) {
+    return Kokkos::asinh(x);
+  }
+  template <detail::Complex C>
+  KOKKOS_FUNCTION static auto of(C z) {
+    return detail::reflected(detail::complex_arcsin(detail::reflected(z)));
+  }
+};
+
+struct arccosh : detail::ScalarFunction<arccosh> {
+  template <detail::Real T>
+  KOKKOS_FUNCTION static T of(T x) {
+    return Kokkos::acosh(x);
+  }
+  template <detail::Complex C>
+  KOKKOS_FUNCTION static auto of(C z) {
+    return detail::complex_arccosh(z);
+  }
+};
+
+struct arctanh : detail::ScalarFunction<arctanh> {
+  template <detail::Real T>
+  KOKKOS_FUNCTION static T of(T x) {
+    return Kokkos::atanh(x);
+  }
+  template <detail::Complex C>
+  KOKKOS_FUNCTION static auto of(C z) {
+    return detail::complex_arctanh(z);
+  }
+};
+
+}  // namespace kufunc::op

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <kufunc/math/detail/complex/power.hpp>
+
+namespace kufunc::op {
+
+/// Integers wrap, and a negative power of one truncates.
+struct power : detail::ScalarFunction<power> {
+  template <detail::Integer T>
+  KOKKOS_FUNCTION static T of(T base, T exponent) {
+    if (detail::is_negative(exponent) && detail::magnitude(base) != 1) return 0;
+    auto square = detail::wrapping(base);
+    decltype(square) result = 1;
+    for (auto bits = detail::magnitude(exponent); bits != 0; bits >>= 1U) {
+      if ((bits & 1U) != 0) result *= square;
+      square *= square;
+    }
+    return static_cast<T>(result);
+  }
+  template <detail::Real T>
+  KOKKOS_FUNCTION static T of(T base, T exponent) {
+    return Kokkos::pow(base, exponent);
+  }
+  template <detail::Complex C>
+  KOKKOS_FUNCTION static C of(C base, C exponent) {
+    return detail::complex_power(base, exponent);
+  }
+};
+
+using float_power = power;
+
+struct sqrt : detail::ScalarFunction<sqrt> {
+  template <detail::Real T>
+  KOKKOS_FUNCTION static T of(T x) {
+    return Kokkos::sqrt(x);
+  }
+  template <detail::Complex C>
+  KOKKOS_FUNCTION static auto of(C z) {
+    return detail::complex_sqrt(z);
+  }
+};
+
+struct cbrt : detail::ScalarFunction<cbrt> {
+  template <detail::Real T>
+  KOKKOS_FUNCTION static T of(T x) {
+    return Kokkos::cbrt(x);
+  }
+};
+
+struct hypot : detail::ScalarFunction<hypot> {
+  template <detail::Real T>
+  KOKKOS_FUNCTION static T of(T x, T y) {
+    return Kokkos::hypot(x, y);
+  }
+};
+
+}  // namespace kufunc::op

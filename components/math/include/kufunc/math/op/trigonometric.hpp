@@ -1,0 +1,98 @@
+#pragma once
+
+#include <kufunc/math/detail/complex/hyperbolic.hpp>
+#include <kufunc/math/detail/complex/inverse.hpp>
+
+namespace kufunc::op {
+
+struct sin : detail::ScalarFunction<sin> {
+  template <detail::Real T>
+  KOKKOS_FUNCTION static T of(T x) {
+    return Kokkos::sin(x);
+  }
+  template <detail::Complex C>
+  KOKKOS_FUNCTION static auto of(C z) {
+    return detail::reflected(detail::complex_sinh(detail::reflected(z)));
+  }
+};
+
+struct cos : detail::ScalarFunction<cos> {
+  template <detail::Real T>
+  KOKKOS_FUNCTION static T of(T x) {
+    return Kokkos::cos(x);
+  }
+  template <detail::Complex C>
+  KOKKOS_FUNCTION static auto of(C z) {
+    return detail::complex_cosh({-z.imag(), z.real()});
+  }
+};
+
+struct tan : detail::ScalarFunction<tan> {
+  template <detail::Real T>
+  KOKKOS_FUNCTION static T of(T x) {
+    return Kokkos::tan(x);
+  }
+  template <detail::Complex C>
+  KOKKOS_FUNCTION static auto of(C z) {
+    return detail::reflected(detail::complex_tanh(detail::reflected(z)));
+  }
+};
+
+struct arcsin : detail::ScalarFunction<arcsin> {
+  template <detail::Real T>
+  KOKKOS_FUNCTION static T of(T x) {
+    return Kokkos::asin(x);
+  }
+  template <detail::Complex C>
+  KOKKOS_FUNCTION static auto of(C z) {
+    return detail::complex_arcsin(z);
+  }
+};
+
+struct arccos : detail::ScalarFunction<arccos> {
+  template <detail::Real T>
+  KOKKOS_FUNCTION static T of(T x) {
+    return Kokkos::acos(x);
+  }
+  template <detail::Complex C>
+  KOKKOS_FUNCTION static auto of(C z) {
+    return detail::complex_arccos(z);
+  }
+};
+
+struct arctan : detail::ScalarFunction<arctan> {
+  template <detail::Real T>
+  KOKKOS_FUNCTION static T of(T x) {
+    return Kokkos::atan(x);
+  }
+  template <detail::Complex C>
+  KOKKOS_FUNCTION static auto of(C z) {
+    return detail::reflected(detail::complex_arctanh(detail::reflected(z)));
+  }
+};
+
+struct arctan2 : detail::ScalarFunction<arctan2> {
+  template <detail::Real T>
+  KOKKOS_FUNCTION static T of(T y, T x) {
+    return Kokkos::atan2(y, x);
+  }
+};
+
+struct deg2rad : detail::ScalarFunction<deg2rad> {
+  template <detail::Real T>
+  KOKKOS_FUNCTION static T of(T x) {
+    return detail::unfused_product(x, Kokkos::numbers::pi_v<T> / 180);
+  }
+};
+
+struct rad2deg : detail::ScalarFunction<rad2deg> {
+  template <detail::Real T>
+  KOKKOS_FUNCTION static T of(T x) {
+    return detail::unfused_product(x, 180 / Kokkos::numbers::pi_v<T>);
+  }
+};
+
+using radians = deg2rad;
+using degrees = rad2deg;
+
+}  // namespace kufunc::op

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <kufunc/math/detail/builtin.hpp>
+#include <kufunc/math/op/comparison.hpp>
+#include <kufunc/math/op/logical.hpp>
+
+namespace kufunc {
+
+KUFUNC_CONSTANT auto equal =
+    detail::builtin<op::equal, detail::ComparisonLoops, detail::Rule::exact_literals>("equal");
+KUFUNC_CONSTANT auto not_equal =
+    detail::builtin<op::not_equal, detail::ComparisonLoops, detail::Rule::exact_literals>(
+        "not_equal");
+KUFUNC_CONSTANT auto less =
+    detail::builtin<op::less, detail::ComparisonLoops, detail::Rule::exact_literals>("less");
+KUFUNC_CONSTANT auto less_equal =
+    detail::builtin<op::less_equal, detail::ComparisonLoops, detail::Rule::exact_literals>(
+        "less_equal");
+KUFUNC_CONSTANT auto greater =
+    detail::builtin<op::greater, detail::ComparisonLoops, detail::Rule::exact_literals>("greater");
+KUFUNC_CONSTANT auto greater_equal =
+    detail::builtin<op::greater_equal, detail::ComparisonLoops, detail::Rule::exact_literals>(
+        "greater_equal");
+
+KUFUNC_CONSTANT auto maximum =
+    detail::builtin<op::maximum, detail::BinaryAllLoops>("maximum").reorderable();
+KUFUNC_CONSTANT auto minimum =
+    detail::builtin<op::minimum, detail::BinaryAllLoops>("minimum").reorderable();
+KUFUNC_CONSTANT auto fmax = detail::builtin<op::fmax, detail::BinaryAllLoops>("fmax").reorderable();
+KUFUNC_CONSTANT auto fmin = detail::builtin<op::fmin, detail::BinaryAllLoops>("fmin").reorderable();
+
+KUFUNC_CONSTANT auto logical_and =
+    detail::builtin<op::logical_and, detail::LogicalLoops, detail::Rule::truth_values>(
+        "logical_and")
+        .with_identity(true);
+KUFUNC_CONSTANT auto logical_or =
+    detail::builtin<op::logical_or, detail::LogicalLoops, detail::Rule::truth_values>("logical_or")
+        .with_identity(false);
+KUFUNC_CONSTANT auto logical_xor =
+    detail::builtin<op::logical_xor, detail::LogicalLoops, detail::Rule::truth_values>(
+        "logical_xor")
+        .with_identity(false);
+KUFUNC_CONSTANT auto logical_not =
+    detail::builtin<op::logical_not, detail::PredicateAllLoops>("logical_not");
+
+}  // namespace kufunc

@@ -1,0 +1,23 @@
+# These targets do not link Kokkos, so that the host compiler builds them even beside CUDA.
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+include_directories(../include)
+
+add_library(kufunc_sleef dispatch.cpp)
+set_target_properties(kufunc_sleef PROPERTIES EXPORT_NAME sleef)
+target_compile_definitions(kufunc_sleef INTERFACE KUFUNC_ENABLE_SLEEF)
+target_link_libraries(kufunc_sleef PRIVATE SLEEF::SLEEF)
+install(TARGETS kufunc_sleef EXPORT kufunc)
+
+function(kufunc_add_vector_kernels bits)
+  set(target kufunc_sleef_${bits})
+  add_library(${target} OBJECT kernels.cpp)
+  target_compile_definitions(${target} PRIVATE KUFUNC_VECTOR_BITS=${bits})
+  target_compile_options(${target} PRIVATE ${ARGN})
+  target_link_libraries(${target} PRIVATE SLEEF::SLEEF)
+  target_sources(kufunc_sleef PRIVATE $<TARGET_OBJECTS:${target}>)
+endfunction()
+
+kufunc_add_vector_kernels(128)
+kufunc_add_vector_kernels(256 -mavx2 -mfma)
+kufunc_add_vector_kernels(512 -mavx512f)
