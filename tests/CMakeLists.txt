@@ -22,6 +22,11 @@ kufunc_add_tests(registry kufunc::registry)
 kufunc_add_tests(engine kufunc::kufunc)
 kufunc_add_tests(ufunc kufunc::kufunc)
 
+if(TARGET kufunc::builtins)
+  kufunc_add_tests(math kufunc::builtins)
+  add_subdirectory(numpy)
+endif()
+
 add_subdirectory(package)
 if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/compile_fail/CMakeLists.txt)
   add_subdirectory(compile_fail)

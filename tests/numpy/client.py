@@ -1,0 +1,71 @@
+"""Calls kufunc's built-ins through server.cpp."""
+
+import atexit
+import os
+import re
+import subprocess
+import tempfile
+from pathlib import Path
+
+import numpy as np
+
+np.seterr(all="ignore")
+
+DTYPES = [np.dtype(code) for code in "?bBhHiIlLefdFD"]
+ERRORS = {error.__name__: error for error in (TypeError, OverflowError, ValueError)}
+
+_folder = tempfile.TemporaryDirectory()
+_server = subprocess.Popen(
+    [os.path.abspath(os.environ["KUFUNC_SERVER"])],
+    cwd=_folder.name,
+    stdin=subprocess.PIPE,
+    stdout=subprocess.PIPE,
+    text=True,
+)
+
+
+@atexit.register
+def _stop():
+    _server.communicate()
+    _folder.cleanup()
+    if _server.returncode != 0:
+        os._exit(1)
+
+
+def ask(*words):
+    print(*words, file=_server.stdin, flush=True)
+    status, _, text = _server.stdout.readline().rstrip("\n").partition(" ")
+    if status != "ok":
+        raise ERRORS.get(status, RuntimeError)(text or "the server stopped")
+    return text
+
+
+def _send(operands):
+    for i, operand in enumerate(operands):
+        np.save(Path(_folder.name, f"in{i}.npy"), operand)
+        yield f"in{i}.npy" if isinstance(operand, np.ndarray | np.generic) else f"weak:in{i}.npy"
+
+
+def _dtypes_in(text):
+    return tuple(np.dtype(name) for name in re.findall(r"\w+", text))
+
+
+def call(space, name, *operands):
+    """The results, as a tuple."""
+    count = int(ask("call", space, name, *_send(operands)))
+    return tuple(np.load(Path(_folder.name, f"{i}.npy")) for i in range(count))
+
+
+def resolve(name, *operands):
+    """The loop's input and output dtypes."""
+    return _dtypes_in(ask("resolve", name, *_send(operands)))
+
+
+def loops(name):
+    dtypes = _dtypes_in(ask("loops", name).partition(" ")[2])
+    width = getattr(np, name).nargs
+    return [dtypes[i : i + width] for i in range(0, len(dtypes), width)]
+
+
+SPACES = ask("spaces").split(", ")
+NAMES = ask("names").split(", ")

@@ -1,0 +1,92 @@
+// Lets the Python tests call the built-ins. It answers one line for each line of:
+//   spaces | names | loops NAME | identity NAME
+//   resolve NAME OPERAND... | call SPACE NAME OPERAND...
+// An operand names a .npy file; with "weak:" in front, its one value is passed as a C++ number.
+// Results go to the files 0.npy, 1.npy and so on.
+#include <kufunc/kufunc.hpp>
+
+#include <Kokkos_Core.hpp>
+
+#include <iostream>
+#include <sstream>
+#include <string>
+#include <vector>
+
+namespace ku = kufunc;
+using ku::detail::concat;
+
+namespace {
+
+using Host = Kokkos::DefaultHostExecutionSpace;
+using Device = Kokkos::DefaultExecutionSpace;
+using HostArray = ku::AnyView<Kokkos::HostSpace>;
+
+std::string next_word(std::istream& request) {
+  std::string word;
+  request >> word;
+  return word;
+}
+
+std::vector<ku::AnyOperand> read_operands(std::istream& request) {
+  std::vector<ku::AnyOperand> operands;
+  for (std::string word; request >> word;) {
+    if (!word.starts_with("weak:")) {
+      operands.emplace_back(ku::load_npy(word));
+      continue;
+    }
+    const HostArray scalar = ku::load_npy(word.substr(word.find(':') + 1));
+    ku::visit_dtype(scalar.dtype(), [&]<class T>(std::type_identity<T>) {
+      operands.emplace_back(scalar.as<T, 0>()());
+    });
+  }
+  return operands;
+}
+
+template <class Space>
+std::string call(std::istream& request) {
+  const auto& ufunc = ku::builtins<Space>().at(next_word(request));
+  int count = 0;
+  for (const auto& result : ufunc(read_operands(request))) {
+    const auto mirror = HostArray::allocate(Host{}, "mirror", result.dtype(), result.shape());
+    ku::copy(Space{}, result, ku::out(mirror));
+    ku::save_npy(concat(count++, ".npy"), mirror);
+  }
+  return concat(count);
+}
+
+std::string answer(std::istream& request) {
+  const std::string verb = next_word(request);
+  if (verb == "spaces")
+    return std::same_as<Host, Device> ? Host::name() : concat(Host::name(), ", ", Device::name());
+  if (verb == "names") return ku::detail::comma_separated(ku::builtins().names());
+  if (verb == "call")
+    return next_word(request) == Host::name() ? call<Host>(request) : call<Device>(request);
+
+  const auto& ufunc = ku::builtins().at(next_word(request));
+  if (verb == "loops") return concat(ufunc.name(), " ", ku::detail::comma_separated(ufunc.loops()));
+  if (verb == "identity")
+    return ufunc.identity() ? std::to_string(ufunc.identity()->value<double>()) : "none";
+  const ku::Resolution resolved = ufunc.resolve(read_operands(request));
+  return to_string(ku::LoopDTypes{resolved.input_dtypes, resolved.output_dtypes});
+}
+
+}  // namespace
+
+int main() try {
+  const Kokkos::ScopeGuard kokkos;
+  for (std::string line; std::getline(std::cin, line); std::cout << '\n' << std::flush) {
+    std::istringstream request(line);
+    try {
+      std::cout << concat("ok ", answer(request));
+    } catch (const ku::TypeError& error) {
+      std::cout << "TypeError " << error.what();
+    } catch (const ku::OverflowError& error) {
+      std::cout << "OverflowError " << error.what();
+    } catch (const ku::ValueError& error) {
+      std::cout << "ValueError " << error.what();
+    }
+  }
+} catch (const std::exception& error) {
+  std::cerr << error.what() << '\n';
+  return 1;
+}
