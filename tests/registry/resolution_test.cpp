@@ -55,7 +55,7 @@ std::string choose(const std::string& loops, const std::string& inputs,
 }
 
 const std::string reals = "ee>e ff>f dd>d";
-const std::string all = "bb>b BB>B hh>h HH>H ii>i II>I ll>l LL>L ee>e ff>f dd>d FF>F DD>D";
+const std::string usual = "bb>b BB>B hh>h HH>H ii>i II>I ll>l LL>L ee>e ff>f dd>d FF>F DD>D";
 
 struct Point {
   float x, y;
@@ -90,29 +90,29 @@ TEST_CASE("otherwise the first loop that every input reaches safely runs") {
   CHECK(choose(reals, "bB") == "ee>e");  // their common type, int16, would need float32
   CHECK(choose(reals, "hH") == "ff>f");
   CHECK(choose(reals, "i?") == "dd>d");
-  CHECK(choose(all, "bB") == "hh>h");
-  CHECK(choose(all, "lL") == "dd>d");
+  CHECK(choose(usual, "bB") == "hh>h");
+  CHECK(choose(usual, "lL") == "dd>d");
   CHECK(choose("ll>? LL>? lL>? Ll>? dd>?", "iL") == "lL>?");
 }
 
 TEST_CASE("a weak scalar takes the type of the arrays, unless its kind is higher") {
-  CHECK(choose(all, "B1") == "BB>B");
-  CHECK(choose(all, "Te") == "ee>e");
-  CHECK(choose(all, "f.") == "ff>f");
-  CHECK(choose(all, "?1") == "ll>l");
-  CHECK(choose(all, "b.") == "dd>d");
-  CHECK(choose(all, "bj") == "DD>D");
-  CHECK(choose(all, "ej") == "FF>F");
-  CHECK(choose(all, "fj") == "FF>F");
-  CHECK(choose(all, "dj") == "DD>D");
+  CHECK(choose(usual, "B1") == "BB>B");
+  CHECK(choose(usual, "Te") == "ee>e");
+  CHECK(choose(usual, "f.") == "ff>f");
+  CHECK(choose(usual, "?1") == "ll>l");
+  CHECK(choose(usual, "b.") == "dd>d");
+  CHECK(choose(usual, "bj") == "DD>D");
+  CHECK(choose(usual, "ej") == "FF>F");
+  CHECK(choose(usual, "fj") == "FF>F");
+  CHECK(choose(usual, "dj") == "DD>D");
   CHECK(choose("fff>f ddd>d", "fd.") == "ddd>d");
 }
 
 TEST_CASE("weak scalars alone are as wide as their kind") {
   CHECK(choose("ff>f dd>d", "11") == "dd>d");
-  CHECK(choose(all, "11") == "ll>l");
-  CHECK(choose(all, "1.") == "dd>d");
-  CHECK(choose(all, ".j") == "DD>D");
+  CHECK(choose(usual, "11") == "ll>l");
+  CHECK(choose(usual, "1.") == "dd>d");
+  CHECK(choose(usual, ".j") == "DD>D");
 }
 
 TEST_CASE("a weak scalar fits any slot of its kind in a mixed loop") {
@@ -138,24 +138,24 @@ TEST_CASE("casting::no refuses to convert arrays, but not weak scalars") {
 }
 
 TEST_CASE("an output has no say in the loop, and must be reachable from it") {
-  CHECK(choose(all, "bb", {.out = "i"}) == "bb>b");
-  CHECK(choose(all, "dd", {.out = "f"}) == "dd>d");
-  CHECK(choose(all, "dd", {.out = "i", .casting = Casting::unsafe}) == "dd>d");
-  CHECK(choose(all, "dd", {.out = "f", .casting = Casting::safe}) ==
+  CHECK(choose(usual, "bb", {.out = "i"}) == "bb>b");
+  CHECK(choose(usual, "dd", {.out = "f"}) == "dd>d");
+  CHECK(choose(usual, "dd", {.out = "i", .casting = Casting::unsafe}) == "dd>d");
+  CHECK(choose(usual, "dd", {.out = "f", .casting = Casting::safe}) ==
         "#0 is float32, to which casting::safe does not convert the loop's float64");
   CHECK(choose("d>di", "d", {.out = "dB"}) ==
         "#1 is uint8, to which casting::same_kind does not convert the loop's int32");
 }
 
 TEST_CASE("a forced dtype picks the loop, and the casting rule then judges the inputs") {
-  CHECK(choose(all, "bb", {.forced = DType::int64}) == "ll>l");
-  CHECK(choose(all, "dd", {.forced = DType::float32}) == "ff>f");
-  CHECK(choose(all, "dd", {.forced = DType::int32, .casting = Casting::unsafe}) == "ii>i");
+  CHECK(choose(usual, "bb", {.forced = DType::int64}) == "ll>l");
+  CHECK(choose(usual, "dd", {.forced = DType::float32}) == "ff>f");
+  CHECK(choose(usual, "dd", {.forced = DType::int32, .casting = Casting::unsafe}) == "ii>i");
   CHECK(choose("ii>? dd>?", "ff", {.forced = DType::bool_}) == "dd>?");
   CHECK(choose("fi>f di>d", "dl", {.forced = DType::float32}) == "fi>f");
-  CHECK(choose(all, "id", {.forced = DType::int32}) ==
+  CHECK(choose(usual, "id", {.forced = DType::int32}) ==
         "#1 is float64, which casting::same_kind does not convert to the loop's int32");
-  CHECK(choose(all, "i.", {.forced = DType::int32}) ==
+  CHECK(choose(usual, "i.", {.forced = DType::int32}) ==
         "#1 is a real scalar, which casting::same_kind does not convert to the loop's int32");
   CHECK(choose("ff>f", "T1", {.forced = DType::int8}) ==
         "no loop takes (a bool scalar, an integer scalar) and gives int8; "

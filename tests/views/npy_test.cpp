@@ -10,6 +10,7 @@
 #include <fstream>
 #include <numeric>
 #include <sstream>
+#include <stdexcept>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -42,7 +43,8 @@ std::string contents(const fs::path& path) {
 struct Folder {
   Folder() {
     std::string name = fs::temp_directory_path() / "kufunc-XXXXXX";
-    REQUIRE(::mkdtemp(name.data()) != nullptr);
+    // Not REQUIRE, which here makes nvcc's front end loop for ever.
+    if (::mkdtemp(name.data()) == nullptr) throw std::runtime_error("cannot create " + name);
     folder = name;
     file = folder / "a.npy";
   }
