@@ -33,6 +33,6 @@ if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/compile_fail/CMakeLists.txt)
 endif()
 
 # Other builds compile these sources. Naming them here gives clang-tidy and editors their flags.
-file(GLOB built_elsewhere CONFIGURE_DEPENDS cuda/*.cpp package/consumer/*.cpp)
+file(GLOB built_elsewhere CONFIGURE_DEPENDS cuda/*.cpp fuzz/*.cpp package/consumer/*.cpp)
 add_library(kufunc_built_elsewhere OBJECT EXCLUDE_FROM_ALL ${built_elsewhere})
 target_link_libraries(kufunc_built_elsewhere PRIVATE kufunc::kufunc)

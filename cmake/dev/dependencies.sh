@@ -99,6 +99,11 @@ need_linters() {
   pip_install venv 'ruff==0.14.*' 'mypy==1.18.*'
 }
 
+need_fuzzer() {
+  need_programs clang++-19:clang-19
+  if is_debian && ! apt_has libclang-rt-19-dev; then apt_install libclang-rt-19-dev; fi
+}
+
 need_nvcc() {
   PATH=$PATH:/usr/local/cuda/bin
   command -v nvcc >/dev/null && return
