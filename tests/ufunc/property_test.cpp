@@ -247,8 +247,9 @@ void check_staged_call(Random& random, const Problem& problem, const Reference& 
   }
   const Functor functor;
   const detail::ErasedCall call(frame.call(), Loops::table(), {{}, Casting::unsafe});
-  call.run(detail::CompiledLoops<detail::KernelSpace<Space>, Functor, Loops>::at(call.loop()),
-           &functor);
+  const auto loops =
+      detail::erased_loops<detail::KernelSpace<Space>, Functor>("", typename Loops::Listed{});
+  call.run(loops[call.loop()], &functor);
 
   REQUIRE(near.arena.first_difference(expected_memory(problem, reference, far_arrays)) == -1);
   REQUIRE(far.arena.first_difference(expected_memory(problem, reference, ~far_arrays)) == -1);
