@@ -1,5 +1,5 @@
 // Lets the Python tests call the built-ins. It answers one line for each line of:
-//   spaces | names | loops NAME | identity NAME
+//   spaces | sleef | names | loops NAME | identity NAME
 //   resolve NAME OPERAND... | call SPACE NAME OPERAND...
 // An operand names a .npy file; with "weak:" in front, its one value is passed as a C++ number.
 // Results go to the files 0.npy, 1.npy and so on.
@@ -20,6 +20,12 @@ namespace {
 using Host = Kokkos::DefaultHostExecutionSpace;
 using Device = Kokkos::DefaultExecutionSpace;
 using HostArray = ku::AnyView<Kokkos::HostSpace>;
+
+#ifdef KUFUNC_ENABLE_SLEEF
+constexpr bool uses_sleef = true;
+#else
+constexpr bool uses_sleef = false;
+#endif
 
 std::string next_word(std::istream& request) {
   std::string word;
@@ -58,6 +64,7 @@ std::string answer(std::istream& request) {
   const std::string verb = next_word(request);
   if (verb == "spaces")
     return std::same_as<Host, Device> ? Host::name() : concat(Host::name(), ", ", Device::name());
+  if (verb == "sleef") return uses_sleef ? "yes" : "no";
   if (verb == "names") return ku::detail::comma_separated(ku::builtins().names());
   if (verb == "call")
     return next_word(request) == Host::name() ? call<Host>(request) : call<Device>(request);

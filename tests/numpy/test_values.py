@@ -14,7 +14,14 @@ RANDOM_COUNT = 20_000
 
 
 def allowed_ulps(space, name, dtype):
-    return 4
+    """The bounds of docs/builtins.md."""
+    if dtype.kind == "c":
+        return 8
+    if dtype == np.float16:
+        return 0.51
+    if name.startswith("logaddexp"):
+        return 4
+    return 1.01 if space == client.SPACES[0] and client.ask("sleef") == "yes" else 4
 
 
 class Values(unittest.TestCase):

@@ -92,7 +92,7 @@ class Mapper {
       const Vector base = x(at, lanes);
       const Vector exponent = y(at, lanes);
       Vector result = pick(single, twice)(base, exponent);
-      const auto infinite = (result == T{HUGE_VAL}) | (result == -T{HUGE_VAL});
+      const auto infinite = (result == T{HUGE_VALF}) | (result == -T{HUGE_VALF});
       mend(result, infinite, [&](int lane) { return ::pow(base[lane], exponent[lane]); });
       return result;
     });

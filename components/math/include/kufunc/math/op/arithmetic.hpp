@@ -1,6 +1,7 @@
 #pragma once
 
 #include <kufunc/math/detail/complex/arithmetic.hpp>
+#include <kufunc/math/op/power.hpp>
 
 // Integers wrap, as in NumPy.
 namespace kufunc::op {
@@ -140,7 +141,7 @@ struct absolute : detail::ScalarFunction<absolute> {
   }
   template <detail::Complex C>
   KOKKOS_FUNCTION static auto of(C z) {
-    return Kokkos::hypot(z.real(), z.imag());
+    return hypot::of(z.real(), z.imag());
   }
 };
 

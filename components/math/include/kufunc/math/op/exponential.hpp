@@ -1,23 +1,16 @@
 #pragma once
 
 #include <kufunc/math/detail/complex/exponential.hpp>
+#include <kufunc/math/detail/refined.hpp>
 
 namespace kufunc::detail {
 
-/// The smaller of two numbers less the larger, with its rounding error, which an exponential of the
-/// difference would magnify.
+/// -|a - b| with its rounding error, which an exponential would magnify.
 template <Real T>
-struct Gap {
-  KOKKOS_FUNCTION Gap(T a, T b) : larger(a > b ? a : b), rounded(-Kokkos::abs(a - b)) {
-    const T smaller = a > b ? b : a;
-    const T taken = smaller - rounded;
-    if (rounded > -2000) error = (smaller - (rounded + taken)) + (taken - larger);
-  }
-
-  T larger;
-  T rounded;
-  T error = 0;
-};
+KOKKOS_FUNCTION TwoFloats<T> negative_gap(T a, T b) {
+  const TwoFloats<T> gap = a > b ? exact_sum(b, -a) : exact_sum(a, -b);
+  return {gap.high, Kokkos::isfinite(gap.low) ? gap.low : 0};
+}
 
 }  // namespace kufunc::detail
 
@@ -70,7 +63,7 @@ struct log : detail::ScalarFunction<log> {
 struct log2 : detail::ScalarFunction<log2> {
   template <detail::Real T>
   KOKKOS_FUNCTION static T of(T x) {
-    return Kokkos::log2(x);
+    return detail::refined::serves<T>() ? T(detail::refined::log2(x)) : Kokkos::log2(x);
   }
   template <detail::Complex C>
   KOKKOS_FUNCTION static auto of(C z) {
@@ -105,9 +98,9 @@ struct logaddexp : detail::ScalarFunction<logaddexp> {
   KOKKOS_FUNCTION static T of(T a, T b) {
     // Equal infinities have no difference.
     if (a == b) return a + Kokkos::numbers::ln2_v<T>;
-    const detail::Gap<T> gap(a, b);
-    const T ratio = Kokkos::exp(gap.rounded);
-    return gap.larger + Kokkos::log1p(ratio + ratio * gap.error);
+    const auto gap = detail::negative_gap(a, b);
+    const T ratio = Kokkos::exp(gap.high);
+    return Kokkos::fmax(a, b) + Kokkos::log1p(ratio + ratio * gap.low);
   }
 };
 
@@ -115,10 +108,10 @@ struct logaddexp2 : detail::ScalarFunction<logaddexp2> {
   template <detail::Real T>
   KOKKOS_FUNCTION static T of(T a, T b) {
     if (a == b) return a + 1;
-    const detail::Gap<T> gap(a, b);
-    const T ratio = Kokkos::exp2(gap.rounded);
-    const T natural = Kokkos::log1p(ratio + ratio * gap.error * Kokkos::numbers::ln2_v<T>);
-    return gap.larger + natural * Kokkos::numbers::log2e_v<T>;
+    const auto gap = detail::negative_gap(a, b);
+    const T ratio = Kokkos::exp2(gap.high);
+    const T natural = Kokkos::log1p(ratio + ratio * gap.low * Kokkos::numbers::ln2_v<T>);
+    return Kokkos::fmax(a, b) + natural * Kokkos::numbers::log2e_v<T>;
   }
 };
 

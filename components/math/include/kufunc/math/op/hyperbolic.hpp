@@ -2,6 +2,7 @@
 
 #include <kufunc/math/detail/complex/hyperbolic.hpp>
 #include <kufunc/math/detail/complex/inverse.hpp>
+#include <kufunc/math/detail/refined.hpp>
 
 namespace kufunc::op {
 
@@ -41,7 +42,7 @@ struct tanh : detail::ScalarFunction<tanh> {
 struct arcsinh : detail::ScalarFunction<arcsinh> {
   template <detail::Real T>
   KOKKOS_FUNCTION static T of(T x) {
-    return Kokkos::asinh(x);
+    return detail::refined::serves<T>() ? T(detail::refined::asinh(x)) : Kokkos::asinh(x);
   }
   template <detail::Complex C>
   KOKKOS_FUNCTION static auto of(C z) {
@@ -52,7 +53,7 @@ struct arcsinh : detail::ScalarFunction<arcsinh> {
 struct arccosh : detail::ScalarFunction<arccosh> {
   template <detail::Real T>
   KOKKOS_FUNCTION static T of(T x) {
-    return Kokkos::acosh(x);
+    return detail::refined::serves<T>() ? T(detail::refined::acosh(x)) : Kokkos::acosh(x);
   }
   template <detail::Complex C>
   KOKKOS_FUNCTION static auto of(C z) {
@@ -63,7 +64,7 @@ struct arccosh : detail::ScalarFunction<arccosh> {
 struct arctanh : detail::ScalarFunction<arctanh> {
   template <detail::Real T>
   KOKKOS_FUNCTION static T of(T x) {
-    return Kokkos::atanh(x);
+    return detail::refined::serves<T>() ? T(detail::refined::atanh(x)) : Kokkos::atanh(x);
   }
   template <detail::Complex C>
   KOKKOS_FUNCTION static auto of(C z) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <kufunc/math/detail/complex/power.hpp>
+#include <kufunc/math/detail/refined.hpp>
 
 namespace kufunc::op {
 
@@ -19,7 +20,8 @@ struct power : detail::ScalarFunction<power> {
   }
   template <detail::Real T>
   KOKKOS_FUNCTION static T of(T base, T exponent) {
-    return Kokkos::pow(base, exponent);
+    return detail::refined::serves<T>() ? T(detail::refined::pow(base, exponent))
+                                        : Kokkos::pow(base, exponent);
   }
   template <detail::Complex C>
   KOKKOS_FUNCTION static C of(C base, C exponent) {
@@ -50,7 +52,7 @@ struct cbrt : detail::ScalarFunction<cbrt> {
 struct hypot : detail::ScalarFunction<hypot> {
   template <detail::Real T>
   KOKKOS_FUNCTION static T of(T x, T y) {
-    return Kokkos::hypot(x, y);
+    return detail::refined::serves<T>() ? T(detail::refined::hypot(x, y)) : Kokkos::hypot(x, y);
   }
 };
 

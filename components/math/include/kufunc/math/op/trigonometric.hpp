@@ -2,6 +2,7 @@
 
 #include <kufunc/math/detail/complex/hyperbolic.hpp>
 #include <kufunc/math/detail/complex/inverse.hpp>
+#include <kufunc/math/detail/refined.hpp>
 
 namespace kufunc::op {
 
@@ -41,7 +42,7 @@ struct tan : detail::ScalarFunction<tan> {
 struct arcsin : detail::ScalarFunction<arcsin> {
   template <detail::Real T>
   KOKKOS_FUNCTION static T of(T x) {
-    return Kokkos::asin(x);
+    return detail::refined::serves<T>() ? T(detail::refined::asin(x)) : Kokkos::asin(x);
   }
   template <detail::Complex C>
   KOKKOS_FUNCTION static auto of(C z) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <kufunc/math/detail/complex/arithmetic.hpp>
+#include <kufunc/math/detail/two_floats.hpp>
 
 #include <cmath>
 
@@ -71,18 +72,9 @@ KOKKOS_INLINE_FUNCTION Complex128 complex_exp2(Complex128 z) {
   return {Kokkos::expm1(z.real()) * Kokkos::cos(z.imag()) - 2 * half_sine * half_sine, w.imag()};
 }
 
-/// x² + y² + c, accurate however much cancels: each rounding error is recovered and added back.
+/// x² + y² + c, accurate though most of it cancels.
 KOKKOS_INLINE_FUNCTION double norm_plus(double x, double y, double c) {
-  double sum = c;
-  double error = 0;
-  for (const double part : Kokkos::Array<double, 2>{x, y}) {
-    const double square = unfused_product(part, part);
-    const double next = sum + square;
-    const double taken = next - sum;
-    error += Kokkos::fma(part, part, -square) + ((sum - (next - taken)) + (square - taken));
-    sum = next;
-  }
-  return sum + error;
+  return (TwoFloats<double>{c} + exact_product(x, x) + exact_product(y, y)).high;
 }
 
 /// Where the logarithm of a rounded modulus would lose digits.

@@ -1,0 +1,81 @@
+#pragma once
+
+#include <kufunc/math/detail/two_floats.hpp>
+
+#include <cmath>
+
+// float64 functions for devices. CUDA's own are up to 2.3 ULP out, which fails NumPy's accuracy
+// tests, and miss whole numbers: pow(3, 1), log2(8) and hypot(63, 84) are all inexact.
+namespace kufunc::detail::refined {
+
+using Wide = TwoFloats<double>;
+
+/// Beyond these magnitudes the library's simple formulas are good enough.
+inline constexpr double small = 1e-8;
+inline constexpr double large = 1e8;
+
+KOKKOS_INLINE_FUNCTION double log(Wide x) { return Kokkos::log(x.high) + x.low / x.high; }
+
+KOKKOS_INLINE_FUNCTION double log2(double x) {
+  int exponent = 0;
+  const double mantissa = std::frexp(x, &exponent);
+  const bool low = mantissa < Kokkos::numbers::sqrt2 / 2;
+  return Kokkos::log2(low ? 2 * mantissa : mantissa) + (low ? exponent - 1 : exponent);
+}
+
+KOKKOS_INLINE_FUNCTION double pow(double base, double exponent) {
+  if (exponent == 0.5 && base > 0) return Kokkos::sqrt(base);
+  if (Kokkos::abs(exponent) <= 1024 && exponent == Kokkos::trunc(exponent)) {
+    Wide result{1};
+    Wide square{base};
+    for (auto bits = magnitude(static_cast<int>(exponent)); bits != 0; bits >>= 1U) {
+      if ((bits & 1U) != 0) result = result * square;
+      square = square * square;
+    }
+    const double size = Kokkos::abs(result.high);
+    if (size > 1e-290 && size < infinity<double>())
+      return exponent < 0 ? (Wide{1} / result).high : result.high;
+  }
+  return Kokkos::pow(base, exponent);
+}
+
+KOKKOS_INLINE_FUNCTION double hypot(double x, double y) {
+  const double larger = Kokkos::fmax(Kokkos::abs(x), Kokkos::abs(y));
+  if (larger < 1e-140 || larger > 1e150) return Kokkos::hypot(x, y);
+  return square_root(exact_product(x, x) + exact_product(y, y)).high;
+}
+
+/// Near ±1, by arcsin x = pi/2 - 2 arcsin(sqrt((1 - x) / 2)).
+KOKKOS_INLINE_FUNCTION double asin(double x) {
+  const double size = Kokkos::abs(x);
+  if (size < 0.55 || size >= 1) return Kokkos::asin(x);
+  const Wide sine = square_root(Wide{(1 - size) / 2});
+  const Wide half_pi{Kokkos::numbers::pi / 2, 6.123233995736766e-17};
+  return Kokkos::copysign((half_pi + Wide{-2 * Kokkos::asin(sine.high), -2 * sine.low}).high, x);
+}
+
+KOKKOS_INLINE_FUNCTION double asinh(double x) {
+  const double size = Kokkos::abs(x);
+  if (size < small || size > large) return Kokkos::asinh(x);
+  return Kokkos::copysign(log(Wide{size} + square_root(exact_product(x, x) + Wide{1})), x);
+}
+
+KOKKOS_INLINE_FUNCTION double acosh(double x) {
+  if (x <= 1 || x > large) return Kokkos::acosh(x);
+  return log(Wide{x} + square_root(exact_product(x, x) + Wide{-1}));
+}
+
+KOKKOS_INLINE_FUNCTION double atanh(double x) {
+  const double size = Kokkos::abs(x);
+  if (size < small || size >= 1) return Kokkos::atanh(x);
+  return Kokkos::copysign(log(exact_sum(1., size) / exact_sum(1., -size)) / 2, x);
+}
+
+/// Whether a scalar function should use these.
+template <Real T>
+KOKKOS_FORCEINLINE_FUNCTION bool serves() {
+  KOKKOS_IF_ON_DEVICE((return std::same_as<T, double>;))
+  KOKKOS_IF_ON_HOST((return false;))
+}
+
+}  // namespace kufunc::detail::refined

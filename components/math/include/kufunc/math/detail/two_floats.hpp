@@ -1,0 +1,55 @@
+#pragma once
+
+#include <kufunc/intrinsics/detail/unfused.hpp>
+#include <kufunc/math/detail/scalar_function.hpp>
+
+// Twice the precision of a floating-point type, as a rounded value and its rounding error (Dekker,
+// 1971). It holds only away from overflow and underflow.
+namespace kufunc::detail {
+
+template <Real T>
+struct TwoFloats {
+  T high;
+  T low = 0;
+};
+
+template <Real T>
+KOKKOS_FUNCTION TwoFloats<T> exact_sum(T a, T b) {
+  const T sum = a + b;
+  const T from_b = sum - a;
+  return {sum, (a - (sum - from_b)) + (b - from_b)};
+}
+
+template <Real T>
+KOKKOS_FUNCTION TwoFloats<T> exact_product(T a, T b) {
+  const T product = unfused_product(a, b);
+  return {product, Kokkos::fma(a, b, -product)};
+}
+
+template <Real T>
+KOKKOS_FUNCTION TwoFloats<T> operator+(TwoFloats<T> a, TwoFloats<T> b) {
+  const TwoFloats<T> sum = exact_sum(a.high, b.high);
+  return exact_sum(sum.high, sum.low + (a.low + b.low));
+}
+
+template <Real T>
+KOKKOS_FUNCTION TwoFloats<T> operator*(TwoFloats<T> a, TwoFloats<T> b) {
+  const TwoFloats<T> product = exact_product(a.high, b.high);
+  return exact_sum(product.high, product.low + (a.high * b.low + a.low * b.high));
+}
+
+template <Real T>
+KOKKOS_FUNCTION TwoFloats<T> operator/(TwoFloats<T> a, TwoFloats<T> b) {
+  const T quotient = a.high / b.high;
+  const T rest = Kokkos::fma(-quotient, b.high, a.high) + (a.low - quotient * b.low);
+  return exact_sum(quotient, rest / b.high);
+}
+
+/// Of a positive number.
+template <Real T>
+KOKKOS_FUNCTION TwoFloats<T> square_root(TwoFloats<T> x) {
+  const T root = Kokkos::sqrt(x.high);
+  return exact_sum(root, (Kokkos::fma(-root, root, x.high) + x.low) / (2 * root));
+}
+
+}  // namespace kufunc::detail
