@@ -29,10 +29,10 @@ struct Butterfly {
 
 template <class T>
 using ButterflyLoop = void(T, T, T&, T&);
-using ButterflyLoops = detail::LoopSet<ButterflyLoop<std::uint8_t>, ButterflyLoop<float16>,
-                                       ButterflyLoop<float>, ButterflyLoop<Complex>>;
+using ButterflyLoops = detail::TypeList<ButterflyLoop<std::uint8_t>, ButterflyLoop<float16>,
+                                        ButterflyLoop<float>, ButterflyLoop<Complex>>;
 constexpr std::array loop_dtypes{DType::uint8, DType::float16, DType::float32, DType::complex128};
-constexpr Ufunc<Butterfly, ButterflyLoops::Listed> butterfly(detail::Name("random"), {});
+constexpr Ufunc<Butterfly, ButterflyLoops> butterfly(detail::Name("random"), {});
 
 struct Colour {
   std::uint16_t red, green, blue;
@@ -219,10 +219,16 @@ TEMPLATE_LIST_TEST_CASE("random calls on AnyViews", "[property]", ExecutionSpace
   if (ran_all) check_reached_every_strategy<TestType>(reached);
 }
 
+template <class... Loops>
+detail::LoopSet<Loops...> loop_set(detail::TypeList<Loops...> /*listed*/) {
+  return {};
+}
+
 /// Runs a problem with a random choice of its arrays in far memory. Without a device that memory is
 /// the host's too, and they are only said to be out of reach.
-template <class Space, class Functor, class Loops>
+template <class Space, class Functor, class Listed>
 void check_staged_call(Random& random, const Problem& problem, const Reference& reference) {
+  using Loops = decltype(loop_set(Listed{}));
   const std::uint64_t far_arrays = random.bits() % (std::uint64_t{1} << problem.arrays.size());
   INFO(to_string(problem) << "\nbits of the far arrays: " << far_arrays);
   const OperandsIn<Space> near(problem);
@@ -247,8 +253,7 @@ void check_staged_call(Random& random, const Problem& problem, const Reference& 
   }
   const Functor functor;
   const detail::ErasedCall call(frame.call(), Loops::table(), {{}, Casting::unsafe});
-  const auto loops =
-      detail::erased_loops<detail::KernelSpace<Space>, Functor>("", typename Loops::Listed{});
+  const auto loops = detail::erased_loops<detail::KernelSpace<Space>, Functor>("", Listed{});
   call.run(loops[call.loop()], &functor);
 
   REQUIRE(near.arena.first_difference(expected_memory(problem, reference, far_arrays)) == -1);
