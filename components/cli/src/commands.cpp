@@ -61,9 +61,13 @@ void check_counts(const AnyUfunc<>& ufunc, const Request& request) {
 }
 
 AnyOperand read_input(const std::string& text) {
-  const auto number = parse_number(text);
-  if (!number) return load_npy(text);
-  return std::visit([](auto value) { return AnyOperand(value); }, *number);
+  if (const auto number = parse_number(text)) {
+    return std::visit([](auto value) { return AnyOperand(value); }, *number);
+  }
+  if (std::error_code fault; !std::filesystem::exists(text, fault) && !fault) {
+    throw IoError(concat("\"", text, "\" is neither an existing file nor a number"));
+  }
+  return load_npy(text);
 }
 
 template <class Memory>

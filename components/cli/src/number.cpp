@@ -36,13 +36,24 @@ std::optional<Number> parse_inexact(std::string_view text) {
   return std::complex(*first, *second);
 }
 
-template <class Integer>
+/// Reads a number that is known to be well formed, if it is a decimal or hexadecimal integer.
 std::optional<Number> parse_integer(std::string_view text) {
-  if (text.starts_with('+')) text.remove_prefix(1);
-  Integer value = 0;
-  if (std::from_chars(text.data(), text.data() + text.size(), value).ec != std::errc{})
-    return std::nullopt;
-  return value;
+  const bool negative = text.starts_with('-');
+  std::string_view digits = text.substr(negative || text.starts_with('+') ? 1 : 0);
+  const bool hexadecimal = digits.starts_with("0x") || digits.starts_with("0X");
+  if (hexadecimal) digits.remove_prefix(2);
+
+  std::uint64_t size = 0;
+  const char* const last = digits.data() + digits.size();
+  const auto [end, fault] = std::from_chars(digits.data(), last, size, hexadecimal ? 16 : 10);
+  if (end != last) return std::nullopt;
+  constexpr std::uint64_t sign_bit = std::uint64_t{1} << 63;
+  if (fault != std::errc{} || (negative && size > sign_bit)) {
+    throw OverflowError(detail::concat("the integer ", text, " does not fit 64 bits; write ", text,
+                                       ".0 for a real number"));
+  }
+  if (!negative && size >= sign_bit) return size;
+  return static_cast<std::int64_t>(negative ? 0 - size : size);
 }
 
 }  // namespace
@@ -51,11 +62,8 @@ std::optional<Number> parse_number(std::string_view text) {
   if (text == "true" || text == "True") return true;
   if (text == "false" || text == "False") return false;
   const auto inexact = parse_inexact(text);
-  if (!inexact || text.find_first_not_of("+-0123456789") != std::string_view::npos) return inexact;
-  if (const auto integer = parse_integer<std::int64_t>(text)) return integer;
-  if (const auto integer = parse_integer<std::uint64_t>(text)) return integer;
-  throw OverflowError(detail::concat("the integer ", text, " does not fit 64 bits; write ", text,
-                                     ".0 for a real number"));
+  if (!inexact) return std::nullopt;
+  return parse_integer(text).value_or(*inexact);
 }
 
 bool looks_like_number(std::string_view text) { return parse_inexact(text).has_value(); }

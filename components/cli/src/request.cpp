@@ -13,9 +13,13 @@
 namespace kufunc::cli {
 namespace {
 
-/// Put before a number such as -inf, which would otherwise pass for an option. No argument can
-/// hold this character.
+/// Put before an operand that CLI11 would misread. No argument can hold this character.
 constexpr char shield = '\0';
+
+/// -inf would pass for an option, and [1,2] would be split into two operands.
+bool needs_shield(std::string_view argument) {
+  return argument.starts_with('[') || (argument.starts_with('-') && looks_like_number(argument));
+}
 
 void unshield(std::string& argument) {
   if (argument.starts_with(shield)) argument.erase(0, 1);
@@ -46,6 +50,7 @@ void add_run_options(CLI::App& run, Request& request) {
       ->type_name("C");
   run.footer(
       "Without -o the result is printed; beyond 1000 elements, only its edges.\n"
+      "If a file's name looks like a number or an option, put ./ before it.\n"
       "Example: kufunc run hypot u.npy v.npy -o speed.npy");
 }
 
@@ -65,7 +70,7 @@ std::optional<Request> parse_request(std::vector<std::string> arguments) {
   add_run_options(run, request);
 
   for (std::string& argument : arguments) {
-    if (argument.starts_with('-') && looks_like_number(argument)) argument.insert(0, 1, shield);
+    if (arguments.front() == "run" && needs_shield(argument)) argument.insert(0, 1, shield);
   }
   std::ranges::reverse(arguments);  // as CLI11 wants them
   try {
