@@ -6,6 +6,9 @@ spack:
     - catch2@3.4:3
     - "benchmark@1.7:"
     - "cmake@3.25:"
+    - sleef
+    - cli11
+    - py-numpy@2.3:2
     - ninja
     - ccache
   concretizer:

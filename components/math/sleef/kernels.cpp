@@ -85,6 +85,20 @@ class Mapper {
     });
   }
 
+  /// SLEEF's arctan2 loses digits in a result near the subnormal range.
+  template <class Single, class Double>
+  void angle(Single single, Double twice) const {
+    const T tiny = pick(1e-30F, 1e-290);
+    map([=, this](std::int64_t at, std::int64_t lanes) {
+      const Vector rise = x(at, lanes);
+      const Vector run = y(at, lanes);
+      Vector result = pick(single, twice)(rise, run);
+      const auto small = (result < tiny) & (result > -tiny) & (rise != 0);
+      mend(result, small, [&](int lane) { return ::atan2(rise[lane], run[lane]); });
+      return result;
+    });
+  }
+
   /// SLEEF's power overflows a little early.
   template <class Single, class Double>
   void power(Single single, Double twice) const {
@@ -139,10 +153,15 @@ class Mapper {
   VectorOperands<T> operands_;
 };
 
+// Just below overflow, the C library's double versions are more than 1 ULP off.
+double wide_sinh(double x) { return static_cast<double>(::sinhl(x)); }
+double wide_cosh(double x) { return static_cast<double>(::coshl(x)); }
+
 template <class T>
 void apply_to(VectorFunction function, const Mapper<T>& map) {
   constexpr Range exponent{1e-30F, 88, 1e-290, 709};
-  constexpr Range squarable{1e-30F, 1e18F, 1e-290, 1e150};
+  constexpr Range squarable{1e-6F, 1e18F, 1e-15, 1e150};
+  constexpr Range hyperbolic{1e-6F, 88, 1e-15, 709};
   constexpr Range moderate{1e-30F, 1e37F, 1e-290, 1e300};
   switch (function) {
     case VectorFunction::sin: return map.unary(KUFUNC_SLEEF(sin, u10));
@@ -151,13 +170,13 @@ void apply_to(VectorFunction function, const Mapper<T>& map) {
     case VectorFunction::arcsin: return map.unary(KUFUNC_SLEEF(asin, u10));
     case VectorFunction::arccos: return map.unary(KUFUNC_SLEEF(acos, u10));
     case VectorFunction::arctan: return map.unary(KUFUNC_SLEEF(atan, u10));
-    case VectorFunction::arctan2: return map.binary(KUFUNC_SLEEF(atan2, u10));
-    case VectorFunction::sinh: return map.guarded(KUFUNC_SLEEF(sinh, u10), ::sinh, exponent);
-    case VectorFunction::cosh: return map.guarded(KUFUNC_SLEEF(cosh, u10), ::cosh, exponent);
-    case VectorFunction::tanh: return map.guarded(KUFUNC_SLEEF(tanh, u10), ::tanh, moderate);
+    case VectorFunction::arctan2: return map.angle(KUFUNC_SLEEF(atan2, u10));
+    case VectorFunction::sinh: return map.guarded(KUFUNC_SLEEF(sinh, u10), wide_sinh, hyperbolic);
+    case VectorFunction::cosh: return map.guarded(KUFUNC_SLEEF(cosh, u10), wide_cosh, exponent);
+    case VectorFunction::tanh: return map.guarded(KUFUNC_SLEEF(tanh, u10), ::tanh, squarable);
     case VectorFunction::arcsinh: return map.guarded(KUFUNC_SLEEF(asinh, u10), ::asinh, squarable);
     case VectorFunction::arccosh: return map.guarded(KUFUNC_SLEEF(acosh, u10), ::acosh, squarable);
-    case VectorFunction::arctanh: return map.guarded(KUFUNC_SLEEF(atanh, u10), ::atanh, moderate);
+    case VectorFunction::arctanh: return map.guarded(KUFUNC_SLEEF(atanh, u10), ::atanh, squarable);
     case VectorFunction::exp: return map.guarded(KUFUNC_SLEEF(exp, u10), ::exp, exponent);
     case VectorFunction::exp2: return map.unary(KUFUNC_SLEEF(exp2, u10));
     case VectorFunction::expm1: return map.guarded(KUFUNC_SLEEF(expm1, u10), ::expm1, exponent);

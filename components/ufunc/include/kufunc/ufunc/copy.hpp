@@ -9,7 +9,7 @@ struct Copy {
   static constexpr bool is_copy = true;
 
   template <class T>
-  KOKKOS_FUNCTION const T& operator()(const T& value) const {
+  KOKKOS_FUNCTION T operator()(const T& value) const {
     return value;
   }
 

@@ -43,13 +43,22 @@ KOKKOS_FORCEINLINE_FUNCTION bool is_less(A a, B b) {
   }
 }
 
+template <class A, class B>
+KOKKOS_FORCEINLINE_FUNCTION bool is_less_or_equal(A a, B b) {
+  if constexpr (std::same_as<A, B> && !Complex<A>) {
+    return a <= b;
+  } else {
+    return is_less(a, b) || is_equal(a, b);
+  }
+}
+
 /// `a >= b`, except that for reals -0 is below +0.
 template <Number T>
 KOKKOS_FORCEINLINE_FUNCTION bool is_at_least(T a, T b) {
   if constexpr (Real<T>) {
     return b < a || (a == b && Kokkos::copysign(T{1}, a) >= Kokkos::copysign(T{1}, b));
   } else {
-    return is_less(b, a) || a == b;
+    return is_less_or_equal(b, a);
   }
 }
 

@@ -38,8 +38,8 @@ struct ScalarFunction {
   template <class T, std::same_as<T>... More>
     requires requires(Widened<T> x, Widened<More>... more) { Op::of(x, more...); }
   KOKKOS_FORCEINLINE_FUNCTION auto operator()(T x, More... more) const {
-    const auto result = Op::of(static_cast<Widened<T>>(x), static_cast<Widened<More>>(more)...);
-    using Result = std::remove_const_t<decltype(result)>;
+    auto result = Op::of(static_cast<Widened<T>>(x), static_cast<Widened<More>>(more)...);
+    using Result = decltype(result);
     if constexpr (Real<Result> ? std::same_as<T, float16> : Complex<Result>) {
       return convert<T>(result);
     } else {

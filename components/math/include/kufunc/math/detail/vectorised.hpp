@@ -42,7 +42,8 @@ struct Vectorised {
     std::copy_n(x, count, wide_x.begin());
     if (y != nullptr) std::copy_n(y, count, wide_y.begin());
     batch(wide_x.data(), count, wide_x.data(), wide_y.data());
-    for (std::int64_t i = 0; i < count; ++i) result[i] = float16(wide_x.data()[i]);
+    std::transform(wide_x.begin(), wide_x.begin() + count, result,
+                   [](float value) { return float16(value); });
   }
 };
 

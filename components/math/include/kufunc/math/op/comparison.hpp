@@ -33,7 +33,7 @@ struct less_equal {
   template <class A, class B>
     requires detail::Comparable<A, B>
   KOKKOS_FUNCTION bool operator()(A a, B b) const {
-    return detail::is_less(a, b) || detail::is_equal(a, b);
+    return detail::is_less_or_equal(a, b);
   }
 };
 
@@ -49,7 +49,7 @@ struct greater_equal {
   template <class A, class B>
     requires detail::Comparable<A, B>
   KOKKOS_FUNCTION bool operator()(A a, B b) const {
-    return detail::is_less(b, a) || detail::is_equal(a, b);
+    return detail::is_less_or_equal(b, a);
   }
 };
 

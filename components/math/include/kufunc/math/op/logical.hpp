@@ -1,21 +1,21 @@
 #pragma once
 
-#include <kufunc/math/detail/scalar_function.hpp>
+#include <kufunc/math/op/bitwise.hpp>
 
-// Any number but zero is true, NaN included.
+// Any number but zero is true, NaN included. Nothing short-circuits, so that loops vectorise.
 namespace kufunc::op {
 
 struct logical_and : detail::ScalarFunction<logical_and> {
   template <detail::Number T>
   KOKKOS_FUNCTION static bool of(T a, T b) {
-    return detail::convert<bool>(a) && detail::convert<bool>(b);
+    return bitwise_and::of(detail::convert<bool>(a), detail::convert<bool>(b));
   }
 };
 
 struct logical_or : detail::ScalarFunction<logical_or> {
   template <detail::Number T>
   KOKKOS_FUNCTION static bool of(T a, T b) {
-    return detail::convert<bool>(a) || detail::convert<bool>(b);
+    return bitwise_or::of(detail::convert<bool>(a), detail::convert<bool>(b));
   }
 };
 

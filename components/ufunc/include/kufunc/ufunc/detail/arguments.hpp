@@ -8,8 +8,9 @@
 
 #include <Kokkos_Core.hpp>
 
-#include <array>
+#include <algorithm>
 #include <cstddef>
+#include <initializer_list>
 #include <type_traits>
 #include <utility>
 
@@ -22,12 +23,13 @@ concept ScalarOperand = Element<T> && !ArrayView<T> && !std::is_pointer_v<T> &&
 template <class T>
 concept InputOperand = ArrayView<T> || ScalarOperand<T>;
 
-template <Option kind, class... Options>
-consteval std::size_t position_of_option() {
-  std::size_t position = 0;
-  static_cast<void>(((option_of<Options> != kind && (++position, true)) && ...));
-  return position;
+/// The index of the first flag that is set, or their number if none is.
+consteval std::size_t first_set(std::initializer_list<bool> flags) {
+  return static_cast<std::size_t>(std::find(flags.begin(), flags.end(), true) - flags.begin());
 }
+
+template <Option kind, class... Options>
+inline constexpr std::size_t option_position = first_set({(option_of<Options> == kind)...});
 
 /// The arguments of `f([exec,] inputs..., options...)`, sorted. It refers to the caller's values.
 template <class ExecutionSpace, class InputList, class OptionList>
@@ -46,7 +48,7 @@ struct Arguments<ExecutionSpace, TypeList<In...>, TypeList<Options...>> {
 
   /// The type of an option, or void if it is absent.
   template <Option kind>
-  using TypeOf = TypeList<Options..., void>::template At<position_of_option<kind, Options...>()>;
+  using TypeOf = TypeList<Options..., void>::template At<option_position<kind, Options...>>;
 
   static constexpr bool options_trail = ((option_of<Options> != Option::none) && ...);
   static constexpr bool options_are_distinct = ((count<option_of<Options>> == 1) && ...);
@@ -56,7 +58,7 @@ struct Arguments<ExecutionSpace, TypeList<In...>, TypeList<Options...>> {
 
   template <Option kind>
   const TypeOf<kind>* option() const {
-    return get<position_of_option<kind, Options...>()>(options);
+    return get<option_position<kind, Options...>>(options);
   }
 
   template <std::size_t I>
@@ -76,13 +78,6 @@ auto with_option(const Arguments<Space, Inputs, TypeList<Options...>>& args, con
       args.exec, args.inputs, {{args.template option<option_of<Options>>()}..., {&added}}};
 }
 
-template <class... Args>
-inline constexpr std::size_t leading_inputs = [] {
-  std::size_t count = 0;
-  static_cast<void>(((option_of<Args> == Option::none && (++count, true)) && ...));
-  return count;
-}();
-
 template <class Space, class... Args, std::size_t... I, std::size_t... O>
 auto split_arguments(const Space& exec, std::index_sequence<I...> /*inputs*/,
                      std::index_sequence<O...> /*options*/, const Args&... args) {
@@ -95,7 +90,7 @@ auto split_arguments(const Space& exec, std::index_sequence<I...> /*inputs*/,
 
 template <class Space, class... Args>
 auto sort_arguments(const Space& exec, const Args&... args) {
-  constexpr std::size_t inputs = leading_inputs<Args...>;
+  constexpr std::size_t inputs = first_set({(option_of<Args> != Option::none)...});
   return split_arguments(exec, std::make_index_sequence<inputs>{},
                          std::make_index_sequence<sizeof...(Args) - inputs>{}, args...);
 }

@@ -33,7 +33,6 @@ struct ErasedUfunc {
 
 template <class Space, class Functor, class Listed, class Algebra>
 ErasedUfunc erase(const Ufunc<Functor, Listed, Algebra>& ufunc) {
-  static_assert(Listed::size > 0, "kufunc: a ufunc must list its loops to join a Registry.");
   using Loops = decltype(listed_loops<Functor>(Listed{}));
   static_assert(check_functor<Functor>(typename Loops::All{}));
 
@@ -84,7 +83,12 @@ AnyUfunc<Space> entry_for(ErasedUfunc ufunc) {
 template <class Space, class Functor, class Listed, class Algebra>
 AnyUfunc<Space> make_entry(const Ufunc<Functor, Listed, Algebra>& ufunc,
                            std::type_identity<Space> /*space*/) {
-  return entry_for<Space>(erase<Space>(ufunc));
+  static_assert(Listed::size > 0, "kufunc: a ufunc must list its loops to join a Registry.");
+  if constexpr (Listed::size > 0) {
+    return entry_for<Space>(erase<Space>(ufunc));
+  } else {
+    return AnyUfunc<Space>(nullptr);
+  }
 }
 
 }  // namespace kufunc::detail

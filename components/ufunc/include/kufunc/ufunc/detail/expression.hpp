@@ -31,7 +31,7 @@ struct ExpressionBody<Root, Mask, TypeList<In...>, IndexedTuple<std::index_seque
   }
 
   KOKKOS_FORCEINLINE_FUNCTION Outputs operator()(const Inputs& leaves) const {
-    const auto results = root(leaves);
+    auto results = root(leaves);
     return {{convert<Out>(get<O>(results))}...};
   }
 

@@ -14,10 +14,6 @@
 // each packet, so one misaligned operand does not slow the others.
 namespace kufunc::detail {
 
-/// Keeps a functor in the kernel's argument. The alternative, one constant buffer for each device,
-/// makes a launch wait for other streams.
-using LightWeight = Kokkos::Experimental::WorkItemProperty::HintLightWeight_t;
-
 /// One bit for each element of a packet that takes part.
 using Lanes = std::uint32_t;
 

@@ -2,6 +2,7 @@
 
 #include <kufunc/engine/detail/body.hpp>
 #include <kufunc/engine/detail/device/access.hpp>
+#include <kufunc/engine/detail/device/parallel_for.hpp>
 #include <kufunc/engine/detail/device/schedule.hpp>
 
 #include <Kokkos_Core.hpp>
@@ -44,7 +45,7 @@ class RowKernel<B, Width, IndexedTuple<std::index_sequence<I...>, In...>,
     using Policy = Kokkos::RangePolicy<Space, Kokkos::IndexType<std::uint32_t>,
                                        Kokkos::LaunchBounds<team_threads>, LightWeight>;
     const Policy policy(exec, 0, divide_up(packet_count_, group * packets_per_thread) * group);
-    Kokkos::parallel_for(label, policy, *this);
+    launch_kernel(label, policy, *this);
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void operator()(std::uint32_t thread) const {

@@ -2,6 +2,7 @@
 
 #include <kufunc/engine/detail/body.hpp>
 #include <kufunc/engine/detail/device/access.hpp>
+#include <kufunc/engine/detail/device/parallel_for.hpp>
 #include <kufunc/engine/detail/device/schedule.hpp>
 #include <kufunc/engine/detail/executor.hpp>
 
@@ -18,10 +19,12 @@ namespace kufunc::detail {
 /// if not. It is 0, and the body has no tile kernel, if that leaves threads without an element.
 template <Body B>
 inline constexpr int tile_area = [] {
-  constexpr std::size_t bytes = element_sizes<typename B::Inputs>.sum;
+  constexpr std::size_t bytes = std::max<std::size_t>(element_sizes<typename B::Inputs>.sum, 1);
+  // The narrowest tiles have half a byte of padding for each element, and scratch ends near 40 KB.
+  constexpr std::size_t padded = bytes + (B::Inputs::size + 1) / 2;
   const std::size_t area =
-      bytes == 0 ? 0 : std::bit_floor(std::min<std::size_t>(32768 / bytes, 4096));
-  return area < 2 * team_threads ? 0 : static_cast<int>(area);
+      std::bit_floor(std::min({32768 / bytes, 40000 / padded, std::size_t{4096}}));
+  return B::Inputs::size == 0 || area < 2 * team_threads ? 0 : static_cast<int>(area);
 }();
 
 /// The `tiles` strategy, for inputs whose layout disagrees with the output's. A team copies one
@@ -67,8 +70,9 @@ class TileKernel<B, IndexedTuple<std::index_sequence<I...>, In...>,
     constexpr bool on_host = Kokkos::SpaceAccessibility<Space, Kokkos::HostSpace>::accessible;
     Kokkos::TeamPolicy<Space, Kokkos::LaunchBounds<team_threads>, LightWeight> policy(
         exec, tile_count_, on_host ? 1 : team_threads);
-    policy.set_scratch_size(scratch_level<Space>, Kokkos::PerTeam(scratch_bytes_ + scratch_alignment));
-    Kokkos::parallel_for(label, policy, *this);
+    policy.set_scratch_size(scratch_level<Space>,
+                            Kokkos::PerTeam(scratch_bytes_ + scratch_alignment));
+    launch_kernel(label, policy, *this);
   }
 
   template <class Team>

@@ -27,9 +27,10 @@ struct UnitStrideLoop<B, IndexedTuple<std::index_sequence<I...>, In...>,
   /// Returns whether it wrote.
   [[gnu::always_inline]] static bool apply(const B& body, [[maybe_unused]] const Sources& sources,
                                            const Targets& targets, std::int64_t at) {
-    const typename B::Inputs inputs{{get<I>(sources)[at]}...};
+    // Not const: g++ 12 keeps a const aggregate in memory, and then cannot vectorise the loop.
+    typename B::Inputs inputs{{get<I>(sources)[at]}...};
     if (!is_selected(body, inputs)) return false;
-    const typename B::Outputs outputs = body(inputs);
+    typename B::Outputs outputs = body(inputs);
     ((get<O>(targets)[at] = get<O>(outputs)), ...);
     return true;
   }
