@@ -153,9 +153,10 @@ class Mapper {
   VectorOperands<T> operands_;
 };
 
-// Just below overflow, the C library's double versions are more than 1 ULP off.
+// Near zero or overflow, the C library's double versions are more than 1 ULP off.
 double wide_sinh(double x) { return static_cast<double>(::sinhl(x)); }
 double wide_cosh(double x) { return static_cast<double>(::coshl(x)); }
+double wide_tanh(double x) { return static_cast<double>(::tanhl(x)); }
 
 template <class T>
 void apply_to(VectorFunction function, const Mapper<T>& map) {
@@ -173,7 +174,7 @@ void apply_to(VectorFunction function, const Mapper<T>& map) {
     case VectorFunction::arctan2: return map.angle(KUFUNC_SLEEF(atan2, u10));
     case VectorFunction::sinh: return map.guarded(KUFUNC_SLEEF(sinh, u10), wide_sinh, hyperbolic);
     case VectorFunction::cosh: return map.guarded(KUFUNC_SLEEF(cosh, u10), wide_cosh, exponent);
-    case VectorFunction::tanh: return map.guarded(KUFUNC_SLEEF(tanh, u10), ::tanh, squarable);
+    case VectorFunction::tanh: return map.guarded(KUFUNC_SLEEF(tanh, u10), wide_tanh, squarable);
     case VectorFunction::arcsinh: return map.guarded(KUFUNC_SLEEF(asinh, u10), ::asinh, squarable);
     case VectorFunction::arccosh: return map.guarded(KUFUNC_SLEEF(acosh, u10), ::acosh, squarable);
     case VectorFunction::arctanh: return map.guarded(KUFUNC_SLEEF(atanh, u10), ::atanh, squarable);

@@ -101,7 +101,9 @@ class AnyUfunc {
   }
 
   /// Returns the results, allocated in `exec`'s memory space, or none if `options.out` takes them.
-  Callable::Results operator()(const ExecutionSpace& exec, const detail::OperandList& inputs,
+  /// The space is deduced so that a braced list of inputs, such as `{2}`, cannot pass for one.
+  template <std::same_as<ExecutionSpace> Space>
+  Callable::Results operator()(const Space& exec, const detail::OperandList& inputs,
                                const Options& options = {}) const {
     return callable_->call(exec, inputs.span(), options);
   }
