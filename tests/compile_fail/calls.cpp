@@ -65,6 +65,8 @@ void types() {
   add(x, points);
   // error: no loop of this ufunc takes these input types.
   add(x, x, ku::dtype<int>());
+  // error: no loop of this ufunc takes these input types.
+  ku::subtract(mask, mask);
   // error: the casting rule does not let an input convert to the loop's type.
   add(x, shorts, ku::casting::no);
   // error: the casting rule does not let the result convert to the output's type.

@@ -6,4 +6,6 @@ void valid_calls() {
   add.resolve(any, 1);
   mirror(points);
   ku::copy(x, ku::out(shorts));
+  ku::subtract(mask, shorts);
+  ku::Registry<>().add(add);
 }

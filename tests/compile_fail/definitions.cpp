@@ -36,6 +36,8 @@ void definitions() {
   add.with_loops<int(int)>();
   // error: a ufunc has at most 63 inputs and outputs.
   ku::vectorize<LongLoop<float, 63>>("add", Add{});
+  // error: a ufunc must list its loops to join a Registry.
+  ku::Registry<>().add(mirror);
 
   using Points = LongLoop<Point, 60>;
   // error: the loops of a ufunc may name user types at most 241 times.
