@@ -90,6 +90,7 @@ void run(const AnyUfunc<>& ufunc, const Request& request, std::ostream& out) {
   const Kokkos::ScopeGuard kokkos(Kokkos::InitializationSettings().set_disable_warnings(true));
 
   std::vector<AnyOperand> inputs;
+  inputs.reserve(request.inputs.size());
   for (const std::string& input : request.inputs) inputs.push_back(read_input(input));
   std::vector<HostArray> results;
   for (const auto& result : ufunc(inputs, options)) results.push_back(on_host(result));
@@ -113,8 +114,8 @@ void execute(const Request& request, std::ostream& out) {
     case Request::Command::list:
       for (const std::string& name : registry.names()) out << name << '\n';
       return;
-    case Request::Command::info: return show_info(registry.at(request.name), out);
-    case Request::Command::run: return run(registry.at(request.name), request, out);
+    case Request::Command::info: show_info(registry.at(request.name), out); return;
+    case Request::Command::run: run(registry.at(request.name), request, out); return;
   }
 }
 

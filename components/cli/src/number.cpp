@@ -44,9 +44,9 @@ std::optional<Number> parse_integer(std::string_view text) {
   if (hexadecimal) digits.remove_prefix(2);
 
   std::uint64_t size = 0;
-  const char* const last = digits.data() + digits.size();
-  const auto [end, fault] = std::from_chars(digits.data(), last, size, hexadecimal ? 16 : 10);
-  if (end != last) return std::nullopt;
+  const auto [end, fault] =
+      std::from_chars(digits.data(), digits.data() + digits.size(), size, hexadecimal ? 16 : 10);
+  if (end != digits.data() + digits.size()) return std::nullopt;
   constexpr std::uint64_t sign_bit = std::uint64_t{1} << 63;
   if (fault != std::errc{} || (negative && size > sign_bit)) {
     throw OverflowError(detail::concat("the integer ", text, " does not fit 64 bits; write ", text,
