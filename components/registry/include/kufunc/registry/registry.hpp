@@ -42,6 +42,7 @@ class Registry {
     const auto found = entries_.find(name);
     if (found != entries_.end()) return found->second;
     std::vector<std::string_view> known;
+    known.reserve(entries_.size());
     for (const auto& entry : entries_) known.push_back(entry.first);
     throw ValueError(
         detail::concat("no ufunc is named \"", name, "\"", detail::did_you_mean(name, known)));

@@ -46,7 +46,7 @@ template <class V>
 concept ArrayView = TypedView<V> || is_any_view<V>;
 
 template <class Space, class Memory>
-concept Reaches = static_cast<bool>(Kokkos::SpaceAccessibility<Space, Memory>::accessible);
+concept Reaches = std::bool_constant<Kokkos::SpaceAccessibility<Space, Memory>::accessible>::value;
 
 template <RankedView V>
 inline constexpr int rank_of = static_cast<int>(V::rank());

@@ -39,7 +39,8 @@ struct isfinite : detail::ScalarFunction<isfinite> {
 struct signbit : detail::ScalarFunction<signbit> {
   template <detail::Real T>
   KOKKOS_FUNCTION static bool of(T x) {
-    return Kokkos::signbit(x);
+    // g++ 12 crashes when it vectorises std::signbit of a widened float16.
+    return Kokkos::copysign(T{1}, x) < 0;
   }
 };
 
