@@ -97,6 +97,8 @@ class Recorder {
 
   static void on_allocation(SpaceHandle space, const char* label, const void* /*data*/,
                             std::uint64_t bytes) {
+    // On CUDA, Kokkos 5.0 announces 0 bytes of team scratch at every launch that uses none.
+    if (bytes == 0 && std::string_view(label).ends_with("TeamScratchMemory")) return;
     const std::scoped_lock lock(mutex);
     sink->allocations.push_back({label, space.name, bytes});
   }

@@ -55,10 +55,7 @@ TEMPLATE_LIST_TEST_CASE("a call with out is one kernel on its instance", "", Exe
     const auto b = make_filled<TestType>("b", 2, side, side);
     const auto mask = make_filled<TestType>("mask", true, side);
     const auto wide = make_filled<TestType>("wide", 0.0, side, side);
-    const auto check = [&](const auto& call) {
-      call();  // Kokkos sets up an instance's team scratch on first use
-      check_one_kernel_alone(exec, record(call));
-    };
+    const auto check = [&](const auto& call) { check_one_kernel_alone(exec, record(call)); };
     check([&] { plus(exec, a, b, out(b)); });
     check([&] { plus(exec, transpose(a), flip(a, 1), out(b), no_copy); });
     check([&] { plus(exec, select(a, 1, 0), a, out(b)); });

@@ -4,6 +4,7 @@
 #include <catch2/catch_test_macros.hpp>
 
 #include <array>
+#include <bit>
 #include <cstdint>
 #include <set>
 #include <string>
@@ -46,12 +47,13 @@ struct Tint {
 
 constexpr auto tint = vectorize<Colour(Colour, std::uint16_t)>("random", Tint{});
 
+/// A type of odd size has no packets.
 template <class Space>
-void check_reached_every_strategy(const Steps& reached) {
+void check_reached_every_strategy(const Steps& reached, bool has_packets = true) {
   for (const auto* strategy : is_host<Space> ? std::array{"rows", "buffered", "blocked"}
                                              : std::array{"packets", "strided", "tiles"}) {
     CAPTURE(strategy);
-    CHECK(reached.contains(strategy));
+    CHECK(reached.contains(strategy) == (has_packets || strategy != std::string_view("packets")));
   }
 }
 
@@ -95,7 +97,9 @@ void check_typed_calls(const std::vector<ElementType>& inputs,
     reached.merge(kernel_steps(record([&] { call(operands); }), "random"));
     REQUIRE(operands.arena.first_difference(expected_memory(problem, reference)) == -1);
   });
-  if (ran_all) check_reached_every_strategy<Space>(reached);
+  if (ran_all)
+    check_reached_every_strategy<Space>(
+        reached, std::has_single_bit(static_cast<std::size_t>(outputs[0].size)));
 }
 
 TEMPLATE_LIST_TEST_CASE("random typed calls convert in and out", "[property]", ExecutionSpaces) {

@@ -15,14 +15,12 @@ Bytes<Space> bytes_at(std::byte* data, std::int64_t count) {
 
 }  // namespace
 
-Buffer allocate_buffer(Executor exec, const std::string& label, std::int64_t bytes,
-                       Contents contents) {
+Buffer allocate_buffer(Executor exec, const std::string& label, std::int64_t bytes) {
   Buffer buffer;
   with_instance(exec, [&]<class Space>(const Space& instance) {
     const auto view = std::make_shared<Bytes<Space>>(
         Kokkos::view_alloc(instance, Kokkos::WithoutInitializing, label),
         static_cast<std::size_t>(bytes));
-    if (contents == Contents::zeros) Kokkos::deep_copy(instance, *view, 0);
     buffer = Buffer(view, reinterpret_cast<std::byte*>(view->data()));
   });
   return buffer;

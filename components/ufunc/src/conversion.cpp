@@ -69,11 +69,11 @@ class Converter {
     for (std::size_t i = 0; i < call.size(); ++i) {
       if (call.operands[i].stored == dtypes[i] && !is_overwritten_mask(call, i)) continue;
       const std::int64_t elements = element_count(part_of(call.arrays[i], origin, piece).shape);
+      buffers_[i] = allocate_buffer(call.exec, label_, elements * size_of(dtypes[i]));
+      if (!call.masked || i < call.input_count) continue;
       // Results that the mask skips are converted with the rest, so they must be valid values.
-      const bool skips = call.masked && i >= call.input_count;
-      buffers_[i] = allocate_buffer(call.exec, label_, elements * size_of(dtypes[i]),
-                                    skips ? Contents::zeros : Contents::undefined);
-      if (skips && !converted_results_) {
+      clear(buffers_[i], elements * size_of(dtypes[i]));
+      if (!converted_results_) {
         converted_results_ =
             allocate_buffer(call.exec, label_, elements * size_of(DType::complex128));
       }
@@ -100,6 +100,12 @@ class Converter {
   void finish() const { fence(call_.exec, label_); }
 
  private:
+  void clear(const Buffer& buffer, std::int64_t bytes) const {
+    const std::byte zero{};
+    copy_elements(call_.exec, name_, {as_bytes(&zero), 1, {}, {}, true},
+                  make_array_ref(buffer.get(), 1, {bytes}, {1}));
+  }
+
   void store(std::size_t i, std::span<const ArrayRef> exact, const ArrayRef& output) const {
     const ArrayRef converted =
         call_.masked ? gapless_like(output, output.element_size, converted_results_.get()) : output;

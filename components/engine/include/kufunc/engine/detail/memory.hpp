@@ -13,10 +13,7 @@ namespace kufunc::detail {
 /// Temporary bytes in an executor's own memory space. Releasing them waits for the device.
 using Buffer = std::shared_ptr<std::byte>;
 
-enum class Contents : std::uint8_t { undefined, zeros };
-
-Buffer allocate_buffer(Executor exec, const std::string& label, std::int64_t bytes,
-                       Contents contents = Contents::undefined);
+Buffer allocate_buffer(Executor exec, const std::string& label, std::int64_t bytes);
 
 /// An address in the memory space of an executor.
 struct Address {
