@@ -12,14 +12,19 @@ namespace kufunc::detail {
 
 inline constexpr std::int64_t batch_length = 1024;
 
+template <class Functor, class Out, class... In>
+consteval bool offers_batch(TypeList<In...> /*inputs*/) {
+  return requires(Out* result, const In*... inputs) {
+    Functor::batch(result, batch_length, inputs...);
+  };
+}
+
 template <class Root>
 inline constexpr bool has_batches = false;
 
-template <class Functor, class Loop, class Nodes, class... In>
-  requires requires(Loop::Outputs::template At<0>* result, const In*... inputs) {
-    Functor::batch(result, batch_length, inputs...);
-  }
-inline constexpr bool has_batches<Step<Functor, Loop, Nodes, TypeList<In...>>> = true;
+template <class Functor, class Loop, class... Nodes>
+inline constexpr bool has_batches<Step<Functor, Loop, Nodes...>> =
+    offers_batch<Functor, typename Loop::Outputs::template At<0>>(typename Loop::Inputs{});
 
 template <class T>
 class Batch {
@@ -58,12 +63,10 @@ class Batch {
   T buffer_[batch_length];
 };
 
-template <class Functor, class Loop, std::size_t... I, class... Nodes, class... In, class Sources,
-          class Out>
-void run_in_batches(const Step<Functor, Loop, IndexedTuple<std::index_sequence<I...>, Nodes...>,
-                               TypeList<In...>>& step,
+template <class Functor, class Loop, class... Nodes, std::size_t... I, class Sources, class Out>
+void run_in_batches(const Step<Functor, Loop, Nodes...>& step, std::index_sequence<I...> /*inputs*/,
                     const Sources& sources, Out* target, std::int64_t count) {
-  Tuple<Batch<In>...> inputs;
+  Tuple<Batch<typename Loop::Inputs::template At<I>>...> inputs;
   Batch<typename Loop::Outputs::template At<0>> output;
   for (std::int64_t first = 0; first < count; first += batch_length) {
     const std::int64_t length = std::min(batch_length, count - first);

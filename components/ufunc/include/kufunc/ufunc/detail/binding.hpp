@@ -16,7 +16,11 @@ template <class Operand>
 struct Binding {
   using Leaves = TypeList<>;
 
-  /// The node for a loop that takes a `T` here. Leaves are added to the frame in order.
+  /// The node for a loop that takes a `T` here.
+  template <class T, std::size_t FirstLeaf>
+  using Node = Constant<T>;
+
+  /// Leaves are added to the frame in order.
   template <class T, std::size_t FirstLeaf, class Frame>
   static Constant<T> bind(const Operand& scalar, Position position, Frame& frame) {
     return {scalar_as<T>(scalar, frame.call().name, position)};
@@ -26,6 +30,9 @@ struct Binding {
 template <TypedView V>
 struct Binding<V> {
   using Leaves = TypeList<ValueOf<V>>;
+
+  template <class T, std::size_t FirstLeaf>
+  using Node = Leaf<FirstLeaf>;
 
   template <class T, std::size_t FirstLeaf, class Frame>
   static Leaf<FirstLeaf> bind(const V& view, Position position, Frame& frame) {
@@ -57,10 +64,9 @@ auto bind_step(const Functor& functor,
                [[maybe_unused]] const IndexedTuple<std::index_sequence<I...>, const In*...>& inputs,
                [[maybe_unused]] Frame& frame) {
   using Types = Loop::Inputs;
-  using Nodes = Tuple<decltype(Binding<In>::template bind<typename Types::template At<I>,
-                                                          leaves_before<I, In...>()>(
-      *get<I>(inputs), {}, frame))...>;
-  return Step<Functor, Loop, Nodes>{
+  return Step<Functor, Loop,
+              typename Binding<In>::template Node<typename Types::template At<I>,
+                                                  leaves_before<I, In...>()>...>{
       {functor},
       {{Binding<In>::template bind<typename Types::template At<I>, leaves_before<I, In...>()>(
           *get<I>(inputs), {Role::input, I}, frame)}...}};

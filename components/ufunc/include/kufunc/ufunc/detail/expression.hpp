@@ -14,9 +14,8 @@ struct Unmasked {};
 template <class Root, class Mask, class Leaves, class Results, bool TakesScalars = false>
 struct ExpressionBody;
 
-template <class Root, class Mask, class... In, std::size_t... O, class... Out, bool TakesScalars>
-struct ExpressionBody<Root, Mask, TypeList<In...>, IndexedTuple<std::index_sequence<O...>, Out...>,
-                      TakesScalars> {
+template <class Root, class Mask, class... In, class... Out, bool TakesScalars>
+struct ExpressionBody<Root, Mask, TypeList<In...>, TypeList<Out...>, TakesScalars> {
   using Inputs = Tuple<In...>;
   using Outputs = Tuple<Out...>;
   static constexpr bool takes_scalars = TakesScalars;
@@ -31,7 +30,12 @@ struct ExpressionBody<Root, Mask, TypeList<In...>, IndexedTuple<std::index_seque
   }
 
   KOKKOS_FORCEINLINE_FUNCTION Outputs operator()(const Inputs& leaves) const {
-    auto results = root(leaves);
+    return stored(root(leaves));
+  }
+
+  template <std::size_t... O, class... Results>
+  KOKKOS_FORCEINLINE_FUNCTION static Outputs stored(
+      IndexedTuple<std::index_sequence<O...>, Results...> results) {
     return {{convert<Out>(get<O>(results))}...};
   }
 
@@ -39,17 +43,9 @@ struct ExpressionBody<Root, Mask, TypeList<In...>, IndexedTuple<std::index_seque
            std::int64_t count) const
     requires has_batches<Root>
   {
-    run_in_batches(root, sources, get<0>(targets), count);
+    run_in_batches(root, std::make_index_sequence<decltype(Root::nodes)::size>{}, sources,
+                   get<0>(targets), count);
   }
 };
-
-template <class List>
-struct TupleOfList;
-template <class... Ts>
-struct TupleOfList<TypeList<Ts...>> {
-  using type = Tuple<Ts...>;
-};
-template <class List>
-using TupleOf = TupleOfList<List>::type;
 
 }  // namespace kufunc::detail

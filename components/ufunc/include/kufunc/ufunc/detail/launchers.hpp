@@ -17,12 +17,12 @@ struct Launcher;
 
 template <class Space, class Functor, class Loop, std::size_t... I>
 struct Launcher<Space, Functor, Loop, std::index_sequence<I...>> {
-  using Root = Step<Functor, Loop, Tuple<Leaf<I>...>>;
+  using Root = Step<Functor, Loop, Leaf<I>...>;
 
   template <class Mask, class Leaves, Kernels kernels>
   static void launch(Executor exec, std::string_view name, const void* functor,
                      std::span<const ArrayRef> arrays) {
-    const ExpressionBody<Root, Mask, Leaves, TupleOf<typename Loop::Outputs>, true> body{
+    const ExpressionBody<Root, Mask, Leaves, typename Loop::Outputs, true> body{
         {{*static_cast<const Functor*>(functor)}, {}}, {}};
     run<Space, kernels>(exec, name, body, arrays);
   }

@@ -61,16 +61,20 @@ struct LoopFunction<Functor, Loop, TypeList<In...>, TypeList<Out...>> {
 };
 
 /// One ufunc applied to other nodes, each converted to the loop's type.
-template <class Functor, class Loop, class Nodes, class Inputs = Loop::Inputs>
-struct Step;
-
-template <class Functor, class Loop, std::size_t... I, class... Nodes, class... In>
-struct Step<Functor, Loop, IndexedTuple<std::index_sequence<I...>, Nodes...>, TypeList<In...>> {
+template <class Functor, class Loop, class... Nodes>
+struct Step {
   LoopFunction<Functor, Loop> function;
   Tuple<Nodes...> nodes;
 
   template <class Leaves>
-  KOKKOS_FORCEINLINE_FUNCTION auto operator()([[maybe_unused]] const Leaves& leaves) const {
+  KOKKOS_FORCEINLINE_FUNCTION auto operator()(const Leaves& leaves) const {
+    return apply(leaves, typename Loop::Inputs{}, std::index_sequence_for<Nodes...>{});
+  }
+
+  template <class Leaves, class... In, std::size_t... I>
+  KOKKOS_FORCEINLINE_FUNCTION auto apply([[maybe_unused]] const Leaves& leaves,
+                                         TypeList<In...> /*types*/,
+                                         std::index_sequence<I...> /*inputs*/) const {
     return function(convert<In>(get<I>(nodes)(leaves))...);
   }
 };

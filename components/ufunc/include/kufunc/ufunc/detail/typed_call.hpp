@@ -72,7 +72,7 @@ struct TypedCall<Loop, Functor, Args, TypeList<Out...>, std::index_sequence<O...
   static void launch(Call& call, const Shape& shape, const Root& step, const Mask& mask) {
     constexpr bool is_plain_copy = Copier<Functor> && std::same_as<Leaves, TypeList<Stored...>> &&
                                    std::same_as<Leaves, TypeList<Out...>>;
-    const ExpressionBody<Root, Mask, Leaves, Tuple<Stored...>> body{step, mask};
+    const ExpressionBody<Root, Mask, Leaves, TypeList<Stored...>> body{step, mask};
     stage_and_run<KernelSpace<Space>>(call, shape, body, is_plain_copy);
   }
 };

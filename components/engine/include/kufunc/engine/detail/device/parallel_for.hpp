@@ -8,10 +8,6 @@
 
 namespace kufunc::detail {
 
-/// Keeps a functor in the kernel's argument. The alternative, one constant buffer for each device,
-/// makes a launch wait for other streams.
-using LightWeight = Kokkos::Experimental::WorkItemProperty::HintLightWeight_t;
-
 /// `Kokkos::parallel_for`, but safe from several host threads: Kokkos 5.0 caches a kernel's
 /// attributes at its first launch, without a lock.
 template <class Policy, class Kernel>
@@ -20,7 +16,14 @@ void launch_kernel(const std::string& label, const Policy& policy, const Kernel&
   static std::atomic<bool> launched = false;
   std::unique_lock lock(first_launch, std::defer_lock);
   if (!launched.load(std::memory_order_acquire)) lock.lock();
-  Kokkos::parallel_for(label, policy, kernel);
+  if constexpr (sizeof(Kernel) < 384) {
+    Kokkos::parallel_for(label, policy, kernel);
+  } else {
+    // From 512 bytes on, policy included, Kokkos may pass a functor through one constant buffer for
+    // each device, which makes a launch wait for other streams.
+    const auto light = Kokkos::Experimental::WorkItemProperty::HintLightWeight;
+    Kokkos::parallel_for(label, Kokkos::Experimental::require(policy, light), kernel);
+  }
   launched.store(true, std::memory_order_release);
 }
 

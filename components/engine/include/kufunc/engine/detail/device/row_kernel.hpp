@@ -18,10 +18,10 @@ namespace kufunc::detail {
 /// into packets on the first output's boundaries. A thread loads a few packets of every input
 /// before it computes any, because memory runs at full speed only with many loads in flight.
 template <Body B, int Width, class Inputs = B::Inputs, class Outputs = B::Outputs>
-class RowKernel;
+class RowWalker;
 
 template <Body B, int Width, std::size_t... I, class... In, std::size_t... O, class... Out>
-class RowKernel<B, Width, IndexedTuple<std::index_sequence<I...>, In...>,
+class RowWalker<B, Width, IndexedTuple<std::index_sequence<I...>, In...>,
                 IndexedTuple<std::index_sequence<O...>, Out...>> {
   static constexpr std::size_t input_count = sizeof...(In);
   static constexpr std::size_t stream_count = input_count + sizeof...(Out);
@@ -37,15 +37,11 @@ class RowKernel<B, Width, IndexedTuple<std::index_sequence<I...>, In...>,
   static constexpr std::uint32_t group = 32;
 
  public:
-  RowKernel(const B& body, const Plan& plan)
-      : RowKernel(body, plan, Width == 1 ? plan.extents[0] : packets_per_row(plan, Width)) {}
+  RowWalker(const B& body, const Plan& plan)
+      : RowWalker(body, plan, Width == 1 ? plan.extents[0] : packets_per_row(plan, Width)) {}
 
-  template <class Space>
-  void launch(const Space& exec, const std::string& label) const {
-    using Policy = Kokkos::RangePolicy<Space, Kokkos::IndexType<std::uint32_t>,
-                                       Kokkos::LaunchBounds<team_threads>, LightWeight>;
-    const Policy policy(exec, 0, divide_up(packet_count_, group * packets_per_thread) * group);
-    launch_kernel(label, policy, *this);
+  std::uint32_t thread_count() const {
+    return divide_up(packet_count_, group * packets_per_thread) * group;
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void operator()(std::uint32_t thread) const {
@@ -71,7 +67,7 @@ class RowKernel<B, Width, IndexedTuple<std::index_sequence<I...>, In...>,
     Lanes lanes;
   };
 
-  RowKernel(const B& body, const Plan& plan, std::int64_t row_packets)
+  RowWalker(const B& body, const Plan& plan, std::int64_t row_packets)
       : sources_{{Source<In, TakesScalars<B>>(plan.streams[I])}...},
         targets_{{Target<Out>(plan.streams[input_count + O])}...},
         row_strides_(strides_along<stream_count>(plan, 0)),
@@ -128,6 +124,20 @@ class RowKernel<B, Width, IndexedTuple<std::index_sequence<I...>, In...>,
   Divider row_packets_;
   OuterIndexer<stream_count> rows_;
   B body_;
+};
+
+/// The same under a shorter name. CUDA's launch time grows with a kernel's mangled name, by about
+/// 0.4 microseconds for 250 characters, so the types in it spell out no more than they must.
+template <Body B, int Width>
+struct RowKernel : RowWalker<B, Width> {
+  using RowWalker<B, Width>::RowWalker;
+
+  template <class Space>
+  void launch(const Space& exec, const std::string& label) const {
+    using Policy = Kokkos::RangePolicy<Space, Kokkos::IndexType<std::uint32_t>,
+                                       Kokkos::LaunchBounds<team_threads>>;
+    launch_kernel(label, Policy(exec, 0, this->thread_count()), *this);
+  }
 };
 
 /// The elements in a body's packets: 16 bytes of its widest type, so that a warp's accesses to

@@ -68,7 +68,7 @@ class TileKernel<B, IndexedTuple<std::index_sequence<I...>, In...>,
   template <class Space>
   void launch(const Space& exec, const std::string& label) const {
     constexpr bool on_host = Kokkos::SpaceAccessibility<Space, Kokkos::HostSpace>::accessible;
-    Kokkos::TeamPolicy<Space, Kokkos::LaunchBounds<team_threads>, LightWeight> policy(
+    Kokkos::TeamPolicy<Space, Kokkos::LaunchBounds<team_threads>> policy(
         exec, tile_count_, on_host ? 1 : team_threads);
     policy.set_scratch_size(scratch_level<Space>,
                             Kokkos::PerTeam(scratch_bytes_ + scratch_alignment));
