@@ -126,7 +126,12 @@ TEMPLATE_LIST_TEST_CASE("power fences only to check signed exponents", "", Execu
   const auto reals = make_filled<TestType>("reals", -1., 5);
 
   const Events checked = record([&] { ku::power(exec, ints, ints, out(result)); });
-  REQUIRE(labels(checked.fences) == Labels{"kufunc::power::check"});
+  // On CUDA, Kokkos's reduction fences by itself too.
+  Labels own_fences = labels(checked.fences);
+  std::erase_if(own_fences, [](const std::string& label) {
+    return label.starts_with("Kokkos::Impl::ParallelReduce");
+  });
+  REQUIRE(own_fences == Labels{"kufunc::power::check"});
   CHECK(checked.fences[0].device_id == device_id(exec));
   CHECK(checked.kernels.size() == 2);
 

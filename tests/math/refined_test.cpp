@@ -51,7 +51,7 @@ TEST_CASE("the refined functions are never two steps from the rounded value") {
     CAPTURE(x);
     const long double wide = x;
     REQUIRE(refinement_error(refined::log2(x), std::log2(wide)) < 1.5);
-    REQUIRE(refinement_error(refined::asin(x), std::asin(wide)) < 1.5);
+    REQUIRE(refinement_error(refined::asin(x), std::asin(wide)) < 0.7);
     REQUIRE(refinement_error(refined::asinh(x), std::asinh(wide)) < 1.5);
     REQUIRE(refinement_error(refined::acosh(x), std::acosh(wide)) < 1.5);
     REQUIRE(refinement_error(refined::atanh(x), std::atanh(wide)) < 1.5);

@@ -9,17 +9,20 @@ import samples
 def error_scale(name, inputs, exact):
     """Where terms can cancel, an error counts against the larger of them and the result."""
     if name.startswith("logaddexp"):
-        return np.clip(-np.maximum(*inputs), 0, 1)
+        larger = np.maximum(*inputs)
+        return np.where((larger < 0) & np.isfinite(larger), np.fmax(-larger, exact - larger), 0)
     if inputs[0].dtype.kind == "c" and name in ("expm1", "log1p", "exp2", "power", "float_power"):
-        return np.where(np.isfinite(exact), abs(exact), 0)
+        return np.where(np.isfinite(abs(exact)), abs(exact), 0)
     return 0
 
 
 def power_error(name, inputs, actual, error):
     """A complex power is exp(w), which magnifies the rounding of w by |w|."""
-    base, exponent = (2, inputs[0]) if name == "exp2" else map(oracle.widen, inputs)
-    growth = np.fmax(abs(exponent) * np.fmax(abs(np.log(base)), 1), 1)
-    growth[~np.isfinite(growth)] = 1
+    exponent = np.nan_to_num(oracle.widen(inputs[-1]), posinf=0, neginf=0)
+    logarithm = (
+        1 if name == "exp2" else np.nan_to_num(np.log(oracle.widen(inputs[0])), posinf=0, neginf=0)
+    )
+    growth = np.fmax(abs(exponent) * np.fmax(abs(logarithm), 1), 1)
     error = error / growth
     error[growth * np.finfo(actual.dtype).eps > 1e-3] = 0  # no digit of the angle is known
     # Special values and overflow in between have no one right answer, so NumPy's will do.
@@ -47,10 +50,10 @@ def inexact_loops():
 
 
 if __name__ == "__main__":
-    for space in client.SPACES:
+    for space in reversed(client.SPACES):
         rows = {}
         for name, dtypes in inexact_loops():
-            worst = errors(space, name, dtypes, 1_000_000)[-1].max()
+            worst = errors(space, name, dtypes, 300_000)[-1].max()
             rows.setdefault(name, {})[dtypes[0].char] = f"{worst:.1f}"
         print(f"\n| {space} | float16 | float32 | float64 | complex64 | complex128 |")
         for name, row in rows.items():

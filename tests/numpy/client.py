@@ -16,7 +16,7 @@ ERRORS = {error.__name__: error for error in (TypeError, OverflowError, ValueErr
 
 _folder = tempfile.TemporaryDirectory()
 _server = subprocess.Popen(
-    [os.path.abspath(os.environ["KUFUNC_SERVER"])],
+    [Path(os.environ["KUFUNC_SERVER"]).resolve()],
     cwd=_folder.name,
     stdin=subprocess.PIPE,
     stdout=subprocess.PIPE,

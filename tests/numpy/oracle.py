@@ -7,8 +7,12 @@ that docs/builtins.md lists.
 import numpy as np
 from samples import complex_from
 
-ELEMENTARY = """sin cos tan arcsin arccos arctan arctan2 sinh cosh tanh arcsinh arccosh arctanh exp exp2
-    expm1 log log2 log10 log1p logaddexp logaddexp2 power float_power cbrt hypot""".split()
+ELEMENTARY = [
+    *("sin", "cos", "tan", "arcsin", "arccos", "arctan", "arctan2"),
+    *("sinh", "cosh", "tanh", "arcsinh", "arccosh", "arctanh"),
+    *("exp", "exp2", "expm1", "log", "log2", "log10", "log1p", "logaddexp", "logaddexp2"),
+    *("power", "float_power", "cbrt", "hypot"),
+]
 ROUNDED_IF_COMPLEX = [*ELEMENTARY, "sqrt", "absolute", "sign"]
 
 
@@ -54,6 +58,8 @@ def expected(name, *inputs):
         return (schoolbook(first, inputs[-1]),)
     if kind == "f" and name in ("maximum", "minimum", "fmax", "fmin"):
         return (extremum(name, *inputs),)
+    if name == "nextafter":  # as in C, and in NumPy's float16 loop from 2.5 on
+        return (np.where(first == inputs[1], inputs[1], np.nextafter(*inputs)),)
     if kind in "iu" and name == "reciprocal":
         return (np.where(first == 0, first, np.reciprocal(first)),)
     function = getattr(np, name)
@@ -90,7 +96,7 @@ def ulp_error(actual, exact, scale=0):
 
     info = np.finfo(actual.dtype)
     beyond = np.ldexp(np.longdouble(1), info.maxexp)
-    size = np.clip(np.fmax(abs(exact), scale), info.tiny, info.max)
+    size = np.fmax(np.clip(abs(exact), info.tiny, info.max), scale)
     unit = np.ldexp(np.longdouble(1), np.frexp(size)[1] - 1 - info.nmant)
     error = abs(np.clip(widen(actual), -beyond, beyond) - np.clip(exact, -beyond, beyond)) / unit
     wrong_zero = (actual == 0) & (exact == 0) & (scale == 0)

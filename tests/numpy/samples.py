@@ -60,7 +60,7 @@ def complex_from(real, imag):
 
 
 def for_loop(dtypes, count, seed=0):
-    """Every 8-bit pair or 16-bit value where the loop is that small; else a grid and random values."""
+    """Every input if there are at most 2^16; otherwise a grid and random values."""
     if sum(dtype.itemsize for dtype in dtypes) <= 2:
         return grid(*map(every_value, dtypes))
     axes = [special(dtype) for dtype in dtypes]
@@ -70,6 +70,4 @@ def for_loop(dtypes, count, seed=0):
         parts = np.concatenate([sizes, -sizes, np.array([np.nan], part.dtype)])
         axes = [complex_from(*grid(parts, parts))] * 2
     rng = np.random.default_rng(seed)
-    return [
-        np.concatenate([values, random(values.dtype, count, rng)]) for values in grid(*axes)
-    ]
+    return [np.concatenate([values, random(values.dtype, count, rng)]) for values in grid(*axes)]

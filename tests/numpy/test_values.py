@@ -21,7 +21,7 @@ def allowed_ulps(space, name, dtype):
         return 0.51
     if name.startswith("logaddexp"):
         return 4
-    return 1.01 if space == client.SPACES[0] and client.ask("sleef") == "yes" else 4
+    return 1.01 if space == client.SPACES[0] and client.ask("sleef") == "yes" else 3
 
 
 class Values(unittest.TestCase):
@@ -52,7 +52,9 @@ class Values(unittest.TestCase):
         for name, dtypes in accuracy.inexact_loops():
             for space in client.SPACES:
                 with self.subTest(name, space=space, dtype=dtypes[0]):
-                    inputs, actual, exact, error = accuracy.errors(space, name, dtypes, RANDOM_COUNT)
+                    inputs, actual, exact, error = accuracy.errors(
+                        space, name, dtypes, RANDOM_COUNT
+                    )
                     self.check(error <= allowed_ulps(space, name, dtypes[0]), inputs, actual, exact)
 
     def test_numpys_own_accuracy_vectors(self):
@@ -76,8 +78,12 @@ class Values(unittest.TestCase):
 
     def test_powers_and_roots_that_are_whole_numbers_are_exact(self):
         for dtype in map(np.dtype, "fd"):
-            base, exponent = samples.grid(np.arange(2, 100, dtype=dtype), np.arange(25, dtype=dtype))
-            powers = np.array([int(b) ** int(e) for b, e in zip(base, exponent, strict=True)], object)
+            base, exponent = samples.grid(
+                np.arange(2, 100, dtype=dtype), np.arange(25, dtype=dtype)
+            )
+            powers = np.array(
+                [int(b) ** int(e) for b, e in zip(base, exponent, strict=True)], object
+            )
             fits = powers < 2 ** np.finfo(dtype).nmant
             base, exponent, powers = base[fits], exponent[fits], powers[fits].astype(dtype)
             cases = [

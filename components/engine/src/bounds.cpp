@@ -72,7 +72,7 @@ Bounds integer_bounds(Executor exec, std::string_view name, const ArrayRef& valu
     with_instance(exec, [&]<class Space>(const Space& instance) {
       const Kokkos::RangePolicy<Space, Kokkos::IndexType<std::int64_t>> all(instance, 0,
                                                                             element_count(shape));
-      // With a View for the result, the fence is ours and carries our label.
+      // With a View for the result, waiting is up to us, and the fence carries our label.
       Kokkos::parallel_reduce(label, all, kernel, MinMax(MinMax::result_view_type(&bounds)));
       instance.fence(label);
     });

@@ -45,13 +45,23 @@ KOKKOS_INLINE_FUNCTION double hypot(double x, double y) {
   return square_root(exact_product(x, x) + exact_product(y, y)).high;
 }
 
+/// The library's value and one step of Newton's method, with the sine from its series.
+KOKKOS_INLINE_FUNCTION Wide asin_up_to_half(Wide x) {
+  const double angle = Kokkos::asin(x.high);
+  double tail = 0;  // sin(angle) is angle * (1 + tail)
+  for (int n = 17; n > 1; n -= 2) tail = angle * angle * (-1. / (n * (n - 1))) * (1 + tail);
+  return {angle, ((x.high - angle) - angle * tail + x.low) / Kokkos::sqrt(1 - x.high * x.high)};
+}
+
 /// Near ±1, by arcsin x = pi/2 - 2 arcsin(sqrt((1 - x) / 2)).
 KOKKOS_INLINE_FUNCTION double asin(double x) {
   const double size = Kokkos::abs(x);
-  if (size < 0.55 || size >= 1) return Kokkos::asin(x);
-  const Wide sine = square_root(Wide{(1 - size) / 2});
+  if (size < small || size >= 1) return Kokkos::asin(x);
+  const bool near_one = size > 0.5;
+  const Wide angle = asin_up_to_half(near_one ? square_root(Wide{(1 - size) / 2}) : Wide{size});
   const Wide half_pi{Kokkos::numbers::pi / 2, 6.123233995736766e-17};
-  return Kokkos::copysign((half_pi + Wide{-2 * Kokkos::asin(sine.high), -2 * sine.low}).high, x);
+  const Wide result = near_one ? half_pi + Wide{-2 * angle.high, -2 * angle.low} : angle;
+  return Kokkos::copysign(result.high + result.low, x);
 }
 
 KOKKOS_INLINE_FUNCTION double asinh(double x) {

@@ -59,7 +59,7 @@ struct nextafter {
 
   KOKKOS_FUNCTION float16 operator()(float16 x, float16 toward) const {
     if (isnan{}(x) || isnan{}(toward)) return x + toward;
-    if (x == toward) return x;
+    if (x == toward) return toward;
     if (x == 0) return copysign{}(float16::from_bits(1), toward);
     const int step = (x < toward) == (x > 0) ? 1 : -1;
     return float16::from_bits(static_cast<std::uint16_t>(x.bits() + step));
