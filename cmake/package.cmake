@@ -4,8 +4,8 @@ include(CMakePackageConfigHelpers)
 set(destination ${CMAKE_INSTALL_LIBDIR}/cmake/kufunc)
 install(EXPORT kufunc NAMESPACE kufunc:: FILE kufuncTargets.cmake DESTINATION ${destination})
 
-# Before 1.0, a minor release may break the interface.
-write_basic_package_version_file(kufuncConfigVersion.cmake COMPATIBILITY SameMinorVersion)
+# A program written against one release works with every later one.
+write_basic_package_version_file(kufuncConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
 set(uses_sleef FALSE)
 if(TARGET kufunc_sleef)
   set(uses_sleef TRUE)

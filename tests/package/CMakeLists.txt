@@ -11,6 +11,8 @@ add_test(
   NAME "an installed and moved package builds and runs a consumer"
   COMMAND
     ${CMAKE_COMMAND} -Dbuild=${PROJECT_BINARY_DIR} -Dscratch=${CMAKE_CURRENT_BINARY_DIR}/scratch
-    -Dgenerator=${CMAKE_GENERATOR} -Dsettings=${settings} -P ${CMAKE_CURRENT_SOURCE_DIR}/run.cmake)
+    -Dgenerator=${CMAKE_GENERATOR} -Dsettings=${settings}
+    -Dhas_builtins=$<TARGET_EXISTS:kufunc_builtins> -Dhas_command=$<TARGET_EXISTS:kufunc_cli>
+    -P ${CMAKE_CURRENT_SOURCE_DIR}/run.cmake)
 set_tests_properties("an installed and moved package builds and runs a consumer"
                      PROPERTIES LABELS package)

@@ -5,3 +5,9 @@ find_package(kufunc 0.1 REQUIRED)
 
 add_executable(consumer main.cpp)
 target_link_libraries(consumer PRIVATE kufunc::kufunc)
+
+if(TARGET kufunc::builtins)
+  add_executable(consumer_by_name main.cpp)
+  target_compile_definitions(consumer_by_name PRIVATE BY_NAME)
+  target_link_libraries(consumer_by_name PRIVATE kufunc::builtins)
+endif()

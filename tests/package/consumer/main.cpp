@@ -21,9 +21,15 @@ int main(int argc, char** argv) try {
   Kokkos::deep_copy(x, 1.0);
   Kokkos::deep_copy(y, 2.0);
 
-  const auto sum = Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace{}, add(x, y));
-  std::cout << "1 + 2 = " << sum(1, 2) << '\n';
-  return sum(1, 2) == 3.0 ? EXIT_SUCCESS : EXIT_FAILURE;
+#ifdef BY_NAME
+  const Kokkos::View<double**> sides("sides", 2, 3);
+  ku::builtins().at("add")({x, y}, {.out = {sides}});
+#else
+  const auto sides = add(x, y);
+#endif
+  const auto length = Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace{}, ku::hypot(sides, 4));
+  std::cout << "hypot(1 + 2, 4) = " << length(1, 2) << '\n';
+  return length(1, 2) == 5.0 ? EXIT_SUCCESS : EXIT_FAILURE;
 } catch (const std::exception& error) {
   std::cerr << error.what() << '\n';
   return EXIT_FAILURE;
