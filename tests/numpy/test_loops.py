@@ -25,7 +25,8 @@ def outcome(function, *arguments):
 def numpy_results(name, *operands):
     if name == "ldexp" and isinstance(operands[0], int) and np.ndim(operands[1]) > 0:
         # NumPy computes ldexp(3, exponents) in float16, against its own rule for weak scalars.
-        operands = (np.result_type(operands[1], np.float16).type(operands[0]), operands[1])
+        real = np.promote_types(np.result_type(*operands), np.float16)
+        operands = (real.type(operands[0]), operands[1])
     results = getattr(np, name)(*operands)
     return results if isinstance(results, tuple) else (results,)
 
