@@ -17,6 +17,7 @@
 namespace ku = kufunc;
 
 namespace ocean {
+namespace {
 
 using Space = Kokkos::DefaultExecutionSpace;
 
@@ -121,6 +122,7 @@ void print_throughput(const Space& exec, const Ocean& ocean) {
       ocean.rho.extent(0), ocean.rho.extent(1), ocean.rho.extent(2), fast, plain, fast / plain);
 }
 
+}  // namespace
 }  // namespace ocean
 
 int main(int argc, char** argv) try {

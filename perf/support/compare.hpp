@@ -10,7 +10,8 @@ namespace kufunc::perf {
 
 using Space = Kokkos::DefaultExecutionSpace;
 
-inline constexpr bool on_host = Kokkos::SpaceAccessibility<Space, Kokkos::HostSpace>::accessible;
+inline constexpr bool on_host =
+    static_cast<bool>(Kokkos::SpaceAccessibility<Space, Kokkos::HostSpace>::accessible);
 
 struct Contest {
   std::size_t bytes;             ///< read plus written, counting each array once

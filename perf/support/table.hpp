@@ -14,8 +14,8 @@ class RatioTable : public benchmark::BenchmarkReporter {
  public:
   bool ReportContext(const Context& /*context*/) override {
     const Kokkos::DefaultExecutionSpace exec;
-    std::printf("%s, concurrency %d; median microseconds per call\n\n", exec.name(),
-                exec.concurrency());
+    std::printf("%s, concurrency %d; median microseconds per call\n\n",
+                Kokkos::DefaultExecutionSpace::name(), exec.concurrency());
     std::printf("| %-40s | %10s | %10s | %10s | %10s | %8s |\n", "Workload", "kufunc", "copy",
                 "plain", "efficiency", "speed-up");
     std::printf("|---|--:|--:|--:|--:|--:|\n");

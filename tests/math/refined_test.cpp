@@ -27,7 +27,7 @@ std::vector<double> refinement_inputs() {
                             Limits::quiet_NaN()};
   std::mt19937_64 random(1);
   for (int i = 0; i < 100; ++i) {
-    const double uniform = std::generate_canonical<double, 53>(random);
+    const auto uniform = std::generate_canonical<double, 53>(random);
     const double spread = std::exp(-40 * uniform);
     sizes.insert(sizes.end(), {2 * uniform, spread, 1 / spread, 1 + spread, 1 - spread, 1. * i});
   }

@@ -71,8 +71,10 @@ std::string answer(std::istream& request) {
 
   const auto& ufunc = ku::builtins().at(next_word(request));
   if (verb == "loops") return concat(ufunc.name(), " ", ku::detail::comma_separated(ufunc.loops()));
-  if (verb == "identity")
-    return ufunc.identity() ? std::to_string(ufunc.identity()->value<double>()) : "none";
+  if (verb == "identity") {
+    const auto& identity = ufunc.identity();
+    return identity ? std::to_string(identity->value<double>()) : "none";
+  }
   const ku::Resolution resolved = ufunc.resolve(read_operands(request));
   return to_string(ku::LoopDTypes{resolved.input_dtypes, resolved.output_dtypes});
 }

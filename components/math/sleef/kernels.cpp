@@ -3,8 +3,13 @@
 #include "kernels.hpp"
 
 #include <cmath>
+#include <cstdint>
 #include <cstring>
 #include <sleef.h>
+
+#ifndef KUFUNC_VECTOR_BITS
+#define KUFUNC_VECTOR_BITS 128
+#endif
 
 // SLEEF's "cinz" and "finz" functions treat each lane alone. Its others pick a method for the whole
 // vector, so that an element's last bit depends on its neighbours.
@@ -132,7 +137,11 @@ class Mapper {
 
   template <class Mask, class Scalar>
   static void mend(Vector& result, Mask wrong, Scalar scalar) {
-    if (const Mask none{}; std::memcmp(&wrong, &none, vector_bytes) == 0) return;
+    std::uint64_t words[vector_bytes / 8];
+    std::memcpy(words, &wrong, vector_bytes);
+    std::uint64_t any = 0;
+    for (const std::uint64_t word : words) any |= word;
+    if (any == 0) return;
     for (int lane = 0; lane < Lanes<T>::count; ++lane) {
       if (wrong[lane] != 0) result[lane] = static_cast<T>(scalar(lane));
     }

@@ -8,6 +8,7 @@
 
 #include <string_view>
 #include <type_traits>
+#include <utility>
 
 namespace kufunc {
 namespace detail {
@@ -38,8 +39,8 @@ struct UfuncAccess {
 template <class Functor, class Loops, class Algebra = detail::Ordered>
 class Ufunc {
  public:
-  constexpr Ufunc(detail::Name name, const Functor& functor, const Algebra& algebra = {})
-      : name_(name), functor_(functor), algebra_(algebra) {
+  constexpr Ufunc(detail::Name name, Functor functor, Algebra algebra = {})
+      : name_(name), functor_(std::move(functor)), algebra_(std::move(algebra)) {
     detail::check_loops(Loops{});
   }
 
