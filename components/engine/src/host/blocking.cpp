@@ -101,12 +101,6 @@ Blocking widened(const Plan& plan, const Blocking& blocking, std::int64_t blocks
 }  // namespace
 
 Blocking choose_blocking(const Plan& plan, int threads) {
-  // The commonest call of all is spared the search.
-  if (threads == 1 && plan.rank() == 1 &&
-      std::ranges::all_of(plan.streams, &Stream::is_unit_stride)) {
-    return {plan.extents};
-  }
-
   const std::int64_t blocks_wanted = threads == 1 ? 1 : threads * blocks_per_thread;
   std::int64_t stretch = longest_stretch;
   while (true) {

@@ -3,6 +3,8 @@
 
 #include <Kokkos_Core.hpp>
 
+#include <algorithm>
+#include <array>
 #include <cstdint>
 
 namespace kufunc::detail {
@@ -24,25 +26,36 @@ struct BlockKernel {
   }
 };
 
+void run_on_this_thread(const Plan& plan, RunLoop loop) {
+  // The commonest small call of all is one run, and needs no blocks.
+  if (plan.rank() == 1 && std::ranges::all_of(plan.streams, [](const Stream& stream) {
+        return stream.is_unit_stride();
+      })) {
+    std::array<std::byte*, max_operands> data;
+    std::ranges::transform(plan.streams, data.begin(), &Stream::data);
+    return loop.function(loop.body, data.data(), nullptr, plan.extents[0]);
+  }
+  const Blocking blocking = choose_blocking(plan, 1);
+  run_blocks(plan, blocking, loop, 0, blocking.block_count);
+}
+
 template <class Space>
 void launch_blocks(const Space& exec, std::string_view name, const Plan& plan, RunLoop loop) {
-  const bool small = element_count(plan.extents) <= most_elements_for_one_thread;
-  const int threads = small ? 1 : exec.concurrency();
-  const Blocking blocking = choose_blocking(plan, threads);
-  const BlockKernel kernel{&plan, &blocking, loop, threads};
-
-  if (!small) {
+  if (element_count(plan.extents) > most_elements_for_one_thread) {
+    const int threads = exec.concurrency();
+    const Blocking blocking = choose_blocking(plan, threads);
     const Kokkos::RangePolicy<Space, Kokkos::IndexType<int>> policy(exec, 0, threads);
-    Kokkos::parallel_for(kernel_label(name, blocking.strategy), policy, kernel);
+    Kokkos::parallel_for(kernel_label(name, blocking.strategy), policy,
+                         BlockKernel{&plan, &blocking, loop, threads});
   } else if (Kokkos::Tools::profileLibraryLoaded()) {
     // Tools see work on the calling thread as the kernel that it stands in for.
     std::uint64_t id = 0;
-    Kokkos::Tools::beginParallelFor(kernel_label(name, blocking.strategy),
+    Kokkos::Tools::beginParallelFor(kernel_label(name, choose_blocking(plan, 1).strategy),
                                     Kokkos::Tools::Experimental::device_id(exec), &id);
-    kernel(0);
+    run_on_this_thread(plan, loop);
     Kokkos::Tools::endParallelFor(id);
   } else {
-    run_blocks(plan, blocking, loop, 0, blocking.block_count);
+    run_on_this_thread(plan, loop);
   }
 }
 
