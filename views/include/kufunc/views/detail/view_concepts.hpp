@@ -49,7 +49,7 @@ template <class Space, class Memory>
 concept Reaches = std::bool_constant<Kokkos::SpaceAccessibility<Space, Memory>::accessible>::value;
 
 template <RankedView V>
-inline constexpr int rank_of = int{V::rank()};
+inline constexpr int rank_of = static_cast<int>(V::rank());  // NOLINT(*-redundant-casting)
 
 template <TypedView V>
 using ElementOf = std::remove_const_t<typename V::value_type>;
