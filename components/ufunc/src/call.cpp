@@ -8,13 +8,6 @@
 namespace kufunc::detail {
 namespace {
 
-void check_allocated(const Call& call, std::size_t i) {
-  const ArrayRef& array = call.arrays[i];
-  if (array.data != nullptr || array.is_scalar || element_count(array.shape) == 0) return;
-  throw ValueError(concat(call.name, ": ", call.operands[i], " has shape ", array.shape,
-                          " but no memory; it was never allocated"));
-}
-
 std::string_view overlap_verb(Overlap found) {
   return found == Overlap::some ? " overlaps " : " has strides too irregular to tell it from ";
 }
@@ -32,11 +25,6 @@ void check_apart(const Call& call, std::size_t output) {
   }
 }
 
-[[noreturn]] void throw_wrong_output_shape(const Call& call, std::size_t i, const Shape& shape) {
-  throw ShapeError(concat(call.name, ": ", call.operands[i], " has shape ", call.arrays[i].shape,
-                          ", but the result has shape ", shape));
-}
-
 }  // namespace
 
 std::string to_string(Position position) {
@@ -47,6 +35,32 @@ std::string to_string(Position position) {
 std::string to_string(const Operand& operand) {
   const std::string label = operand.label_of == nullptr ? "" : operand.label_of(operand.view);
   return concat(operand.position, label.empty() ? "" : concat(" (\"", label, "\")"));
+}
+
+void check_allocated(const Call& call, std::size_t i) {
+  const ArrayRef& array = call.arrays[i];
+  if (array.data != nullptr || array.is_scalar || element_count(array.shape) == 0) return;
+  throw ValueError(concat(call.name, ": ", call.operands[i], " has shape ", array.shape,
+                          " but no memory; it was never allocated"));
+}
+
+void check_writable(const Call& call, std::size_t i) {
+  if (call.operands[i].read_only) {
+    throw ValueError(concat(call.name, ": ", call.operands[i], " is read-only"));
+  }
+  check_allocated(call, i);
+  check_apart(call, i);
+}
+
+void throw_wrong_output_shape(const Call& call, std::size_t i, const Shape& shape) {
+  throw ShapeError(concat(call.name, ": ", call.operands[i], " has shape ", call.arrays[i].shape,
+                          ", but the result has shape ", shape));
+}
+
+void check_may_copy(const Call& call, std::size_t i, std::string_view reason) {
+  if (call.may_copy) return;
+  throw ValueError(
+      concat(call.name, ": ", call.operands[i], reason, ", and no_copy forbids a copy"));
 }
 
 Shape broadcast_inputs(const Call& call) {
@@ -71,11 +85,7 @@ Shape check_outputs(const Call& call, Shape shape) {
   }
   for (std::size_t i = call.input_count; i < call.size(); ++i) {
     if (call.arrays[i].shape != shape) throw_wrong_output_shape(call, i, shape);
-    if (call.operands[i].read_only) {
-      throw ValueError(concat(call.name, ": ", call.operands[i], " is read-only"));
-    }
-    check_allocated(call, i);
-    check_apart(call, i);
+    check_writable(call, i);
   }
   return shape;
 }

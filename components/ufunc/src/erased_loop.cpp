@@ -30,17 +30,17 @@ bool strengthen_misfits(Call& call, std::span<const DType> dtypes) {
 
 }  // namespace
 
-std::size_t select_loop(const Call& call, const LoopTable& table, LoopRequest request) {
-  if (call.masked) check_mask(call);
+std::size_t select_loop(std::string_view name, std::span<const Operand> operands,
+                        const LoopTable& table, LoopRequest request) {
+  const bool has_outputs = !operands.empty() && operands.back().position.role == Role::output;
+  const std::span given = operands.last(has_outputs ? table.output_count : 0);
   std::array<InputType, max_operands> inputs;
   std::array<DType, max_operands> outputs{};
-  const std::size_t output_count = call.size() - call.input_count;
-  for (std::size_t i = 0; i < table.input_count; ++i) inputs[i] = call.operands[i].type;
-  for (std::size_t i = 0; i < output_count; ++i)
-    outputs[i] = call.operands[call.input_count + i].stored;
+  for (std::size_t i = 0; i < table.input_count; ++i) inputs[i] = operands[i].type;
+  for (std::size_t i = 0; i < given.size(); ++i) outputs[i] = given[i].stored;
 
   const CallTypes types{{inputs.data(), table.input_count},
-                        {outputs.data(), output_count},
+                        {outputs.data(), given.size()},
                         request.forced,
                         request.casting};
   const LoopChoice choice = choose_loop(table, types);
@@ -49,9 +49,9 @@ std::size_t select_loop(const Call& call, const LoopTable& table, LoopRequest re
   std::string operand;
   if (choice.fault != LoopChoice::Fault::no_loop) {
     const bool is_output = choice.fault == LoopChoice::Fault::output_cast;
-    operand = to_string(call.operands[(is_output ? call.input_count : 0) + choice.operand]);
+    operand = to_string(is_output ? given[choice.operand] : operands[choice.operand]);
   }
-  throw TypeError(concat(call.name, ": ", describe_fault(table, types, choice, operand)));
+  throw TypeError(concat(name, ": ", describe_fault(table, types, choice, operand)));
 }
 
 Resolution resolve_call(Call& call, const LoopTable& table, LoopRequest request) {
@@ -62,9 +62,10 @@ Resolution resolve_call(Call& call, const LoopTable& table, LoopRequest request)
 }
 
 ErasedCall::ErasedCall(Call& call, const LoopTable& table, LoopRequest request)
-    : call_(call), table_(table), loop_(select_loop(call, table, request)) {
+    : call_(call), table_(table), loop_(select_loop(call.name, call.operands, table, request)) {
+  if (call.masked) check_mask(call);
   if (table.rule == Rule::exact_literals && strengthen_misfits(call, table.inputs(loop_))) {
-    loop_ = select_loop(call, table, {request.forced, Casting::unsafe});
+    loop_ = select_loop(call.name, call.operands, table, {request.forced, Casting::unsafe});
   }
   for (std::size_t i = 0; i < table.input_count; ++i) {
     if (call.arrays[i].is_scalar) convert_scalar(call, i, table.inputs(loop_)[i], scalars_[i]);

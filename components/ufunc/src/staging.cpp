@@ -38,23 +38,19 @@ std::optional<std::size_t> overwriting_output(const Call& call, std::size_t inpu
   if (array.is_scalar) return std::nullopt;
   for (std::size_t output = call.input_count; output < call.size(); ++output) {
     if (overlap(array, call.arrays[output]) == Overlap::none) continue;
-    if (!same_elements(array, call.arrays[output])) return output;
+    if (!call.is_elementwise || !same_elements(array, call.arrays[output])) return output;
   }
   return std::nullopt;
 }
 
-[[noreturn]] void refuse_copy(const Call& call, std::size_t i, std::string_view reason) {
-  throw ValueError(
-      concat(call.name, ": ", call.operands[i], reason, ", and no_copy forbids a copy"));
-}
-
 bool needs_temporary(const Call& call, std::size_t i) {
+  if (element_count(call.arrays[i].shape) == 0) return false;
   if (!call.operands[i].reachable) {
-    if (!call.may_copy) refuse_copy(call, i, " is in memory that the execution space cannot reach");
+    check_may_copy(call, i, " is in memory that the execution space cannot reach");
     return true;
   }
   const auto output = i < call.input_count ? overwriting_output(call, i) : std::nullopt;
-  if (output && !call.may_copy) refuse_copy(call, i, concat(" overlaps ", call.operands[*output]));
+  if (output) check_may_copy(call, i, concat(" overlaps ", call.operands[*output]));
   return output.has_value();
 }
 
@@ -81,10 +77,10 @@ class Staging::Temporaries {
     return route.near;
   }
 
-  /// A masked output is fetched first, because all of it goes back.
-  ArrayRef stage_output(const ArrayRef& output, bool masked) {
+  /// An output that keeps some of its values is fetched first, because all of it goes back.
+  ArrayRef stage_output(const ArrayRef& output, bool keeps_values) {
     const Route& route = outputs_.emplace_back(plan_route(output));
-    if (masked) fetch(route);
+    if (keeps_values) fetch(route);
     return route.near;
   }
 
@@ -143,13 +139,15 @@ Staging::Staging(Call& call) {
     if (!needs_temporary(call, i)) continue;
     if (!temporaries_) temporaries_ = std::make_shared<Temporaries>(call);
     ArrayRef& array = call.arrays[i];
+    const Shape stretched = array.shape;
     if (i >= call.input_count) {
-      array = temporaries_->stage_output(array, call.masked);
+      array = temporaries_->stage_output(array, call.masked || call.operands[i].is_updated);
     } else if (call.operands[i].reachable) {
       array = temporaries_->duplicate(array);
     } else {
       array = temporaries_->stage_input(array);
     }
+    array.shape = stretched;
   }
 }
 

@@ -48,12 +48,8 @@ void launch_blocks(const Space& exec, std::string_view name, const Plan& plan, R
     Kokkos::parallel_for(kernel_label(name, blocking.strategy), policy,
                          BlockKernel{&plan, &blocking, loop, threads});
   } else if (Kokkos::Tools::profileLibraryLoaded()) {
-    // Tools see work on the calling thread as the kernel that it stands in for.
-    std::uint64_t id = 0;
-    Kokkos::Tools::beginParallelFor(kernel_label(name, choose_blocking(plan, 1).strategy),
-                                    Kokkos::Tools::Experimental::device_id(exec), &id);
-    run_on_this_thread(plan, loop);
-    Kokkos::Tools::endParallelFor(id);
+    run_as_kernel(exec, kernel_label(name, choose_blocking(plan, 1).strategy),
+                  [&] { run_on_this_thread(plan, loop); });
   } else {
     run_on_this_thread(plan, loop);
   }

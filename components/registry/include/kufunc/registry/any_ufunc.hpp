@@ -23,6 +23,9 @@ struct Options {
   Casting casting = Casting::same_kind;
   bool no_copy = false;
   bool unchecked = false;
+  std::optional<Shape> axis{};
+  std::optional<std::vector<Shape>> axes{};
+  bool keepdims = false;
 };
 
 namespace detail {

@@ -33,7 +33,7 @@ auto dtype_option_for(const V& view) {
 
 template <class Args>
 concept FillsWithNumber =
-    operands_are_valid<Args> && Args::Inputs::size == 1 &&
+    ElementwiseArguments<Args> && Args::Inputs::size == 1 &&
     WeakScalar<typename Args::Inputs::template At<0>> && !Args::template has<Option::dtype>;
 
 template <class Args>

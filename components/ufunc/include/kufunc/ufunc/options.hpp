@@ -3,6 +3,7 @@
 #include <kufunc/engine/detail/tuple.hpp>
 #include <kufunc/registry/casting.hpp>
 #include <kufunc/views/dtype.hpp>
+#include <kufunc/views/shape.hpp>
 
 #include <concepts>
 #include <cstdint>
@@ -13,7 +14,19 @@
 namespace kufunc {
 namespace detail {
 
-enum class Option : std::uint8_t { none, out, where, dtype, casting, no_copy, unchecked };
+enum class Option : std::uint8_t {
+  none,
+  out,
+  where,
+  dtype,
+  casting,
+  no_copy,
+  unchecked,
+  axis,
+  axes,
+  keepdims,
+  team_size,
+};
 
 template <class... Arrays>
 struct OutOption {
@@ -37,6 +50,15 @@ struct DTypeOption {
   static constexpr Option option = Option::dtype;
   DType dtype;
 };
+
+/// `Count` is the number of axes, or `run_time_count`.
+template <int Count>
+struct AxisOption {
+  static constexpr Option option = Option::axis;
+  static constexpr int count = Count;
+  Shape axes;
+};
+inline constexpr int run_time_count = -1;
 
 template <Option kind>
 struct FlagOption {
@@ -79,6 +101,19 @@ constexpr detail::StaticDTypeOption<std::remove_cv_t<T>> dtype() {
 
 /// The same at run time. A result that the call allocates is then an AnyView.
 constexpr detail::DTypeOption dtype(DType forced) { return {forced}; }
+
+/// The axes to work along. Negative ones count from the end.
+template <detail::Integer... Axes>
+constexpr detail::AxisOption<sizeof...(Axes)> axis(Axes... axes) {
+  return {Shape{static_cast<std::int64_t>(axes)...}};
+}
+template <detail::IntegerRange Range>
+constexpr detail::AxisOption<detail::run_time_count> axis(const Range& axes) {
+  return {Shape(axes)};
+}
+
+/// Leave an axis of extent 1 in the result for each axis that the call consumes.
+inline constexpr detail::FlagOption<detail::Option::keepdims> keepdims;
 
 /// Throw ValueError rather than stage an operand or copy one that overlaps an output.
 inline constexpr detail::FlagOption<detail::Option::no_copy> no_copy;

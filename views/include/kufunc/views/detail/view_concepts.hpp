@@ -54,6 +54,12 @@ inline constexpr int rank_of = static_cast<int>(V::rank());  // NOLINT(*-redunda
 template <TypedView V>
 using ElementOf = std::remove_const_t<typename V::value_type>;
 
+/// Kokkos's spelling of an array with run-time extents, such as `T**`.
+template <class T, int Rank>
+struct WithAxes : WithAxes<T*, Rank - 1> {};
+template <class T>
+struct WithAxes<T, 0> : std::type_identity<T> {};
+
 /// The number, by Kokkos's convention unsigned, that a View gives for an extent or a stride.
 template <class Integer>
 KOKKOS_FUNCTION constexpr std::int64_t as_signed(Integer value) {

@@ -7,11 +7,13 @@
 /// Unrolls a loop over a per-thread array, which keeps the array in registers.
 #if defined(__CUDA_ARCH__)
 #define KUFUNC_UNROLL _Pragma("unroll")
-#define KUFUNC_DO_NOT_UNROLL _Pragma("unroll 1")
+#define KUFUNC_UNROLL_BY(count) KUFUNC_PRAGMA(unroll count)
 #else
 #define KUFUNC_UNROLL
-#define KUFUNC_DO_NOT_UNROLL
+#define KUFUNC_UNROLL_BY(count)
 #endif
+#define KUFUNC_DO_NOT_UNROLL KUFUNC_UNROLL_BY(1)
+#define KUFUNC_PRAGMA(text) _Pragma(#text)
 
 /// Lets a loop vectorise without checks for aliasing. Unlike `restrict`, this stays true when an
 /// output is also an input.

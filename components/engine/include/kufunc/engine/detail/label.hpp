@@ -16,8 +16,21 @@ inline std::string step_label(std::string_view name, std::string_view step) {
 }
 
 /// Only a tool ever reads a kernel's label, so without one a call does not pay for the string.
+inline std::string kernel_label(std::string_view name, std::string_view step) {
+  return Kokkos::Tools::profileLibraryLoaded() ? step_label(name, step) : "";
+}
 inline std::string kernel_label(std::string_view name, Strategy strategy) {
-  return Kokkos::Tools::profileLibraryLoaded() ? step_label(name, to_string(strategy)) : "";
+  return kernel_label(name, to_string(strategy));
+}
+
+/// Runs small work on the calling thread. Tools see it as the kernel that it stands in for.
+template <class Space, class Work>
+void run_as_kernel(const Space& exec, const std::string& label, const Work& work) {
+  if (!Kokkos::Tools::profileLibraryLoaded()) return work();
+  std::uint64_t id = 0;
+  Kokkos::Tools::beginParallelFor(label, Kokkos::Tools::Experimental::device_id(exec), &id);
+  work();
+  Kokkos::Tools::endParallelFor(id);
 }
 
 }  // namespace kufunc::detail

@@ -32,6 +32,7 @@ struct Operand {
   // Fetching a label allocates, so it waits until a message needs it.
   const void* view = nullptr;
   std::string (*label_of)(const void* view) = nullptr;
+  bool is_updated = false;  ///< an output that is read before it is written
 };
 
 struct Call {
@@ -40,6 +41,7 @@ struct Call {
   bool may_copy = true;
   bool masked = false;
   bool checks_data = true;
+  bool is_elementwise = true;   ///< so an output may lie exactly on an input
   std::size_t input_count = 0;  ///< includes the mask, which follows the other inputs
   std::span<ArrayRef> arrays;   ///< the inputs, then the outputs
   std::span<Operand> operands;  ///< one for each array
@@ -52,6 +54,17 @@ std::string to_string(Position position);
 
 /// Formats as `argument 2 ("depth")`.
 std::string to_string(const Operand& operand);
+
+/// Throws ValueError if operand `i` has elements but no memory.
+void check_allocated(const Call& call, std::size_t i);
+
+/// Throws ValueError unless output `i` is writable, and overlaps neither itself nor an earlier one.
+void check_writable(const Call& call, std::size_t i);
+
+[[noreturn]] void throw_wrong_output_shape(const Call& call, std::size_t i, const Shape& shape);
+
+/// Throws ValueError if the call may not copy operand `i`, for the reason that follows its name.
+void check_may_copy(const Call& call, std::size_t i, std::string_view reason);
 
 /// The shape to which the inputs broadcast. Throws ShapeError if there is none.
 Shape broadcast_inputs(const Call& call);

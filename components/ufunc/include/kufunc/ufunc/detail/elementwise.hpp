@@ -15,7 +15,7 @@ namespace kufunc::detail {
 /// The LoopSet from which a call chooses; void after an error.
 template <class Functor, class Args, class... Listed>
 consteval auto loops_of_call([[maybe_unused]] TypeList<Listed...> listed) {
-  if constexpr (!operands_are_valid<Args>) {
+  if constexpr (!ElementwiseArguments<Args>) {
     return std::type_identity<void>{};
   } else if constexpr (sizeof...(Listed) > 0) {
     return std::type_identity<decltype(listed_loops<Functor>(listed))>{};

@@ -29,8 +29,10 @@ struct LoopRequest {
   Casting casting = Casting::same_kind;
 };
 
-/// Throws TypeError if no loop takes the operands, or the casting rule forbids a conversion.
-std::size_t select_loop(const Call& call, const LoopTable& table, LoopRequest request);
+/// The operands start with the inputs and end with the outputs, if they are given. Throws TypeError
+/// if no loop takes them, or the casting rule forbids a conversion.
+std::size_t select_loop(std::string_view name, std::span<const Operand> operands,
+                        const LoopTable& table, LoopRequest request);
 
 /// Checks a call as far as its types and shapes, and describes it.
 Resolution resolve_call(Call& call, const LoopTable& table, LoopRequest request);

@@ -1,11 +1,9 @@
 #pragma once
 
-#include <kufunc/registry/any_ufunc.hpp>
+#include <kufunc/ufunc/detail/entry.hpp>
 #include <kufunc/ufunc/detail/erased_loop.hpp>
-#include <kufunc/ufunc/detail/results.hpp>
 #include <kufunc/ufunc/vectorize.hpp>
 
-#include <functional>
 #include <memory>
 #include <span>
 #include <type_traits>
@@ -19,11 +17,9 @@ struct ErasedUfunc {
   ErasedUfunc(std::string_view name, const LoopTable& types, std::span<const ErasedLoop> compiled,
               std::shared_ptr<const void> state);
 
-  using Allocate = std::function<AnyOperand(const Call& call, DType dtype, const Shape& shape)>;
-
   Resolution resolve(std::span<const AnyOperand> inputs, const Options& options) const;
   void call(Executor exec, std::span<const AnyOperand> inputs, const Options& options,
-            const Allocate& allocate) const;
+            const AllocateResult& allocate) const;
 
   Description description;
   LoopTable table;
@@ -44,39 +40,6 @@ ErasedUfunc erase(const Ufunc<Functor, Listed, Algebra>& ufunc) {
   if constexpr (requires { AnyOperand(algebra.identity); })
     erased.description.identity = algebra.identity;
   return erased;
-}
-
-template <class Space>
-class ElementwiseCallable final : public Callable<Space> {
-  using Results = Callable<Space>::Results;
-
- public:
-  explicit ElementwiseCallable(ErasedUfunc ufunc) : ufunc_(std::move(ufunc)) {}
-
-  const Description& description() const override { return ufunc_.description; }
-
-  Resolution resolve(std::span<const AnyOperand> inputs, const Options& options) const override {
-    return ufunc_.resolve(inputs, options);
-  }
-
-  Results call(const Space& exec, std::span<const AnyOperand> inputs,
-               const Options& options) const override {
-    Results results;
-    ufunc_.call(&exec, inputs, options, [&](const Call& call, DType dtype, const Shape& shape) {
-      using Traits = ResultTraits<Space, TypeList<>>;
-      return AnyOperand(
-          results.emplace_back(allocate_any_result<Traits>(exec, call, dtype, shape)));
-    });
-    return results;
-  }
-
- private:
-  ErasedUfunc ufunc_;
-};
-
-template <class Space>
-AnyUfunc<Space> entry_for(ErasedUfunc ufunc) {
-  return AnyUfunc<Space>(std::make_shared<const ElementwiseCallable<Space>>(std::move(ufunc)));
 }
 
 /// What `Registry::add` calls.

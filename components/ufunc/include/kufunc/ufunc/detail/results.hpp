@@ -47,11 +47,6 @@ struct ResultTraits<Space, TypeList<In...>> {
                          Kokkos::HostSpace, typename Space::memory_space>;
 };
 
-template <class T, int Rank>
-struct WithAxes : WithAxes<T*, Rank - 1> {};
-template <class T>
-struct WithAxes<T, 0> : std::type_identity<T> {};
-
 /// The caller's instance if the memory is its own, and otherwise the memory's default instance.
 template <class Memory, class Space>
 auto allocating_instance(const Space& exec) {
@@ -71,12 +66,11 @@ AnyView<typename Traits::Memory> allocate_any_result(const Space& exec, const Ca
                                    result_order(call));
 }
 
-template <class T, class Traits, class Space>
+template <class T, class Traits, int Rank = Traits::rank, class Space>
 auto allocate_result(const Space& exec, const Call& call, const Shape& shape) {
   if constexpr (Traits::has_static_rank) {
     using Memory = Traits::Memory;
-    using View =
-        Kokkos::View<typename WithAxes<T, Traits::rank>::type, typename Traits::Layout, Memory>;
+    using View = Kokkos::View<typename WithAxes<T, Rank>::type, typename Traits::Layout, Memory>;
     typename Traits::Layout layout;
     std::ranges::copy(shape, layout.dimension);
     return View(Kokkos::view_alloc(allocating_instance<Memory>(exec), Kokkos::WithoutInitializing,

@@ -1,19 +1,13 @@
 #pragma once
 
 #include <kufunc/ufunc/detail/implied_loop.hpp>
+#include <kufunc/views/detail/require.hpp>
 
 #include <concepts>
 #include <type_traits>
 
-// Every mistake that types alone reveal, as one sentence each. A check returns whether it passed,
-// so that its caller can stop before the compiler adds errors of its own.
+// Every mistake that types alone reveal, as one sentence each.
 namespace kufunc::detail {
-
-#define KUFUNC_REQUIRE(condition, sentence)        \
-  if constexpr (!(condition)) {                    \
-    static_assert(condition, "kufunc: " sentence); \
-    return false;                                  \
-  } else
 
 template <class V>
 concept WritableView = is_any_view<V> || (TypedView<V> && !std::is_const_v<typename V::value_type>);
@@ -21,17 +15,31 @@ concept WritableView = is_any_view<V> || (TypedView<V> && !std::is_const_v<typen
 template <class Mask>
 concept BoolOperand = is_any_view<Mask> || std::same_as<ValueOf<Mask>, bool>;
 
-template <class Args, class... In, class... Mask, class... Out>
-consteval bool check_operands(TypeList<In...> /*inputs*/, TypeList<Mask...> /*masks*/,
-                              TypeList<Out...> /*outputs*/) {
-  using enum Option;
-  constexpr bool known_options =
-      Args::template has_only<out, where, dtype, casting, no_copy, unchecked>;
+template <class Args>
+consteval bool check_argument_order() {
   // clang-format off
   KUFUNC_REQUIRE(SupportedSpace<typename Args::Space>, "this execution space is not supported.")
   KUFUNC_REQUIRE(Args::options_trail, "options must follow all inputs.")
   KUFUNC_REQUIRE(Args::options_are_distinct, "an option may be given only once.")
+  return true;
+  // clang-format on
+}
+
+template <class Args>
+consteval bool check_elementwise_options() {
+  using enum Option;
+  constexpr bool known_options =
+      Args::template has_only<out, where, dtype, casting, no_copy, unchecked>;
+  // clang-format off
   KUFUNC_REQUIRE(known_options, "an elementwise call takes only the options out, where, dtype, casting, no_copy and unchecked.")
+  return true;
+  // clang-format on
+}
+
+template <class... In, class... Mask, class... Out>
+consteval bool check_operands(TypeList<In...> /*inputs*/, TypeList<Mask...> /*masks*/,
+                              TypeList<Out...> /*outputs*/) {
+  // clang-format off
   KUFUNC_REQUIRE(!(Kokkos::is_execution_space_v<In> || ...), "the execution space must be the first argument.")
   KUFUNC_REQUIRE((InputOperand<In> && ...), "an input must be a View or a trivially copyable scalar.")
   KUFUNC_REQUIRE((ArrayView<Out> && ...), "an output must be a View.")
@@ -43,8 +51,11 @@ consteval bool check_operands(TypeList<In...> /*inputs*/, TypeList<Mask...> /*ma
 }
 
 template <class Args>
-inline constexpr bool operands_are_valid =
-    check_operands<Args>(typename Args::Inputs{}, MasksOf<Args>{}, OutputsOf<Args>{});
+concept ValidOperands = check_operands(typename Args::Inputs{}, MasksOf<Args>{}, OutputsOf<Args>{});
+
+template <class Args>
+concept ElementwiseArguments =
+    check_argument_order<Args>() && check_elementwise_options<Args>() && ValidOperands<Args>;
 
 template <class Loops, class Args>
 consteval bool check_counts() {
@@ -88,7 +99,5 @@ consteval bool check_functor(TypeList<Loops...> /*loops*/) {
                  "the functor has no const operator() for the loop's types.")
   return true;
 }
-
-#undef KUFUNC_REQUIRE
 
 }  // namespace kufunc::detail

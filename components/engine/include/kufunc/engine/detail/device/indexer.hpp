@@ -58,7 +58,7 @@ class Divider {
 };
 
 /// Turns a flat index over a plan's axes from `first_axis` on into an offset in each of N streams.
-template <std::size_t N>
+template <std::size_t N, std::size_t MostAxes = max_rank - 1>
 class OuterIndexer {
  public:
   OuterIndexer(const Plan& plan, int first_axis) : rank_(plan.rank() - first_axis) {
@@ -86,7 +86,7 @@ class OuterIndexer {
   };
 
   int rank_;
-  Kokkos::Array<Axis, max_rank - 1> axes_;
+  Kokkos::Array<Axis, MostAxes> axes_;
 };
 
 }  // namespace kufunc::detail

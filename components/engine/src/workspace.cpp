@@ -1,0 +1,91 @@
+#include <kufunc/engine/detail/workspace.hpp>
+#include <kufunc/views/detail/view_concepts.hpp>
+
+#include <Kokkos_Core.hpp>
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <mutex>
+#include <utility>
+
+namespace kufunc::detail {
+namespace {
+
+using Block = Workspace::Block;
+using Queue = Workspace::Queue;
+
+// A kept block is a power of two between these sizes, so that it seldom has to grow.
+constexpr std::int64_t smallest_block = std::int64_t{1} << 12;
+constexpr std::int64_t largest_kept_block = std::int64_t{1} << 26;
+constexpr std::size_t most_kept_blocks = 16;
+
+/// A host kernel has ended when its launch returns, so all host instances share one queue.
+Queue queue_of([[maybe_unused]] Executor exec) {
+#ifdef KOKKOS_ENABLE_CUDA
+  if (const auto* const cuda = std::get_if<const Kokkos::Cuda*>(&exec)) {
+    return {(*cuda)->cuda_stream(), Kokkos::Tools::Experimental::device_id(**cuda)};
+  }
+#endif
+  return {};
+}
+
+/// The blocks that no call is using, the most recent first. Freeing one waits for the device, so
+/// they are handed to the caller, to be freed outside the lock.
+class IdleBlocks {
+ public:
+  IdleBlocks() {
+    Kokkos::push_finalize_hook([this] { blocks_ = {}; });
+  }
+
+  /// An empty block if the queue has none.
+  Block take(Queue queue) {
+    const std::scoped_lock lock(mutex_);
+    const auto found = std::ranges::find_if(
+        blocks_, [&](const Block& block) { return block.buffer && block.queue == queue; });
+    if (found == blocks_.end()) return {};
+    std::rotate(found, found + 1, blocks_.end());
+    return std::exchange(blocks_.back(), {});
+  }
+
+  /// Returns the block that had to make room.
+  Block keep(Block block) {
+    const std::scoped_lock lock(mutex_);
+    std::rotate(blocks_.begin(), blocks_.end() - 1, blocks_.end());
+    return std::exchange(blocks_.front(), std::move(block));
+  }
+
+ private:
+  std::mutex mutex_;
+  std::array<Block, most_kept_blocks> blocks_;
+};
+
+IdleBlocks& idle_blocks() {
+  // Never destroyed, since Kokkos may be finalized by a static object's destructor.
+  static auto* const blocks = new IdleBlocks;
+  return *blocks;
+}
+
+}  // namespace
+
+Workspace::Workspace(Executor exec, std::int64_t bytes) {
+  if (bytes == 0) return;
+  const Queue queue = queue_of(exec);
+  if (bytes <= largest_kept_block) {
+    block_ = idle_blocks().take(queue);
+    if (block_.bytes >= bytes) return;
+    bytes = std::max(smallest_block, as_signed(std::bit_ceil(static_cast<std::uint64_t>(bytes))));
+  }
+  block_ = {queue, bytes, allocate_buffer(exec, "kufunc::workspace", bytes)};
+}
+
+Workspace::~Workspace() {
+  if (block_.buffer && block_.bytes <= largest_kept_block) idle_blocks().keep(std::move(block_));
+}
+
+void Workspace::release(Executor exec) {
+  while (idle_blocks().take(queue_of(exec)).buffer) {
+  }
+}
+
+}  // namespace kufunc::detail
