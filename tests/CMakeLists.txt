@@ -21,6 +21,7 @@ kufunc_add_tests(views kufunc::views)
 kufunc_add_tests(registry kufunc::registry)
 kufunc_add_tests(engine kufunc::kufunc)
 kufunc_add_tests(ufunc kufunc::kufunc)
+kufunc_add_tests(gufunc kufunc::kufunc)
 
 if(TARGET kufunc::builtins)
   kufunc_add_tests(math kufunc::builtins)

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <kufunc/views/detail/view_concepts.hpp>
+
+#include <Kokkos_Core.hpp>
+
+#include <cstddef>
+#include <type_traits>
+
+namespace kufunc {
+namespace detail {
+
+/// In a list of extents, one that is known only at run time.
+inline constexpr int unfrozen = 0;
+
+template <class T, int... Extents>
+struct FrozenData : std::type_identity<T> {};
+template <class T, int First, int... Rest>
+struct FrozenData<T, First, Rest...>
+    : std::type_identity<typename FrozenData<T, Rest...>::type[static_cast<std::size_t>(First)]> {};
+
+/// Kokkos's spelling of an array's type, in which only the last extents can be static.
+template <class T, int... Extents>
+struct ViewData : FrozenData<T, Extents...> {};
+template <class T, int First, int... Rest>
+  requires((First == unfrozen) || ... || (Rest == unfrozen))
+struct ViewData<T, First, Rest...> : ViewData<T*, Rest...> {};
+
+template <class Data, class Layout>
+using SliceView =
+    Kokkos::View<Data, Layout, Kokkos::AnonymousSpace, Kokkos::MemoryTraits<Kokkos::Unmanaged>>;
+
+}  // namespace detail
+
+/// A View to which every core operand of that rank converts. `T` is const for an input.
+template <class T, int Rank>
+using CoreView = detail::SliceView<typename detail::WithAxes<T, Rank>::type, Kokkos::LayoutStride>;
+
+/// In a gufunc's loop, marks an output that arrives holding its values.
+template <class T>
+struct inout {  // NOLINT(readability-identifier-naming): reads as a keyword
+  using type = T;
+};
+
+}  // namespace kufunc

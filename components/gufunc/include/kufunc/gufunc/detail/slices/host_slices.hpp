@@ -1,0 +1,54 @@
+#pragma once
+
+#include <kufunc/gufunc/detail/slices/body.hpp>
+
+#include <cstdint>
+#include <functional>
+#include <string_view>
+
+// On a host, a body compiles to one plain loop, and all bodies share the kernel that calls it.
+namespace kufunc::detail {
+
+struct HostWork {
+  std::string_view step;  ///< for the kernel's label
+  std::int64_t tasks;
+  std::int64_t cost;  ///< of one task, as a number of elements
+  std::int64_t scratch_bytes = 0;
+};
+
+using ShareFunction =
+    std::function<void(std::int64_t first, std::int64_t last, std::byte* scratch)>;
+
+/// Gives each thread one unbroken share of the tasks, or runs small work on this thread.
+void share_on_host(const SliceCall& call, const HostWork& work, const ShareFunction& run);
+
+using RunFunction = std::function<void(std::byte* const* data, std::int64_t count)>;
+
+/// Visits the indices `first` to `last` of a plan, in runs along its axis 0.
+void for_each_run(const Plan& plan, std::int64_t first, std::int64_t last,
+                  const RunFunction& visit);
+
+/// `team` is nothing, or what the functor gets first.
+template <class Body, class... Team>
+void run_host_slices(const SliceCall& call, const Body& body, const Team&... team) {
+  constexpr std::size_t operands = Body::Operands::size;
+  const auto share = [&](std::int64_t first, std::int64_t last, std::byte* scratch) {
+    const auto run = [&](std::byte* const* start, std::int64_t count) {
+      // Local copies, which the functor's stores cannot be taken to change.
+      const Body own = body;
+      Kokkos::Array<std::int64_t, operands> steps;
+      for (std::size_t i = 0; i < operands; ++i) steps[i] = call.plan.streams[i].strides[0];
+      for (std::int64_t slice = 0; slice < count; ++slice) {
+        typename Body::Pointers data;
+        for (std::size_t i = 0; i < operands; ++i) data[i] = start[i] + slice * steps[i];
+        own(data, scratch, team...);
+      }
+    };
+    for_each_run(call.plan, first, last, std::cref(run));
+  };
+  share_on_host(call,
+                {"slices", call.slice_count(), call.elements_per_slice(), body.scratch_bytes()},
+                std::cref(share));
+}
+
+}  // namespace kufunc::detail

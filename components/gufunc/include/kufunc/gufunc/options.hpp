@@ -1,0 +1,38 @@
+#pragma once
+
+#include <kufunc/ufunc/options.hpp>
+#include <kufunc/views/shape.hpp>
+
+#include <initializer_list>
+#include <span>
+#include <vector>
+
+// The options that only gufuncs take.
+namespace kufunc {
+namespace detail {
+
+struct AxesOption {
+  static constexpr Option option = Option::axes;
+  std::vector<Shape> axes;
+};
+
+struct TeamSizeOption {
+  static constexpr Option option = Option::team_size;
+  int threads;
+  int lanes;
+};
+
+}  // namespace detail
+
+/// Where each operand has its core axes, as in `axes({{0}, {0}, {}})`. If no output has any, the
+/// outputs may be left out.
+inline detail::AxesOption axes(std::initializer_list<Shape> per_operand) { return {per_operand}; }
+inline detail::AxesOption axes(std::span<const Shape> per_operand) {
+  return {{per_operand.begin(), per_operand.end()}};
+}
+
+/// The threads in each team of a team gufunc, and the vector lanes of each thread. Both are lowered
+/// to what the execution space allows, so one choice serves a GPU and a host.
+constexpr detail::TeamSizeOption team_size(int threads, int lanes = 1) { return {threads, lanes}; }
+
+}  // namespace kufunc

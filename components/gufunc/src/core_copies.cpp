@@ -1,0 +1,70 @@
+#include "core_copies.hpp"
+
+#include <kufunc/engine/detail/label.hpp>
+#include <kufunc/engine/detail/transfer.hpp>
+#include <kufunc/gufunc/detail/schedule.hpp>
+
+#include <algorithm>
+
+namespace kufunc::detail {
+namespace {
+
+/// Why an array has to be copied; empty if it need not be.
+std::string find_misfit(const ArrayRef& array, DType stored, DType dtype, const Shape& core_axes) {
+  if (array.is_scalar) return core_axes.rank() > 0 ? " is a scalar in place of a core" : "";
+  if (stored != dtype) return concat(" is ", stored, ", not the loop's ", dtype);
+  for (const std::int64_t axis : core_axes) {
+    if (axis == Schedule::absent) continue;
+    const auto k = static_cast<int>(axis);
+    if (array.shape[k] > 1 && array.strides[k] <= 0)
+      return concat(" does not run forward along its core axis ", k);
+  }
+  return {};
+}
+
+/// A dense array without memory, in the axis order of `model`. Only outer axes stay stretched.
+ArrayRef forward_like(const ArrayRef& model, std::int64_t element_size, const Shape& core_axes) {
+  ArrayRef array{nullptr, element_size, model.shape, Strides::filled(model.shape.rank(), 0)};
+  std::int64_t stride = element_size;
+  for (const std::int64_t sorted : axes_by_stride(model.strides)) {
+    const auto axis = static_cast<int>(sorted);
+    const bool is_core = std::ranges::find(core_axes, sorted) != core_axes.end();
+    if (model.strides[axis] == 0 && !is_core) array.shape[axis] = 1;
+    if (array.shape[axis] == 1) continue;
+    array.strides[axis] = stride;
+    stride *= array.shape[axis];
+  }
+  return array;
+}
+
+}  // namespace
+
+void CoreCopies::fit(std::size_t i, DType dtype, const Shape& core_axes) {
+  const ArrayRef original = call_.arrays[i];
+  const Operand& operand = call_.operands[i];
+  if (element_count(original.shape) == 0) return;
+  const std::string misfit = find_misfit(original, operand.stored, dtype, core_axes);
+  if (misfit.empty()) return;
+  check_may_copy(call_, i, misfit);
+
+  const std::int64_t size = operand.stored == dtype ? original.element_size : size_of(dtype);
+  ArrayRef copy = forward_like(original, size, core_axes);
+  const Buffer buffer = allocate_buffer(call_.exec, step_label(call_.name, "copy"), copy.span());
+  copy.data = buffer.get();
+  copies_.push_back({i, original, dtype, buffer});
+  call_.arrays[i] = copy;
+  if (i >= call_.input_count && !operand.is_updated) return;
+  convert_elements(call_.exec, concat(call_.name, "::copy"), original, operand.stored, copy, dtype);
+}
+
+void CoreCopies::finish() const {
+  if (copies_.empty()) return;
+  for (const Copy& copy : copies_) {
+    if (copy.operand < call_.input_count) continue;
+    convert_elements(call_.exec, concat(call_.name, "::copy"), call_.arrays[copy.operand],
+                     copy.dtype, copy.original, call_.operands[copy.operand].stored);
+  }
+  fence(call_.exec, step_label(call_.name, "copy"));
+}
+
+}  // namespace kufunc::detail

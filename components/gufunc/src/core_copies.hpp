@@ -1,0 +1,34 @@
+#pragma once
+
+#include <kufunc/engine/detail/memory.hpp>
+#include <kufunc/ufunc/detail/call.hpp>
+
+#include <vector>
+
+namespace kufunc::detail {
+
+/// Replaces the operands that a View cannot present to the functor with copies that it can: those
+/// of another dtype than the loop's, and those with a core stride that is not positive.
+class CoreCopies {
+ public:
+  explicit CoreCopies(Call& call) : call_(call) {}
+
+  /// Operand `i` is within reach. Copying an `inout` reads it, but nothing is written yet.
+  void fit(std::size_t i, DType dtype, const Shape& core_axes);
+
+  /// Follows the kernel. If there are copies, delivers the outputs and waits for the work.
+  void finish() const;
+
+ private:
+  struct Copy {
+    std::size_t operand;
+    ArrayRef original;
+    DType dtype;
+    Buffer buffer;
+  };
+
+  Call& call_;
+  std::vector<Copy> copies_;
+};
+
+}  // namespace kufunc::detail
