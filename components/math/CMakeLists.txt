@@ -1,10 +1,10 @@
-kufunc_add_component(math DEPENDS kufunc::ufunc kufunc::intrinsics)
+kufunc_add_component(math DEPENDS kufunc::gufunc kufunc::intrinsics)
 
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$")
   kufunc_find_optional(KUFUNC_ENABLE_SLEEF SLEEF)
   if(SLEEF_FOUND)
     add_subdirectory(sleef)
-    target_link_libraries(kufunc_math INTERFACE kufunc_sleef)
+    target_link_libraries(kufunc_math PUBLIC kufunc_sleef)
   endif()
 elseif(KUFUNC_ENABLE_SLEEF AND NOT KUFUNC_ENABLE_SLEEF STREQUAL "AUTO")
   message(FATAL_ERROR "kufunc: KUFUNC_ENABLE_SLEEF needs an x86-64 processor")

@@ -1,6 +1,9 @@
 #pragma once
 
+#include <kufunc/engine/workspace.hpp>
+#include <kufunc/gufunc/guvectorize.hpp>
 #include <kufunc/math/builtins.hpp>
+#include <kufunc/math/products.hpp>
 #include <kufunc/math/ufuncs.hpp>
 #include <kufunc/registry/casting.hpp>
 #include <kufunc/registry/registry.hpp>

@@ -1,18 +1,30 @@
 #include "table.hpp"
 
 #include <kufunc/math/builtins.hpp>
+#include <kufunc/math/detail/product/dispatch.hpp>
 
 #include <algorithm>
 #include <array>
 
 namespace kufunc::detail {
 
-std::span<const ErasedUfunc> builtin_table(bool on_host) {
+namespace {
+
+template <class Erased>
+auto loops_named(const std::vector<Erased>& functions, std::string_view name) {
+  return std::ranges::find_if(functions,
+                              [&](const Erased& erased) { return erased.description.name == name; })
+      ->loops;
+}
+
+}  // namespace
+
+const Builtins& builtin_table(bool on_host) {
   static const BuiltinTable table = [] {
     BuiltinTable filled;
     for (const auto add_family :
          {add_arithmetic, add_signs, add_division, add_exponential, add_trigonometric,
-          add_comparison, add_extrema, add_logical, add_bitwise, add_floating})
+          add_comparison, add_extrema, add_logical, add_bitwise, add_floating, add_products})
       add_family(filled);
     return filled;
   }();
@@ -20,8 +32,11 @@ std::span<const ErasedUfunc> builtin_table(bool on_host) {
 }
 
 std::span<const ErasedLoop> loops_from_kufunc_builtins(std::string_view name, bool on_host) {
-  const auto has_name = [&](const ErasedUfunc& ufunc) { return ufunc.description.name == name; };
-  return std::ranges::find_if(builtin_table(on_host), has_name)->loops;
+  return loops_named(builtin_table(on_host).ufuncs, name);
+}
+
+std::span<const SliceLaunch> products_from_kufunc_builtins(std::string_view name, bool on_host) {
+  return loops_named(builtin_table(on_host).gufuncs, name);
 }
 
 std::span<const Alias> builtin_aliases() {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <kufunc/math/builtins.hpp>
 #include <kufunc/ufunc/detail/erased_ufunc.hpp>
 
 #include <Kokkos_Core.hpp>
@@ -9,15 +10,24 @@
 namespace kufunc::detail {
 
 struct BuiltinTable {
-  std::vector<ErasedUfunc> host;
-  std::vector<ErasedUfunc> device;  ///< for the default space, which may be the host too
+  Builtins host;
+  Builtins device;  ///< for the default space, which may be the host too
 
-  /// Compiles every loop. `with_loops` drops the mark that would send each ufunc back to this
-  /// table.
+  // These compile every loop. `with_loops` drops the mark that would send each function back to
+  // this table.
   template <class... Ufuncs>
   void add(const Ufuncs&... ufuncs) {
-    (host.push_back(erase<Kokkos::DefaultHostExecutionSpace>(ufuncs.with_loops())), ...);
-    (device.push_back(erase<Kokkos::DefaultExecutionSpace>(ufuncs.with_loops())), ...);
+    (host.ufuncs.push_back(erase<Kokkos::DefaultHostExecutionSpace>(ufuncs.with_loops())), ...);
+    (device.ufuncs.push_back(erase<Kokkos::DefaultExecutionSpace>(ufuncs.with_loops())), ...);
+  }
+  template <class... Gufuncs>
+  void add_gufuncs(const Gufuncs&... gufuncs) {
+    (host.gufuncs.push_back(
+         erase(gufuncs.with_loops(), std::type_identity<Kokkos::DefaultHostExecutionSpace>{})),
+     ...);
+    (device.gufuncs.push_back(
+         erase(gufuncs.with_loops(), std::type_identity<Kokkos::DefaultExecutionSpace>{})),
+     ...);
   }
 };
 
@@ -32,5 +42,6 @@ void add_extrema(BuiltinTable& table);
 void add_logical(BuiltinTable& table);
 void add_bitwise(BuiltinTable& table);
 void add_floating(BuiltinTable& table);
+void add_products(BuiltinTable& table);
 
 }  // namespace kufunc::detail

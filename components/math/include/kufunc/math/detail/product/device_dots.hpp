@@ -1,0 +1,147 @@
+#pragma once
+
+#include <kufunc/engine/detail/device/packet.hpp>
+#include <kufunc/engine/detail/device/schedule.hpp>
+#include <kufunc/engine/detail/label.hpp>
+#include <kufunc/gufunc/detail/slices/group_kernel.hpp>
+#include <kufunc/math/detail/product/product.hpp>
+
+// Each element of C is a dot product on a few vector lanes. If there are too few to fill the
+// device, each is cut into parts, whose sums a second kernel adds in a fixed order.
+namespace kufunc::detail {
+
+struct DotSplit {
+  int lanes;
+  std::int64_t parts;
+  std::int64_t part_length;
+};
+
+DotSplit split_dots(const Plan& plan, const Product& product);
+
+template <class T>
+class DeviceDots {
+  using Sum = SumOf<T>;
+  static constexpr int width = packet_bytes / sizeof(T);
+
+ public:
+  template <class Space>
+  static void launch(const Space& exec, std::string_view name, const Plan& plan,
+                     const Product& product) {
+    const DotSplit split = split_dots(plan, product);
+    const std::int64_t dots = element_count(plan.extents);
+    const Workspace workspace(&exec,
+                              split.parts > 1 ? dots * split.parts * as_signed(sizeof(Sum)) : 0);
+    DeviceDots kernel(plan, product, split, reinterpret_cast<Sum*>(workspace.data()));
+    kernel.launch_pass(exec, kernel_label(name, "dots"), dots * split.parts, split.lanes);
+    if (split.parts == 1) return;
+    kernel.adds_parts_ = true;
+    kernel.launch_pass(exec, kernel_label(name, "parts"), dots, 32);
+  }
+
+  template <class Team>
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(const Team& team) const {
+    auto part =
+        static_cast<std::uint32_t>(team.league_rank() * team.team_size() + team.team_rank());
+    if (part >= tasks_) return;
+    const std::uint32_t dot = dots_.split(part);
+    const auto data = locator_(dot);
+
+    Sum total{};
+    Kokkos::parallel_reduce(
+        Kokkos::ThreadVectorRange(team, lanes_),
+        [&](int lane, Sum& sum) {
+          sum += adds_parts_ ? add_parts(dot, lane)
+                             : add_terms(reinterpret_cast<const T*>(data[0]),
+                                         reinterpret_cast<const T*>(data[1]), part, lane);
+        },
+        total);
+    Kokkos::single(Kokkos::PerThread(team), [&] {
+      if (adds_parts_ || parts_ == 1) {
+        *reinterpret_cast<T*>(data[2]) = convert<T>(total);
+      } else {
+        partial_sums_[dot * parts_ + part] = total;
+      }
+    });
+  }
+
+ private:
+  DeviceDots(const Plan& plan, const Product& product, const DotSplit& split, Sum* partial_sums)
+      : locator_(plan),
+        dots_(element_count(plan.extents)),
+        depth_(product.depth),
+        a_step_(product.a.column),
+        b_step_(product.b.row),
+        part_length_(split.part_length),
+        partial_sums_(partial_sums),
+        parts_(static_cast<std::uint32_t>(split.parts)),
+        conjugates_(product.conjugates_a) {}
+
+  template <class Space>
+  void launch_pass(const Space& exec, const std::string& label, std::int64_t tasks, int lanes) {
+    tasks_ = static_cast<std::uint32_t>(tasks);
+    lanes_ = lanes;
+    const int threads = RunsOnHost<Space> ? 1 : team_threads / lanes;
+    const auto teams = static_cast<int>(divide_up<std::int64_t>(tasks, threads));
+    launch_kernel(
+        label,
+        Kokkos::TeamPolicy<Space, Kokkos::LaunchBounds<team_threads>>(exec, teams, threads, lanes),
+        *this);
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION Sum add_terms(const T* a, const T* b, std::uint32_t part,
+                                            int lane) const {
+    const std::int64_t start = part * part_length_;
+    const auto length = static_cast<int>(Kokkos::min(part_length_, depth_ - start));
+    a += start * a_step_;
+    b += start * b_step_;
+    const bool are_aligned =
+        (reinterpret_cast<std::uintptr_t>(a) | reinterpret_cast<std::uintptr_t>(b)) %
+            packet_bytes ==
+        0;
+    const int packets = a_step_ == 1 && b_step_ == 1 && are_aligned ? length / width : 0;
+
+    Sum sum{};
+    KUFUNC_UNROLL_BY(4)
+    for (int i = lane; i < packets; i += lanes_) {
+      const auto x = reinterpret_cast<const Packet<T, width>*>(a)[i];
+      const auto y = reinterpret_cast<const Packet<T, width>*>(b)[i];
+      KUFUNC_UNROLL
+      for (int k = 0; k < width; ++k) sum += term(x.get(k), conjugates_) * term(y.get(k));
+    }
+    KUFUNC_UNROLL_BY(8)
+    for (int k = packets * width + lane; k < length; k += lanes_) {
+      sum += term(a[k * a_step_], conjugates_) * term(b[k * b_step_]);
+    }
+    return sum;
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION Sum add_parts(std::uint32_t dot, int lane) const {
+    Sum sum{};
+    for (int part = lane; part < static_cast<int>(parts_); part += lanes_)
+      sum += (partial_sums_ + dot * parts_)[part];
+    return sum;
+  }
+
+  SliceLocator<3> locator_;
+  Divider dots_;
+  std::int64_t depth_;
+  std::int64_t a_step_;
+  std::int64_t b_step_;
+  std::int64_t part_length_;
+  Sum* partial_sums_;
+  std::uint32_t parts_;
+  std::uint32_t tasks_ = 0;
+  int lanes_ = 1;
+  bool conjugates_;
+  bool adds_parts_ = false;
+};
+
+template <class T, class Space>
+void launch_dots(const Space& exec, const SliceCall& call, const Product& product) {
+  std::array<Stream, 3> streams;
+  for_each_piece(plan_dots(call, product, streams), [&](const Plan& piece) {
+    DeviceDots<T>::launch(exec, call.name, piece, product);
+  });
+}
+
+}  // namespace kufunc::detail

@@ -1,0 +1,84 @@
+#pragma once
+
+#include <kufunc/math/detail/product/device_dots.hpp>
+#include <kufunc/math/detail/product/device_tiles.hpp>
+#include <kufunc/math/detail/product/host_dots.hpp>
+#include <kufunc/math/detail/product/host_tiles.hpp>
+#include <kufunc/math/detail/product/small.hpp>
+
+#include <span>
+#include <string_view>
+
+namespace kufunc::detail {
+
+/// Named for the linker's message to a program that lacks that target.
+std::span<const SliceLaunch> products_from_kufunc_builtins(std::string_view name, bool on_host);
+
+/// The ranks are those of the two inputs' cores.
+template <int RankA, int RankB>
+struct ProductDispatcher {
+  static constexpr bool is_dispatcher = true;
+
+  static std::span<const SliceLaunch> library_loops(std::string_view name, bool on_host) {
+    return products_from_kufunc_builtins(name, on_host);
+  }
+
+  template <class Space, class T>
+  static void run(const SliceCall& call) {
+    const Product product = product_of(call);
+    if constexpr (Real<T>) {
+      if (run_unrolled<Space, T, 2>(call, product) || run_unrolled<Space, T, 3>(call, product) ||
+          run_unrolled<Space, T, 4>(call, product))
+        return;
+    }
+    if constexpr (RunsOnHost<Space>) {
+      run_on_host<ProductElement<T>>(call, product);
+    } else {
+      run_on_device<ProductElement<T>>(*std::get<const Space*>(call.exec), call, product);
+    }
+  }
+
+  template <class T, class Space>
+  static void run_on_device(const Space& exec, const SliceCall& call, const Product& product) {
+    // Up to here a whole team's slices fit in scratch.
+    constexpr std::int64_t most_bytes_for_a_thread = 304;
+    if (call.elements_per_slice() * as_signed(sizeof(T)) <= most_bytes_for_a_thread &&
+        product.depth > 0) {
+      return launch_small<T>(exec, call);
+    }
+    if constexpr (RankA == 2 && RankB == 2) {
+      if (has_tiles(product) && !starves_tiles(call, product))
+        return launch_tiles<T>(exec, call, product);
+    }
+    launch_dots<T>(exec, call, product);
+  }
+
+ private:
+  template <class Space, class T, int Side>
+  static bool run_unrolled(const SliceCall& call, const Product& product) {
+    const bool fits = product.depth == Side && (RankA == 1 || product.rows == Side) &&
+                      (RankB == 1 || product.columns == Side);
+    if (fits) run_slices<Space, SmallOperands<T, RankA, RankB, Side>>(call, SmallProduct{});
+    return fits;
+  }
+
+  template <class T, class Space>
+  static void launch_small(const Space& exec, const SliceCall& call) {
+    launch_thread_slices(
+        exec, call, SliceBody<SmallProduct, SmallOperands<T, RankA, RankB, unfrozen>>({}, call));
+  }
+
+  static bool has_tiles(const Product& product) {
+    return product.rows > 1 && product.columns > 1 && product.depth > 0;
+  }
+
+  template <class T>
+  static void run_on_host(const SliceCall& call, const Product& product) {
+    if constexpr (RankA == 2 && RankB == 2) {
+      if (has_tiles(product)) return HostTiles<T>::run(call, product);
+    }
+    HostDots<T>(call, product).run();
+  }
+};
+
+}  // namespace kufunc::detail

@@ -1,0 +1,119 @@
+#pragma once
+
+#include <kufunc/gufunc/detail/slices/host_slices.hpp>
+#include <kufunc/math/detail/product/product.hpp>
+#include <kufunc/views/detail/uninitialized.hpp>
+
+#include <algorithm>
+#include <array>
+
+// A host thread computes one tile of C at a time. It packs A and B into strips a few terms deep,
+// which stay in cache whatever their layouts, and keeps a patch of the sums in registers.
+namespace kufunc::detail {
+
+template <class T>
+class HostTiles {
+  using Sum = SumOf<T>;
+  static constexpr int side = 64;
+  static constexpr int most_terms = 512 / sizeof(Sum);
+  // Eight of the sixteen 128-bit registers that every x86-64 has.
+  static constexpr int patch_rows = 4;
+  static constexpr int patch_columns = 32 / sizeof(Sum);
+  using Patch = std::array<std::array<Sum, patch_columns>, patch_rows>;
+
+ public:
+  static void run(const SliceCall& call, const Product& product) {
+    const std::int64_t across = divide_up<std::int64_t>(product.columns, side);
+    const std::int64_t tiles = across * divide_up<std::int64_t>(product.rows, side);
+    const auto share = [&](std::int64_t first, std::int64_t last, std::byte* /*scratch*/) {
+      std::int64_t start = first / tiles * tiles;
+      const auto run = [&](std::byte* const* data, std::int64_t count) {
+        for (std::int64_t slice = 0; slice < count; ++slice, start += tiles) {
+          const auto at = [&](std::size_t i) {
+            return reinterpret_cast<T*>(data[i] + slice * call.plan.streams[i].strides[0]);
+          };
+          for (std::int64_t tile = std::max<std::int64_t>(first - start, 0);
+               tile < std::min(tiles, last - start); ++tile) {
+            const std::int64_t down = tile < across ? 0 : tile / across;
+            compute_tile(product, at(0), at(1), at(2), down * side, (tile - down * across) * side);
+          }
+        }
+      };
+      for_each_run(call.plan, first / tiles, divide_up(last, tiles), std::cref(run));
+    };
+    share_on_host(call, {"tiles", call.slice_count() * tiles, call.elements_per_slice()},
+                  std::cref(share));
+  }
+
+ private:
+  static int up_to(int most, std::int64_t count) {
+    return static_cast<int>(std::min<std::int64_t>(most, count));
+  }
+
+  /// Packs `lines` rows of A, or columns of B, as strips of `Width` lines. The last strip repeats
+  /// the last line, whose sums are left out.
+  template <int Width>
+  static void pack(const T* from, std::int64_t line_step, std::int64_t term_step, int lines,
+                   int terms, Sum* to) {
+    for (int first = 0; first < lines; first += Width) {
+      std::array<const T*, Width> line;
+      for (int i = 0; i < Width; ++i)
+        line.data()[i] = from + std::min(first + i, lines - 1) * line_step;
+      for (int k = 0; k < terms; ++k) {
+        for (const T* const start : line) *to++ = term(start[k * term_step]);
+      }
+    }
+  }
+
+  static Patch multiply(const Sum* a, const Sum* b, int terms) {
+    Patch sums{};
+    for (int k = 0; k < terms; ++k, a += patch_rows, b += patch_columns) {
+      for (std::size_t i = 0; i < patch_rows; ++i) {
+        KUFUNC_INDEPENDENT_ITERATIONS
+        for (std::size_t j = 0; j < patch_columns; ++j) sums[i][j] += a[i] * b[j];
+      }
+    }
+    return sums;
+  }
+
+  static void compute_tile(const Product& product, const T* a, const T* b, T* c, std::int64_t row,
+                           std::int64_t column) {
+    const int rows = up_to(side, product.rows - row);
+    const int columns = up_to(side, product.columns - column);
+    a += row * product.a.row;
+    b += column * product.b.column;
+    c += row * product.c.row + column * product.c.column;
+
+    Uninitialized<Sum, side * most_terms> a_strips;
+    Uninitialized<Sum, side * most_terms> b_strips;
+    Uninitialized<Sum, side * side> totals;
+    for (std::int64_t k = 0; k < product.depth; k += most_terms) {
+      const int terms = up_to(most_terms, product.depth - k);
+      pack<patch_rows>(a + k * product.a.column, product.a.row, product.a.column, rows, terms,
+                       a_strips.items);
+      pack<patch_columns>(b + k * product.b.row, product.b.column, product.b.row, columns, terms,
+                          b_strips.items);
+      for (int i = 0; i < rows; i += patch_rows) {
+        for (int j = 0; j < columns; j += patch_columns) {
+          const Patch sums =
+              multiply(a_strips.items + i * terms, b_strips.items + j * terms, terms);
+          add_patch(sums, totals.items + i * side + j, k == 0);
+        }
+      }
+    }
+    for (int i = 0; i < rows; ++i) {
+      for (int j = 0; j < columns; ++j)
+        c[i * product.c.row + j * product.c.column] = convert<T>(totals.items[i * side + j]);
+    }
+  }
+
+  static void add_patch(const Patch& sums, Sum* totals, bool is_first) {
+    for (const auto& row : sums) {
+      for (std::size_t j = 0; j < patch_columns; ++j)
+        totals[j] = is_first ? row[j] : totals[j] + row[j];
+      totals += side;
+    }
+  }
+};
+
+}  // namespace kufunc::detail
