@@ -3,6 +3,7 @@
 spack:
   specs:
     - kokkos@5 +openmp cxxstd=20
+    - kokkos-kernels@5 +openmp
     - catch2@3.4:3
     - "benchmark@1.7:"
     - "cmake@3.25:"

@@ -1,6 +1,12 @@
 find_package(benchmark REQUIRED)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+if(NOT TARGET kufunc::linalg)
+  list(FILTER sources EXCLUDE REGEX "/linalg/[^/]*$")
+endif()
 add_executable(kufunc_bench ${sources})
 target_include_directories(kufunc_bench PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(kufunc_bench PRIVATE kufunc::builtins benchmark::benchmark)
+if(TARGET kufunc::linalg)
+  target_link_libraries(kufunc_bench PRIVATE kufunc::linalg ${kufunc_kernels_target})
+endif()

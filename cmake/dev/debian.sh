@@ -115,3 +115,22 @@ unpack_kokkos() {
     "$root/cmake/dev/toolchain.cmake.in" >"$stage/root/toolchain.cmake"
   finish kokkos
 }
+
+# Debian builds Kokkos Kernels for another Kokkos than ours, so only its headers are used, with the
+# precompiled instances and the outside libraries switched off.
+unpack_kokkos_kernels() {
+  local package=libtrilinos-kokkos-kernels-dev headers header
+  say "unpacking Kokkos Kernels' headers from Debian experimental into .deps/kokkos-kernels"
+  open_suite experimental
+  # It leaves that suite once sid has it.
+  suite_apt apt-cache show $package >/dev/null 2>&1 || open_suite sid
+  unpack $package
+  headers=$stage/root/usr/include/trilinos
+  grep -Eq '^#define KOKKOSKERNELS_VERSION_MAJOR ([5-9]|[1-9][0-9])' "$headers/KokkosKernels_config.h" ||
+    die "Debian has no Kokkos Kernels 5"
+  sed -Ei '/^#define KOKKOSKERNELS_(INST|ENABLE_TPL)_/d' "$headers/KokkosKernels_config.h"
+  for header in "$headers"/generated_specializations_hpp/*; do : >"$header"; done
+  rm -r "$stage/root/usr/lib"
+  install -D -m 644 "$root/cmake/dev/KokkosKernelsConfig.cmake" -t "$stage/root/usr/lib/cmake/KokkosKernels"
+  finish kokkos-kernels
+}

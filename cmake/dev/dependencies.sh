@@ -52,6 +52,15 @@ need_kokkos() {
   export CMAKE_TOOLCHAIN_FILE=${CMAKE_TOOLCHAIN_FILE:-$deps/kokkos/toolchain.cmake}
 }
 
+# Optional for users: elsewhere than on Debian, CMake takes it only if it finds it.
+need_kernels() {
+  if [[ ! -d $deps/kokkos-kernels ]]; then
+    if ! is_debian || cmake_finds KokkosKernels ""; then return; fi
+    unpack_kokkos_kernels
+  fi
+  add_prefix "$deps/kokkos-kernels/usr"
+}
+
 need_catch2() {
   if [[ ! -d $deps/catch2 ]]; then
     cmake_finds Catch2 3.4 && return

@@ -23,7 +23,7 @@ lint() {
     [[ -f $file ]] || die "no such file: $file"
     files+=("$(realpath --relative-to="$root" -- "$file")")
   done
-  need kokkos catch2 benchmark linters
+  need kokkos kernels catch2 benchmark linters
   configure dev
   exec 8>&-
   if (($# == 0)); then

@@ -23,6 +23,15 @@ using Vector = Kokkos::View<T*>;
 template <class T, class Layout = Kokkos::LayoutRight>
 using Matrix = Kokkos::View<T**, Layout>;
 
+template <class T, class Layout = Kokkos::LayoutRight>
+using Stack = Kokkos::View<T***, Layout>;
+
+/// How many slices of so many doubles make one step of a sweep: 1 GiB on a device, and an eighth of
+/// that on a host.
+inline std::size_t sweep_slices(std::size_t doubles) {
+  return side * side / 2 * (on_host ? 2 : 1) / doubles;
+}
+
 template <class T>
 struct FillRandomly {
   T* data;

@@ -8,6 +8,9 @@ namespace {
 
 constexpr int rounds = 21;
 
+/// A plain loop that takes longer is timed only once.
+constexpr double slow_seconds = on_host ? 0.25 : 0.02;
+
 double seconds_per_call(const std::function<void()>& work, int calls) {
   const Space exec;
   exec.fence();
@@ -41,7 +44,9 @@ void compare(benchmark::State& state, const Contest& contest) {
   for ([[maybe_unused]] const auto round : state) {
     copies.push_back(seconds_per_call(copy, contest.calls));
     own.push_back(seconds_per_call(contest.kufunc, contest.calls));
-    plain.push_back(seconds_per_call(contest.plain, contest.calls));
+    if (plain.empty() || plain.back() < slow_seconds) {
+      plain.push_back(seconds_per_call(contest.plain, contest.calls));
+    }
     state.SetIterationTime(own.back());
   }
   state.counters["kufunc"] = median_microseconds(own);
@@ -49,8 +54,17 @@ void compare(benchmark::State& state, const Contest& contest) {
   state.counters["plain"] = median_microseconds(plain);
 }
 
-bool add_case(const char* name, void (*body)(benchmark::State&)) {
-  return benchmark::RegisterBenchmark(name, body)->Iterations(rounds)->UseManualTime() != nullptr;
+bool add_case(const std::string& name, const std::function<void(benchmark::State&)>& body) {
+  return benchmark::RegisterBenchmark(name.c_str(), body)->Iterations(rounds)->UseManualTime() !=
+         nullptr;
+}
+
+bool add_sweep(const std::string& name, void (*body)(benchmark::State&, std::size_t size)) {
+  for (std::size_t size = 2; size <= 64; ++size) {
+    add_case("sweep: " + name + " " + std::to_string(size),
+             [=](benchmark::State& state) { body(state, size); });
+  }
+  return true;
 }
 
 }  // namespace kufunc::perf

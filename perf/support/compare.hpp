@@ -5,6 +5,7 @@
 
 #include <cstddef>
 #include <functional>
+#include <string>
 
 namespace kufunc::perf {
 
@@ -26,6 +27,9 @@ struct Contest {
 void compare(benchmark::State& state, const Contest& contest);
 
 /// Registers a case that calls `compare`.
-bool add_case(const char* name, void (*body)(benchmark::State&));
+bool add_case(const std::string& name, const std::function<void(benchmark::State&)>& body);
+
+/// Registers one for each size from 2 to 64.
+bool add_sweep(const std::string& name, void (*body)(benchmark::State&, std::size_t size));
 
 }  // namespace kufunc::perf

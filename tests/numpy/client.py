@@ -68,4 +68,5 @@ def loops(name):
 
 
 SPACES = ask("spaces").split(", ")
-NAMES = ask("names").split(", ")
+PRODUCTS = ["matmul", "matvec", "vecdot", "vecmat"]
+NAMES = [name for name in ask("names").split(", ") if name not in PRODUCTS and "." not in name]

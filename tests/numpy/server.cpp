@@ -12,6 +12,10 @@
 #include <string>
 #include <vector>
 
+#ifdef KUFUNC_ENABLE_LINALG
+#include <kufunc/linalg.hpp>
+#endif
+
 namespace ku = kufunc;
 using ku::detail::concat;
 
@@ -26,6 +30,18 @@ constexpr bool uses_sleef = true;
 #else
 constexpr bool uses_sleef = false;
 #endif
+
+template <class Space>
+const ku::Registry<Space>& registry() {
+  static const auto all = [] {
+    auto entries = ku::builtins<Space>();
+#ifdef KUFUNC_ENABLE_LINALG
+    ku::linalg::register_all(entries);
+#endif
+    return entries;
+  }();
+  return all;
+}
 
 std::string next_word(std::istream& request) {
   std::string word;
@@ -50,7 +66,7 @@ std::vector<ku::AnyOperand> read_operands(std::istream& request) {
 
 template <class Space>
 std::string call(std::istream& request) {
-  const auto& ufunc = ku::builtins<Space>().at(next_word(request));
+  const auto& ufunc = registry<Space>().at(next_word(request));
   int count = 0;
   for (const auto& result : ufunc(read_operands(request))) {
     const auto mirror = HostArray::allocate(Host{}, "mirror", result.dtype(), result.shape());
@@ -65,11 +81,11 @@ std::string answer(std::istream& request) {
   if (verb == "spaces")
     return std::same_as<Host, Device> ? Host::name() : concat(Host::name(), ", ", Device::name());
   if (verb == "sleef") return uses_sleef ? "yes" : "no";
-  if (verb == "names") return ku::detail::comma_separated(ku::builtins().names());
+  if (verb == "names") return ku::detail::comma_separated(registry<Device>().names());
   if (verb == "call")
     return next_word(request) == Host::name() ? call<Host>(request) : call<Device>(request);
 
-  const auto& ufunc = ku::builtins().at(next_word(request));
+  const auto& ufunc = registry<Device>().at(next_word(request));
   if (verb == "loops") return concat(ufunc.name(), " ", ku::detail::comma_separated(ufunc.loops()));
   if (verb == "identity") {
     const auto& identity = ufunc.identity();
@@ -91,6 +107,8 @@ int main() try {
       std::cout << "TypeError " << error.what();
     } catch (const ku::OverflowError& error) {
       std::cout << "OverflowError " << error.what();
+    } catch (const ku::ShapeError& error) {
+      std::cout << "ValueError " << error.what();
     } catch (const ku::ValueError& error) {
       std::cout << "ValueError " << error.what();
     }

@@ -61,6 +61,36 @@ class CommandTest(unittest.TestCase):
         np.testing.assert_array_equal(np.load(self.folder / name), expected, strict=True)
 
 
+class Gufuncs(CommandTest):
+    def test_info_gives_the_signature(self):
+        self.assertIn("signature: (n?,k),(k,m?)->(n?,m?)\n", self.output("info matmul"))
+
+    def test_axis_and_keepdims(self):
+        self.write("a.npy", GRID)
+        for option, axis in (("--axis -2", -2), ("--axis=0", 0)):
+            self.output(f"run vecdot a.npy a.npy {option} --keepdims -o r.npy")
+            self.check_file("r.npy", np.vecdot(GRID, GRID, axis=axis, keepdims=True))
+
+    def test_mistakes(self):
+        self.write("a.npy", GRID)
+        self.check_fails(1, "run matmul a.npy a.npy -o r.npy", "dimension k is 3", "must be 4")
+        self.check_fails(1, "run vecdot a.npy a.npy --axis 3", "its rank is 3")
+        self.check_fails(1, "run vecdot a.npy a.npy --axis 0,1", "must name one axis")
+        self.check_fails(1, "run add a.npy 1 --keepdims", "an elementwise call")
+        for text in ("x", "1,", "1.5", "99999999999999999999"):
+            self.check_fails(2, f"run vecdot a.npy a.npy --axis {text}", "--axis takes integers")
+
+    @unittest.skipUnless(os.environ.get("KUFUNC_HAS_LINALG"), "needs Kokkos Kernels")
+    def test_linear_algebra(self):
+        self.write("a.npy", np.array([[0, 2], [4, 0]]))
+        self.write("b.npy", np.array([2.0, 12.0]))
+        self.output("run linalg.solve a.npy b.npy -o x.npy")
+        self.check_file("x.npy", np.array([3.0, 1.0]))
+        self.output("run linalg.slogdet a.npy -o sign.npy -o log.npy")
+        self.check_file("sign.npy", np.array(-1.0))
+        self.assertAlmostEqual(np.load(self.folder / "log.npy"), np.log(8))
+
+
 class Usage(CommandTest):
     def test_help_and_version(self):
         self.assertRegex(self.output("--help"), r"(?s)list.*info.*run.*exit status")

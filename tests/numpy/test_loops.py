@@ -6,11 +6,10 @@ import unittest
 import client
 import numpy as np
 
-GUFUNCS = {"matmul", "matvec", "vecdot", "vecmat"}
 NUMPY_UFUNCS = {
     name: ufunc
     for name, ufunc in vars(np).items()
-    if isinstance(ufunc, np.ufunc) and name not in {"isnat", *GUFUNCS}
+    if isinstance(ufunc, np.ufunc) and name not in {"isnat", *client.PRODUCTS}
 }
 ARRAYS = [np.ones(2, dtype) for dtype in client.DTYPES]
 

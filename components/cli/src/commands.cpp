@@ -5,11 +5,16 @@
 #include <Kokkos_Core.hpp>
 
 #include <array>
+#include <charconv>
 #include <filesystem>
 #include <set>
 
 #include "number.hpp"
 #include "print.hpp"
+
+#ifdef KUFUNC_ENABLE_LINALG
+#include <kufunc/linalg.hpp>
+#endif
 
 namespace kufunc::cli {
 namespace {
@@ -31,10 +36,28 @@ void show_info(const AnyUfunc<>& ufunc, std::ostream& out) {
   for (const LoopDTypes& loop : ufunc.loops()) out << "  " << to_string(loop) << '\n';
 }
 
+/// Integers with commas between them.
+Shape parse_axes(const std::string& text) {
+  Shape axes;
+  const char* const end = text.data() + text.size();
+  for (const char* next = text.data();; ++next) {
+    std::int64_t axis = 0;
+    const auto [stop, fault] = std::from_chars(next, end, axis);
+    if (fault != std::errc{} || (stop != end && *stop != ',')) {
+      throw ValueError(concat("--axis takes integers, such as 0 or -1, not \"", text, "\""));
+    }
+    axes.push_back(axis);
+    if (stop == end) return axes;
+    next = stop;
+  }
+}
+
 Options read_options(const Request& request) try {
   Options options;
   options.casting = parse_casting(request.casting);
   if (request.dtype) options.dtype = parse_dtype(*request.dtype);
+  if (request.axis) options.axis = parse_axes(*request.axis);
+  options.keepdims = request.keepdims;
   return options;
 } catch (const Error& error) {
   throw UsageError(error.what());
@@ -109,7 +132,10 @@ void run(const AnyUfunc<>& ufunc, const Request& request, std::ostream& out) {
 }  // namespace
 
 void execute(const Request& request, std::ostream& out) {
-  const Registry<>& registry = builtins();
+  Registry<> registry = builtins();
+#ifdef KUFUNC_ENABLE_LINALG
+  linalg::register_all(registry);
+#endif
   switch (request.command) {
     case Request::Command::list:
       for (const std::string& name : registry.names()) out << name << '\n';

@@ -43,6 +43,9 @@ void add_run_options(CLI::App& run, Request& request) {
                  "Write a result to this file; give it once for each result")
       ->type_name("OUT.npy")
       ->allow_extra_args(false);
+  run.add_option("--axis", request.axis, "The core axis of a gufunc that has one, such as vecdot")
+      ->type_name("I");
+  run.add_flag("--keepdims", request.keepdims, "Leave an axis of extent 1 for each one consumed");
   run.add_option("--dtype", request.dtype, "Force the loop that gives this type, such as float32")
       ->type_name("T");
   run.add_option("--casting", request.casting,
@@ -87,6 +90,7 @@ std::optional<Request> parse_request(std::vector<std::string> arguments) {
   unshield(request.name);
   unshield(request.casting);
   if (request.dtype) unshield(*request.dtype);
+  if (request.axis) unshield(*request.axis);
   std::ranges::for_each(request.inputs, unshield);
   std::ranges::for_each(request.outputs, unshield);
   return request;

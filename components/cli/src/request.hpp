@@ -22,6 +22,8 @@ struct Request {
   std::vector<std::string> outputs;
   std::optional<std::string> dtype;
   std::string casting = "same_kind";
+  std::optional<std::string> axis;
+  bool keepdims = false;
 };
 
 /// Gives nothing once it has printed the help or the version. Throws UsageError.

@@ -42,6 +42,8 @@ class Divider {
         multiplier_(static_cast<std::uint32_t>(
             (((std::uint64_t{1} << shift_) - divisor_) << 32U) / divisor_ + 1)) {}
 
+  KOKKOS_FUNCTION std::uint32_t divisor() const { return divisor_; }
+
   /// Leaves the quotient in `n`, and returns the remainder.
   KOKKOS_FORCEINLINE_FUNCTION std::uint32_t split(std::uint32_t& n) const {
     const auto high = static_cast<std::uint32_t>((std::uint64_t{n} * multiplier_) >> 32U);

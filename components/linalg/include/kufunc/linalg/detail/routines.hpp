@@ -1,0 +1,72 @@
+#pragma once
+
+#include <kufunc/gufunc/guvectorize.hpp>
+#include <kufunc/math/detail/loop_lists.hpp>
+#include <kufunc/math/detail/scalar_function.hpp>
+
+#include <algorithm>
+#include <cstdint>
+#include <string_view>
+
+// The kernels of linear algebra are compiled into the library, so a call compiles none.
+namespace kufunc::detail {
+
+enum class Lu : std::uint8_t { solve, inv, det, slogdet };
+enum class Hermitian : std::uint8_t { cholesky, eigh, eigvalsh };
+enum class Orthogonal : std::uint8_t { qr, svd, svdvals };
+enum class Vectors : std::uint8_t { norm, cross };
+
+// clang-format off
+template <class T> void run_routine(Lu routine, const SliceCall& call);
+template <class T> void run_routine(Hermitian routine, const SliceCall& call);
+template <class T> void run_routine(Orthogonal routine, const SliceCall& call);
+template <class T> void run_routine(Vectors routine, const SliceCall& call);
+// clang-format on
+
+template <auto routine>
+struct LinalgDispatcher {
+  static constexpr bool is_dispatcher = true;
+  static constexpr Rule rule = Rule::integers_as_float64;
+
+  template <class Space, class T>
+  static void run(const SliceCall& call) {
+    run_routine<T>(routine, call);
+  }
+};
+
+template <class T>
+struct RealPartOf : std::type_identity<T> {};
+template <Complex T>
+struct RealPartOf<T> : std::type_identity<typename T::value_type> {};
+template <class T>
+using RealOf = RealPartOf<T>::type;
+
+using RealMatrixTypes = TypeList<float, double>;
+using MatrixTypes = Joined<RealMatrixTypes, ComplexTypes>;
+
+// clang-format off
+template <class T> using GivesOne = void(T, T&);
+template <class T> using GivesTwo = void(T, T&, T&);
+template <class T> using GivesThree = void(T, T&, T&, T&);
+template <class T> using GivesReal = void(T, RealOf<T>&);
+template <class T> using GivesOneAndReal = void(T, T&, RealOf<T>&);
+template <class T> using GivesRealAndOne = void(T, RealOf<T>&, T&);
+template <class T> using TakesTwo = void(T, T, T&);
+// clang-format on
+
+template <Text signature, auto routine, template <class> class Loop, class Types = MatrixTypes>
+constexpr auto linalg_gufunc(std::string_view name) {
+  return Gufunc<Form<signature, false>, LinalgDispatcher<routine>, ForEach<Loop, Types>>(Name(name),
+                                                                                         {});
+}
+
+struct ShorterSide {
+  void operator()(CoreSizes& sizes) const { sizes.set("k", std::min(sizes["m"], sizes["n"])); }
+};
+
+template <Text signature, Orthogonal routine, template <class> class Loop>
+constexpr auto orthogonal_gufunc(std::string_view name) {
+  return linalg_gufunc<signature, routine, Loop, RealMatrixTypes>(name).with_sizes(ShorterSide{});
+}
+
+}  // namespace kufunc::detail

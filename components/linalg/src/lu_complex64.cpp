@@ -1,0 +1,3 @@
+#include "lu.hpp"
+
+template void kufunc::detail::run_routine<Kokkos::complex<float>>(Lu, const SliceCall&);

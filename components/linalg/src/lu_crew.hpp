@@ -1,0 +1,163 @@
+#pragma once
+
+#include "crew.hpp"
+#include "determinant.hpp"
+
+// Gaussian elimination with partial pivoting, by a crew. Kokkos Kernels has no factorisation for
+// several threads that pivots. The right-hand sides stand beside the matrix as more columns.
+namespace kufunc::detail {
+
+template <class T, class Crew>
+class CrewLu {
+ public:
+  /// `work` has a line for each of `width` columns; the caller fills those beyond the matrix.
+  template <class A>
+  KOKKOS_FORCEINLINE_FUNCTION CrewLu(const Crew& crew, const A& a, Lines<T> work, int width)
+      : crew_(crew), columns_(work), n_(a.extent_int(0)), width_(width) {
+    transfer(
+        crew, a, [&](int i, int j) { return a(i, j); },
+        [&](int i, int j, const T& value) { work[j][i] = value; });
+    crew.sync();
+  }
+
+  /// Each thread has whole columns, and finds the pivot for itself, so a step needs one barrier.
+  /// The pivot's own column is left as it is; `on_pivot(value, swaps_rows)` sees it.
+  template <class OnPivot>
+  KOKKOS_FORCEINLINE_FUNCTION void eliminate(const OnPivot& on_pivot) {
+    for (int k = 0; k < n_; ++k) {
+      const T* const leading = columns_[k];
+      const int row = find_pivot(leading, k);
+      const T pivot = leading[row];
+      on_pivot(pivot, row != k);
+      is_singular_ = is_singular_ || pivot == T{};
+      const T inverse = pivot == T{} ? T{} : inverse_of(pivot);
+      // The entry below the matrix, which no step reads.
+      if (crew_.rank == 0) columns_[k][n_] = inverse;
+
+      for (int j = k + 1 + crew_.rank; j < width_; j += crew_.size) {
+        T* const column = columns_[j];
+        const T top = column[k];
+        const T chosen = column[row];
+        update(column, k + 1, n_, 1, [&](int i) { return leading[i] * inverse; }, chosen);
+        column[row] = top - leading[k] * inverse * chosen;
+        column[k] = chosen;
+      }
+      crew_.sync();
+    }
+  }
+
+  /// Threads take different right-hand sides, and if there are few, different rows of each.
+  template <class X>
+  KOKKOS_FORCEINLINE_FUNCTION void substitute(const X& x) const {
+    const int across = Kokkos::max(Kokkos::min(width_ - n_, int{crew_.size}), 1);
+    const int down = crew_.size / across;
+    const int first_row = crew_.rank / across;
+    const int first_column = first_row < down ? n_ + crew_.rank % across : width_;
+    for (int k = n_ - 1; k >= 0; --k) {
+      const T* const leading = columns_[k];
+      for (int j = first_column; j < width_; j += across) {
+        const T solved = columns_[j][k] * leading[n_];
+        if (first_row == 0) x(k, j - n_) = is_singular_ ? no_answer<T>() : solved;
+        update(columns_[j], first_row, k, down, [&](int i) { return leading[i]; }, solved);
+      }
+      crew_.sync();
+    }
+  }
+
+ private:
+  KOKKOS_FORCEINLINE_FUNCTION int find_pivot(const T* column, int k) const {
+    int row = k;
+    RealOf<T> largest = rough_modulus(column[k]);
+    KUFUNC_UNROLL_BY(4)
+    for (int i = k + 1; i < n_; ++i) {
+      const RealOf<T> modulus = rough_modulus(column[i]);
+      row = modulus > largest ? i : row;
+      largest = modulus > largest ? modulus : largest;
+    }
+    return row;
+  }
+
+  /// `column[i] -= multiplier(i) * factor`. Several loads precede their stores, which the compiler
+  /// cannot tell do not overlap them.
+  template <class Multiplier>
+  KOKKOS_FORCEINLINE_FUNCTION static void update(T* column, int i, int end, int step,
+                                                 const Multiplier& multiplier, T factor) {
+    constexpr int batch = 4;
+    for (; i + (batch - 1) * step < end; i += batch * step) {
+      Kokkos::Array<T, batch> values;
+      KUFUNC_UNROLL
+      for (int k = 0; k < batch; ++k)
+        values[k] = column[i + k * step] - multiplier(i + k * step) * factor;
+      KUFUNC_UNROLL
+      for (int k = 0; k < batch; ++k) column[i + k * step] = values[k];
+    }
+    KUFUNC_DO_NOT_UNROLL
+    for (; i < end; i += step) column[i] -= multiplier(i) * factor;
+  }
+
+  const Crew& crew_;
+  Lines<T> columns_;
+  int n_;
+  int width_;
+  bool is_singular_ = false;
+};
+
+/// The scratch for a matrix and its right-hand sides.
+inline Shape lu_scratch(std::int64_t n, std::int64_t sides) {
+  return lines_shape(n + sides, n + 1);
+}
+
+template <class T>
+struct CrewSolve {
+  template <class Crew, class A, class B, class X, class Work>
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(const Crew& crew, const A& a, const B& b, const X& x,
+                                              const Work& work) const {
+    solve(crew, a, b, [&](int i, int j) { return b(i, j); }, x, work);
+  }
+
+  /// The inverse.
+  template <class Crew, class A, class X, class Work>
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(const Crew& crew, const A& a, const X& x,
+                                              const Work& work) const {
+    solve(crew, a, a, [](int i, int j) { return T(i == j ? 1 : 0); }, x, work);
+  }
+
+  template <class Crew, class A, class B, class Read, class X, class Work>
+  KOKKOS_FORCEINLINE_FUNCTION static void solve(const Crew& crew, const A& a, const B& like,
+                                                const Read& read, const X& x, const Work& work) {
+    const Lines<T> columns = lines_of(work);
+    const int n = a.extent_int(0);
+    transfer(crew, like, read, [&](int i, int j, const T& value) { columns[n + j][i] = value; });
+    CrewLu<T, Crew> lu(crew, a, columns, work.extent_int(0));
+    lu.eliminate([](const T& /*pivot*/, bool /*swaps_rows*/) {});
+    lu.substitute(x);
+  }
+};
+
+template <class T>
+struct CrewDeterminant {
+  template <class Crew, class A, class Work>
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(const Crew& crew, const A& a, T& value,
+                                              const Work& work) const {
+    const Determinant<T> product = of(crew, a, work);
+    if (crew.rank == 0) product.give(value);
+  }
+
+  template <class Crew, class A, class Work>
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(const Crew& crew, const A& a, T& sign,
+                                              RealOf<T>& logarithm, const Work& work) const {
+    const Determinant<T> product = of(crew, a, work);
+    if (crew.rank == 0) product.give(sign, logarithm);
+  }
+
+  template <class Crew, class A, class Work>
+  KOKKOS_FORCEINLINE_FUNCTION static Determinant<T> of(const Crew& crew, const A& a,
+                                                       const Work& work) {
+    Determinant<T> product;
+    CrewLu<T, Crew>(crew, a, lines_of(work), a.extent_int(0))
+        .eliminate([&](const T& pivot, bool swaps_rows) { product.multiply(pivot, swaps_rows); });
+    return product;
+  }
+};
+
+}  // namespace kufunc::detail

@@ -1,0 +1,130 @@
+#include <kufunc/gufunc/detail/slices/team_slices.hpp>
+#include <kufunc/math/op/arithmetic.hpp>
+
+#include "crew.hpp"
+#include "numbers.hpp"
+
+namespace kufunc::detail {
+namespace {
+
+/// A sum of squares that neither overflows nor underflows, in one pass: very large and very small
+/// numbers are scaled, and summed apart (Blue, 1978). Any float's square fits the middle range.
+struct Squares {
+  double small = 0;
+  double middle = 0;
+  double large = 0;
+
+  template <class T>
+  KOKKOS_FORCEINLINE_FUNCTION void add(const T& value) {
+    if constexpr (Complex<T>) {
+      add(value.real());
+      add(value.imag());
+    } else if constexpr (std::same_as<T, float>) {
+      middle += double{value} * value;
+    } else if (Kokkos::abs(value) > 0x1p486) {
+      large += squared_modulus(value * 0x1p-538);
+    } else if (Kokkos::abs(value) < 0x1p-511) {
+      small += squared_modulus(value * 0x1p537);
+    } else {
+      middle += value * value;
+    }
+  }
+
+  KOKKOS_FUNCTION Squares& operator+=(const Squares& other) {
+    small += other.small;
+    middle += other.middle;
+    large += other.large;
+    return *this;
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION double root() const {
+    if (large > 0) return Kokkos::sqrt(large + middle * 0x1p-538 * 0x1p-538) * 0x1p538;
+    if (small > 0) return Kokkos::hypot(Kokkos::sqrt(middle), Kokkos::sqrt(small) * 0x1p-537);
+    return Kokkos::sqrt(middle);
+  }
+};
+
+template <class T>
+struct Norm {
+  template <class X>
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(const X& x, RealOf<T>& length) const {
+    length = static_cast<RealOf<T>>(add_up(x, 0, 1).root());
+  }
+
+  template <class Team, class X>
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(const Team& team, const X& x,
+                                              RealOf<T>& length) const {
+    Squares total;
+    Kokkos::parallel_reduce(
+        Kokkos::TeamThreadRange(team, team.team_size()),
+        [&](int thread, Squares& sum) { sum += add_up(x, thread, team.team_size()); }, total);
+    if (team.team_rank() == 0) length = static_cast<RealOf<T>>(total.root());
+  }
+
+  template <class X>
+  KOKKOS_FORCEINLINE_FUNCTION static Squares add_up(const X& x, int first, int step) {
+    // In blocks, so that rounding errors grow slowly.
+    constexpr std::int64_t block_terms = 256;
+    const std::int64_t length = as_signed(x.extent(0));
+    Squares sum;
+    for (std::int64_t start = first; start < length; start += block_terms * step) {
+      const std::int64_t end = Kokkos::min(length, start + block_terms * step);
+      Squares block;
+      KUFUNC_UNROLL_BY(8)
+      for (std::int64_t i = start; i < end; i += step) block.add(x(i));
+      sum += block;
+    }
+    return sum;
+  }
+};
+
+struct Cross {
+  template <class A, class C>
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(const A& a, const A& b, const C& c) const {
+    // Fused, the two products would round differently, and a x a would not be zero.
+    const op::multiply times;
+    const auto minor = [&](int i, int j) {
+      if constexpr (Complex<typename C::value_type>) {
+        return times(a(i), b(j)) - times(a(j), b(i));
+      } else {
+        return unfused_product(a(i), b(j)) - unfused_product(a(j), b(i));
+      }
+    };
+    c(0) = minor(1, 2);
+    c(1) = minor(2, 0);
+    c(2) = minor(0, 1);
+  }
+};
+
+template <class Space, class T>
+void run_norm(const SliceCall& call) {
+  using Operands = TypeList<VectorCore<const T>, Core<RealOf<T>>>;
+  if constexpr (!RunsOnHost<Space>) {
+    // A long vector gets a team, unless its neighbours interleave with it and are many.
+    constexpr std::int64_t longest_for_a_thread = 128;
+    constexpr std::int64_t slices_to_fill_a_device = 1 << 14;
+    const bool suits_threads = !scatters(call.plan, call.plan.streams[0], call.layouts[0]) &&
+                               call.slice_count() >= slices_to_fill_a_device;
+    if (call.layouts[0].size() > longest_for_a_thread && !suits_threads) {
+      return run_team_slices<Space>(call, SliceBody<Norm<T>, Operands>({}, call));
+    }
+  }
+  run_slices<Space, Operands>(call, Norm<T>{});
+}
+
+}  // namespace
+
+template <class T>
+void run_routine(Vectors routine, const SliceCall& call) {
+  with_kernel_space(call.exec, [&]<class Space>(std::type_identity<Space>) {
+    if (routine == Vectors::norm) return run_norm<Space, T>(call);
+    run_slices<Space, TypeList<Core<const T, 3>, Core<const T, 3>, Core<T, 3>>>(call, Cross{});
+  });
+}
+
+template void run_routine<float>(Vectors, const SliceCall&);
+template void run_routine<double>(Vectors, const SliceCall&);
+template void run_routine<Kokkos::complex<float>>(Vectors, const SliceCall&);
+template void run_routine<Kokkos::complex<double>>(Vectors, const SliceCall&);
+
+}  // namespace kufunc::detail
