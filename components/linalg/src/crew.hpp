@@ -102,6 +102,7 @@ struct CrewSlices {
   SliceLocator<Body::Operands::size> locator;
   Divider crew_size;
   std::int64_t pitch;
+  bool is_in_level_0;
 
   template <class Team>
   KOKKOS_FORCEINLINE_FUNCTION void operator()(const Team& team, const Group& group) const {
@@ -112,7 +113,12 @@ struct CrewSlices {
       slice = 0;
       crew.rank = idle_rank;
     }
-    body(locator(group.first + slice), group.scratch + slice * pitch, crew);
+    const auto data = locator(group.first + slice);
+    if (is_in_level_0) {
+      body(data, in_level_0(group.scratch + slice * pitch), crew);
+    } else {
+      body(data, group.scratch + slice * pitch, crew);
+    }
   }
 };
 
@@ -138,20 +144,21 @@ void run_crews(const SliceCall& call, int threads, const Functor& functor) {
           choose_grouping(scratch_limits<Space>(),
                           {.scratch_bytes = pitch, .most_slices = most_crew_threads / threads},
                           element_count(piece.extents));
-      launch_groups<Kokkos::LaunchBounds<most_crew_threads>>(
+      launch_groups<Kokkos::LaunchBounds<most_crew_threads, 1>>(
           *std::get<const Space*>(call.exec), kernel_label(call.name, "crews"), grouping,
           {threads * static_cast<int>(grouping.group_size), 1},
-          CrewSlices<Body>{body, SliceLocator<Operands::size>(piece), Divider(threads), pitch});
+          CrewSlices<Body>{body, SliceLocator<Operands::size>(piece), Divider(threads), pitch,
+                           grouping.home == ScratchHome::level_0});
     });
   }
 }
 
-/// About one thread for two lines, since fewer and fewer lines are left as a factorisation goes on.
-/// Large matrices leave room for few crews, which then need more threads to hide their waiting.
+/// From a sweep of `solve` on an H100. Each thread has several lines, since fewer and fewer lines
+/// are left as a factorisation goes on. Large matrices leave room for few crews, which then need
+/// more threads to hide their waiting.
 inline int crew_size(std::int64_t lines) {
-  if (const char* t = std::getenv("TUNE_CREW")) return std::atoi(t);
   const auto wanted = static_cast<unsigned>(
-      std::clamp<std::int64_t>(lines > 24 ? lines - 1 : lines / 3, 1, most_crew_threads));
+      std::clamp<std::int64_t>(lines > 26 ? lines * 3 / 5 : lines / 3, 1, most_crew_threads));
   return static_cast<int>(std::bit_ceil(wanted));
 }
 

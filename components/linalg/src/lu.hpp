@@ -64,8 +64,7 @@ class LuDispatch {
     const auto unrolled = [&]<int N>(std::integral_constant<int, N>) {
       run_slices<Space, TypeList<Core<const T, N, N>, In, Out>>(call, UnrolledSolve<T, N>{});
     };
-    if (!std::getenv("TUNE_CREW") && sides <= most_unrolled_sides &&
-        unroll<largest_unrolled_solve>(order(call), unrolled))
+    if (sides <= most_unrolled_sides && unroll<largest_unrolled_solve>(order(call), unrolled))
       return;
     share<In, In, Out>(call, sides, CrewSolve<T>{});
   }

@@ -8,6 +8,17 @@
 // selects, because an index known only at run time would move the matrix to memory.
 namespace kufunc::detail {
 
+/// By value: a choice between two elements would be one between their addresses.
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION T choose(bool takes_first, T first, T second) {
+  if constexpr (Complex<T>) {
+    return {choose(takes_first, first.real(), second.real()),
+            choose(takes_first, first.imag(), second.imag())};
+  } else {
+    return takes_first ? first : second;
+  }
+}
+
 template <class T, int N>
 class UnrolledLu {
  public:
@@ -47,8 +58,8 @@ class UnrolledLu {
     const T top = column[K];
     KUFUNC_UNROLL
     for (int i = K + 1; i < N; ++i) {
-      column[K] = i == pivots_[K] ? column[i] : column[K];
-      column[i] = i == pivots_[K] ? top : column[i];
+      column[K] = choose(i == pivots_[K], column[i], column[K]);
+      column[i] = choose(i == pivots_[K], top, column[i]);
     }
   }
 

@@ -39,8 +39,9 @@ KOKKOS_FORCEINLINE_FUNCTION int exponent_of_columns(const A& a, int first, int l
 
 /// Leaves R in the upper triangle of `a`, and in `q` as many columns of Q as it has. `tau` is as
 /// long as a row of `a`, and `spare` as a row of either.
-KOKKOS_INLINE_FUNCTION void factor_qr(const WorkMatrix& a, const WorkMatrix& q,
-                                      const WorkVector& tau, const WorkVector& spare) {
+[[gnu::noinline]] KOKKOS_INLINE_FUNCTION void factor_qr(const WorkMatrix& a, const WorkMatrix& q,
+                                                        const WorkVector& tau,
+                                                        const WorkVector& spare) {
   namespace batched = KokkosBatched;
   const int m = a.extent_int(0);
   const Kokkos::pair<int, int> steps(0, Kokkos::min(m, a.extent_int(1)));

@@ -37,7 +37,8 @@ struct SvdWork {
   WorkVector tau;
   WorkVector spare;
 
-  KOKKOS_FUNCTION bool try_kokkos_kernels() const {
+  // Out of line, so that these are compiled once for all kernels.
+  [[gnu::noinline]] KOKKOS_FUNCTION bool try_kokkos_kernels() const {
     // Two or three iterations for each value are usual.
     const int most_iterations = 8 + 8 * values.extent_int(0);
     const double negligible = Kokkos::Experimental::epsilon_v<double> / 16;
@@ -58,9 +59,11 @@ struct SvdWork {
            has_unit_columns(transposed(vt));
   }
 
-  KOKKOS_FUNCTION bool try_jacobi() const {
-    if (a.extent(0) >= a.extent(1)) return jacobi_svd(a, u, values, transposed(vt), tau, spare);
-    return jacobi_svd(transposed(a), transposed(vt), values, u, tau, spare);
+  [[gnu::noinline]] KOKKOS_FUNCTION bool try_jacobi() const {
+    const bool is_tall = a.extent(0) >= a.extent(1);
+    const WorkMatrix v = transposed(vt);
+    return jacobi_svd(is_tall ? a : transposed(a), is_tall ? u : v, values, is_tall ? v : u, tau,
+                      spare);
   }
 
   /// Returns whether there is an answer.

@@ -28,10 +28,3 @@
 #else
 #define KUFUNC_INDEPENDENT_ITERATIONS
 #endif
-
-/// Kokkos hands out team scratch as a generic pointer; shared-memory instructions are cheaper.
-#if defined(__CUDA_ARCH__)
-#define KUFUNC_ASSUME_SHARED(pointer) __builtin_assume(__isShared(pointer))
-#else
-#define KUFUNC_ASSUME_SHARED(pointer) static_cast<void>(pointer)
-#endif

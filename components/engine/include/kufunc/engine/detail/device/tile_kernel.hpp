@@ -78,9 +78,8 @@ class TileKernel<B, IndexedTuple<std::index_sequence<I...>, In...>,
   template <class Team>
   KOKKOS_FORCEINLINE_FUNCTION void operator()(const Team& team) const {
     constexpr int level = scratch_level<typename Team::execution_space>;
-    auto* const scratch = static_cast<std::byte*>(
-        team.team_scratch(level).get_shmem_aligned(scratch_bytes_, scratch_alignment));
-    KUFUNC_ASSUME_SHARED(scratch);
+    auto* const scratch = in_level_0(static_cast<std::byte*>(
+        team.team_scratch(level).get_shmem_aligned(scratch_bytes_, scratch_alignment)));
     const Tile tile = locate(static_cast<std::uint32_t>(team.league_rank()));
     const auto threads = Kokkos::TeamThreadRange(team, std::uint32_t{team_threads});
     Kokkos::parallel_for(threads,

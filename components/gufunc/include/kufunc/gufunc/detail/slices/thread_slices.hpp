@@ -51,9 +51,12 @@ class ThreadSlices<Body, TypeList<C...>, std::index_sequence<I...>> {
     std::int64_t place = 0;
     (work.template stage<I, C>(plan, call.layouts[I], staged[I] * grouping.group_size, place), ...);
     grouping.staged_bytes = divide_up(place, scratch_boundary) * scratch_boundary;
+    // Threads without a slice only help to move data, and hold registers that other teams could
+    // use.
+    const int threads = grouping.group_size > slice_threads / 2 ? slice_threads : slice_threads / 2;
     launch_groups<Kokkos::LaunchBounds<slice_threads>>(
-        exec, kernel_label(call.name, place > 0 ? "staged" : "direct"), grouping,
-        {slice_threads, 1}, work);
+        exec, kernel_label(call.name, place > 0 ? "staged" : "direct"), grouping, {threads, 1},
+        work);
   }
 
   template <class Team>

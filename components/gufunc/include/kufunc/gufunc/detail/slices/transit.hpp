@@ -61,8 +61,7 @@ class Transit {
   KOKKOS_FORCEINLINE_FUNCTION void move(const Team& team, const Group& group,
                                         const Locate& locate) const {
     if (!is_staged()) return;
-    auto* const staged = reinterpret_cast<T*>(staged_slice(group, 0));
-    KUFUNC_ASSUME_SHARED(staged);
+    auto* const staged = in_level_0(reinterpret_cast<T*>(staged_slice(group, 0)));
     const auto rank = static_cast<std::uint32_t>(team.team_rank());
     const auto threads = static_cast<std::uint32_t>(team.team_size());
     const std::uint32_t count = group.size * size_;

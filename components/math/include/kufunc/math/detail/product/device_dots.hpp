@@ -100,17 +100,31 @@ class DeviceDots {
         0;
     const int packets = a_step_ == 1 && b_step_ == 1 && are_aligned ? length / width : 0;
 
+    return add_packets<width>(a, 1, b, 1, lane, packets) +
+           add_packets<1>(a, a_step_, b, b_step_, packets * width + lane, length);
+  }
+
+  /// A lane loads a whole batch before it multiplies, so that the loads are in flight together.
+  template <int Width>
+  KOKKOS_FORCEINLINE_FUNCTION Sum add_packets(const T* a, std::int64_t a_step, const T* b,
+                                              std::int64_t b_step, int first, int end) const {
+    using Terms = Packet<T, Width>;
+    constexpr int batch = sizeof(Terms) <= 4 ? 8 : 4;
     Sum sum{};
-    KUFUNC_UNROLL_BY(4)
-    for (int i = lane; i < packets; i += lanes_) {
-      const auto x = reinterpret_cast<const Packet<T, width>*>(a)[i];
-      const auto y = reinterpret_cast<const Packet<T, width>*>(b)[i];
+    for (; first < end; first += batch * lanes_) {
+      Kokkos::Array<Terms, batch> x{};
+      Kokkos::Array<Terms, batch> y{};
       KUFUNC_UNROLL
-      for (int k = 0; k < width; ++k) sum += term(x.get(k), conjugates_) * term(y.get(k));
-    }
-    KUFUNC_UNROLL_BY(8)
-    for (int k = packets * width + lane; k < length; k += lanes_) {
-      sum += term(a[k * a_step_], conjugates_) * term(b[k * b_step_]);
+      for (int k = 0; k < batch; ++k) {
+        const int i = first + k * lanes_;
+        if (i >= end) continue;
+        x[k] = reinterpret_cast<const Terms*>(a)[i * a_step];
+        y[k] = reinterpret_cast<const Terms*>(b)[i * b_step];
+      }
+      KUFUNC_UNROLL
+      for (int k = 0; k < batch * Width; ++k) {
+        sum += term(x[k / Width].get(k % Width), conjugates_) * term(y[k / Width].get(k % Width));
+      }
     }
     return sum;
   }

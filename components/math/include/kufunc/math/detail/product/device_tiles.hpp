@@ -70,9 +70,8 @@ class DeviceTiles {
   template <class Team>
   KOKKOS_FORCEINLINE_FUNCTION void operator()(const Team& team) const {
     constexpr int level = scratch_level<typename Team::execution_space>;
-    auto* const scratch = static_cast<T*>(
-        team.team_scratch(level).get_shmem_aligned(tiling_.elements * sizeof(T), scratch_boundary));
-    KUFUNC_ASSUME_SHARED(scratch);
+    auto* const scratch = in_level_0(static_cast<T*>(team.team_scratch(level).get_shmem_aligned(
+        tiling_.elements * sizeof(T), scratch_boundary)));
     const Tile tile = locate(static_cast<std::uint32_t>(team.league_rank()));
 
     // One round on a device; a smaller team takes its patches in turns.

@@ -41,7 +41,8 @@ struct ProductDispatcher {
   template <class T, class Space>
   static void run_on_device(const Space& exec, const SliceCall& call, const Product& product) {
     // Up to here a whole team's slices fit in scratch.
-    constexpr std::int64_t most_bytes_for_a_thread = 304;
+    const std::int64_t most_bytes_for_a_thread =
+        std::getenv("TUNE_BYTES") ? std::atoi(std::getenv("TUNE_BYTES")) : 304;
     if (call.elements_per_slice() * as_signed(sizeof(T)) <= most_bytes_for_a_thread &&
         product.depth > 0) {
       return launch_small<T>(exec, call);

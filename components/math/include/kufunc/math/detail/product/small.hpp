@@ -14,7 +14,7 @@ struct SmallProduct {
     constexpr bool has_columns = B::rank() == 2;
     using T = A::non_const_value_type;
     for (int i = 0; i < (has_rows ? a.extent_int(0) : 1); ++i) {
-      for (int j = 0; j < b.extent_int(1); ++j) {
+      for (int j = 0; j < (has_columns ? b.extent_int(1) : 1); ++j) {
         SumOf<T> sum{};
         for (int k = 0; k < b.extent_int(0); ++k) {
           sum +=
