@@ -6,6 +6,7 @@
 #include <kufunc/gufunc/detail/front_end.hpp>
 #include <kufunc/gufunc/options.hpp>
 #include <kufunc/gufunc/signature.hpp>
+#include <kufunc/ufunc/detail/erased_ufunc.hpp>
 #include <kufunc/ufunc/vectorize.hpp>
 
 #include <concepts>
