@@ -1,0 +1,240 @@
+// matmul, matvec, vecmat and vecdot against a naive reference.
+#include <kufunc/engine/workspace.hpp>
+#include <kufunc/math/products.hpp>
+
+#include <catch2/catch_template_test_macros.hpp>
+#include <catch2/catch_test_macros.hpp>
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <future>
+#include <string>
+#include <vector>
+
+#include "device_kernel.hpp"
+#include "gufuncs.hpp"
+#include "stacks.hpp"
+#include "support/errors.hpp"
+#include "support/recorder.hpp"
+#include "support/spaces.hpp"
+
+namespace kufunc::test {
+namespace {
+
+using Complex = Kokkos::complex<double>;
+
+template <int RankA, int RankB>
+struct DeviceProduct {
+  static constexpr bool is_dispatcher = true;
+
+  template <class Space, class T>
+  static void run(const detail::SliceCall& call) {
+    detail::ProductDispatcher<RankA, RankB>::template run_on_device<detail::ProductElement<T>>(
+        instance_for<Space>(call), call, detail::product_of(call));
+  }
+};
+
+struct ProductSizes {
+  std::int64_t rows, depth, columns;
+};
+
+/// Each case aims at one strategy, or at an edge between two.
+ProductSizes random_sizes(Random& random) {
+  const auto up_to = [&](std::int64_t most) { return random.between(1, most); };
+  const std::int64_t side = random.between(2, 4);
+  switch (random.between(0, 9)) {
+    case 0: return {side, side, side};
+    case 1: return {up_to(5), up_to(5), up_to(5)};
+    case 2: return {up_to(12) - 1, up_to(4) - 1, up_to(12) - 1};
+    case 3: return {up_to(3), random.between(1000, 40'000), up_to(3)};
+    case 4: return {random.between(60, 140), up_to(12), random.between(60, 140)};
+    case 5: return {up_to(40), random.between(60, 700), up_to(40)};
+    case 6: return {up_to(1500), up_to(40), up_to(4)};
+    case 7: return {up_to(4), up_to(40), up_to(1500)};
+    default: return {up_to(24), up_to(24), up_to(24)};
+  }
+}
+
+constexpr int loop_rank = 2;
+
+/// Padded to one rank, so that one instantiation serves all.
+template <class T, int CoreRank, class Memory>
+auto typed_stack(const Arena<Memory>& arena, const Placement& array) {
+  constexpr int rank = loop_rank + CoreRank;
+  const Shape padding = Shape::filled(rank - array.shape.rank(), 1);
+  return AnyView<Memory>(arena.data(array), array.type.dtype, joined(padding, array.shape),
+                         joined(padding, array.strides))
+      .template as<T, rank>();
+}
+
+template <class Memory>
+struct ProductCase {
+  DType dtype;
+  bool has_rows;
+  bool has_columns;
+  void (*call)(const Arena<Memory>&, const Stacks&);
+};
+
+template <class Memory>
+void check_product_case(const ProductCase<Memory>& product, const Strategies& strategies) {
+  CAPTURE(to_string(product.dtype));
+  Strategies reached;
+  const bool ran_all = for_each_seed(100, [&](Random& random) {
+    const ProductSizes sizes = random_sizes(random);
+    const Shape rows = product.has_rows ? Shape{sizes.rows} : Shape{};
+    const Shape columns = product.has_columns ? Shape{sizes.columns} : Shape{};
+    const auto n = static_cast<std::size_t>(element_count(rows));
+    const auto m = static_cast<std::size_t>(element_count(columns));
+    const auto depth = static_cast<std::size_t>(sizes.depth);
+    const auto elements = static_cast<std::int64_t>((n + m) * depth + n * m + 4);
+    const Stacks stacks = random_stacks(random, random_loop(random, loop_rank, 20'000 / elements),
+                                        {{product.dtype, joined(rows, {sizes.depth})},
+                                         {product.dtype, joined({sizes.depth}, columns)},
+                                         {product.dtype, joined(rows, columns)}},
+                                        2);
+    INFO(to_string(stacks));
+    const Bytes expected = expected_stacks(stacks, [&](Slices& slices) {
+      for (std::size_t at = 0; at < n * m; ++at) {
+        Number sum = 0;
+        for (std::size_t k = 0; k < depth; ++k) {
+          const Number a = slices[0][at / m * depth + k];
+          sum += (product.has_rows ? a : std::conj(a)) * slices[1][k * m + at % m];
+        }
+        slices[2][at] = sum;
+      }
+    });
+    const Arena<Memory> arena(stacks);
+    reached.merge(kernel_steps(record([&] { product.call(arena, stacks); }), "product"));
+    REQUIRE(arena.first_difference(expected) == -1);
+  });
+  CAPTURE(reached);
+  if (ran_all) CHECK(std::ranges::includes(reached, strategies));
+}
+
+template <class Space, class T, int RankA, int RankB, class Function>
+void call_product(const Arena<typename Space::memory_space>& arena, const Stacks& stacks) {
+  Function(detail::Name("product"), {})(
+      Space{}, typed_stack<T, RankA>(arena, stacks.arrays[0]),
+      typed_stack<T, RankB>(arena, stacks.arrays[1]),
+      out(typed_stack<T, RankA + RankB - 2>(arena, stacks.arrays[2])));
+}
+
+/// Checks the built-in and, on one host space, the kernels that it would run on a device.
+template <class Space, class T, class Form, int RankA, int RankB, class Loops>
+void check_product(const Gufunc<Form, detail::ProductDispatcher<RankA, RankB>, Loops>& built_in) {
+  using BuiltIn = Gufunc<Form, detail::ProductDispatcher<RankA, RankB>, Loops>;
+  using OnDevice = Gufunc<Form, DeviceProduct<RankA, RankB>, detail::TypeList<void(T, T, T&)>>;
+  INFO(built_in.name());
+  Strategies on_host{"dots"};
+  Strategies on_device{"staged", "dots", "parts"};
+  if (std::is_floating_point_v<T>) on_host.insert("slices");
+  if (RankA == 2 && RankB == 2) {
+    on_host.insert("tiles");
+    on_device.insert("tiles");
+  }
+
+  ProductCase<typename Space::memory_space> product{dtype_of<T>, RankA == 2, RankB == 2,
+                                                    &call_product<Space, T, RankA, RankB, BuiltIn>};
+  check_product_case(product, is_host<Space> ? on_host : on_device);
+  if constexpr (std::same_as<Space, Kokkos::DefaultHostExecutionSpace>) {
+    product.call = &call_product<Space, T, RankA, RankB, OnDevice>;
+    check_product_case(product, on_device);
+  }
+}
+
+TEMPLATE_LIST_TEST_CASE("random products of matrices", "[property]", ExecutionSpaces) {
+  check_product<TestType, double>(matmul);
+  check_product<TestType, Complex>(matmul);
+  check_product<TestType, std::int8_t>(matmul);
+  check_product<TestType, bool>(matmul);
+  check_product<TestType, float16>(matmul);
+}
+
+TEMPLATE_LIST_TEST_CASE("random products with vectors", "[property]", ExecutionSpaces) {
+  check_product<TestType, Complex>(matvec);
+  check_product<TestType, float>(matvec);
+  check_product<TestType, Complex>(vecmat);
+  check_product<TestType, double>(vecmat);
+  check_product<TestType, Complex>(vecdot);
+  check_product<TestType, float>(vecdot);
+}
+
+TEMPLATE_LIST_TEST_CASE("matmul takes vectors, and conjugates none", "", ExecutionSpaces) {
+  using Values = std::vector<Complex>;
+  const TestType exec;
+  const Complex i(0, 1);
+  const auto v = make_vector<TestType, Complex>("v", {i, 2});
+  const auto a = make_view<TestType, Complex>("a", {1, 2, 3, i}, 2, 2);
+
+  const auto right = matmul(exec, a, v);
+  const auto left = matmul(exec, v, a);
+  const auto both = matmul(exec, v, v);
+  static_assert(decltype(right)::rank() == 1 && decltype(left)::rank() == 1);
+  static_assert(decltype(both)::rank() == 0);
+  CHECK(read_back(right) == Values{{4, 1}, {0, 5}});
+  CHECK(read_back(left) == Values{{6, 1}, {0, 4}});
+  CHECK(read_back(both) == Values{3});
+  CHECK(read_back(vecdot(exec, v, v)) == Values{5});
+}
+
+TEMPLATE_LIST_TEST_CASE("matmul may write over its own input", "", ExecutionSpaces) {
+  const auto a = make_view<TestType, double>("a", {1, 2, 3, 4}, 2, 2);
+  matmul(TestType{}, a, a, out(a));
+  CHECK(read_back(a) == Doubles{7, 10, 15, 22});
+}
+
+TEMPLATE_LIST_TEST_CASE("a product of no terms is zero", "", ExecutionSpaces) {
+  const auto a = make_filled<TestType>("a", 1.0, 2, 0);
+  const auto b = make_filled<TestType>("b", 1.0, 0, 3);
+  const auto c = make_filled<TestType>("c", 7.0, 2, 3);
+  CHECK_ERROR(ShapeError,
+              "matmul: argument 1 (\"a\") has shape (2, 0), so its dimension k is 2, but in "
+              "(n?,k),(k,m?)->(n?,m?) it must be 0",
+              matmul(TestType{}, a, a, out(c)));
+  CHECK(read_back(c) == repeated(6, 7.0));
+  matmul(TestType{}, a, b, out(c));
+  CHECK(read_back(c) == repeated(6, 0.0));
+}
+
+/// Cuts a long dot into parts, whose sums pass through the workspace.
+template <class Space>
+AnyUfunc<Space> device_vecdot() {
+  return entry_of<Space>(
+      guvectorize<"(n),(n)->()", void(float, float, float&)>("vecdot", DeviceProduct<1, 1>{}));
+}
+
+TEMPLATE_LIST_TEST_CASE("a workspace is kept until it is released", "", ExecutionSpaces) {
+  const auto exec = new_instance<TestType>();
+  const auto entry = device_vecdot<TestType>();
+  const auto x = make_filled<TestType>("x", 1.F, 50'000);
+  const auto sum = make_filled<TestType>("sum", 0.F);
+  const auto call = [&] { entry(exec, {x, x}, {.out = {sum}}); };
+  for (int round = 0; round < 2; ++round) {
+    release_workspace(exec);
+    CHECK(labels(record(call).allocations) == Labels{"kufunc::workspace"});
+    const Events again = record(call);
+    CHECK(labels(again.allocations) == Labels{});
+    CHECK(labels(again.fences) == Labels{});
+  }
+  CHECK(read_back(sum) == std::vector{50'000.F});
+}
+
+TEMPLATE_LIST_TEST_CASE("host threads do not share a workspace", "", ExecutionSpaces) {
+  constexpr int rounds = 100;
+  const auto entry = device_vecdot<TestType>();
+  const auto work = [&](const TestType& exec, float value) {
+    const auto x = make_filled<TestType>("x", value, 50'000);
+    const auto sums = make_filled<TestType>("sums", 0.F, rounds);
+    for (int i = 0; i < rounds; ++i) entry(exec, {x, x}, {.out = {select(sums, 0, i)}});
+    return read_back(sums) == repeated(rounds, 50'000 * value * value);
+  };
+  // Two threads share the default instance, and one has its own.
+  std::array threads{std::async(std::launch::async, work, TestType{}, 1.F),
+                     std::async(std::launch::async, work, TestType{}, 2.F),
+                     std::async(std::launch::async, work, new_instance<TestType>(), 3.F)};
+  for (auto& thread : threads) CHECK(thread.get());
+}
+
+}  // namespace
+}  // namespace kufunc::test
