@@ -176,7 +176,7 @@ TEMPLATE_LIST_TEST_CASE("no_copy says why a gufunc would copy", "", ExecutionSpa
   check("argument 0 (\"x\")" + backward, flip(x, 0), result);
   check("argument 0 (\"x\")" + backward, broadcast_to(select(x, 0, 0), 3), result);
   check("output 0 (\"result\")" + backward, x, flip(result, 0));
-  check("argument 0 (\"x\") overlaps output 0 (\"x\")", x, slice(x, 0, 0, 2));
+  check(R"(argument 0 ("x") overlaps output 0 ("x"))", x, slice(x, 0, 0, 2));
   check("argument 0 (\"bytes\") is int8, not the loop's int32",
         make_filled<TestType, std::int8_t>("bytes", 1, 3), result);
   if (has_device) {

@@ -4,6 +4,7 @@
 
 #include <catch2/catch_template_test_macros.hpp>
 #include <catch2/catch_test_macros.hpp>
+#include <catch2/matchers/catch_matchers_container_properties.hpp>
 
 #include <algorithm>
 #include <array>
@@ -214,8 +215,8 @@ TEMPLATE_LIST_TEST_CASE("a workspace is kept until it is released", "", Executio
     release_workspace(exec);
     CHECK(labels(record(call).allocations) == Labels{"kufunc::workspace"});
     const Events again = record(call);
-    CHECK(labels(again.allocations) == Labels{});
-    CHECK(labels(again.fences) == Labels{});
+    CHECK_THAT(labels(again.allocations), Catch::Matchers::IsEmpty());
+    CHECK_THAT(labels(again.fences), Catch::Matchers::IsEmpty());
   }
   CHECK(read_back(sum) == std::vector{50'000.F});
 }

@@ -1,6 +1,7 @@
 // What an application may rely on, as Kokkos Tools sees it.
 #include <catch2/catch_template_test_macros.hpp>
 #include <catch2/catch_test_macros.hpp>
+#include <catch2/matchers/catch_matchers_container_properties.hpp>
 
 #include <cstdint>
 #include <string>
@@ -30,8 +31,8 @@ std::string lone_kernel(const Space& exec, const Call& call) {
   const Events events = record(call);
   REQUIRE(events.kernels.size() == 1);
   CHECK(events.kernels[0].device_id == device_id(exec));
-  CHECK(labels(events.allocations) == Labels{});
-  CHECK(labels(events.fences) == Labels{});
+  CHECK_THAT(labels(events.allocations), Catch::Matchers::IsEmpty());
+  CHECK_THAT(labels(events.fences), Catch::Matchers::IsEmpty());
   CHECK(events.deep_copies.empty());
   return events.kernels[0].label;
 }
@@ -70,9 +71,9 @@ TEMPLATE_LIST_TEST_CASE("an empty gufunc call does nothing", "", ExecutionSpaces
   const auto none = make_filled<TestType>("none", 1, 0, 3);
   const auto far = make_filled<FarMemory<TestType>, short>("far", 1, 3);
   const Events events = record([&] { cross(TestType{}, none, far, out(none)); });
-  CHECK(labels(events.kernels) == Labels{});
-  CHECK(labels(events.allocations) == Labels{});
-  CHECK(labels(events.fences) == Labels{});
+  CHECK_THAT(labels(events.kernels), Catch::Matchers::IsEmpty());
+  CHECK_THAT(labels(events.allocations), Catch::Matchers::IsEmpty());
+  CHECK_THAT(labels(events.fences), Catch::Matchers::IsEmpty());
 }
 
 TEMPLATE_LIST_TEST_CASE("a gufunc's copies are labelled and unstretched", "", ExecutionSpaces) {

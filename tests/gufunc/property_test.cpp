@@ -134,7 +134,8 @@ template <class Space>
 void check_mixes(const AnyUfunc<Space>& entry, const Strategies& strategies) {
   Strategies reached;
   const bool ran_all = for_each_seed(300, [&](Random& random) {
-    const Stacks stacks = random_mix(random, entry.signature() == frozen_mix.signature());
+    const Stacks stacks =
+        random_mix(random, entry.signature() == decltype(frozen_mix)::signature());
     INFO(to_string(stacks));
     const Events events = record([&] {
       if (random.one_in(6)) return check_mix<FarMemory<Space>>(random, entry, stacks, true);
