@@ -18,12 +18,19 @@ kufunc_extend_header(KokkosCore_Config_FwdBackend.hpp "#include <fwd/Kokkos_Fwd_
 kufunc_extend_header(KokkosCore_Config_SetupBackend.hpp "#include <setup/Kokkos_Setup_Cuda.hpp>")
 
 # Compiles the sources of a host target again, as one unit, with that target's flags.
+# A second argument matches sources to leave out.
 # No ccache: it would hash only nvcc's device pass.
 function(kufunc_compile_with_nvcc target)
   get_target_property(folder ${target} SOURCE_DIR)
   get_target_property(sources ${target} SOURCES)
   list(FILTER sources INCLUDE REGEX "\\.cpp$")
+  if(ARGN)
+    list(FILTER sources EXCLUDE REGEX "${ARGN}")
+  endif()
   set(system "${overlay};$<TARGET_PROPERTY:Kokkos::kokkos,INTERFACE_INCLUDE_DIRECTORIES>")
+  if(target STREQUAL "kufunc_linalg")
+    list(APPEND system "$<TARGET_PROPERTY:${kufunc_kernels_target},INTERFACE_INCLUDE_DIRECTORIES>")
+  endif()
   set(includes "$<TARGET_PROPERTY:${target},INCLUDE_DIRECTORIES>")
   set(definitions "$<TARGET_PROPERTY:${target},COMPILE_DEFINITIONS>")
 
@@ -57,5 +64,5 @@ add_custom_target(kufunc_cuda_check)
 get_property(components GLOBAL PROPERTY KUFUNC_COMPILED_COMPONENTS)
 list(REMOVE_ITEM components kufunc_builtins) # tests/cuda/builtins.cpp stands in for it
 foreach(target IN LISTS components ITEMS kufunc_cuda_kernels ocean)
-  kufunc_compile_with_nvcc(${target})
+  kufunc_compile_with_nvcc(${target} "/lu_(float32|complex)") # lu_float64 stands in for these
 endforeach()

@@ -33,7 +33,7 @@ TEMPLATE_LIST_TEST_CASE("shapes that do not fit a signature are refused", "", Ex
   CHECK_ERROR(ShapeError, unequal, inner(TestType{}, a, b, out(result)));
   CHECK_ERROR(ShapeError, unequal, dot.resolve({a, b}));
   CHECK_ERROR(ShapeError,
-              "cross: argument 0 (\"b\") has shape (2, 1), so its dimension 3 is 1, but in "
+              "cross: argument 0 (\"b\") has shape (2, 1), so its extent along axis 1 is 1, but in "
               "(3),(3)->(3) it must be 3",
               cross.resolve(b, a));
   CHECK_ERROR(ShapeError,

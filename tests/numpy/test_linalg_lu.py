@@ -97,7 +97,9 @@ class Determinants(MatrixTest):
         for dtype, n in self.cases(sizes=[4, 12]):
             large = 2.0 ** (np.finfo(dtype).maxexp - 8)
             for values in ([large, 1 / large], [1 / large, large]):
-                self.assertEqual(self.call("det", np.diag(np.repeat(values, n // 2)).astype(dtype)), 1)
+                self.assertEqual(
+                    self.call("det", np.diag(np.repeat(values, n // 2)).astype(dtype)), 1
+                )
             sign, logarithm = self.call("slogdet", np.eye(n, dtype=dtype) * large)
             self.assertEqual(sign, 1)
             np.testing.assert_allclose(logarithm, n * np.log(large), self.tolerance)

@@ -13,6 +13,6 @@ add_test(
     ${CMAKE_COMMAND} -Dbuild=${PROJECT_BINARY_DIR} -Dscratch=${CMAKE_CURRENT_BINARY_DIR}/scratch
     -Dgenerator=${CMAKE_GENERATOR} -Dsettings=${settings}
     -Dhas_builtins=$<TARGET_EXISTS:kufunc_builtins> -Dhas_command=$<TARGET_EXISTS:kufunc_cli>
-    -P ${CMAKE_CURRENT_SOURCE_DIR}/run.cmake)
+    -Dhas_linalg=$<TARGET_EXISTS:kufunc_linalg> -P ${CMAKE_CURRENT_SOURCE_DIR}/run.cmake)
 set_tests_properties("an installed and moved package builds and runs a consumer"
                      PROPERTIES LABELS package)

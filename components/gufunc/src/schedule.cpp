@@ -146,11 +146,13 @@ void Schedule::bind(std::size_t i) {
     if (bound == CoreSizes::unknown && extent >= core.offset) bound = extent - core.offset;
     if (bound != CoreSizes::unknown && bound + core.offset == extent) continue;
 
+    const bool is_frozen = cores_.dimensions[core.dimension].frozen > 0;
+    const std::string which = is_frozen ? concat("extent along axis ", axes[k])
+                                        : concat("dimension ", spell(cores_, core));
     const std::string wanted = bound == CoreSizes::unknown ? concat("at least ", core.offset)
                                                            : concat(bound + core.offset);
-    throw ShapeError(concat(call_.name, ": ", subject(i), " has shape ", shape,
-                            ", so its dimension ", spell(cores_, core), " is ", extent, ", but in ",
-                            cores_.text, " it must be ", wanted));
+    throw ShapeError(concat(call_.name, ": ", subject(i), " has shape ", shape, ", so its ", which,
+                            " is ", extent, ", but in ", cores_.text, " it must be ", wanted));
   }
 }
 

@@ -3,6 +3,7 @@
 #include <array>
 
 #include "lu_crew.hpp"
+#include "lu_kernels.hpp"
 #include "lu_unrolled.hpp"
 
 // Picks the kernel for `solve`, `inv`, `det` and `slogdet`.
@@ -31,22 +32,20 @@ class LuDispatch {
   static constexpr int largest_unrolled_solve = Real<T> ? 8 : largest_unrolled;
   static constexpr int most_unrolled_sides = 8;
 
-  static std::int64_t order(const SliceCall& call) { return call.layouts[0].extents[0]; }
+  // On a host, a crew of one beats Kokkos Kernels below this size. On a device a crew always does.
+  static constexpr int smallest_for_kokkos_kernels = 64;
 
-  /// Calls `run(n as a constant)` if n is from 2 to `Largest`, and returns whether it did.
-  template <int Largest, class Run>
-  static bool unroll(std::int64_t n, const Run& run) {
-    if constexpr (Largest < 2) {
-      return false;
-    } else {
-      if (n != Largest) return unroll<Largest - 1>(n, run);
-      run(std::integral_constant<int, Largest>{});
-      return true;
-    }
-  }
+  static std::int64_t order(const SliceCall& call) { return call.layouts[0].extents[0]; }
 
   template <class... Operands, class Functor>
   static void share(const SliceCall& call, std::int64_t sides, const Functor& functor) {
+    if constexpr (RunsOnHost<Space>) {
+      if (const std::int64_t n = order(call); n >= smallest_for_kokkos_kernels) {
+        const std::array<Shape, 2> scratch{{{n, n}, {n}}};
+        return run_slices<Space, TypeList<Operands...>, TypeList<Out, VectorCore<int>>>(
+            with_scratch(call, scratch), KernelsRoutines<T>{});
+      }
+    }
     const std::array scratch{lu_scratch(order(call), sides)};
     run_crews<Space, TypeList<Operands...>, TypeList<Out>>(with_scratch(call, scratch),
                                                            crew_size(scratch[0][0]), functor);
@@ -64,7 +63,7 @@ class LuDispatch {
     const auto unrolled = [&]<int N>(std::integral_constant<int, N>) {
       run_slices<Space, TypeList<Core<const T, N, N>, In, Out>>(call, UnrolledSolve<T, N>{});
     };
-    if (sides <= most_unrolled_sides && unroll<largest_unrolled_solve>(order(call), unrolled))
+    if (sides <= most_unrolled_sides && with_frozen<largest_unrolled_solve>(order(call), unrolled))
       return;
     share<In, In, Out>(call, sides, CrewSolve<T>{});
   }
@@ -74,7 +73,7 @@ class LuDispatch {
       run_slices<Space, TypeList<Core<const T, N, N>, Core<T, N, N>>>(call,
                                                                       UnrolledInverse<T, N>{});
     };
-    if (!unroll<largest_unrolled>(order(call), unrolled))
+    if (!with_frozen<largest_unrolled>(order(call), unrolled))
       share<In, Out>(call, order(call), CrewSolve<T>{});
   }
 
@@ -84,7 +83,7 @@ class LuDispatch {
       run_slices<Space, TypeList<Core<const T, N, N>, Results...>>(call,
                                                                    UnrolledDeterminant<T, N>{});
     };
-    if (!unroll<largest_unrolled>(order(call), unrolled))
+    if (!with_frozen<largest_unrolled>(order(call), unrolled))
       share<In, Results...>(call, 0, CrewDeterminant<T>{});
   }
 };

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <kufunc/engine/detail/hints.hpp>
+#include <kufunc/engine/detail/word.hpp>
 
 #include "determinant.hpp"
 
@@ -8,14 +9,17 @@
 // selects, because an index known only at run time would move the matrix to memory.
 namespace kufunc::detail {
 
-/// By value: a choice between two elements would be one between their addresses.
+/// By a mask, since a host makes `?:` a branch, and mispredicts it.
 template <class T>
 KOKKOS_FORCEINLINE_FUNCTION T choose(bool takes_first, T first, T second) {
   if constexpr (Complex<T>) {
     return {choose(takes_first, first.real(), second.real()),
             choose(takes_first, first.imag(), second.imag())};
   } else {
-    return takes_first ? first : second;
+    using Bits = UnsignedOfSize<sizeof(T)>;
+    const auto other = Kokkos::bit_cast<Bits>(second);
+    return Kokkos::bit_cast<T>(other ^
+                               ((Kokkos::bit_cast<Bits>(first) ^ other) & (Bits{0} - takes_first)));
   }
 }
 
@@ -78,9 +82,9 @@ class UnrolledLu {
     RealOf<T> largest = rough_modulus(column[K]);
     KUFUNC_UNROLL
     for (int i = K + 1; i < N; ++i) {
-      const bool is_larger = rough_modulus(column[i]) > largest;
-      pivot = is_larger ? i : pivot;
-      largest = is_larger ? rough_modulus(column[i]) : largest;
+      const RealOf<T> modulus = rough_modulus(column[i]);
+      pivot += (i - pivot) * int{modulus > largest};
+      largest = modulus > largest ? modulus : largest;
     }
     pivots_[K] = pivot;
     swap_rows<K>(column);

@@ -6,6 +6,11 @@ find_package(kufunc 0.1 REQUIRED)
 add_executable(consumer main.cpp)
 target_link_libraries(consumer PRIVATE kufunc::kufunc)
 
+if(TARGET kufunc::linalg)
+  add_executable(consumer_of_linalg linalg.cpp)
+  target_link_libraries(consumer_of_linalg PRIVATE kufunc::linalg)
+endif()
+
 if(TARGET kufunc::builtins)
   add_executable(consumer_by_name main.cpp)
   target_compile_definitions(consumer_by_name PRIVATE BY_NAME)

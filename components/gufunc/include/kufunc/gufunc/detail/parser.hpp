@@ -112,8 +112,8 @@ class SignatureParser {
     return static_cast<std::int32_t>(value);
   }
 
-  constexpr std::uint8_t index_of(const Dimension& used) {
-    std::uint8_t index = 0;
+  constexpr std::size_t index_of(const Dimension& used) {
+    std::size_t index = 0;
     for (; index < cores_.dimension_count; ++index) {
       const Dimension& known = cores_.dimensions[index];
       if (used.frozen == 0 ? known.name != used.name : known.frozen != used.frozen) continue;
@@ -141,7 +141,7 @@ class SignatureParser {
       require(used.frozen == 0, SignatureFault::bad_axis);
       require(!used.optional && peek() != '?', SignatureFault::mixed_optional);
     }
-    return {index_of(used), offset};
+    return {static_cast<std::uint8_t>(index_of(used)), offset};
   }
 
   constexpr void read_core() {

@@ -27,9 +27,14 @@ struct ProductDispatcher {
   static void run(const SliceCall& call) {
     const Product product = product_of(call);
     if constexpr (Real<T>) {
-      if (run_unrolled<Space, T, 2>(call, product) || run_unrolled<Space, T, 3>(call, product) ||
-          run_unrolled<Space, T, 4>(call, product))
-        return;
+      // Beyond these sizes the general kernels do as well.
+      constexpr int largest = RunsOnHost<Space> ? 6 : 4;
+      const auto unrolled = [&]<int Side>(std::integral_constant<int, Side>) {
+        run_slices<Space, SmallOperands<T, RankA, RankB, Side>>(call, SmallProduct{});
+      };
+      const bool is_cube = (RankA == 1 || product.rows == product.depth) &&
+                           (RankB == 1 || product.columns == product.depth);
+      if (is_cube && with_frozen<largest>(product.depth, unrolled)) return;
     }
     if constexpr (RunsOnHost<Space>) {
       run_on_host<ProductElement<T>>(call, product);
@@ -55,14 +60,6 @@ struct ProductDispatcher {
   }
 
  private:
-  template <class Space, class T, int Side>
-  static bool run_unrolled(const SliceCall& call, const Product& product) {
-    const bool fits = product.depth == Side && (RankA == 1 || product.rows == Side) &&
-                      (RankB == 1 || product.columns == Side);
-    if (fits) run_slices<Space, SmallOperands<T, RankA, RankB, Side>>(call, SmallProduct{});
-    return fits;
-  }
-
   template <class T, class Space>
   static void launch_small(const Space& exec, const SliceCall& call) {
     launch_thread_slices(

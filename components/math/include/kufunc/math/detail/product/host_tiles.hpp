@@ -19,11 +19,12 @@ class HostTiles {
   // Eight of the sixteen 128-bit registers that every x86-64 has.
   static constexpr int patch_rows = 4;
   static constexpr int patch_columns = 32 / sizeof(Sum);
-  using Patch = std::array<std::array<Sum, patch_columns>, patch_rows>;
+  template <std::size_t Width>
+  using Patch = std::array<std::array<Sum, Width>, patch_rows>;
 
  public:
   static void run(const SliceCall& call, const Product& product) {
-    const std::int64_t across = divide_up<std::int64_t>(product.columns, side);
+    const auto across = divide_up<std::int64_t>(product.columns, side);
     const std::int64_t tiles = across * divide_up<std::int64_t>(product.rows, side);
     const auto share = [&](std::int64_t first, std::int64_t last, std::byte* /*scratch*/) {
       std::int64_t start = first / tiles * tiles;
@@ -65,15 +66,44 @@ class HostTiles {
     }
   }
 
-  static Patch multiply(const Sum* a, const Sum* b, int terms) {
-    Patch sums{};
-    for (int k = 0; k < terms; ++k, a += patch_rows, b += patch_columns) {
+  /// B's rows are `b_step` apart, and have no gaps.
+  template <std::size_t Width>
+  static Patch<Width> multiply(const Sum* a, MatrixStrides a_steps, const Sum* b,
+                               std::int64_t b_step, int terms) {
+    // The first terms start the sums, because g++ takes longer to clear a patch than to fill it.
+    Patch<Width> sums;
+    const auto add_terms = [&](auto is_first) {
       for (std::size_t i = 0; i < patch_rows; ++i) {
+        const Sum factor = a[as_signed(i) * a_steps.row];
         KUFUNC_INDEPENDENT_ITERATIONS
-        for (std::size_t j = 0; j < patch_columns; ++j) sums[i][j] += a[i] * b[j];
+        for (std::size_t j = 0; j < Width; ++j)
+          sums[i][j] = (is_first ? Sum{} : sums[i][j]) + factor * b[j];
+      }
+      a += a_steps.column;
+      b += b_step;
+    };
+    add_terms(std::true_type{});
+    for (int k = 1; k < terms; ++k) add_terms(std::false_type{});
+    return sums;
+  }
+
+  /// For shallow tiles, which would take longer to pack than to multiply. The last patches overlap
+  /// their neighbours rather than the edge.
+  template <int Width>
+  static void compute_in_place(const Product& product, const Sum* a, const Sum* b, Sum* c, int rows,
+                               int columns) {
+    for (int down = 0; down < rows; down += patch_rows) {
+      const int i = std::min(down, rows - patch_rows);
+      for (int across = 0; across < columns; across += Width) {
+        const int j = std::min(across, columns - Width);
+        Sum* to = c + i * product.c.row + j;
+        for (const auto& row : multiply<Width>(a + i * product.a.row, product.a, b + j,
+                                               product.b.row, static_cast<int>(product.depth))) {
+          std::ranges::copy(row, to);
+          to += product.c.row;
+        }
       }
     }
-    return sums;
   }
 
   static void compute_tile(const Product& product, const T* a, const T* b, T* c, std::int64_t row,
@@ -84,6 +114,20 @@ class HostTiles {
     b += column * product.b.column;
     c += row * product.c.row + column * product.c.column;
 
+    if constexpr (std::same_as<T, Sum>) {
+      if (product.depth <= most_terms && product.b.column == 1 && product.c.column == 1 &&
+          rows >= patch_rows) {
+        if (columns >= patch_columns)
+          return compute_in_place<patch_columns>(product, a, b, c, rows, columns);
+        if (columns >= patch_columns / 2)
+          return compute_in_place<patch_columns / 2>(product, a, b, c, rows, columns);
+      }
+    }
+    compute_packed(product, a, b, c, rows, columns);
+  }
+
+  static void compute_packed(const Product& product, const T* a, const T* b, T* c, int rows,
+                             int columns) {
     Uninitialized<Sum, side * most_terms> a_strips;
     Uninitialized<Sum, side * most_terms> b_strips;
     Uninitialized<Sum, side * side> totals;
@@ -95,9 +139,10 @@ class HostTiles {
                           b_strips.items);
       for (int i = 0; i < rows; i += patch_rows) {
         for (int j = 0; j < columns; j += patch_columns) {
-          const Patch sums =
-              multiply(a_strips.items + i * terms, b_strips.items + j * terms, terms);
-          add_patch(sums, totals.items + i * side + j, k == 0);
+          const auto sums =
+              multiply<patch_columns>(&a_strips.items[i * terms], {1, patch_rows},
+                                      &b_strips.items[j * terms], patch_columns, terms);
+          add_patch(sums, &totals.items[i * side + j], k == 0);
         }
       }
     }
@@ -107,7 +152,7 @@ class HostTiles {
     }
   }
 
-  static void add_patch(const Patch& sums, Sum* totals, bool is_first) {
+  static void add_patch(const Patch<patch_columns>& sums, Sum* totals, bool is_first) {
     for (const auto& row : sums) {
       for (std::size_t j = 0; j < patch_columns; ++j)
         totals[j] = is_first ? row[j] : totals[j] + row[j];

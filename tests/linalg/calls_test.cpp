@@ -1,0 +1,99 @@
+// What a typed call of linear algebra gives and promises. tests/numpy checks the numbers.
+#include <kufunc/linalg.hpp>
+
+#include <catch2/catch_template_test_macros.hpp>
+#include <catch2/catch_test_macros.hpp>
+
+#include <vector>
+
+#include "support/arrays.hpp"
+#include "support/errors.hpp"
+#include "support/recorder.hpp"
+#include "support/spaces.hpp"
+
+namespace kufunc::test {
+namespace {
+
+using Doubles = std::vector<double>;
+
+/// Slice s is 2^s times the identity with its columns reversed.
+template <class Space>
+auto reversals(int slices, int n) {
+  Doubles values;
+  for (int slice = 0; slice < slices; ++slice) {
+    for (int k = 0; k < n * n; ++k) values.push_back(k / n + k % n == n - 1 ? 1 << slice : 0);
+  }
+  return make_view<Space, double>("a", values, slices, n, n);
+}
+
+TEMPLATE_LIST_TEST_CASE("solve takes one vector, or a stack of them", "", ExecutionSpaces) {
+  const TestType exec;
+  const auto a = reversals<TestType>(2, 3);
+  const auto x = linalg::solve(exec, a, make_vector<TestType>("b", std::vector{2, 4, 6}));
+  STATIC_CHECK(std::same_as<typename decltype(x)::data_type, double**>);
+  CHECK(read_back(x) == Doubles{6, 4, 2, 3, 2, 1});
+
+  const auto b = make_view<TestType, double>("b", {1, 2, 3, 4, 6, 8}, 2, 3);
+  CHECK(read_back(linalg::solve(exec, a, expand_dims(b, 2))) == Doubles{3, 2, 1, 4, 3, 2});
+  CHECK(read_back(linalg::solve1(exec, a, b)) == Doubles{3, 2, 1, 4, 3, 2});
+  CHECK_ERROR(ShapeError,
+              "linalg.solve: argument 1 (\"b\") has shape (2, 3), so its dimension m is 2, but in "
+              "(m,m),(m,n?)->(m,n?) it must be 3",
+              linalg::solve(exec, a, b));
+}
+
+TEMPLATE_LIST_TEST_CASE("a solution may replace its right-hand side", "", ExecutionSpaces) {
+  for (const int n : {5, 20, 90}) {
+    const auto b = make_vector<TestType>("b", counting<double>(n));
+    linalg::solve(TestType{}, select(reversals<TestType>(1, n), 0, 0), b, out(b));
+    CHECK(read_back(b) == counting<double>(n, n - 1, -1));
+  }
+}
+
+TEMPLATE_LIST_TEST_CASE("results have the ranks and types of the signature", "", ExecutionSpaces) {
+  const TestType exec;
+  const auto a = make_view<TestType, float>("a", {0, 2, 3, 0, 0, 0}, 3, 2);
+  const auto [u, values, vt] = linalg::svd(exec, a);
+  CHECK(detail::shape_of(u) == Shape{3, 3});
+  CHECK(detail::shape_of(vt) == Shape{2, 2});
+  CHECK(read_back(values) == std::vector{3.F, 2.F});
+  CHECK(read_back(linalg::norm(exec, a, axis(0), keepdims)) == std::vector{3.F, 2.F});
+
+  const auto z = make_view<TestType, Kokkos::complex<float>>("z", {2, {0, 0}, {0, 0}, -1}, 2, 2);
+  CHECK(read_back(linalg::eigvalsh(exec, z)) == std::vector{-1.F, 2.F});
+  CHECK(read_back<double>(linalg::det(exec, AnyView(reversals<TestType>(2, 2)))) ==
+        Doubles{-1, -4});
+}
+
+TEMPLATE_LIST_TEST_CASE("linear algebra is one kernel on the caller's instance", "",
+                        ExecutionSpaces) {
+  const auto exec = new_instance<TestType>();
+  for (const int n : {3, 12}) {
+    const auto a = reversals<TestType>(3, n);
+    const auto inverse = make_filled<TestType>("inverse", 0.0, 3, n, n);
+    const auto call = [&] { linalg::inv(exec, a, out(inverse)); };
+    call();  // a host instance allocates its team scratch on first use
+    const Events events = record(call);
+    REQUIRE(events.kernels.size() == 1);
+    CHECK(events.kernels[0].label.starts_with("kufunc::linalg.inv::"));
+    CHECK(events.kernels[0].device_id == device_id(exec));
+    CHECK(labels(events.fences) == Labels{});
+    CHECK(labels(events.allocations) == Labels{});
+    CHECK(read_back(inverse).end()[-n] == 0.25);
+  }
+}
+
+TEMPLATE_LIST_TEST_CASE("a matrix beyond the limit is refused at once", "", ExecutionSpaces) {
+  const auto one = make_vector<TestType>("one", Doubles{1});
+  // Its rows overlap, so it takes little memory.
+  const auto line = make_filled<TestType>("line", 1.0, 1 << 16);
+  const StridedView<double, 2, typename TestType::memory_space> a(line.data(), {1 << 15, 1 << 15},
+                                                                  {1, 1});
+  CHECK_ERROR(ValueError,
+              "linalg.det: a matrix of shape (32768, 32768) needs 2^30 or more elements of scratch",
+              linalg::det(TestType{}, a, out(select(one, 0, 0))));
+  CHECK(read_back(one) == Doubles{1});
+}
+
+}  // namespace
+}  // namespace kufunc::test
