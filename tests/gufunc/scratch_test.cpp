@@ -149,7 +149,7 @@ TEMPLATE_LIST_TEST_CASE("scratch beyond level 1 comes from the workspace", "", E
       team_guvectorize<"()->()", void(int, int&)>("twice", AddEnds{}).with_scratch<"(n)", int>();
 
   // Neither size leaves room for all slices at once, so teams have to take turns.
-  const int level_1 = Kokkos::TeamPolicy<TestType>::scratch_size_max(1);
+  const int level_1 = 20 << 20;
   for (const int bytes : {level_1 - 1024, level_1 + 4}) {
     CAPTURE(bytes);
     const int expected = bytes > level_1 ? 1 : 0;

@@ -12,36 +12,45 @@ namespace {
 /// A quarter of the elementwise engine's threshold, since a gufunc does more with each element.
 constexpr std::int64_t most_cost_for_one_thread = 2048;
 
-/// To the group kernel, each thread's share is one slice.
 struct Shares {
   const ShareFunction* run;
   std::int64_t tasks;
   std::int64_t count;
 
-  template <class Team>
-  KOKKOS_FUNCTION void operator()(const Team& /*team*/, [[maybe_unused]] const Group& group) const {
-    KOKKOS_IF_ON_HOST((run_share(group);))
-  }
-
-  void run_share(const Group& group) const {
-    const auto start = [&](std::int64_t share) {
-      return tasks / count * share + std::min(tasks % count, share);
+  void operator()(std::int64_t share, std::byte* scratch = nullptr) const {
+    const auto start = [&](std::int64_t i) {
+      return tasks / count * i + std::min(tasks % count, i);
     };
-    (*run)(start(group.first), start(group.first + 1), group.scratch);
+    (*run)(start(share), start(share + 1), scratch);
   }
 };
 
+/// To the group kernel, each thread's share is one slice.
+struct SharesWithScratch {
+  Shares shares;
+
+  template <class Team>
+  KOKKOS_FUNCTION void operator()(const Team& /*team*/, [[maybe_unused]] const Group& group) const {
+    KOKKOS_IF_ON_HOST((shares(group.first, group.scratch);))
+  }
+};
+
+/// Teams only where there is scratch, because Kokkos allocates for an instance's first team.
 template <class Space>
 void launch_shares(const Space& exec, const std::string& label, const HostWork& work,
                    const ShareFunction& run) {
-  const bool is_small = work.tasks == 1 || work.cost <= most_cost_for_one_thread / work.tasks;
-  if (is_small && work.scratch_bytes == 0)
-    return run_as_kernel(exec, label, [&] { run(0, work.tasks, nullptr); });
-
-  const std::int64_t shares = std::min<std::int64_t>(exec.concurrency(), work.tasks);
-  const Grouping grouping =
-      choose_grouping(scratch_limits<Space>(), {.scratch_bytes = work.scratch_bytes}, shares);
-  launch_groups(exec, label, grouping, {1, 1}, Shares{&run, work.tasks, shares});
+  const Shares shares{&run, work.tasks, std::min<std::int64_t>(exec.concurrency(), work.tasks)};
+  if (work.scratch_bytes > 0) {
+    const Demand demand{.scratch_bytes = work.scratch_bytes};
+    launch_groups(exec, label, choose_grouping(scratch_limits<Space>(), demand, shares.count),
+                  {1, 1}, SharesWithScratch{shares});
+  } else if (work.tasks == 1 || work.cost <= most_cost_for_one_thread / work.tasks) {
+    run_as_kernel(exec, label, [&] { run(0, work.tasks, nullptr); });
+  } else {
+    Kokkos::parallel_for(
+        label, Kokkos::RangePolicy<Space, Kokkos::IndexType<std::int64_t>>(exec, 0, shares.count),
+        shares);
+  }
 }
 
 }  // namespace
