@@ -27,7 +27,7 @@ using Complex = Kokkos::complex<double>;
 
 template <int RankA, int RankB>
 struct DeviceProduct {
-  static constexpr bool is_dispatcher = true;
+  [[maybe_unused]] static constexpr bool is_dispatcher = true;
 
   template <class Space, class T>
   static void run(const detail::SliceCall& call) {
@@ -206,7 +206,7 @@ AnyUfunc<Space> device_vecdot() {
 }
 
 TEMPLATE_LIST_TEST_CASE("a workspace is kept until it is released", "", ExecutionSpaces) {
-  const auto exec = new_instance<TestType>();
+  const auto exec = new_instance_with_teams<TestType>();
   const auto entry = device_vecdot<TestType>();
   const auto x = make_filled<TestType>("x", 1.F, 50'000);
   const auto sum = make_filled<TestType>("sum", 0.F);

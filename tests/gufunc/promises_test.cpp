@@ -38,7 +38,7 @@ std::string lone_kernel(const Space& exec, const Call& call) {
 }
 
 TEMPLATE_LIST_TEST_CASE("a gufunc with out is one kernel on its instance", "", ExecutionSpaces) {
-  const auto exec = new_instance<TestType>();
+  const auto exec = new_instance_with_teams<TestType>();
   for (const int count : {2, 5000}) {
     CAPTURE(count);
     const auto a = make_filled<TestType>("a", 1, count, 3);

@@ -77,8 +77,8 @@ TEMPLATE_LIST_TEST_CASE("linear algebra is one kernel on the caller's instance",
     REQUIRE(events.kernels.size() == 1);
     CHECK(events.kernels[0].label.starts_with("kufunc::linalg.inv::"));
     CHECK(events.kernels[0].device_id == device_id(exec));
-    CHECK(labels(events.fences) == Labels{});
-    CHECK(labels(events.allocations) == Labels{});
+    CHECK(events.fences.empty());
+    CHECK(events.allocations.empty());
     CHECK(read_back(inverse).end()[-n] == 0.25);
   }
 }

@@ -47,4 +47,18 @@ Space new_instance() {
   return Kokkos::Experimental::partition_space(Space{}, 1)[0];
 }
 
+struct IdleTeam {
+  template <class Team>
+  KOKKOS_FUNCTION void operator()(const Team& /*team*/) const {}
+};
+
+/// One whose teams have run, since Kokkos allocates for a host instance's first.
+template <class Space>
+Space new_instance_with_teams() {
+  const auto exec = new_instance<Space>();
+  Kokkos::parallel_for(
+      Kokkos::TeamPolicy<Space>(exec, 1, 1).set_scratch_size(0, Kokkos::PerTeam(1024)), IdleTeam{});
+  return exec;
+}
+
 }  // namespace kufunc::test

@@ -41,7 +41,7 @@ class IdleBlocks {
   /// An empty block if the queue has none.
   Block take(Queue queue) {
     const std::scoped_lock lock(mutex_);
-    const auto found = std::ranges::find_if(
+    auto* const found = std::ranges::find_if(
         blocks_, [&](const Block& block) { return block.buffer && block.queue == queue; });
     if (found == blocks_.end()) return {};
     std::rotate(found, found + 1, blocks_.end());

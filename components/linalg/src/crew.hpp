@@ -56,8 +56,9 @@ KOKKOS_FORCEINLINE_FUNCTION void transfer(const Crew& crew, const Matrix& like, 
       values[k] = read(rows[k], columns[k]);
       ++count;
       place += rest_per_step;
-      line += lines_per_step + (place >= length ? 1 : 0);
-      place -= place >= length ? length : 0;
+      const int wraps{place >= length};
+      line += lines_per_step + wraps;
+      place -= wraps * length;
     }
     KUFUNC_UNROLL
     for (int k = 0; k < batch; ++k) {

@@ -64,7 +64,7 @@ KOKKOS_INLINE_FUNCTION bool jacobi_svd(const WorkMatrix& a, const WorkMatrix& u,
     rotate_columns(a, k, longest, 0, 1);
     rotate_columns(v, k, longest, 0, 1);
   }
-  if (u.size() == 0) return true;
+  if (u.extent(0) == 0) return true;
 
   // R is diagonal, and Q completes the columns to a basis whatever the rank.
   factor_qr(a, u, tau, spare);

@@ -47,10 +47,11 @@ struct SvdWork {
     for (int j = 0; j < a.extent_int(1); ++j) square += dot_columns(a, j, j);
 
     using KokkosBatched::SerialSVD;
-    const int status = u.size() == 0 ? SerialSVD::invoke(KokkosBatched::SVD_S_Tag{}, a, values,
-                                                         spare, negligible, most_iterations)
-                                     : SerialSVD::invoke(KokkosBatched::SVD_USV_Tag{}, a, u, values,
-                                                         vt, spare, negligible, most_iterations);
+    const int status = u.extent(0) == 0
+                           ? SerialSVD::invoke(KokkosBatched::SVD_S_Tag{}, a, values, spare,
+                                               negligible, most_iterations)
+                           : SerialSVD::invoke(KokkosBatched::SVD_USV_Tag{}, a, u, values, vt,
+                                               spare, negligible, most_iterations);
 
     // Rotations that are not quite orthogonal change lengths.
     double found = 0;
@@ -75,7 +76,7 @@ struct SvdWork {
       assign(a, [&](int i, int j) { return scaled<double>(matrix(i, j), -exponent); });
     };
     load();
-    if (a.size() == 0) {
+    if (s.extent(0) == 0) {
       assign_identity(u);
       assign_identity(vt);
     } else if (is_solved && !try_kokkos_kernels()) {

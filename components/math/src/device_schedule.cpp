@@ -101,11 +101,12 @@ Tiling choose_tiling(Plan& plan, const Product& product, bool has_all_threads) {
   const int patches = tiling.patches_down * tiling.patches_across;
   const std::int64_t fitting =
       room / std::max(tiling.a.slice_pitch + tiling.b.slice_pitch, tiling.c.slice_pitch);
-  const std::int64_t slices = std::clamp<std::int64_t>(fitting, 1, team_threads / patches);
+  const std::int64_t slices =
+      std::clamp<std::int64_t>(fitting, 1, std::int64_t{team_threads} / patches);
   lengthen_first_axis(plan, slices);
   tiling.slices = static_cast<int>(std::min(slices, plan.extents[0]));
-  tiling.threads = static_cast<int>(
-      std::max<std::int64_t>(divide_up(tiling.patches(), 32) * 32, fewest_tile_threads));
+  tiling.threads = static_cast<int>(std::max<std::int64_t>(
+      divide_up<std::int64_t>(tiling.patches(), 32) * 32, fewest_tile_threads));
 
   // An operand that the slices share is fetched once.
   const auto place = [&](Panel& panel, const Stream& stream, int start) {

@@ -45,9 +45,8 @@ struct ProductDispatcher {
 
   template <class T, class Space>
   static void run_on_device(const Space& exec, const SliceCall& call, const Product& product) {
-    // Up to here a whole team's slices fit in scratch.
-    const std::int64_t most_bytes_for_a_thread =
-        std::getenv("TUNE_BYTES") ? std::atoi(std::getenv("TUNE_BYTES")) : 304;
+    // From the sweeps on an H100. A thread's work on two matrices grows faster than their bytes.
+    const std::int64_t most_bytes_for_a_thread = has_tiles(product) ? 304 : 1100;
     if (call.elements_per_slice() * as_signed(sizeof(T)) <= most_bytes_for_a_thread &&
         product.depth > 0) {
       return launch_small<T>(exec, call);

@@ -139,9 +139,9 @@ class HostTiles {
                           b_strips.items);
       for (int i = 0; i < rows; i += patch_rows) {
         for (int j = 0; j < columns; j += patch_columns) {
-          const auto sums =
-              multiply<patch_columns>(&a_strips.items[i * terms], {1, patch_rows},
-                                      &b_strips.items[j * terms], patch_columns, terms);
+          const auto sums = multiply<patch_columns>(
+              a_strips.items + std::ptrdiff_t{i} * terms, {1, patch_rows},
+              b_strips.items + std::ptrdiff_t{j} * terms, patch_columns, terms);
           add_patch(sums, &totals.items[i * side + j], k == 0);
         }
       }
