@@ -22,6 +22,7 @@ kufunc_add_tests(registry kufunc::registry)
 kufunc_add_tests(engine kufunc::kufunc)
 kufunc_add_tests(ufunc kufunc::kufunc)
 kufunc_add_tests(gufunc kufunc::kufunc)
+kufunc_add_tests(methods kufunc::kufunc)
 
 if(TARGET kufunc::linalg)
   kufunc_add_tests(linalg kufunc::linalg)

@@ -4,6 +4,7 @@
 #include <kufunc/gufunc/guvectorize.hpp>
 #include <kufunc/math/builtins.hpp>
 #include <kufunc/math/products.hpp>
+#include <kufunc/math/reductions.hpp>
 #include <kufunc/math/ufuncs.hpp>
 #include <kufunc/registry/casting.hpp>
 #include <kufunc/registry/registry.hpp>

@@ -38,11 +38,16 @@ class IdleBlocks {
     Kokkos::push_finalize_hook([this] { blocks_ = {}; });
   }
 
-  /// An empty block if the queue has none.
-  Block take(Queue queue) {
+  /// One that is large enough if the queue has one, or else any of its blocks, or an empty one.
+  Block take(Queue queue, std::int64_t bytes) {
     const std::scoped_lock lock(mutex_);
-    auto* const found = std::ranges::find_if(
-        blocks_, [&](const Block& block) { return block.buffer && block.queue == queue; });
+    const auto find = [&](std::int64_t least) {
+      return std::ranges::find_if(blocks_, [&](const Block& block) {
+        return block.buffer && block.queue == queue && block.bytes >= least;
+      });
+    };
+    auto* found = find(bytes);
+    if (found == blocks_.end()) found = find(0);
     if (found == blocks_.end()) return {};
     std::rotate(found, found + 1, blocks_.end());
     return std::exchange(blocks_.back(), {});
@@ -72,7 +77,7 @@ Workspace::Workspace(Executor exec, std::int64_t bytes) {
   if (bytes == 0) return;
   const Queue queue = queue_of(exec);
   if (bytes <= largest_kept_block) {
-    block_ = idle_blocks().take(queue);
+    block_ = idle_blocks().take(queue, bytes);
     if (block_.bytes >= bytes) return;
     bytes = std::max(smallest_block, as_signed(std::bit_ceil(static_cast<std::uint64_t>(bytes))));
   }
@@ -84,7 +89,7 @@ Workspace::~Workspace() {
 }
 
 void Workspace::release(Executor exec) {
-  while (idle_blocks().take(queue_of(exec)).buffer) {
+  while (idle_blocks().take(queue_of(exec), 0).buffer) {
   }
 }
 

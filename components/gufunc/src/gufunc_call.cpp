@@ -43,7 +43,7 @@ GufuncCall::GufuncCall(Call& call, const GufuncRules& rules, const GufuncRequest
       loop_(choose_loop()),
       schedule_(call, *rules.cores, request.axes, rules.sizes) {
   check_team_size(call.name, request.team);
-  call.is_elementwise = false;
+  for (Operand& operand : call.operands) operand.may_lie_on_output = false;
 }
 
 std::size_t GufuncCall::choose_loop() {

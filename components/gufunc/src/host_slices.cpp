@@ -9,56 +9,36 @@
 namespace kufunc::detail {
 namespace {
 
-/// A quarter of the elementwise engine's threshold, since a gufunc does more with each element.
-constexpr std::int64_t most_cost_for_one_thread = 2048;
-
-struct Shares {
-  const ShareFunction* run;
-  std::int64_t tasks;
-  std::int64_t count;
-
-  void operator()(std::int64_t share, std::byte* scratch = nullptr) const {
-    const auto start = [&](std::int64_t i) {
-      return tasks / count * i + std::min(tasks % count, i);
-    };
-    (*run)(start(share), start(share + 1), scratch);
-  }
-};
-
 /// To the group kernel, each thread's share is one slice.
 struct SharesWithScratch {
-  Shares shares;
+  const ScratchShare* run;
+  std::int64_t tasks;
+  std::int64_t shares;
 
   template <class Team>
   KOKKOS_FUNCTION void operator()(const Team& /*team*/, [[maybe_unused]] const Group& group) const {
-    KOKKOS_IF_ON_HOST((shares(group.first, group.scratch);))
+    KOKKOS_IF_ON_HOST(((*run)(share_start(tasks, shares, group.first),
+                              share_start(tasks, shares, group.first + 1), group.scratch);))
   }
 };
 
-/// Teams only where there is scratch, because Kokkos allocates for an instance's first team.
-template <class Space>
-void launch_shares(const Space& exec, const std::string& label, const HostWork& work,
-                   const ShareFunction& run) {
-  const Shares shares{&run, work.tasks, std::min<std::int64_t>(exec.concurrency(), work.tasks)};
-  if (work.scratch_bytes > 0) {
-    const Demand demand{.scratch_bytes = work.scratch_bytes};
-    launch_groups(exec, label, choose_grouping(scratch_limits<Space>(), demand, shares.count),
-                  {1, 1}, SharesWithScratch{shares});
-  } else if (work.tasks == 1 || work.cost <= most_cost_for_one_thread / work.tasks) {
-    run_as_kernel(exec, label, [&] { run(0, work.tasks, nullptr); });
-  } else {
-    Kokkos::parallel_for(
-        label, Kokkos::RangePolicy<Space, Kokkos::IndexType<std::int64_t>>(exec, 0, shares.count),
-        shares);
-  }
-}
-
 }  // namespace
 
-void share_on_host(const SliceCall& call, const HostWork& work, const ShareFunction& run) {
+void share_slices(const SliceCall& call, std::int64_t scratch_bytes, const ScratchShare& run) {
+  const std::int64_t tasks = call.slice_count();
+  // Teams only where there is scratch, because Kokkos allocates for an instance's first team.
+  if (scratch_bytes == 0) {
+    return share_on_host(call.exec, call.name, {"slices", tasks, call.elements_per_slice()},
+                         [&](std::int64_t first, std::int64_t last) { run(first, last, nullptr); });
+  }
   with_instance(call.exec, [&]<class Space>(const Space& exec) {
-    if constexpr (RunsOnHost<Space>)
-      launch_shares(exec, kernel_label(call.name, work.step), work, run);
+    if constexpr (RunsOnHost<Space>) {
+      const std::int64_t shares = std::min<std::int64_t>(exec.concurrency(), tasks);
+      const Grouping grouping =
+          choose_grouping(scratch_limits<Space>(), {.scratch_bytes = scratch_bytes}, shares);
+      launch_groups(exec, kernel_label(call.name, "slices"), grouping, {1, 1},
+                    SharesWithScratch{&run, tasks, shares});
+    }
   });
 }
 

@@ -29,6 +29,8 @@ void check_apart(const Call& call, std::size_t output) {
 
 std::string to_string(Position position) {
   if (position.role == Role::mask) return "the mask";
+  if (position.role == Role::initial) return "the initial value";
+  if (position.role == Role::target) return "the target";
   return concat(position.role == Role::input ? "argument " : "output ", position.index);
 }
 
@@ -42,6 +44,12 @@ void check_allocated(const Call& call, std::size_t i) {
   if (array.data != nullptr || array.is_scalar || element_count(array.shape) == 0) return;
   throw ValueError(concat(call.name, ": ", call.operands[i], " has shape ", array.shape,
                           " but no memory; it was never allocated"));
+}
+
+void check_bool_mask(const Call& call, std::size_t i) {
+  const Operand& mask = call.operands[i];
+  if (mask.type.dtype == DType::bool_) return;
+  throw TypeError(concat(call.name, ": ", mask, " is ", mask.type.dtype, ", not bool"));
 }
 
 void check_writable(const Call& call, std::size_t i) {

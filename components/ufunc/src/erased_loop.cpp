@@ -12,12 +12,6 @@
 namespace kufunc::detail {
 namespace {
 
-void check_mask(const Call& call) {
-  const Operand& mask = call.operands[call.input_count - 1];
-  if (mask.type.dtype == DType::bool_) return;
-  throw TypeError(concat(call.name, ": ", mask, " is ", mask.type.dtype, ", not bool"));
-}
-
 /// Gives a comparison's integer scalars their own types, if one does not fit the loop.
 bool strengthen_misfits(Call& call, std::span<const DType> dtypes) {
   bool all_fit = true;
@@ -63,7 +57,7 @@ Resolution resolve_call(Call& call, const LoopTable& table, LoopRequest request)
 
 ErasedCall::ErasedCall(Call& call, const LoopTable& table, LoopRequest request)
     : call_(call), table_(table), loop_(select_loop(call.name, call.operands, table, request)) {
-  if (call.masked) check_mask(call);
+  if (call.masked) check_bool_mask(call, call.input_count - 1);
   if (table.rule == Rule::exact_literals && strengthen_misfits(call, table.inputs(loop_))) {
     loop_ = select_loop(call.name, call.operands, table, {request.forced, Casting::unsafe});
   }

@@ -5,7 +5,6 @@
 #include <utility>
 
 namespace kufunc::detail {
-namespace {
 
 void check_operand_counts(const Description& entry, std::span<const AnyOperand> inputs,
                           std::span<const AnyOperand> outputs) {
@@ -18,27 +17,25 @@ void check_operand_counts(const Description& entry, std::span<const AnyOperand> 
     throw TypeError(concat(entry.name, ": gives ", counted(loop.outputs.size(), "output"), ", not ",
                            outputs.size()));
   }
-  if (std::ranges::any_of(outputs, &AnyOperand::is_scalar)) {
-    throw TypeError(concat(entry.name, ": an output must be an array, not a scalar"));
-  }
 }
 
-}  // namespace
-
-OperandFrame::OperandFrame(const Description& entry, Executor exec,
-                           std::span<const AnyOperand> inputs, const Options& options)
+OperandFrame::OperandFrame(std::string_view name, Executor exec, std::span<const AnyOperand> inputs,
+                           const Options& options)
     : on_host_(runs_on_host(exec)) {
-  check_operand_counts(entry, inputs, options.out);
-  call_.name = entry.name;
+  if (std::ranges::any_of(options.out, &AnyOperand::is_scalar)) {
+    throw TypeError(concat(name, ": an output must be an array, not a scalar"));
+  }
+  call_.name = name;
   call_.exec = exec;
   call_.may_copy = !options.no_copy;
   call_.masked = options.where.has_value();
   call_.checks_data = !options.unchecked;
-  arrays_.reserve(inputs.size() + 1 + entry.loops.front().outputs.size());
+  arrays_.reserve(inputs.size() + options.out.size() + 2);
   operands_.reserve(arrays_.capacity());
 
   for (std::size_t i = 0; i < inputs.size(); ++i) add(inputs[i], Role::input, i);
   if (options.where) add(*options.where, Role::mask, 0);
+  if (options.initial) add(*options.initial, Role::initial, 0);
   call_.input_count = call_.size();
   for (std::size_t i = 0; i < options.out.size(); ++i) add(options.out[i], Role::output, i);
 }

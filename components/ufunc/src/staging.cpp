@@ -38,7 +38,8 @@ std::optional<std::size_t> overwriting_output(const Call& call, std::size_t inpu
   if (array.is_scalar) return std::nullopt;
   for (std::size_t output = call.input_count; output < call.size(); ++output) {
     if (overlap(array, call.arrays[output]) == Overlap::none) continue;
-    if (!call.is_elementwise || !same_elements(array, call.arrays[output])) return output;
+    if (!call.operands[input].may_lie_on_output || !same_elements(array, call.arrays[output]))
+      return output;
   }
   return std::nullopt;
 }

@@ -11,10 +11,9 @@ namespace kufunc::detail {
 namespace {
 
 template <class Erased>
-auto loops_named(const std::vector<Erased>& functions, std::string_view name) {
-  return std::ranges::find_if(functions,
-                              [&](const Erased& erased) { return erased.description.name == name; })
-      ->loops;
+const Erased& named(const std::vector<Erased>& functions, std::string_view name) {
+  return *std::ranges::find_if(
+      functions, [&](const Erased& erased) { return erased.description.name == name; });
 }
 
 }  // namespace
@@ -32,11 +31,15 @@ const Builtins& builtin_table(bool on_host) {
 }
 
 std::span<const ErasedLoop> loops_from_kufunc_builtins(std::string_view name, bool on_host) {
-  return loops_named(builtin_table(on_host).ufuncs, name);
+  return named(builtin_table(on_host).ufuncs, name).loops;
+}
+
+std::span<const MethodLoop> methods_from_kufunc_builtins(std::string_view name, bool on_host) {
+  return named(builtin_table(on_host).ufuncs, name).methods;
 }
 
 std::span<const SliceLaunch> products_from_kufunc_builtins(std::string_view name, bool on_host) {
-  return loops_named(builtin_table(on_host).gufuncs, name);
+  return named(builtin_table(on_host).gufuncs, name).loops;
 }
 
 std::span<const Alias> builtin_aliases() {

@@ -26,9 +26,15 @@ struct Options {
   std::optional<Shape> axis{};
   std::optional<std::vector<Shape>> axes{};
   bool keepdims = false;
+  bool all_axes = false;
+  std::optional<AnyOperand> initial{};
+  bool include_initial = false;
 };
 
 namespace detail {
+
+/// What an entry is asked to do.
+enum class Verb : std::uint8_t { call, reduce, accumulate, reduceat, at, outer };
 
 struct Description {
   std::string name;
@@ -46,7 +52,7 @@ class Callable {
   virtual ~Callable() = default;
   virtual const Description& description() const = 0;
   virtual Resolution resolve(std::span<const AnyOperand> inputs, const Options& options) const = 0;
-  virtual Results call(const ExecutionSpace& exec, std::span<const AnyOperand> inputs,
+  virtual Results call(Verb verb, const ExecutionSpace& exec, std::span<const AnyOperand> inputs,
                        const Options& options) const = 0;
 };
 
@@ -108,12 +114,60 @@ class AnyUfunc {
   template <std::same_as<ExecutionSpace> Space>
   Callable::Results operator()(const Space& exec, const detail::OperandList& inputs,
                                const Options& options = {}) const {
-    return callable_->call(exec, inputs.span(), options);
+    return callable_->call(detail::Verb::call, exec, inputs.span(), options);
   }
 
   Callable::Results operator()(const detail::OperandList& inputs,
                                const Options& options = {}) const {
     return (*this)(ExecutionSpace{}, inputs, options);
+  }
+
+  // The methods of a binary ufunc, whose inputs are as in a typed call. `at` returns no results.
+
+  template <std::same_as<ExecutionSpace> Space>
+  Callable::Results reduce(const Space& exec, const detail::OperandList& inputs,
+                           const Options& options = {}) const {
+    return callable_->call(detail::Verb::reduce, exec, inputs.span(), options);
+  }
+  Callable::Results reduce(const detail::OperandList& inputs, const Options& options = {}) const {
+    return reduce(ExecutionSpace{}, inputs, options);
+  }
+
+  template <std::same_as<ExecutionSpace> Space>
+  Callable::Results accumulate(const Space& exec, const detail::OperandList& inputs,
+                               const Options& options = {}) const {
+    return callable_->call(detail::Verb::accumulate, exec, inputs.span(), options);
+  }
+  Callable::Results accumulate(const detail::OperandList& inputs,
+                               const Options& options = {}) const {
+    return accumulate(ExecutionSpace{}, inputs, options);
+  }
+
+  template <std::same_as<ExecutionSpace> Space>
+  Callable::Results reduceat(const Space& exec, const detail::OperandList& inputs,
+                             const Options& options = {}) const {
+    return callable_->call(detail::Verb::reduceat, exec, inputs.span(), options);
+  }
+  Callable::Results reduceat(const detail::OperandList& inputs, const Options& options = {}) const {
+    return reduceat(ExecutionSpace{}, inputs, options);
+  }
+
+  template <std::same_as<ExecutionSpace> Space>
+  Callable::Results at(const Space& exec, const detail::OperandList& inputs,
+                       const Options& options = {}) const {
+    return callable_->call(detail::Verb::at, exec, inputs.span(), options);
+  }
+  Callable::Results at(const detail::OperandList& inputs, const Options& options = {}) const {
+    return at(ExecutionSpace{}, inputs, options);
+  }
+
+  template <std::same_as<ExecutionSpace> Space>
+  Callable::Results outer(const Space& exec, const detail::OperandList& inputs,
+                          const Options& options = {}) const {
+    return callable_->call(detail::Verb::outer, exec, inputs.span(), options);
+  }
+  Callable::Results outer(const detail::OperandList& inputs, const Options& options = {}) const {
+    return outer(ExecutionSpace{}, inputs, options);
   }
 
  private:

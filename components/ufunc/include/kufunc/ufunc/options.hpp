@@ -2,6 +2,7 @@
 
 #include <kufunc/engine/detail/tuple.hpp>
 #include <kufunc/registry/casting.hpp>
+#include <kufunc/views/detail/view_concepts.hpp>
 #include <kufunc/views/dtype.hpp>
 #include <kufunc/views/shape.hpp>
 
@@ -26,12 +27,41 @@ enum class Option : std::uint8_t {
   axes,
   keepdims,
   team_size,
+  initial,
+  include_initial,
 };
 
 template <class... Arrays>
 struct OutOption {
   static constexpr Option option = Option::out;
   Tuple<Arrays...> arrays;
+};
+
+/// A variable in `out`, for a reduction to one value.
+template <class T>
+struct HostVariable {
+  T* address;
+};
+template <class T>
+inline constexpr bool is_host_variable = false;
+template <class T>
+inline constexpr bool is_host_variable<HostVariable<T>> = true;
+
+template <class Given>
+auto as_output(Given&& given) {
+  using Plain = std::remove_cvref_t<Given>;
+  if constexpr (std::same_as<Given, Plain&> && !ArrayView<Plain> &&
+                std::is_trivially_copyable_v<Plain>) {
+    return HostVariable<Plain>{&given};
+  } else {
+    return Plain(std::forward<Given>(given));
+  }
+}
+
+template <class Value>
+struct InitialOption {
+  static constexpr Option option = Option::initial;
+  Value value;
 };
 
 template <class Mask>
@@ -51,7 +81,7 @@ struct DTypeOption {
   DType dtype;
 };
 
-/// `Count` is the number of axes, or `run_time_count`.
+/// `Count` is the number of axes, `run_time_count` or `every_axis`.
 template <int Count>
 struct AxisOption {
   static constexpr Option option = Option::axis;
@@ -59,6 +89,7 @@ struct AxisOption {
   Shape axes;
 };
 inline constexpr int run_time_count = -1;
+inline constexpr int every_axis = -2;
 
 template <Option kind>
 struct FlagOption {
@@ -81,10 +112,11 @@ inline constexpr Option option_of<std::integral_constant<Casting, rule>> = Optio
 
 }  // namespace detail
 
-/// Where the results go, one array for each. The call then returns nothing.
+/// Where the results go, one array for each. The call then returns nothing. A reduction to one
+/// value may be given a variable, and then waits for its work.
 template <class... Arrays>
-detail::OutOption<std::remove_cvref_t<Arrays>...> out(Arrays&&... arrays) {
-  return {{{std::forward<Arrays>(arrays)}...}};
+detail::OutOption<decltype(detail::as_output(std::declval<Arrays>()))...> out(Arrays&&... arrays) {
+  return {{{detail::as_output(std::forward<Arrays>(arrays))}...}};
 }
 
 /// Where the mask is false, nothing is evaluated or written. It broadcasts like an input.
@@ -111,6 +143,18 @@ template <detail::IntegerRange Range>
 constexpr detail::AxisOption<detail::run_time_count> axis(const Range& axes) {
   return {Shape(axes)};
 }
+
+/// Reduce over every axis.
+inline constexpr detail::AxisOption<detail::every_axis> all_axes{};
+
+/// A scalar, or an array that broadcasts to the result, from which a reduction or scan starts.
+template <class Value>
+detail::InitialOption<Value> initial(const Value& value) {
+  return {value};
+}
+
+/// Makes a scan give its initial value, or else the identity, before its other results.
+inline constexpr detail::FlagOption<detail::Option::include_initial> include_initial;
 
 /// Leave an axis of extent 1 in the result for each axis that the call consumes.
 inline constexpr detail::FlagOption<detail::Option::keepdims> keepdims;

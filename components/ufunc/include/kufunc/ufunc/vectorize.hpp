@@ -2,6 +2,8 @@
 
 #include <kufunc/registry/resolution.hpp>
 #include <kufunc/ufunc/detail/elementwise.hpp>
+#include <kufunc/ufunc/detail/methods/front_end.hpp>
+#include <kufunc/ufunc/detail/methods/outer.hpp>
 #include <kufunc/ufunc/detail/name.hpp>
 #include <kufunc/ufunc/options.hpp>
 #include <kufunc/views/macros.hpp>
@@ -12,14 +14,6 @@
 
 namespace kufunc {
 namespace detail {
-
-// What a reduction may assume of a binary ufunc.
-struct Ordered {};
-struct Reorderable {};
-template <class T>
-struct WithIdentity : Reorderable {
-  T identity;
-};
 
 /// Reports a faulty list of loops where it is written, and not at the first call.
 template <class... Loops>
@@ -63,6 +57,45 @@ class Ufunc {
         [&](const auto& sorted) {
           return detail::resolve_elementwise<Functor, Loops>(name(), sorted);
         },
+        args...);
+  }
+
+  /// `reduce([exec,] x, options...)` combines the elements along axis 0, or the axes named. Only a
+  /// reorderable ufunc does so in parallel, or along several; others fold from the left.
+  template <class... Args>
+  auto reduce(const Args&... args) const {
+    return detail::run_method<detail::Method::reduce, Loops>({name(), ".reduce"}, functor_,
+                                                             algebra_, args...);
+  }
+
+  /// `accumulate([exec,] x, options...)` gives every running result along one axis.
+  template <class... Args>
+  auto accumulate(const Args&... args) const {
+    return detail::run_method<detail::Method::accumulate, Loops>({name(), ".accumulate"}, functor_,
+                                                                 algebra_, args...);
+  }
+
+  /// `reduceat([exec,] x, indices, options...)` reduces from each index up to the next, or to the
+  /// end. Where the next is no greater, it gives the one element.
+  template <class... Args>
+  auto reduceat(const Args&... args) const {
+    return detail::run_method<detail::Method::reduceat, Loops>({name(), ".reduceat"}, functor_,
+                                                               algebra_, args...);
+  }
+
+  /// `at([exec,] target, indices..., values, options...)` applies the ufunc in place. Repeated
+  /// indices all apply, in no particular order.
+  template <class... Args>
+  auto at(const Args&... args) const {
+    return detail::run_method<detail::Method::at, Loops>({name(), ".at"}, functor_, algebra_,
+                                                         args...);
+  }
+
+  /// `outer([exec,] a, b, options...)` applies the ufunc to every pair of elements.
+  template <class... Args>
+  auto outer(const Args&... args) const {
+    return detail::with_arguments(
+        [&](const auto& sorted) { return detail::call_outer<Loops>(name(), functor_, sorted); },
         args...);
   }
 

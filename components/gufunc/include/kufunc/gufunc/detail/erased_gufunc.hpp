@@ -14,7 +14,7 @@ struct ErasedGufunc {
                std::shared_ptr<const void> state);
 
   Resolution resolve(std::span<const AnyOperand> inputs, const Options& options) const;
-  void call(Executor exec, std::span<const AnyOperand> inputs, const Options& options,
+  void call(Verb verb, Executor exec, std::span<const AnyOperand> inputs, const Options& options,
             const AllocateResult& allocate) const;
 
   Description description;

@@ -2,6 +2,7 @@
 
 #include <kufunc/math/detail/loop_lists.hpp>
 #include <kufunc/math/detail/vectorised.hpp>
+#include <kufunc/math/op/arithmetic.hpp>
 #include <kufunc/ufunc/detail/erased_ufunc.hpp>
 #include <kufunc/ufunc/vectorize.hpp>
 
@@ -12,13 +13,19 @@ namespace kufunc::detail {
 
 /// Named for the linker's message to a program that lacks that target.
 std::span<const ErasedLoop> loops_from_kufunc_builtins(std::string_view name, bool on_host);
+std::span<const MethodLoop> methods_from_kufunc_builtins(std::string_view name, bool on_host);
 
 template <class Op, Rule special>
 struct BuiltinFunctor : decltype(fastest_form(Op{})) {
   static constexpr Rule rule = special;
+  static constexpr bool is_addition = std::same_as<Op, op::add>;
+  static constexpr bool sums_halves_in_float = true;
 
   static std::span<const ErasedLoop> library_loops(std::string_view name, bool on_host) {
     return loops_from_kufunc_builtins(name, on_host);
+  }
+  static std::span<const MethodLoop> library_methods(std::string_view name, bool on_host) {
+    return methods_from_kufunc_builtins(name, on_host);
   }
 };
 

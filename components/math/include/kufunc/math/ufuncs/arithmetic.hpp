@@ -6,12 +6,16 @@
 
 namespace kufunc {
 
-KUFUNC_CONSTANT auto add = detail::builtin<op::add, detail::BinaryAllLoops>("add").with_identity(0);
+KUFUNC_CONSTANT auto add =
+    detail::builtin<op::add, detail::BinaryAllLoops, detail::Rule::widens_reductions>("add")
+        .with_identity(0);
 KUFUNC_CONSTANT auto subtract =
     detail::builtin<op::subtract, detail::BinaryNumberLoops, detail::Rule::refuses_bool>(
         "subtract");
 KUFUNC_CONSTANT auto multiply =
-    detail::builtin<op::multiply, detail::BinaryAllLoops>("multiply").with_identity(1);
+    detail::builtin<op::multiply, detail::BinaryAllLoops, detail::Rule::widens_reductions>(
+        "multiply")
+        .with_identity(1);
 KUFUNC_CONSTANT auto divide =
     detail::builtin<op::divide, detail::BinaryInexactLoops, detail::Rule::integers_as_float64>(
         "divide");

@@ -21,6 +21,7 @@ enum class Rule : std::uint8_t {
   refuses_bool,         ///< subtract and others: inputs that are all bool are an error
   truth_values,         ///< logical functions: inputs of unlike types run the bool loop
   exact_literals,       ///< comparisons: an integer scalar need not fit the other operand's type
+  widens_reductions,    ///< add, multiply: bools and narrow integers are reduced in 64 bits
   checks_exponent,      ///< power: a negative integer exponent is an error
 };
 

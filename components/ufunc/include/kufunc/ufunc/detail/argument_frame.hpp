@@ -16,7 +16,8 @@ namespace kufunc::detail {
 /// their types. The arguments must outlive it.
 template <class Loops, class Args>
 class ArgumentFrame {
-  static constexpr std::size_t input_count = Args::Inputs::size + MasksOf<Args>::size;
+  static constexpr std::size_t input_count =
+      Args::Inputs::size + MasksOf<Args>::size + Args::template count<Option::initial>;
 
  public:
   ArgumentFrame(std::string_view name, const Args& args, Casting default_casting)
@@ -24,6 +25,9 @@ class ArgumentFrame {
     add_inputs(args.inputs);
     if constexpr (Args::template has<Option::where>) {
       add(args.template option<Option::where>()->mask, {Role::mask});
+    }
+    if constexpr (Args::template has<Option::initial>) {
+      add(args.template option<Option::initial>()->value, {Role::initial});
     }
     if constexpr (Args::template has<Option::out>) {
       add_outputs(args.template option<Option::out>()->arrays);

@@ -13,7 +13,7 @@
 // A call with its types erased. Checks, staging and messages work on this, and are compiled once.
 namespace kufunc::detail {
 
-enum class Role : std::uint8_t { input, mask, output };
+enum class Role : std::uint8_t { input, mask, initial, output, target };
 
 /// Which of a call's arguments something is.
 struct Position {
@@ -32,7 +32,8 @@ struct Operand {
   // Fetching a label allocates, so it waits until a message needs it.
   const void* view = nullptr;
   std::string (*label_of)(const void* view) = nullptr;
-  bool is_updated = false;  ///< an output that is read before it is written
+  bool is_updated = false;        ///< an output that is read before it is written
+  bool may_lie_on_output = true;  ///< an input that needs no copy if an output is exactly on it
 };
 
 struct Call {
@@ -41,7 +42,7 @@ struct Call {
   bool may_copy = true;
   bool masked = false;
   bool checks_data = true;
-  bool is_elementwise = true;   ///< so an output may lie exactly on an input
+
   std::size_t input_count = 0;  ///< includes the mask, which follows the other inputs
   std::span<ArrayRef> arrays;   ///< the inputs, then the outputs
   std::span<Operand> operands;  ///< one for each array
@@ -57,6 +58,9 @@ std::string to_string(const Operand& operand);
 
 /// Throws ValueError if operand `i` has elements but no memory.
 void check_allocated(const Call& call, std::size_t i);
+
+/// Throws TypeError unless operand `i` holds bool.
+void check_bool_mask(const Call& call, std::size_t i);
 
 /// Throws ValueError unless output `i` is writable, and overlaps neither itself nor an earlier one.
 void check_writable(const Call& call, std::size_t i);

@@ -26,14 +26,15 @@ class ErasedCallable final : public Callable<Space> {
     return ufunc_.resolve(inputs, options);
   }
 
-  Results call(const Space& exec, std::span<const AnyOperand> inputs,
+  Results call(Verb verb, const Space& exec, std::span<const AnyOperand> inputs,
                const Options& options) const override {
     Results results;
-    ufunc_.call(&exec, inputs, options, [&](const Call& call, DType dtype, const Shape& shape) {
-      using Traits = ResultTraits<Space, TypeList<>>;
-      return AnyOperand(
-          results.emplace_back(allocate_any_result<Traits>(exec, call, dtype, shape)));
-    });
+    ufunc_.call(verb, &exec, inputs, options,
+                [&](const Call& call, DType dtype, const Shape& shape) {
+                  using Traits = ResultTraits<Space, TypeList<>>;
+                  return AnyOperand(
+                      results.emplace_back(allocate_any_result<Traits>(exec, call, dtype, shape)));
+                });
     return results;
   }
 

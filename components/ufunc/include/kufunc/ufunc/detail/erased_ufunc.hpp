@@ -18,13 +18,19 @@ struct ErasedUfunc {
               std::shared_ptr<const void> state);
 
   Resolution resolve(std::span<const AnyOperand> inputs, const Options& options) const;
-  void call(Executor exec, std::span<const AnyOperand> inputs, const Options& options,
+  void call(Verb verb, Executor exec, std::span<const AnyOperand> inputs, const Options& options,
             const AllocateResult& allocate) const;
+
+  void call_method(Method method, Executor exec, std::span<const AnyOperand> inputs,
+                   const Options& options, const AllocateResult& allocate) const;
 
   Description description;
   LoopTable table;
   std::span<const ErasedLoop> loops;
   std::shared_ptr<const void> functor;
+  std::span<const MethodLoop> methods;  ///< for each loop
+  MethodRules method_rules;
+  std::shared_ptr<const void> algebra;  ///< holds the identity
 };
 
 template <class Space, class Functor, class Listed, class Algebra>
@@ -36,7 +42,13 @@ ErasedUfunc erase(const Ufunc<Functor, Listed, Algebra>& ufunc) {
                      erased_loops<KernelSpace<Space>, Functor>(ufunc.name(), Listed{}),
                      std::make_shared<const Functor>(UfuncAccess::functor(ufunc)));
   erased.description.reorderable = std::derived_from<Algebra, Reorderable>;
-  const Algebra& algebra = UfuncAccess::algebra(ufunc);
+  erased.methods =
+      method_loops<KernelSpace<Space>, Functor, std::derived_from<Algebra, Reorderable>>(
+          ufunc.name(), Listed{});
+  const auto kept = std::make_shared<const Algebra>(UfuncAccess::algebra(ufunc));
+  const Algebra& algebra = *kept;
+  erased.algebra = kept;
+  erased.method_rules = method_rules<Loops, Functor>(algebra);
   if constexpr (requires { AnyOperand(algebra.identity); })
     erased.description.identity = algebra.identity;
   return erased;

@@ -8,11 +8,15 @@
 
 namespace kufunc::detail {
 
+/// Throws TypeError unless there are as many operands as a plain call of the entry takes.
+void check_operand_counts(const Description& entry, std::span<const AnyOperand> inputs,
+                          std::span<const AnyOperand> outputs);
+
 /// A Call over the operands of a registry's entry, which must outlive it.
 class OperandFrame {
  public:
-  /// Throws TypeError unless there are as many operands as the entry takes.
-  OperandFrame(const Description& entry, Executor exec, std::span<const AnyOperand> inputs,
+  /// Throws TypeError if an output is a scalar.
+  OperandFrame(std::string_view name, Executor exec, std::span<const AnyOperand> inputs,
                const Options& options);
   OperandFrame(const OperandFrame&) = delete;
   OperandFrame& operator=(const OperandFrame&) = delete;

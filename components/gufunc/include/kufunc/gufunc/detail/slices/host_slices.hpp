@@ -1,26 +1,18 @@
 #pragma once
 
+#include <kufunc/engine/detail/host/share.hpp>
 #include <kufunc/gufunc/detail/slices/body.hpp>
 
 #include <cstdint>
 #include <functional>
-#include <string_view>
 
 // On a host, a body compiles to one plain loop, and all bodies share the kernel that calls it.
 namespace kufunc::detail {
 
-struct HostWork {
-  std::string_view step;  ///< for the kernel's label
-  std::int64_t tasks;
-  std::int64_t cost;  ///< of one task, as a number of elements
-  std::int64_t scratch_bytes = 0;
-};
+using ScratchShare = std::function<void(std::int64_t first, std::int64_t last, std::byte* scratch)>;
 
-using ShareFunction =
-    std::function<void(std::int64_t first, std::int64_t last, std::byte* scratch)>;
-
-/// Gives each thread one unbroken share of the tasks, or runs small work on this thread.
-void share_on_host(const SliceCall& call, const HostWork& work, const ShareFunction& run);
+/// As `share_on_host`, with scratch for each thread.
+void share_slices(const SliceCall& call, std::int64_t scratch_bytes, const ScratchShare& run);
 
 using RunFunction = std::function<void(std::byte* const* data, std::int64_t count)>;
 
@@ -46,9 +38,7 @@ void run_host_slices(const SliceCall& call, const Body& body, const Team&... tea
     };
     for_each_run(call.plan, first, last, std::cref(run));
   };
-  share_on_host(call,
-                {"slices", call.slice_count(), call.elements_per_slice(), body.scratch_bytes()},
-                std::cref(share));
+  share_slices(call, body.scratch_bytes(), std::cref(share));
 }
 
 }  // namespace kufunc::detail

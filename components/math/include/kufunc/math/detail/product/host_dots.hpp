@@ -27,22 +27,23 @@ class HostDots {
     const std::int64_t parts =
         dots >= 64 ? 1 : std::clamp<std::int64_t>(product_.depth / (4 * block_terms), 1, 256);
     if (parts == 1) {
-      const auto share = [&](std::int64_t first, std::int64_t last, std::byte* /*scratch*/) {
+      const auto share = [&](std::int64_t first, std::int64_t last) {
         add_up(first, last, 0, product_.depth,
                [](T& result, const Sum& sum) { result = convert<T>(sum); });
       };
-      return share_on_host(call_, {"dots", dots, product_.depth}, std::cref(share));
+      return share_on_host(call_.exec, call_.name, {"dots", dots, product_.depth},
+                           std::cref(share));
     }
 
     std::vector<Sum> partial_sums(static_cast<std::size_t>(parts * dots));
-    const auto share = [&](std::int64_t first, std::int64_t last, std::byte* /*scratch*/) {
+    const auto share = [&](std::int64_t first, std::int64_t last) {
       Sum* next = partial_sums.data() + first * dots;
       for (std::int64_t part = first; part < last; ++part) {
         add_up(0, dots, product_.depth * part / parts, product_.depth * (part + 1) / parts,
                [&](T& /*result*/, const Sum& sum) { *next++ = sum; });
       }
     };
-    share_on_host(call_, {"dots", parts, product_.depth}, std::cref(share));
+    share_on_host(call_.exec, call_.name, {"dots", parts, product_.depth}, std::cref(share));
     const Sum* next = partial_sums.data();
     add_up(0, dots, 0, 0, [&](T& result, Sum sum) {
       for (std::int64_t part = 0; part < parts; ++part) sum += next[part * dots];

@@ -26,7 +26,7 @@ class HostTiles {
   static void run(const SliceCall& call, const Product& product) {
     const auto across = divide_up<std::int64_t>(product.columns, side);
     const std::int64_t tiles = across * divide_up<std::int64_t>(product.rows, side);
-    const auto share = [&](std::int64_t first, std::int64_t last, std::byte* /*scratch*/) {
+    const auto share = [&](std::int64_t first, std::int64_t last) {
       std::int64_t start = first / tiles * tiles;
       const auto run = [&](std::byte* const* data, std::int64_t count) {
         for (std::int64_t slice = 0; slice < count; ++slice, start += tiles) {
@@ -42,7 +42,8 @@ class HostTiles {
       };
       for_each_run(call.plan, first / tiles, divide_up(last, tiles), std::cref(run));
     };
-    share_on_host(call, {"tiles", call.slice_count() * tiles, call.elements_per_slice()},
+    share_on_host(call.exec, call.name,
+                  {"tiles", call.slice_count() * tiles, call.elements_per_slice()},
                   std::cref(share));
   }
 

@@ -21,6 +21,7 @@ class BlockWalk {
   /// For the slices, the rows and the columns.
   using Counts = Kokkos::Array<int, 3>;
 
+  BlockWalk() = default;
   BlockWalk(const std::array<Axis, 3>& axes, int threads);
 
   /// Calls `visit(offset, scratch_offset)` on this thread's part of the first `counts` elements.

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <kufunc/engine/detail/device/parallel_for.hpp>
+#include <kufunc/engine/detail/device/prefetch.hpp>
+#include <kufunc/engine/detail/device/schedule.hpp>
+#include <kufunc/engine/detail/executor.hpp>
+#include <kufunc/engine/detail/hints.hpp>
+
+#include <Kokkos_Core.hpp>
+
+// What the kernels that work in team scratch share.
+namespace kufunc::detail {
+
+/// Level 0 unless the scratch is too large for it, as a host's always may be.
+template <class Space, std::size_t Bytes>
+inline constexpr int scratch_level_for = RunsOnHost<Space> || Bytes > (44 << 10) ? 1 : 0;
+
+/// Teams of `team_threads`. The kernels are plain Kokkos, so they also run, slowly, on a host
+/// space, with one thread in a team. Tests rely on that.
+template <class Space>
+auto team_policy(const Space& exec, std::int64_t teams, int level, std::size_t scratch_bytes) {
+  Kokkos::TeamPolicy<Space, Kokkos::LaunchBounds<team_threads>> policy(
+      exec, static_cast<int>(teams), RunsOnHost<Space> ? 1 : team_threads);
+  policy.set_scratch_size(level, Kokkos::PerTeam(scratch_bytes + 64));
+  return policy;
+}
+
+template <int Level, class Team>
+KOKKOS_FORCEINLINE_FUNCTION std::byte* team_bytes(const Team& team, std::size_t count) {
+  auto* const bytes =
+      static_cast<std::byte*>(team.team_scratch(Level).get_shmem_aligned(count, 64));
+  return Level == 0 ? in_level_0(bytes) : bytes;
+}
+
+/// Calls `visit(i)` for each i below `count`, on the team's threads in turn.
+template <class Team, class Visit>
+KOKKOS_FORCEINLINE_FUNCTION void share_in_team(const Team& team, int count, const Visit& visit) {
+  KUFUNC_DO_NOT_UNROLL
+  for (int i = team.team_rank(); i < count; i += team.team_size()) visit(i);
+}
+
+}  // namespace kufunc::detail

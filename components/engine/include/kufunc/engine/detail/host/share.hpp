@@ -1,0 +1,27 @@
+#pragma once
+
+#include <kufunc/engine/detail/executor.hpp>
+
+#include <algorithm>
+#include <cstdint>
+#include <functional>
+#include <string_view>
+
+namespace kufunc::detail {
+
+struct HostWork {
+  std::string_view step;  ///< for the kernel's label
+  std::int64_t tasks;
+  std::int64_t cost;  ///< of one task, as a number of elements
+};
+
+using Share = std::function<void(std::int64_t first, std::int64_t last)>;
+
+/// Gives each thread one unbroken share of the tasks, or runs small work on this thread.
+void share_on_host(Executor exec, std::string_view name, const HostWork& work, const Share& run);
+
+constexpr std::int64_t share_start(std::int64_t tasks, std::int64_t shares, std::int64_t share) {
+  return tasks / shares * share + std::min(tasks % shares, share);
+}
+
+}  // namespace kufunc::detail

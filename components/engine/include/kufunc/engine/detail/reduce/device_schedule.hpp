@@ -1,0 +1,43 @@
+#pragma once
+
+#include <kufunc/engine/detail/device/team.hpp>
+#include <kufunc/engine/detail/reduce/reduction.hpp>
+
+// How a device shares a reduction or a scan, in plain host code. Only shapes and strides have a
+// say, so a call combines its terms in the same order on every run.
+namespace kufunc::detail {
+
+/// Each thread keeps this many sums, so that its loads do not wait for each other.
+inline constexpr int sums_per_thread = 4;
+inline constexpr int slot_bits = team_bits + 2;
+inline constexpr int team_slots = team_threads * sums_per_thread;
+
+/// A team's slots are some lines times some lanes. Lane l of L takes terms l, l + L and so on.
+struct ReduceShape {
+  int lane_bits;
+  bool lines_first;  ///< neighbouring threads take neighbouring lines, and not lanes
+  std::int64_t parts;
+  std::int64_t part_length;
+};
+
+ReduceShape shape_reduction(const Reduction& reduction, std::size_t partial_size);
+
+/// A team scans some lines, a chunk at a time. Each thread has `run` consecutive terms of a chunk.
+struct ScanShape {
+  int line_bits;
+  int lane_bits;
+  int run;
+  std::int64_t parts;
+  std::int64_t part_length;
+
+  KOKKOS_FORCEINLINE_FUNCTION int chunk() const { return run << lane_bits; }
+};
+
+/// May reorder the lines.
+ScanShape shape_scan(Reduction& scan, std::size_t sum_size, std::size_t partial_size);
+
+/// The reduction or scan of each line's partial sums, which lie together at `data`.
+Reduction over_parts(const Reduction& reduction, std::byte* data, std::int64_t parts,
+                     std::size_t partial_size);
+
+}  // namespace kufunc::detail

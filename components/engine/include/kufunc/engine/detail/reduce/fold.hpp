@@ -1,0 +1,44 @@
+#pragma once
+
+#include <kufunc/engine/detail/slot.hpp>
+
+#include <concepts>
+#include <cstdint>
+
+namespace kufunc::detail {
+
+/// What a reduction computes. Each element becomes a `Term`, which is lifted, with its place among
+/// the terms, to a `Sum`. Sums are combined, and the last is finished as a `Result`.
+template <class F>
+concept Fold = requires(const F& fold, const typename F::Term& term, const typename F::Sum& sum,
+                        std::int64_t place) {
+  { fold.lift(term, place) } -> std::same_as<typename F::Sum>;
+  { fold(sum, sum) } -> std::same_as<typename F::Sum>;
+  { fold.finish(sum) } -> std::same_as<typename F::Result>;
+  { F::is_reorderable } -> std::convertible_to<bool>;
+};
+
+/// The place of a seed, which precedes every term.
+inline constexpr std::int64_t seed_place = -1;
+
+/// A sum of no terms or more. With this no kernel needs an identity, and a seed counts only once.
+template <class Sum>
+struct Partial {
+  Slot<Sum> slot;
+  bool is_set = false;
+
+  KOKKOS_FORCEINLINE_FUNCTION const Sum& value() const { return slot.value; }
+
+  template <class F>
+  KOKKOS_FORCEINLINE_FUNCTION void add(const F& fold, const Sum& later) {
+    slot = is_set ? fold(slot.value, later) : Sum(later);
+    is_set = true;
+  }
+
+  template <class F>
+  KOKKOS_FORCEINLINE_FUNCTION void merge(const F& fold, const Partial& later) {
+    if (later.is_set) add(fold, later.value());
+  }
+};
+
+}  // namespace kufunc::detail

@@ -1,0 +1,236 @@
+#pragma once
+
+#include <kufunc/engine/detail/hints.hpp>
+#include <kufunc/engine/detail/reduce/reduction.hpp>
+#include <kufunc/views/detail/uninitialized.hpp>
+
+#include <algorithm>
+#include <bit>
+
+// On a host a fold compiles to a few plain loops over blocks, which one compiled driver calls.
+namespace kufunc::detail {
+
+/// Some terms of some lines, of the fold's own type. Steps count bytes.
+struct TermBlock {
+  std::byte* data = nullptr;
+  std::int64_t line_step = 0;
+  std::int64_t term_step = 0;
+  std::int64_t lines = 0;
+  std::int64_t terms = 0;
+  std::int64_t place = 0;
+  std::int64_t place_step = 0;
+
+  template <class T>
+  T& at(std::int64_t line, std::int64_t term) const {
+    return *reinterpret_cast<T*>(data + line * line_step + term * term_step);
+  }
+};
+
+/// These work on rows of sums, one for each line.
+struct HostLoops {
+  DType term_dtype;
+  DType result_dtype;
+  std::int64_t term_size;
+  std::int64_t sum_size;
+  std::int64_t result_size;
+  bool is_reorderable;
+  bool needs_places;
+
+  /// Adds a block to the sums, or starts them from it. `mask` lies like the block, or is null.
+  void (*add)(const void* fold, const TermBlock& block, const TermBlock* mask, std::byte* sums,
+              bool starts) = nullptr;
+  void (*combine)(const void* fold, const std::byte* earlier, const std::byte* later,
+                  std::byte* sums, std::int64_t count) = nullptr;
+  void (*finish)(const void* fold, const std::byte* sums, std::byte* results,
+                 std::int64_t count) = nullptr;
+  /// As `add`, and gives each running sum, after `before` unless that is null, to `results`.
+  void (*scan)(const void* fold, const TermBlock& block, const TermBlock& results,
+               const std::byte* before, std::byte* sums, bool starts) = nullptr;
+};
+
+void fold_on_host(const Reduction& reduction, const HostLoops& loops, const void* fold);
+
+template <Fold F>
+struct FoldLoops {
+  using Term = F::Term;
+  using Sum = F::Sum;
+  using Result = F::Result;
+
+  static const F& typed(const void* fold) { return *static_cast<const F*>(fold); }
+
+  /// For a reorderable fold without a mask. Either the terms or the lines have no gaps.
+  static void add(const void* erased, const TermBlock& block, const TermBlock* /*mask*/,
+                  std::byte* bytes, bool /*starts*/) {
+    const F fold = typed(erased);
+    auto* const sums = reinterpret_cast<Sum*>(bytes);
+    if (block.line_step == sizeof(Term) && (block.lines > 1 || block.term_step != sizeof(Term)))
+      return add_rows(fold, block, sums);
+    // Short lines without gaps between them are vectorised across the lines.
+    if constexpr (std::is_arithmetic_v<Sum>) {
+      if (block.terms == 2 && block.line_step == 2 * sizeof(Term))
+        return add_short_lines<2>(fold, block, sums);
+      if (block.terms == 4 && block.line_step == 4 * sizeof(Term))
+        return add_short_lines<4>(fold, block, sums);
+    }
+    for (std::int64_t line = 0; line < block.lines; ++line)
+      sums[line] = add_line(fold, block, &block.at<Term>(line, 0));
+  }
+
+  static void add_rows(const F& fold, TermBlock block, Sum* sums) {
+    const Term* row = &block.at<Term>(0, 0);
+    KUFUNC_INDEPENDENT_ITERATIONS
+    for (std::int64_t line = 0; line < block.lines; ++line)
+      sums[line] = fold.lift(row[line], block.place);
+    for (std::int64_t term = 1; term < block.terms; ++term) {
+      row = &block.at<Term>(0, term);
+      const std::int64_t place = block.place + term * block.place_step;
+      KUFUNC_INDEPENDENT_ITERATIONS
+      for (std::int64_t line = 0; line < block.lines; ++line)
+        sums[line] = fold(sums[line], fold.lift(row[line], place));
+    }
+  }
+
+  template <int Length>
+  static void add_short_lines(const F& fold, TermBlock block, Sum* sums) {
+    const Term* const terms = &block.at<Term>(0, 0);
+    KUFUNC_INDEPENDENT_ITERATIONS
+    for (std::int64_t line = 0; line < block.lines; ++line) {
+      Sum sum = fold.lift(terms[line * Length], 0);
+      for (int term = 1; term < Length; ++term)
+        sum = fold(sum, fold.lift(terms[line * Length + term], 0));
+      sums[line] = sum;
+    }
+  }
+
+  static Sum add_line(const F& fold, const TermBlock& block, const Term* terms) {
+    // Independent sums, which fill four vector registers.
+    constexpr std::int64_t width = std::bit_floor(std::clamp<std::size_t>(64 / sizeof(Sum), 2, 16));
+    const auto lifted = [&, place = block.place, step = block.place_step](std::int64_t term) {
+      return fold.lift(terms[term], place + term * step);
+    };
+    const std::int64_t count = block.terms;
+    Sum sum = lifted(0);
+    std::int64_t term = 1;
+    if (count >= width) {
+      Uninitialized<Sum, width> lanes;
+      for (std::int64_t lane = 0; lane < width; ++lane) lanes.items[lane] = lifted(lane);
+      for (term = width; term + width <= count; term += width) {
+        KUFUNC_INDEPENDENT_ITERATIONS
+        for (std::int64_t lane = 0; lane < width; ++lane)
+          lanes.items[lane] = fold(lanes.items[lane], lifted(term + lane));
+      }
+      for (std::int64_t half = width / 2; half > 0; half /= 2) {
+        for (std::int64_t lane = 0; lane < half; ++lane)
+          lanes.items[lane] = fold(lanes.items[lane], lanes.items[lane + half]);
+      }
+      sum = lanes.items[0];
+    }
+    for (; term < count; ++term) sum = fold(sum, lifted(term));
+    return sum;
+  }
+
+  static void combine(const void* erased, const std::byte* earlier, const std::byte* later,
+                      std::byte* sums, std::int64_t count) {
+    const F fold = typed(erased);
+    KUFUNC_INDEPENDENT_ITERATIONS
+    for (std::int64_t i = 0; i < count; ++i) {
+      reinterpret_cast<Sum*>(sums)[i] =
+          fold(reinterpret_cast<const Sum*>(earlier)[i], reinterpret_cast<const Sum*>(later)[i]);
+    }
+  }
+
+  static void finish(const void* fold, const std::byte* sums, std::byte* results,
+                     std::int64_t count) {
+    for (std::int64_t i = 0; i < count; ++i)
+      reinterpret_cast<Result*>(results)[i] =
+          typed(fold).finish(reinterpret_cast<const Sum*>(sums)[i]);
+  }
+
+  static void scan(const void* erased, const TermBlock& block, const TermBlock& results,
+                   const std::byte* before_bytes, std::byte* bytes, bool starts) {
+    const F fold = typed(erased);
+    const auto* const before = reinterpret_cast<const Sum*>(before_bytes);
+    auto* const sums = reinterpret_cast<Sum*>(bytes);
+    const auto step = [&, in = block, out = results](std::int64_t line, std::int64_t term,
+                                                     Sum& sum) {
+      sum = starts && term == 0 ? in.at<Sum>(line, term) : fold(sum, in.at<Sum>(line, term));
+      out.at<Sum>(line, term) = before == nullptr ? sum : fold(before[line], sum);
+    };
+    if (block.lines > 1 && std::abs(block.line_step) < std::abs(block.term_step)) {
+      for (std::int64_t term = 0; term < block.terms; ++term) {
+        for (std::int64_t line = 0; line < block.lines; ++line) step(line, term, sums[line]);
+      }
+      return;
+    }
+    for (std::int64_t line = 0; line < block.lines; ++line) {
+      Sum sum = starts ? block.at<Sum>(line, 0) : sums[line];
+      for (std::int64_t term = 0; term < block.terms; ++term) step(line, term, sum);
+      sums[line] = sum;
+    }
+  }
+};
+
+/// The same on Partials, for a fold that is masked or keeps its order.
+template <Fold F>
+struct PartialLoops {
+  using Sum = Partial<typename F::Sum>;
+
+  static void add(const void* erased, const TermBlock& block, const TermBlock* mask,
+                  std::byte* bytes, bool starts) {
+    const F fold = FoldLoops<F>::typed(erased);
+    auto* const sums = reinterpret_cast<Sum*>(bytes);
+    for (std::int64_t line = 0; line < block.lines; ++line) {
+      Sum sum = starts ? Sum{} : sums[line];
+      for (std::int64_t term = 0; term < block.terms; ++term) {
+        if (mask != nullptr && !mask->at<bool>(line, term)) continue;
+        sum.add(fold, fold.lift(block.at<typename F::Term>(line, term),
+                                block.place + term * block.place_step));
+      }
+      sums[line] = sum;
+    }
+  }
+
+  static void combine(const void* fold, const std::byte* earlier, const std::byte* later,
+                      std::byte* sums, std::int64_t count) {
+    for (std::int64_t i = 0; i < count; ++i) {
+      Sum sum = reinterpret_cast<const Sum*>(earlier)[i];
+      sum.merge(FoldLoops<F>::typed(fold), reinterpret_cast<const Sum*>(later)[i]);
+      reinterpret_cast<Sum*>(sums)[i] = sum;
+    }
+  }
+
+  static void finish(const void* fold, const std::byte* sums, std::byte* results,
+                     std::int64_t count) {
+    for (std::int64_t i = 0; i < count; ++i) {
+      reinterpret_cast<F::Result*>(results)[i] =
+          FoldLoops<F>::typed(fold).finish(reinterpret_cast<const Sum*>(sums)[i].value());
+    }
+  }
+};
+
+/// `Scans` says whether the reduction is a scan.
+template <bool Scans, Fold F>
+HostLoops host_loops(bool is_masked) {
+  using Loops = FoldLoops<F>;
+  HostLoops loops{dtype_of<typename F::Term>, dtype_of<typename F::Result>,
+                  sizeof(typename F::Term), sizeof(typename F::Sum), sizeof(typename F::Result),
+                  F::is_reorderable, requires {F::needs_places;
+}
+};  // namespace kufunc::detail
+if constexpr (Scans) loops.scan = &Loops::scan;
+if constexpr (F::is_reorderable) {
+  loops.add = &Loops::add;
+  loops.combine = &Loops::combine;
+  loops.finish = &Loops::finish;
+}
+if constexpr (!Scans) {
+  if (F::is_reorderable && !is_masked) return loops;
+  loops.sum_size = sizeof(Partial<typename F::Sum>);
+  loops.add = &PartialLoops<F>::add;
+  loops.finish = &PartialLoops<F>::finish;
+  if constexpr (F::is_reorderable) loops.combine = &PartialLoops<F>::combine;
+}
+return loops;
+}
+
+}  // namespace kufunc::detail

@@ -1,0 +1,227 @@
+#pragma once
+
+#include <kufunc/engine/detail/label.hpp>
+#include <kufunc/engine/detail/reduce/device_schedule.hpp>
+#include <kufunc/engine/detail/workspace.hpp>
+
+// A reorderable reduction on a device. Each slot of a team adds some terms of one line, the slots
+// of a line are combined as a tree, and long lines leave partial sums for another pass.
+namespace kufunc::detail {
+
+/// `Stored` is the type that the values are expected to have; others take a slower path.
+template <Fold F, class Stored>
+class ReduceKernel {
+  using Term = F::Term;
+  using Sum = F::Sum;
+  static constexpr std::size_t scratch_bytes = team_slots * sizeof(Partial<Sum>);
+
+ public:
+  /// With `partials`, it leaves each part of each line there, and gives no results.
+  template <class Space>
+  static void launch(const Space& exec, const F& fold, const Reduction& reduction,
+                     const ReduceShape& shape, std::byte* partials, bool reads_partials) {
+    const ReduceKernel kernel(fold, reduction, shape, partials, reads_partials);
+    launch_kernel(kernel_label(reduction.name, reads_partials ? "parts" : "reduce"),
+                  team_policy(exec, kernel.tiles_.divisor() * shape.parts,
+                              scratch_level_for<Space, scratch_bytes>, scratch_bytes),
+                  kernel);
+  }
+
+  template <class Team>
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(const Team& team) const {
+    auto* const slots = reinterpret_cast<Partial<Sum>*>(
+        team_bytes<scratch_level_for<typename Team::execution_space, scratch_bytes>>(
+            team, scratch_bytes));
+    auto part = static_cast<std::uint32_t>(team.league_rank());
+    const std::int64_t first_line = std::int64_t{tiles_.split(part)} << line_bits_;
+    const auto lines = static_cast<int>(
+        Kokkos::min<std::int64_t>(1 << line_bits_, lineup_.lines.size() - first_line));
+
+    if (is_plain_) {
+      share_in_team(team, team_threads,
+                    [&](int thread) { add_plain(thread, first_line, lines, part, slots); });
+    } else {
+      share_in_team(team, team_slots, [&](int slot) {
+        const Seat seat = seat_of(slot, shape_.lane_bits);
+        slots[slot] =
+            seat.line < lines ? add_any(first_line + seat.line, seat.lane, part) : Partial<Sum>{};
+      });
+    }
+    combine_lanes(team, slots);
+    share_in_team(team, lines,
+                  [&](int line) { deliver(first_line + line, part, slots[slot_of({line, 0})]); });
+  }
+
+ private:
+  ReduceKernel(const F& fold, const Reduction& reduction, const ReduceShape& shape,
+               std::byte* partials, bool reads_partials)
+      : fold_(fold),
+        lineup_(reduction),
+        seeds_(fold, reduction),
+        shape_(shape),
+        line_bits_(slot_bits - shape.lane_bits),
+        tiles_(divide_up<std::int64_t>(reduction.lines.size(), 1 << line_bits_)),
+        partials_(reinterpret_cast<Partial<Sum>*>(partials)),
+        reads_partials_(reads_partials),
+        is_plain_(!reads_partials && reduction.mask == nullptr && reduction.segments == 0 &&
+                  reduction.terms.is_one_axis() && reduction.values.holds<Stored>()) {}
+
+  struct Seat {
+    int line;
+    int lane;
+  };
+
+  KOKKOS_FORCEINLINE_FUNCTION Seat seat_of(int slot, int lane_bits) const {
+    if (shape_.lines_first) return {slot & ((1 << line_bits_) - 1), slot >> line_bits_};
+    return {slot >> lane_bits, slot & ((1 << lane_bits) - 1)};
+  }
+  KOKKOS_FORCEINLINE_FUNCTION int slot_of(Seat seat) const {
+    return shape_.lines_first ? (seat.lane << line_bits_) + seat.line
+                              : (seat.line << shape_.lane_bits) + seat.lane;
+  }
+
+  /// Terms along one axis, with no mask. A thread serves all its slots at once.
+  KOKKOS_FORCEINLINE_FUNCTION void add_plain(int thread, std::int64_t first_line, int lines,
+                                             std::uint32_t part, Partial<Sum>* slots) const {
+    constexpr int batch = sizeof(Stored) <= 4 ? 4 : 2;
+    const Tracks& terms = lineup_.terms;
+    const std::int64_t begin = part * shape_.part_length;
+    const auto length = static_cast<int>(Kokkos::min(shape_.part_length, terms.size() - begin));
+    const int lanes = 1 << shape_.lane_bits;
+    const std::int64_t step = terms.stride(track::values) * lanes;
+
+    Kokkos::Array<const std::byte*, sums_per_thread> next;
+    Kokkos::Array<int, sums_per_thread> first;
+    KUFUNC_UNROLL
+    for (int w = 0; w < sums_per_thread; ++w) {
+      const Seat seat = seat_of(thread + w * team_threads, shape_.lane_bits);
+      first[w] = seat.line < lines ? seat.lane : length;
+      next[w] =
+          lineup_.values.data +
+          (lineup_.lines.offset(track::values, first_line + Kokkos::min(seat.line, lines - 1)) +
+           (begin + seat.lane) * terms.stride(track::values));
+    }
+
+    Kokkos::Array<Slot<Sum>, sums_per_thread> sums;
+    KUFUNC_DO_NOT_UNROLL
+    for (int done = 0; done < length; done += batch * lanes) {
+      const auto term_at = [&](int i) {
+        return done + i / sums_per_thread * lanes + first[i % sums_per_thread];
+      };
+      Kokkos::Array<Slot<Stored>, batch * sums_per_thread> loaded;
+      KUFUNC_UNROLL
+      for (int i = 0; i < batch * sums_per_thread; ++i) {
+        if (term_at(i) < length)
+          loaded[i] = *reinterpret_cast<const Stored*>(next[i % sums_per_thread]);
+        next[i % sums_per_thread] += step;
+      }
+      KUFUNC_UNROLL
+      for (int i = 0; i < batch * sums_per_thread; ++i) {
+        if (term_at(i) >= length) continue;
+        const Sum term = fold_.lift(convert<Term>(loaded[i].value),
+                                    (begin + term_at(i)) * terms.stride(track::places));
+        Slot<Sum>& sum = sums[i % sums_per_thread];
+        sum = done == 0 && i < sums_per_thread ? Sum(term) : fold_(sum.value, term);
+      }
+    }
+    KUFUNC_UNROLL
+    for (int w = 0; w < sums_per_thread; ++w)
+      slots[thread + w * team_threads] = {sums[w], first[w] < length};
+  }
+
+  /// One slot of anything. A segment can be far longer than planned, so it is added in blocks.
+  KOKKOS_FORCEINLINE_FUNCTION Partial<Sum> add_any(std::int64_t line, int lane,
+                                                   std::uint32_t part) const {
+    TermRange range = lineup_.range_of(line);
+    const std::int64_t length = lineup_.segments == 0
+                                    ? shape_.part_length
+                                    : (range.end - range.begin - 1) / shape_.parts + 1;
+    range.begin += part * length;
+    range.end = Kokkos::min(range.end, range.begin + length);
+    const std::int64_t values = lineup_.lines.offset(track::values, line);
+    const std::int64_t mask = lineup_.mask == nullptr ? 0 : lineup_.lines.offset(track::mask, line);
+    const int lanes = 1 << shape_.lane_bits;
+
+    Partial<Sum> total;
+    for (std::int64_t term = range.begin + lane; term < range.end;) {
+      Partial<Sum> block;
+      KUFUNC_DO_NOT_UNROLL
+      for (int count = 0; count < 128 && term < range.end; ++count, term += 2 * lanes) {
+        Partial<Sum> pair = load(values, mask, term);
+        if (term + lanes < range.end) pair.merge(fold_, load(values, mask, term + lanes));
+        block.merge(fold_, pair);
+      }
+      total.merge(fold_, block);
+    }
+    return total;
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION Partial<Sum> load(std::int64_t values, std::int64_t mask,
+                                                std::int64_t term) const {
+    const Tracks& terms = lineup_.terms;
+    values += terms.offset(track::values, term);
+    if (reads_partials_)
+      return *reinterpret_cast<const Partial<Sum>*>(lineup_.values.data + values);
+    const Sum sum =
+        fold_.lift(read<Term, Stored>(lineup_.values, values), terms.offset(track::places, term));
+    return {sum, lineup_.mask == nullptr ||
+                     lineup_.mask[mask + terms.offset(track::mask, term)] != std::byte{0}};
+  }
+
+  /// Four lanes at a time, into lane 0. With one lane, each thread goes on with its own slots.
+  template <class Team>
+  KOKKOS_FORCEINLINE_FUNCTION void combine_lanes(const Team& team, Partial<Sum>* slots) const {
+    if (shape_.lane_bits == 0) return;
+    team.team_barrier();
+    for (int bits = shape_.lane_bits; bits > 0;) {
+      const int group = bits > 1 ? 4 : 2;
+      bits -= group / 2;
+      const int distance = slot_of({0, 1 << bits});
+      share_in_team(team, 1 << (line_bits_ + bits), [&](int survivor) {
+        Partial<Sum>* const own = slots + slot_of(seat_of(survivor, bits));
+        Partial<Sum> sum = *own;
+        KUFUNC_DO_NOT_UNROLL
+        for (int k = 1; k < group; ++k) sum.merge(fold_, *(own + k * distance));
+        *own = sum;
+      });
+      team.team_barrier();
+    }
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void deliver(std::int64_t line, std::uint32_t part,
+                                           const Partial<Sum>& sum) const {
+    if (partials_ != nullptr) {
+      partials_[line * shape_.parts + part] = sum;
+      return;
+    }
+    Partial<Sum> total = seeds_.of(fold_, lineup_, line);
+    total.merge(fold_, sum);
+    write(lineup_.results, lineup_.lines.offset(track::results, line), fold_.finish(total.value()));
+  }
+
+  F fold_;
+  Lineup lineup_;
+  Seeds<F> seeds_;
+  ReduceShape shape_;
+  int line_bits_;
+  Divider tiles_;
+  Partial<Sum>* partials_;
+  bool reads_partials_;
+  bool is_plain_;
+};
+
+template <class Stored, class Space, Fold F>
+void reduce_on_device(const Space& exec, const F& fold, const Reduction& reduction,
+                      bool reads_partials = false) {
+  constexpr std::size_t partial_size = sizeof(Partial<typename F::Sum>);
+  const ReduceShape shape = shape_reduction(reduction, partial_size);
+  const Workspace partials(
+      &exec,
+      shape.parts > 1 ? reduction.lines.size() * shape.parts * std::int64_t{partial_size} : 0);
+  ReduceKernel<F, Stored>::launch(exec, fold, reduction, shape, partials.data(), reads_partials);
+  if (shape.parts > 1)
+    reduce_on_device<Stored>(
+        exec, fold, over_parts(reduction, partials.data(), shape.parts, partial_size), true);
+}
+
+}  // namespace kufunc::detail

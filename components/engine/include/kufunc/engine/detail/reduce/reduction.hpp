@@ -1,0 +1,96 @@
+#pragma once
+
+#include <kufunc/engine/detail/any_data.hpp>
+#include <kufunc/engine/detail/executor.hpp>
+#include <kufunc/engine/detail/reduce/fold.hpp>
+#include <kufunc/engine/detail/walk.hpp>
+
+#include <string_view>
+
+namespace kufunc::detail {
+
+/// The arrays that a reduction walks. `places` has no memory: among the terms it numbers them, and
+/// among the lines it numbers `reduceat`'s segments.
+namespace track {
+enum : std::uint8_t { values, mask, seeds, results, places, count };
+}
+
+using Tracks = Walk<track::count>;
+
+/// Terms `begin` to `end` of a line.
+struct TermRange {
+  std::int64_t begin;
+  std::int64_t end;
+};
+
+/// The part of a reduction or scan that kernels get. A *line* is the terms of one result, or of one
+/// scan. Offsets count bytes. Everything is within reach, and there is at least one line.
+struct Lineup {
+  Tracks lines;
+  Tracks terms;
+  AnyData values;
+  AnyData results;
+  AnyData seeds;  ///< null unless `initial` is an array
+  const std::byte* mask = nullptr;
+
+  // For `reduceat`.
+  AnyData starts;
+  std::int64_t start_stride = 0;
+  std::int64_t segments = 0;
+
+  KOKKOS_FORCEINLINE_FUNCTION TermRange range_of(std::int64_t line) const {
+    if (segments == 0) return {0, terms.size()};
+    const std::int64_t segment = lines.offset(track::places, line);
+    const auto begin = read<std::int64_t>(starts, segment * start_stride);
+    const std::int64_t end = segment + 1 < segments
+                                 ? read<std::int64_t>(starts, (segment + 1) * start_stride)
+                                 : terms.size();
+    return {begin, Kokkos::max(end, begin + 1)};
+  }
+};
+
+struct Reduction : Lineup {
+  Executor exec;
+  std::string_view name;
+  std::int64_t value_size = 0;
+  AnyData seed;  ///< null, or one value on the host that every line starts from
+  bool scans = false;
+
+  /// For `reduceat`, on average.
+  std::int64_t terms_per_line() const {
+    return segments == 0 ? terms.size() : divide_up(terms.size(), segments);
+  }
+
+  /// Whether neighbouring lines lie closer together than neighbouring terms, and are enough of
+  /// them.
+  bool lines_interleave() const;
+
+  /// The fewest terms for which a partial sum of this size stays within 1% of the input, although
+  /// the workspace rounds up to a power of two.
+  std::int64_t shortest_part(std::size_t partial_size) const {
+    return divide_up<std::int64_t>(256 * static_cast<std::int64_t>(partial_size), value_size);
+  }
+};
+
+/// Where each line starts from.
+template <Fold F>
+class Seeds {
+ public:
+  Seeds(const F& fold, const Reduction& reduction) {
+    if (reduction.seed.data != nullptr)
+      shared_.add(fold, fold.lift(read<typename F::Term>(reduction.seed, 0), seed_place));
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION Partial<typename F::Sum> of(const F& fold, const Lineup& lineup,
+                                                          std::int64_t line) const {
+    if (lineup.seeds.data == nullptr) return shared_;
+    return {fold.lift(read<typename F::Term>(lineup.seeds, lineup.lines.offset(track::seeds, line)),
+                      seed_place),
+            true};
+  }
+
+ private:
+  Partial<typename F::Sum> shared_;
+};
+
+}  // namespace kufunc::detail

@@ -1,0 +1,117 @@
+#pragma once
+
+#include <kufunc/engine/detail/any_data.hpp>
+#include <kufunc/engine/detail/executor.hpp>
+#include <kufunc/engine/detail/slot.hpp>
+#include <kufunc/engine/detail/walk.hpp>
+
+#include <string_view>
+
+namespace kufunc::detail {
+
+/// The arrays that a scatter walks. The target's strides are those of the axes that no index names.
+namespace feed {
+enum : std::uint8_t { values, mask, target, first_index, count = first_index + max_rank };
+}
+
+struct IndexArray {
+  AnyData indices;
+  std::int64_t extent = 0;  ///< of the target's axis
+  std::int64_t stride = 0;  ///< the same axis's, in elements
+};
+
+/// The part of a scatter that kernels get. A *cell* is an element of the target, numbered from the
+/// lowest in memory. Offsets count bytes, but in the target elements.
+struct Updates {
+  Walk<feed::count> walk;
+  AnyData values;  ///< null if there is one value for all
+  const std::byte* mask = nullptr;
+  std::byte* cells = nullptr;
+  std::int64_t cell_count = 0;
+  std::int64_t first_cell = 0;  ///< where all indices are 0
+  int index_count = 0;
+  Kokkos::Array<IndexArray, max_rank> indices{};
+};
+
+/// Everything is within reach, and there is at least one update.
+struct Scatter : Updates {
+  Executor exec;
+  std::string_view name;
+  AnyData value;  ///< null, or the one value, on the host
+};
+
+inline constexpr int updates_at_once = 4;
+inline constexpr std::int64_t no_cell = -1;
+
+/// A thread reads a few updates at a time, so that their loads are in flight together.
+template <class Term>
+struct Handful {
+  Kokkos::Array<std::int64_t, updates_at_once> cells;
+  Kokkos::Array<Slot<Term>, updates_at_once> values;
+};
+
+template <class Term, class Stored>
+class UpdateReader {
+  static constexpr int batch = updates_at_once;
+
+ public:
+  explicit UpdateReader(const Scatter& scatter) : updates_(scatter) {
+    if (scatter.value.data != nullptr) value_ = read<Term>(scatter.value, 0);
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION const Updates& updates() const { return updates_; }
+
+  /// The updates `first`, `first + step` and so on; with `no_cell` if masked, or from `end` on.
+  KOKKOS_FORCEINLINE_FUNCTION Handful<Term> load(std::int64_t first, std::int64_t end,
+                                                 int step) const {
+    const auto number = [&](int k) { return first + std::int64_t{k} * step; };
+    const auto offset = [&](std::size_t array, int k) {
+      return updates_.walk.offset(array, Kokkos::min(number(k), end - 1));
+    };
+    Handful<Term> handful;
+    KUFUNC_UNROLL
+    for (int k = 0; k < batch; ++k) {
+      handful.values[k] = updates_.values.data == nullptr
+                              ? Term(value_.value)
+                              : read<Term, Stored>(updates_.values, offset(feed::values, k));
+      handful.cells[k] = updates_.first_cell + offset(feed::target, k);
+    }
+    KUFUNC_DO_NOT_UNROLL
+    for (int i = 0; i < updates_.index_count; ++i) add_indices(i, offset, handful.cells);
+    KUFUNC_UNROLL
+    for (int k = 0; k < batch; ++k) {
+      const bool is_masked =
+          updates_.mask != nullptr && updates_.mask[offset(feed::mask, k)] == std::byte{0};
+      if (is_masked || number(k) >= end) handful.cells[k] = no_cell;
+    }
+    return handful;
+  }
+
+ private:
+  template <class OffsetOf>
+  KOKKOS_FORCEINLINE_FUNCTION void add_indices(int i, const OffsetOf& offset,
+                                               Kokkos::Array<std::int64_t, batch>& cells) const {
+    const IndexArray& array = updates_.indices[i];
+    const auto track = static_cast<std::size_t>(feed::first_index + i);
+    Kokkos::Array<std::int64_t, batch> indices;
+    KUFUNC_UNROLL
+    for (int k = 0; k < batch; ++k) {
+      const std::int64_t at = offset(track, k);
+      indices[k] = array.indices.holds<int>() ? read<std::int64_t, int>(array.indices, at)
+                                              : read<std::int64_t>(array.indices, at);
+    }
+    // Unsigned, because an index that the mask leaves out may be anything.
+    KUFUNC_UNROLL
+    for (int k = 0; k < batch; ++k) {
+      const auto index =
+          static_cast<std::uint64_t>(indices[k] < 0 ? indices[k] + array.extent : indices[k]);
+      cells[k] = static_cast<std::int64_t>(static_cast<std::uint64_t>(cells[k]) +
+                                           index * static_cast<std::uint64_t>(array.stride));
+    }
+  }
+
+  Updates updates_;
+  Slot<Term> value_;
+};
+
+}  // namespace kufunc::detail

@@ -1,0 +1,111 @@
+#pragma once
+
+#include <kufunc/engine/detail/device/indexer.hpp>
+
+#include <Kokkos_Core.hpp>
+
+#include <algorithm>
+#include <cstdint>
+#include <cstdlib>
+
+namespace kufunc::detail {
+
+/// Some axes of N arrays, the fastest first. Unlike a Plan it goes into kernels as it is, and
+/// counts in 64 bits, because the terms of one result cannot be cut into separate launches.
+template <std::size_t N>
+class Walk {
+ public:
+  using Steps = Kokkos::Array<std::int64_t, N>;
+
+  /// Axes are kept in the order of array `leader`'s strides, with its stretched axes last.
+  void add_axis(std::int64_t extent, const Steps& strides, std::size_t leader) {
+    size_ *= extent;
+    if (extent <= 1) return;
+    const auto pace = [&](const Axis& axis) {
+      return static_cast<std::uint64_t>(std::abs(axis.strides[leader])) - 1;
+    };
+    int place = rank_++;
+    axes_[place] = {extent, {}, strides};
+    for (; place > 0 && pace(axes_[place]) <= pace(axes_[place - 1]); --place)
+      std::swap(axes_[place], axes_[place - 1]);
+  }
+
+  /// Follows the last `add_axis`. Merges neighbours that could be one axis.
+  void close() {
+    int kept = 0;
+    for (int axis = 1; axis < rank_; ++axis) {
+      bool continues = true;
+      for (std::size_t i = 0; i < N; ++i) {
+        continues =
+            continues && axes_[axis].strides[i] == axes_[kept].strides[i] * axes_[kept].extent;
+      }
+      if (continues) {
+        axes_[kept].extent *= axes_[axis].extent;
+      } else {
+        axes_[++kept] = axes_[axis];
+      }
+    }
+    rank_ = kept + 1;
+    for (int axis = 0; axis < rank_ && size_ <= narrow; ++axis)
+      axes_[axis].divider = Divider(std::min(axes_[axis].extent, narrow));
+  }
+
+  /// Makes the longest axis the first. The walk is closed.
+  void lead_with_longest() {
+    std::swap(axes_[0],
+              *std::max_element(axes_.data(), axes_.data() + rank_,
+                                [](const Axis& a, const Axis& b) { return a.extent < b.extent; }));
+  }
+
+  /// Makes array `i` a dense one, in the order of the walk.
+  void make_dense(std::size_t i, std::int64_t stride) {
+    for (int axis = 0; axis < rank_; ++axis) {
+      axes_[axis].strides[i] = stride;
+      stride *= axes_[axis].extent;
+    }
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION std::int64_t size() const { return size_; }
+  KOKKOS_FORCEINLINE_FUNCTION bool is_one_axis() const { return rank_ == 1; }
+  /// Along the first axis.
+  KOKKOS_FORCEINLINE_FUNCTION std::int64_t run() const { return axes_[0].extent; }
+  KOKKOS_FORCEINLINE_FUNCTION std::int64_t stride(std::size_t i) const {
+    return axes_[0].strides[i];
+  }
+
+  /// Where array `i` has the element with this number.
+  KOKKOS_FORCEINLINE_FUNCTION std::int64_t offset(std::size_t i, std::int64_t index) const {
+    if (rank_ == 1) return index * stride(i);
+    std::int64_t offset = 0;
+    KUFUNC_DO_NOT_UNROLL
+    for (int axis = 0; axis + 1 < rank_; ++axis) {
+      auto rest = static_cast<std::uint32_t>(index);
+      axes_[axis].divider.split(rest);
+      const std::int64_t quotient = size_ <= narrow ? rest : divide_wide(index, axes_[axis].extent);
+      offset += (index - quotient * axes_[axis].extent) * axes_[axis].strides[i];
+      index = quotient;
+    }
+    return offset + index * axes_[rank_ - 1].strides[i];
+  }
+
+ private:
+  /// What a Divider takes.
+  static constexpr std::int64_t narrow = (std::int64_t{1} << 31) - 1;
+
+  [[gnu::noinline]] KOKKOS_FUNCTION static std::int64_t divide_wide(std::int64_t n,
+                                                                    std::int64_t divisor) {
+    return n / divisor;
+  }
+
+  struct Axis {
+    std::int64_t extent = 1;
+    Divider divider;
+    Steps strides{};
+  };
+
+  std::int64_t size_ = 1;
+  int rank_ = 0;
+  Kokkos::Array<Axis, max_rank> axes_{};
+};
+
+}  // namespace kufunc::detail

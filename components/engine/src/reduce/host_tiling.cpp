@@ -1,0 +1,55 @@
+#include "host_tiling.hpp"
+
+#include <algorithm>
+#include <bit>
+
+namespace kufunc::detail {
+
+HostTiling::HostTiling(const Reduction& reduction, const HostLoops& loops) {
+  const Tracks& lines = reduction.lines;
+  const std::int64_t line_step = lines.stride(track::values);
+  const std::int64_t term_step = reduction.terms.stride(track::values);
+  const std::int64_t terms = std::max<std::int64_t>(reduction.terms_per_line(), 1);
+
+  // The segments of `reduceat` differ from line to line, unless another axis is the fastest.
+  const bool may_share = reduction.segments == 0 || lines.stride(track::places) == 0;
+  const bool is_vectorised = loops.is_reorderable && reduction.mask == nullptr;
+  by_rows = may_share && reduction.lines_interleave();
+  is_direct = (!is_builtin(loops.term_dtype) || reduction.values.dtype == loops.term_dtype) &&
+              (!is_vectorised || (by_rows ? line_step : term_step) == loops.term_size);
+
+  // A sum takes up to 128 terms one after another: a vectorised line has 16 sums side by side.
+  const std::int64_t longest = !by_rows && is_vectorised && !reduction.scans ? 2048 : 128;
+  // A row of sums, and a block that passes through a buffer, stay in the first-level cache.
+  const std::int64_t row =
+      std::max<std::int64_t>((16 << 10) / std::max(loops.sum_size, loops.term_size), 1);
+  if (by_rows) {
+    const bool is_streamed = is_direct && is_vectorised &&
+                             (!reduction.scans || reduction.results.dtype == loops.result_dtype);
+    width = std::min(lines.run(), is_streamed ? row : std::max<std::int64_t>(row / 16, 1));
+    depth = is_streamed ? longest / 2 : std::clamp<std::int64_t>(row / width, 1, longest);
+    if (is_streamed && !reduction.scans && !loops.needs_places && term_step == width * line_step) {
+      rows_as_one = static_cast<std::int64_t>(
+          std::bit_floor(static_cast<std::uint64_t>(std::max<std::int64_t>(row / 16 / width, 1))));
+    }
+  } else {
+    depth = std::min({reduction.segments == 0 ? reduction.terms.run() : longest, longest, row});
+    width =
+        may_share && depth == reduction.terms.run()
+            ? std::clamp<std::int64_t>(row / depth, 1, std::min<std::int64_t>(lines.run(), 1024))
+            : 1;
+  }
+  tiles_per_run = divide_up(lines.run(), width);
+  tiles = tiles_per_run * (lines.size() / lines.run());
+
+  // Enough tasks for a large processor. A scan in parts reads its input twice.
+  constexpr std::int64_t tasks = 128;
+  const std::int64_t shortest =
+      std::max(reduction.shortest_part(static_cast<std::size_t>(loops.sum_size)),
+               (reduction.scans ? 1 << 17 : 1 << 14) / width);
+  if (loops.is_reorderable)
+    parts = std::max<std::int64_t>(std::min(tasks / tiles, terms / shortest), 1);
+  if (reduction.scans && tiles >= tasks / 8) parts = 1;
+}
+
+}  // namespace kufunc::detail

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <kufunc/engine/detail/reduce/host_loops.hpp>
+
+namespace kufunc::detail {
+
+/// A host thread takes a tile of neighbouring lines, or one part of them, a block of terms at a
+/// time. Only shapes and strides have a say, so the number of threads does not change a result.
+struct HostTiling {
+  HostTiling(const Reduction& reduction, const HostLoops& loops);
+
+  bool by_rows;    ///< a block's lines, and not its terms, are neighbours in memory
+  bool is_direct;  ///< the loops can read the values where they are
+  std::int64_t width;
+  std::int64_t depth;
+  /// So many rows of a narrow array without gaps are added as one wide row.
+  std::int64_t rows_as_one = 1;
+  std::int64_t tiles_per_run;
+  std::int64_t tiles;
+  std::int64_t parts = 1;
+};
+
+}  // namespace kufunc::detail

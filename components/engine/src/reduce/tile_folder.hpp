@@ -1,0 +1,231 @@
+#pragma once
+
+#include <kufunc/engine/detail/host/share.hpp>
+
+#include <bit>
+#include <memory>
+
+#include "cascade.hpp"
+#include "convert_block.hpp"
+#include "host_tiling.hpp"
+
+namespace kufunc::detail {
+
+/// One thread's rows of sums and its buffers, and what it does with one tile.
+class TileFolder {
+ public:
+  TileFolder(const Reduction& reduction, const HostLoops& loops, const void* fold,
+             const HostTiling& tiling)
+      : reduction_(reduction), loops_(loops), fold_(fold), tiling_(tiling) {
+    const auto whole_pages = [](std::int64_t bytes) {
+      return divide_up<std::int64_t>(bytes, sizeof(Page)) * std::int64_t{sizeof(Page)};
+    };
+    row_bytes_ = whole_pages(tiling.width * tiling.rows_as_one * loops.sum_size);
+    const bool has_blocks = !tiling.is_direct || (reduction.scans && !stores_directly());
+    const std::int64_t buffer_bytes = whole_pages(tiling.width * (has_blocks ? tiling.depth : 1) *
+                                                  std::max(loops.term_size, loops.result_size));
+    const auto levels = static_cast<std::int64_t>(
+                            std::bit_width(static_cast<std::uint64_t>(reduction.terms.size()))) +
+                        1;
+    const std::int64_t bytes = (2 * levels + 1) * row_bytes_ + 2 * buffer_bytes;
+    if (bytes > std::int64_t{sizeof(local_)})
+      heap_ =
+          std::make_unique_for_overwrite<Page[]>(static_cast<std::size_t>(bytes) / sizeof(Page));
+    seeds_ = (heap_ ? heap_.get() : local_)->bytes;
+    sums_ = seeds_ + row_bytes_;
+    totals_ = sums_ + levels * row_bytes_;
+    terms_buffer_ = totals_ + levels * row_bytes_;
+    results_buffer_ = terms_buffer_ + buffer_bytes;
+  }
+
+  void go_to(std::int64_t tile) {
+    const std::int64_t in_run = tile % tiling_.tiles_per_run * tiling_.width;
+    first_line_ = tile / tiling_.tiles_per_run * reduction_.lines.run() + in_run;
+    lines_ = std::min(tiling_.width, reduction_.lines.run() - in_run);
+  }
+
+  TermRange range_of(std::int64_t part) const {
+    const TermRange all = reduction_.range_of(first_line_);
+    const auto start = [&](std::int64_t i) {
+      return all.begin + share_start(all.end - all.begin, tiling_.parts, i);
+    };
+    return tiling_.parts == 1 ? all : TermRange{start(part), start(part + 1)};
+  }
+
+  Cascade new_cascade() const { return {loops_, fold_, sums_, row_bytes_, lines_}; }
+  std::size_t bytes_of_row() const { return static_cast<std::size_t>(lines_ * loops_.sum_size); }
+
+  /// The sums of some terms; null if there are none.
+  std::byte* add(TermRange range) const {
+    Cascade cascade = new_cascade();
+    while (range.begin < range.end) {
+      const std::int64_t wide = std::min(terms_in_run(range) / tiling_.rows_as_one, tiling_.depth);
+      range.begin += tiling_.rows_as_one > 1 && wide > 0
+                         ? add_wide(range.begin, wide, cascade.next())
+                         : add_block(range, cascade.next(), true);
+      cascade.push();
+    }
+    return cascade.total();
+  }
+
+  void finish_with(std::byte* sums) {
+    const std::byte* const seeds = load_seeds();
+    if (seeds != nullptr && sums != nullptr) loops_.combine(fold_, seeds, sums, sums, lines_);
+    deliver(sums == nullptr ? seeds : sums);
+  }
+
+  void fold_left(TermRange range) {
+    bool starts = load_seeds() == nullptr;
+    for (; range.begin < range.end; starts = false) {
+      range.begin += reduction_.scans ? scan_block(range, nullptr, seeds_, starts)
+                                      : add_block(range, seeds_, starts);
+    }
+    if (!reduction_.scans) deliver(seeds_);
+  }
+
+  /// `cascade` has the sums of the terms before the range.
+  void scan(TermRange range, Cascade& cascade, const std::byte* before,
+            const std::byte* seeds) const {
+    while (true) {
+      range.begin += scan_block(range, before, cascade.next(), true);
+      if (range.begin >= range.end) return;
+      cascade.push();
+      before = running_total(cascade, seeds);
+    }
+  }
+
+  const std::byte* running_total(const Cascade& cascade, const std::byte* seeds) const {
+    return cascade.running_total(seeds, totals_);
+  }
+
+  /// The seeds as sums; null if there are none.
+  std::byte* load_seeds() {
+    const bool is_shared = reduction_.seed.data != nullptr;
+    if (!is_shared && reduction_.seeds.data == nullptr) return nullptr;
+    if (is_shared && loops_.is_reorderable && lines_ <= shared_seeds_) return seeds_;
+    shared_seeds_ = lines_;
+    TermBlock from{reduction_.seed.data, 0, 0, lines_, 1};
+    if (!is_shared) from = block_of(reduction_.seeds.data, track::seeds, 0, 1);
+    const TermBlock terms{reduction_.scans ? seeds_ : terms_buffer_,
+                          loops_.term_size,
+                          loops_.term_size,
+                          lines_,
+                          1,
+                          seed_place};
+    convert_block(from, is_shared ? reduction_.seed.dtype : reduction_.seeds.dtype, terms,
+                  loops_.term_dtype, loops_.term_size);
+    if (!reduction_.scans) loops_.add(fold_, terms, nullptr, seeds_, true);
+    return seeds_;
+  }
+
+ private:
+  struct alignas(64) Page {
+    std::byte bytes[64];
+  };
+
+  bool stores_directly() const {
+    return !is_builtin(loops_.result_dtype) || reduction_.results.dtype == loops_.result_dtype;
+  }
+
+  std::int64_t terms_in_run(TermRange range) const {
+    const Tracks& terms = reduction_.terms;
+    return terms.is_one_axis()
+               ? range.end - range.begin
+               : std::min(range.end - range.begin, terms.run() - range.begin % terms.run());
+  }
+
+  TermBlock block_of(const std::byte* data, std::size_t array, std::int64_t term,
+                     std::int64_t count) const {
+    const Tracks& lines = reduction_.lines;
+    const Tracks& terms = reduction_.terms;
+    return {
+        const_cast<std::byte*>(data) + lines.offset(array, first_line_) + terms.offset(array, term),
+        lines.stride(array),
+        terms.stride(array),
+        lines_,
+        count,
+        terms.offset(track::places, term),
+        terms.stride(track::places)};
+  }
+
+  /// A block like this one, without gaps.
+  TermBlock packed(TermBlock block, std::byte* buffer, std::int64_t size) const {
+    block.data = buffer;
+    block.line_step = tiling_.by_rows ? size : block.terms * size;
+    block.term_step = tiling_.by_rows ? block.lines * size : size;
+    return block;
+  }
+
+  TermBlock load_block(TermRange range) const {
+    const TermBlock values = block_of(reduction_.values.data, track::values, range.begin,
+                                      std::min(terms_in_run(range), tiling_.depth));
+    if (tiling_.is_direct) return values;
+    const TermBlock terms = packed(values, terms_buffer_, loops_.term_size);
+    convert_block(values, reduction_.values.dtype, terms, loops_.term_dtype, loops_.term_size);
+    return terms;
+  }
+
+  // These three return how many terms they took.
+
+  std::int64_t add_block(TermRange range, std::byte* sums, bool starts) const {
+    const TermBlock terms = load_block(range);
+    if (reduction_.mask == nullptr) {
+      loops_.add(fold_, terms, nullptr, sums, starts);
+    } else {
+      const TermBlock mask = block_of(reduction_.mask, track::mask, range.begin, terms.terms);
+      loops_.add(fold_, terms, &mask, sums, starts);
+    }
+    return terms.terms;
+  }
+
+  std::int64_t add_wide(std::int64_t term, std::int64_t rows, std::byte* sums) const {
+    TermBlock wide = block_of(reduction_.values.data, track::values, term, rows);
+    wide.lines *= tiling_.rows_as_one;
+    wide.term_step *= tiling_.rows_as_one;
+    loops_.add(fold_, wide, nullptr, sums, true);
+    for (std::int64_t half = wide.lines / 2; half >= lines_; half /= 2)
+      loops_.combine(fold_, sums, sums + half * loops_.sum_size, sums, half);
+    return rows * tiling_.rows_as_one;
+  }
+
+  std::int64_t scan_block(TermRange range, const std::byte* before, std::byte* sums,
+                          bool starts) const {
+    const TermBlock terms = load_block(range);
+    const TermBlock results =
+        block_of(reduction_.results.data, track::results, range.begin, terms.terms);
+    const TermBlock first =
+        stores_directly() ? results : packed(results, results_buffer_, loops_.result_size);
+    loops_.scan(fold_, terms, first, before, sums, starts);
+    if (!stores_directly())
+      convert_block(first, loops_.result_dtype, results, reduction_.results.dtype, 0);
+    return terms.terms;
+  }
+
+  void deliver(const std::byte* sums) const {
+    const TermBlock results = block_of(reduction_.results.data, track::results, 0, 1);
+    if (stores_directly() && (lines_ == 1 || results.line_step == loops_.result_size)) {
+      return loops_.finish(fold_, sums, results.data, lines_);
+    }
+    loops_.finish(fold_, sums, results_buffer_, lines_);
+    convert_block({results_buffer_, loops_.result_size, 0, lines_, 1}, loops_.result_dtype, results,
+                  reduction_.results.dtype, loops_.result_size);
+  }
+
+  const Reduction& reduction_;
+  const HostLoops& loops_;
+  const void* fold_;
+  const HostTiling& tiling_;
+  std::int64_t first_line_ = 0;
+  std::int64_t lines_ = 0;
+  std::int64_t shared_seeds_ = 0;  ///< how many of `seeds_` already hold the one seed
+  std::int64_t row_bytes_;
+  std::byte* seeds_;
+  std::byte* sums_;
+  std::byte* totals_;
+  std::byte* terms_buffer_;
+  std::byte* results_buffer_;
+  std::unique_ptr<Page[]> heap_;
+  Page local_[512];
+};
+
+}  // namespace kufunc::detail

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <Kokkos_Core.hpp>
+
+#include <cstdint>
+#include <type_traits>
+
+namespace kufunc::detail {
+
+/// An object's bytes, which compare equal even where its values, being NaN, do not.
+template <std::size_t Size, std::size_t Alignment>
+struct alignas(Alignment) RawBytes {
+  unsigned char bytes[Size];
+
+  KOKKOS_FUNCTION bool operator==(const RawBytes& other) const {
+    bool are_equal = true;
+    for (std::size_t i = 0; i < Size; ++i) are_equal = are_equal && bytes[i] == other.bytes[i];
+    return are_equal;
+  }
+};
+
+/// What a compare-and-swap of a `T` acts on. An integer has to be aligned to its size.
+template <class T>
+using BitsOf = std::conditional_t<
+    sizeof(T) == 1, std::uint8_t,
+    std::conditional_t<sizeof(T) == 2, std::uint16_t,
+                       std::conditional_t<sizeof(T) == 4, std::uint32_t,
+                                          std::conditional_t<sizeof(T) == 8, std::uint64_t,
+                                                             RawBytes<sizeof(T), alignof(T)>>>>>;
+
+/// Replaces `*cell` with `update(*cell)`, which it may call several times. It writes nothing if
+/// that changes nothing, so a maximum soon stops contending.
+template <class Bits, class Update>
+KOKKOS_FORCEINLINE_FUNCTION void swap_until_settled(Bits* cell, const Update& update) {
+  Bits seen = Kokkos::atomic_load(cell);
+  while (true) {
+    const Bits wanted = update(seen);
+    if (wanted == seen) return;
+    const Bits found = Kokkos::atomic_compare_exchange(cell, seen, wanted);
+    if (found == seen) return;
+    seen = found;
+  }
+}
+
+/// Atomically replaces `*cell` with `update(*cell)`, for any trivially copyable type.
+template <class T, class Update>
+KOKKOS_FORCEINLINE_FUNCTION void atomic_update(T* cell, const Update& update) {
+  using Bits = BitsOf<T>;
+  const auto on_bits = [&](Bits bits) {
+    return Kokkos::bit_cast<Bits>(T(update(Kokkos::bit_cast<T>(bits))));
+  };
+#ifdef __CUDA_ARCH__
+  // Kokkos would take a lock for less than a word, so the word around the cell is swapped instead.
+  if constexpr (sizeof(T) <= 2) {
+    const auto lead = static_cast<unsigned>(reinterpret_cast<std::uintptr_t>(cell) % 4);
+    swap_until_settled(
+        reinterpret_cast<std::uint32_t*>(reinterpret_cast<unsigned char*>(cell) - lead),
+        [&](std::uint32_t word) {
+          const auto own = static_cast<Bits>(word >> 8 * lead);
+          return word ^ std::uint32_t{static_cast<Bits>(own ^ on_bits(own))} << 8 * lead;
+        });
+  } else
+#endif
+  {
+    swap_until_settled(reinterpret_cast<Bits*>(cell), on_bits);
+  }
+}
+
+}  // namespace kufunc::detail

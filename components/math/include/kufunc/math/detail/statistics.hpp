@@ -1,0 +1,127 @@
+#pragma once
+
+#include <kufunc/math/detail/loop_lists.hpp>
+#include <kufunc/math/detail/order.hpp>
+#include <kufunc/ufunc/detail/methods/front_end.hpp>
+
+#include <cstdint>
+
+// The reductions that are no ufunc's. Each passes for a ufunc whose functor brings its own Fold.
+namespace kufunc::detail {
+
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION T divided(const T& total, std::int64_t count) {
+  if constexpr (Complex<T>) {
+    return {divided(total.real(), count), divided(total.imag(), count)};
+  } else {
+    return total / static_cast<T>(count);
+  }
+}
+
+template <class T>
+struct MeanFold {
+  using Term = Widened<T>;
+  using Sum = Term;
+  using Result = Term;
+  static constexpr bool is_reorderable = true;
+
+  explicit MeanFold(const Reduction& reduction) : count(reduction.terms.size()) {}
+
+  KOKKOS_FORCEINLINE_FUNCTION Sum lift(const Term& term, std::int64_t /*place*/) const {
+    return term;
+  }
+  KOKKOS_FORCEINLINE_FUNCTION Sum operator()(const Sum& a, const Sum& b) const { return a + b; }
+  KOKKOS_FORCEINLINE_FUNCTION Result finish(const Sum& sum) const { return divided(sum, count); }
+
+  std::int64_t count;
+};
+
+template <class T>
+struct MaskedMeanFold {
+  using Term = Widened<T>;
+  using Result = Term;
+  struct Sum {
+    Term total;
+    std::int64_t count;
+  };
+  static constexpr bool is_reorderable = true;
+
+  explicit MaskedMeanFold(const Reduction& /*reduction*/) {}
+
+  KOKKOS_FORCEINLINE_FUNCTION Sum lift(const Term& term, std::int64_t place) const {
+    return {term, place == seed_place ? 0 : 1};
+  }
+  KOKKOS_FORCEINLINE_FUNCTION Sum operator()(const Sum& a, const Sum& b) const {
+    return {a.total + b.total, a.count + b.count};
+  }
+  KOKKOS_FORCEINLINE_FUNCTION Result finish(const Sum& sum) const {
+    return divided(sum.total, sum.count);
+  }
+};
+
+/// The place of the largest term, or the smallest: the first NaN if there is one, else the first.
+template <class T, bool Largest>
+struct ExtremeFold {
+  using Term = Widened<T>;
+  using Result = std::int64_t;
+  struct Sum {
+    Term value;
+    std::int64_t place;
+  };
+  static constexpr bool is_reorderable = true;
+  static constexpr bool needs_places = true;
+
+  explicit ExtremeFold(const Reduction& /*reduction*/) {}
+
+  KOKKOS_FORCEINLINE_FUNCTION Sum lift(const Term& term, std::int64_t place) const {
+    return {term, place};
+  }
+  KOKKOS_FORCEINLINE_FUNCTION Sum operator()(Sum a, Sum b) const {
+    const bool takes_b = a.place == seed_place || beats(b.value, a.value) ||
+                         (b.place < a.place && !beats(a.value, b.value));
+    return {takes_b ? b.value : a.value, takes_b ? b.place : a.place};
+  }
+  KOKKOS_FORCEINLINE_FUNCTION Result finish(const Sum& sum) const { return sum.place; }
+
+  KOKKOS_FORCEINLINE_FUNCTION static bool beats(Term a, Term b) {
+    return (Largest ? is_less(b, a) : is_less(a, b)) || (is_nan(a) && !is_nan(b));
+  }
+};
+
+/// Only declared, to pass the checks of a ufunc's functor.
+struct FoldBringer {
+  template <class T>
+  T operator()(T, T) const;
+};
+
+template <bool Masked>
+struct Mean : FoldBringer {
+  using Loops = BinaryInexactLoops;
+  using Algebra = WithIdentity<int>;
+  template <class T>
+  using OwnFold = std::conditional_t<Masked, MaskedMeanFold<T>, MeanFold<T>>;
+  static constexpr Rule rule = Rule::integers_as_float64;
+};
+
+/// Under a mask it has a seed, whose place is the result if nothing is selected.
+template <bool Largest, bool Masked>
+struct Extreme : FoldBringer {
+  using Loops = BinaryAllLoops;
+  using Algebra = std::conditional_t<Masked, WithIdentity<int>, Reorderable>;
+  template <class T>
+  using OwnFold = ExtremeFold<T, Largest>;
+  static constexpr DType result = DType::int64;
+};
+
+template <Option kind, class... Args>
+inline constexpr bool has_option = ((option_of<Args> == kind) || ...);
+
+template <class Functor, class... Args>
+auto run_statistic(std::string_view name, const Args&... args) {
+  static_assert(!has_option<Option::initial, Args...>,
+                "kufunc: mean, argmin and argmax take no ku::initial.");
+  return run_method<Method::reduce, typename Functor::Loops, true>(
+      {name, ""}, Functor{}, typename Functor::Algebra{}, args...);
+}
+
+}  // namespace kufunc::detail

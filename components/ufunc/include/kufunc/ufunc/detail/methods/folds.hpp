@@ -1,0 +1,112 @@
+#pragma once
+
+#include <kufunc/engine/detail/reduce/run.hpp>
+#include <kufunc/engine/detail/scatter/run.hpp>
+#include <kufunc/registry/detail/loops.hpp>
+#include <kufunc/ufunc/detail/implied_loop.hpp>
+#include <kufunc/ufunc/detail/launchers.hpp>
+#include <kufunc/ufunc/detail/methods/method_call.hpp>
+
+#include <array>
+#include <concepts>
+
+// From a binary ufunc's loop to the kernels of its methods.
+namespace kufunc::detail {
+
+/// A functor whose float16 sums are kept in float, and rounded once.
+template <class Functor>
+concept SumsHalvesInFloat = Functor::sums_halves_in_float;
+
+template <class Functor>
+concept Addition = Functor::is_addition;
+
+template <class Functor, class T, bool Reorderable>
+struct UfuncFold {
+  using Term =
+      std::conditional_t<Reorderable && SumsHalvesInFloat<Functor> && std::same_as<T, float16>,
+                         float, T>;
+  using Sum = Term;
+  using Result = Term;
+  static constexpr bool is_reorderable = Reorderable;
+  static constexpr bool is_addition = Addition<Functor> && !std::same_as<T, bool>;
+
+  /// The loop gives its result by return or through a reference.
+  using Loop = std::conditional_t<ReturnsValue<Functor, Term, Term>, Term(Term, Term),
+                                  void(Term, Term, Term&)>;
+  LoopFunction<Functor, LoopTypes<Loop>> function;
+
+  KOKKOS_FORCEINLINE_FUNCTION Sum lift(const Term& term, std::int64_t /*place*/) const {
+    return term;
+  }
+  KOKKOS_FORCEINLINE_FUNCTION Sum operator()(const Sum& earlier, const Sum& later) const {
+    return get<0>(function(earlier, later));
+  }
+  KOKKOS_FORCEINLINE_FUNCTION Result finish(const Sum& sum) const { return sum; }
+};
+
+/// A functor may bring a Fold of its own, as those of `mean` and `argmax` do.
+template <class Functor, class T, bool Reorderable>
+auto fold_of([[maybe_unused]] const void* functor, [[maybe_unused]] const auto& problem) {
+  if constexpr (requires { typename Functor::template OwnFold<T>; }) {
+    return typename Functor::template OwnFold<T>(problem);
+  } else {
+    return UfuncFold<Functor, T, Reorderable>{{*static_cast<const Functor*>(functor)}};
+  }
+}
+
+/// The loop of type `T`, on values that are probably `Stored`. `Space` is a `KernelSpace`.
+template <class Space, class Functor, bool Reorderable, class T, class Stored = T, class Cell = T>
+struct MethodLauncher {
+  static void reduce(const Reduction& reduction, const void* functor) {
+    run_fold<Space, false, Stored>(fold_of<Functor, T, Reorderable>(functor, reduction), reduction);
+  }
+  static void scan(const Reduction& reduction, const void* functor) {
+    run_fold<Space, true, Stored>(fold_of<Functor, T, Reorderable>(functor, reduction), reduction);
+  }
+  static void scatter(const Scatter& updates, const void* functor) {
+    run_scatter<Space, Cell, Stored>(fold_of<Functor, T, Reorderable>(functor, updates), updates);
+  }
+
+  /// Compiles what that method needs or, with no method, all three.
+  template <Method... method>
+  static constexpr MethodLoop loop() {
+    MethodLoop launches{.cell = dtype_of<Cell>};
+    if constexpr (((method == Method::reduce || method == Method::reduceat) && ...))
+      launches.reduce = &reduce;
+    if constexpr (((method == Method::accumulate) && ...)) launches.scan = &scan;
+    if constexpr (((method == Method::at) && ...)) launches.scatter = &scatter;
+    return launches;
+  }
+};
+
+/// A loop whose result can be its next input.
+template <class Loop>
+concept Closed =
+    Loop::Outputs::size == 1 &&
+    std::same_as<typename Loop::Inputs, Joined<typename Loop::Outputs, typename Loop::Outputs>>;
+
+template <class Space, class Functor, bool Reorderable, class Loop, Method... method>
+constexpr MethodLoop method_loop() {
+  if constexpr (Closed<Loop>) {
+    return MethodLauncher<Space, Functor, Reorderable,
+                          typename Loop::Outputs::template At<0>>::template loop<method...>();
+  } else {
+    return {};
+  }
+}
+
+/// For each loop of a functor, in the order of their table.
+template <class Space, class Functor, bool Reorderable, Method... method, class... Loops>
+std::span<const MethodLoop> method_loops(std::string_view /*name*/, TypeList<Loops...> /*listed*/) {
+  static constexpr std::array loops{
+      method_loop<Space, Functor, Reorderable, LoopTypes<Loops>, method...>()...};
+  return loops;
+}
+
+template <class Space, class Functor, bool Reorderable, Method... method, class Listed>
+std::span<const MethodLoop> method_loops(std::string_view name, InLibrary<Listed> /*listed*/) {
+  static const std::span loops = Functor::library_methods(name, RunsOnHost<Space>);
+  return loops;
+}
+
+}  // namespace kufunc::detail

@@ -1,0 +1,106 @@
+#pragma once
+
+#include <kufunc/engine/detail/reduce/reduction.hpp>
+#include <kufunc/engine/detail/scatter/scatter.hpp>
+#include <kufunc/ufunc/detail/erased_loop.hpp>
+#include <kufunc/ufunc/detail/methods/loop_choice.hpp>
+
+#include <optional>
+
+// Everything in a method's call between its arguments and its kernels. It is compiled once, and
+// serves typed and run-time calls alike. A Call lists the inputs, then any mask, then any
+// `initial`.
+namespace kufunc::detail {
+
+struct MethodLoop {
+  void (*reduce)(const Reduction& reduction, const void* functor) = nullptr;
+  void (*scan)(const Reduction& reduction, const void* functor) = nullptr;
+  void (*scatter)(const Scatter& updates, const void* functor) = nullptr;
+  DType cell = DType::user;  ///< what `scatter` needs its target to hold
+};
+
+/// A binary ufunc without its functor.
+struct MethodRules {
+  LoopTable table;
+  bool is_reorderable = false;
+  AnyData identity;             ///< null if there is none; its dtype is as the table numbers them
+  std::optional<DType> result;  ///< if it is not the loop's
+};
+
+struct MethodRequest {
+  Method method = Method::reduce;
+  LoopRequest loop;
+  const Shape* axes = nullptr;  ///< null for the default
+  bool all_axes = false;
+  bool keepdims = false;
+  bool include_initial = false;
+};
+
+/// `reduce`, `accumulate` or `reduceat`, between the choice of its loop and its launch, when the
+/// result can be allocated. What it is made from must outlive it.
+class ReductionCall {
+ public:
+  /// Throws for every fault in the operands' types and shapes.
+  ReductionCall(Call& call, const MethodRules& rules, const MethodRequest& request);
+  ReductionCall(const ReductionCall&) = delete;
+  ReductionCall& operator=(const ReductionCall&) = delete;
+
+  std::size_t loop() const { return loop_; }
+  DType result_dtype() const { return rules_.result.value_or(loop_dtype()); }
+  const Shape& result_shape() const { return result_shape_; }
+
+  /// The call must have its output by now.
+  void run(const MethodLoop& loop, const void* functor);
+
+ private:
+  DType loop_dtype() const { return rules_.table.outputs(loop_)[0]; }
+  bool is_reduced(int axis) const { return (reduced_ >> axis & 1U) != 0; }
+
+  void choose_axes();
+  void shape_result();
+  void check_mask();
+  void check_seed();
+  void check_starts() const;
+  void launch(const MethodLoop& loop, const void* functor) const;
+  Strides seed_strides() const;
+  Reduction line_up() const;
+  void emit_initial(int axis) const;
+
+  Call& call_;
+  const MethodRules& rules_;
+  const MethodRequest& request_;
+  std::size_t loop_;
+  unsigned reduced_ = 0;  ///< a bit for each axis
+  Shape result_shape_;
+  std::optional<std::size_t> mask_;
+  std::optional<std::size_t> initial_;
+  bool selects_nothing_ = false;
+  AnyData seed_;
+  alignas(16) std::byte seed_storage_[16]{};
+};
+
+/// `at`. The Call's inputs are the indices and the values, and its output is the target.
+class ScatterCall {
+ public:
+  /// Throws for every fault in the operands' types and shapes.
+  ScatterCall(Call& call, const MethodRules& rules, LoopRequest request);
+  ScatterCall(const ScatterCall&) = delete;
+  ScatterCall& operator=(const ScatterCall&) = delete;
+
+  std::size_t loop() const { return loop_; }
+  void run(const MethodLoop& loop, const void* functor);
+
+ private:
+  void check_shapes();
+  ArrayRef aligned_index(std::size_t i) const;
+  void check_indices() const;
+  void launch(const MethodLoop& loop, const void* functor, const ArrayRef& target) const;
+
+  Call& call_;
+  std::size_t index_count_;
+  std::size_t loop_;
+  Shape shape_;  ///< of the updates: that of the indices, then the target's other axes
+  alignas(16) std::byte value_storage_[16]{};
+};
+
+}  // namespace kufunc::detail

@@ -1,0 +1,130 @@
+#include <kufunc/ufunc/detail/scalars.hpp>
+#include <kufunc/views/detail/text.hpp>
+
+#include <bit>
+
+#include "checks.hpp"
+
+// A ReductionCall up to the point where its result can be allocated.
+namespace kufunc::detail {
+
+ReductionCall::ReductionCall(Call& call, const MethodRules& rules, const MethodRequest& request)
+    : call_(call),
+      rules_(rules),
+      request_(request),
+      loop_(select_method_loop(call, 0, rules, request.method, request.loop)),
+      mask_(find_role(call, Role::mask)),
+      initial_(find_role(call, Role::initial)) {
+  if (call.arrays[0].is_scalar)
+    throw TypeError(concat(call.name, ": argument 0 must be an array, not a scalar"));
+  check_allocated(call, 0);
+  choose_axes();
+  shape_result();
+  check_mask();
+  check_seed();
+  if (call.size() == call.input_count) return;
+  if (call.arrays.back().shape != result_shape_)
+    throw_wrong_output_shape(call, call.input_count, result_shape_);
+  check_writable(call, call.input_count);
+}
+
+void ReductionCall::choose_axes() {
+  const int rank = call_.arrays[0].shape.rank();
+  const bool reduces = request_.method == Method::reduce;
+  if (request_.axes == nullptr && (request_.all_axes || (reduces && rank == 0))) {
+    reduced_ = (1U << rank) - 1;
+  } else {
+    for (const std::int64_t given : request_.axes == nullptr ? Shape{0} : *request_.axes) {
+      const int axis = resolve_axis(call_.name, given, rank);
+      if (is_reduced(axis)) throw ValueError(concat(call_.name, ": axis ", axis, " is repeated"));
+      reduced_ |= 1U << axis;
+    }
+  }
+
+  const int count = std::popcount(reduced_);
+  if (!reduces && count != 1)
+    throw ValueError(concat(call_.name, ": works along one axis, not ", count));
+  if (count > 1 && !rules_.is_reorderable) {
+    throw ValueError(
+        concat(call_.name, ": only a reorderable ufunc reduces ", count, " axes at once"));
+  }
+}
+
+void ReductionCall::shape_result() {
+  const Shape& shape = call_.arrays[0].shape;
+  if (request_.method == Method::reduceat) {
+    check_integers(call_, 1);
+    if (call_.arrays[1].shape.rank() != 1) {
+      throw ShapeError(concat(call_.name, ": ", call_.operands[1], " has shape ",
+                              call_.arrays[1].shape, ", but the indices need one axis"));
+    }
+  }
+  for (int axis = 0; axis < shape.rank(); ++axis) {
+    if (!is_reduced(axis)) {
+      result_shape_.push_back(shape[axis]);
+    } else if (request_.method == Method::accumulate) {
+      result_shape_.push_back(shape[axis] + (request_.include_initial ? 1 : 0));
+    } else if (request_.method == Method::reduceat) {
+      result_shape_.push_back(call_.arrays[1].shape[0]);
+    } else if (request_.keepdims) {
+      result_shape_.push_back(1);
+    }
+  }
+  check_shape(call_.name, result_shape_);
+}
+
+void ReductionCall::check_mask() {
+  if (!mask_) return;
+  check_bool_mask(call_, *mask_);
+  check_broadcasts(call_, *mask_, call_.arrays[0].shape, "the input's");
+  if (!call_.arrays[*mask_].is_scalar) return;
+  selects_nothing_ = *call_.arrays[*mask_].data == std::byte{0};
+  mask_.reset();
+}
+
+void ReductionCall::check_seed() {
+  const Shape& shape = call_.arrays[0].shape;
+  Shape lines;  // with extent 1 along the reduced axes
+  Shape kept;   // without them
+  std::int64_t terms = 1;
+  for (int axis = 0; axis < shape.rank(); ++axis) {
+    lines.push_back(is_reduced(axis) ? 1 : shape[axis]);
+    if (is_reduced(axis)) terms = shape[axis] == 0 ? 0 : terms;
+    if (!is_reduced(axis)) kept.push_back(shape[axis]);
+  }
+
+  if (initial_) {
+    const Operand& operand = call_.operands[*initial_];
+    ArrayRef& array = call_.arrays[*initial_];
+    if (!can_pass(operand.type, loop_dtype(), request_.loop.casting)) {
+      throw TypeError(concat(call_.name, ": ", operand, " is ", operand.type.dtype,
+                             ", which casting::", request_.loop.casting,
+                             " does not convert to the loop's ", loop_dtype()));
+    }
+    check_broadcasts(call_, *initial_,
+                     request_.keepdims || array.shape.rank() == shape.rank() ? lines : kept,
+                     "the result's");
+    if (!array.is_scalar) return;
+    convert_scalar(call_, *initial_, loop_dtype(), seed_storage_);
+    seed_ = {array.data, loop_dtype()};
+    initial_.reset();
+    return;
+  }
+
+  const bool reduces = request_.method == Method::reduce;
+  if (rules_.identity.data != nullptr &&
+      can_cast(rules_.identity.dtype, loop_dtype(), Casting::unsafe)) {
+    if (reduces || request_.include_initial) seed_ = rules_.identity;
+    return;
+  }
+  const auto refuse = [&](std::string_view what) {
+    throw ValueError(concat(
+        call_.name, ": ", what,
+        rules_.result ? " has no answer" : " needs ku::initial, since there is no identity"));
+  };
+  if (request_.include_initial) refuse("include_initial");
+  if (mask_ || selects_nothing_) refuse("a reduction with a mask");
+  if (reduces && terms == 0) refuse(concat("a reduction of no elements, as in shape ", shape, ","));
+}
+
+}  // namespace kufunc::detail

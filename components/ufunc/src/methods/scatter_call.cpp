@@ -1,0 +1,163 @@
+#include <kufunc/engine/detail/label.hpp>
+#include <kufunc/engine/detail/memory.hpp>
+#include <kufunc/engine/detail/transfer.hpp>
+#include <kufunc/ufunc/detail/scalars.hpp>
+#include <kufunc/ufunc/detail/staging.hpp>
+#include <kufunc/views/detail/text.hpp>
+
+#include <bit>
+
+#include "checks.hpp"
+
+namespace kufunc::detail {
+namespace {
+
+/// Cells are numbered, and those of up to 8 bytes are swapped as integers.
+void check_atomic(const Call& call) {
+  const ArrayRef& target = call.arrays.back();
+  const auto size = static_cast<std::uintptr_t>(target.element_size);
+  if (size > 8 || !std::has_single_bit(size) ||
+      reinterpret_cast<std::uintptr_t>(target.data) % size == 0)
+    return;
+  throw ValueError(concat(call.name, ": ", call.operands.back(), " must be aligned to ", size,
+                          " bytes for atomics"));
+}
+
+}  // namespace
+
+ScatterCall::ScatterCall(Call& call, const MethodRules& rules, LoopRequest request)
+    : call_(call), index_count_(call.input_count - (call.masked ? 2 : 1)) {
+  // The target is the caller's first argument.
+  for (std::size_t i = 0; i <= index_count_; ++i)
+    call.operands[i].position.index = static_cast<std::uint8_t>(i + 1);
+  call.operands.back().position = {Role::target};
+  call.operands.back().is_updated = true;
+
+  loop_ = select_method_loop(call, index_count_, rules, Method::at, request);
+  if (call.arrays[index_count_].is_scalar)
+    convert_scalar(call, index_count_, rules.table.outputs(loop_)[0], value_storage_);
+  check_shapes();
+  check_writable(call, call.input_count);
+  check_atomic(call);
+}
+
+void ScatterCall::check_shapes() {
+  const Shape& target = call_.arrays.back().shape;
+  if (index_count_ > target.size()) {
+    throw IndexError(concat(call_.name, ": ", call_.operands.back(), " has shape ", target,
+                            ", and so cannot take ", index_count_, " index arrays"));
+  }
+  for (std::size_t i = 0; i < index_count_; ++i) {
+    check_integers(call_, i);
+    if (broadcast_into(shape_, call_.arrays[i].shape)) continue;
+    throw ShapeError(concat(call_.name, ": ", call_.operands[i], " has shape ",
+                            call_.arrays[i].shape, ", which does not broadcast with ", shape_));
+  }
+  if (shape_.size() + target.size() - index_count_ > max_rank) {
+    throw ShapeError(concat(call_.name, ": the updates would have more than 8 axes"));
+  }
+  for (auto axis = static_cast<int>(index_count_); axis < target.rank(); ++axis)
+    shape_.push_back(target[axis]);
+  check_shape(call_.name, shape_);
+  if (call_.masked) check_bool_mask(call_, index_count_ + 1);
+  for (std::size_t i = index_count_; i < call_.input_count; ++i)
+    check_broadcasts(call_, i, shape_, "the updates'");
+}
+
+ArrayRef ScatterCall::aligned_index(std::size_t i) const {
+  ArrayRef array = call_.arrays[i];
+  for (std::size_t axis = index_count_; axis < call_.arrays.back().shape.size(); ++axis) {
+    array.shape.push_back(1);
+    array.strides.push_back(0);
+  }
+  return array;
+}
+
+void ScatterCall::check_indices() const {
+  const ArrayRef& last = call_.arrays[call_.input_count - 1];
+  const ArrayRef* const mask = call_.masked && !last.is_scalar ? &last : nullptr;
+  for (std::size_t i = 0; i < index_count_; ++i) {
+    if (!call_.checks_data && !call_.arrays[i].is_scalar) continue;
+    const std::int64_t extent = call_.arrays.back().shape[static_cast<int>(i)];
+    check_index_range(call_, i, aligned_index(i), mask, -extent, static_cast<int>(i), extent);
+  }
+}
+
+void ScatterCall::run(const MethodLoop& loop, const void* functor) {
+  const ArrayRef& last = call_.arrays[call_.input_count - 1];
+  if (element_count(shape_) == 0 || (call_.masked && last.is_scalar && *last.data == std::byte{0}))
+    return;
+  for (Operand& operand : call_.operands) operand.may_lie_on_output = false;
+  Staging staging(call_);
+  check_indices();
+
+  const ArrayRef& target = call_.arrays.back();
+  const DType stored = call_.operands.back().stored;
+  if (element_count(target.shape) == 0) return;
+  if (!is_builtin(stored) || stored == loop.cell) {
+    launch(loop, functor, target);
+  } else {
+    // A call with run-time types has kernels only for a target of the loop's own type.
+    check_may_copy(call_, call_.input_count,
+                   concat(" is ", stored, ", not the loop's ", loop.cell));
+    const std::string label = step_label(call_.name, "copy");
+    const Buffer buffer =
+        allocate_buffer(call_.exec, label, element_count(target.shape) * size_of(loop.cell));
+    const ArrayRef copy = gapless_like(target, size_of(loop.cell), buffer.get());
+    convert_elements(call_.exec, call_.name, target, stored, copy, loop.cell);
+    launch(loop, functor, copy);
+    convert_elements(call_.exec, call_.name, copy, loop.cell, target, stored);
+    fence(call_.exec, label);
+  }
+  staging.finish();
+}
+
+void ScatterCall::launch(const MethodLoop& loop, const void* functor,
+                         const ArrayRef& target) const {
+  const ArrayRef& values = call_.arrays[index_count_];
+  const ArrayRef& last = call_.arrays[call_.input_count - 1];
+  const std::int64_t size = target.element_size;
+  Scatter scatter;
+  scatter.exec = call_.exec;
+  scatter.name = call_.name;
+  (values.is_scalar ? scatter.value : scatter.values) = {values.data,
+                                                         call_.operands[index_count_].stored};
+  if (call_.masked && !last.is_scalar) scatter.mask = last.data;
+  scatter.cells = target.data + target.lowest_offset();
+  scatter.cell_count = target.span() / size;
+  scatter.first_cell = -target.lowest_offset() / size;
+
+  std::array<ArrayRef, max_rank> index_arrays;
+  for (std::size_t i = 0; i < index_count_; ++i) {
+    const auto axis = static_cast<int>(i);
+    const IndexArray array{{call_.arrays[i].data, call_.operands[i].stored},
+                           target.shape[axis],
+                           target.strides[axis] / size};
+    if (call_.arrays[i].is_scalar) {
+      const auto index = read<std::int64_t>(array.indices, 0);
+      scatter.first_cell += (index < 0 ? index + array.extent : index) * array.stride;
+    } else {
+      index_arrays[static_cast<std::size_t>(scatter.index_count)] = aligned_index(i);
+      scatter.indices[scatter.index_count++] = array;
+    }
+  }
+
+  const int rank = shape_.rank();
+  const int first_unindexed = rank - (target.shape.rank() - static_cast<int>(index_count_));
+  for (int axis = 0; axis < rank; ++axis) {
+    Walk<feed::count>::Steps strides{};
+    strides[feed::values] = values.broadcast_stride(axis, rank);
+    if (scatter.mask != nullptr) strides[feed::mask] = last.broadcast_stride(axis, rank);
+    if (axis >= first_unindexed) strides[feed::target] = target.broadcast_stride(axis, rank) / size;
+    for (int i = 0; i < scatter.index_count; ++i) {
+      strides[feed::first_index + i] =
+          index_arrays[static_cast<std::size_t>(i)].broadcast_stride(axis, rank);
+    }
+    scatter.walk.add_axis(shape_[axis], strides,
+                          values.is_scalar ? feed::first_index : feed::values);
+  }
+  scatter.walk.close();
+  loop.scatter(scatter, functor);
+}
+
+}  // namespace kufunc::detail
