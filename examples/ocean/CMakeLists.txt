@@ -10,6 +10,6 @@ if(KUFUNC_ENABLE_TESTS)
   set_tests_properties(
     "the ocean example gives the reference values"
     PROPERTIES LABELS examples PASS_REGULAR_EXPRESSION
-               "ocean cells +79699\n.*minimum density +1004\\.156215 .*maximum density +1050\\.514709 .*mean density +1029\\.741959 .*MDRangePolicy"
+               "ocean cells +79699\n.*minimum density +1004\\.156215 .*maximum density +1050\\.514709 .*mean density +1029\\.741959 .* 0 m +1024\\.515582 .* 100 m +1026\\.070057 .* 1000 m +1032\\.042919 .* 3000 m +1041\\.487718 .* 5000 m +1050\\.214036 .*MDRangePolicy"
   )
 endif()

@@ -4,13 +4,11 @@
 #include <Kokkos_Core.hpp>
 
 #include <algorithm>
-#include <cmath>
 #include <cstdio>
 #include <cstdlib>
 #include <exception>
 #include <filesystem>
 #include <limits>
-#include <span>
 
 #include "seawater.hpp"
 
@@ -21,17 +19,21 @@ namespace {
 
 using Space = Kokkos::DefaultExecutionSpace;
 
+using Mask = Kokkos::View<bool***, Kokkos::LayoutRight>;
+
 /// Indexed by depth, latitude and longitude. The two fields keep the orders of their files.
 struct Ocean {
   Kokkos::View<float***, Kokkos::LayoutRight> salinity;
   Kokkos::View<float***, Kokkos::LayoutLeft> temperature;
   Kokkos::View<double*> depth;
+  Kokkos::View<double*> latitude;
   Kokkos::View<double***, Kokkos::LayoutRight> rho;
 
   Ocean(std::int64_t levels, std::int64_t rows, std::int64_t columns)
       : salinity("salinity", levels, rows, columns),
         temperature("temperature", levels, rows, columns),
         depth("depth", levels),
+        latitude("latitude", rows),
         rho("rho", levels, rows, columns) {}
 };
 
@@ -41,6 +43,7 @@ Ocean load(const Space& exec, const std::filesystem::path& folder) {
   ku::copy(exec, salinity, ku::out(ocean.salinity));
   ku::copy(exec, ku::load_npy(folder / "temperature.npy"), ku::out(ocean.temperature));
   ku::copy(exec, ku::load_npy(folder / "depth.npy"), ku::out(ocean.depth));
+  ku::copy(exec, ku::load_npy(folder / "latitude.npy"), ku::out(ocean.latitude));
   return ocean;
 }
 
@@ -65,23 +68,38 @@ void with_plain_loop(const Space& exec, const Ocean& ocean) {
   Kokkos::parallel_for("ocean::plain", cells, PlainLoop{ocean});
 }
 
-void print_statistics(const Ocean& ocean) {
-  const auto rho = Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace{}, ocean.rho);
+/// Each of these waits for its one number.
+void print_statistics(const Space& exec, const Ocean& ocean, const Mask& wet) {
+  constexpr double infinity = std::numeric_limits<double>::infinity();
   int cells = 0;
-  double sum = 0;
-  double minimum = std::numeric_limits<double>::infinity();
-  double maximum = -minimum;
-  for (const double value : std::span(rho.data(), rho.size())) {
-    if (std::isnan(value)) continue;  // land
-    ++cells;
-    sum += value;
-    minimum = std::min(minimum, value);
-    maximum = std::max(maximum, value);
-  }
+  double minimum = 0;
+  double maximum = 0;
+  double mean = 0;
+  ku::sum(exec, wet, ku::out(cells));
+  ku::min(exec, ocean.rho, ku::where(wet), ku::initial(infinity), ku::out(minimum));
+  ku::max(exec, ocean.rho, ku::where(wet), ku::initial(-infinity), ku::out(maximum));
+  ku::mean(exec, ocean.rho, ku::where(wet), ku::out(mean));
   std::printf("ocean cells      %d\n", cells);
   std::printf("minimum density  %.6f kg/m3\n", minimum);
   std::printf("maximum density  %.6f kg/m3\n", maximum);
-  std::printf("mean density     %.6f kg/m3\n", sum / cells);
+  std::printf("mean density     %.6f kg/m3\n", mean);
+}
+
+/// A cell's area goes as the cosine of its latitude.
+void print_levels(const Space& exec, const Ocean& ocean, const Mask& wet) {
+  const auto area = ku::expand_dims(ku::cos(exec, ku::radians(exec, ocean.latitude)), 1);
+  const auto over_level = [&](const auto& field) {
+    return ku::sum(exec, field, ku::axis(1, 2), ku::where(wet));
+  };
+  const auto mass = over_level(ku::multiply(exec, ocean.rho, area));
+  const auto wet_area = over_level(ku::multiply(exec, wet, area));
+
+  const Kokkos::View<double*, Kokkos::HostSpace> means("means", ocean.depth.size());
+  ku::divide(exec, mass, wet_area, ku::out(means));
+  const auto depth = Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace{}, ocean.depth);
+  std::printf("mean density of each level, weighted by area\n");
+  for (std::size_t k = 0; k < depth.size(); ++k)
+    std::printf("%8.0f m       %.6f kg/m3\n", depth(k), means(k));
 }
 
 /// The same ocean with every cell split `n` by `n`, as on a model's grid.
@@ -131,7 +149,9 @@ int main(int argc, char** argv) try {
   const ocean::Ocean levitus = ocean::load(exec, argc > 1 ? argv[1] : OCEAN_DATA);
 
   ocean::with_kufunc(exec, levitus);
-  ocean::print_statistics(levitus);
+  const ocean::Mask wet = ku::isfinite(exec, levitus.rho);  // land is NaN
+  ocean::print_statistics(exec, levitus, wet);
+  ocean::print_levels(exec, levitus, wet);
 
   std::printf("execution space  %s, concurrency %d\n", ocean::Space::name(), exec.concurrency());
   ocean::print_throughput(exec, levitus);

@@ -42,7 +42,11 @@ void compare(benchmark::State& state, const Contest& contest) {
   std::vector<double> copies;
   std::vector<double> plain;
   for ([[maybe_unused]] const auto round : state) {
+    // Each follows a call of its own kind, and so pays for its own writes to leave the cache, and
+    // not for another's.
+    copy();
     copies.push_back(seconds_per_call(copy, contest.calls));
+    contest.kufunc();
     own.push_back(seconds_per_call(contest.kufunc, contest.calls));
     if (plain.empty() || plain.back() < slow_seconds) {
       plain.push_back(seconds_per_call(contest.plain, contest.calls));

@@ -12,7 +12,7 @@ import numpy as np
 np.seterr(all="ignore")
 
 DTYPES = [np.dtype(code) for code in "?bBhHiIlLefdFD"]
-ERRORS = {error.__name__: error for error in (TypeError, OverflowError, ValueError)}
+ERRORS = {error.__name__: error for error in (TypeError, OverflowError, ValueError, IndexError)}
 
 _folder = tempfile.TemporaryDirectory()
 _server = subprocess.Popen(
@@ -54,6 +54,12 @@ def call(space, name, *operands):
     """The results, as a tuple."""
     count = int(ask("call", space, name, *_send(operands)))
     return tuple(np.load(Path(_folder.name, f"{i}.npy")) for i in range(count))
+
+
+def method(space, name, verb, axis, *operands):
+    """The result of a method such as "reduce". The axis is an integer, "all" or "none"."""
+    ask(verb, space, axis, name, *_send(operands))
+    return np.load(Path(_folder.name, "0.npy"))
 
 
 def resolve(name, *operands):

@@ -1,6 +1,6 @@
 // Lets the Python tests call the built-ins. It answers one line for each line of:
 //   spaces | sleef | names | loops NAME | identity NAME
-//   resolve NAME OPERAND... | call SPACE NAME OPERAND...
+//   resolve NAME OPERAND... | call SPACE NAME OPERAND... | METHOD SPACE AXIS NAME OPERAND...
 // An operand names a .npy file; with "weak:" in front, its one value is passed as a C++ number.
 // Results go to the files 0.npy, 1.npy and so on.
 #include <kufunc/kufunc.hpp>
@@ -64,11 +64,37 @@ std::vector<ku::AnyOperand> read_operands(std::istream& request) {
   return operands;
 }
 
+/// `at` gives its target.
 template <class Space>
-std::string call(std::istream& request) {
+std::vector<ku::AnyView<typename Space::memory_space>> results_of(const std::string& verb,
+                                                                  std::istream& request) {
+  ku::Options options;
+  if (verb != "call") {
+    const std::string axis = next_word(request);
+    options.all_axes = axis == "all";
+    if (axis != "all" && axis != "none") options.axis = ku::Shape{std::stoi(axis)};
+  }
   const auto& ufunc = registry<Space>().at(next_word(request));
+  auto operands = read_operands(request);
+  if (verb == "reduce") return ufunc.reduce(operands, options);
+  if (verb == "accumulate") return ufunc.accumulate(operands, options);
+  if (verb == "reduceat") return ufunc.reduceat(operands, options);
+  if (verb == "outer") return ufunc.outer(operands, options);
+  if (verb == "call") return ufunc(operands);
+
+  const HostArray start = ku::load_npy("in0.npy");
+  const auto target = ku::AnyView<typename Space::memory_space>::allocate(
+      Space{}, "target", start.dtype(), start.shape());
+  ku::copy(Space{}, start, ku::out(target));
+  operands.front() = target;
+  ufunc.at(operands);
+  return {target};
+}
+
+template <class Space>
+std::string call(const std::string& verb, std::istream& request) {
   int count = 0;
-  for (const auto& result : ufunc(read_operands(request))) {
+  for (const auto& result : results_of<Space>(verb, request)) {
     const auto mirror = HostArray::allocate(Host{}, "mirror", result.dtype(), result.shape());
     ku::copy(Space{}, result, ku::out(mirror));
     ku::save_npy(concat(count++, ".npy"), mirror);
@@ -82,8 +108,10 @@ std::string answer(std::istream& request) {
     return std::same_as<Host, Device> ? Host::name() : concat(Host::name(), ", ", Device::name());
   if (verb == "sleef") return uses_sleef ? "yes" : "no";
   if (verb == "names") return ku::detail::comma_separated(registry<Device>().names());
-  if (verb == "call")
-    return next_word(request) == Host::name() ? call<Host>(request) : call<Device>(request);
+  if (verb != "loops" && verb != "identity" && verb != "resolve") {
+    return next_word(request) == Host::name() ? call<Host>(verb, request)
+                                              : call<Device>(verb, request);
+  }
 
   const auto& ufunc = registry<Device>().at(next_word(request));
   if (verb == "loops") return concat(ufunc.name(), " ", ku::detail::comma_separated(ufunc.loops()));
@@ -107,6 +135,8 @@ int main() try {
       std::cout << "TypeError " << error.what();
     } catch (const ku::OverflowError& error) {
       std::cout << "OverflowError " << error.what();
+    } catch (const ku::IndexError& error) {
+      std::cout << "IndexError " << error.what();
     } catch (const ku::ShapeError& error) {
       std::cout << "ValueError " << error.what();
     } catch (const ku::ValueError& error) {

@@ -61,6 +61,30 @@ class CommandTest(unittest.TestCase):
         np.testing.assert_array_equal(np.load(self.folder / name), expected, strict=True)
 
 
+class Methods(CommandTest):
+    def test_reduce_accumulate_and_outer(self):
+        self.write("a.npy", GRID)
+        for arguments, expected in (
+            ("add.reduce a.npy", GRID.sum(0)),
+            ("maximum.reduce a.npy --axis 0,-1 --keepdims", GRID.max((0, -1), keepdims=True)),
+            ("add.reduce a.npy --axis all --dtype float32", np.array(GRID.sum(dtype="f"))),
+            ("subtract.accumulate a.npy --axis -1", np.subtract.accumulate(GRID, -1)),
+            ("multiply.outer a.npy a.npy", np.multiply.outer(GRID, GRID)),
+        ):
+            self.output(f"run {arguments} -o r.npy")
+            self.check_file("r.npy", expected)
+
+    def test_mistakes(self):
+        self.write("a.npy", GRID)
+        self.write("empty.npy", GRID[:0])
+        self.check_fails(1, "run maximum.reduce empty.npy -o r.npy", "no identity")
+        self.check_fails(1, "run add.reduce a.npy --axis 1,-2", "axis 1 is repeated")
+        self.check_fails(1, "run add.accumulate a.npy --axis 3", "axis 3 is out of bounds")
+        self.check_fails(1, "run sin.reduce a.npy", "two inputs")
+        self.check_fails(1, "run matmul.reduce a.npy", "a gufunc has no methods")
+        self.check_fails(2, "run add.reduce a.npy a.npy", "add.reduce takes 1 input, not 2")
+
+
 class Gufuncs(CommandTest):
     def test_info_gives_the_signature(self):
         self.assertIn("signature: (n?,k),(k,m?)->(n?,m?)\n", self.output("info matmul"))

@@ -44,7 +44,8 @@ Shape parse_axes(const std::string& text) {
     std::int64_t axis = 0;
     const auto [stop, fault] = std::from_chars(next, end, axis);
     if (fault != std::errc{} || (stop != end && *stop != ',')) {
-      throw ValueError(concat("--axis takes integers, such as 0 or -1, not \"", text, "\""));
+      throw ValueError(
+          concat("--axis takes integers, such as 0 or 1,-1, or all, not \"", text, "\""));
     }
     axes.push_back(axis);
     if (stop == end) return axes;
@@ -56,17 +57,45 @@ Options read_options(const Request& request) try {
   Options options;
   options.casting = parse_casting(request.casting);
   if (request.dtype) options.dtype = parse_dtype(*request.dtype);
-  if (request.axis) options.axis = parse_axes(*request.axis);
+  options.all_axes = request.axis == "all";
+  if (request.axis && !options.all_axes) options.axis = parse_axes(*request.axis);
   options.keepdims = request.keepdims;
   return options;
 } catch (const Error& error) {
   throw UsageError(error.what());
 }
 
-void check_counts(const AnyUfunc<>& ufunc, const Request& request) {
-  if (request.inputs.size() != ufunc.input_count()) {
-    throw UsageError(concat(ufunc.name(), " takes ", detail::counted(ufunc.input_count(), "input"),
-                            ", not ", request.inputs.size()));
+/// A ufunc's name, and the method after its last dot if it has one.
+struct Function {
+  std::string_view name;
+  std::string_view method;
+
+  explicit Function(std::string_view text) : name(text) {
+    for (const std::string_view known : {".reduce", ".accumulate", ".outer"}) {
+      if (!text.ends_with(known)) continue;
+      method = known;
+      name.remove_suffix(known.size());
+    }
+  }
+
+  std::size_t input_count(const AnyUfunc<>& ufunc) const {
+    if (method.empty()) return ufunc.input_count();
+    return method == ".outer" ? 2 : 1;
+  }
+
+  auto call(const AnyUfunc<>& ufunc, const std::vector<AnyOperand>& inputs,
+            const Options& options) const {
+    if (method == ".reduce") return ufunc.reduce(inputs, options);
+    if (method == ".accumulate") return ufunc.accumulate(inputs, options);
+    return method == ".outer" ? ufunc.outer(inputs, options) : ufunc(inputs, options);
+  }
+};
+
+void check_counts(const AnyUfunc<>& ufunc, const Function& function, const Request& request) {
+  if (request.inputs.size() != function.input_count(ufunc)) {
+    throw UsageError(concat(ufunc.name(), function.method, " takes ",
+                            detail::counted(function.input_count(ufunc), "input"), ", not ",
+                            request.inputs.size()));
   }
   if (!request.outputs.empty() && request.outputs.size() != ufunc.output_count()) {
     throw UsageError(concat(ufunc.name(), " gives ",
@@ -107,16 +136,19 @@ HostArray on_host(const AnyView<Memory>& result) {
   }
 }
 
-void run(const AnyUfunc<>& ufunc, const Request& request, std::ostream& out) {
+void run(const Registry<>& registry, const Request& request, std::ostream& out) {
+  const Function function(request.name);
+  const AnyUfunc<>& ufunc = registry.at(function.name);
   const Options options = read_options(request);
-  check_counts(ufunc, request);
+  check_counts(ufunc, function, request);
   const Kokkos::ScopeGuard kokkos(Kokkos::InitializationSettings().set_disable_warnings(true));
 
   std::vector<AnyOperand> inputs;
   inputs.reserve(request.inputs.size());
   for (const std::string& input : request.inputs) inputs.push_back(read_input(input));
   std::vector<HostArray> results;
-  for (const auto& result : ufunc(inputs, options)) results.push_back(on_host(result));
+  for (const auto& result : function.call(ufunc, inputs, options))
+    results.push_back(on_host(result));
 
   std::vector<detail::NpyFile> files;
   for (std::size_t i = 0; i < results.size(); ++i) {
@@ -141,7 +173,7 @@ void execute(const Request& request, std::ostream& out) {
       for (const std::string& name : registry.names()) out << name << '\n';
       return;
     case Request::Command::info: show_info(registry.at(request.name), out); return;
-    case Request::Command::run: run(registry.at(request.name), request, out); return;
+    case Request::Command::run: run(registry, request, out); return;
   }
 }
 

@@ -35,7 +35,8 @@ void check_command(const std::vector<std::string>& arguments) {
 }
 
 void add_run_options(CLI::App& run, Request& request) {
-  run.add_option("NAME", request.name, "The ufunc")->required();
+  run.add_option("NAME", request.name, "The ufunc, or NAME.reduce, NAME.accumulate or NAME.outer")
+      ->required();
   run.add_option("INPUT", request.inputs,
                  "A .npy file, or a number such as 2, -0.5, nan, 1+2j or true")
       ->required();
@@ -43,8 +44,9 @@ void add_run_options(CLI::App& run, Request& request) {
                  "Write a result to this file; give it once for each result")
       ->type_name("OUT.npy")
       ->allow_extra_args(false);
-  run.add_option("--axis", request.axis, "The core axis of a gufunc that has one, such as vecdot")
-      ->type_name("I");
+  run.add_option("--axis", request.axis,
+                 "The axes to reduce, the axis to scan, or a gufunc's core axis")
+      ->type_name("I[,J]|all");
   run.add_flag("--keepdims", request.keepdims, "Leave an axis of extent 1 for each one consumed");
   run.add_option("--dtype", request.dtype, "Force the loop that gives this type, such as float32")
       ->type_name("T");

@@ -15,9 +15,10 @@ constexpr std::int64_t shortest_useful_run = 8;
 
 std::int64_t round_up(std::int64_t n, std::int64_t step) { return divide_up(n, step) * step; }
 
-/// Whole warps, or else a number that keeps the groups of an aligned array aligned.
+/// Whole warps if that loses little, or else a number that keeps the groups of an aligned array
+/// aligned.
 std::int64_t tidy(std::int64_t slices) {
-  const std::int64_t step = slices >= 32 ? 32 : 4;
+  const std::int64_t step = slices % 32 <= slices / 8 && slices >= 32 ? 32 : 4;
   return slices < step ? slices : slices / step * step;
 }
 

@@ -24,6 +24,8 @@ BlockWalk::BlockWalk(const std::array<Axis, 3>& axes, int threads) : order_{0, 1
   fastest_ = Divider(extents[0]);
   middle_ = Divider(extents[1]);
   step_ = static_cast<int>(std::max<std::int64_t>(threads / (extents[0] * extents[1]), 1));
+  jump_ = step_ * strides_[2];
+  scratch_jump_ = step_ * scratch_strides_[2];
   places_ = static_cast<int>(extents[0] * extents[1] * step_);
 }
 

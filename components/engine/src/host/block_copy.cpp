@@ -128,12 +128,12 @@ void copy_plane(Move<Fixed<Size>> move, const std::byte* from, std::byte* to, Ax
 
 /// A block's axes, the innermost first. The loops run along axis 0 if it is long and fast on both
 /// sides; otherwise they run along axis 1, in strips across axis 0.
-struct Walk {
+struct Traversal {
   std::array<Axis, max_rank> axes;
   std::size_t rank = 0;
   bool in_strips = false;
 
-  Walk(const Stream& from, const Stream& to, const Shape& extents) : rank(extents.size()) {
+  Traversal(const Stream& from, const Stream& to, const Shape& extents) : rank(extents.size()) {
     for (std::size_t i = 0; i < rank; ++i) {
       const auto axis = static_cast<int>(i);
       axes[i] = {extents[axis], from.strides[axis], to.strides[axis]};
@@ -176,7 +176,7 @@ void with_size(std::int64_t size, const Visitor& visitor) {
 }  // namespace
 
 void copy_block(const Stream& from, const Stream& to, const Shape& extents, const bool* selected) {
-  const Walk walk(from, to, extents);
+  const Traversal walk(from, to, extents);
   with_size(from.element_size, [&]<class Size>(Size size) {
     if (selected == nullptr) return walk.copy(Move<Size>{size}, from.data, to.data, walk.rank - 1);
     walk.copy(MoveSelected<Size>{size, from.data, selected}, from.data, to.data, walk.rank - 1);

@@ -32,28 +32,30 @@ ReduceShape shape_reduction(const Reduction& reduction, std::size_t partial_size
   const std::int64_t lines = reduction.lines.size();
   const bool lines_first = reduction.lines_interleave();
 
-  // A lane should have 32 terms, to repay combining the lanes. It gets as few as 4 if that lets a
-  // warp read neighbouring terms, or if there are too few lines to fill a team.
-  const int most_lane_bits = std::min(ceiling_bits(divide_up<std::int64_t>(terms, 4)), slot_bits);
-  int lane_bits = floor_bits(terms / 32);
-  lane_bits = lines_first ? std::min(lane_bits,
-                                     slot_bits - std::min(ceiling_bits(reduction.lines.run()), 7))
-                          : std::max(lane_bits, 5);
-  lane_bits = std::min(std::max(lane_bits, slot_bits - ceiling_bits(lines)), most_lane_bits);
+  // Many terms for a lane repay combining the lanes, but make the last teams finish long after the
+  // others. Their number also bounds the rounding error, since a lane adds them one after another.
+  const std::int64_t per_lane =
+      std::clamp<std::int64_t>(lines * terms / (teams_to_fill_a_device * team_slots * 8), 4, 64);
+  int lane_bits = floor_bits(terms / per_lane);
+  if (lines_first) {
+    lane_bits = std::min(lane_bits, slot_bits - std::min(ceiling_bits(reduction.lines.run()), 7));
+  } else {
+    // Up to eight neighbours read one sector together.
+    lane_bits = std::max(
+        lane_bits, std::min(ceiling_bits(divide_up<std::int64_t>(terms, terms > 8 ? 8 : 4)), 3));
+  }
+  // Too few lines to fill a team leave it to the lanes.
+  lane_bits = std::min(std::max(lane_bits, slot_bits - ceiling_bits(lines)),
+                       std::min(ceiling_bits(divide_up<std::int64_t>(terms, 4)), slot_bits));
 
-  // A lane adds its terms one after another, so their number bounds the rounding error.
-  const bool is_large = lines * terms >= teams_to_fill_a_device * team_slots * 256;
-  const std::int64_t length = std::max<std::int64_t>(std::int64_t{is_large ? 64 : 32} << lane_bits,
-                                                     reduction.shortest_part(partial_size));
+  const std::int64_t length = std::max(std::max<std::int64_t>(per_lane, 16) << lane_bits,
+                                       reduction.shortest_part(partial_size));
   if (terms < 2 * length) return {lane_bits, lines_first, 1, terms};
   return {lane_bits, lines_first, divide_up(terms, length), length};
 }
 
-ScanShape shape_scan(Reduction& scan, std::size_t sum_size, std::size_t partial_size) {
+ScanShape shape_scan(Reduction& scan, std::int64_t longest_run, std::size_t partial_size) {
   const std::int64_t terms = scan.terms.size();
-  // 60 bytes for a thread. An odd run keeps neighbouring threads in different memory banks.
-  const auto longest_run =
-      std::min<std::int64_t>((std::max<std::int64_t>(60 / as_signed(sum_size), 1) - 1) | 1, 15);
   int lane_bits = std::min(ceiling_bits(divide_up(terms, longest_run)), team_bits);
   if (scan.lines_interleave()) {
     // Strips are 32 lines wide, or down to 8 if that saves cutting the lines into parts.
@@ -63,9 +65,12 @@ ScanShape shape_scan(Reduction& scan, std::size_t sum_size, std::size_t partial_
   }
   if (2 * scan.lines.run() <= team_threads >> lane_bits) scan.lines.lead_with_longest();
 
+  // The shortest run that needs no more chunks than the longest.
   const std::int64_t run =
-      std::min(longest_run, divide_up(terms, std::int64_t{1} << lane_bits) | 1);
-  ScanShape shape{team_bits - lane_bits, lane_bits, static_cast<int>(run), 1, terms};
+      divide_up(terms, divide_up(terms, longest_run << lane_bits) << lane_bits) | 1;
+  // A thread takes several lines if they are much shorter than the longest run.
+  const int more_lines = lane_bits == 0 && run >= terms ? floor_bits(longest_run / run) : 0;
+  ScanShape shape{team_bits - lane_bits + more_lines, lane_bits, static_cast<int>(run), 1, terms};
 
   // Parts cost a second reading of the input. They are for lines too few to fill the device, or so
   // long that carrying from chunk to chunk would let rounding errors grow.
@@ -89,6 +94,7 @@ Reduction over_parts(const Reduction& reduction, std::byte* data, std::int64_t p
   Reduction next = reduction;
   next.values.data = data;
   next.value_size = size;
+  next.is_of_parts = true;
   next.mask = nullptr;
   next.segments = 0;
   next.lines.make_dense(track::values, parts * size);

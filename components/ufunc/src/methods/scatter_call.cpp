@@ -6,6 +6,7 @@
 #include <kufunc/views/detail/text.hpp>
 
 #include <bit>
+#include <vector>
 
 #include "checks.hpp"
 
@@ -95,36 +96,57 @@ void ScatterCall::run(const MethodLoop& loop, const void* functor) {
   const DType stored = call_.operands.back().stored;
   if (element_count(target.shape) == 0) return;
   if (!is_builtin(stored) || stored == loop.cell) {
-    launch(loop, functor, target);
+    loop.scatter(describe(target), functor);
   } else {
-    // A call with run-time types has kernels only for a target of the loop's own type.
-    check_may_copy(call_, call_.input_count,
-                   concat(" is ", stored, ", not the loop's ", loop.cell));
-    const std::string label = step_label(call_.name, "copy");
-    const Buffer buffer =
-        allocate_buffer(call_.exec, label, element_count(target.shape) * size_of(loop.cell));
-    const ArrayRef copy = gapless_like(target, size_of(loop.cell), buffer.get());
-    convert_elements(call_.exec, call_.name, target, stored, copy, loop.cell);
-    launch(loop, functor, copy);
-    convert_elements(call_.exec, call_.name, copy, loop.cell, target, stored);
-    fence(call_.exec, label);
+    run_on_copy(loop, functor);
   }
   staging.finish();
 }
 
-void ScatterCall::launch(const MethodLoop& loop, const void* functor,
-                         const ArrayRef& target) const {
+/// A call with run-time types has kernels only for a target of the loop's own type. Only the cells
+/// that it updates go back, since converting twice might change the others.
+void ScatterCall::run_on_copy(const MethodLoop& loop, const void* functor) const {
+  const ArrayRef& target = call_.arrays.back();
+  const DType stored = call_.operands.back().stored;
+  check_may_copy(call_, call_.input_count, concat(" is ", stored, ", not the loop's ", loop.cell));
+  const std::string label = step_label(call_.name, "copy");
+  std::vector<Buffer> buffers;
+  const auto like_target = [&](DType dtype) {
+    buffers.push_back(
+        allocate_buffer(call_.exec, label, element_count(target.shape) * size_of(dtype)));
+    return gapless_like(target, size_of(dtype), buffers.back().get());
+  };
+  const ArrayRef copy = like_target(loop.cell);
+  const ArrayRef updated = like_target(stored);
+  const ArrayRef marks = like_target(DType::bool_);
+
+  convert_elements(call_.exec, call_.name, target, stored, copy, loop.cell);
+  loop.scatter(describe(copy), functor);
+  convert_elements(call_.exec, call_.name, copy, loop.cell, updated, stored);
+
+  constexpr bool no = false;
+  constexpr bool yes = true;
+  copy_elements(call_.exec, call_.name, {as_bytes(&no), 1, {}, {}, true}, marks);
+  Scatter marking = describe(marks);
+  marking.values = {};
+  marking.value = {as_bytes(&yes), DType::bool_};
+  mark_cells(marking);
+  copy_selected(call_.exec, call_.name, updated, marks, target);
+  fence(call_.exec, label);
+}
+
+Scatter ScatterCall::describe(const ArrayRef& target) const {
   const ArrayRef& values = call_.arrays[index_count_];
   const ArrayRef& last = call_.arrays[call_.input_count - 1];
   const std::int64_t size = target.element_size;
   Scatter scatter;
   scatter.exec = call_.exec;
   scatter.name = call_.name;
-  (values.is_scalar ? scatter.value : scatter.values) = {values.data,
-                                                         call_.operands[index_count_].stored};
+  (values.is_scalar ? scatter.value : scatter.values) =
+      AnyData{values.data, call_.operands[index_count_].stored};
   if (call_.masked && !last.is_scalar) scatter.mask = last.data;
   scatter.cells = target.data + target.lowest_offset();
-  scatter.cell_count = target.span() / size;
+  scatter.window_end = scatter.cell_count = target.span() / size;
   scatter.first_cell = -target.lowest_offset() / size;
 
   std::array<ArrayRef, max_rank> index_arrays;
@@ -157,7 +179,7 @@ void ScatterCall::launch(const MethodLoop& loop, const void* functor,
                           values.is_scalar ? feed::first_index : feed::values);
   }
   scatter.walk.close();
-  loop.scatter(scatter, functor);
+  return scatter;
 }
 
 }  // namespace kufunc::detail

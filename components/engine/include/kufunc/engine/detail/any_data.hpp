@@ -1,5 +1,6 @@
 #pragma once
 
+#include <kufunc/engine/detail/device/prefetch.hpp>
 #include <kufunc/views/detail/convert.hpp>
 
 #include <Kokkos_Core.hpp>
@@ -49,13 +50,15 @@ template <class T>
   convert_to(to, dtype, value);
 }
 
-/// The element at a byte offset, as a `T`. It is fastest if the array holds `Expected`.
-template <class T, class Expected = T>
+/// The element at a byte offset, as a `T`. It is fastest if the array holds `Expected`. With
+/// `Once`, the array is in main memory and the element is not needed again.
+template <class T, class Expected = T, bool Once = false>
 KOKKOS_FORCEINLINE_FUNCTION T read(const AnyData& array, std::int64_t offset) {
   if constexpr (Builtin<T>) {
     if (!array.holds<Expected>()) return read_converted<T>(array.data + offset, array.dtype);
   }
-  return convert<T>(*reinterpret_cast<const Expected*>(array.data + offset));
+  const Expected& element = *reinterpret_cast<const Expected*>(array.data + offset);
+  return convert<T>(Once ? load_once(element) : element);
 }
 
 template <class T>

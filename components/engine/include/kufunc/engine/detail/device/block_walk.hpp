@@ -21,7 +21,6 @@ class BlockWalk {
   /// For the slices, the rows and the columns.
   using Counts = Kokkos::Array<int, 3>;
 
-  BlockWalk() = default;
   BlockWalk(const std::array<Axis, 3>& axes, int threads);
 
   /// Calls `visit(offset, scratch_offset)` on this thread's part of the first `counts` elements.
@@ -40,12 +39,19 @@ class BlockWalk {
       std::int64_t offset = x * strides_[0] + y * strides_[1] + z * strides_[2];
       int scratch_offset =
           x * scratch_strides_[0] + y * scratch_strides_[1] + z * scratch_strides_[2];
-      KUFUNC_UNROLL_BY(2)
-      for (; z < end; z += step_) {
+      const auto visit_next = [&] {
         visit(offset, scratch_offset);
-        offset += step_ * strides_[2];
-        scratch_offset += step_ * scratch_strides_[2];
+        offset += jump_;
+        scratch_offset += scratch_jump_;
+      };
+      // Four at a time with no test between them, which the compiler cannot do for a run-time step.
+      KUFUNC_DO_NOT_UNROLL
+      for (; z + 3 * step_ < end; z += 4 * step_) {
+        KUFUNC_UNROLL
+        for (int k = 0; k < 4; ++k) visit_next();
       }
+      KUFUNC_DO_NOT_UNROLL
+      for (; z < end; z += step_) visit_next();
     }
   }
 
@@ -62,6 +68,8 @@ class BlockWalk {
   Divider fastest_;
   Divider middle_;
   int step_;
+  std::int64_t jump_;
+  int scratch_jump_;
   int places_;
 };
 

@@ -22,6 +22,19 @@ KOKKOS_FORCEINLINE_FUNCTION void start_prefetch(const T& from, T& to) {
   }
 }
 
+/// Loads something that is needed only once, so that the cache keeps other data in preference.
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION T load_once(const T& from) {
+#ifdef __CUDA_ARCH__
+  if constexpr (std::is_arithmetic_v<T> && sizeof(T) >= 4) {
+    return __ldcs(&from);
+  } else
+#endif
+  {
+    return from;
+  }
+}
+
 /// The same pointer, which is into team scratch at level 0, in a form that tells the compiler so.
 /// Kokkos hands out a generic pointer, and shared-memory instructions are cheaper.
 template <class T>

@@ -33,8 +33,13 @@ struct ScanShape {
   KOKKOS_FORCEINLINE_FUNCTION int chunk() const { return run << lane_bits; }
 };
 
+/// Up to 60 bytes. An odd run keeps neighbouring threads in different memory banks.
+template <class Sum>
+inline constexpr int longest_run =
+    static_cast<int>((std::clamp<std::size_t>(60 / sizeof(Sum), 1, 15) - 1) | 1U);
+
 /// May reorder the lines.
-ScanShape shape_scan(Reduction& scan, std::size_t sum_size, std::size_t partial_size);
+ScanShape shape_scan(Reduction& scan, std::int64_t longest_run, std::size_t partial_size);
 
 /// The reduction or scan of each line's partial sums, which lie together at `data`.
 Reduction over_parts(const Reduction& reduction, std::byte* data, std::int64_t parts,

@@ -2,6 +2,7 @@
 
 #include <kufunc/engine/detail/label.hpp>
 #include <kufunc/engine/detail/reduce/device_schedule.hpp>
+#include <kufunc/engine/detail/reduce/pairs_kernel.hpp>
 #include <kufunc/engine/detail/workspace.hpp>
 
 // A reorderable reduction on a device. Each slot of a team adds some terms of one line, the slots
@@ -21,7 +22,7 @@ class ReduceKernel {
   static void launch(const Space& exec, const F& fold, const Reduction& reduction,
                      const ReduceShape& shape, std::byte* partials, bool reads_partials) {
     const ReduceKernel kernel(fold, reduction, shape, partials, reads_partials);
-    launch_kernel(kernel_label(reduction.name, reads_partials ? "parts" : "reduce"),
+    launch_kernel(kernel_label(reduction.name, reduction.is_of_parts ? "parts" : "reduce"),
                   team_policy(exec, kernel.tiles_.divisor() * shape.parts,
                               scratch_level_for<Space, scratch_bytes>, scratch_bytes),
                   kernel);
@@ -63,8 +64,7 @@ class ReduceKernel {
         tiles_(divide_up<std::int64_t>(reduction.lines.size(), 1 << line_bits_)),
         partials_(reinterpret_cast<Partial<Sum>*>(partials)),
         reads_partials_(reads_partials),
-        is_plain_(!reads_partials && reduction.mask == nullptr && reduction.segments == 0 &&
-                  reduction.terms.is_one_axis() && reduction.values.holds<Stored>()) {}
+        is_plain_(!reads_partials && reduction.is_plain<Stored>()) {}
 
   struct Seat {
     int line;
@@ -214,14 +214,25 @@ template <class Stored, class Space, Fold F>
 void reduce_on_device(const Space& exec, const F& fold, const Reduction& reduction,
                       bool reads_partials = false) {
   constexpr std::size_t partial_size = sizeof(Partial<typename F::Sum>);
+  if constexpr (std::floating_point<typename F::Sum> || Integer<typename F::Sum>) {
+    using Pairs = PairsKernel<F, Stored>;
+    if (!reduction.is_of_parts && Pairs::takes(reduction))
+      return Pairs::launch(exec, fold, reduction);
+  }
   const ReduceShape shape = shape_reduction(reduction, partial_size);
   const Workspace partials(
       &exec,
       shape.parts > 1 ? reduction.lines.size() * shape.parts * std::int64_t{partial_size} : 0);
   ReduceKernel<F, Stored>::launch(exec, fold, reduction, shape, partials.data(), reads_partials);
-  if (shape.parts > 1)
-    reduce_on_device<Stored>(
-        exec, fold, over_parts(reduction, partials.data(), shape.parts, partial_size), true);
+  if (shape.parts == 1) return;
+
+  // A Partial starts with its sum. If all are set, they can take the fast path as plain terms.
+  const bool are_terms = std::same_as<Stored, typename F::Sum> &&
+                         std::same_as<Stored, typename F::Term> && !reads_partials &&
+                         reduction.mask == nullptr && reduction.segments == 0;
+  Reduction next = over_parts(reduction, partials.data(), shape.parts, partial_size);
+  next.values.dtype = dtype_of<Stored>;
+  reduce_on_device<Stored>(exec, fold, next, !are_terms);
 }
 
 }  // namespace kufunc::detail

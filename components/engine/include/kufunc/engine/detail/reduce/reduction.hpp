@@ -55,10 +55,17 @@ struct Reduction : Lineup {
   std::int64_t value_size = 0;
   AnyData seed;  ///< null, or one value on the host that every line starts from
   bool scans = false;
+  bool is_of_parts = false;  ///< a later pass, over partial sums
 
   /// For `reduceat`, on average.
   std::int64_t terms_per_line() const {
     return segments == 0 ? terms.size() : divide_up(terms.size(), segments);
+  }
+
+  /// Whether every line is all the terms along one axis, and they have the expected type.
+  template <class Stored>
+  bool is_plain() const {
+    return mask == nullptr && segments == 0 && terms.is_one_axis() && values.holds<Stored>();
   }
 
   /// Whether neighbouring lines lie closer together than neighbouring terms, and are enough of

@@ -4,7 +4,7 @@
 #include <kufunc/engine/detail/reduce/reduce_kernel.hpp>
 
 // A reorderable scan on a device. A team takes some lines through scratch a chunk at a time, and
-// fetches the next while it works. Each thread scans a run of terms, and then adds to them what the
+// fetches the next while it works. Each thread sums a run of terms, and then scans it from what the
 // runs before it came to. Unlike a look-back between teams, this has one order on every run.
 namespace kufunc::detail {
 
@@ -12,10 +12,11 @@ template <Fold F, class Stored>
 class ScanKernel {
   using Sum = F::Sum;
   static constexpr int group_bits = 4;
-  // Two chunks, whose lines are padded, and the sums of the runs and of the groups of runs.
+  static constexpr int group = 1 << group_bits;
+  static constexpr int sum_count = team_threads + team_threads / group;  ///< of runs and of groups
   static constexpr std::size_t most_scratch_bytes =
-      2 * (team_threads * std::max<std::size_t>(60, sizeof(Sum)) + 32 * sizeof(Sum)) +
-      (team_threads + 128) * sizeof(Partial<Sum>);
+      (2 * (team_threads * longest_run<Sum> + 32) + sum_count) * sizeof(Sum) +
+      team_threads * sizeof(Partial<Sum>);
 
  public:
   /// `totals` holds, for each line and part, the sum up to the end of that part.
@@ -47,9 +48,7 @@ class ScanKernel {
         fetch<level>(team, work, term + shape_.chunk(), work.tiles + buffer);
       scan_tile(team, work, term, tile);
       team.team_barrier();
-      const std::int64_t start = work.results + term * lineup_.terms.stride(track::results);
-      stores_(team, {1, work.lines, count_from(work, term)},
-              [&](std::int64_t to, int from) { write(lineup_.results, start + to, tile[from]); });
+      store(team, work, term, tile);
     }
   }
 
@@ -61,9 +60,10 @@ class ScanKernel {
     TermRange range;
     std::int64_t values;
     std::int64_t results;
-    Partial<Sum>* runs;     ///< for each thread
-    Partial<Sum>* groups;   ///< for each 16 lanes of a line, what precedes them
-    Partial<Sum>* carries;  ///< for each line, this part's earlier chunks; unused with only one
+    Partial<Sum>* bases;    ///< for each line, all that precedes the chunk
+    Partial<Sum>* carries;  ///< for each line, this part's earlier chunks
+    Sum* runs;              ///< for each thread
+    Sum* groups;
     Sum* tiles;
   };
 
@@ -90,16 +90,12 @@ class ScanKernel {
             team_threads};
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION int group_count() const {
-    return 1 << (team_bits - Kokkos::min(shape_.lane_bits, int{group_bits}));
-  }
-  KOKKOS_FORCEINLINE_FUNCTION int carry_count() const {
-    return has_chunks_ ? 1 << shape_.line_bits : 0;
-  }
+  KOKKOS_FORCEINLINE_FUNCTION int base_count() const { return team_threads >> shape_.lane_bits; }
+  KOKKOS_FORCEINLINE_FUNCTION int carry_count() const { return has_chunks_ ? base_count() : 0; }
   KOKKOS_FORCEINLINE_FUNCTION std::size_t scratch_bytes() const {
-    return static_cast<std::size_t>(team_threads + group_count() + carry_count()) *
-               sizeof(Partial<Sum>) +
-           static_cast<std::size_t>(has_chunks_ ? 2 * tile_size_ : tile_size_) * sizeof(Sum);
+    return static_cast<std::size_t>(base_count() + carry_count()) * sizeof(Partial<Sum>) +
+           static_cast<std::size_t>(sum_count + (has_chunks_ ? 2 * tile_size_ : tile_size_)) *
+               sizeof(Sum);
   }
 
   KOKKOS_FORCEINLINE_FUNCTION Work locate(std::uint32_t index, std::byte* scratch) const {
@@ -108,8 +104,8 @@ class ScanKernel {
     const std::uint32_t part = parts_.split(index);
     const std::int64_t first = index * lines.run() + in_run;
     const std::int64_t begin = part * shape_.part_length;
-    auto* const runs = reinterpret_cast<Partial<Sum>*>(scratch);
-    Partial<Sum>* const carries = runs + team_threads + group_count();
+    auto* const bases = reinterpret_cast<Partial<Sum>*>(scratch);
+    auto* const runs = reinterpret_cast<Sum*>(bases + base_count() + carry_count());
     return {
         first,
         static_cast<int>(Kokkos::min<std::int64_t>(1 << shape_.line_bits, lines.run() - in_run)),
@@ -117,10 +113,11 @@ class ScanKernel {
         {begin, Kokkos::min(begin + shape_.part_length, lineup_.terms.size())},
         lines.offset(track::values, first),
         lines.offset(track::results, first),
+        bases,
+        bases + base_count(),
         runs,
         runs + team_threads,
-        carries,
-        reinterpret_cast<Sum*>(carries + carry_count())};
+        runs + sum_count};
   }
 
   KOKKOS_FORCEINLINE_FUNCTION int count_from(const Work& work, std::int64_t term) const {
@@ -144,76 +141,126 @@ class ScanKernel {
     }
   }
 
-  /// Calls `visit(thread, first term, number of terms)` for each thread's run.
+  template <class Team>
+  KOKKOS_FORCEINLINE_FUNCTION void store(const Team& team, const Work& work, std::int64_t term,
+                                         const Sum* tile) const {
+    const AnyData results{
+        lineup_.results.data + (work.results + term * lineup_.terms.stride(track::results)),
+        lineup_.results.dtype};
+    const BlockWalk::Counts counts{1, work.lines, count_from(work, term)};
+    if (results.holds<Sum>()) {
+      stores_(team, counts, [&](std::int64_t to, int from) {
+        *reinterpret_cast<Sum*>(results.data + to) = tile[from];
+      });
+    } else {
+      stores_(team, counts, [&](std::int64_t to, int from) { write(results, to, tile[from]); });
+    }
+  }
+
+  /// Calls `visit(line, lane, first term, number of terms)` for each run that has any.
   template <class Team, class Visit>
   KOKKOS_FORCEINLINE_FUNCTION void for_each_run(const Team& team, const Work& work, int count,
                                                 Sum* tile, const Visit& visit) const {
     share_in_team(team, work.lines << shape_.lane_bits, [&](int thread) {
-      const int start = (thread & ((1 << shape_.lane_bits) - 1)) * shape_.run;
-      visit(thread, tile + ((thread >> shape_.lane_bits) * pitch_ + start),
-            Kokkos::min(shape_.run, count - start));
+      const int line = thread >> shape_.lane_bits;
+      const int lane = thread & ((1 << shape_.lane_bits) - 1);
+      const int start = lane * shape_.run;
+      if (start < count)
+        visit(line, lane, tile + (line * pitch_ + start), Kokkos::min(shape_.run, count - start));
     });
+  }
+
+  /// Calls `visit(i, sum of the first i + 1)`, and returns the last sum. It loads several ahead, so
+  /// that loads wait neither for each other nor for stores.
+  template <int Most, class Visit>
+  KOKKOS_FORCEINLINE_FUNCTION Sum add_up(const Sum* terms, int count, const Visit& visit) const {
+    constexpr int ahead = sizeof(Sum) <= 8 ? Most : 1;
+    Sum sum = terms[0];
+    visit(0, sum);
+    KUFUNC_DO_NOT_UNROLL
+    for (int first = 1; first < count; first += ahead) {
+      Kokkos::Array<Slot<Sum>, ahead> values;
+      KUFUNC_UNROLL
+      for (int i = 0; i < ahead; ++i) {
+        if (first + i < count) values[i] = terms[first + i];
+      }
+      KUFUNC_UNROLL
+      for (int i = 0; i < ahead; ++i) {
+        if (first + i >= count) continue;
+        sum = fold_(sum, values[i].value);
+        visit(first + i, sum);
+      }
+    }
+    return sum;
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION Sum scan_in_place(Sum* sums, int count) const {
+    return add_up<8>(sums, count, [&](int i, const Sum& sum) { sums[i] = sum; });
   }
 
   template <class Team>
   KOKKOS_FORCEINLINE_FUNCTION void scan_tile(const Team& team, const Work& work, std::int64_t term,
                                              Sum* tile) const {
+    constexpr int ahead = longest_run<Sum> > 1 ? longest_run<Sum> - 1 : 1;
     const int count = count_from(work, term);
-    const int lanes_bits = Kokkos::min(shape_.lane_bits, int{group_bits});
-    const int groups_bits = shape_.lane_bits - lanes_bits;
-
-    for_each_run(team, work, count, tile, [&](int thread, Sum* run, int length) {
-      Partial<Sum> sum;
-      KUFUNC_UNROLL_BY(3)
-      for (int i = 0; i < length; ++i) {
-        sum.add(fold_, run[i]);
-        run[i] = sum.value();
-      }
-      work.runs[thread] = sum;
-    });
-    team.team_barrier();
-    share_in_team(team, work.lines << groups_bits, [&](int group) {
-      work.groups[group] = scan_exclusive(work.runs + (group << lanes_bits), 1 << lanes_bits, {});
-    });
-    team.team_barrier();
-    share_in_team(team, work.lines, [&](int line) {
-      carry(work, term, line, work.groups + (line << groups_bits), 1 << groups_bits);
-    });
-    team.team_barrier();
-    for_each_run(team, work, count, tile, [&](int thread, Sum* run, int length) {
-      Partial<Sum> before = work.groups[thread >> lanes_bits];
-      before.merge(fold_, work.runs[thread]);
-      if (!before.is_set) return;
-      KUFUNC_UNROLL_BY(3)
-      for (int i = 0; i < length; ++i) run[i] = fold_(before.value(), run[i]);
-    });
-  }
-
-  /// Replaces each sum with `base` plus those before it. Returns the total of the sums alone.
-  KOKKOS_FORCEINLINE_FUNCTION Partial<Sum> scan_exclusive(Partial<Sum>* sums, int count,
-                                                          const Partial<Sum>& base) const {
-    Partial<Sum> total;
-    KUFUNC_UNROLL_BY(2)
-    for (int i = 0; i < count; ++i) {
-      Partial<Sum> before = base;
-      before.merge(fold_, total);
-      total.merge(fold_, sums[i]);
-      sums[i] = before;
+    const bool is_one_run = shape_.lane_bits == 0 && !has_chunks_;
+    if (!is_one_run) {
+      for_each_run(team, work, count, tile, [&](int line, int lane, const Sum* run, int length) {
+        work.runs[(line << shape_.lane_bits) + lane] =
+            add_up<ahead>(run, length, [](int /*i*/, const Sum& /*sum*/) {});
+      });
+      team.team_barrier();
+      scan_runs(team, work, term,
+                count == shape_.chunk() ? 1 << shape_.lane_bits : (count - 1) / shape_.run + 1);
+      team.team_barrier();
     }
-    return total;
+    for_each_run(team, work, count, tile, [&](int line, int lane, Sum* run, int length) {
+      Partial<Sum> nearby;
+      if (lane >= group)
+        nearby.add(fold_, work.groups[((line << shape_.lane_bits) + lane) / group - 1]);
+      if (lane % group > 0) nearby.add(fold_, work.runs[(line << shape_.lane_bits) + lane - 1]);
+      Partial<Sum> before = is_one_run ? start_of(work, line) : work.bases[line];
+      before.merge(fold_, nearby);
+      add_up<ahead>(run, length, [&](int i, const Sum& sum) {
+        run[i] = before.is_set ? fold_(before.value(), sum) : Sum(sum);
+      });
+    });
   }
 
-  /// The part's own carry is kept apart from the larger sum before it, which would round it off.
-  KOKKOS_FORCEINLINE_FUNCTION void carry(const Work& work, std::int64_t term, int line,
-                                         Partial<Sum>* groups, int count) const {
+  /// Scans the runs' sums in groups, and then the groups, and carries each line's total on.
+  template <class Team>
+  KOKKOS_FORCEINLINE_FUNCTION void scan_runs(const Team& team, const Work& work, std::int64_t term,
+                                             int lanes) const {
+    const bool has_groups = shape_.lane_bits > group_bits;
+    if (has_groups) {
+      share_in_team(team, work.lines << (shape_.lane_bits - group_bits), [&](int own) {
+        const int left = lanes - (own * group & ((1 << shape_.lane_bits) - 1));
+        if (left > 0)
+          work.groups[own] =
+              scan_in_place(work.runs + own * std::ptrdiff_t{group}, Kokkos::min(left, int{group}));
+      });
+      team.team_barrier();
+    }
+    share_in_team(team, work.lines, [&](int line) {
+      const int first = line << shape_.lane_bits;
+      const Sum total = scan_in_place(has_groups ? work.groups + first / group : work.runs + first,
+                                      has_groups ? (lanes - 1) / group + 1 : lanes);
+      // The part's own carry is kept apart from the larger sum before it, which would round it off.
+      Partial<Sum> carried;
+      if (term != work.range.begin) carried = work.carries[line];
+      Partial<Sum> base = start_of(work, line);
+      base.merge(fold_, carried);
+      work.bases[line] = base;
+      carried.add(fold_, total);
+      if (has_chunks_) work.carries[line] = carried;
+    });
+  }
+
+  /// What precedes this part of a line.
+  KOKKOS_FORCEINLINE_FUNCTION Partial<Sum> start_of(const Work& work, int line) const {
     const std::int64_t number = work.first_line + line;
-    Partial<Sum> carried;
-    if (term != work.range.begin) carried = work.carries[line];
-    Partial<Sum> base = work.part == 0 ? seeds_.of(fold_, lineup_, number)
-                                       : totals_[number * shape_.parts + work.part - 1];
-    base.merge(fold_, carried);
-    carried.merge(fold_, scan_exclusive(groups, count, base));
-    if (has_chunks_) work.carries[line] = carried;
+    return work.part == 0 ? seeds_.of(fold_, lineup_, number)
+                          : totals_[number * shape_.parts + work.part - 1];
   }
 
   F fold_;
@@ -234,7 +281,7 @@ template <class Stored, class Space, Fold F>
 void scan_on_device(const Space& exec, const F& fold, Reduction scan) {
   using Sum = F::Sum;
   constexpr std::size_t partial_size = sizeof(Partial<Sum>);
-  const ScanShape shape = shape_scan(scan, sizeof(Sum), partial_size);
+  const ScanShape shape = shape_scan(scan, longest_run<Sum>, partial_size);
   const Workspace totals(
       &exec, shape.parts > 1 ? scan.lines.size() * shape.parts * std::int64_t{partial_size} : 0);
   if (shape.parts > 1) {

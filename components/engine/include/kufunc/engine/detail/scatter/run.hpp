@@ -77,14 +77,23 @@ class ScatterKernel {
   bool uses_table_;
 };
 
+/// Atomics that miss a device's cache are so slow that a target of a few times its size is best
+/// updated a window at a time, although each window reads all the updates.
+std::int64_t count_windows(const Scatter& scatter, std::int64_t cell_size);
+
 template <class Cell, class Stored, class Space, Fold F>
-void scatter_on_device(const Space& exec, const F& fold, const Scatter& scatter) {
+void scatter_on_device(const Space& exec, const F& fold, Scatter scatter) {
   using Kernel = ScatterKernel<F, Cell, Stored, true>;
-  const Kernel kernel(fold, scatter);
-  const auto policy =
-      team_policy(exec, divide_up(scatter.walk.size(), kernel.batch()),
-                  scratch_level_for<Space, Kernel::scratch_bytes>, Kernel::scratch_bytes);
-  launch_kernel(kernel_label(scatter.name, "scatter"), policy, kernel);
+  const std::int64_t windows = count_windows(scatter, sizeof(Cell));
+  for (std::int64_t window = 0; window < windows; ++window) {
+    scatter.window_begin = share_start(scatter.cell_count, windows, window);
+    scatter.window_end = share_start(scatter.cell_count, windows, window + 1);
+    const Kernel kernel(fold, scatter);
+    const auto policy =
+        team_policy(exec, divide_up(scatter.walk.size(), kernel.batch()),
+                    scratch_level_for<Space, Kernel::scratch_bytes>, Kernel::scratch_bytes);
+    launch_kernel(kernel_label(scatter.name, "scatter"), policy, kernel);
+  }
 }
 
 /// The target holds `Cell`, and the values are probably `Stored`. `Space` is the `KernelSpace`.

@@ -28,7 +28,9 @@ struct Updates {
   const std::byte* mask = nullptr;
   std::byte* cells = nullptr;
   std::int64_t cell_count = 0;
-  std::int64_t first_cell = 0;  ///< where all indices are 0
+  std::int64_t first_cell = 0;    ///< where all indices are 0
+  std::int64_t window_begin = 0;  ///< only the cells in this range are updated
+  std::int64_t window_end = 0;
   int index_count = 0;
   Kokkos::Array<IndexArray, max_rank> indices{};
 };
@@ -39,6 +41,9 @@ struct Scatter : Updates {
   std::string_view name;
   AnyData value;  ///< null, or the one value, on the host
 };
+
+/// A scatter of bools by logical or, which is compiled into the library.
+void mark_cells(const Scatter& scatter);
 
 inline constexpr int updates_at_once = 4;
 inline constexpr std::int64_t no_cell = -1;
@@ -61,7 +66,7 @@ class UpdateReader {
 
   KOKKOS_FORCEINLINE_FUNCTION const Updates& updates() const { return updates_; }
 
-  /// The updates `first`, `first + step` and so on; with `no_cell` if masked, or from `end` on.
+  /// The updates `first`, `first + step` and so on; with `no_cell` for those to be left out.
   KOKKOS_FORCEINLINE_FUNCTION Handful<Term> load(std::int64_t first, std::int64_t end,
                                                  int step) const {
     const auto number = [&](int k) { return first + std::int64_t{k} * step; };
@@ -73,7 +78,7 @@ class UpdateReader {
     for (int k = 0; k < batch; ++k) {
       handful.values[k] = updates_.values.data == nullptr
                               ? Term(value_.value)
-                              : read<Term, Stored>(updates_.values, offset(feed::values, k));
+                              : read<Term, Stored, true>(updates_.values, offset(feed::values, k));
       handful.cells[k] = updates_.first_cell + offset(feed::target, k);
     }
     KUFUNC_DO_NOT_UNROLL
@@ -82,7 +87,9 @@ class UpdateReader {
     for (int k = 0; k < batch; ++k) {
       const bool is_masked =
           updates_.mask != nullptr && updates_.mask[offset(feed::mask, k)] == std::byte{0};
-      if (is_masked || number(k) >= end) handful.cells[k] = no_cell;
+      const bool is_outside =
+          handful.cells[k] < updates_.window_begin || handful.cells[k] >= updates_.window_end;
+      if (is_masked || is_outside || number(k) >= end) handful.cells[k] = no_cell;
     }
     return handful;
   }
@@ -97,8 +104,9 @@ class UpdateReader {
     KUFUNC_UNROLL
     for (int k = 0; k < batch; ++k) {
       const std::int64_t at = offset(track, k);
-      indices[k] = array.indices.holds<int>() ? read<std::int64_t, int>(array.indices, at)
-                                              : read<std::int64_t>(array.indices, at);
+      indices[k] = array.indices.holds<int>()
+                       ? read<std::int64_t, int, true>(array.indices, at)
+                       : read<std::int64_t, std::int64_t, true>(array.indices, at);
     }
     // Unsigned, because an index that the mask leaves out may be anything.
     KUFUNC_UNROLL

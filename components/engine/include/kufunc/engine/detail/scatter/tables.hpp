@@ -36,10 +36,11 @@ KOKKOS_FORCEINLINE_FUNCTION void atomic_fold(const F& fold, Cell* cell,
 using Tag = std::uint32_t;
 inline constexpr std::int64_t most_tagged_cells = 0xffff'ffff;
 
-/// The most places, as a power of two, that a table of 32 KiB has.
+/// The most places, as a power of two, that a table of 32 KiB has. With at least 16, the arrays
+/// that follow the first are aligned.
 template <std::size_t BytesPerPlace>
 inline constexpr int place_bits =
-    static_cast<int>(std::bit_width(std::max<std::size_t>((32 << 10) / BytesPerPlace, 1))) - 1;
+    static_cast<int>(std::bit_width(std::max<std::size_t>((32 << 10) / BytesPerPlace, 16))) - 1;
 
 /// Gives the first cells a place each, and spreads those a power of two apart.
 template <int Bits>

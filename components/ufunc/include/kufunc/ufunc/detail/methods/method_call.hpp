@@ -94,7 +94,8 @@ class ScatterCall {
   void check_shapes();
   ArrayRef aligned_index(std::size_t i) const;
   void check_indices() const;
-  void launch(const MethodLoop& loop, const void* functor, const ArrayRef& target) const;
+  void run_on_copy(const MethodLoop& loop, const void* functor) const;
+  Scatter describe(const ArrayRef& target) const;
 
   Call& call_;
   std::size_t index_count_;

@@ -38,7 +38,7 @@ consteval bool check_method_operands(TypeList<First, Others...> /*inputs*/,
   // clang-format off
   KUFUNC_REQUIRE(ArrayView<First>, "the first input of a reduction, a scan or at must be a View.")
   KUFUNC_REQUIRE((InputOperand<Others> && ...), "an input must be a View or a trivially copyable scalar.")
-  KUFUNC_REQUIRE(first_set({!IntegerOperand<Others>...}) >= indices, "indices must be integers.")
+  KUFUNC_REQUIRE(first_set({!IntegerOperand<Others>...}) + 1 > indices, "indices must be integers.")
   KUFUNC_REQUIRE(method != Method::at || WritableView<First>, "the target of at cannot be a View of const elements.")
   KUFUNC_REQUIRE(sizeof...(Out) <= 1, "a reduction or scan has one result.")
   KUFUNC_REQUIRE(((ArrayView<Out> || is_host_variable<Out>) && ...), "the output of a reduction must be a View, or a variable for one value.")

@@ -1,0 +1,73 @@
+#pragma once
+
+#include <kufunc/engine/detail/device/parallel_for.hpp>
+#include <kufunc/engine/detail/device/schedule.hpp>
+#include <kufunc/engine/detail/label.hpp>
+#include <kufunc/engine/detail/reduce/reduction.hpp>
+
+namespace kufunc::detail {
+
+/// Lines of one or two terms, where setting up a team's slots would cost more than the work. A
+/// thread takes several lines, a block of threads apart.
+template <Fold F, class Stored>
+struct PairsKernel {
+  static constexpr int lines_per_thread = 8;
+
+  F fold;
+  Partial<typename F::Sum> seed;
+  const std::byte* values;
+  std::byte* results;
+  std::int64_t lines;
+  std::int64_t line_step;
+  std::int64_t term_step;
+  std::int64_t result_step;
+  bool has_two;
+
+  static bool takes(const Reduction& reduction) {
+    const std::int64_t terms = reduction.terms.size();
+    return (terms == 1 || terms == 2) && reduction.is_plain<Stored>() &&
+           reduction.lines.is_one_axis() && reduction.seeds.data == nullptr &&
+           reduction.results.holds<typename F::Result>();
+  }
+
+  template <class Space>
+  static void launch(const Space& exec, const F& fold, const Reduction& reduction) {
+    const Tracks& lines = reduction.lines;
+    const std::int64_t threads =
+        divide_up<std::int64_t>(lines.size(), lines_per_thread * team_threads) * team_threads;
+    launch_kernel(kernel_label(reduction.name, "pairs"),
+                  Kokkos::RangePolicy<Space, Kokkos::IndexType<std::int64_t>,
+                                      Kokkos::LaunchBounds<team_threads>>(exec, 0, threads),
+                  PairsKernel{fold, Seeds<F>(fold, reduction).of(fold, reduction, 0),
+                              reduction.values.data, reduction.results.data, lines.size(),
+                              lines.stride(track::values), reduction.terms.stride(track::values),
+                              lines.stride(track::results), reduction.terms.size() == 2});
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(std::int64_t thread) const {
+    const std::int64_t first =
+        (thread >> team_bits) * (lines_per_thread * team_threads) + (thread & (team_threads - 1));
+    const auto left =
+        static_cast<int>(Kokkos::min<std::int64_t>(lines - first, lines_per_thread * team_threads));
+    Kokkos::Array<Stored, lines_per_thread> firsts{};
+    Kokkos::Array<Stored, lines_per_thread> seconds{};
+    std::int64_t offset = first * line_step;
+    KUFUNC_UNROLL
+    for (int i = 0; i < lines_per_thread; ++i, offset += team_threads * line_step) {
+      if (i * team_threads < left) firsts[i] = *reinterpret_cast<const Stored*>(values + offset);
+      if (i * team_threads < left && has_two)
+        seconds[i] = *reinterpret_cast<const Stored*>(values + (offset + term_step));
+    }
+    offset = first * result_step;
+    KUFUNC_UNROLL
+    for (int i = 0; i < lines_per_thread; ++i, offset += team_threads * result_step) {
+      if (i * team_threads >= left) continue;
+      auto sum = seed;
+      sum.add(fold, fold.lift(convert<typename F::Term>(firsts[i]), 0));
+      if (has_two) sum.add(fold, fold.lift(convert<typename F::Term>(seconds[i]), 1));
+      *reinterpret_cast<F::Result*>(results + offset) = fold.finish(sum.value());
+    }
+  }
+};
+
+}  // namespace kufunc::detail
