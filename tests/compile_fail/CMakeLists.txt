@@ -36,7 +36,7 @@ foreach(source IN LISTS sources)
   list(TRANSFORM sentences REPLACE ".*// error: " "")
   list(REMOVE_DUPLICATES sentences)
   foreach(sentence IN LISTS sentences)
-    set(name "does not compile: ${sentence}")
+    set(name "${stem}.cpp does not compile: ${sentence}")
     kufunc_add_compile_test("${name}" ${log} -Dsource=${source} "-Dsentence=${sentence}" -P
                             ${CMAKE_CURRENT_SOURCE_DIR}/match.cmake)
     set_tests_properties("${name}" PROPERTIES FIXTURES_REQUIRED ${target})
