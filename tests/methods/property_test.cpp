@@ -1,0 +1,286 @@
+// Each method on random shapes, layouts, types and options, against a naive loop.
+#include <catch2/catch_template_test_macros.hpp>
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <optional>
+
+#include "scene.hpp"
+
+namespace kufunc::test {
+namespace {
+
+std::size_t position(std::int64_t i) { return static_cast<std::size_t>(i); }
+
+/// Sometimes with a few lines, each so long that it is cut into parts.
+Shape random_input_shape(Random& random, int least_rank) {
+  if (random.one_in(12)) {
+    const std::int64_t lines = random.pick(std::array{1, 1, 2, 3, 9, 40});
+    const std::int64_t terms = random.between(270'000, 330'000) / lines;
+    return random.one_in(2) ? Shape{lines, terms} : Shape{terms, lines};
+  }
+  Shape shape = random_shape(random);
+  if (shape.rank() < least_rank) shape.push_back(random.between(1, 300));
+  return shape;
+}
+
+/// More often than not the longest.
+int choose_axis(Scene& scene, const Shape& shape) {
+  const auto axis =
+      static_cast<int>(scene.random.one_in(3) ? scene.random.between(0, shape.rank() - 1)
+                                              : std::ranges::max_element(shape) - shape.begin());
+  if (axis != 0 || scene.random.one_in(2))
+    scene.options.axis = Shape{scene.random.one_in(2) ? axis : axis - shape.rank()};
+  return axis;
+}
+
+Prop place_input(Scene& scene, const Shape& shape) {
+  Layout layout = scene.whole(shape);
+  for (std::int64_t& stride : layout.strides) stride = scene.random.one_in(12) ? 0 : stride;
+  scene.problem.shape = shape;
+  scene.inputs.push_back(scene.place(scene.input_dtype(), layout, -3, 3));
+  return scene.inputs.back();
+}
+
+/// Sometimes on top of the input, which has to be read as it was.
+Prop place_output(Scene& scene, const Shape& shape) {
+  Prop output = scene.place(scene.output_dtype(), scene.whole(shape), 50, 90);
+  const Placement& input = *scene.inputs[0].array;
+  if (input.type.size == output.array->type.size && scene.random.one_in(8))
+    output.array->start = input.start;
+  scene.out = output;
+  return output;
+}
+
+Prop random_values(Scene& scene, const Shape& shape) {
+  if (scene.random.one_in(3)) return {{}, scene.random.between(1, 9)};
+  return scene.place(scene.input_dtype(), scene.maybe_stretched(shape), -9, 9);
+}
+
+using Running = std::optional<double>;
+
+void add_to(Running& sum, Subject subject, double term) {
+  sum = sum ? reference_step(subject, *sum, term) : term;
+}
+
+std::vector<Running> seeds_of(const Scene& scene, const Shape& shape) {
+  if (!scene.initial) {
+    return repeated(element_count(shape), scene.subject == Subject::total ? 0.0 : Running{});
+  }
+  const Doubles seeds = scene.values(*scene.initial, shape);
+  return {seeds.begin(), seeds.end()};
+}
+
+void build_reduce(Scene& scene) {
+  Random& random = scene.random;
+  const Shape shape = random_input_shape(random, 0);
+  std::array<bool, max_rank> reduced{};
+  if (shape.rank() > 0 && (scene.subject == Subject::chain || random.one_in(3))) {
+    reduced[position(choose_axis(scene, shape))] = true;
+  } else if (random.one_in(4)) {
+    scene.options.all_axes = true;
+    reduced.fill(true);
+  } else {
+    Shape axes;
+    for (const std::int64_t axis : random_axis_order(random, shape.rank())) {
+      reduced[position(axis)] = random.one_in(2);
+      if (reduced[position(axis)]) axes.push_back(random.one_in(2) ? axis : axis - shape.rank());
+    }
+    scene.options.axis = axes;
+  }
+  scene.options.keepdims = random.one_in(3);
+  Shape lines = shape;
+  Shape result;
+  for (int axis = 0; axis < shape.rank(); ++axis) {
+    if (reduced[position(axis)]) lines[axis] = 1;
+    if (!reduced[position(axis)] || scene.options.keepdims) result.push_back(lines[axis]);
+  }
+
+  const Prop input = place_input(scene, shape);
+  if (random.one_in(3)) scene.mask = scene.place(DType::bool_, scene.maybe_stretched(shape), 0, 1);
+  const bool needs_seed =
+      scene.subject != Subject::total && (scene.mask || element_count(shape) == 0);
+  if (needs_seed || random.one_in(3)) scene.initial = random_values(scene, result);
+  const Prop output = place_output(scene, result);
+  if (random.one_in(8)) scene.initial = output;
+  if (scene.initial && scene.initial->array) scene.options.casting = Casting::unsafe;
+
+  Strides strides = dense_strides(lines);
+  for (int axis = 0; axis < shape.rank(); ++axis) strides[axis] *= reduced[position(axis)] ? 0 : 1;
+  const Longs line_of = element_offsets(shape, strides);
+  const Doubles terms = scene.values(input, shape);
+  const Doubles selected = scene.values(scene.mask.value_or(Prop{{}, 1}), shape);
+  std::vector<Running> sums = seeds_of(scene, result);
+  for (std::size_t i = 0; i < terms.size(); ++i) {
+    if (selected[i] != 0) add_to(sums[position(line_of[i])], scene.subject, terms[i]);
+  }
+  Doubles results;
+  for (const Running& sum : sums) results.push_back(sum.value());
+  scene.expect(output, results);
+}
+
+/// A shape seen as (outer, axis, inner).
+struct AlongAxis {
+  AlongAxis(const Shape& shape, int axis) {
+    for (int other = 0; other < shape.rank(); ++other) {
+      if (other != axis) lines.push_back(shape[other]);
+      if (other > axis) inner *= shape[other];
+    }
+  }
+
+  std::size_t at(std::int64_t line, std::int64_t term, std::int64_t terms) const {
+    return position((line / inner * terms + term) * inner + line % inner);
+  }
+
+  Shape lines;
+  std::int64_t inner = 1;
+};
+
+void build_accumulate(Scene& scene) {
+  Random& random = scene.random;
+  scene.verb = detail::Verb::accumulate;
+  const Shape shape = random_input_shape(random, 1);
+  const int axis = choose_axis(scene, shape);
+  const AlongAxis along(shape, axis);
+  const int lead = random.one_in(4) ? 1 : 0;
+  scene.options.include_initial = lead == 1;
+  Shape result = shape;
+  result[axis] += lead;
+
+  if (lead == 0 && random.one_in(4)) {
+    scene.out = scene.place(scene.output_dtype(), scene.whole(shape), -3, 3);
+    scene.inputs = {*scene.out};
+  } else {
+    place_input(scene, shape);
+    place_output(scene, result);
+  }
+  if (random.one_in(3) || (lead == 1 && scene.subject != Subject::total))
+    scene.initial = random_values(scene, along.lines);
+
+  const Doubles terms = scene.values(scene.inputs[0], shape);
+  std::vector<Running> sums = seeds_of(scene, along.lines);
+  Doubles results = repeated(element_count(result), 0.0);
+  for (std::int64_t line = 0; line < std::ssize(sums); ++line) {
+    Running& sum = sums[position(line)];
+    for (std::int64_t term = -lead; term < shape[axis]; ++term) {
+      if (term >= 0) add_to(sum, scene.subject, terms[along.at(line, term, shape[axis])]);
+      results[along.at(line, term + lead, result[axis])] = sum.value();
+    }
+  }
+  scene.expect(scene.out.value(), results);
+}
+
+/// Indices for an axis, of any integer type.
+Prop place_indices(Scene& scene, const Layout& layout, std::int64_t extent, bool may_wrap) {
+  const DType dtype = scene.random.pick(std::array{DType::int8, DType::uint16, DType::int32,
+                                                   DType::int32, DType::int64, DType::uint64});
+  const std::int64_t limit = std::min(extent, std::int64_t{size_of(dtype) == 1   ? 128
+                                                           : size_of(dtype) == 2 ? 65'536
+                                                                                 : 1 << 30});
+  const bool wraps = may_wrap && dtype != DType::uint16 && dtype != DType::uint64;
+  return scene.place(dtype, layout, wraps ? -limit : 0, limit - 1);
+}
+
+void build_reduceat(Scene& scene) {
+  Random& random = scene.random;
+  scene.verb = detail::Verb::reduceat;
+  Shape shape = random_input_shape(random, 1);
+  const int axis = choose_axis(scene, shape);
+  shape[axis] = std::max<std::int64_t>(shape[axis], 1);
+  const AlongAxis along(shape, axis);
+  // Segments overlap, so each may cost as much as the whole input.
+  const std::int64_t most = std::clamp<std::int64_t>(300'000 / (element_count(shape) + 1), 3, 200);
+  Shape result = shape;
+  result[axis] = random.between(0, random.one_in(2) ? 3 : most);
+
+  const Prop input = place_input(scene, shape);
+  scene.inputs.push_back(place_indices(scene, scene.whole({result[axis]}), shape[axis], false));
+  const Prop output = place_output(scene, result);
+  scene.options.unchecked = random.one_in(3);
+
+  const Doubles terms = scene.values(input, shape);
+  Doubles starts = scene.values(scene.inputs[1], {result[axis]});
+  starts.push_back(static_cast<double>(shape[axis]));
+  Doubles results = repeated(element_count(result), 0.0);
+  for (std::int64_t line = 0; line < element_count(along.lines); ++line) {
+    for (std::int64_t segment = 0; segment < result[axis]; ++segment) {
+      auto term = static_cast<std::int64_t>(starts[position(segment)]);
+      const auto end = static_cast<std::int64_t>(starts[position(segment + 1)]);
+      double sum = terms[along.at(line, term, shape[axis])];
+      while (++term < end)
+        sum = reference_step(scene.subject, sum, terms[along.at(line, term, shape[axis])]);
+      results[along.at(line, segment, result[axis])] = sum;
+    }
+  }
+  scene.expect(output, results);
+}
+
+void build_at(Scene& scene) {
+  Random& random = scene.random;
+  scene.verb = detail::Verb::at;
+  const auto indexed = static_cast<int>(random.between(1, 3));
+  const std::int64_t longest = std::array{30'000, 200, 35}[position(indexed - 1)];
+  Shape target;
+  for (int i = 0; i < indexed; ++i)
+    target.push_back(random.between(1, random.one_in(2) ? 4 : longest));
+  Shape updates;
+  for (std::int64_t i = random.between(0, 2); i > 0; --i)
+    updates.push_back(random.between(0, updates.rank() == 0 && random.one_in(2) ? 9000 : 4));
+  const Shape picks = updates;
+  for (std::int64_t i = random.between(-2, 2); i > 0; --i) {
+    target.push_back(random.between(1, 3));
+    updates.push_back(target[target.rank() - 1]);
+  }
+
+  scene.problem.shape = updates;
+  scene.inputs = {scene.place(scene.output_dtype(), scene.whole(target), -9, 9)};
+  const Strides strides = dense_strides(target);
+  Longs firsts = repeated<std::int64_t>(element_count(picks), 0);
+  const std::int64_t full = random.between(0, indexed - 1);
+  for (int i = 0; i < indexed; ++i) {
+    const Layout layout = i == full ? scene.whole(picks) : scene.maybe_stretched(picks);
+    const bool is_scalar = (i != full || picks.rank() == 0) && random.one_in(3);
+    scene.inputs.push_back(is_scalar ? Prop{{}, random.between(-target[i], target[i] - 1)}
+                                     : place_indices(scene, layout, target[i], true));
+    const Doubles indices = scene.values(scene.inputs.back(), picks);
+    for (std::size_t k = 0; k < firsts.size(); ++k)
+      firsts[k] += (static_cast<std::int64_t>(indices[k]) + target[i]) % target[i] * strides[i];
+  }
+  scene.inputs.push_back(random_values(scene, updates));
+  if (random.one_in(3))
+    scene.mask = scene.place(DType::bool_, scene.maybe_stretched(updates), 0, 1);
+  scene.options.unchecked = random.one_in(3);
+
+  const Doubles terms = scene.values(scene.inputs.back(), updates);
+  const Doubles selected = scene.values(scene.mask.value_or(Prop{{}, 1}), updates);
+  const std::size_t row = position(strides[indexed - 1]);
+  Doubles cells = scene.values(scene.inputs[0], target);
+  for (std::size_t k = 0; k < terms.size(); ++k) {
+    double& cell = cells[position(firsts[k / row]) + k % row];
+    if (selected[k] != 0) cell = reference_step(scene.subject, cell, terms[k]);
+  }
+  scene.expect(scene.inputs[0], cells);
+}
+
+TEMPLATE_LIST_TEST_CASE("reduce agrees with a naive loop", "", ExecutionSpaces) {
+  check_scenes<TestType>(300, Subject::chain, ".reduce", {"reduce", "parts", "ordered"},
+                         build_reduce);
+}
+
+TEMPLATE_LIST_TEST_CASE("accumulate agrees with a naive loop", "", ExecutionSpaces) {
+  check_scenes<TestType>(200, Subject::chain, ".accumulate", {"scan", "reduce", "ordered"},
+                         build_accumulate);
+}
+
+TEMPLATE_LIST_TEST_CASE("reduceat agrees with a naive loop", "", ExecutionSpaces) {
+  check_scenes<TestType>(200, Subject::chain, ".reduceat", {"reduce", "parts", "ordered"},
+                         build_reduceat);
+}
+
+TEMPLATE_LIST_TEST_CASE("at agrees with a naive loop", "", ExecutionSpaces) {
+  check_scenes<TestType>(300, Subject::minus, ".at", {"scatter"}, build_at);
+}
+
+}  // namespace
+}  // namespace kufunc::test

@@ -1,0 +1,84 @@
+#include "subjects.hpp"
+
+#include <array>
+#include <concepts>
+#include <variant>
+
+namespace kufunc::test {
+
+struct FloatSum {
+  static constexpr bool is_addition = true;
+  KOKKOS_FUNCTION float operator()(float a, float b) const { return a + b; }
+};
+
+/// Wraps around.
+struct Affine {
+  int first;
+  int second;
+  int constant;
+
+  KOKKOS_FUNCTION int operator()(int a, int b) const {
+    return static_cast<int>(std::int64_t{first} * a + std::int64_t{second} * b + constant);
+  }
+};
+
+namespace {
+
+template <class Space, class Functor, class T, bool Reorderable>
+struct DeviceLauncher {
+  /// All host spaces share the kernels of the default one, which then stands in for them.
+  static Space instance(const detail::Executor& exec) {
+    const auto* const given = std::get_if<const Space*>(&exec);
+    return given != nullptr ? **given : Space{};
+  }
+
+  template <bool Scans>
+  static void fold(const detail::Reduction& reduction, const void* functor) {
+    detail::fold_on_device<Scans, T>(instance(reduction.exec),
+                                     detail::fold_of<Functor, T, Reorderable>(functor, reduction),
+                                     reduction);
+  }
+  static void scatter(const detail::Scatter& updates, const void* functor) {
+    detail::scatter_on_device<T, T>(instance(updates.exec),
+                                    detail::fold_of<Functor, T, Reorderable>(functor, updates),
+                                    updates);
+  }
+
+  static constexpr std::array loops{
+      detail::MethodLoop{&fold<false>, &fold<true>, &scatter, dtype_of<T>}};
+};
+
+template <class Space, class Functor, class T, class Algebra>
+detail::ErasedUfunc with_kernels(const Ufunc<Functor, detail::TypeList<T(T, T)>, Algebra>& ufunc,
+                                 Kernels kernels) {
+  constexpr bool is_reorderable = std::derived_from<Algebra, detail::Reorderable>;
+  detail::ErasedUfunc erased = detail::erase<Space>(ufunc);
+  if (kernels == Kernels::of_device)
+    erased.methods = DeviceLauncher<Space, Functor, T, is_reorderable>::loops;
+  return erased;
+}
+
+template <class Space>
+detail::ErasedUfunc erased_for(Subject subject, Kernels kernels) {
+  const auto affine = [](const char* name, Affine functor) {
+    return vectorize<int(int, int)>(name, functor);
+  };
+  if (subject == Subject::total) {
+    return with_kernels<Space>(vectorize<float(float, float)>("total", FloatSum{}).with_identity(0),
+                               kernels);
+  }
+  if (subject == Subject::tally)
+    return with_kernels<Space>(affine("tally", {1, 1, 1}).reorderable(), kernels);
+  return with_kernels<Space>(
+      subject == Subject::chain ? affine("chain", {3, 1, 0}) : affine("minus", {1, -1, 0}),
+      kernels);
+}
+
+}  // namespace
+
+detail::ErasedUfunc erased_subject(Subject subject, Kernels kernels, bool on_host) {
+  if (on_host) return erased_for<Kokkos::DefaultHostExecutionSpace>(subject, kernels);
+  return erased_for<Kokkos::DefaultExecutionSpace>(subject, kernels);
+}
+
+}  // namespace kufunc::test
