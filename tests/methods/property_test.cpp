@@ -263,23 +263,24 @@ void build_at(Scene& scene) {
   scene.expect(scene.inputs[0], cells);
 }
 
+std::vector<Subject> folds() { return {Subject::total, Subject::tally, Subject::chain}; }
+
 TEMPLATE_LIST_TEST_CASE("reduce agrees with a naive loop", "", ExecutionSpaces) {
-  check_scenes<TestType>(300, Subject::chain, ".reduce", {"reduce", "parts", "ordered"},
-                         build_reduce);
+  check_scenes<TestType>(300, folds(), ".reduce", {"reduce", "parts", "ordered"}, build_reduce);
 }
 
 TEMPLATE_LIST_TEST_CASE("accumulate agrees with a naive loop", "", ExecutionSpaces) {
-  check_scenes<TestType>(200, Subject::chain, ".accumulate", {"scan", "reduce", "ordered"},
+  check_scenes<TestType>(200, folds(), ".accumulate", {"scan", "reduce", "ordered"},
                          build_accumulate);
 }
 
 TEMPLATE_LIST_TEST_CASE("reduceat agrees with a naive loop", "", ExecutionSpaces) {
-  check_scenes<TestType>(200, Subject::chain, ".reduceat", {"reduce", "parts", "ordered"},
-                         build_reduceat);
+  check_scenes<TestType>(200, folds(), ".reduceat", {"reduce", "parts", "ordered"}, build_reduceat);
 }
 
 TEMPLATE_LIST_TEST_CASE("at agrees with a naive loop", "", ExecutionSpaces) {
-  check_scenes<TestType>(300, Subject::minus, ".at", {"scatter"}, build_at);
+  check_scenes<TestType>(300, {Subject::total, Subject::tally, Subject::minus}, ".at", {"scatter"},
+                         build_at);
 }
 
 }  // namespace

@@ -2,11 +2,13 @@
 #include <catch2/catch_template_test_macros.hpp>
 #include <catch2/catch_test_macros.hpp>
 
+#include <algorithm>
 #include <cmath>
 #include <concepts>
 #include <cstdint>
 #include <limits>
 
+#include "scene.hpp"
 #include "subjects.hpp"
 #include "support/arrays.hpp"
 #include "support/errors.hpp"
@@ -144,6 +146,41 @@ TEMPLATE_LIST_TEST_CASE("argmin and argmax give the first extreme", "", Executio
   CHECK(read_back(argmax(exec, x, axis(1), where(mask))) == Longs{0, -1});
   const auto negative = make_view<TestType, float>("negative", {-5, -2, 9, 0, 9, 5}, 2, 3);
   CHECK(read_back(argmax(exec, negative, axis(1), where(mask))) == Longs{1, -1});
+}
+
+/// The largest value comes up a few times in a long line, and so in several lanes and parts.
+void build_argmax(Scene& scene) {
+  Random& random = scene.random;
+  Shape shape = random.one_in(6) ? Shape{random.between(1, 3), 100'000} : random_shape(random);
+  Shape axes;
+  Shape lines;
+  Shape terms;
+  for (int axis = 0; axis < shape.rank(); ++axis) {
+    shape[axis] = std::max<std::int64_t>(shape[axis], 1);
+    const bool is_reduced = !random.one_in(3);
+    if (is_reduced) axes.push_back(axis);
+    lines.push_back(is_reduced ? 1 : shape[axis]);
+    terms.push_back(is_reduced ? shape[axis] : 1);
+  }
+  scene.options.axis = axes;
+  scene.options.keepdims = true;
+  scene.inputs = {scene.place(DType::int32, scene.whole(shape), -element_count(terms) / 4, 1)};
+  scene.out = scene.place(DType::int64, scene.whole(lines), -9, -5);
+
+  const Doubles values = scene.values(scene.inputs[0], shape);
+  const Longs offsets = element_offsets(terms, dense_strides(shape));
+  Doubles places;
+  for (const std::int64_t first : element_offsets(lines, dense_strides(shape))) {
+    const auto largest = std::ranges::max_element(offsets, {}, [&](std::int64_t offset) {
+      return values[static_cast<std::size_t>(first + offset)];
+    });
+    places.push_back(static_cast<double>(largest - offsets.begin()));
+  }
+  scene.expect(scene.out.value(), places);
+}
+
+TEMPLATE_LIST_TEST_CASE("argmax agrees with a naive loop", "", ExecutionSpaces) {
+  check_scenes<TestType>(150, {Subject::largest}, ".reduce", {"reduce", "parts"}, build_argmax);
 }
 
 TEMPLATE_LIST_TEST_CASE("mean, any and all", "", ExecutionSpaces) {

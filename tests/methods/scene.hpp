@@ -140,11 +140,12 @@ void perform(const Scene& scene, const AnyUfunc<Space>& ufunc) {
 /// Checks random scenes on a host's kernels and a device's. Among them the device's must reach
 /// each of `steps`.
 template <class Space>
-void check_scenes(std::uint64_t cases, Subject ordered, const std::string& method,
-                  const Steps& steps, const std::function<void(Scene&)>& build) {
+void check_scenes(std::uint64_t cases, const std::vector<Subject>& subjects,
+                  const std::string& method, const Steps& steps,
+                  const std::function<void(Scene&)>& build) {
   Steps seen;
   const bool is_full = for_each_seed(cases, [&](Random& random) {
-    Scene scene(random, random.pick(std::array{Subject::total, Subject::tally, ordered}));
+    Scene scene(random, random.pick(subjects));
     build(scene);
     const bool is_far = random.one_in(8);
     for (const Kernels kernels : {Kernels::usual, Kernels::of_device}) {

@@ -48,6 +48,19 @@ struct DeviceLauncher {
       detail::MethodLoop{&fold<false>, &fold<true>, &scatter, dtype_of<T>}};
 };
 
+/// Gives a reorderable ufunc on int32 the kernels of `argmax`, which is no ufunc.
+template <class Space>
+detail::ErasedUfunc as_argmax(detail::ErasedUfunc erased, Kernels kernels) {
+  using Functor = detail::Extreme<true, false>;
+  static constexpr std::array usual{
+      detail::MethodLoop{&detail::MethodLauncher<Space, Functor, true, int>::reduce}};
+  static constexpr std::array of_device{
+      detail::MethodLoop{&DeviceLauncher<Space, Functor, int, true>::template fold<false>}};
+  erased.methods = kernels == Kernels::usual ? usual : of_device;
+  erased.method_rules.result = Functor::result;
+  return erased;
+}
+
 template <class Space, class Functor, class T, class Algebra>
 detail::ErasedUfunc with_kernels(const Ufunc<Functor, detail::TypeList<T(T, T)>, Algebra>& ufunc,
                                  Kernels kernels) {
@@ -67,6 +80,8 @@ detail::ErasedUfunc erased_for(Subject subject, Kernels kernels) {
     return with_kernels<Space>(vectorize<float(float, float)>("total", FloatSum{}).with_identity(0),
                                kernels);
   }
+  if (subject == Subject::largest)
+    return as_argmax<Space>(detail::erase<Space>(affine("largest", {}).reorderable()), kernels);
   if (subject == Subject::tally)
     return with_kernels<Space>(affine("tally", {1, 1, 1}).reorderable(), kernels);
   return with_kernels<Space>(

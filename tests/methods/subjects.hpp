@@ -16,10 +16,11 @@ using Floats = std::vector<float>;
 using Doubles = std::vector<double>;
 
 enum class Subject : std::uint8_t {
-  total,  ///< a + b in float32, with an identity
-  tally,  ///< a + b + 1 in int32, reorderable without an identity: each step shows in the result
-  chain,  ///< 3a + b in int32, which shows any change of order
-  minus,  ///< a - b in int32: ordered, yet `at` has one answer
+  total,    ///< a + b in float32, with an identity
+  tally,    ///< a + b + 1 in int32, reorderable without an identity: each step shows in the result
+  chain,    ///< 3a + b in int32, which shows any change of order
+  minus,    ///< a - b in int32: ordered, yet `at` has one answer
+  largest,  ///< the fold of `argmax` on int32, which has only `reduce`
 };
 
 /// A device's kernels are plain Kokkos, so a build without a device can run them too.
