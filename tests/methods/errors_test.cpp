@@ -155,6 +155,11 @@ TEMPLATE_LIST_TEST_CASE("a faulty at leaves its target alone", "", ExecutionSpac
   CHECK_ERROR(TypeError, "total.at: takes no out", total.at({target, 0, 1}, {.out = {target}}));
   CHECK(read_back(kept) == Floats{3, 0, 4});
 
+  // Only the cell that is updated passes through the narrower loop.
+  const auto precise = make_filled<TestType>("precise", 0.1, 2);
+  total.at({precise, 0, 1}, {.dtype = DType::float32});
+  CHECK(read_back(precise) == Doubles{1.1F, 0.1});
+
   // An index that the mask leaves out is neither checked nor used.
   total.at({target, indices({1, std::numeric_limits<int>::min(), 99}), values},
            {.where = operand_of<TestType, bool>("mask", {true, false, false})});

@@ -234,7 +234,9 @@ void build_at(Scene& scene) {
   }
 
   scene.problem.shape = updates;
-  scene.inputs = {scene.place(scene.output_dtype(), scene.whole(target), -9, 9)};
+  const bool is_narrow = scene.subject != Subject::total && random.one_in(3);
+  scene.inputs = {scene.place(is_narrow ? DType::int16 : loop_dtype(scene.subject),
+                              scene.whole(target), -9, 9)};
   const Strides strides = dense_strides(target);
   Longs firsts = repeated<std::int64_t>(element_count(picks), 0);
   const std::int64_t full = random.between(0, indexed - 1);

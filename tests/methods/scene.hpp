@@ -103,7 +103,9 @@ struct Scene {
       }
     });
   }
-  static void write(DType dtype, std::byte* to, double value) {
+  /// Integers wrap.
+  static void write(DType dtype, std::byte* to, double whole_number) {
+    const auto value = static_cast<std::int64_t>(whole_number);
     visit_dtype(dtype, [&]<class T>(std::type_identity<T>) {
       if constexpr (std::is_arithmetic_v<T>) store(to, static_cast<T>(value));
     });

@@ -38,11 +38,14 @@ ReduceShape shape_reduction(const Reduction& reduction, std::size_t partial_size
       std::clamp<std::int64_t>(lines * terms / (teams_to_fill_a_device * team_slots * 8), 4, 64);
   int lane_bits = floor_bits(terms / per_lane);
   if (lines_first) {
-    lane_bits = std::min(lane_bits, slot_bits - std::min(ceiling_bits(reduction.lines.run()), 7));
+    // Wider strips read memory better, but make fewer and longer teams.
+    const int width_bits = per_lane == 64 ? 9 : 7;
+    lane_bits =
+        std::min(lane_bits, slot_bits - std::min(ceiling_bits(reduction.lines.run()), width_bits));
   } else {
-    // Up to eight neighbours read one sector together.
+    // Up to a warp of neighbours reads one line together.
     lane_bits = std::max(
-        lane_bits, std::min(ceiling_bits(divide_up<std::int64_t>(terms, terms > 8 ? 8 : 4)), 3));
+        lane_bits, std::min(ceiling_bits(divide_up<std::int64_t>(terms, terms > 16 ? 8 : 4)), 5));
   }
   // Too few lines to fill a team leave it to the lanes.
   lane_bits = std::min(std::max(lane_bits, slot_bits - ceiling_bits(lines)),

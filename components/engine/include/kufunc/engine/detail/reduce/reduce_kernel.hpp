@@ -129,7 +129,8 @@ class ReduceKernel {
       slots[thread + w * team_threads] = {sums[w], first[w] < length};
   }
 
-  /// One slot of anything. A segment can be far longer than planned, so it is added in blocks.
+  /// One slot of anything. A segment can be far longer than planned, so it is added in blocks of
+  /// blocks.
   KOKKOS_FORCEINLINE_FUNCTION Partial<Sum> add_any(std::int64_t line, int lane,
                                                    std::uint32_t part) const {
     TermRange range = lineup_.range_of(line);
@@ -143,7 +144,8 @@ class ReduceKernel {
     const int lanes = 1 << shape_.lane_bits;
 
     Partial<Sum> total;
-    for (std::int64_t term = range.begin + lane; term < range.end;) {
+    Partial<Sum> blocks;
+    for (std::int64_t term = range.begin + lane, block_count = 1; term < range.end; ++block_count) {
       Partial<Sum> block;
       KUFUNC_DO_NOT_UNROLL
       for (int count = 0; count < 128 && term < range.end; ++count, term += 2 * lanes) {
@@ -151,7 +153,10 @@ class ReduceKernel {
         if (term + lanes < range.end) pair.merge(fold_, load(values, mask, term + lanes));
         block.merge(fold_, pair);
       }
-      total.merge(fold_, block);
+      blocks.merge(fold_, block);
+      if (block_count % 128 != 0 && term < range.end) continue;
+      total.merge(fold_, blocks);
+      blocks = {};
     }
     return total;
   }
