@@ -1,0 +1,71 @@
+// Mistakes in calling a ufunc's methods.
+#include <string>
+
+#include "fixtures.hpp"
+
+struct Farther {
+  KOKKOS_FUNCTION Point operator()(Point a, Point b) const { return a.x < b.x ? b : a; }
+};
+
+constexpr auto farther = ku::vectorize("farther", Farther{});
+
+extern const Vector<const float> constants;
+extern const ku::Shape some_axes;
+
+void options() {
+  // error: a reduction takes only the options out, where, dtype, casting, no_copy, unchecked, axis, all_axes, keepdims and initial.
+  add.reduce(x, ku::include_initial);
+  // error: accumulate takes only the options out, dtype, casting, no_copy, unchecked, axis, initial and include_initial.
+  add.accumulate(x, ku::where(mask));
+  // error: reduceat takes only the options out, dtype, casting, no_copy, unchecked and axis.
+  add.reduceat(x, shorts, ku::initial(0));
+  // error: at takes only the options where, dtype, casting, no_copy and unchecked.
+  add.at(x, shorts, x, ku::out(x));
+  // error: mean, argmin and argmax take no ku::initial.
+  ku::mean(x, ku::initial(0));
+}
+
+void counts() {
+  // error: a reduction or scan takes one input; name its axes with ku::axis.
+  add.reduce(x, 0);
+  // error: reduceat takes an array and its indices.
+  add.reduceat(x);
+  // error: at takes a target, one or more indices, and the values.
+  add.at(x, shorts);
+  // error: outer takes two inputs.
+  add.outer(x);
+  // error: a reduction or scan has one result.
+  add.accumulate(x, ku::out(x, x));
+}
+
+void operands() {
+  // error: the first input of a reduction, a scan or at must be a View.
+  add.reduce(1.0F);
+  // error: an input must be a View or a trivially copyable scalar.
+  add.at(x, shorts, std::string("1"));
+  // error: indices must be integers.
+  add.at(x, mask, x);
+  // error: indices must be integers.
+  add.reduceat(x, x);
+  // error: the target of at cannot be a View of const elements.
+  add.at(constants, shorts, x);
+  // error: the output of a reduction must be a View, or a variable for one value.
+  add.reduce(x, ku::out(1.0F));
+  // error: an output cannot be a View of const elements.
+  add.accumulate(x, ku::out(constants));
+  // error: a mask must hold bool.
+  add.reduce(x, ku::where(x));
+}
+
+void loops() {
+  // error: only a ufunc of two inputs and one result has this method.
+  ku::negative.reduce(x);
+  // error: no loop of this ufunc takes this type twice and gives it back.
+  ku::less.reduce(x);
+  // error: the casting rule does not let the result convert to the output's type.
+  add.accumulate(x, ku::out(shorts));
+  // error: a ufunc must list its loops to take run-time types.
+  farther.reduce(any);
+  // error: a result of a user type and run-time rank needs ku::out.
+  farther.reduce(points, ku::axis(some_axes));
+}
