@@ -79,6 +79,18 @@ TEMPLATE_LIST_TEST_CASE("float32 sums are accurate and repeatable along every ax
   }
 }
 
+TEMPLATE_LIST_TEST_CASE("a segment far longer than the others is accurate too", "",
+                        ExecutionSpaces) {
+  constexpr int short_ones = 1 << 18;
+  const auto terms = make_filled<TestType>("terms", 0.1F, 4 * short_ones);
+  const auto starts = make_vector<TestType>("starts", counting<int>(short_ones + 1));
+  for (const Kernels kernels : kernels_on<TestType>()) {
+    const auto sums = subject_on<TestType>(Subject::total, kernels).reduceat({terms, starts});
+    const double error = read_back<float>(sums.at(0)).back() / (3 * short_ones * double{0.1F}) - 1;
+    CHECK(std::abs(error) < 64 * double{std::numeric_limits<float>::epsilon()});
+  }
+}
+
 TEMPLATE_LIST_TEST_CASE("a user's ufunc loses no term to a race", "", ExecutionSpaces) {
   const ViewIn<TestType, float, 1> ones("ones", 10'000'000);
   Kokkos::deep_copy(ones, 1);

@@ -68,7 +68,7 @@ struct Scene {
   void expect(const Prop& output, const Doubles& results) {
     expected = problem.memory;
     const Longs places = addresses(*output.array, output.array->shape);
-    REQUIRE(places.size() == results.size());
+    if (places.size() != results.size()) throw std::logic_error("Scene: wrong number of results");
     for (std::size_t i = 0; i < places.size(); ++i)
       write(output.array->type.dtype, expected.data() + places[i], results[i]);
   }

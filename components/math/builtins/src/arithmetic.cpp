@@ -5,8 +5,8 @@
 namespace kufunc::detail {
 
 void add_arithmetic(BuiltinTable& table) {
-  table.add(kufunc::add, kufunc::subtract, kufunc::multiply, kufunc::divide, kufunc::square,
-            kufunc::reciprocal, kufunc::heaviside);
+  table.add(kufunc::subtract, kufunc::divide, kufunc::square, kufunc::reciprocal,
+            kufunc::heaviside);
 }
 
 }  // namespace kufunc::detail

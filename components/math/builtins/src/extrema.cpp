@@ -4,8 +4,6 @@
 
 namespace kufunc::detail {
 
-void add_extrema(BuiltinTable& table) {
-  table.add(kufunc::maximum, kufunc::minimum, kufunc::fmax, kufunc::fmin);
-}
+void add_extrema(BuiltinTable& table) { table.add(kufunc::maximum, kufunc::minimum); }
 
 }  // namespace kufunc::detail

@@ -22,8 +22,9 @@ const Builtins& builtin_table(bool on_host) {
   static const BuiltinTable table = [] {
     BuiltinTable filled;
     for (const auto add_family :
-         {add_arithmetic, add_signs, add_division, add_exponential, add_trigonometric,
-          add_comparison, add_extrema, add_logical, add_bitwise, add_floating, add_products})
+         {add_arithmetic, add_reducible, add_signs, add_division, add_exponential,
+          add_trigonometric, add_comparison, add_extrema, add_nan_extrema, add_logical, add_bitwise,
+          add_floating, add_products})
       add_family(filled);
     return filled;
   }();

@@ -31,14 +31,16 @@ struct BuiltinTable {
   }
 };
 
-// One source each, of about 70 loops, so that they compile side by side.
+// One source each, of about 300 kernels, so that they compile side by side.
 void add_arithmetic(BuiltinTable& table);
+void add_reducible(BuiltinTable& table);
 void add_signs(BuiltinTable& table);
 void add_division(BuiltinTable& table);
 void add_exponential(BuiltinTable& table);
 void add_trigonometric(BuiltinTable& table);
 void add_comparison(BuiltinTable& table);
 void add_extrema(BuiltinTable& table);
+void add_nan_extrema(BuiltinTable& table);
 void add_logical(BuiltinTable& table);
 void add_bitwise(BuiltinTable& table);
 void add_floating(BuiltinTable& table);
