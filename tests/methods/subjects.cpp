@@ -44,8 +44,10 @@ struct DeviceLauncher {
                                     updates);
   }
 
-  static constexpr std::array loops{
-      detail::MethodLoop{&fold<false>, &fold<true>, &scatter, dtype_of<T>}};
+  static std::span<const detail::MethodLoop> loops() {
+    static constexpr detail::MethodLoop loop{&fold<false>, &fold<true>, &scatter, dtype_of<T>};
+    return {&loop, 1};
+  }
 };
 
 /// Gives a reorderable ufunc on int32 the kernels of `argmax`, which is no ufunc.
@@ -67,7 +69,7 @@ detail::ErasedUfunc with_kernels(const Ufunc<Functor, detail::TypeList<T(T, T)>,
   constexpr bool is_reorderable = std::derived_from<Algebra, detail::Reorderable>;
   detail::ErasedUfunc erased = detail::erase<Space>(ufunc);
   if (kernels == Kernels::of_device)
-    erased.methods = DeviceLauncher<Space, Functor, T, is_reorderable>::loops;
+    erased.methods = DeviceLauncher<Space, Functor, T, is_reorderable>::loops();
   return erased;
 }
 
