@@ -1,4 +1,4 @@
-"""Times CuPy and PyTorch on the workloads of `add.at` in ../ufunc/scatter.cpp. Needs a GPU."""
+"""Times CuPy and PyTorch on the workloads of `add.at` in ../methods/scatter.cpp. Needs a GPU."""
 
 import statistics
 import time

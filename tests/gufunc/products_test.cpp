@@ -26,9 +26,7 @@ namespace {
 using Complex = Kokkos::complex<double>;
 
 template <int RankA, int RankB>
-struct DeviceProduct {
-  [[maybe_unused]] static constexpr bool is_dispatcher = true;
-
+struct DeviceProduct : detail::ProductDispatcher<RankA, RankB> {
   template <class Space, class T>
   static void run(const detail::SliceCall& call) {
     detail::ProductDispatcher<RankA, RankB>::template run_on_device<detail::ProductElement<T>>(

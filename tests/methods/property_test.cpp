@@ -272,7 +272,7 @@ TEMPLATE_LIST_TEST_CASE("reduce agrees with a naive loop", "", ExecutionSpaces) 
 }
 
 TEMPLATE_LIST_TEST_CASE("accumulate agrees with a naive loop", "", ExecutionSpaces) {
-  check_scenes<TestType>(200, folds(), ".accumulate", {"scan", "reduce", "ordered"},
+  check_scenes<TestType>(200, folds(), ".accumulate", {"scan", "strips", "reduce", "ordered"},
                          build_accumulate);
 }
 

@@ -63,7 +63,10 @@ class Methods(unittest.TestCase):
         for name, ufunc, dtype in self.cases():
             x = sample(dtype, 5, 2)
             self.check(ufunc.accumulate(x[:3]), name, "accumulate", 0, x[:3])
-            self.check(ufunc.reduceat(x, starts), name, "reduceat", 0, x, starts)
+            # With AVX-512, NumPy's own reduceat of arctan2 is not a left fold.
+            segments = [x[:3], x[3:4], x[2:3], x[2:4], x[4:]]
+            expected = np.array([ufunc.accumulate(segment)[-1] for segment in segments])
+            self.check(expected, name, "reduceat", 0, x, starts)
 
     def test_outer(self):
         for name, ufunc, dtype in self.cases():

@@ -48,8 +48,8 @@ ReduceShape shape_reduction(const Reduction& reduction, std::size_t partial_size
         lane_bits, std::min(ceiling_bits(divide_up<std::int64_t>(terms, terms > 16 ? 8 : 4)), 5));
   }
   // Too few lines to fill a team leave it to the lanes.
-  lane_bits = std::min(std::max(lane_bits, slot_bits - ceiling_bits(lines)),
-                       std::min(ceiling_bits(divide_up<std::int64_t>(terms, 4)), slot_bits));
+  lane_bits = std::min({std::max(lane_bits, slot_bits - ceiling_bits(lines)),
+                        ceiling_bits(divide_up<std::int64_t>(terms, 4)), slot_bits});
 
   const std::int64_t length = std::max(std::max<std::int64_t>(per_lane, 16) << lane_bits,
                                        reduction.shortest_part(partial_size));
@@ -77,7 +77,7 @@ ScanShape shape_scan(Reduction& scan, std::int64_t longest_run, std::size_t part
 
   // Parts cost a second reading of the input. They are for lines too few to fill the device, or so
   // long that carrying from chunk to chunk would let rounding errors grow.
-  const std::int64_t chunks = divide_up<std::int64_t>(terms, shape.chunk());
+  const auto chunks = divide_up<std::int64_t>(terms, shape.chunk());
   const std::int64_t teams = divide_up<std::int64_t>(scan.lines.run(), 1 << shape.line_bits) *
                              (scan.lines.size() / scan.lines.run());
   constexpr std::int64_t most_chunks = 256;

@@ -5,11 +5,26 @@
 
 namespace kufunc::detail {
 
+namespace {
+
+/// Enough tasks for a large processor. A scan in parts reads its input twice.
+std::int64_t count_parts(const Reduction& reduction, const HostLoops& loops,
+                         const HostTiling& tiling) {
+  constexpr std::int64_t tasks = 128;
+  if (!loops.is_reorderable || (reduction.scans && tiling.tiles >= tasks / 8)) return 1;
+  const std::int64_t shortest =
+      std::max(reduction.shortest_part(static_cast<std::size_t>(loops.sum_size)),
+               (reduction.scans ? 1 << 17 : 1 << 14) / tiling.width);
+  return std::max<std::int64_t>(
+      std::min(tasks / tiling.tiles, reduction.terms_per_line() / shortest), 1);
+}
+
+}  // namespace
+
 HostTiling::HostTiling(const Reduction& reduction, const HostLoops& loops) {
   const Tracks& lines = reduction.lines;
   const std::int64_t line_step = lines.stride(track::values);
   const std::int64_t term_step = reduction.terms.stride(track::values);
-  const std::int64_t terms = std::max<std::int64_t>(reduction.terms_per_line(), 1);
 
   // The segments of `reduceat` differ from line to line, unless another axis is the fastest.
   const bool may_share = reduction.segments == 0 || lines.stride(track::places) == 0;
@@ -42,14 +57,7 @@ HostTiling::HostTiling(const Reduction& reduction, const HostLoops& loops) {
   tiles_per_run = divide_up(lines.run(), width);
   tiles = tiles_per_run * (lines.size() / lines.run());
 
-  // Enough tasks for a large processor. A scan in parts reads its input twice.
-  constexpr std::int64_t tasks = 128;
-  const std::int64_t shortest =
-      std::max(reduction.shortest_part(static_cast<std::size_t>(loops.sum_size)),
-               (reduction.scans ? 1 << 17 : 1 << 14) / width);
-  if (loops.is_reorderable)
-    parts = std::max<std::int64_t>(std::min(tasks / tiles, terms / shortest), 1);
-  if (reduction.scans && tiles >= tasks / 8) parts = 1;
+  parts = count_parts(reduction, loops, *this);
 }
 
 }  // namespace kufunc::detail

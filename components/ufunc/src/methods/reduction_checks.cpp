@@ -82,35 +82,29 @@ void ReductionCall::check_mask() {
   mask_.reset();
 }
 
-void ReductionCall::check_seed() {
+void ReductionCall::check_initial(std::size_t i) {
+  const Operand& operand = call_.operands[i];
+  const ArrayRef& array = call_.arrays[i];
+  if (!can_pass(operand.type, loop_dtype(), request_.loop.casting)) {
+    throw TypeError(concat(call_.name, ": ", operand, " is ", operand.type.dtype,
+                           ", which casting::", request_.loop.casting,
+                           " does not convert to the loop's ", loop_dtype()));
+  }
   const Shape& shape = call_.arrays[0].shape;
-  Shape lines;  // with extent 1 along the reduced axes
-  Shape kept;   // without them
-  std::int64_t terms = 1;
+  const bool keeps_axes = request_.keepdims || array.shape.rank() == shape.rank();
+  Shape lines;
   for (int axis = 0; axis < shape.rank(); ++axis) {
-    lines.push_back(is_reduced(axis) ? 1 : shape[axis]);
-    if (is_reduced(axis)) terms = shape[axis] == 0 ? 0 : terms;
-    if (!is_reduced(axis)) kept.push_back(shape[axis]);
+    if (keeps_axes || !is_reduced(axis)) lines.push_back(is_reduced(axis) ? 1 : shape[axis]);
   }
+  check_broadcasts(call_, i, lines, "the result's");
+  if (!array.is_scalar) return;
+  convert_scalar(call_, i, loop_dtype(), seed_storage_);
+  seed_ = {array.data, loop_dtype()};
+  initial_.reset();
+}
 
-  if (initial_) {
-    const Operand& operand = call_.operands[*initial_];
-    ArrayRef& array = call_.arrays[*initial_];
-    if (!can_pass(operand.type, loop_dtype(), request_.loop.casting)) {
-      throw TypeError(concat(call_.name, ": ", operand, " is ", operand.type.dtype,
-                             ", which casting::", request_.loop.casting,
-                             " does not convert to the loop's ", loop_dtype()));
-    }
-    check_broadcasts(call_, *initial_,
-                     request_.keepdims || array.shape.rank() == shape.rank() ? lines : kept,
-                     "the result's");
-    if (!array.is_scalar) return;
-    convert_scalar(call_, *initial_, loop_dtype(), seed_storage_);
-    seed_ = {array.data, loop_dtype()};
-    initial_.reset();
-    return;
-  }
-
+void ReductionCall::check_seed() {
+  if (initial_) return check_initial(*initial_);
   const bool reduces = request_.method == Method::reduce;
   if (rules_.identity.data != nullptr &&
       can_cast(rules_.identity.dtype, loop_dtype(), Casting::unsafe)) {
@@ -124,7 +118,11 @@ void ReductionCall::check_seed() {
   };
   if (request_.include_initial) refuse("include_initial");
   if (mask_ || selects_nothing_) refuse("a reduction with a mask");
-  if (reduces && terms == 0) refuse(concat("a reduction of no elements, as in shape ", shape, ","));
+  const Shape& shape = call_.arrays[0].shape;
+  for (int axis = 0; reduces && axis < shape.rank(); ++axis) {
+    if (is_reduced(axis) && shape[axis] == 0)
+      refuse(concat("a reduction of no elements, as in shape ", shape, ","));
+  }
 }
 
 }  // namespace kufunc::detail

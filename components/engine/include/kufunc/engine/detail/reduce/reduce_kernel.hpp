@@ -108,7 +108,7 @@ class ReduceKernel {
       const auto term_at = [&](int i) {
         return done + i / sums_per_thread * lanes + first[i % sums_per_thread];
       };
-      Kokkos::Array<Slot<Stored>, batch * sums_per_thread> loaded;
+      Kokkos::Array<Slot<Stored>, std::size_t{batch} * sums_per_thread> loaded;
       KUFUNC_UNROLL
       for (int i = 0; i < batch * sums_per_thread; ++i) {
         if (term_at(i) < length)
@@ -148,7 +148,8 @@ class ReduceKernel {
     for (std::int64_t term = range.begin + lane, block_count = 1; term < range.end; ++block_count) {
       Partial<Sum> block;
       KUFUNC_DO_NOT_UNROLL
-      for (int count = 0; count < 128 && term < range.end; ++count, term += 2 * lanes) {
+      for (int count = 0; count < 128 && term < range.end;
+           ++count, term += std::int64_t{2} * lanes) {
         Partial<Sum> pair = load(values, mask, term);
         if (term + lanes < range.end) pair.merge(fold_, load(values, mask, term + lanes));
         block.merge(fold_, pair);

@@ -2,6 +2,7 @@
 
 #include <kufunc/engine/detail/device/block_walk.hpp>
 #include <kufunc/engine/detail/reduce/reduce_kernel.hpp>
+#include <kufunc/engine/detail/reduce/strip_kernel.hpp>
 
 // A reorderable scan on a device. A team takes some lines through scratch a chunk at a time, and
 // fetches the next while it works. Each thread sums a run of terms, and then scans it from what the
@@ -282,6 +283,9 @@ void scan_on_device(const Space& exec, const F& fold, Reduction scan) {
   using Sum = F::Sum;
   constexpr std::size_t partial_size = sizeof(Partial<Sum>);
   const ScanShape shape = shape_scan(scan, longest_run<Sum>, partial_size);
+  if constexpr (std::floating_point<Sum>) {
+    if (StripKernel<F>::takes(scan, shape)) return StripKernel<F>::launch(exec, fold, scan, shape);
+  }
   const Workspace totals(
       &exec, shape.parts > 1 ? scan.lines.size() * shape.parts * std::int64_t{partial_size} : 0);
   if (shape.parts > 1) {

@@ -11,8 +11,9 @@ namespace kufunc::detail {
 
 /// The arrays that a scatter walks. The target's strides are those of the axes that no index names.
 namespace feed {
-enum : std::uint8_t { values, mask, target, first_index, count = first_index + max_rank };
-}
+enum : std::uint8_t { values, mask, target, first_index };
+inline constexpr std::size_t count = first_index + max_rank;
+}  // namespace feed
 
 struct IndexArray {
   AnyData indices;
@@ -99,7 +100,7 @@ class UpdateReader {
   KOKKOS_FORCEINLINE_FUNCTION void add_indices(int i, const OffsetOf& offset,
                                                Kokkos::Array<std::int64_t, batch>& cells) const {
     const IndexArray& array = updates_.indices[i];
-    const auto track = static_cast<std::size_t>(feed::first_index + i);
+    const auto track = feed::first_index + static_cast<std::size_t>(i);
     Kokkos::Array<std::int64_t, batch> indices;
     KUFUNC_UNROLL
     for (int k = 0; k < batch; ++k) {

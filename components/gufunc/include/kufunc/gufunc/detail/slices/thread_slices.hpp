@@ -53,7 +53,8 @@ class ThreadSlices<Body, TypeList<C...>, std::index_sequence<I...>> {
     grouping.staged_bytes = divide_up(place, scratch_boundary) * scratch_boundary;
     // Threads without a slice only help to move data, and hold registers that other teams could
     // use.
-    const int threads = grouping.group_size > slice_threads / 2 ? slice_threads : slice_threads / 2;
+    const int threads = std::clamp(divide_up(static_cast<int>(grouping.group_size), 32) * 32,
+                                   slice_threads / 2, slice_threads);
     launch_groups<Kokkos::LaunchBounds<slice_threads>>(
         exec, kernel_label(call.name, place > 0 ? "staged" : "direct"), grouping, {threads, 1},
         work);

@@ -129,9 +129,9 @@ class HostTiles {
 
   static void compute_packed(const Product& product, const T* a, const T* b, T* c, int rows,
                              int columns) {
-    Uninitialized<Sum, side * most_terms> a_strips;
-    Uninitialized<Sum, side * most_terms> b_strips;
-    Uninitialized<Sum, side * side> totals;
+    Uninitialized<Sum, std::size_t{side} * most_terms> a_strips;
+    Uninitialized<Sum, std::size_t{side} * most_terms> b_strips;
+    Uninitialized<Sum, std::size_t{side} * side> totals;
     for (std::int64_t k = 0; k < product.depth; k += most_terms) {
       const int terms = up_to(most_terms, product.depth - k);
       pack<patch_rows>(a + k * product.a.column, product.a.row, product.a.column, rows, terms,

@@ -82,9 +82,7 @@ class MethodFrontEnd {
  public:
   static auto call(const MethodName& name, const Functor& functor, const Algebra& algebra,
                    const Args& args) {
-    if constexpr (std::is_void_v<Loops>) {
-      return;
-    } else if constexpr (!check_binary<Loops>()) {
+    if constexpr (!HasMethods<Loops>) {
       return;
     } else if constexpr (has_run_time_types) {
       if constexpr (check_functor<Functor>(typename Loops::All{})) {

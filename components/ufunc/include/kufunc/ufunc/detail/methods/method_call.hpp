@@ -59,6 +59,7 @@ class ReductionCall {
   void choose_axes();
   void shape_result();
   void check_mask();
+  void check_initial(std::size_t i);
   void check_seed();
   void check_starts() const;
   void launch(const MethodLoop& loop, const void* functor) const;

@@ -60,6 +60,10 @@ consteval bool check_binary() {
   return true;
 }
 
+/// `Loops` is void after an error.
+template <class Loops>
+concept HasMethods = !std::is_void_v<Loops> && check_binary<Loops>();
+
 template <LoopChoice::Fault fault>
 consteval bool check_method_choice() {
   KUFUNC_REQUIRE(fault != LoopChoice::Fault::no_loop,
