@@ -63,6 +63,12 @@ KOKKOS_FORCEINLINE_FUNCTION Tag claim(Tag* place, Tag tag) {
 
 KOKKOS_FORCEINLINE_FUNCTION Tag tag_of(std::int64_t cell) { return static_cast<Tag>(cell + 1); }
 
+/// Values may be combined before they reach a cell, unless each step has to be cut to an integer.
+template <class F, class Cell>
+concept CombinesFirst =
+    F::is_reorderable && (!std::integral<Cell> || std::same_as<Cell, typename F::Term> ||
+                          (Integer<Cell> && F::is_addition && Integer<typename F::Term>));
+
 /// For a reorderable fold: each place holds the combined values for its cell.
 template <class F, class Cell, bool Shared>
 class SumTable {
@@ -187,12 +193,20 @@ class ListTable {
 
   KOKKOS_FORCEINLINE_FUNCTION void deliver(int place) const {
     if (tags_[place] == 0) return;
-    atomic_update(&cells_[tags_[place] - 1], [&](Cell cell) {
-      for (int entry = heads_[place]; entry != none; entry = next_[entry]) {
-        cell = convert<Cell>(fold_(convert<Term>(cell), values_[entry]));
-      }
-      return cell;
-    });
+    Cell* const target = &cells_[tags_[place] - 1];
+    if constexpr (CombinesFirst<F, Cell>) {
+      Partial<Term> sum;
+      for (int entry = heads_[place]; entry != none; entry = next_[entry])
+        sum.add(fold_, values_[entry]);
+      atomic_fold(fold_, target, sum.value());
+    } else {
+      atomic_update(target, [&](Cell cell) {
+        for (int entry = heads_[place]; entry != none; entry = next_[entry]) {
+          cell = convert<Cell>(fold_(convert<Term>(cell), values_[entry]));
+        }
+        return cell;
+      });
+    }
   }
 
  private:
@@ -204,12 +218,12 @@ class ListTable {
   int* next_;
 };
 
-/// Values may be combined first unless each step has to be cut to an integer cell.
+/// Atomics on other sizes would touch neighbouring places, or take locks that all teams share.
+template <class Term>
+concept HasOwnAtomics = sizeof(Term) == 4 || sizeof(Term) == 8;
+
 template <class F, class Cell, bool Shared>
-using TableFor =
-    std::conditional_t<F::is_reorderable &&
-                           (!std::integral<Cell> || std::same_as<Cell, typename F::Term> ||
-                            (Integer<Cell> && F::is_addition && Integer<typename F::Term>)),
-                       SumTable<F, Cell, Shared>, ListTable<F, Cell, Shared>>;
+using TableFor = std::conditional_t<CombinesFirst<F, Cell> && HasOwnAtomics<typename F::Term>,
+                                    SumTable<F, Cell, Shared>, ListTable<F, Cell, Shared>>;
 
 }  // namespace kufunc::detail
