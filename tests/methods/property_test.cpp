@@ -46,8 +46,8 @@ Prop place_input(Scene& scene, const Shape& shape) {
 /// Sometimes on top of the input, which has to be read as it was.
 Prop place_output(Scene& scene, const Shape& shape) {
   Prop output = scene.place(scene.output_dtype(), scene.whole(shape), 50, 90);
-  const Placement& input = *scene.inputs[0].array;
-  if (input.type.size == output.array->type.size && scene.random.one_in(8))
+  const Placement& input = present(scene.inputs[0].array);
+  if (output.array && input.type.size == output.array->type.size && scene.random.one_in(8))
     output.array->start = input.start;
   scene.out = output;
   return output;
@@ -72,9 +72,8 @@ std::vector<Running> seeds_of(const Scene& scene, const Shape& shape) {
   return {seeds.begin(), seeds.end()};
 }
 
-void build_reduce(Scene& scene) {
+std::array<bool, max_rank> choose_reduced_axes(Scene& scene, const Shape& shape) {
   Random& random = scene.random;
-  const Shape shape = random_input_shape(random, 0);
   std::array<bool, max_rank> reduced{};
   if (shape.rank() > 0 && (scene.subject == Subject::chain || random.one_in(3))) {
     reduced[position(choose_axis(scene, shape))] = true;
@@ -89,6 +88,13 @@ void build_reduce(Scene& scene) {
     }
     scene.options.axis = axes;
   }
+  return reduced;
+}
+
+void build_reduce(Scene& scene) {
+  Random& random = scene.random;
+  const Shape shape = random_input_shape(random, 0);
+  const auto reduced = choose_reduced_axes(scene, shape);
   scene.options.keepdims = random.one_in(3);
   Shape lines = shape;
   Shape result;
@@ -116,7 +122,7 @@ void build_reduce(Scene& scene) {
     if (selected[i] != 0) add_to(sums[position(line_of[i])], scene.subject, terms[i]);
   }
   Doubles results;
-  for (const Running& sum : sums) results.push_back(sum.value());
+  for (const Running& sum : sums) results.push_back(present(sum));
   scene.expect(output, results);
 }
 
@@ -165,19 +171,18 @@ void build_accumulate(Scene& scene) {
     Running& sum = sums[position(line)];
     for (std::int64_t term = -lead; term < shape[axis]; ++term) {
       if (term >= 0) add_to(sum, scene.subject, terms[along.at(line, term, shape[axis])]);
-      results[along.at(line, term + lead, result[axis])] = sum.value();
+      results[along.at(line, term + lead, result[axis])] = present(sum);
     }
   }
-  scene.expect(scene.out.value(), results);
+  scene.expect(present(scene.out), results);
 }
 
 /// Indices for an axis, of any integer type.
 Prop place_indices(Scene& scene, const Layout& layout, std::int64_t extent, bool may_wrap) {
   const DType dtype = scene.random.pick(std::array{DType::int8, DType::uint16, DType::int32,
                                                    DType::int32, DType::int64, DType::uint64});
-  const std::int64_t limit = std::min(extent, std::int64_t{size_of(dtype) == 1   ? 128
-                                                           : size_of(dtype) == 2 ? 65'536
-                                                                                 : 1 << 30});
+  const std::int64_t wide_limit = size_of(dtype) == 2 ? 65'536 : 1 << 30;
+  const std::int64_t limit = std::min(extent, size_of(dtype) == 1 ? 128 : wide_limit);
   const bool wraps = may_wrap && dtype != DType::uint16 && dtype != DType::uint64;
   return scene.place(dtype, layout, wraps ? -limit : 0, limit - 1);
 }

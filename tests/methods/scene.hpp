@@ -19,6 +19,12 @@
 // numbers, so every order of summation gives the same bits, and double holds them exactly.
 namespace kufunc::test {
 
+template <class T>
+const T& present(const std::optional<T>& value) {
+  if (!value) throw std::logic_error("Scene: a value is missing");
+  return *value;
+}
+
 /// An array of the scene, or else a weak scalar.
 struct Prop {
   std::optional<Placement> array;
@@ -67,10 +73,11 @@ struct Scene {
 
   void expect(const Prop& output, const Doubles& results) {
     expected = problem.memory;
-    const Longs places = addresses(*output.array, output.array->shape);
+    const Placement& array = present(output.array);
+    const Longs places = addresses(array, array.shape);
     if (places.size() != results.size()) throw std::logic_error("Scene: wrong number of results");
     for (std::size_t i = 0; i < places.size(); ++i)
-      write(output.array->type.dtype, expected.data() + places[i], results[i]);
+      write(array.type.dtype, expected.data() + places[i], results[i]);
   }
 
   Random& random;
