@@ -208,29 +208,34 @@ struct PartialLoops {
   }
 };
 
+template <class F>
+concept NeedsPlaces = requires { F::needs_places; };
+
 /// `Scans` says whether the reduction is a scan.
 template <bool Scans, Fold F>
 HostLoops host_loops(bool is_masked) {
   using Loops = FoldLoops<F>;
-  HostLoops loops{dtype_of<typename F::Term>, dtype_of<typename F::Result>,
-                  sizeof(typename F::Term), sizeof(typename F::Sum), sizeof(typename F::Result),
-                  F::is_reorderable, requires {F::needs_places;
-}
-};  // namespace kufunc::detail
-if constexpr (Scans) loops.scan = &Loops::scan;
-if constexpr (F::is_reorderable) {
-  loops.add = &Loops::add;
-  loops.combine = &Loops::combine;
-  loops.finish = &Loops::finish;
-}
-if constexpr (!Scans) {
-  if (F::is_reorderable && !is_masked) return loops;
-  loops.sum_size = sizeof(Partial<typename F::Sum>);
-  loops.add = &PartialLoops<F>::add;
-  loops.finish = &PartialLoops<F>::finish;
-  if constexpr (F::is_reorderable) loops.combine = &PartialLoops<F>::combine;
-}
-return loops;
+  HostLoops loops{dtype_of<typename F::Term>,
+                  dtype_of<typename F::Result>,
+                  sizeof(typename F::Term),
+                  sizeof(typename F::Sum),
+                  sizeof(typename F::Result),
+                  F::is_reorderable,
+                  NeedsPlaces<F>};
+  if constexpr (Scans) loops.scan = &Loops::scan;
+  if constexpr (F::is_reorderable) {
+    loops.add = &Loops::add;
+    loops.combine = &Loops::combine;
+    loops.finish = &Loops::finish;
+  }
+  if constexpr (!Scans) {
+    if (F::is_reorderable && !is_masked) return loops;
+    loops.sum_size = sizeof(Partial<typename F::Sum>);
+    loops.add = &PartialLoops<F>::add;
+    loops.finish = &PartialLoops<F>::finish;
+    if constexpr (F::is_reorderable) loops.combine = &PartialLoops<F>::combine;
+  }
+  return loops;
 }
 
 }  // namespace kufunc::detail
