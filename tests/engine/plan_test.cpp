@@ -191,10 +191,33 @@ TEMPLATE_LIST_TEST_CASE("each device kernel reaches planes 2^31 bytes apart", ""
   check("tiles", 1, side);
 }
 
+TEMPLATE_LIST_TEST_CASE("a large broadcast input is repeated block by block", "", ExecutionSpaces) {
+  using Word = std::uint64_t;
+  constexpr std::int64_t levels = 3;
+  constexpr std::int64_t rows = 1031;
+  constexpr std::int64_t columns = 523;
+  const auto surface = make_vector<TestType>("surface", counting<Word>(rows * columns));
+  const auto field = make_filled<TestType>("field", Word{0}, levels * rows * columns);
+  // The rows run backward, so that they stay an axis of their own.
+  const Shape shape{levels, rows, columns};
+  const std::array arrays{
+      detail::make_array_ref(surface.data() + (rows - 1) * columns, 8, shape, {0, -columns, 1}),
+      detail::make_array_ref(field.data(), 8, shape, dense_strides(shape))};
+  using Increment = Mix<detail::Tuple<Word>, detail::Tuple<Word>>;
+  const Events events = record([&] { DeviceKernels<TestType>::run(Increment{}, arrays); });
+  CHECK(labels(events.kernels) == Labels(2, "kufunc::mix::packets"));
+
+  std::vector<Word> expected;
+  for (const std::int64_t at : element_offsets(shape, {0, -columns, 1}))
+    expected.push_back(static_cast<Word>((rows - 1) * columns + at + 1));
+  CHECK((read_back(field) == expected));
+}
+
 TEST_CASE("a kernel's argument is small") {
   using Float = std::uint32_t;
   using Binary = Mix<detail::Tuple<Float, Float>, detail::Tuple<Float>>;
   STATIC_CHECK(sizeof(detail::RowKernel<Binary, 4>) <= 512);
+  STATIC_CHECK(sizeof(detail::StridedKernel<Binary>) <= 512);
   STATIC_CHECK(sizeof(detail::TileKernel<Binary>) <= 512);
 }
 

@@ -1,87 +1,124 @@
 #include <kufunc/engine/detail/device/schedule.hpp>
 
 #include <algorithm>
-#include <bit>
 #include <cstdlib>
-#include <limits>
-#include <vector>
+#include <functional>
 
 namespace kufunc::detail {
 namespace {
 
-// Half of what a Divider takes, which leaves room for the idle lanes at the ends of rows.
-constexpr std::int64_t most_elements_in_piece = std::int64_t{1} << 30;
-
-std::int64_t reach_along(const Plan& plan, const Stream& stream, int axis) {
-  return std::abs(stream.strides[axis]) * (plan.extents[axis] - 1);
+/// Whether the first output's order leaves an input's own before it has covered a few cache lines.
+bool crosses(const Plan& plan, const Stream& input) {
+  std::int64_t covered = plan.first_output().element_size;
+  for (int axis = 0; axis < plan.rank() && covered < 256; ++axis) {
+    for (int later = axis + 1; later < plan.rank(); ++later) {
+      const std::int64_t pace = std::abs(input.strides[later]);
+      if (pace != 0 && pace < std::abs(input.strides[axis])) return true;
+    }
+    covered *= plan.extents[axis];
+  }
+  return false;
 }
 
-int farthest_reaching_axis(const Plan& plan) {
-  int farthest = 0;
-  std::int64_t reach = 0;
-  for (const Stream& stream : plan.streams) {
+std::int64_t bytes_of(const Plan& plan, const Stream& stream) {
+  std::int64_t bytes = stream.element_size;
+  for (int axis = 0; axis < plan.rank(); ++axis)
+    bytes *= stream.strides[axis] == 0 ? 1 : plan.extents[axis];
+  return bytes;
+}
+
+/// The shorter side takes the next free axis in its array's order. The largest input that crosses
+/// leads y; without one, x has them all.
+Sides deal_axes(const Plan& plan) {
+  const Stream* crossing = nullptr;
+  for (const Stream& input : plan.inputs()) {
+    if (crosses(plan, input) &&
+        (crossing == nullptr || bytes_of(plan, input) > bytes_of(plan, *crossing)))
+      crossing = &input;
+  }
+  std::array<bool, max_rank> is_dealt{};
+  const auto take = [&](Shape& axes, std::int64_t& length, const auto& pace) {
+    int next = -1;
     for (int axis = 0; axis < plan.rank(); ++axis) {
-      if (reach_along(plan, stream, axis) <= reach) continue;
-      reach = reach_along(plan, stream, axis);
-      farthest = axis;
+      if (!is_dealt[static_cast<std::size_t>(axis)] && (next < 0 || pace(axis) < pace(next)))
+        next = axis;
+    }
+    is_dealt[static_cast<std::size_t>(next)] = true;
+    axes.push_back(next);
+    length *= plan.extents[next];
+  };
+  Sides sides;
+  for (int dealt = 0; dealt < plan.rank(); ++dealt) {
+    if (crossing == nullptr || sides.width <= sides.height) {
+      take(sides.x_axes, sides.width, std::identity{});
+    } else {
+      // A stride of 0 wraps around, and so comes last.
+      take(sides.y_axes, sides.height, [&](int axis) {
+        return static_cast<std::uint64_t>(std::abs(crossing->strides[axis]) - 1);
+      });
     }
   }
-  return farthest;
+  return sides;
 }
 
-/// The axis along which some input moves faster than along the output's fastest; 0 if none does.
-int crossing_axis(const Plan& plan) {
-  for (const Stream& input : plan.inputs()) {
-    if (input.strides[0] != 0 && input.fastest_axis() != 0) return input.fastest_axis();
+/// The size of the first stride other than 0 along these axes, if there is one.
+std::int64_t pace_along(const Stream& stream, const Shape& axes) {
+  for (const std::int64_t axis : axes) {
+    if (const std::int64_t stride = stream.strides[static_cast<int>(axis)]) return std::abs(stride);
   }
   return 0;
 }
 
-int bits_to_cover(std::int64_t extent) {
-  return static_cast<int>(std::bit_width(static_cast<std::uint64_t>(extent - 1)));
+/// Whether all of an array's rows start and end on the boundaries of packets, or are one element.
+bool has_whole_packets(const Plan& plan, const Stream& stream, int packet_width) {
+  if (stream.strides[0] == 0) return true;
+  std::int64_t edges =
+      reinterpret_cast<std::intptr_t>(stream.data) | plan.extents[0] * stream.element_size;
+  for (int axis = 1; axis < plan.rank(); ++axis) edges |= stream.strides[axis];
+  return stream.is_unit_stride() && edges % (packet_width * stream.element_size) == 0;
+}
+
+/// The least size for the parts of `extent` that makes them no more than parts of `most` would.
+std::int64_t even_part(std::int64_t extent, std::int64_t most) {
+  return divide_up(extent, divide_up(extent, most));
 }
 
 }  // namespace
 
-bool fits_32_bits(const Plan& plan) {
-  for (const Stream& stream : plan.streams) {
-    std::int64_t reach = 0;
-    for (int axis = 0; axis < plan.rank(); ++axis) reach += reach_along(plan, stream, axis);
-    if (reach > std::numeric_limits<std::int32_t>::max()) return false;
-  }
-  return element_count(plan.extents) <= most_elements_in_piece;
-}
-
-void for_each_piece(const Plan& plan, const std::function<void(const Plan&)>& visit) {
-  if (fits_32_bits(plan)) return visit(plan);
-
-  // Cutting at a power of two keeps the second part as well aligned as the first.
-  const int axis = farthest_reaching_axis(plan);
-  const std::int64_t cut = std::int64_t{1} << (bits_to_cover(plan.extents[axis]) - 1);
-  Plan part = plan;
-  part.extents[axis] = cut;
-  for_each_piece(part, visit);
-
-  std::vector<Stream> shifted(plan.streams.begin(), plan.streams.end());
-  for (Stream& stream : shifted) stream.data += cut * stream.strides[axis];
-  part.streams = shifted;
-  part.extents[axis] = plan.extents[axis] - cut;
-  for_each_piece(part, visit);
-}
-
 Strategy choose_device_strategy(const Plan& plan, int packet_width, int tile_area) {
   const std::int64_t row = plan.extents[0];
-  if (const int across = crossing_axis(plan); across != 0) {
-    // With shorter rows, one warp spans several, and so already reads across them.
-    constexpr std::int64_t shortest_tiled_row = 8;
-    const bool fills_team = row * plan.extents[across] >= team_threads;
-    return tile_area > 0 && row >= shortest_tiled_row && fills_team ? Strategy::tiles
-                                                                    : Strategy::strided;
+  if (const Sides sides = deal_axes(plan); sides.height > 1) {
+    // With a shorter side, a warp or a team spans it, and so already reads across it.
+    const bool fills_tile =
+        std::min(sides.width, sides.height) >= 8 && sides.width * sides.height >= team_threads;
+    return tile_area > 0 && fills_tile ? Strategy::tiles : Strategy::strided;
   }
-  // A row may start and end with a partial packet, which only whole ones in between repay.
-  const bool long_rows = row >= std::int64_t{4} * packet_width;
+  // A row may start and end with a partial packet, which only whole ones in between repay. It takes
+  // many where a packet has many elements.
+  const auto is_aligned = [&](const Stream& stream) {
+    return has_whole_packets(plan, stream, packet_width);
+  };
+  std::int64_t least_packets = 4;
+  if (packet_width >= 8 && !std::ranges::all_of(plan.streams, is_aligned))
+    least_packets = is_aligned(plan.first_output()) ? 16 : 64;
+  const bool long_rows = row >= least_packets * packet_width;
   const bool packs = packet_width > 1 && long_rows && plan.first_output().is_unit_stride();
   return packs ? Strategy::packets : Strategy::strided;
+}
+
+bool writes_between_gaps(const Plan& plan) {
+  // Only packets know a run's ends. The other kernels read all of it, which longer runs do not
+  // repay.
+  constexpr std::int64_t longest_run = 512;
+  const Stream& output = plan.first_output();
+  std::int64_t run = output.element_size;
+  for (int axis = 0; axis < plan.rank() && run < longest_run; ++axis) {
+    // Whole sectors, of 32 bytes, are written without reading.
+    const auto edges = reinterpret_cast<std::intptr_t>(output.data) | run | output.strides[axis];
+    if (output.strides[axis] != run) return edges % 32 != 0;
+    run *= plan.extents[axis];
+  }
+  return false;
 }
 
 std::int64_t packets_per_row(const Plan& plan, int packet_width) {
@@ -94,18 +131,67 @@ std::int64_t packets_per_row(const Plan& plan, int packet_width) {
   return divide_up(lead + plan.extents[0], width);
 }
 
-TileShape arrange_tiles(Plan& plan, int tile_area) {
-  const int across = crossing_axis(plan);
-  std::swap(plan.extents[1], plan.extents[across]);
-  for (Stream& stream : plan.streams) std::swap(stream.strides[1], stream.strides[across]);
+Stepping arrange_steps(const Plan& plan, int most_steps) {
+  const Sides sides = deal_axes(plan);
+  Shape order = sides.x_axes;
+  for (const std::int64_t axis : sides.y_axes) order.push_back(axis);
 
-  // Square if both axes are long. What a short axis cannot use goes to the other, up to one
-  // element per thread.
+  // A warp takes neighbouring elements. If y is short, the next warps take its other lines, and so
+  // share what they read.
+  constexpr std::int64_t run = 32;
+  const bool spans_y = sides.height > 1 && sides.height < sides.width;
+
+  // Step along the first axis that keeps the threads busy, or else along the best.
+  Stepping best{};
+  double best_use = 0;
+  std::int64_t before = 1;
+  for (const std::int64_t dealt : order) {
+    const auto axis = static_cast<int>(dealt);
+    const std::int64_t extent = plan.extents[axis];
+    const std::int64_t step = std::min(divide_up(run, before), extent);
+    const std::int64_t places = divide_up(extent, step * most_steps) * step * most_steps;
+    const double use = std::min(static_cast<double>(extent) / static_cast<double>(places), 0.875);
+    if (use > best_use) {
+      best = {{}, axis, step, even_part(divide_up(extent, step), most_steps)};
+      best_use = use;
+    }
+    before *= extent;
+  }
+
+  // That axis has two digits: within a step, and beyond a thread's steps.
+  const std::int64_t stretch = best.step * best.count;
+  const Digit upper{best.axis, divide_up(plan.extents[best.axis], stretch), stretch};
+  std::size_t digit = 0;
+  for (const std::int64_t dealt : order) {
+    const auto axis = static_cast<int>(dealt);
+    best.digits[digit++] = {axis, axis == best.axis ? best.step : plan.extents[axis]};
+    if (axis == best.axis && !spans_y) best.digits[digit++] = upper;
+  }
+  if (spans_y) best.digits[digit] = upper;
+  return best;
+}
+
+TileReading TileLayout::reading_of(const Stream& input) const {
+  const std::int64_t x = pace_along(input, sides.x_axes);
+  const std::int64_t y = pace_along(input, sides.y_axes);
+  return {.is_along_y = y != 0 && (x == 0 || y < x), .has_one_line = x == 0 || y == 0};
+}
+
+TileLayout arrange_tiles(const Plan& plan, int tile_area) {
+  const Sides sides = deal_axes(plan);
+
+  // Square if both sides are long. What a short side cannot use goes to the other.
   const int area_bits = bits_to_cover(tile_area);
-  const int most_width = std::min(bits_to_cover(plan.extents[0]), team_bits);
-  const int most_height = std::min(bits_to_cover(plan.extents[1]), team_bits);
-  const int width = std::min(most_width, std::max((area_bits + 1) / 2, area_bits - most_height));
-  return {width, std::min(most_height, area_bits - width)};
+  const int short_bits = std::clamp(bits_to_cover(std::min(sides.width, sides.height)),
+                                    shortest_tile_bits, area_bits / 2);
+  const int long_bits = std::min(area_bits - short_bits, team_bits);
+  const bool is_tall = bits_to_cover(sides.width) <= short_bits;
+  const TileShape shape =
+      is_tall ? TileShape{short_bits, long_bits} : TileShape{long_bits, short_bits};
+
+  // Tiles share cache lines with their neighbours on all sides, which should therefore run soon.
+  const std::int64_t rows = divide_up(sides.height, std::int64_t{1} << shape.height_bits);
+  return {sides, shape, even_part(rows, 8)};
 }
 
 }  // namespace kufunc::detail

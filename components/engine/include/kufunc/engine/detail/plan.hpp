@@ -50,7 +50,7 @@ enum class Strategy : std::uint8_t {
   buffered,  ///< host: some arrays pass through a buffer in cache
   blocked,   ///< host: the same, in blocks that suit arrays whose layouts disagree
   packets,   ///< device: each thread moves 16 bytes of a row at a time
-  strided,   ///< device: each thread finds its own elements
+  strided,   ///< device: each thread finds an element, and steps along one axis
   tiles,     ///< device: a team turns a tile in scratch memory
 };
 

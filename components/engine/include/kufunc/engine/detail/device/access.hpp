@@ -11,8 +11,8 @@
 #include <cstring>
 
 // How a kernel reads and writes one array. A packet moves in one instruction if it is whole,
-// aligned and at unit stride, and element by element otherwise. That is decided for each array and
-// each packet, so one misaligned operand does not slow the others.
+// aligned and at unit stride, and otherwise in words or elements. That is decided for each array
+// and each packet, so one misaligned operand does not slow the others.
 namespace kufunc::detail {
 
 /// One bit for each element of a packet that takes part.
@@ -30,6 +30,7 @@ struct Place {
   Offset offset;  ///< of lane 0
   Offset stride;
   Lanes lanes;
+  bool is_inner;  ///< whole, and the row goes on for three elements or more at both ends
 
   KOKKOS_FORCEINLINE_FUNCTION Offset of(int lane) const {
     return offset + static_cast<Offset>(lane) * stride;
@@ -42,45 +43,77 @@ struct Place {
   }
 };
 
+/// Where one element lies in an array: `steps` strides from an offset. The parts stay apart, so
+/// that a thread's elements share one 64-bit address.
+struct Spot {
+  Offset offset;
+  Offset stride = 0;
+  int steps = 1;
+
+  template <class Byte>
+  KOKKOS_FORCEINLINE_FUNCTION Byte* in(Byte* data) const {
+    return advance(data, offset) + std::int64_t{steps} * static_cast<std::int32_t>(stride);
+  }
+};
+
+template <class T, int Width>
+KOKKOS_FORCEINLINE_FUNCTION Packet<T, Width> repeated(T value) {
+  Packet<T, Width> packet;
+  KUFUNC_UNROLL
+  for (int lane = 0; lane < Width; ++lane) packet.set(lane, value);
+  return packet;
+}
+
 template <class T>
 class ArraySource {
  public:
   explicit ArraySource(const Stream& stream) : data_(stream.data) {}
 
+  KOKKOS_FORCEINLINE_FUNCTION const T& at(Spot spot) const {
+    return *reinterpret_cast<const T*>(spot.in(data_));
+  }
+
   template <int Width>
-  KOKKOS_FORCEINLINE_FUNCTION Packet<T, Width> load(Place place) const {
-    if constexpr (Width > 1) {
-      if (place.is_whole<T, Width>(data_)) {
-        return *reinterpret_cast<const Packet<T, Width>*>(advance(data_, place.offset));
-      }
+  KOKKOS_FORCEINLINE_FUNCTION LoadedPacket<T, Width> load(Place place) const {
+    if (place.is_whole<T, Width>(data_))
+      return {*reinterpret_cast<const Packet<T, Width>*>(advance(data_, place.offset))};
+    if constexpr (LoadedPacket<T, Width>::comes_in_words) {
+      constexpr Offset size = sizeof(T);
+      if (place.is_inner && (place.stride == size || place.stride == -size))
+        return load_words<Width>(place);
     }
     // Repeating an element means waiting for it, which only saving many loads repays.
     if constexpr (Width > 4) {
-      if (place.stride == 0 && place.lanes != 0) return repeated<Width>(at(place.offset));
+      if (place.stride == 0 && place.lanes != 0) return {repeated<T, Width>(at({place.offset}))};
     }
     Packet<T, Width> packet;
     KUFUNC_UNROLL
     for (int lane = 0; lane < Width; ++lane) {
-      if (has_lane(place.lanes, lane)) packet.set(lane, at(place.of(lane)));
+      if (has_lane(place.lanes, lane)) packet.set(lane, at({place.of(lane)}));
     }
-    return packet;
+    return {packet};
   }
 
-  template <int Width>
-  KOKKOS_FORCEINLINE_FUNCTION static Packet<T, Width> repeated(T value) {
-    Packet<T, Width> packet;
-    KUFUNC_UNROLL
-    for (int lane = 0; lane < Width; ++lane) packet.set(lane, value);
-    return packet;
-  }
-
-  KOKKOS_FORCEINLINE_FUNCTION void prefetch(Offset offset, T& scratch) const {
-    start_prefetch(at(offset), scratch);
+  KOKKOS_FORCEINLINE_FUNCTION void prefetch(Spot spot, T& scratch) const {
+    start_prefetch(at(spot), scratch);
   }
 
  private:
-  KOKKOS_FORCEINLINE_FUNCTION const T& at(Offset offset) const {
-    return *reinterpret_cast<const T*>(advance(data_, offset));
+  /// It also reads up to three bytes of the elements on either side.
+  template <int Width>
+  KOKKOS_FORCEINLINE_FUNCTION LoadedPacket<T, Width> load_words(Place place) const {
+    using Loaded = LoadedPacket<T, Width>;
+    using Word [[gnu::may_alias]] = std::uint32_t;
+    const bool is_backward = place.stride != sizeof(T);
+    const std::byte* const lowest =
+        advance(data_, is_backward ? place.of(Width - 1) : place.offset);
+    const auto lead = static_cast<std::uint32_t>(reinterpret_cast<std::uintptr_t>(lowest) % 4);
+    const auto* const from = reinterpret_cast<const Word*>(lowest - lead);
+    typename Loaded::Words words;
+    KUFUNC_UNROLL
+    for (int k = 0; k < Loaded::word_count; ++k) words[k] = from[k];
+    return {Kokkos::bit_cast<Packet<T, Width>>(words), lead == 0 ? 0 : from[Loaded::word_count],
+            8 * lead, is_backward};
   }
 
   const std::byte* data_;
@@ -91,16 +124,18 @@ class ArraySource<Address> {
  public:
   explicit ArraySource(const Stream& stream) : data_(stream.data) {}
 
+  KOKKOS_FORCEINLINE_FUNCTION Address at(Spot spot) const { return {spot.in(data_)}; }
+
   template <int Width>
-  KOKKOS_FORCEINLINE_FUNCTION Packet<Address, Width> load(Place place) const {
+  KOKKOS_FORCEINLINE_FUNCTION LoadedPacket<Address, Width> load(Place place) const {
     Packet<Address, Width> packet;
     KUFUNC_UNROLL
-    for (int lane = 0; lane < Width; ++lane) packet.set(lane, {advance(data_, place.of(lane))});
-    return packet;
+    for (int lane = 0; lane < Width; ++lane) packet.set(lane, at({place.of(lane)}));
+    return {packet};
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION void prefetch(Offset offset, Address& scratch) const {
-    scratch = {advance(data_, offset)};
+  KOKKOS_FORCEINLINE_FUNCTION void prefetch(Spot spot, Address& scratch) const {
+    scratch = at(spot);
   }
 
  private:
@@ -116,17 +151,22 @@ class ArrayOrScalarSource {
     if (is_scalar_) scalar_ = *reinterpret_cast<const T*>(stream.data);
   }
 
+  KOKKOS_FORCEINLINE_FUNCTION T at(Spot spot) const {
+    if (is_scalar_) return scalar_.value;
+    return array_.at(spot);
+  }
+
   template <int Width>
-  KOKKOS_FORCEINLINE_FUNCTION Packet<T, Width> load(Place place) const {
-    if (is_scalar_) return ArraySource<T>::template repeated<Width>(scalar_.value);
+  KOKKOS_FORCEINLINE_FUNCTION LoadedPacket<T, Width> load(Place place) const {
+    if (is_scalar_) return {repeated<T, Width>(scalar_.value)};
     return array_.template load<Width>(place);
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION void prefetch(Offset offset, T& scratch) const {
+  KOKKOS_FORCEINLINE_FUNCTION void prefetch(Spot spot, T& scratch) const {
     if (is_scalar_) {
       scratch = scalar_.value;
     } else {
-      array_.prefetch(offset, scratch);
+      array_.prefetch(spot, scratch);
     }
   }
 
@@ -146,21 +186,21 @@ class Target {
 
   template <int Width>
   KOKKOS_FORCEINLINE_FUNCTION void store(Place place, const Packet<T, Width>& packet) const {
-    if constexpr (Width > 1) {
-      if (place.is_whole<T, Width>(data_)) {
-        *reinterpret_cast<Packet<T, Width>*>(advance(data_, place.offset)) = packet;
-        return;
-      }
+    if (place.is_whole<T, Width>(data_)) {
+      *reinterpret_cast<Packet<T, Width>*>(advance(data_, place.offset)) = packet;
+      return;
     }
     KUFUNC_UNROLL
     for (int lane = 0; lane < Width; ++lane) {
-      if (has_lane(place.lanes, lane)) store(place.of(lane), packet.get(lane));
+      if (has_lane(place.lanes, lane)) store({place.of(lane)}, packet.get(lane));
     }
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION void store(Offset offset, const T& value) const {
-    *reinterpret_cast<T*>(advance(data_, offset)) = value;
+  KOKKOS_FORCEINLINE_FUNCTION void store(Spot spot, const T& value) const {
+    *reinterpret_cast<T*>(spot.in(data_)) = value;
   }
+
+  KOKKOS_FORCEINLINE_FUNCTION void warm(Spot spot) const { warm_cache(spot.in(data_)); }
 
   /// How many elements lie between the last packet boundary and the one at `offset`.
   template <int Width>

@@ -31,21 +31,32 @@ Offsets<N> strides_along(const Plan& plan, int axis) {
   return strides;
 }
 
-/// Turns a flat index over a plan's axes from `first_axis` on into an offset in each of N streams.
+/// Turns a flat index over some axes into an offset in each of N streams.
 template <std::size_t N, std::size_t MostAxes = max_rank - 1>
 class OuterIndexer {
  public:
-  OuterIndexer(const Plan& plan, int first_axis) : rank_(plan.rank() - first_axis) {
-    for (int axis = 0; axis < rank_; ++axis) {
-      axes_[axis] = {Divider(plan.extents[first_axis + axis]),
-                     strides_along<N>(plan, first_axis + axis)};
-    }
+  OuterIndexer() = default;
+
+  /// Over a plan's axes from `first_axis` on.
+  OuterIndexer(const Plan& plan, int first_axis) {
+    for (int axis = first_axis; axis < plan.rank(); ++axis)
+      add_axis(plan.extents[axis], strides_along<N>(plan, axis));
+  }
+
+  /// The fastest comes first.
+  void add_axis(std::int64_t extent, const Offsets<N>& strides) {
+    axes_[rank_++] = {Divider(extent), strides};
   }
 
   KOKKOS_FORCEINLINE_FUNCTION Offsets<N> operator()(std::uint32_t index) const {
+    return over(0, rank_, index);
+  }
+
+  /// For an index over the axes from `begin` to `end` alone.
+  KOKKOS_FORCEINLINE_FUNCTION Offsets<N> over(int begin, int end, std::uint32_t index) const {
     Offsets<N> offsets{};
     KUFUNC_DO_NOT_UNROLL
-    for (int axis = 0; axis < rank_; ++axis) {
+    for (int axis = begin; axis < end; ++axis) {
       const std::uint32_t at = axes_[axis].extent.split(index);
       KUFUNC_UNROLL
       for (std::size_t i = 0; i < N; ++i) offsets[i] += at * axes_[axis].strides[i];
@@ -53,13 +64,15 @@ class OuterIndexer {
     return offsets;
   }
 
+  KOKKOS_FUNCTION int rank() const { return rank_; }
+
  private:
   struct Axis {
     Divider extent;
     Offsets<N> strides{};
   };
 
-  int rank_;
+  int rank_ = 0;
   Kokkos::Array<Axis, MostAxes> axes_;
 };
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <kufunc/engine/detail/slot.hpp>
+#include <kufunc/intrinsics/detail/hints.hpp>
 #include <kufunc/intrinsics/detail/word.hpp>
 
 #include <Kokkos_Core.hpp>
@@ -55,6 +56,51 @@ class alignas(sizeof(T) * Width) [[gnu::may_alias]] Packet<T, Width> {
   }
 
   Kokkos::Array<Word, Width / per_word> words_{};
+};
+
+/// A packet as it was loaded. Narrow elements that lie off a packet's boundaries, or backward, come
+/// in the aligned words that cover them, and are put in place only when they are needed.
+template <class T, int Width>
+struct LoadedPacket {
+  static constexpr bool comes_in_words = sizeof(T) < 4 && sizeof(T) * Width >= 8;
+  static constexpr int word_count = sizeof(T) * Width / 4;
+  using Words = Kokkos::Array<std::uint32_t, word_count>;
+
+  Packet<T, Width> packet;
+  std::uint32_t last_word = 0;
+  std::uint32_t shift = 0;  ///< the bits before the lowest element
+  bool is_backward = false;
+
+  KOKKOS_FORCEINLINE_FUNCTION Packet<T, Width> in_place() const {
+    if constexpr (comes_in_words) {
+      if (shift != 0 || is_backward) {
+        const Words words = shifted(Kokkos::bit_cast<Words>(packet));
+        return Kokkos::bit_cast<Packet<T, Width>>(is_backward ? reversed(words) : words);
+      }
+    }
+    return packet;
+  }
+
+ private:
+  KOKKOS_FORCEINLINE_FUNCTION Words shifted(Words words) const {
+    KUFUNC_UNROLL
+    for (int k = 0; k < word_count; ++k) {
+      const std::uint64_t next = k + 1 < word_count ? words[k + 1] : last_word;
+      words[k] = static_cast<std::uint32_t>((next << 32U | words[k]) >> (shift & 31U));
+    }
+    return words;
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION static Words reversed(const Words& words) {
+    Words result;
+    KUFUNC_UNROLL
+    for (int k = 0; k < word_count; ++k) {
+      const std::uint32_t word = words[word_count - 1 - k];
+      result[k] =
+          sizeof(T) == 1 ? Kokkos::Experimental::byteswap_builtin(word) : word << 16U | word >> 16U;
+    }
+    return result;
+  }
 };
 
 }  // namespace kufunc::detail

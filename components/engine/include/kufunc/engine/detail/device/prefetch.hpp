@@ -16,7 +16,12 @@ template <class T>
 KOKKOS_FORCEINLINE_FUNCTION void start_prefetch(const T& from, T& to) {
 #ifdef __CUDA_ARCH__
   if constexpr (sizeof(T) == alignof(T) && sizeof(T) >= 4 && sizeof(T) <= 16) {
-    __pipeline_memcpy_async(&to, &from, sizeof(T));
+    // CUDA's own function takes 16 bytes past the first-level cache, and so makes all threads queue
+    // for the few lines of a broadcast operand.
+    asm volatile("cp.async.ca.shared.global [%0], [%1], %2;" ::"r"(
+                     static_cast<unsigned>(__cvta_generic_to_shared(&to))),
+                 "l"(&from), "n"(sizeof(T))
+                 : "memory");
   } else
 #endif
   {
@@ -35,6 +40,13 @@ KOKKOS_FORCEINLINE_FUNCTION T load_once(const T& from) {
   {
     return from;
   }
+}
+
+/// Starts to bring an address into the last level of cache.
+KOKKOS_FORCEINLINE_FUNCTION void warm_cache([[maybe_unused]] const void* address) {
+#ifdef __CUDA_ARCH__
+  asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
+#endif
 }
 
 /// Waits for the calling thread's own prefetches.

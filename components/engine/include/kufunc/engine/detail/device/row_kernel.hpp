@@ -14,9 +14,9 @@
 
 namespace kufunc::detail {
 
-/// The `packets` strategy and, with packets of one element, the `strided` strategy. Rows are cut
-/// into packets on the first output's boundaries. A thread loads a few packets of every input
-/// before it computes any, because memory runs at full speed only with many loads in flight.
+/// The `packets` strategy. Rows are cut into packets on the first output's boundaries. A thread
+/// loads a few packets of every input before it computes any, because memory runs at full speed
+/// only with many loads in flight.
 template <Body B, int Width, class Inputs = B::Inputs, class Outputs = B::Outputs>
 class RowWalker;
 
@@ -38,7 +38,7 @@ class RowWalker<B, Width, IndexedTuple<std::index_sequence<I...>, In...>,
 
  public:
   RowWalker(const B& body, const Plan& plan)
-      : RowWalker(body, plan, Width == 1 ? plan.extents[0] : packets_per_row(plan, Width)) {}
+      : RowWalker(body, plan, packets_per_row(plan, Width)) {}
 
   std::uint32_t thread_count() const {
     return divide_up(packet_count_, group * packets_per_thread) * group;
@@ -55,16 +55,24 @@ class RowWalker<B, Width, IndexedTuple<std::index_sequence<I...>, In...>,
       loaded[k] = {{get<I>(sources_).template load<Width>(place<I>(positions[k]))}...};
     }
     KUFUNC_UNROLL
+    for (std::uint32_t k = 0; k < packets_per_thread; ++k) {
+      if (warms_ && !positions[k].is_inner && positions[k].lanes != 0) {
+        const int lane = has_lane(positions[k].lanes, 0) ? 0 : Width - 1;
+        (get<O>(targets_).warm({place<input_count + O>(positions[k]).of(lane)}), ...);
+      }
+    }
+    KUFUNC_UNROLL
     for (std::uint32_t k = 0; k < packets_per_thread; ++k)
       compute_and_store(positions[k], loaded[k]);
   }
 
  private:
-  using Loaded = Tuple<Packet<In, Width>...>;
+  using Loaded = Tuple<LoadedPacket<In, Width>...>;
 
   struct Position {
     Offsets<stream_count> offsets;
     Lanes lanes;
+    bool is_inner;
   };
 
   RowWalker(const B& body, const Plan& plan, std::int64_t row_packets)
@@ -75,20 +83,20 @@ class RowWalker<B, Width, IndexedTuple<std::index_sequence<I...>, In...>,
         packet_count_(
             static_cast<std::uint32_t>(element_count(plan.extents) / row_length_ * row_packets)),
         row_packets_(row_packets),
+        warms_(writes_between_gaps(plan)),
         rows_(plan, 1),
         body_(body) {}
 
   KOKKOS_FORCEINLINE_FUNCTION Position locate(std::uint32_t packet) const {
     std::uint32_t row = packet;
     std::uint32_t column = row_packets_.split(row) * Width;
-    Position position{rows_(row), packet < packet_count_ ? all_lanes<Width> : 0};
-    if constexpr (Width > 1) {
-      column -= get<0>(targets_).template misalignment<Width>(place<input_count>(position).offset);
-      const auto start = static_cast<std::int32_t>(column);
-      const std::int32_t before_row = Kokkos::max(-start, 0);
-      const std::int32_t after_row = Kokkos::max(start + Width - row_length_, 0);
-      position.lanes &= (all_lanes<Width> << before_row) & (all_lanes<Width> >> after_row);
-    }
+    Position position{rows_(row), packet < packet_count_ ? all_lanes<Width> : 0, false};
+    column -= get<0>(targets_).template misalignment<Width>(place<input_count>(position).offset);
+    const auto before = static_cast<std::int32_t>(column);
+    const std::int32_t after = row_length_ - Width - before;
+    position.lanes &= (all_lanes<Width> << Kokkos::max(-before, 0)) &
+                      (all_lanes<Width> >> Kokkos::max(-after, 0));
+    position.is_inner = packet < packet_count_ && Kokkos::min(before, after) >= 3;
     KUFUNC_UNROLL
     for (std::size_t i = 0; i < stream_count; ++i) position.offsets[i] += column * row_strides_[i];
     return position;
@@ -96,16 +104,17 @@ class RowWalker<B, Width, IndexedTuple<std::index_sequence<I...>, In...>,
 
   template <std::size_t Index>
   KOKKOS_FORCEINLINE_FUNCTION Place place(const Position& position) const {
-    return {position.offsets[Index], row_strides_[Index], position.lanes};
+    return {position.offsets[Index], row_strides_[Index], position.lanes, position.is_inner};
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void compute_and_store(Position position,
                                                      [[maybe_unused]] const Loaded& loaded) const {
+    [[maybe_unused]] const Tuple<Packet<In, Width>...> packets{{get<I>(loaded).in_place()}...};
     Tuple<Packet<Out, Width>...> results{};
     KUFUNC_UNROLL
     for (int lane = 0; lane < Width; ++lane) {
       if (!has_lane(position.lanes, lane)) continue;
-      const typename B::Inputs inputs{{get<I>(loaded).get(lane)}...};
+      const typename B::Inputs inputs{{get<I>(packets).get(lane)}...};
       if (is_selected(body_, inputs)) {
         const typename B::Outputs outputs = body_(inputs);
         (get<O>(results).set(lane, get<O>(outputs)), ...);
@@ -122,6 +131,7 @@ class RowWalker<B, Width, IndexedTuple<std::index_sequence<I...>, In...>,
   std::int32_t row_length_;
   std::uint32_t packet_count_;
   Divider row_packets_;
+  bool warms_;
   OuterIndexer<stream_count> rows_;
   B body_;
 };

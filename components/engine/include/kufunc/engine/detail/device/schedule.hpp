@@ -1,9 +1,10 @@
 #pragma once
 
+#include <kufunc/engine/detail/device/pieces.hpp>
 #include <kufunc/engine/detail/plan.hpp>
 
+#include <array>
 #include <cstdint>
-#include <functional>
 
 // The device's decisions, which depend on a body only through a few numbers.
 namespace kufunc::detail {
@@ -13,27 +14,62 @@ namespace kufunc::detail {
 inline constexpr int team_bits = 8;
 inline constexpr int team_threads = 1 << team_bits;
 
-/// Whether a kernel's 32-bit indices and offsets reach all of a plan.
-bool fits_32_bits(const Plan& plan);
-
-/// Cuts a plan into pieces that fit 32 bits. Each piece's start is computed here, in 64 bits, so
-/// no kernel needs a wide form.
-void for_each_piece(const Plan& plan, const std::function<void(const Plan&)>& visit);
-
 /// Picks among the kernels that a body has: packets if `packet_width` is above 1, and tiles if
 /// `tile_area` is above 0.
 Strategy choose_device_strategy(const Plan& plan, int packet_width, int tile_area);
 
+/// Whether the first output has such short runs between gaps that a kernel should bring their ends
+/// into the cache before it writes. Memory that corrects errors must read what it writes in part,
+/// and does so far more slowly when the cache evicts it.
+bool writes_between_gaps(const Plan& plan);
+
 /// The packets that cover any one row, given that they start on the first output's boundaries.
 std::int64_t packets_per_row(const Plan& plan, int packet_width);
 
-/// A tile's sides, as powers of two: along the output's fastest axis, and across it.
+/// A thread's number, in these digits, gives its first element. It takes up to `count` elements,
+/// `step` apart along `axis`.
+struct Stepping {
+  std::array<Digit, max_rank + 1> digits;  ///< the lowest first; one more than the plan has axes
+  int axis;
+  std::int64_t step;
+  std::int64_t count;
+};
+
+Stepping arrange_steps(const Plan& plan, int most_steps);
+
+/// A plan's axes, dealt to the two sides of a matrix: x runs as the first output does, and y as an
+/// input whose layout disagrees. Each side lists its fastest axis first.
+struct Sides {
+  Shape x_axes;
+  Shape y_axes;
+  std::int64_t width = 1;
+  std::int64_t height = 1;
+};
+
+/// A tile has sides of at least 16 and at most `team_threads` elements.
+inline constexpr int shortest_tile_bits = 4;
+
+/// A tile's sides, as powers of two.
 struct TileShape {
   int width_bits;
   int height_bits;
 };
 
-/// Makes the axis along which tiles are turned axis 1, and fits a tile to the two axes.
-TileShape arrange_tiles(Plan& plan, int tile_area);
+/// How a team reads an input's part of a tile, line by line.
+struct TileReading {
+  bool is_along_y;    ///< the lines are columns, and not rows
+  bool has_one_line;  ///< the input is broadcast from line to line
+};
+
+struct TileLayout {
+  Sides sides;
+  TileShape shape;
+  std::int64_t band;  ///< so many neighbours along y run one after another
+
+  TileReading reading_of(const Stream& input) const;
+};
+
+/// A tile has `tile_area` elements, or fewer if a side is short.
+TileLayout arrange_tiles(const Plan& plan, int tile_area);
 
 }  // namespace kufunc::detail

@@ -11,10 +11,12 @@
 // What the kernels that work in team scratch share.
 namespace kufunc::detail {
 
-/// Level 0 unless the scratch is too large for it, as a host's always may be. A CUDA team has
-/// 48 KiB, of which Kokkos keeps some.
+/// A CUDA team has 48 KiB, of which Kokkos keeps some.
+inline constexpr std::size_t most_level_0_bytes = 44 << 10;
+
+/// Level 0 unless the scratch is too large for it, as a host's always may be.
 template <class Space, std::size_t Bytes>
-inline constexpr int scratch_level_for = RunsOnHost<Space> || Bytes > (44 << 10) ? 1 : 0;
+inline constexpr int scratch_level_for = RunsOnHost<Space> || (Bytes > most_level_0_bytes) ? 1 : 0;
 
 /// Teams of `team_threads`. The kernels are plain Kokkos, so they also run, slowly, on a host
 /// space, with one thread in a team. Tests rely on that. `LeastTeams` for a multiprocessor limits

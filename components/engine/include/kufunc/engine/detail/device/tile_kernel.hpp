@@ -3,8 +3,7 @@
 #include <kufunc/engine/detail/body.hpp>
 #include <kufunc/engine/detail/device/access.hpp>
 #include <kufunc/engine/detail/device/schedule.hpp>
-#include <kufunc/engine/detail/executor.hpp>
-#include <kufunc/intrinsics/detail/parallel_for.hpp>
+#include <kufunc/engine/detail/device/team.hpp>
 
 #include <Kokkos_Core.hpp>
 
@@ -15,21 +14,25 @@
 
 namespace kufunc::detail {
 
-/// The elements in a body's tiles: 64 x 64 if its inputs then fit in 32 KiB of scratch, and fewer
-/// if not. It is 0, and the body has no tile kernel, if that leaves threads without an element.
+/// The elements in a body's tiles. Their inputs take about 16 KiB, which leaves a multiprocessor
+/// room for eight teams and a cache, but a thread has at least two elements. It is 0, and the body
+/// has no tile kernel, if those do not fit in scratch.
 template <Body B>
 inline constexpr int tile_area = [] {
   constexpr std::size_t bytes = std::max<std::size_t>(element_sizes<typename B::Inputs>.sum, 1);
-  // The narrowest tiles have half a byte of padding for each element, and scratch ends near 40 KB.
-  constexpr std::size_t padded = bytes + (B::Inputs::size + 1) / 2;
-  const std::size_t area =
-      std::bit_floor(std::min({32768 / bytes, 40000 / padded, std::size_t{4096}}));
-  return B::Inputs::size == 0 || area < 2 * team_threads ? 0 : static_cast<int>(area);
+  constexpr std::size_t area =
+      std::bit_floor(std::max<std::size_t>(16384 / bytes, 2 * team_threads));
+  // The narrowest tile has the most padding and the longest tables.
+  constexpr std::size_t side = std::min<std::size_t>(area >> shortest_tile_bits, team_threads);
+  constexpr std::size_t scratch =
+      (area + side) * bytes + (8 * side + 128) * (B::Inputs::size + B::Outputs::size);
+  return B::Inputs::size == 0 || scratch > most_level_0_bytes ? 0 : static_cast<int>(area);
 }();
 
 /// The `tiles` strategy, for inputs whose layout disagrees with the output's. A team copies one
 /// tile of each input to scratch, reading in that input's own order, and then computes from
-/// scratch in the output's order.
+/// scratch in the output's order. A side may span several axes, so the team first makes tables of
+/// where each column and each row lies in each array.
 template <Body B, class Inputs = B::Inputs, class Outputs = B::Outputs>
 class TileKernel;
 
@@ -38,162 +41,229 @@ class TileKernel<B, IndexedTuple<std::index_sequence<I...>, In...>,
                  IndexedTuple<std::index_sequence<O...>, Out...>> {
   static constexpr std::size_t input_count = sizeof...(In);
   static constexpr std::size_t stream_count = input_count + sizeof...(Out);
-  static constexpr std::size_t scratch_alignment = std::max({packet_bytes, alignof(In)...});
+  static constexpr Offset scratch_alignment = std::max({packet_bytes, alignof(In)...});
+
+  /// A thread takes this many neighbouring lines at a time, and reads their offsets at once.
+  static constexpr int group = std::min(tile_area<B> / team_threads, 4);
+  using Group = Packet<Offset, group>;
+
+  /// Such elements pass through registers, and only many of them at a time keep memory busy.
+  template <class T>
+  static constexpr bool is_narrow = sizeof(T) < 4;
+  static constexpr int narrow_batch = std::min(tile_area<B> / team_threads, 16);
 
   // A host space allows less at level 0 than a padded tile may take.
   template <class Space>
   static constexpr int scratch_level = RunsOnHost<Space> ? 1 : 0;
 
  public:
-  /// `plan` and `shape` come from `arrange_tiles`.
-  TileKernel(const B& body, const Plan& plan, TileShape shape)
+  TileKernel(const B& body, const Plan& plan, const TileLayout& layout)
       : sources_{{Source<In, TakesScalars<B>>(plan.streams[I])}...},
         targets_{{Target<Out>(plan.streams[input_count + O])}...},
-        x_strides_(strides_along<stream_count>(plan, 0)),
-        y_strides_(strides_along<stream_count>(plan, 1)),
-        reads_along_y_{(plan.streams[I].fastest_axis() == 1)...},
-        shape_(shape),
-        width_(static_cast<std::uint32_t>(plan.extents[0])),
-        height_(static_cast<std::uint32_t>(plan.extents[1])),
-        planes_(plan, 2),
+        readings_{layout.reading_of(plan.streams[I])...},
+        shape_(layout.shape),
+        width_(static_cast<int>(layout.sides.width)),
+        height_(static_cast<int>(layout.sides.height)),
+        band_(layout.band),
+        columns_(divide_up(width_, 1 << shape_.width_bits)),
+        x_rank_(layout.sides.x_axes.rank()),
+        warms_(writes_between_gaps(plan)),
         body_(body) {
-    const std::int64_t columns = divide_up(plan.extents[0], std::int64_t{1} << shape.width_bits);
-    const std::int64_t rows = divide_up(plan.extents[1], std::int64_t{1} << shape.height_bits);
-    tile_columns_ = Divider(columns);
-    tile_rows_ = Divider(rows);
-    tile_count_ = static_cast<int>(element_count(plan.extents) / width_ / height_ * columns * rows);
+    for (const Shape& side : {layout.sides.x_axes, layout.sides.y_axes}) {
+      for (const std::int64_t dealt : side) {
+        const auto axis = static_cast<int>(dealt);
+        axes_.add_axis(plan.extents[axis], strides_along<stream_count>(plan, axis));
+      }
+    }
+    scratch_bytes_ = static_cast<Offset>(table_length()) * Offset{stream_count * sizeof(Offset)};
     (reserve_scratch<I, In>(), ...);
   }
 
   template <class Space>
   void launch(const Space& exec, const std::string& label) const {
-    constexpr bool on_host = Kokkos::SpaceAccessibility<Space, Kokkos::HostSpace>::accessible;
-    Kokkos::TeamPolicy<Space, Kokkos::LaunchBounds<team_threads>> policy(
-        exec, tile_count_, on_host ? 1 : team_threads);
-    policy.set_scratch_size(scratch_level<Space>,
-                            Kokkos::PerTeam(scratch_bytes_ + scratch_alignment));
-    launch_kernel(label, policy, *this);
+    const std::int64_t band = band_.divisor();
+    const std::int64_t tiles =
+        divide_up<std::int64_t>(height_, band << shape_.height_bits) * band * columns_.divisor();
+    launch_kernel(
+        label, team_policy(exec, tiles, scratch_level<Space>, scratch_bytes_ + scratch_alignment),
+        *this);
   }
 
   template <class Team>
   KOKKOS_FORCEINLINE_FUNCTION void operator()(const Team& team) const {
     constexpr int level = scratch_level<typename Team::execution_space>;
-    auto* const scratch = in_level_0(static_cast<std::byte*>(
-        team.team_scratch(level).get_shmem_aligned(scratch_bytes_, scratch_alignment)));
-    const Tile tile = locate(static_cast<std::uint32_t>(team.league_rank()));
-    const auto threads = Kokkos::TeamThreadRange(team, std::uint32_t{team_threads});
-    Kokkos::parallel_for(threads,
-                         [&](std::uint32_t thread) { (fetch<I, In>(tile, thread, scratch), ...); });
+    auto index = static_cast<std::uint32_t>(team.league_rank());
+    const std::uint32_t in_band = band_.split(index);
+    const auto x = static_cast<int>(columns_.split(index) << shape_.width_bits);
+    const auto y = static_cast<int>((index * band_.divisor() + in_band) << shape_.height_bits);
+    if (y >= height_) return;
+    const Tile tile{
+        in_level_0<packet_bytes>(static_cast<std::byte*>(
+            team.team_scratch(level).get_shmem_aligned(scratch_bytes_, scratch_alignment))),
+        Kokkos::min(width_ - x, 1 << shape_.width_bits),
+        Kokkos::min(height_ - y, 1 << shape_.height_bits)};
+
+    share_in_team(team, table_length(), [&](int entry) { tabulate(tile, x, y, entry); });
+    team.team_barrier();
+    if (warms_) share_in_team(team, team_threads, [&](int thread) { warm(tile, thread); });
+    share_in_team(team, team_threads, [&](int thread) { (fetch<I, In>(tile, thread), ...); });
     finish_prefetches();
     team.team_barrier();
-    Kokkos::parallel_for(threads, [&](std::uint32_t thread) { compute(tile, thread, scratch); });
+    share_in_team(team, team_threads, [&](int thread) { compute(tile, thread); });
   }
 
  private:
-  /// A tile's corner in each stream, and its sides, cut at the arrays' edges.
+  /// Its sides are cut at the arrays' edges.
   struct Tile {
-    Offsets<stream_count> offsets;
-    std::uint32_t width;
-    std::uint32_t height;
+    std::byte* scratch;
+    int width;
+    int height;
   };
 
-  /// One thread's elements of a tile: they start at (x, y) and lie (dx, dy) apart.
-  struct Path {
-    std::uint32_t x, y, dx, dy;
-    std::uint32_t count;
-
-    KOKKOS_FORCEINLINE_FUNCTION Offset at(std::uint32_t k, Offset x_stride, Offset y_stride) const {
-      return (x * x_stride + y * y_stride) + k * (dx * x_stride + dy * y_stride);
-    }
-  };
-
-  /// Neighbouring threads take neighbours along x, or along y.
-  KOKKOS_FORCEINLINE_FUNCTION Path path(const Tile& tile, std::uint32_t thread,
-                                        bool along_y) const {
-    const int bits = along_y ? shape_.height_bits : shape_.width_bits;
-    const std::uint32_t fast = thread & ((1U << bits) - 1);
-    const std::uint32_t slow = thread >> bits;
-    const std::uint32_t step = std::uint32_t{team_threads} >> bits;
-    const std::uint32_t lines = along_y ? tile.width : tile.height;
-    const bool inside = fast < (along_y ? tile.height : tile.width);
-    const std::uint32_t count = inside ? (lines + step - 1 - slow) >> (team_bits - bits) : 0;
-    return along_y ? Path{slow, fast, step, 0, count} : Path{fast, slow, 0, step, count};
+  /// Each stream has a table of the columns' offsets, and then the rows'.
+  KOKKOS_FORCEINLINE_FUNCTION int first_row_entry() const { return 1 << shape_.width_bits; }
+  KOKKOS_FORCEINLINE_FUNCTION int table_length() const {
+    return first_row_entry() + (1 << shape_.height_bits);
+  }
+  KOKKOS_FORCEINLINE_FUNCTION Offset* table(const Tile& tile, std::size_t stream) const {
+    return reinterpret_cast<Offset*>(tile.scratch) + static_cast<int>(stream) * table_length();
+  }
+  KOKKOS_FORCEINLINE_FUNCTION Group group_at(const Tile& tile, std::size_t stream,
+                                             int entry) const {
+    return *reinterpret_cast<const Group*>(table(tile, stream) + entry);
   }
 
-  /// The bytes between rows in scratch. One more bank than the tile is wide spreads a column over
-  /// all banks.
-  template <class T>
-  KOKKOS_FORCEINLINE_FUNCTION Offset pitch() const {
-    constexpr Offset padding = sizeof(T) < 4 && 4 % sizeof(T) == 0 ? 4 : sizeof(T);
-    return (Offset{sizeof(T)} << shape_.width_bits) + padding;
+  /// Lines beyond an edge repeat the last one, so that fetching them needs no test.
+  KOKKOS_FORCEINLINE_FUNCTION void tabulate(const Tile& tile, int x, int y, int entry) const {
+    const bool is_row = entry >= first_row_entry();
+    const int line = is_row ? Kokkos::min(y + entry - first_row_entry(), height_ - 1)
+                            : Kokkos::min(x + entry, width_ - 1);
+    const Offsets<stream_count> offsets = axes_.over(
+        is_row ? x_rank_ : 0, is_row ? axes_.rank() : x_rank_, static_cast<std::uint32_t>(line));
+    KUFUNC_UNROLL
+    for (std::size_t i = 0; i < stream_count; ++i) table(tile, i)[entry] = offsets[i];
   }
 
   template <std::size_t Index, class T>
   void reserve_scratch() {
-    scratch_offsets_[Index] = scratch_bytes_;
-    const Offset bytes = pitch<T>() << shape_.height_bits;
-    scratch_bytes_ += divide_up<Offset>(bytes, scratch_alignment) * Offset{scratch_alignment};
+    // One more bank than the tile is wide spreads a column over all banks.
+    constexpr int size = sizeof(T);
+    const auto [is_along_y, has_one_line] = readings_[Index];
+    const int row = (size << shape_.width_bits) + (size < 4 && 4 % size == 0 ? 4 : size);
+    x_pitches_[Index] = has_one_line && is_along_y ? 0 : size;
+    y_pitches_[Index] = has_one_line ? size - x_pitches_[Index] : row;
+    const int bytes = has_one_line ? size * team_threads : row << shape_.height_bits;
+    scratch_offsets_[Index] = divide_up(scratch_bytes_, scratch_alignment) * scratch_alignment;
+    scratch_bytes_ = scratch_offsets_[Index] + static_cast<Offset>(bytes);
   }
 
   template <std::size_t Index, class T>
-  KOKKOS_FORCEINLINE_FUNCTION T& in_scratch(std::byte* scratch, const Path& own,
-                                            std::uint32_t k) const {
-    return *reinterpret_cast<T*>(scratch +
-                                 (scratch_offsets_[Index] + own.at(k, sizeof(T), pitch<T>())));
+  KOKKOS_FORCEINLINE_FUNCTION T& in_scratch(const Tile& tile, int offset) const {
+    return *reinterpret_cast<T*>(tile.scratch +
+                                 (scratch_offsets_[Index] + static_cast<Offset>(offset)));
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION Tile locate(std::uint32_t index) const {
-    const std::uint32_t x = tile_columns_.split(index) << shape_.width_bits;
-    const std::uint32_t y = tile_rows_.split(index) << shape_.height_bits;
-    Tile tile{planes_(index), Kokkos::min(width_ - x, 1U << shape_.width_bits),
-              Kokkos::min(height_ - y, 1U << shape_.height_bits)};
-    KUFUNC_UNROLL
-    for (std::size_t i = 0; i < stream_count; ++i)
-      tile.offsets[i] += x * x_strides_[i] + y * y_strides_[i];
-    return tile;
-  }
-
-  template <std::size_t Index>
-  KOKKOS_FORCEINLINE_FUNCTION Offset in_array(const Tile& tile, const Path& own,
-                                              std::uint32_t k) const {
-    return tile.offsets[Index] + own.at(k, x_strides_[Index], y_strides_[Index]);
-  }
-
+  /// Neighbouring threads take neighbouring places in a line, which is a row or a column.
   template <std::size_t Index, class T>
-  KOKKOS_FORCEINLINE_FUNCTION void fetch(const Tile& tile, std::uint32_t thread,
-                                         std::byte* scratch) const {
-    const Path own = path(tile, thread, reads_along_y_[Index]);
-    for (std::uint32_t k = 0; k < own.count; ++k) {
-      get<Index>(sources_).prefetch(in_array<Index>(tile, own, k),
-                                    in_scratch<Index, T>(scratch, own, k));
+  KOKKOS_FORCEINLINE_FUNCTION void fetch(const Tile& tile, int thread) const {
+    const bool along_y = readings_[Index].is_along_y;
+    const int bits = along_y ? shape_.height_bits : shape_.width_bits;
+    const int place = thread & ((1 << bits) - 1);
+    if (place >= (along_y ? tile.height : tile.width)) return;
+    const int first_entry = along_y ? 0 : first_row_entry();
+    const Offset offset = table(tile, Index)[along_y ? first_row_entry() + place : place];
+    const int place_pitch = along_y ? y_pitches_[Index] : x_pitches_[Index];
+    const int line_pitch = along_y ? x_pitches_[Index] : y_pitches_[Index];
+    const auto spot = [&](int line, int k) {
+      return Spot{offset,
+                  group_at(tile, Index, first_entry + line + k / group * group).get(k % group)};
+    };
+    const auto cell = [&](int line) -> T& {
+      return in_scratch<Index, T>(tile, place * place_pitch + line * line_pitch);
+    };
+
+    if (readings_[Index].has_one_line) {
+      if (thread == place) get<Index>(sources_).prefetch({offset}, cell(0));
+      return;
+    }
+
+    const int lines = along_y ? tile.width : tile.height;
+    constexpr int batch = is_narrow<T> ? narrow_batch : group;
+    KUFUNC_DO_NOT_UNROLL
+    for (int line = (thread >> bits) * batch; line < lines;
+         line += (team_threads >> bits) * batch) {
+      Kokkos::Array<Spot, batch> spots;
+      KUFUNC_UNROLL
+      for (int k = 0; k < batch; ++k) spots[k] = spot(line, k);
+      copy_batch<Index, T>(spots, [&](int k) -> T& { return cell(line + k); });
     }
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION void compute(const Tile& tile, std::uint32_t thread,
-                                           std::byte* scratch) const {
-    const Path own = path(tile, thread, false);
-    for (std::uint32_t k = 0; k < own.count; ++k) {
-      const typename B::Inputs inputs{{in_scratch<I, In>(scratch, own, k)}...};
-      if (!is_selected(body_, inputs)) continue;
-      const typename B::Outputs outputs = body_(inputs);
-      (get<O>(targets_).store(in_array<input_count + O>(tile, own, k), get<O>(outputs)), ...);
+  template <std::size_t Index, class T, std::size_t Count, class Cell>
+  KOKKOS_FORCEINLINE_FUNCTION void copy_batch(const Kokkos::Array<Spot, Count>& spots,
+                                              const Cell& cell) const {
+    constexpr int count = Count;
+    if constexpr (is_narrow<T>) {
+      Kokkos::Array<Slot<T>, Count> loaded;
+      KUFUNC_UNROLL
+      for (int k = 0; k < count; ++k) loaded[k] = get<Index>(sources_).at(spots[k]);
+      KUFUNC_UNROLL
+      for (int k = 0; k < count; ++k) cell(k) = loaded[k].value;
+    } else {
+      KUFUNC_UNROLL
+      for (int k = 0; k < count; ++k) get<Index>(sources_).prefetch(spots[k], cell(k));
+    }
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void warm(const Tile& tile, int thread) const {
+    const int x = thread & ((1 << shape_.width_bits) - 1);
+    KUFUNC_DO_NOT_UNROLL
+    for (int y = thread >> shape_.width_bits; y < tile.height;
+         y += team_threads >> shape_.width_bits) {
+      (get<O>(targets_).warm(
+           {table(tile, input_count + O)[x], table(tile, input_count + O)[first_row_entry() + y]}),
+       ...);
+    }
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void compute(const Tile& tile, int thread) const {
+    const int x = thread & ((1 << shape_.width_bits) - 1);
+    if (x >= tile.width) return;
+    const Offsets<sizeof...(Out)> columns{table(tile, input_count + O)[x]...};
+    KUFUNC_DO_NOT_UNROLL
+    for (int y = (thread >> shape_.width_bits) * group; y < tile.height;
+         y += (team_threads >> shape_.width_bits) * group) {
+      const Kokkos::Array<Group, sizeof...(Out)> rows{
+          group_at(tile, input_count + O, first_row_entry() + y)...};
+      Kokkos::Array<Slot<typename B::Inputs>, group> loaded;
+      KUFUNC_UNROLL
+      for (int k = 0; k < group; ++k)
+        loaded[k] = typename B::Inputs{
+            {in_scratch<I, In>(tile, x * x_pitches_[I] + (y + k) * y_pitches_[I])}...};
+      KUFUNC_UNROLL
+      for (int k = 0; k < group; ++k) {
+        if (y + k >= tile.height || !is_selected(body_, loaded[k].value)) continue;
+        const typename B::Outputs outputs = body_(loaded[k].value);
+        (get<O>(targets_).store({columns[O], rows[O].get(k)}, get<O>(outputs)), ...);
+      }
     }
   }
 
   Tuple<Source<In, TakesScalars<B>>...> sources_;
   Tuple<Target<Out>...> targets_;
-  Offsets<stream_count> x_strides_;
-  Offsets<stream_count> y_strides_;
-  Kokkos::Array<bool, input_count> reads_along_y_;
+  Kokkos::Array<TileReading, input_count> readings_;
+  Kokkos::Array<int, input_count> x_pitches_{};  ///< in scratch
+  Kokkos::Array<int, input_count> y_pitches_{};
   Offsets<input_count> scratch_offsets_{};
   Offset scratch_bytes_ = 0;
   TileShape shape_;
-  std::uint32_t width_;
-  std::uint32_t height_;
-  int tile_count_ = 0;
-  Divider tile_columns_;
-  Divider tile_rows_;
-  OuterIndexer<stream_count> planes_;
+  int width_;
+  int height_;
+  Divider band_;
+  Divider columns_;
+  int x_rank_;
+  bool warms_;
+  OuterIndexer<stream_count, max_rank> axes_;  ///< those of x, and then those of y
   B body_;
 };
 
