@@ -69,6 +69,19 @@ TEST_CASE("a reproducible scatter counts the target as a term, and leaves other 
   CHECK(read_back(cells).at(0) == 1);
 }
 
+TEST_CASE("a reproducible scatter reaches more cells than a device's cache holds") {
+  constexpr std::int64_t count = has_device ? 3'000'017 : 30'011;
+  const auto cells = make_filled<Exec, double>("cells", 0x1p60, count);
+  // The count is no multiple of 7, so each cell takes 1 and then -2^60.
+  std::vector<std::int64_t> indices = counting<std::int64_t>(2 * count);
+  for (std::int64_t& index : indices) index = 7 * index % count;
+  std::vector<double> values = repeated<double>(2 * count, -0x1p60);
+  std::fill_n(values.begin(), count, 1);
+  add.at(cells, make_vector<Exec>("indices", indices), make_vector<Exec>("values", values),
+         reproducible);
+  CHECK((read_back(cells) == repeated<double>(count, 1)));
+}
+
 TEST_CASE("a reproducible sum refuses more terms than its bins hold") {
   const auto endless = broadcast_to(cancelling(), {std::int64_t{1} << 42, 4});
   CHECK_ERROR(ValueError, "sum: a reproducible sum has at most 2^43 terms, not 17592186044416",

@@ -40,6 +40,9 @@ struct DeviceLauncher {
       // A host may have chosen to do without the cells that those kernels need.
       if (detail::is_builtin(updates.cell_dtype))
         return detail::scatter_through_buckets<T, T>(updates);
+      // Bands repay only beyond a device's cache, so here they take every dense scatter.
+      if (updates.walk.size() > updates.cell_count)
+        return detail::bin_in_bands<T, T>(instance(updates.exec), updates);
       detail::bin_on_device<T, T>(instance(updates.exec), updates);
     } else {
       detail::scatter_on_device<T, T>(

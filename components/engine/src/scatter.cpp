@@ -1,9 +1,7 @@
 #include <kufunc/engine/detail/scatter/run.hpp>
 
 namespace kufunc::detail {
-namespace {
 
-/// 0 if it is not known.
 std::int64_t cache_bytes([[maybe_unused]] Executor exec) {
 #ifdef KOKKOS_ENABLE_CUDA
   if (const auto* const cuda = std::get_if<const Kokkos::Cuda*>(&exec))
@@ -14,6 +12,8 @@ std::int64_t cache_bytes([[maybe_unused]] Executor exec) {
 #endif
   return 0;
 }
+
+namespace {
 
 struct Mark {
   using Term = bool;
@@ -35,7 +35,7 @@ std::int64_t count_windows(const Scatter& scatter, std::int64_t cell_size) {
   const std::int64_t bytes = scatter.cell_count * cell_size;
   const bool repays =
       3 * bytes > 2 * cache && bytes <= 2 * cache && scatter.walk.size() >= scatter.cell_count;
-  return repays ? divide_up(bytes, cache * 9 / 20) : 1;
+  return repays && !scatter.is_sorted ? divide_up(bytes, cache * 9 / 20) : 1;
 }
 
 void mark_cells(const Scatter& scatter) {

@@ -16,9 +16,9 @@ namespace kufunc::detail {
 inline constexpr int bucket_bits = 12;
 
 template <class T>
-struct SortedUpdate {
+struct alignas(std::max<std::size_t>(alignof(T), 8)) SortedUpdate {
   T value;
-  std::uint32_t cell;  ///< within its bucket
+  std::uint32_t cell;  ///< on a host, within its bucket
 };
 
 class Buckets {

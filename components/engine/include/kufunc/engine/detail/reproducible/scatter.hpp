@@ -1,5 +1,6 @@
 #pragma once
 
+#include <kufunc/engine/detail/reproducible/bands.hpp>
 #include <kufunc/engine/detail/reproducible/binned_fold.hpp>
 #include <kufunc/engine/detail/reproducible/buckets.hpp>
 #include <kufunc/engine/detail/scatter/run.hpp>
@@ -24,27 +25,47 @@ struct LockingFold : BinnedFold<T> {
   }
 };
 
-/// The first pass on a device. After a cell's first few updates, it only reads the cell.
-template <class T, class Stored>
-struct RaiseKernel {
-  using F = BinnedFold<T>;
+/// The first pass on a device, whose terms are the states of sums.
+template <class T>
+struct RaisingFold {
+  static constexpr int parts = BinnedFold<T>::parts;
+  using Term = Kokkos::Array<std::uint32_t, parts>;
+  using Sum = Term;
+  using Result = Term;
+  static constexpr bool is_reorderable = true;
 
-  UpdateReader<T, Stored> reader;
+  KOKKOS_FORCEINLINE_FUNCTION Sum lift(const Term& term, std::int64_t /*place*/) const {
+    return term;
+  }
+  KOKKOS_FORCEINLINE_FUNCTION Sum operator()(Sum a, const Sum& b) const {
+    for (int part = 0; part < parts; ++part) a[part] = BinnedSum::joined(a[part], b[part]);
+    return a;
+  }
+  KOKKOS_FORCEINLINE_FUNCTION Result finish(const Sum& sum) const { return sum; }
 
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(std::int64_t thread) const {
-    const std::int64_t first =
-        (thread >> team_bits) * (updates_at_once * team_threads) + (thread & (team_threads - 1));
-    const Handful<T> handful = reader.load(first, reader.updates().walk.size(), team_threads);
-    auto* const cells = reinterpret_cast<F::Sum*>(reader.updates().cells);
-    KUFUNC_UNROLL
-    for (int k = 0; k < updates_at_once; ++k) {
-      for (int part = 0; part < F::parts && handful.cells[k] != no_cell; ++part) {
-        const std::uint32_t state = BinnedSum::state_for(F::part_of(handful.values[k].value, part));
-        atomic_update(&cells[handful.cells[k]][part].state,
-                      [&](std::uint32_t old) { return BinnedSum::joined(old, state); });
-      }
+  /// After its first few updates, a state is only read.
+  KOKKOS_FORCEINLINE_FUNCTION static void add_atomically(Sum* cell, const Sum& sum) {
+    for (int part = 0; part < parts; ++part) {
+      atomic_update(&(*cell)[part],
+                    [&](std::uint32_t old) { return BinnedSum::joined(old, sum[part]); });
     }
   }
+};
+
+/// The states that the first pass finds. They lie apart from the cells, so that the caches keep
+/// them while atomics change those.
+class CellStates {
+ public:
+  CellStates(const Scatter& scatter, int parts);
+
+  std::byte* data() const { return storage_.data(); }
+
+  void give_to_cells() const;
+
+ private:
+  const Scatter& scatter_;
+  std::int64_t count_;
+  Workspace storage_;
 };
 
 /// The second pass, whose terms are sums that have the same bins as their cell.
@@ -87,52 +108,74 @@ struct AlignedFold {
   }
 };
 
-/// Stands for values of type `T`, probably `Stored`, that are to be cut for the bins of their
-/// cells.
+/// Stands for values of type `T`, probably `Stored`, that become the terms of either pass.
 template <class T, class Stored>
-struct CutForCell {};
+struct ForBins {};
 
-template <class Sum, class T, class Stored>
-class UpdateReader<Sum, CutForCell<T, Stored>> {
+template <class Term, class T, class Stored>
+class UpdateReader<Term, ForBins<T, Stored>> {
  public:
-  explicit UpdateReader(const Scatter& scatter) : reader_(scatter) {}
+  explicit UpdateReader(const Scatter& scatter)
+      : reader_(scatter),
+        states_(reinterpret_cast<const RaisingFold<T>::Sum*>(scatter.cell_states)) {}
 
   KOKKOS_FORCEINLINE_FUNCTION const Updates& updates() const { return reader_.updates(); }
 
-  KOKKOS_FORCEINLINE_FUNCTION Handful<Sum> load(std::int64_t first, std::int64_t end,
-                                                int step) const {
-    const Handful<T> terms = reader_.load(first, end, step);
-    const auto* const cells = reinterpret_cast<const Sum*>(updates().cells);
-    Handful<Sum> handful{terms.cells, {}};
+  KOKKOS_FORCEINLINE_FUNCTION Handful<Term> load(std::int64_t first, std::int64_t end,
+                                                 int step) const {
+    const Handful<T> values = reader_.load(first, end, step);
+    Handful<Term> handful{values.cells, {}};
     KUFUNC_UNROLL
     for (int k = 0; k < updates_at_once; ++k) {
-      if (terms.cells[k] == no_cell) continue;
-      Sum sum{};
-      for (int part = 0; part < BinnedFold<T>::parts; ++part) {
-        const double term = BinnedFold<T>::part_of(terms.values[k].value, part);
-        sum[part].state = cells[terms.cells[k]][part].state;
-        sum[part].add_cuts(BinnedSum::cut(Kokkos::isfinite(term) ? term * sum[part].scale() : 0),
-                           1);
-      }
-      handful.values[k] = sum;
+      if (values.cells[k] == no_cell) continue;
+      Term term{};
+      for (int part = 0; part < BinnedFold<T>::parts; ++part)
+        set(term[part], BinnedFold<T>::part_of(values.values[k].value, part),
+            states_[values.cells[k]][part]);
+      handful.values[k] = term;
     }
     return handful;
   }
 
  private:
+  KOKKOS_FORCEINLINE_FUNCTION static void set(std::uint32_t& state, double value,
+                                              const std::uint32_t& /*of_cell*/) {
+    state = BinnedSum::state_for(value);
+  }
+  KOKKOS_FORCEINLINE_FUNCTION static void set(BinnedSum& sum, double value,
+                                              const std::uint32_t& of_cell) {
+    sum.state = of_cell;
+    sum.add_cuts(BinnedSum::cut(Kokkos::isfinite(value) ? value * sum.scale() : 0), 1);
+  }
+
   UpdateReader<T, Stored> reader_;
+  const RaisingFold<T>::Sum* states_;
 };
 
 template <class T, class Stored, class Space>
+void raise_and_add(const Space& exec, Scatter scatter) {
+  const CellStates states(scatter, BinnedFold<T>::parts);
+  scatter.cell_states = states.data();
+  Scatter raising = scatter;
+  raising.cells = states.data();
+  scatter_on_device<typename RaisingFold<T>::Sum, ForBins<T, Stored>>(exec, RaisingFold<T>{},
+                                                                      raising);
+  states.give_to_cells();
+  scatter_on_device<typename BinnedFold<T>::Sum, ForBins<T, Stored>>(exec, AlignedFold<T>{},
+                                                                     scatter);
+}
+
+template <class T, class Stored, class Space>
+void bin_in_bands(const Space& exec, const Scatter& scatter) {
+  const Bands bands(scatter, sizeof(SortedUpdate<T>));
+  raise_and_add<T, T>(exec, sort_into<T, Stored>(bands, exec, scatter));
+}
+
+template <class T, class Stored, class Space>
 void bin_on_device(const Space& exec, const Scatter& scatter) {
-  const auto teams = divide_up<std::int64_t>(scatter.walk.size(), updates_at_once * team_threads);
-  const Kokkos::RangePolicy<Space, Kokkos::IndexType<std::int64_t>,
-                            Kokkos::LaunchBounds<team_threads>>
-      threads(exec, 0, teams * team_threads);
-  launch_kernel(kernel_label(scatter.name, "raise"), threads,
-                RaiseKernel<T, Stored>{UpdateReader<T, Stored>(scatter)});
-  scatter_on_device<typename BinnedFold<T>::Sum, CutForCell<T, Stored>>(exec, AlignedFold<T>{},
-                                                                        scatter);
+  if (Bands::repay(scatter, sizeof(typename BinnedFold<T>::Sum)))
+    return bin_in_bands<T, Stored>(exec, scatter);
+  raise_and_add<T, Stored>(exec, scatter);
 }
 
 /// The scatter's cells are BinnedCells if those suit it, and else the target's own.

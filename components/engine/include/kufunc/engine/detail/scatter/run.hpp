@@ -7,6 +7,9 @@
 
 namespace kufunc::detail {
 
+/// A device's last level, or 0 if it is not known.
+std::int64_t cache_bytes(Executor exec);
+
 /// Atomics that miss a device's cache are so slow that a target of a few times its size is best
 /// updated a window at a time, although each window reads all the updates.
 std::int64_t count_windows(const Scatter& scatter, std::int64_t cell_size);
