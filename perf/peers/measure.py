@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import math
 import re
 import statistics
 import subprocess
@@ -13,20 +14,23 @@ from pathlib import Path
 import numpy as np
 from gpu_peers import CuPy, Jax, PyTorch
 from numba_peers import Numba, NumbaCuda
+from parts import map_parts
 from peer import Call, NumPy
 from workloads import Array, Workload, all_workloads, interior
 
 ROUNDS = 21
-PATIENCE_SECONDS = 1.0  # a slow peer gets fewer rounds
+PATIENCE_SECONDS = 1.0  # a slow peer gets fewer rounds, of fewer calls
+GPU_CALLS = 20  # before each wait, which takes JAX as long as a whole call
 
 
-def time_kufunc(bench: Path, workloads: list[Workload]) -> dict[str, float]:
+def time_kufunc(bench: Path, workloads: list[Workload], calls: int) -> dict[str, float]:
     names = "|".join(re.sub(r"[+()^.]", r"\\\g<0>", workload.name) for workload in workloads)
     with tempfile.NamedTemporaryFile() as file:
         options = [f"--benchmark_filter=^({names})/", f"--benchmark_out={file.name}"]
         # Only for this process: a bound runtime would pin all of Numba's threads to one core.
         bound = ["env", "OMP_PROC_BIND=spread", "OMP_PLACES=threads"]
-        subprocess.run([*bound, str(bench.resolve()), *options], check=True)
+        command = [*bound, f"KUFUNC_BENCH_CALLS={calls}", str(bench.resolve()), *options]
+        subprocess.run(command, check=True)
         runs = json.load(file)["benchmarks"]
     return {run["name"].split("/")[0]: run["kufunc"] for run in runs}
 
@@ -47,21 +51,34 @@ def is_close(result: Array, expected: Array) -> bool:
     tolerance = {"float32": 1e-2, "float64": 1e-9}.get(expected.dtype.name, 0.0)
     if (result.shape, result.dtype) != (expected.shape, expected.dtype):
         return False
-    return bool(np.abs(result - expected).max() <= tolerance * np.abs(expected).max())
+    got, wanted = result.reshape(-1), expected.reshape(-1)
+    errors = map_parts(lambda part: np.abs(got[part] - wanted[part]).max(), wanted.size)
+    sizes = map_parts(lambda part: np.abs(wanted[part]).max(), wanted.size)
+    return bool(np.max(errors) <= tolerance * np.max(sizes))
+
+
+def seconds_per_call(peer: NumPy, call: Call, calls: int) -> float:
+    start = time.perf_counter()
+    for _ in range(calls):
+        result = call()
+    peer.wait(result)
+    return (time.perf_counter() - start) / calls
 
 
 def median_microseconds(peer: NumPy, call: Call, calls: int) -> float:
+    first = seconds_per_call(peer, call, 1)
+    if first > PATIENCE_SECONDS:
+        return 1e6 * first
+    calls = min(calls, math.ceil(PATIENCE_SECONDS / 2 / first))
     seconds: list[float] = []
-    while len(seconds) < ROUNDS and sum(seconds) < PATIENCE_SECONDS:
-        start = time.perf_counter()
-        for _ in range(calls):
-            result = call()
-        peer.wait(result)
-        seconds.append(time.perf_counter() - start)
-    return 1e6 * statistics.median(seconds) / calls
+    while len(seconds) < ROUNDS and calls * sum(seconds) < PATIENCE_SECONDS:
+        seconds.append(seconds_per_call(peer, call, calls))
+    return 1e6 * statistics.median(seconds)
 
 
-def time_peer(peer: NumPy, workload: Workload, inputs: list[Array], expected: Array) -> float | str:
+def time_peer(
+    peer: NumPy, workload: Workload, inputs: list[Array], expected: Array, calls: int
+) -> float | str:
     """Or a word for why there is no time."""
     shape = inputs[0].shape if workload.out_view is interior else expected.shape
     try:
@@ -71,7 +88,7 @@ def time_peer(peer: NumPy, workload: Workload, inputs: list[Array], expected: Ar
             return ""
         if not is_close(peer.download(call()), expected):
             return "wrong"
-        return median_microseconds(peer, call, workload.calls)
+        return median_microseconds(peer, call, max(workload.calls, calls))
     except Exception as error:  # each library has its own way to refuse
         print(f"{type(peer).__name__}, {workload.name}: {error!r}", file=sys.stderr)
         return "refused"
@@ -91,16 +108,16 @@ def main() -> None:
         else {"NumPy": NumPy(), "Numba": Numba("cpu"), "Numba parallel": Numba("parallel")}
     )
     workloads = all_workloads(on_gpu)
-    own = time_kufunc(arguments.bench, workloads)
-    random = np.random.default_rng(1)
+    calls = GPU_CALLS if on_gpu else 1
+    own = time_kufunc(arguments.bench, workloads, calls)
     rows: dict[str, dict[str, float | str]] = {}
     measured = {"machine": arguments.machine, "rows": rows}
     for workload in workloads:
-        inputs = [operand.generate(random) for operand in workload.inputs]
+        inputs = [operand.generate(seed) for seed, operand in enumerate(workload.inputs)]
         expected = expected_result(workload, inputs)
         times = rows[workload.name] = {"kufunc": own[workload.name]}
         for name, peer in peers.items():
-            times[name] = time_peer(peer, workload, inputs, expected)
+            times[name] = time_peer(peer, workload, inputs, expected, calls)
             peer.release_memory()
         print(workload.name, times, flush=True)
         arguments.output.write_text(json.dumps(measured, indent=1))

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from parts import map_parts
 
 Array = Any  # of any library
 View = Callable[[Array], Array]
@@ -31,8 +32,15 @@ class Operand:
     high: float = 50
     diagonal: float = 0  # added to each matrix, to keep it far from singular
 
-    def generate(self, random: np.random.Generator) -> Array:
-        array = random.uniform(self.low, self.high, self.shape).astype(self.dtype)
+    def generate(self, seed: int) -> Array:
+        array = np.empty(self.shape, self.dtype)
+        flat = array.reshape(-1)
+
+        def fill(part: slice) -> None:
+            random = np.random.default_rng([seed, part.start])
+            flat[part] = random.uniform(self.low, self.high, flat[part].size)
+
+        map_parts(fill, flat.size)
         if self.diagonal:
             array += self.diagonal * np.eye(self.shape[-1])
         return array

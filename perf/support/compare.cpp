@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <vector>
 
+#include "../../tests/support/random.hpp"
+
 namespace kufunc::perf {
 namespace {
 
@@ -36,6 +38,9 @@ void compare(benchmark::State& state, const Contest& contest) {
   contest.plain();
   if (!contest.agree()) return state.SkipWithError("kufunc and the plain loop disagree");
 
+  // Beside peers, several calls share a wait, whose cost differs from library to library.
+  const int calls =
+      std::max(contest.calls, static_cast<int>(test::from_environment("KUFUNC_BENCH_CALLS", 1)));
   std::vector<double> own;
   std::vector<double> copies;
   std::vector<double> plain;
@@ -43,9 +48,9 @@ void compare(benchmark::State& state, const Contest& contest) {
     // Each follows a call of its own kind, and so pays for its own writes to leave the cache, and
     // not for another's.
     copy();
-    copies.push_back(seconds_per_call(copy, contest.calls));
+    copies.push_back(seconds_per_call(copy, calls));
     contest.kufunc();
-    own.push_back(seconds_per_call(contest.kufunc, contest.calls));
+    own.push_back(seconds_per_call(contest.kufunc, calls));
     if (contest.times_plain && (plain.empty() || plain.back() < slow_seconds)) {
       plain.push_back(seconds_per_call(contest.plain, contest.calls));
     }
