@@ -54,3 +54,10 @@ add_test(
 # CPack builds first, in the tree that the compile tests use too.
 set_tests_properties(${name} PROPERTIES LABELS package RESOURCE_LOCK build_tree
                                         ENVIRONMENT "${kufunc_mpi_environment}")
+
+if(TARGET kufunc_sleef AND NOT Kokkos_ENABLE_CUDA AND NOT Kokkos_ENABLE_HIP)
+  set(name "the vector math builds with nvcc_wrapper as the compiler")
+  add_test(NAME ${name} COMMAND ${CMAKE_COMMAND} -Dsource=${PROJECT_SOURCE_DIR} -Dgenerator=${CMAKE_GENERATOR}
+                                -Dsettings=${settings} -P ${CMAKE_CURRENT_SOURCE_DIR}/wrapper.cmake)
+  set_tests_properties(${name} PROPERTIES LABELS package ENVIRONMENT HOST_COMPILER=${CMAKE_CXX_COMPILER})
+endif()

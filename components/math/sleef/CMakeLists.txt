@@ -1,4 +1,12 @@
-# These targets do not link Kokkos, so that the host compiler builds them even beside CUDA.
+# nvcc crashes on the widest vectors. These targets do not link Kokkos, which would send them to it,
+# and a compiler that is Kokkos's nvcc_wrapper, as under Spack, is told to pass them on to the host's.
+include(CheckCXXCompilerFlag)
+set(CMAKE_REQUIRED_QUIET ON)
+check_cxx_compiler_flag(--host-only KUFUNC_COMPILER_IS_NVCC_WRAPPER)
+if(KUFUNC_COMPILER_IS_NVCC_WRAPPER)
+  add_compile_options(--host-only)
+endif()
+
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 include_directories(../include)
