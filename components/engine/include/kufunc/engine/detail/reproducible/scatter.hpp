@@ -3,6 +3,7 @@
 #include <kufunc/engine/detail/reproducible/bands.hpp>
 #include <kufunc/engine/detail/reproducible/binned_fold.hpp>
 #include <kufunc/engine/detail/reproducible/buckets.hpp>
+#include <kufunc/engine/detail/reproducible/states.hpp>
 #include <kufunc/engine/detail/scatter/run.hpp>
 
 // Scatters terms into BinnedCells. A host thread merges sums into a cell under the cell's lock. A
@@ -25,50 +26,7 @@ struct LockingFold : BinnedFold<T> {
   }
 };
 
-/// The first pass on a device, whose terms are the states of sums.
-template <class T>
-struct RaisingFold {
-  static constexpr int parts = BinnedFold<T>::parts;
-  using Term = Kokkos::Array<std::uint32_t, parts>;
-  using Sum = Term;
-  using Result = Term;
-  static constexpr bool is_reorderable = true;
-
-  KOKKOS_FORCEINLINE_FUNCTION Sum lift(const Term& term, std::int64_t /*place*/) const {
-    return term;
-  }
-  KOKKOS_FORCEINLINE_FUNCTION Sum operator()(Sum a, const Sum& b) const {
-    for (int part = 0; part < parts; ++part) a[part] = BinnedSum::joined(a[part], b[part]);
-    return a;
-  }
-  KOKKOS_FORCEINLINE_FUNCTION Result finish(const Sum& sum) const { return sum; }
-
-  /// After its first few updates, a state is only read.
-  KOKKOS_FORCEINLINE_FUNCTION static void add_atomically(Sum* cell, const Sum& sum) {
-    for (int part = 0; part < parts; ++part) {
-      atomic_update(&(*cell)[part],
-                    [&](std::uint32_t old) { return BinnedSum::joined(old, sum[part]); });
-    }
-  }
-};
-
-/// The states that the first pass finds. They lie apart from the cells, so that the caches keep
-/// them while atomics change those.
-class CellStates {
- public:
-  CellStates(const Scatter& scatter, int parts);
-
-  std::byte* data() const { return storage_.data(); }
-
-  void give_to_cells() const;
-
- private:
-  const Scatter& scatter_;
-  std::int64_t count_;
-  Workspace storage_;
-};
-
-/// The second pass, whose terms are sums that have the same bins as their cell.
+/// A device's second pass, whose terms are sums that have the same bins as their cell.
 template <class T>
 struct AlignedFold {
   using Term = BinnedFold<T>::Sum;
@@ -108,16 +66,14 @@ struct AlignedFold {
   }
 };
 
-/// Stands for values of type `T`, probably `Stored`, that become the terms of either pass.
+/// Stands for values of type `T`, probably `Stored`, that become the terms of that pass.
 template <class T, class Stored>
 struct ForBins {};
 
 template <class Term, class T, class Stored>
 class UpdateReader<Term, ForBins<T, Stored>> {
  public:
-  explicit UpdateReader(const Scatter& scatter)
-      : reader_(scatter),
-        states_(reinterpret_cast<const RaisingFold<T>::Sum*>(scatter.cell_states)) {}
+  explicit UpdateReader(const Scatter& scatter) : reader_(scatter), states_(scatter.cell_states) {}
 
   KOKKOS_FORCEINLINE_FUNCTION const Updates& updates() const { return reader_.updates(); }
 
@@ -129,38 +85,30 @@ class UpdateReader<Term, ForBins<T, Stored>> {
     for (int k = 0; k < updates_at_once; ++k) {
       if (values.cells[k] == no_cell) continue;
       Term term{};
-      for (int part = 0; part < BinnedFold<T>::parts; ++part)
-        set(term[part], BinnedFold<T>::part_of(values.values[k].value, part),
-            states_[values.cells[k]][part]);
+      for (int part = 0; part < parts; ++part) {
+        const double value = BinnedFold<T>::part_of(values.values[k].value, part);
+        BinnedSum& sum = term[part];
+        sum.state = states_[values.cells[k] * parts + part];
+        sum.add_cuts(BinnedSum::cut(Kokkos::isfinite(value) ? value * sum.scale() : 0), 1);
+      }
       handful.values[k] = term;
     }
     return handful;
   }
 
  private:
-  KOKKOS_FORCEINLINE_FUNCTION static void set(std::uint32_t& state, double value,
-                                              const std::uint32_t& /*of_cell*/) {
-    state = BinnedSum::state_for(value);
-  }
-  KOKKOS_FORCEINLINE_FUNCTION static void set(BinnedSum& sum, double value,
-                                              const std::uint32_t& of_cell) {
-    sum.state = of_cell;
-    sum.add_cuts(BinnedSum::cut(Kokkos::isfinite(value) ? value * sum.scale() : 0), 1);
-  }
+  static constexpr int parts = BinnedFold<T>::parts;
 
   UpdateReader<T, Stored> reader_;
-  const RaisingFold<T>::Sum* states_;
+  const std::uint32_t* states_;
 };
 
 template <class T, class Stored, class Space>
 void raise_and_add(const Space& exec, Scatter scatter) {
   const CellStates states(scatter, BinnedFold<T>::parts);
-  scatter.cell_states = states.data();
-  Scatter raising = scatter;
-  raising.cells = states.data();
-  scatter_on_device<typename RaisingFold<T>::Sum, ForBins<T, Stored>>(exec, RaisingFold<T>{},
-                                                                      raising);
+  RaiseKernel<T, Stored>::launch(exec, scatter, states);
   states.give_to_cells();
+  scatter.cell_states = states.data();
   scatter_on_device<typename BinnedFold<T>::Sum, ForBins<T, Stored>>(exec, AlignedFold<T>{},
                                                                      scatter);
 }

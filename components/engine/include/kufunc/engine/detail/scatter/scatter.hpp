@@ -45,10 +45,10 @@ struct Updates {
 struct Scatter : Updates {
   Executor exec;
   std::string_view name;
-  DType cell_dtype = DType::user;          ///< `user` also for BinnedCells
-  const std::byte* cell_states = nullptr;  ///< of BinnedCells, once a device has found them
-  bool is_sorted = false;                  ///< neighbouring updates have neighbouring cells
-  AnyData value;                           ///< null, or the one value, on the host
+  DType cell_dtype = DType::user;              ///< `user` also for BinnedCells
+  const std::uint32_t* cell_states = nullptr;  ///< of BinnedCells, once a device has found them
+  bool is_sorted = false;                      ///< neighbouring updates have neighbouring cells
+  AnyData value;                               ///< null, or the one value, on the host
   /// Its body, if any, gives each index, none of them negative, and then the value.
   Fused fused;
 };
