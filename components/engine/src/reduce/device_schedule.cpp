@@ -17,6 +17,7 @@ int ceiling_bits(std::int64_t n) { return n <= 1 ? 0 : floor_bits(n - 1) + 1; }
 
 /// Enough to give each of an H100's multiprocessors several.
 constexpr std::int64_t teams_to_fill_a_device = 512;
+constexpr int warp_bits = 5;
 
 }  // namespace
 
@@ -35,20 +36,25 @@ ReduceShape shape_reduction(const Reduction& reduction, std::size_t partial_size
 
   // Many terms for a lane repay combining the lanes, but make the last teams finish long after the
   // others. Their number also bounds the rounding error, since a lane adds them one after another.
-  const std::int64_t per_lane =
-      std::clamp<std::int64_t>(lines * terms / (8 * teams_to_fill_a_device << most_slot_bits), 4,
-                               64)
-      << (most_slot_bits - slot_bits);
+  const std::int64_t share = lines * terms / (8 * teams_to_fill_a_device << most_slot_bits);
+  // Across the rows of a vast matrix, what counts is to leave few partial sums: a team takes a long
+  // strip, as wide as a warp.
+  const bool takes_long_strips = lines_first && share >= 64 && slot_bits == most_slot_bits &&
+                                 reduction.lines.run() >= 1 << warp_bits;
+  const std::int64_t per_lane = takes_long_strips ? 256
+                                                  : std::clamp<std::int64_t>(share, 4, 64)
+                                                        << (most_slot_bits - slot_bits);
   int lane_bits = floor_bits(terms / per_lane);
   if (lines_first) {
     // Wider strips read memory better, but make fewer and longer teams.
-    const int width_bits = slot_bits - (per_lane >= 64 ? 1 : 3);
+    const int width_bits = takes_long_strips ? warp_bits : slot_bits - (per_lane >= 64 ? 1 : 3);
     lane_bits =
         std::min(lane_bits, slot_bits - std::min(ceiling_bits(reduction.lines.run()), width_bits));
   } else {
     // Up to a warp of neighbours reads one line together.
     lane_bits = std::max(
-        lane_bits, std::min(ceiling_bits(divide_up<std::int64_t>(terms, terms > 16 ? 8 : 4)), 5));
+        lane_bits,
+        std::min(ceiling_bits(divide_up<std::int64_t>(terms, terms > 16 ? 8 : 4)), warp_bits));
   }
   // Too few lines to fill a team leave it to the lanes.
   lane_bits = std::min({std::max(lane_bits, slot_bits - ceiling_bits(lines)),
@@ -58,6 +64,21 @@ ReduceShape shape_reduction(const Reduction& reduction, std::size_t partial_size
                                        reduction.shortest_part(partial_size));
   if (terms < 2 * length) return {lane_bits, lines_first, 1, terms};
   return {lane_bits, lines_first, divide_up(terms, length), length};
+}
+
+bool fits_packets(const Reduction& reduction, const ReduceShape& shape, std::int64_t element_size) {
+  const Tracks& along = shape.lines_first ? reduction.lines : reduction.terms;
+  const Tracks& across = shape.lines_first ? reduction.terms : reduction.lines;
+  // Lines so short that a warp reads each alone measure up to a quarter slower in packets.
+  const bool are_enough = shape.lines_first
+                              ? 1 << (most_slot_bits - shape.lane_bits) >= packet_terms
+                              : shape.lane_bits > warp_bits;
+  const std::int64_t bytes = packet_terms * element_size;
+  return reduction.lines.is_one_axis() && along.stride(track::values) == element_size &&
+         are_enough && along.size() % packet_terms == 0 &&
+         (shape.lines_first || shape.part_length % packet_terms == 0) &&
+         across.stride(track::values) % bytes == 0 &&
+         std::bit_cast<std::intptr_t>(reduction.values.data) % bytes == 0;
 }
 
 ScanShape shape_scan(Reduction& scan, std::int64_t longest_run, std::size_t partial_size) {

@@ -25,6 +25,12 @@ struct ReduceShape {
 
 ReduceShape shape_reduction(const Reduction& reduction, std::size_t partial_size);
 
+/// A thread's four sums can take four neighbouring elements.
+inline constexpr int packet_terms = 1 << (most_slot_bits - team_bits);
+
+/// Whether every four neighbouring slots of a plain reduction read one whole, aligned packet.
+bool fits_packets(const Reduction& reduction, const ReduceShape& shape, std::int64_t element_size);
+
 /// A team scans some lines, a chunk at a time. Each thread has `run` consecutive terms of a chunk.
 struct ScanShape {
   int line_bits;

@@ -1,7 +1,8 @@
 #pragma once
 
+#include <kufunc/engine/detail/device/packet.hpp>
 #include <kufunc/engine/detail/reduce/device_schedule.hpp>
-#include <kufunc/engine/detail/reduce/pairs_kernel.hpp>
+#include <kufunc/engine/detail/reduce/short_lines_kernel.hpp>
 #include <kufunc/engine/detail/reduce/terms.hpp>
 #include <kufunc/engine/detail/workspace.hpp>
 #include <kufunc/intrinsics/detail/label.hpp>
@@ -19,6 +20,8 @@ class ReduceKernel {
   static constexpr int team_slots = 1 << slot_bits;
   static constexpr int sums_per_thread = team_slots / team_threads;
   static constexpr std::size_t scratch_bytes = team_slots * sizeof(Partial<Sum>);
+  static constexpr bool has_packets = sums_per_thread == packet_terms && !is_computed<Stored> &&
+                                      std::is_arithmetic_v<Stored> && sizeof(Stored) <= 4;
 
  public:
   /// With `partials`, it leaves each part of each line there, and gives no results.
@@ -42,7 +45,12 @@ class ReduceKernel {
     const auto lines = static_cast<int>(
         Kokkos::min<std::int64_t>(1 << line_bits_, lineup_.lines.size() - first_line));
 
-    if (is_plain_) {
+    if (in_packets_) {
+      if constexpr (has_packets) {
+        share_in_team(team, team_threads,
+                      [&](int thread) { add_packets(thread, first_line, lines, part, slots); });
+      }
+    } else if (is_plain_) {
       share_in_team(team, team_threads, [&](int thread) {
         if constexpr (is_computed<Stored>) {
           if (!lineup_.terms.is_one_axis())
@@ -73,7 +81,9 @@ class ReduceKernel {
         line_bits_(slot_bits - shape.lane_bits),
         tiles_(divide_up<std::int64_t>(reduction.lines.size(), 1 << line_bits_)),
         partials_(reinterpret_cast<Partial<Sum>*>(partials)),
-        is_plain_(is_computed<Stored> ? reduction.segments == 0 : reduction.is_plain<Stored>()) {}
+        is_plain_(is_computed<Stored> ? reduction.segments == 0 : reduction.is_plain<Stored>()),
+        in_packets_(has_packets && is_plain_ &&
+                    fits_packets(reduction, shape, std::int64_t{sizeof(Stored)})) {}
 
   struct Seat {
     int line;
@@ -137,6 +147,43 @@ class ReduceKernel {
     for (int w = 0; w < sums_per_thread; ++w)
       slots[thread + w * team_threads] = {sums[w].slot,
                                           Stepper::is_masked ? sums[w].is_set : first[w] < length};
+  }
+
+  /// The same sums, bit for bit, where a thread's slots are neighbours that one load serves.
+  KOKKOS_FORCEINLINE_FUNCTION void add_packets(int thread, std::int64_t first_line, int lines,
+                                               std::uint32_t part, Partial<Sum>* slots) const {
+    using Loaded = Packet<Stored, packet_terms>;
+    // The packets in flight take 16 registers at most.
+    constexpr int batch = sizeof(Stored) == 4 ? 4 : 8;
+    const Seat seat = seat_of(thread * packet_terms, shape_.lane_bits);
+    const std::int64_t begin = part * shape_.part_length;
+    const auto length = static_cast<int>(
+        seat.line < lines ? Kokkos::min(shape_.part_length, lineup_.terms.size() - begin) : 0);
+    const int lanes = 1 << shape_.lane_bits;
+    const TermStepper<Term, Stored> stepper{reader_, lineup_, lanes};
+    const std::byte* next = stepper.start(first_line + seat.line, begin + seat.lane);
+
+    Kokkos::Array<Partial<Sum>, packet_terms> sums;
+    KUFUNC_DO_NOT_UNROLL
+    for (int first = seat.lane; first < length; first += batch * lanes) {
+      Kokkos::Array<Loaded, batch> loaded;
+      KUFUNC_UNROLL
+      for (int i = 0; i < batch; ++i, stepper.advance(next)) {
+        if (first + i * lanes < length) loaded[i] = *reinterpret_cast<const Loaded*>(next);
+      }
+      KUFUNC_UNROLL
+      for (int i = 0; i < batch * packet_terms; ++i) {
+        const int term = first + i / packet_terms * lanes;
+        const int w = i % packet_terms;
+        if (term >= length) continue;
+        sums[w].is_set = term != seat.lane;
+        sums[w].add_term(fold_, stepper.term(loaded[i / packet_terms].get(w)),
+                         place_of<true>(begin + term + (shape_.lines_first ? 0 : w)));
+      }
+    }
+    KUFUNC_UNROLL
+    for (int w = 0; w < packet_terms; ++w)
+      slots[thread * packet_terms + w] = {sums[w].slot, seat.lane < length};
   }
 
   /// Returns false if the terms have to be added one by one.
@@ -222,7 +269,7 @@ class ReduceKernel {
   /// Four lanes at a time, into lane 0. With one lane, each thread goes on with its own slots.
   template <class Team>
   KOKKOS_FORCEINLINE_FUNCTION void combine_lanes(const Team& team, Partial<Sum>* slots) const {
-    if (shape_.lane_bits == 0) return;
+    if (shape_.lane_bits == 0 && !in_packets_) return;
     team.team_barrier();
     for (int bits = shape_.lane_bits; bits > 0;) {
       const int group = bits > 1 ? 4 : 2;
@@ -264,6 +311,7 @@ class ReduceKernel {
   Divider tiles_;
   Partial<Sum>* partials_;
   bool is_plain_;
+  bool in_packets_;
 };
 
 /// For a later pass over partial sums: the first one's kernels serve, unless they compute.
@@ -278,9 +326,9 @@ void reduce_on_device(const Space& exec, const F& fold, const Reduction& reducti
     return reduce_on_device<Next>(exec, fold, reduction);
   if constexpr (!is_computed<Stored> &&
                 (std::floating_point<typename F::Sum> || Integer<typename F::Sum>)) {
-    using Pairs = PairsKernel<F, Stored>;
-    if (!reduction.is_of_parts && Pairs::takes(reduction))
-      return Pairs::launch(exec, fold, reduction);
+    using ShortLines = ShortLinesKernel<F, Stored>;
+    if (!reduction.is_of_parts && ShortLines::takes(reduction))
+      return ShortLines::launch(exec, fold, reduction);
   }
   const ReduceShape shape = shape_reduction(reduction, partial_size);
   const Workspace partials(

@@ -7,12 +7,14 @@
 
 namespace kufunc::detail {
 
-/// Lines of one or two terms, where setting up a team's slots would cost more than the work. A
+/// Lines of up to four terms, where setting up a team's slots would cost more than the work. A
 /// thread takes several lines, a block of threads apart.
 template <Fold F, class Stored>
-struct PairsKernel {
+struct ShortLinesKernel {
   /// Enough loads in flight to hide the memory's latency.
   static constexpr int lines_per_thread = 8;
+  /// With more, the terms of all its lines would outgrow a thread's registers.
+  static constexpr int most_terms = 4;
 
   F fold;
   Partial<typename F::Sum> seed;
@@ -22,11 +24,11 @@ struct PairsKernel {
   std::int64_t line_step;
   std::int64_t term_step;
   std::int64_t result_step;
-  bool has_two;
+  int terms;
 
   static bool takes(const Reduction& reduction) {
     const std::int64_t terms = reduction.terms.size();
-    return (terms == 1 || terms == 2) && reduction.is_plain<Stored>() &&
+    return terms > 0 && terms <= most_terms && reduction.is_plain<Stored>() &&
            reduction.lines.is_one_axis() && reduction.seeds.data == nullptr &&
            !reduction.leaves_partials && reduction.results.holds<typename F::Result>();
   }
@@ -36,13 +38,14 @@ struct PairsKernel {
     const Tracks& lines = reduction.lines;
     const std::int64_t threads =
         divide_up<std::int64_t>(lines.size(), lines_per_thread * team_threads) * team_threads;
-    launch_kernel(kernel_label(reduction.name, "pairs"),
-                  Kokkos::RangePolicy<Space, Kokkos::IndexType<std::int64_t>,
-                                      Kokkos::LaunchBounds<team_threads>>(exec, 0, threads),
-                  PairsKernel{fold, Seeds<F>(fold, reduction).of(fold, reduction, 0),
-                              reduction.values.data, reduction.results.data, lines.size(),
-                              lines.stride(track::values), reduction.terms.stride(track::values),
-                              lines.stride(track::results), reduction.terms.size() == 2});
+    launch_kernel(
+        kernel_label(reduction.name, "short lines"),
+        Kokkos::RangePolicy<Space, Kokkos::IndexType<std::int64_t>,
+                            Kokkos::LaunchBounds<team_threads>>(exec, 0, threads),
+        ShortLinesKernel{fold, Seeds<F>(fold, reduction).of(fold, reduction, 0),
+                         reduction.values.data, reduction.results.data, lines.size(),
+                         lines.stride(track::values), reduction.terms.stride(track::values),
+                         lines.stride(track::results), static_cast<int>(reduction.terms.size())});
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void operator()(std::int64_t thread) const {
@@ -50,22 +53,26 @@ struct PairsKernel {
         (thread >> team_bits) * (lines_per_thread * team_threads) + (thread & (team_threads - 1));
     const auto left =
         static_cast<int>(Kokkos::min<std::int64_t>(lines - first, lines_per_thread * team_threads));
-    Kokkos::Array<Stored, lines_per_thread> firsts{};
-    Kokkos::Array<Stored, lines_per_thread> seconds{};
+    Kokkos::Array<Kokkos::Array<Stored, most_terms>, lines_per_thread> loaded{};
     std::int64_t offset = first * line_step;
     KUFUNC_UNROLL
     for (int i = 0; i < lines_per_thread; ++i, offset += team_threads * line_step) {
-      if (i * team_threads < left) firsts[i] = *reinterpret_cast<const Stored*>(values + offset);
-      if (i * team_threads < left && has_two)
-        seconds[i] = *reinterpret_cast<const Stored*>(values + (offset + term_step));
+      KUFUNC_UNROLL
+      for (int term = 0; term < most_terms; ++term) {
+        if (i * team_threads < left && term < terms)
+          loaded[i][term] = *reinterpret_cast<const Stored*>(values + (offset + term * term_step));
+      }
     }
     offset = first * result_step;
     KUFUNC_UNROLL
     for (int i = 0; i < lines_per_thread; ++i, offset += team_threads * result_step) {
       if (i * team_threads >= left) continue;
       auto sum = seed;
-      sum.add(fold, fold.lift(convert<typename F::Term>(firsts[i]), 0));
-      if (has_two) sum.add(fold, fold.lift(convert<typename F::Term>(seconds[i]), 1));
+      KUFUNC_UNROLL
+      for (int term = 0; term < most_terms; ++term) {
+        if (term < terms)
+          sum.add(fold, fold.lift(convert<typename F::Term>(loaded[i][term]), term));
+      }
       *reinterpret_cast<F::Result*>(results + offset) = fold.finish(sum.value());
     }
   }
