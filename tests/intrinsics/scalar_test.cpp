@@ -34,7 +34,7 @@ auto computed_on(const std::vector<In>& inputs) {
 struct BitFacts {
   int set = 0;
   int leading = 0;
-  int first = 0;
+  std::int64_t first = 0;  // so that no unwritten padding is copied back
   std::uint64_t reversed = 0;
   bool operator==(const BitFacts&) const = default;
 };

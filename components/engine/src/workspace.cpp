@@ -34,6 +34,18 @@ Queue queue_of([[maybe_unused]] Executor exec) {
   return {};
 }
 
+/// Partial sums are copied with their padding, which compute-sanitizer's initcheck would report in
+/// a user's program. Ones, unlike zeros, spoil the result of a kernel that does use unwritten bytes.
+void fill_with_ones([[maybe_unused]] Executor exec, [[maybe_unused]] const Block& block) {
+#ifdef KOKKOS_ENABLE_CUDA
+  if (const auto* const cuda = std::get_if<const Kokkos::Cuda*>(&exec)) {
+    // Not Kokkos's fill, which a profiler would count among the call's kernels.
+    cudaMemsetAsync(block.buffer.get(), 0xFF, static_cast<std::size_t>(block.bytes),
+                    (*cuda)->cuda_stream());
+  }
+#endif
+}
+
 /// The blocks that no call is using, the most recent first. Freeing one waits for the device, so
 /// they are handed to the caller, to be freed outside the lock.
 class IdleBlocks {
@@ -86,6 +98,8 @@ Workspace::Workspace(Executor exec, std::int64_t bytes) {
     bytes = std::max(smallest_block, as_signed(std::bit_ceil(static_cast<std::uint64_t>(bytes))));
   }
   block_ = {queue, bytes, allocate_buffer(exec, "kufunc::workspace", bytes)};
+  // A larger block serves one call only, which would pay for the fill every time.
+  if (bytes <= largest_kept_block) fill_with_ones(exec, block_);
 }
 
 Workspace::~Workspace() {
