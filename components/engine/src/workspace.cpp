@@ -35,7 +35,7 @@ Queue queue_of([[maybe_unused]] Executor exec) {
 }
 
 /// Partial sums are copied with their padding, which compute-sanitizer's initcheck would report in
-/// a user's program. Ones, unlike zeros, spoil the result of a kernel that does use unwritten bytes.
+/// a user's program. Ones, unlike zeros, spoil a result that does depend on unwritten bytes.
 void fill_with_ones([[maybe_unused]] Executor exec, [[maybe_unused]] const Block& block) {
 #ifdef KOKKOS_ENABLE_CUDA
   if (const auto* const cuda = std::get_if<const Kokkos::Cuda*>(&exec)) {
