@@ -237,9 +237,11 @@ class TileKernel<B, IndexedTuple<std::index_sequence<I...>, In...>,
           group_at(tile, input_count + O, first_row_entry() + y)...};
       Kokkos::Array<Slot<typename B::Inputs>, group> loaded;
       KUFUNC_UNROLL
-      for (int k = 0; k < group; ++k)
+      for (int k = 0; k < group; ++k) {
+        if (y + k >= tile.height) continue;  // such a row may not have been fetched
         loaded[k] = typename B::Inputs{
             {in_scratch<I, In>(tile, x * x_pitches_[I] + (y + k) * y_pitches_[I])}...};
+      }
       KUFUNC_UNROLL
       for (int k = 0; k < group; ++k) {
         if (y + k >= tile.height || !is_selected(body_, loaded[k].value)) continue;
