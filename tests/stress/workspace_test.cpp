@@ -1,4 +1,4 @@
-// What keeps compute-sanitizer's initcheck quiet about padding, without hiding a real fault.
+// The fill that keeps compute-sanitizer's initcheck quiet about padding.
 #include <kufunc/engine/detail/workspace.hpp>
 
 #include <catch2/catch_test_macros.hpp>
