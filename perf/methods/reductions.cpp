@@ -69,6 +69,33 @@ void sum_all(benchmark::State& state) {
            .agree = agrees});
 }
 
+template <class T>
+struct PlainIntegerLines {
+  Matrix<T> x;
+  Vector<std::int64_t> sums;
+  int axis;
+
+  KOKKOS_FUNCTION void operator()(std::size_t line) const {
+    std::int64_t sum = 0;
+    for (std::size_t k = 0; k < x.extent(axis); ++k) sum += axis == 0 ? x(k, line) : x(line, k);
+    sums(line) = sum;
+  }
+};
+
+/// Their sums have 64 bits.
+template <class T>
+bool add_integers(const std::string& name, int along_axis) {
+  return add_case(name + ", axis " + std::to_string(along_axis), [=](benchmark::State& state) {
+    const auto x = random_array<Matrix<T>>(side, side * sizeof(float) / sizeof(T));
+    const Vector<std::int64_t> sums("sums", x.extent(1 - along_axis));
+    const PlainIntegerLines<T> plain{x, Vector<std::int64_t>("expected", sums.size()), along_axis};
+    compare(state, {.bytes = bytes_of(x, sums),
+                    .kufunc = [&] { sum(x, axis(along_axis), out(sums)); },
+                    .plain = [&] { Kokkos::parallel_for("plain", sums.size(), plain); },
+                    .agree = [&] { return agree(sums, plain.sums); }});
+  });
+}
+
 template <class Layout, bool Scans>
 void along(benchmark::State& state, std::size_t rows, std::size_t columns, int along_axis) {
   using View = Matrix<float, Layout>;
@@ -122,7 +149,9 @@ constexpr std::size_t tall = side * side / 4;
 [[maybe_unused]] const bool reduction_cases =
     add_case("sum, all", sum_all) && add_along("sum, axis 0", side, side, 0) &&
     add_along("sum, axis 1", side, side, 1) && add_along("sum (n, 4), axis 0", tall, 4, 0) &&
-    add_along("sum (n, 4), axis 1", tall, 4, 1) &&
+    add_along("sum (n, 4), axis 1", tall, 4, 1) && add_integers<std::int8_t>("sum int8", 0) &&
+    add_integers<std::int8_t>("sum int8", 1) && add_integers<std::int32_t>("sum int32", 0) &&
+    add_integers<std::int32_t>("sum int32", 1) &&
     add_along<Kokkos::LayoutRight, true>("cumsum, axis 0", side, side, 0) &&
     add_along<Kokkos::LayoutRight, true>("cumsum, axis 1", side, side, 1) &&
     add_along<Kokkos::LayoutRight, true>("cumsum (n, 4), axis 1", tall, 4, 1) &&

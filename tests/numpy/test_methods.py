@@ -96,6 +96,16 @@ class Methods(unittest.TestCase):
             ufunc.at(expected, indices, x)
             self.check(expected, name, "at", "none", np.zeros_like(expected), indices, x)
 
+    def test_sums_of_extreme_narrow_integers(self):
+        shapes = [(140_001, 1), (40_003, 3), (3000, 2), (3000, 4), (131, 2100)]
+        for dtype, shape in itertools.product(map(np.dtype, "?bBhHiI"), shapes):
+            ends = (0, 1) if dtype.kind == "b" else (np.iinfo(dtype).min, np.iinfo(dtype).max)
+            for often in 0.01, 0.99:
+                x = np.where(RANDOM.random(shape) < often, *ends).astype(dtype)
+                self.check(np.asarray(x.sum()), "add", "reduce", "all", x)
+                for axis in 0, 1:
+                    self.check(x.sum(axis), "add", "reduce", axis, x)
+
     def test_a_loop_must_give_the_type_that_it_takes(self):
         self.check(TypeError, "less", "reduce", 0, np.arange(3))
         self.check(TypeError, "subtract", "accumulate", 0, np.ones(3, bool))

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "narrow_sum.hpp"
+
 namespace kufunc::detail {
 
 namespace {
@@ -34,6 +36,7 @@ bool steps_by(const Reduction& reduction, const Tracks& walk, std::int64_t eleme
 bool reads_directly(const Reduction& reduction, const HostLoops& loops, bool by_rows) {
   const bool has_no_gaps = steps_by(reduction, by_rows ? reduction.lines : reduction.terms, 1);
   if (reduction.fused.body != nullptr) return loops.add_computed != nullptr && has_no_gaps;
+  if (is_narrow_sum(reduction, loops)) return has_no_gaps;
   return (!is_builtin(loops.term_dtype) || reduction.values.dtype == loops.term_dtype) &&
          (has_no_gaps || !is_vectorised(reduction, loops));
 }
@@ -75,6 +78,7 @@ HostTiling::HostTiling(const Reduction& reduction, const HostLoops& loops) {
   const bool may_share = reduction.segments == 0 || lines.stride(track::places) == 0;
   by_rows = may_share && reduction.lines_interleave();
   is_direct = reads_directly(reduction, loops, by_rows);
+  is_narrow = is_direct && is_narrow_sum(reduction, loops);
 
   // A row of sums, and a block that passes through a buffer, stay in the first-level cache.
   constexpr std::int64_t cached_bytes = 16 << 10;
@@ -86,8 +90,9 @@ HostTiling::HostTiling(const Reduction& reduction, const HostLoops& loops) {
     // A vectorised line has 16 sums side by side.
     const std::int64_t longest =
         longest_chain * (is_vectorised(reduction, loops) && !reduction.scans ? 16 : 1);
-    depth = std::min({reduction.segments == 0 ? reduction.terms.run() : longest, longest,
-                      std::max<std::int64_t>(cached_bytes / loops.term_size, 1)});
+    depth = is_narrow ? most_narrow_terms
+                      : std::clamp<std::int64_t>(cached_bytes / loops.term_size, 1, longest);
+    if (reduction.segments == 0) depth = std::min(depth, reduction.terms.run());
     width =
         may_share && depth == reduction.terms.run()
             ? std::clamp<std::int64_t>(row / depth, 1, std::min<std::int64_t>(lines.run(), 1024))

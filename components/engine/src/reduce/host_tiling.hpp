@@ -15,6 +15,7 @@ struct HostTiling {
 
   bool by_rows;    ///< a block's lines, and not its terms, are neighbours in memory
   bool is_direct;  ///< the loops can read the values where they are
+  bool is_narrow;  ///< and `add_narrow` adds them
   std::int64_t width;
   std::int64_t depth;
   /// Up to so many rows of a narrow array without gaps are added as one wide row.

@@ -9,6 +9,7 @@
 #include "cascade.hpp"
 #include "convert_block.hpp"
 #include "host_tiling.hpp"
+#include "narrow_sum.hpp"
 
 namespace kufunc::detail {
 
@@ -191,6 +192,7 @@ class TileFolder {
 
   void add_unmasked(std::int64_t term, const TermBlock& block, std::int64_t rows_as_one,
                     std::byte* sums, bool starts) const {
+    if (tiling_.is_narrow) return add_narrow(block, reduction_.values.dtype, sums);
     if (reduction_.fused.body == nullptr || !tiling_.is_direct)
       return loops_.add(fold_, block, nullptr, sums, starts);
     loops_.add_computed(fold_, reduction_.fused.body,

@@ -19,6 +19,7 @@ struct HostLoops {
   std::int64_t result_size;
   bool is_reorderable;
   bool needs_places;
+  bool adds_64_bit_integers;
 
   /// Adds a block to the sums, or starts them from it. `mask` lies like the block, or is null.
   void (*add)(const void* fold, const TermBlock& block, const TermBlock* mask, std::byte* sums,
@@ -170,6 +171,10 @@ template <class B>
 concept AddsDirectly = !MaskedBody<B> && !HasOwnLoop<B> && B::Inputs::size > 0 &&
                        B::Inputs::size <= most_inputs_added_directly;
 
+template <class F>
+concept Adds64BitIntegers =
+    F::is_addition && Integer<typename F::Sum> && sizeof(typename F::Sum) == 8;
+
 /// `Scans` says whether the reduction is a scan.
 template <bool Scans, class Stored, Fold F>
 HostLoops host_loops(bool may_skip_terms) {
@@ -181,7 +186,8 @@ HostLoops host_loops(bool may_skip_terms) {
                   sizeof(Partial<typename F::Sum>),
                   sizeof(typename F::Result),
                   F::is_reorderable,
-                  NeedsPlaces<F>};
+                  NeedsPlaces<F>,
+                  Adds64BitIntegers<F>};
   if constexpr (Scans) loops.scan = &Loops::scan;
   if constexpr (F::is_reorderable) {
     loops.add = &Loops::add;
