@@ -1,9 +1,13 @@
 #include <kufunc/engine/detail/bounds.hpp>
+#include <kufunc/engine/detail/host/prefetch.hpp>
 #include <kufunc/engine/detail/walk.hpp>
 #include <kufunc/intrinsics/detail/label.hpp>
 #include <kufunc/views/detail/convert.hpp>
 
 #include <Kokkos_Core.hpp>
+
+#include <algorithm>
+#include <span>
 
 namespace kufunc::detail {
 namespace {
@@ -52,6 +56,23 @@ struct DeviceBoundsKernel {
   }
 };
 
+/// For the usual indices: no gaps, no mask and nothing to convert.
+template <class T>
+void include_plain(const T* values, std::int64_t count, MinMax::value_type& bounds) {
+  constexpr std::int64_t stretch = 64;  // a few cache lines to read ahead at a time
+  T least = values[0];
+  T most = values[0];
+  for (std::int64_t first = 0; first < count; first += stretch) {
+    read_ahead(values + first, stretch);
+    for (const T value : std::span(values + first, values + std::min(first + stretch, count))) {
+      least = std::min(least, value);
+      most = std::max(most, value);
+    }
+  }
+  bounds.min_val = std::min<std::int64_t>(bounds.min_val, least);
+  bounds.max_val = std::max<std::int64_t>(bounds.max_val, most);
+}
+
 /// An index takes a piece of the walk's first axis, long enough to repay finding its start.
 template <class T>
 struct HostBoundsKernel {
@@ -61,13 +82,17 @@ struct HostBoundsKernel {
   std::int64_t pieces_per_run = divide_up(integers.walk.run(), std::int64_t{piece});
   std::int64_t range = pieces_per_run * (integers.walk.size() / integers.walk.run());
 
-  KOKKOS_FUNCTION void operator()(std::int64_t index, MinMax::value_type& bounds) const {
+  void operator()(std::int64_t index, MinMax::value_type& bounds) const {
     const Walk<2>& walk = integers.walk;
     const std::int64_t along = index % pieces_per_run * piece;
     const std::int64_t first = index / pieces_per_run * walk.run() + along;
     const std::int64_t count = Kokkos::min(walk.run() - along, std::int64_t{piece});
     const std::int64_t value = walk.offset(0, first);
     const std::int64_t flag = walk.offset(1, first);
+    if constexpr (std::signed_integral<T>) {
+      if (integers.mask == nullptr && integers.spare_bits == 0 && walk.stride(0) == sizeof(T))
+        return include_plain(reinterpret_cast<const T*>(integers.values + value), count, bounds);
+    }
     MinMax::value_type own = bounds;  // which no load can alias
     for (std::int64_t i = 0; i < count; ++i) {
       if (integers.mask == nullptr || integers.mask[flag + i * walk.stride(1)] != std::byte{0})

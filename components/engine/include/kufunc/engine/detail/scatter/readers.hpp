@@ -1,5 +1,6 @@
 #pragma once
 
+#include <kufunc/engine/detail/host/prefetch.hpp>
 #include <kufunc/engine/detail/scatter/scatter.hpp>
 
 // How a kernel reads a scatter's updates: from arrays, or through a Body.
@@ -73,17 +74,24 @@ class UpdateReader {
   }
 
  private:
+  /// Apart, and with copies of everything, so that the loop stays in registers.
   template <class Index, class Visit>
-  void for_each_simple(std::int64_t first, std::int64_t end, const Visit& visit) const {
+  [[gnu::noinline]] void for_each_simple(std::int64_t first, std::int64_t end, Visit visit) const {
+    constexpr std::int64_t stretch = 64;  // a few cache lines to read ahead at a time
     const IndexArray array = updates_.indices[0];
-    const std::byte* const values = updates_.values.data;
     const std::int64_t value_step = updates_.walk.stride(feed::values);
     const std::int64_t index_step = updates_.walk.stride(feed::first_index);
     const std::int64_t origin = updates_.first_cell;
-    for (std::int64_t i = first; i < end; ++i) {
-      const auto index = load_element<Index>(array.indices.data + i * index_step);
-      visit(origin + (index < 0 ? index + array.extent : index) * array.stride,
-            convert<Term>(load_element<Stored>(values + i * value_step)));
+    for (; first < end; first += stretch) {
+      const std::byte* const indices = array.indices.data + first * index_step;
+      const std::byte* const values = updates_.values.data + first * value_step;
+      read_ahead(indices, stretch * sizeof(Index));
+      read_ahead(values, stretch * sizeof(Stored));
+      for (std::int64_t i = 0, count = std::min(end - first, stretch); i < count; ++i) {
+        const auto index = load_element<Index>(indices + i * index_step);
+        visit(origin + (index < 0 ? index + array.extent : index) * array.stride,
+              convert<Term>(load_element<Stored>(values + i * value_step)));
+      }
     }
   }
 

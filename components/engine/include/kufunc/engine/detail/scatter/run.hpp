@@ -41,9 +41,9 @@ void scatter_on_host(const F& fold, const Scatter& scatter) {
   const auto share = [&](std::int64_t first, std::int64_t last, std::byte* scratch) {
     const UpdateReader<typename F::Term, Stored> reader(scatter);
     const std::int64_t end = std::min(last * batch, scatter.walk.size());
-    Cache cache(fold, scatter, end - first * batch, scratch);
+    const Cache cache(fold, scatter, end - first * batch, scratch);
     reader.for_each(first * batch, end,
-                    [&](std::int64_t cell, const F::Term& value) { cache.add(cell, value); });
+                    [cache](std::int64_t cell, const F::Term& value) { cache.add(cell, value); });
     cache.flush();
   };
   share_on_host(scatter.exec, scatter.name,
