@@ -1,12 +1,33 @@
 #include <kufunc/engine/detail/reproducible/binned_fold.hpp>
 #include <kufunc/engine/detail/reproducible/buckets.hpp>
 
+#include <array>
+#include <cmath>
 #include <functional>
 #include <memory>
 #include <span>
 #include <utility>
 
 namespace kufunc::detail {
+namespace {
+
+/// Whether bins would hold both terms exactly, so that one IEEE addition gives the same bits. They
+/// reach at least 99 bits below the larger term, and the smaller has 53.
+bool adds_as_in_bins(double a, double b) {
+  const double smaller = std::min(std::abs(a), std::abs(b));
+  const double larger = std::max(std::abs(a), std::abs(b));
+  return std::isfinite(a + b) && (smaller == 0 || smaller * 0x1p46 >= larger);
+}
+
+template <Complex T>
+bool adds_as_in_bins(const T& a, const T& b) {
+  return adds_as_in_bins(a.real(), b.real()) && adds_as_in_bins(a.imag(), b.imag());
+}
+
+/// Of the updates that name a cell.
+enum class Count : std::uint8_t { none, one, several };
+
+}  // namespace
 
 Buckets::Buckets(const Scatter& scatter, std::int64_t update_size)
     : scatter_(scatter),
@@ -51,6 +72,7 @@ void Buckets::add_buckets(std::int64_t first, std::int64_t last, std::byte* scra
   const AnyData target{scatter_.cells, scatter_.cell_dtype};
   auto* const sums = reinterpret_cast<F::Sum*>(scratch);
   std::uninitialized_value_construct_n(sums, 1 << bucket_bits);
+  std::array<Count, 1 << bucket_bits> counts{};
 
   for (std::int64_t bucket = first; bucket < last; ++bucket) {
     const std::span updates(sorted + (bucket == 0 ? 0 : ends[bucket - 1]), sorted + ends[bucket]);
@@ -58,15 +80,23 @@ void Buckets::add_buckets(std::int64_t first, std::int64_t last, std::byte* scra
       return ((bucket << bucket_bits) + cell) * size_of(target.dtype);
     };
     for (const auto& [value, cell] : updates) {
-      if (sums[cell][0].state != 0) {
+      __builtin_prefetch(target.data + offset_of(cell), 1);
+      counts[cell] = counts[cell] == Count::none ? Count::one : Count::several;
+    }
+    // In a sparse scatter most cells have one update, which seldom needs bins.
+    for (const auto& [value, cell] : updates) {
+      const Term old = read<Term>(target, offset_of(cell));
+      if (counts[cell] == Count::one && adds_as_in_bins(old, value)) {
+        write<Term>(target, offset_of(cell), old + value);
+        counts[cell] = Count::none;
+      } else if (sums[cell][0].state != 0) {
         fold.absorb(sums[cell], value, 0);
       } else {
-        __builtin_prefetch(target.data + offset_of(cell), 1);
         sums[cell] = fold.lift(value, 0);
       }
     }
     for (const auto& [value, cell] : updates) {
-      if (sums[cell][0].state == 0) continue;
+      if (std::exchange(counts[cell], Count::none) == Count::none) continue;
       fold.absorb(sums[cell], read<Term>(target, offset_of(cell)), 0);
       write(target, offset_of(cell), fold.finish(std::exchange(sums[cell], {})));
     }
