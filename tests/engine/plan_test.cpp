@@ -66,7 +66,7 @@ TEST_CASE("a host follows the inputs if only the output disagrees") {
     std::array<detail::Stream, 3> reordered;
     const auto plan =
         detail::make_plan(std::array{array(0, a), array(1, b), array(2, {side, 1})}, 2, streams);
-    return detail::choose_blocking(detail::in_cheapest_order(plan, reordered), 1).buffered;
+    return detail::choose_blocking(detail::in_cheapest_order(plan, reordered), 1, false).buffered;
   };
   CHECK(buffered({1, side}, {1, side}) == 0b100);
   CHECK(buffered({1, side}, {side, 1}) == 0b001);
@@ -77,7 +77,7 @@ TEST_CASE("a host transposes a stretched input once for all its uses") {
   constexpr std::int64_t length = 100'000;
   std::byte origin{};
   const PlannedCopy copy(&origin, {length, 5, 2}, {2, 0, 1}, {1, length, 5 * length});
-  const detail::Blocking blocking = detail::choose_blocking(copy.plan, 1);
+  const detail::Blocking blocking = detail::choose_blocking(copy.plan, 1, false);
   CHECK(blocking.block[1] == 5);
   CHECK(blocking.buffer_size(0, copy.streams[0]) < 2 * blocking.block[0] + detail::cache_line);
 }
@@ -86,7 +86,7 @@ TEST_CASE("a host buffers short rows that repeat or are flipped, and not those w
   std::byte origin{};
   const auto buffered = [&](std::int64_t row, std::int64_t stride) {
     const PlannedCopy copy(&origin, {1000, row}, {stride, 1}, {row, 1});
-    return detail::choose_blocking(copy.plan, 1).is_buffered(0);
+    return detail::choose_blocking(copy.plan, 1, false).is_buffered(0);
   };
   CHECK(buffered(100, 0));
   CHECK(buffered(100, -100));

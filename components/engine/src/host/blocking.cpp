@@ -108,25 +108,28 @@ Blocking describe_blocking(const Plan& plan, const Shape& block) {
   return blocking;
 }
 
-std::int64_t buffer_bytes(const Plan& plan, const Blocking& blocking) {
-  std::int64_t bytes = 0;
-  for (std::size_t i = 0; i < plan.streams.size(); ++i) {
-    bytes += blocking.buffer_size(i, plan.streams[i]);
+/// What a blocking has to offer.
+struct Demands {
+  std::int64_t fewest_blocks;
+  bool is_masked;
+
+  bool are_met(const Plan& plan, const Blocking& blocking) const {
+    // A mask needs a flag for each element of a buffered output.
+    const bool has_flags = is_masked && (blocking.buffered >> plan.input_count) != 0;
+    std::int64_t bytes = has_flags ? element_count(blocking.block) : 0;
+    for (std::size_t i = 0; i < plan.streams.size(); ++i)
+      bytes += blocking.buffer_size(i, plan.streams[i]);
+    return bytes <= buffer_capacity && blocking.block_count >= fewest_blocks;
   }
-  // A buffered output needs a flag for each element, in case of a mask.
-  const bool buffers_output = (blocking.buffered >> plan.input_count) != 0;
-  return bytes + (buffers_output ? element_count(blocking.block) : 0);
-}
+};
 
 /// Doubles the block along an axis for as long as the buffers hold it.
-Blocking widened(const Plan& plan, const Blocking& blocking, int axis, std::int64_t blocks_wanted) {
+Blocking widened(const Plan& plan, const Blocking& blocking, int axis, Demands demands) {
   if (blocking.block[axis] == plan.extents[axis]) return blocking;
   Shape block = blocking.block;
   block[axis] = std::min(2 * block[axis], plan.extents[axis]);
   const Blocking wider = describe_blocking(plan, block);
-  const bool fits =
-      buffer_bytes(plan, wider) <= buffer_capacity && wider.block_count >= blocks_wanted;
-  return fits ? widened(plan, wider, axis, blocks_wanted) : blocking;
+  return demands.are_met(plan, wider) ? widened(plan, wider, axis, demands) : blocking;
 }
 
 bool repeats_a_transposition(const Plan& plan, const Blocking& blocking, int axis) {
@@ -138,19 +141,18 @@ bool repeats_a_transposition(const Plan& plan, const Blocking& blocking, int axi
 }
 
 /// Spends what is left of the buffers: first on transposing less often, then on longer runs.
-Blocking enlarged(const Plan& plan, Blocking blocking, std::int64_t blocks_wanted) {
+Blocking enlarged(const Plan& plan, Blocking blocking, Demands demands) {
   for (int axis = blocking.run_axes; axis < plan.rank(); ++axis) {
     if (repeats_a_transposition(plan, blocking, axis))
-      blocking = widened(plan, blocking, axis, blocks_wanted);
+      blocking = widened(plan, blocking, axis, demands);
   }
-  return blocking.strategy == Strategy::blocked ? widened(plan, blocking, 0, blocks_wanted)
-                                                : blocking;
+  return blocking.strategy == Strategy::blocked ? widened(plan, blocking, 0, demands) : blocking;
 }
 
 }  // namespace
 
-Blocking choose_blocking(const Plan& plan, int threads) {
-  const std::int64_t blocks_wanted = threads == 1 ? 1 : threads * blocks_per_thread;
+Blocking choose_blocking(const Plan& plan, int threads, bool is_masked) {
+  const Demands demands{threads == 1 ? 1 : threads * blocks_per_thread, is_masked};
   std::int64_t stretch = longest_stretch;
   while (true) {
     const Blocking blocking = describe_blocking(plan, block_for_stretch(plan, stretch));
@@ -159,10 +161,8 @@ Blocking choose_blocking(const Plan& plan, int threads) {
       continue;
     }
     // The search ends with blocks of one element, which need a buffer only for addresses.
-    const bool fits = buffer_bytes(plan, blocking) <= buffer_capacity;
     if (stretch == 1) return blocking;
-    if (fits && blocking.block_count >= blocks_wanted)
-      return enlarged(plan, blocking, blocks_wanted);
+    if (demands.are_met(plan, blocking)) return enlarged(plan, blocking, demands);
     stretch = stretch * 3 / 4;  // halving would quarter a transposed block
   }
 }

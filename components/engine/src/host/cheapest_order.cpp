@@ -11,7 +11,7 @@ constexpr std::int64_t fewest_elements_to_weigh = 1 << 17;
 
 /// Bytes through buffers for each index. A transposition counts twice.
 std::int64_t buffering_cost(const Plan& plan) {
-  const Blocking blocking = choose_blocking(plan, 1);
+  const Blocking blocking = choose_blocking(plan, 1, /*is_masked=*/false);
   std::int64_t cost = 0;
   for (std::size_t i = 0; i < plan.streams.size(); ++i) {
     const Stream& stream = plan.streams[i];

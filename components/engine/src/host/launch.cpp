@@ -42,7 +42,7 @@ void run_on_this_thread(const Plan& plan, RunLoop loop) {
     std::ranges::transform(plan.streams, data.begin(), &Stream::data);
     return loop.function(loop.body, data.data(), nullptr, plan.extents[0]);
   }
-  const Blocking blocking = choose_blocking(plan, 1);
+  const Blocking blocking = choose_blocking(plan, 1, loop.masked);
   run_blocks(plan, blocking, loop, 0, blocking.block_count);
 }
 
@@ -53,12 +53,13 @@ void launch_blocks(const Space& exec, std::string_view name, const Plan& plan, R
     Uninitialized<Stream, max_operands> streams;
     // A masked output leaves a buffer one element at a time.
     const Plan walk = loop.masked ? plan : in_cheapest_order(plan, streams.items);
-    const Blocking blocking = choose_blocking(walk, threads);
+    const Blocking blocking = choose_blocking(walk, threads, loop.masked);
     const Kokkos::RangePolicy<Space, Kokkos::IndexType<int>> policy(exec, 0, threads);
     Kokkos::parallel_for(kernel_label(name, to_string(blocking.strategy)), policy,
                          HostBlocksKernel{&walk, &blocking, loop, threads});
   } else if (Kokkos::Tools::profileLibraryLoaded()) {
-    run_as_kernel(exec, kernel_label(name, to_string(choose_blocking(plan, 1).strategy)),
+    run_as_kernel(exec,
+                  kernel_label(name, to_string(choose_blocking(plan, 1, loop.masked).strategy)),
                   [&] { run_on_this_thread(plan, loop); });
   } else {
     run_on_this_thread(plan, loop);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <limits>
 
 namespace kufunc::detail {
@@ -56,6 +57,14 @@ class BlockWalker {
   using Pointers = std::array<std::byte*, max_operands>;
   using Offsets = std::array<std::int64_t, max_operands>;
 
+  /// An axis from run to run. Its moves also take the faster axes back to their starts.
+  struct Wheel {
+    std::int64_t extent;
+    std::int64_t left;
+    std::int64_t flag_move;
+    Offsets moves;
+  };
+
   void run(const Pointers& starts, const Shape& extents) {
     Pointers data;
     for (std::size_t i = 0; i < plan_.streams.size(); ++i) {
@@ -72,9 +81,7 @@ class BlockWalker {
     }
     held_extents_ = extents;
 
-    std::int64_t run_length = 1;
-    for (int axis = 0; axis < blocking_.run_axes; ++axis) run_length *= extents[axis];
-    run_all(data, selected_, extents, plan_.rank() - 1, run_length);
+    run_all(data, extents);
 
     for (std::size_t i = plan_.input_count; i < plan_.streams.size(); ++i) {
       if (blocking_.is_buffered(i))
@@ -120,20 +127,41 @@ class BlockWalker {
     return stream;
   }
 
-  void run_all(const Pointers& start, bool* selected, const Shape& extents, int axis,
-               std::int64_t run_length) {
-    if (axis < blocking_.run_axes) return run_one(start, selected, run_length);
+  std::int64_t step(std::size_t i, int axis) const {
+    return blocking_.is_buffered(i) ? buffer_strides_[axis][i] : plan_.streams[i].strides[axis];
+  }
+
+  /// Counts through the runs like an odometer, since short ones cost little more than this loop.
+  void run_all(Pointers& data, const Shape& extents) {
     const std::size_t streams = plan_.streams.size();
-    Pointers data;
-    Offsets steps;
-    for (std::size_t i = 0; i < streams; ++i)
-      steps[i] =
-          blocking_.is_buffered(i) ? buffer_strides_[axis][i] : plan_.streams[i].strides[axis];
-    for (std::int64_t at = 0; at < extents[axis]; ++at) {
-      for (std::size_t i = 0; i < streams; ++i) data[i] = start[i] + at * steps[i];
-      bool* const flags = selected == nullptr ? nullptr : selected + at * flag_strides_[axis];
-      axis == blocking_.run_axes ? run_one(data, flags, run_length)
-                                 : run_all(data, flags, extents, axis - 1, run_length);
+    std::int64_t length = 1;
+    for (int axis = 0; axis < blocking_.run_axes; ++axis) length *= extents[axis];
+
+    std::array<Wheel, max_rank> wheels;
+    Wheel* end = wheels.data();
+    Offsets back;
+    std::fill_n(back.begin(), streams, 0);
+    std::int64_t flags_back = 0;
+    for (int axis = blocking_.run_axes; axis < plan_.rank(); ++axis) {
+      if (extents[axis] == 1) continue;
+      Wheel& wheel = *end++;
+      wheel.left = wheel.extent = extents[axis];
+      for (std::size_t i = 0; i < streams; ++i) {
+        wheel.moves[i] = step(i, axis) - back[i];
+        back[i] += step(i, axis) * (extents[axis] - 1);
+      }
+      const std::int64_t flag_step = selected_ == nullptr ? 0 : flag_strides_[axis];
+      wheel.flag_move = flag_step - flags_back;
+      flags_back += flag_step * (extents[axis] - 1);
+    }
+
+    for (bool* flags = selected_;;) {
+      run_one(data, flags, length);
+      Wheel* wheel = wheels.data();
+      for (; wheel != end && --wheel->left == 0; ++wheel) wheel->left = wheel->extent;
+      if (wheel == end) return;
+      for (std::size_t i = 0; i < streams; ++i) data[i] += wheel->moves[i];
+      flags += wheel->flag_move;
     }
   }
 
@@ -165,18 +193,28 @@ class BlockWalker {
 
   /// First prefetches the same piece of the next block.
   void run_piece(const Pointers& data, bool* selected, std::int64_t length) const {
-    for (std::size_t i = 0; prefetches_ && i < plan_.streams.size(); ++i) {
-      if (blocking_.is_buffered(i) || blocking_.is_repeated(i)) continue;
+    for (std::uint64_t rest = prefetched_; rest != 0; rest &= rest - 1) {
+      const auto i = static_cast<std::size_t>(std::countr_zero(rest));
       prefetch_stretch(data[i], ahead_[i], length * plan_.streams[i].element_size);
     }
     loop_.function(loop_.body, data.data(), selected, length);
+  }
+
+  /// The processor cannot learn an array that copies to buffers interrupt, or whose runs go forward
+  /// but follow each other backward. Those copies prefetch their own arrays.
+  std::uint64_t streams_to_prefetch() const {
+    const bool needs_help =
+        blocking_.buffered != 0 ||
+        (blocking_.block_count > 1 && std::ranges::any_of(plan_.streams, runs_backward));
+    const std::uint64_t all = ~std::uint64_t{0} >> (64 - plan_.streams.size());
+    return needs_help ? all & ~(blocking_.buffered | blocking_.repeated) : 0;
   }
 
   /// How much of a run the loop takes at a time.
   std::int64_t longest_piece() const {
     const std::int64_t most =
         blocking_.repeated != 0 ? repeat_length : std::numeric_limits<std::int64_t>::max();
-    if (!prefetches_) return most;
+    if (prefetched_ == 0) return most;
     const std::int64_t widest =
         std::ranges::max_element(plan_.streams, {}, &Stream::element_size)->element_size;
     return std::min(most, std::max(prefetched_bytes / widest, shortest_piece));
@@ -185,10 +223,7 @@ class BlockWalker {
   const Plan& plan_;
   const Blocking& blocking_;
   RunLoop loop_;
-  /// The processor cannot learn an array that copies to buffers interrupt, or whose runs go forward
-  /// but follow each other backward.
-  bool prefetches_ = blocking_.buffered != 0 || (blocking_.block_count > 1 &&
-                                                 std::ranges::any_of(plan_.streams, runs_backward));
+  std::uint64_t prefetched_ = streams_to_prefetch();
   std::int64_t piece_length_ = longest_piece();
   std::array<Offsets, max_rank> buffer_strides_;  ///< by axis, then stream
   Strides flag_strides_;

@@ -8,6 +8,7 @@
 #include <span>
 
 #include "route.hpp"
+#include "stretch.hpp"
 
 // Copies between an array and a buffer whose fastest axes differ, in tiles that turn in registers.
 namespace kufunc::detail {
@@ -38,68 +39,22 @@ template <std::int64_t Size, std::int64_t Rows, std::int64_t Columns>
     std::memcpy(to + to_rows[column], words.data() + column * Rows, Rows * Size);
 }
 
-/// Elements that are neighbours on one side, along however many axes, and where each of them lies
-/// on the other side. Thus short axes and flips make no difference to a tile.
-class Stretch {
- public:
-  using Side = std::int64_t Route::Axis::*;
-
-  /// A longer stretch is taken in parts.
-  static constexpr std::int64_t longest_part = 256;
-  using Offsets = std::array<std::int64_t, longest_part>;
-
-  Stretch(Side unbroken, Side other, std::int64_t size)
-      : unbroken_(unbroken), other_(other), size_(size) {}
-
-  std::int64_t length() const { return length_; }
-
-  /// Takes the axis that continues the stretch, if the route has one.
-  bool extend(Route& route) {
-    const Route::Axis* const next = route.find(unbroken_, length_ * size_);
-    if (next == nullptr || length_ >= longest_part / 4) return false;
-    const Route::Axis axis = route.take(next, unbroken_);
-    Offsets listed;
-    fill(listed, 0, length_);
-    std::copy_n(listed.begin(), length_, inner_.begin());
-    period_ = length_;
-    stride_ = axis.*other_;
-    length_ *= axis.extent;
-    return true;
-  }
-
-  /// The offsets on the other side, from element `first` on.
-  void fill(Offsets& offsets, std::int64_t first, std::int64_t count) const {
-    std::int64_t* const to = offsets.data();
-    const std::int64_t* const inner = inner_.data();
-    const auto [period, stride] = std::pair{period_, stride_};
-    if (period == 1) {
-      for (std::int64_t i = 0; i < count; ++i) to[i] = (first + i) * stride;
-      return;
-    }
-    for (std::int64_t i = 0, outer = first / period * stride, at = first % period; i < count; ++i) {
-      to[i] = outer + inner[at];
-      if (++at < period) continue;
-      at = 0;
-      outer += stride;
-    }
-  }
-
- private:
-  Side unbroken_;
-  Side other_;
-  std::int64_t size_;
-  std::int64_t length_ = 1;
-  std::int64_t period_ = 1;  ///< the elements of all axes but the last, which `inner_` lists
-  std::int64_t stride_ = 0;  ///< of the last
-  Offsets inner_;
-};
-
 /// Some lines of the array, and where their elements lie in the buffer.
 struct Sheet {
   std::span<const std::int64_t> in_array;   ///< for each line
   std::span<const std::int64_t> in_buffer;  ///< for each element of a line
   Route::Axis beyond;                       ///< continues the lines after a gap
   std::int64_t ahead;
+
+  // Lines, or their parts, that lie close together share cache lines.
+  std::int64_t lines_per_prefetch() const {
+    return per_cache_line(in_array.size() > 1 ? in_array[1] - in_array[0] : 0);
+  }
+  std::int64_t steps_per_prefetch() const { return per_cache_line(beyond.in_array); }
+
+  static std::int64_t per_cache_line(std::int64_t apart) {
+    return cache_line / std::clamp<std::int64_t>(std::abs(apart), 1, cache_line);
+  }
 };
 
 /// Moves a row of tiles, each of `Along` elements from `Across` lines. Before each cache line's
@@ -130,14 +85,9 @@ void copy_strip(Places first, const std::int64_t* in_array, std::span<const std:
 /// The sheet is a value, so that no store of bytes can be taken to change it.
 template <Direction direction, std::int64_t Size, std::int64_t Across, std::int64_t Along>
 void copy_sheet(Places first, Sheet sheet) {
-  // Lines, or their parts, that lie close together share cache lines.
-  const auto per_prefetch = [](std::int64_t apart) {
-    return std::max<std::int64_t>(cache_line / std::max(std::abs(apart), Size), 1);
-  };
   const std::int64_t lines = std::ssize(sheet.in_array);
-  const std::int64_t lines_per_prefetch =
-      per_prefetch(lines > 1 ? sheet.in_array[1] - sheet.in_array[0] : 0);
-  const std::int64_t steps_per_prefetch = per_prefetch(sheet.beyond.in_array);
+  const std::int64_t lines_per_prefetch = sheet.lines_per_prefetch();
+  const std::int64_t steps_per_prefetch = sheet.steps_per_prefetch();
 
   for (std::int64_t next = 0; next < lines; next += Across) {
     const std::int64_t line = std::min(next, lines - Across);
@@ -158,6 +108,34 @@ void copy_sheet(Places first, Sheet sheet) {
     }
     prefetch((sheet.beyond.extent - 1) * sheet.beyond.in_array +
              std::ssize(sheet.in_buffer) * Size - 1);
+  }
+}
+
+/// For lines shorter than a register, such as the colours of a pixel. A strip along them would be
+/// too short to repay its start, so array and buffer trade places and it runs across them.
+template <Direction direction, std::int64_t Size, std::int64_t Across, std::int64_t Along>
+void copy_thin_sheet(Places first, Sheet sheet) {
+  constexpr Direction opposite{direction == Direction::to_buffer};
+  const std::int64_t length = std::ssize(sheet.in_buffer);
+  const std::int64_t lines_per_prefetch = sheet.lines_per_prefetch();
+  const std::int64_t steps_per_prefetch = sheet.steps_per_prefetch();
+
+  for (std::int64_t step = 0, due = 0; step < sheet.beyond.extent; ++step) {
+    const Places place = sheet.beyond.step(first, step);
+    for (std::int64_t next = 0; next < length; next += Along) {
+      const bool is_due = step == due;
+      if (is_due) due += steps_per_prefetch;
+      const auto prefetch = [&](std::int64_t offset) {
+        const std::int64_t end = std::min((offset + cache_line) / Size, std::ssize(sheet.in_array));
+        for (std::int64_t line = offset / Size; is_due && line < end; line += lines_per_prefetch)
+          prefetch_line(place.array, sheet.in_array.data()[line] + sheet.ahead);
+      };
+      const std::int64_t at = std::min(next, length - Along);
+      std::array<std::int64_t, Along> starts;
+      std::copy_n(sheet.in_buffer.begin() + at, Along, starts.begin());
+      copy_strip<opposite, Size, Along, Across>({place.buffer, place.array + at * Size},
+                                                starts.data(), sheet.in_array, prefetch);
+    }
   }
 }
 
@@ -189,30 +167,18 @@ void copy_tiles(Route& route, std::int64_t ahead) {
     });
   } else if (across.length() >= side) {
     with_power_of_two<least, side>(along.length(), [&]<std::int64_t N>(Fixed<N>) {
-      copy = &copy_sheet<direction, Size, side, N>;
+      copy = &copy_thin_sheet<direction, Size, side, N>;
     });
   }
 
   const Route::Axis beyond = take_beyond_gap(route, along.length() * Size);
-  Stretch::Offsets in_array;
-  Stretch::Offsets in_buffer;
-  const auto for_each_part = [](const Stretch& stretch, Stretch::Offsets& offsets,
-                                const auto& visit) {
-    const std::int64_t length = stretch.length();
-    for (std::int64_t next = 0; next < length; next += Stretch::longest_part) {
-      // The last part overlaps its neighbour rather than be shorter than a tile.
-      const std::int64_t first = std::min(next, std::max<std::int64_t>(length - side, 0));
-      const std::int64_t count = std::min(Stretch::longest_part, length - first);
-      stretch.fill(offsets, first, count);
-      visit(first * Size, std::span(offsets).first(static_cast<std::size_t>(count)));
-    }
-  };
   using Part = std::span<const std::int64_t>;
-  for_each_part(across, in_array, [&](std::int64_t buffer_offset, Part lines) {
-    for_each_part(along, in_buffer, [&](std::int64_t array_offset, Part elements) {
+  across.for_each_part(side, [&](std::int64_t line, Part lines, std::int64_t array_shift) {
+    along.for_each_part(side, [&](std::int64_t element, Part elements, std::int64_t buffer_shift) {
       route.for_each([&](Places place) {
-        copy({place.array + array_offset, place.buffer + buffer_offset},
-             {lines, elements, beyond, ahead});
+        copy(
+            {place.array + array_shift + element * Size, place.buffer + buffer_shift + line * Size},
+            {lines, elements, beyond, ahead});
       });
     });
   });

@@ -49,7 +49,7 @@ void BlockEvaluator::prepare(const TermBlock& terms, const TermBlock& mask) {
   add(terms.data, term_size_, {terms.line_step, terms.term_step}, false);
   if (fused.is_masked) add(mask.data, 1, {mask.line_step, mask.term_step}, false);
   plan_ = make_plan({arrays.items, count}, fused.leaves.size(), {streams_.items, count});
-  blocking_ = choose_blocking(plan_, 1);
+  blocking_ = choose_blocking(plan_, 1, /*is_masked=*/false);
   prepared_ = terms;
 }
 

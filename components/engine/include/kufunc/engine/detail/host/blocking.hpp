@@ -53,7 +53,7 @@ inline bool is_transposed(const Stream& stream) {
   return stream.strides[0] != 0 && stream.fastest_axis() != 0;
 }
 
-Blocking choose_blocking(const Plan& plan, int threads);
+Blocking choose_blocking(const Plan& plan, int threads, bool is_masked);
 
 /// The same walk in the order and direction of an input, if that needs less buffering than the
 /// output's: where all inputs are transposed, only the output then is. The result may refer to
