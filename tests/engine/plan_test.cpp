@@ -95,6 +95,19 @@ TEST_CASE("a host buffers short rows that repeat or are flipped, and not those w
   CHECK_FALSE(buffered(1000, 0));
 }
 
+TEST_CASE("a host's buffers leave room for flags only under a mask") {
+  constexpr std::int64_t side = 4096;
+  std::byte origin{};
+  // Both arrays need a buffer: one is transposed, and the other has gaps.
+  const PlannedCopy copy(&origin, {side, side}, {1, side}, {2 * side, 2});
+  const auto block_size = [&](bool is_masked) {
+    return element_count(detail::choose_blocking(copy.plan, 1, is_masked).block);
+  };
+  CHECK(3 * block_size(true) <= detail::buffer_capacity);
+  CHECK(3 * block_size(false) > detail::buffer_capacity);
+  CHECK(2 * block_size(false) <= detail::buffer_capacity);
+}
+
 TEST_CASE("a Divider is exact below 2^31") {
   constexpr std::int64_t most = std::numeric_limits<std::int32_t>::max();
   Random random(1);

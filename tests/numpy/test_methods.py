@@ -105,6 +105,8 @@ class Methods(unittest.TestCase):
                 self.check(np.asarray(x.sum()), "add", "reduce", "all", x)
                 for axis in 0, 1:
                     self.check(x.sum(axis), "add", "reduce", axis, x)
+                starts = np.array([0, 5, len(x) - 2])
+                self.check(np.add.reduceat(x, starts), "add", "reduceat", 0, x, starts)
 
     def test_a_loop_must_give_the_type_that_it_takes(self):
         self.check(TypeError, "less", "reduce", 0, np.arange(3))

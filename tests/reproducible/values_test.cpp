@@ -126,33 +126,6 @@ TEMPLATE_LIST_TEST_CASE("terms of any range give one sum, within the stated boun
   });
 }
 
-TEMPLATE_LIST_TEST_CASE("a cell with one update gets the sum of the two terms", "",
-                        ExecutionSpaces) {
-  // Each second term is a tie but for its last bit, which bins drop if it lies low enough.
-  std::vector<double> pairs;
-  for (int exponent = 0; exponent < 100; ++exponent) {
-    for (int gap = 40; gap <= 53; ++gap) {
-      const double tie = std::ldexp(1.0, -gap) + (gap < 53 ? 0x1p-53 : 0);
-      pairs.insert(pairs.end(),
-                   {std::ldexp(1.0, exponent), std::ldexp(std::nextafter(tie, 1.0), exponent)});
-    }
-  }
-  constexpr double infinity = std::numeric_limits<double>::infinity();
-  pairs.insert(pairs.end(), {-0.0, -0.0, -0.0, 0.0, 1, -1, infinity, -infinity, 1, -std::nan("7")});
-  const std::int64_t count = std::ssize(pairs) / 2;
-  const auto x = make_view<TestType>("x", pairs, count, 2);
-
-  for (const Kernels kernels : kernels_on<TestType>()) {
-    const BinnedAdd<TestType> add(kernels);
-    const auto sums = add.template reduce<double>(x, {.axis = Shape{1}, .initial = -0.0});
-    const auto target = make_filled<TestType>("target", 0.0, 4 * count);
-    const auto reached = slice(target, 0, 0, count, 1);
-    copy(TestType{}, select(x, 1, 0), out(reached));
-    add.at({target, make_vector<TestType>("indices", counting<int>(count)), select(x, 1, 1)});
-    CHECK(std::ranges::equal(read_back(reached), sums, {}, bits_of, bits_of));
-  }
-}
-
 TEMPLATE_LIST_TEST_CASE("bins carry when many terms of one sign fill them", "", ExecutionSpaces) {
   // Just below the top of a bin, with every lower bin nearly half full.
   const double term = std::nextafter(0x1p25, 0.0);

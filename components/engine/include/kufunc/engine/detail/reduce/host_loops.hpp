@@ -173,7 +173,7 @@ concept AddsDirectly = !MaskedBody<B> && !HasOwnLoop<B> && B::Inputs::size > 0 &
 
 template <class F>
 concept Adds64BitIntegers =
-    F::is_addition && Integer<typename F::Sum> && sizeof(typename F::Sum) == 8;
+    F::is_addition && F::is_reorderable && Integer<typename F::Sum> && sizeof(typename F::Sum) == 8;
 
 /// `Scans` says whether the reduction is a scan.
 template <bool Scans, class Stored, Fold F>
