@@ -128,7 +128,7 @@ void copy_thin_sheet(Places first, Sheet sheet) {
       const auto prefetch = [&](std::int64_t offset) {
         const std::int64_t end = std::min((offset + cache_line) / Size, std::ssize(sheet.in_array));
         for (std::int64_t line = offset / Size; is_due && line < end; line += lines_per_prefetch)
-          prefetch_line(place.array, sheet.in_array.data()[line] + sheet.ahead);
+          prefetch_line(place.array, sheet.in_array[static_cast<std::size_t>(line)] + sheet.ahead);
       };
       const std::int64_t at = std::min(next, length - Along);
       std::array<std::int64_t, Along> starts;
