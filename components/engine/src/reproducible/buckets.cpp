@@ -24,8 +24,8 @@ bool adds_as_in_bins(const T& a, const T& b) {
   return adds_as_in_bins(a.real(), b.real()) && adds_as_in_bins(a.imag(), b.imag());
 }
 
-/// Of the updates that name a cell.
-enum class Count : std::uint8_t { none, one, several };
+/// How many updates name a cell.
+enum class Hits : std::uint8_t { none, one, several };
 
 }  // namespace
 
@@ -72,7 +72,7 @@ void Buckets::add_buckets(std::int64_t first, std::int64_t last, std::byte* scra
   const AnyData target{scatter_.cells, scatter_.cell_dtype};
   auto* const sums = reinterpret_cast<F::Sum*>(scratch);
   std::uninitialized_value_construct_n(sums, 1 << bucket_bits);
-  std::array<Count, 1 << bucket_bits> counts{};
+  std::array<Hits, 1 << bucket_bits> hits{};
 
   for (std::int64_t bucket = first; bucket < last; ++bucket) {
     const std::span updates(sorted + (bucket == 0 ? 0 : ends[bucket - 1]), sorted + ends[bucket]);
@@ -81,14 +81,14 @@ void Buckets::add_buckets(std::int64_t first, std::int64_t last, std::byte* scra
     };
     for (const auto& [value, cell] : updates) {
       __builtin_prefetch(target.data + offset_of(cell), 1);
-      counts[cell] = counts[cell] == Count::none ? Count::one : Count::several;
+      hits[cell] = hits[cell] == Hits::none ? Hits::one : Hits::several;
     }
     // In a sparse scatter most cells have one update, which seldom needs bins.
     for (const auto& [value, cell] : updates) {
       const Term old = read<Term>(target, offset_of(cell));
-      if (counts[cell] == Count::one && adds_as_in_bins(old, value)) {
+      if (hits[cell] == Hits::one && adds_as_in_bins(old, value)) {
         write<Term>(target, offset_of(cell), old + value);
-        counts[cell] = Count::none;
+        hits[cell] = Hits::none;
       } else if (sums[cell][0].state != 0) {
         fold.absorb(sums[cell], value, 0);
       } else {
@@ -96,7 +96,7 @@ void Buckets::add_buckets(std::int64_t first, std::int64_t last, std::byte* scra
       }
     }
     for (const auto& [value, cell] : updates) {
-      if (std::exchange(counts[cell], Count::none) == Count::none) continue;
+      if (std::exchange(hits[cell], Hits::none) == Hits::none) continue;
       fold.absorb(sums[cell], read<Term>(target, offset_of(cell)), 0);
       write(target, offset_of(cell), fold.finish(std::exchange(sums[cell], {})));
     }
