@@ -2,6 +2,7 @@
 
 #include <Kokkos_Macros.hpp>
 
+#include <cmath>
 #include <concepts>
 #include <limits>
 
@@ -17,7 +18,11 @@ inline constexpr T highest = std::numeric_limits<T>::max();
 template <std::integral To, std::floating_point From>
 KOKKOS_FORCEINLINE_FUNCTION To saturate(From x) {
   // The largest integer may round up to a power of two, which is then the first value beyond it.
-  if (x >= static_cast<From>(highest<To>)) return highest<To>;
+  constexpr auto limit = static_cast<From>(highest<To>);
+  // A host branches where a GPU selects, so there one test settles the usual case.
+  KOKKOS_IF_ON_HOST(
+      (if (std::signed_integral<To> && std::abs(x) < limit) [[likely]] return static_cast<To>(x);))
+  if (x >= limit) return highest<To>;
   if (x > static_cast<From>(lowest<To>)) return static_cast<To>(x);
   return x <= static_cast<From>(lowest<To>) ? lowest<To> : To{0};
 }

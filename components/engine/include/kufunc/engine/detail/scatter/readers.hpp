@@ -160,21 +160,25 @@ class UpdateReader<Term, ComputedBy<B>> {
     return handful;
   }
 
+  /// For a host. It works on copies, which no store to a cell can be taken to change, so that the
+  /// loop stays in registers.
   template <class Visit>
-  void for_each(std::int64_t first, std::int64_t end, const Visit& visit) const {
-    const Walk<feed::count>& walk = updates_.walk;
+  [[gnu::noinline]] void for_each(std::int64_t first, std::int64_t end, Visit visit) const {
+    const UpdateReader own = *this;
+    const FusedReader<B>& reader = own.reader_;
+    const Walk<feed::count>& walk = own.updates_.walk;
     while (first < end) {
       // The rest of a run along the first axis.
       const std::int64_t count = std::min(end - first, walk.run() - first % walk.run());
-      auto cursor = reader_.moved(reader_.origin(), walk, first);
+      auto cursor = reader.moved(reader.origin(), walk, first);
       std::int64_t cell = updates_.first_cell + walk.offset(feed::target, first);
       for (std::int64_t i = 0; i < count; ++i) {
-        const auto inputs = reader_.load(cursor);
-        if (reader_.selects(inputs)) {
-          const auto results = reader_(inputs);
-          visit(cell + offset_of(results, Indices{}), get<index_count>(results));
+        const auto inputs = reader.load(cursor);
+        if (reader.selects(inputs)) {
+          const auto results = reader(inputs);
+          visit(cell + own.offset_of(results, Indices{}), get<index_count>(results));
         }
-        cursor = reader_.moved(cursor, walk.origin(), 1);
+        cursor = reader.moved(cursor, walk.origin(), 1);
         cell += walk.stride(feed::target);
       }
       first += count;
