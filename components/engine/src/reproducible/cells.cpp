@@ -45,6 +45,8 @@ BinnedCells::BinnedCells(Executor exec, std::string_view name, const ArrayRef& t
       dtype_(dtype),
       storage_(exec, element_count(target.shape) * cell_size(dtype)),
       cells_(gapless_like(target, cell_size(dtype), storage_.data())) {
+  // A device starts its cells once it knows their states, which saves a pass over them.
+  if (!runs_on_host(exec)) return;
   constexpr std::int64_t zero = 0;
   constexpr std::int64_t word = sizeof(zero);
   copy_elements(exec, name, {as_bytes(&zero), word, {}, {}, true},

@@ -4,6 +4,40 @@
 #include <cstddef>
 
 namespace kufunc::detail {
+namespace {
+
+/// Neighbouring threads write neighbouring words. A whole cell for each takes three times as long.
+struct StartCells {
+  using Word [[gnu::may_alias]] = std::uint64_t;
+  static constexpr int cell_words = sizeof(BinnedSum) / sizeof(Word);
+  static constexpr int state_word = offsetof(BinnedSum, state) / sizeof(Word);
+  static constexpr int words_per_thread = 8;
+  using Deal = Dealing<words_per_thread>;
+
+  const std::uint32_t* states;
+  std::byte* cells;
+  std::int64_t words;
+
+  KOKKOS_FUNCTION void operator()(std::int64_t thread) const {
+    using Words = Kokkos::Array<std::uint64_t, cell_words>;
+    Kokkos::Array<std::uint32_t, words_per_thread> loaded{};
+    const std::int64_t first = Deal::first_item(thread);
+    KUFUNC_UNROLL
+    for (int k = 0; k < words_per_thread; ++k) {
+      const std::int64_t i = first + k * std::int64_t{team_threads};
+      if (i < words && i % cell_words == state_word) loaded[k] = states[i / cell_words];
+    }
+    KUFUNC_UNROLL
+    for (int k = 0; k < words_per_thread; ++k) {
+      const std::int64_t i = first + k * std::int64_t{team_threads};
+      if (i < words)
+        reinterpret_cast<Word*>(cells)[i] =
+            Kokkos::bit_cast<Words>(BinnedSum{.state = loaded[k]})[int{state_word}];
+    }
+  }
+};
+
+}  // namespace
 
 CellStates::CellStates(const Scatter& scatter, int parts)
     : scatter_(scatter),
@@ -14,11 +48,12 @@ CellStates::CellStates(const Scatter& scatter, int parts)
                 make_array_ref(storage_.data(), sizeof(empty), {count_}, {1}));
 }
 
-void CellStates::give_to_cells() const {
-  constexpr std::int64_t size = sizeof(std::uint32_t);
-  copy_elements(scatter_.exec, scatter_.name, make_array_ref(storage_.data(), size, {count_}, {1}),
-                make_array_ref(scatter_.cells + offsetof(BinnedSum, state), size, {count_},
-                               {std::int64_t{sizeof(BinnedSum)} / size}));
+void CellStates::start_cells() const {
+  const std::int64_t words = count_ * StartCells::cell_words;
+  with_instance(scatter_.exec, [&]<class Space>(const Space& instance) {
+    launch_kernel(kernel_label(scatter_.name, "start"), StartCells::Deal::policy(instance, words),
+                  StartCells{data(), scatter_.cells, words});
+  });
 }
 
 }  // namespace kufunc::detail

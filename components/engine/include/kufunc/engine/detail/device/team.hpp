@@ -8,7 +8,7 @@
 
 #include <Kokkos_Core.hpp>
 
-// What the kernels that work in team scratch share.
+// What the kernels that work in teams share.
 namespace kufunc::detail {
 
 /// A CUDA team has 48 KiB, of which Kokkos keeps some.
@@ -28,6 +28,24 @@ auto team_policy(const Space& exec, std::int64_t teams, int level, std::size_t s
   policy.set_scratch_size(level, Kokkos::PerTeam(scratch_bytes + 64));
   return policy;
 }
+
+/// Deals `PerThread` items to each thread of a kernel that needs no scratch. They lie
+/// `team_threads` apart, so that neighbouring threads take neighbouring items.
+template <int PerThread>
+struct Dealing {
+  static constexpr std::int64_t per_team = std::int64_t{PerThread} * team_threads;
+
+  template <class Space>
+  static auto policy(const Space& exec, std::int64_t items) {
+    return Kokkos::RangePolicy<Space, Kokkos::IndexType<std::int64_t>,
+                               Kokkos::LaunchBounds<team_threads>>(
+        exec, 0, divide_up(items, per_team) * team_threads);
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION static std::int64_t first_item(std::int64_t thread) {
+    return (thread >> team_bits) * per_team + (thread & (team_threads - 1));
+  }
+};
 
 template <int Level, class Team>
 KOKKOS_FORCEINLINE_FUNCTION std::byte* team_bytes(const Team& team, std::size_t count) {

@@ -1,20 +1,19 @@
 #pragma once
 
-#include <kufunc/engine/detail/device/schedule.hpp>
+#include <kufunc/engine/detail/device/team.hpp>
 #include <kufunc/engine/detail/reduce/reduction.hpp>
 #include <kufunc/intrinsics/detail/label.hpp>
-#include <kufunc/intrinsics/detail/parallel_for.hpp>
 
 namespace kufunc::detail {
 
-/// Lines of up to four terms, where setting up a team's slots would cost more than the work. A
-/// thread takes several lines, a block of threads apart.
+/// Lines of up to four terms, where setting up a team's slots would cost more than the work.
 template <Fold F, class Stored>
 struct ShortLinesKernel {
   /// Enough loads in flight to hide the memory's latency.
   static constexpr int lines_per_thread = 8;
   /// With more, the terms of all its lines would outgrow a thread's registers.
   static constexpr int most_terms = 4;
+  using Deal = Dealing<lines_per_thread>;
 
   F fold;
   Partial<typename F::Sum> seed;
@@ -36,12 +35,8 @@ struct ShortLinesKernel {
   template <class Space>
   static void launch(const Space& exec, const F& fold, const Reduction& reduction) {
     const Tracks& lines = reduction.lines;
-    const std::int64_t threads =
-        divide_up<std::int64_t>(lines.size(), lines_per_thread * team_threads) * team_threads;
     launch_kernel(
-        kernel_label(reduction.name, "short lines"),
-        Kokkos::RangePolicy<Space, Kokkos::IndexType<std::int64_t>,
-                            Kokkos::LaunchBounds<team_threads>>(exec, 0, threads),
+        kernel_label(reduction.name, "short lines"), Deal::policy(exec, lines.size()),
         ShortLinesKernel{fold, Seeds<F>(fold, reduction).of(fold, reduction, 0),
                          reduction.values.data, reduction.results.data, lines.size(),
                          lines.stride(track::values), reduction.terms.stride(track::values),
@@ -49,10 +44,8 @@ struct ShortLinesKernel {
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void operator()(std::int64_t thread) const {
-    const std::int64_t first =
-        (thread >> team_bits) * (lines_per_thread * team_threads) + (thread & (team_threads - 1));
-    const auto left =
-        static_cast<int>(Kokkos::min<std::int64_t>(lines - first, lines_per_thread * team_threads));
+    const std::int64_t first = Deal::first_item(thread);
+    const auto left = static_cast<int>(Kokkos::min(lines - first, std::int64_t{Deal::per_team}));
     Kokkos::Array<Kokkos::Array<Stored, most_terms>, lines_per_thread> loaded{};
     std::int64_t offset = first * line_step;
     KUFUNC_UNROLL

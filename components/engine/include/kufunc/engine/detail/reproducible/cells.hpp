@@ -8,7 +8,7 @@
 
 namespace kufunc::detail {
 
-/// An empty binned sum for each element of a target, which a reproducible scatter updates in the
+/// A binned sum for each element of a target, which a reproducible scatter updates in the
 /// target's stead.
 class BinnedCells {
  public:

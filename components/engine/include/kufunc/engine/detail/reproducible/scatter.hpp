@@ -107,7 +107,7 @@ template <class T, class Stored, class Space>
 void raise_and_add(const Space& exec, Scatter scatter) {
   const CellStates states(scatter, BinnedFold<T>::parts);
   RaiseKernel<T, Stored>::launch(exec, scatter, states);
-  states.give_to_cells();
+  states.start_cells();
   scatter.cell_states = states.data();
   scatter_on_device<typename BinnedFold<T>::Sum, ForBins<T, Stored>>(exec, AlignedFold<T>{},
                                                                      scatter);

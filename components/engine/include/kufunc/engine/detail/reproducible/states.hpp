@@ -1,12 +1,11 @@
 #pragma once
 
-#include <kufunc/engine/detail/device/schedule.hpp>
+#include <kufunc/engine/detail/device/team.hpp>
 #include <kufunc/engine/detail/reproducible/binned_fold.hpp>
 #include <kufunc/engine/detail/scatter/readers.hpp>
 #include <kufunc/engine/detail/workspace.hpp>
 #include <kufunc/intrinsics/detail/atomic_operations.hpp>
 #include <kufunc/intrinsics/detail/label.hpp>
-#include <kufunc/intrinsics/detail/parallel_for.hpp>
 
 // The first pass of a device's reproducible scatter, which raises each cell's bins to its largest
 // term.
@@ -20,7 +19,8 @@ class CellStates {
 
   std::uint32_t* data() const { return reinterpret_cast<std::uint32_t*>(storage_.data()); }
 
-  void give_to_cells() const;
+  /// Makes each cell a sum of no terms, in the bins that its state names.
+  void start_cells() const;
 
  private:
   const Scatter& scatter_;
@@ -32,24 +32,20 @@ class CellStates {
 template <class T, class Stored>
 struct RaiseKernel {
   static constexpr int parts = BinnedFold<T>::parts;
-  static constexpr std::int64_t team_updates = updates_at_once * team_threads;
+  using Deal = Dealing<updates_at_once>;
 
   UpdateReader<T, Stored> reader;
   std::uint32_t* states;
 
   template <class Space>
   static void launch(const Space& exec, const Scatter& scatter, const CellStates& states) {
-    const std::int64_t threads = divide_up(scatter.walk.size(), team_updates) * team_threads;
-    launch_kernel(kernel_label(scatter.name, "raise"),
-                  Kokkos::RangePolicy<Space, Kokkos::IndexType<std::int64_t>,
-                                      Kokkos::LaunchBounds<team_threads>>(exec, 0, threads),
+    launch_kernel(kernel_label(scatter.name, "raise"), Deal::policy(exec, scatter.walk.size()),
                   RaiseKernel{UpdateReader<T, Stored>(scatter), states.data()});
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void operator()(std::int64_t thread) const {
     const Handful<T> handful =
-        reader.load((thread >> team_bits) * team_updates + (thread & (team_threads - 1)),
-                    reader.updates().walk.size(), team_threads);
+        reader.load(Deal::first_item(thread), reader.updates().walk.size(), team_threads);
     for (int part = 0; part < parts; ++part) raise(handful, part);
   }
 
