@@ -18,9 +18,19 @@ struct Sides {
   std::int64_t columns;
 };
 
-/// Teams with one lane and with many, teams that are partly empty, and lines in several parts.
-constexpr std::array<Sides, 7> matrices{
-    {{1, 70'004}, {1, 1 << 20}, {20'001, 4}, {3, 2052}, {37, 36}, {515, 260}, {1030, 16}}};
+/// Teams with one lane and with many, teams that are partly empty, lines in several parts, and
+/// lines and last parts that end within a packet.
+constexpr std::array<Sides, 11> matrices{{{1, 70'004},
+                                          {1, 70'003},
+                                          {1, 1021},
+                                          {1, 5001},
+                                          {1, (1 << 20) + 2},
+                                          {1, 1 << 20},
+                                          {20'001, 4},
+                                          {3, 2052},
+                                          {37, 36},
+                                          {515, 260},
+                                          {1030, 16}}};
 
 /// Calls `reduce` with a row-major matrix of these values, which starts `skip` elements into a
 /// View.

@@ -37,17 +37,20 @@ ReduceShape shape_reduction(const Reduction& reduction, std::size_t partial_size
   // Many terms for a lane repay combining the lanes, but make the last teams finish long after the
   // others. Their number also bounds the rounding error, since a lane adds them one after another.
   const std::int64_t share = lines * terms / (8 * teams_to_fill_a_device << most_slot_bits);
+  // Bytes, which add up without rounding, need four times as many terms to move as much as floats.
+  const int byte_bits = reduction.value_size == 1 ? 2 : 0;
   // Across the rows of a vast matrix, what counts is to leave few partial sums: a team takes a long
   // strip, as wide as a warp.
   const bool takes_long_strips = lines_first && share >= 64 && slot_bits == most_slot_bits &&
                                  reduction.lines.run() >= 1 << warp_bits;
   const std::int64_t per_lane = takes_long_strips ? 256
                                                   : std::clamp<std::int64_t>(share, 4, 64)
-                                                        << (most_slot_bits - slot_bits);
+                                                        << (most_slot_bits - slot_bits + byte_bits);
   int lane_bits = floor_bits(terms / per_lane);
   if (lines_first) {
     // Wider strips read memory better, but make fewer and longer teams.
-    const int width_bits = takes_long_strips ? warp_bits : slot_bits - (per_lane >= 64 ? 1 : 3);
+    const int width_bits =
+        takes_long_strips ? warp_bits + byte_bits : slot_bits - (per_lane >= 64 ? 1 : 3);
     lane_bits =
         std::min(lane_bits, slot_bits - std::min(ceiling_bits(reduction.lines.run()), width_bits));
   } else {
@@ -73,11 +76,12 @@ bool fits_packets(const Reduction& reduction, const ReduceShape& shape, std::int
   const bool are_enough = shape.lines_first
                               ? 1 << (most_slot_bits - shape.lane_bits) >= packet_terms
                               : shape.lane_bits > warp_bits;
+  const bool starts_on_packets = shape.lines_first
+                                     ? along.size() % packet_terms == 0
+                                     : shape.parts == 1 || shape.part_length % packet_terms == 0;
   const std::int64_t bytes = packet_terms * element_size;
   return reduction.lines.is_one_axis() && along.stride(track::values) == element_size &&
-         are_enough && along.size() % packet_terms == 0 &&
-         (shape.lines_first || shape.part_length % packet_terms == 0) &&
-         across.stride(track::values) % bytes == 0 &&
+         are_enough && starts_on_packets && across.stride(track::values) % bytes == 0 &&
          std::bit_cast<std::intptr_t>(reduction.values.data) % bytes == 0;
 }
 

@@ -28,7 +28,8 @@ ReduceShape shape_reduction(const Reduction& reduction, std::size_t partial_size
 /// A thread's four sums can take four neighbouring elements.
 inline constexpr int packet_terms = 1 << (most_slot_bits - team_bits);
 
-/// Whether every four neighbouring slots of a plain reduction read one whole, aligned packet.
+/// Whether every four neighbouring slots of a plain reduction read one aligned packet, which
+/// only the end of a line may cut short.
 bool fits_packets(const Reduction& reduction, const ReduceShape& shape, std::int64_t element_size);
 
 /// A team scans some lines, a chunk at a time. Each thread has `run` consecutive terms of a chunk.

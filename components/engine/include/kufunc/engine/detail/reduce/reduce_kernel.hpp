@@ -160,30 +160,40 @@ class ReduceKernel {
     const auto length = static_cast<int>(
         seat.line < lines ? Kokkos::min(shape_.part_length, lineup_.terms.size() - begin) : 0);
     const int lanes = 1 << shape_.lane_bits;
+    const int along = shape_.lines_first ? 0 : 1;  // the terms from one slot to the next
+    const int whole = length - along * (length % packet_terms);
     const TermStepper<Term, Stored> stepper{reader_, lineup_, lanes};
     const std::byte* next = stepper.start(first_line + seat.line, begin + seat.lane);
 
     Kokkos::Array<Partial<Sum>, packet_terms> sums;
     KUFUNC_DO_NOT_UNROLL
-    for (int first = seat.lane; first < length; first += batch * lanes) {
+    for (int first = seat.lane; first < whole; first += batch * lanes) {
       Kokkos::Array<Loaded, batch> loaded;
       KUFUNC_UNROLL
       for (int i = 0; i < batch; ++i, stepper.advance(next)) {
-        if (first + i * lanes < length) loaded[i] = *reinterpret_cast<const Loaded*>(next);
+        if (first + i * lanes < whole) loaded[i] = *reinterpret_cast<const Loaded*>(next);
       }
       KUFUNC_UNROLL
       for (int i = 0; i < batch * packet_terms; ++i) {
         const int term = first + i / packet_terms * lanes;
         const int w = i % packet_terms;
-        if (term >= length) continue;
-        sums[w].is_set = term != seat.lane;
+        if (term >= whole) continue;
+        sums[w].is_set = i >= packet_terms || first != seat.lane;
         sums[w].add_term(fold_, stepper.term(loaded[i / packet_terms].get(w)),
-                         place_of<true>(begin + term + (shape_.lines_first ? 0 : w)));
+                         place_of<true>(begin + (term + along * w)));
       }
     }
     KUFUNC_UNROLL
-    for (int w = 0; w < packet_terms; ++w)
-      slots[thread * packet_terms + w] = {sums[w].slot, seat.lane < length};
+    for (int w = 0; w < packet_terms; ++w) {
+      sums[w].is_set = seat.lane < whole;
+      // A line may end in a part of a packet.
+      if (w + 1 < packet_terms && whole + w < length && (whole & (lanes - 1)) == seat.lane) {
+        const std::int64_t term = begin + whole + w;
+        const Stored last = stepper.load(stepper.start(first_line + seat.line, term), term);
+        sums[w].add_term(fold_, stepper.term(last), place_of<true>(term));
+      }
+      slots[thread * packet_terms + w] = sums[w];
+    }
   }
 
   /// Returns false if the terms have to be added one by one.
