@@ -113,9 +113,9 @@ bool writes_between_gaps(const Plan& plan) {
   const Stream& output = plan.first_output();
   std::int64_t run = output.element_size;
   for (int axis = 0; axis < plan.rank() && run < longest_run; ++axis) {
-    // Whole sectors, of 32 bytes, are written without reading.
+    // Whole sectors are written without reading.
     const auto edges = reinterpret_cast<std::intptr_t>(output.data) | run | output.strides[axis];
-    if (output.strides[axis] != run) return edges % 32 != 0;
+    if (output.strides[axis] != run) return edges % sector_bytes != 0;
     run *= plan.extents[axis];
   }
   return false;

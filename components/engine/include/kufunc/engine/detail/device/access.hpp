@@ -43,18 +43,29 @@ struct Place {
   }
 };
 
-/// Where one element lies in an array: `steps` strides from an offset. The parts stay apart, so
-/// that a thread's elements share one 64-bit address.
+/// Where one element lies in an array: `steps` strides from its start.
 struct Spot {
-  Offset offset;
-  Offset stride = 0;
+  Offset stride;
   int steps = 1;
 
   template <class Byte>
   KOKKOS_FORCEINLINE_FUNCTION Byte* in(Byte* data) const {
-    return advance(data, offset) + std::int64_t{steps} * static_cast<std::int32_t>(stride);
+    return data + std::int64_t{steps} * static_cast<std::int32_t>(stride);
   }
 };
+
+/// A thread's own start in an array. If nvcc could see the sum, it would add its terms anew for
+/// each element, in three instructions where one will do.
+template <class Byte>
+KOKKOS_FORCEINLINE_FUNCTION Byte* new_start(Byte* data, Offset offset) {
+#ifdef __CUDA_ARCH__
+  auto start = __cvta_generic_to_global(advance(data, offset));
+  asm volatile("" : "+l"(start));
+  return static_cast<Byte*>(__cvta_global_to_generic(start));
+#else
+  return advance(data, offset);
+#endif
+}
 
 template <class T, int Width>
 KOKKOS_FORCEINLINE_FUNCTION Packet<T, Width> repeated(T value) {
@@ -68,6 +79,8 @@ template <class T>
 class ArraySource {
  public:
   explicit ArraySource(const Stream& stream) : data_(stream.data) {}
+
+  KOKKOS_FORCEINLINE_FUNCTION void skip(Offset offset) { data_ = new_start(data_, offset); }
 
   KOKKOS_FORCEINLINE_FUNCTION const T& at(Spot spot) const {
     return *reinterpret_cast<const T*>(spot.in(data_));
@@ -124,6 +137,8 @@ class ArraySource<Address> {
  public:
   explicit ArraySource(const Stream& stream) : data_(stream.data) {}
 
+  KOKKOS_FORCEINLINE_FUNCTION void skip(Offset offset) { data_ = new_start(data_, offset); }
+
   KOKKOS_FORCEINLINE_FUNCTION Address at(Spot spot) const { return {spot.in(data_)}; }
 
   template <int Width>
@@ -150,6 +165,8 @@ class ArrayOrScalarSource {
       : array_(stream), is_scalar_(stream.is_scalar) {
     if (is_scalar_) scalar_ = *reinterpret_cast<const T*>(stream.data);
   }
+
+  KOKKOS_FORCEINLINE_FUNCTION void skip(Offset offset) { array_.skip(offset); }
 
   KOKKOS_FORCEINLINE_FUNCTION T at(Spot spot) const {
     if (is_scalar_) return scalar_.value;
@@ -184,6 +201,8 @@ class Target {
  public:
   explicit Target(const Stream& stream) : data_(stream.data) {}
 
+  KOKKOS_FORCEINLINE_FUNCTION void skip(Offset offset) { data_ = new_start(data_, offset); }
+
   template <int Width>
   KOKKOS_FORCEINLINE_FUNCTION void store(Place place, const Packet<T, Width>& packet) const {
     if (place.is_whole<T, Width>(data_)) {
@@ -212,5 +231,12 @@ class Target {
  private:
   std::byte* data_;
 };
+
+/// A source or a target that starts `offset` bytes on.
+template <class Array>
+KOKKOS_FORCEINLINE_FUNCTION Array starting_at(Array array, Offset offset) {
+  array.skip(offset);
+  return array;
+}
 
 }  // namespace kufunc::detail

@@ -14,6 +14,9 @@ namespace kufunc::detail {
 inline constexpr int team_bits = 8;
 inline constexpr int team_threads = 1 << team_bits;
 
+/// The least that a GPU's memory reads or writes.
+inline constexpr int sector_bytes = 32;
+
 /// Picks among the kernels that a body has: packets if `packet_width` is above 1, and tiles if
 /// `tile_area` is above 0.
 Strategy choose_device_strategy(const Plan& plan, int packet_width, int tile_area);

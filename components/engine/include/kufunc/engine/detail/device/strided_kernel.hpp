@@ -31,6 +31,10 @@ class StridedKernel<B, IndexedTuple<std::index_sequence<I...>, In...>,
   static constexpr int most_steps =
       static_cast<int>(std::bit_floor(std::clamp<std::size_t>(96 / bytes_per_step, 1, 16)));
 
+  /// So many neighbouring threads write one sector, and take turns to warm it.
+  static constexpr int per_sector = static_cast<int>(
+      std::max<std::size_t>(sector_bytes / element_sizes<typename B::Outputs>.widest, 1));
+
  public:
   StridedKernel(const B& body, const Plan& plan)
       : StridedKernel(body, plan, arrange_steps(plan, most_steps)) {}
@@ -53,26 +57,33 @@ class StridedKernel<B, IndexedTuple<std::index_sequence<I...>, In...>,
     // Steps beyond the last repeat it, because a branch for each load would cost more than the
     // load.
     const auto spot = [&](std::size_t stream, int k) {
-      return Spot{start[stream], strides_[stream], Kokkos::min(k, last)};
+      return Spot{strides_[stream], Kokkos::min(k, last)};
     };
 
+    // Warming comes first, or the compiler would let it wait for the loads.
+    const Targets targets{{starting_at(get<O>(targets_), start[input_count + O])}...};
+    KUFUNC_DO_NOT_UNROLL
+    for (auto k = static_cast<int>(thread % per_sector); warms_ && k <= last; k += per_sector)
+      (get<O>(targets).warm(spot(input_count + O, k)), ...);
+
+    [[maybe_unused]] const Sources sources{{starting_at(get<I>(sources_), start[I])}...};
     Kokkos::Array<Slot<typename B::Inputs>, most_steps> loaded;
     KUFUNC_UNROLL
     for (int k = 0; k < most_steps; ++k)
-      loaded[k] = typename B::Inputs{{get<I>(sources_).at(spot(I, k))}...};
-    KUFUNC_DO_NOT_UNROLL
-    for (int k = 0; warms_ && k <= last; ++k)
-      (get<O>(targets_).warm(spot(input_count + O, k)), ...);
+      loaded[k] = typename B::Inputs{{get<I>(sources).at(spot(I, k))}...};
+
     KUFUNC_UNROLL
     for (int k = 0; k < most_steps; ++k) {
-      if (k > last) break;
-      if (!is_selected(body_, loaded[k].value)) continue;
+      if (k > last || !is_selected(body_, loaded[k].value)) continue;
       const typename B::Outputs outputs = body_(loaded[k].value);
-      (get<O>(targets_).store(spot(input_count + O, k), get<O>(outputs)), ...);
+      (get<O>(targets).store(Spot{strides_[input_count + O], k}, get<O>(outputs)), ...);
     }
   }
 
  private:
+  using Sources = Tuple<Source<In, TakesScalars<B>>...>;
+  using Targets = Tuple<Target<Out>...>;
+
   /// An offset in each stream, and then the index along the axis of the steps.
   using Start = Offsets<stream_count + 1>;
 
@@ -98,8 +109,8 @@ class StridedKernel<B, IndexedTuple<std::index_sequence<I...>, In...>,
     }
   }
 
-  Tuple<Source<In, TakesScalars<B>>...> sources_;
-  Tuple<Target<Out>...> targets_;
+  Sources sources_;
+  Targets targets_;
   Start strides_{};
   std::int32_t last_index_;
   Divider step_;

@@ -169,21 +169,19 @@ class TileKernel<B, IndexedTuple<std::index_sequence<I...>, In...>,
     const bool along_y = readings_[Index].is_along_y;
     const int bits = along_y ? shape_.height_bits : shape_.width_bits;
     const int place = thread & ((1 << bits) - 1);
-    if (place >= (along_y ? tile.height : tile.width)) return;
+    // Whole groups of rows are fetched, because `compute` loads them whole.
+    if (along_y ? (place & -group) >= tile.height : place >= tile.width) return;
     const int first_entry = along_y ? 0 : first_row_entry();
-    const Offset offset = table(tile, Index)[along_y ? first_row_entry() + place : place];
+    const auto source = starting_at(
+        get<Index>(sources_), table(tile, Index)[along_y ? first_row_entry() + place : place]);
     const int place_pitch = along_y ? y_pitches_[Index] : x_pitches_[Index];
     const int line_pitch = along_y ? x_pitches_[Index] : y_pitches_[Index];
-    const auto spot = [&](int line, int k) {
-      return Spot{offset,
-                  group_at(tile, Index, first_entry + line + k / group * group).get(k % group)};
-    };
     const auto cell = [&](int line) -> T& {
       return in_scratch<Index, T>(tile, place * place_pitch + line * line_pitch);
     };
 
     if (readings_[Index].has_one_line) {
-      if (thread == place) get<Index>(sources_).prefetch({offset}, cell(0));
+      if (thread == place) source.prefetch({0}, cell(0));
       return;
     }
 
@@ -194,24 +192,29 @@ class TileKernel<B, IndexedTuple<std::index_sequence<I...>, In...>,
          line += (team_threads >> bits) * batch) {
       Kokkos::Array<Spot, batch> spots;
       KUFUNC_UNROLL
-      for (int k = 0; k < batch; ++k) spots[k] = spot(line, k);
-      copy_batch<Index, T>(spots, [&](int k) -> T& { return cell(line + k); });
+      for (int first = 0; first < batch; first += group) {
+        const Group offsets = group_at(tile, Index, first_entry + line + first);
+        KUFUNC_UNROLL
+        for (int k = 0; k < group; ++k) spots[first + k] = {offsets.get(k)};
+      }
+      copy_batch<T>(source, spots, [&](int k) -> T& { return cell(line + k); });
     }
   }
 
-  template <std::size_t Index, class T, std::size_t Count, class Cell>
-  KOKKOS_FORCEINLINE_FUNCTION void copy_batch(const Kokkos::Array<Spot, Count>& spots,
-                                              const Cell& cell) const {
+  template <class T, std::size_t Count, class Cell>
+  KOKKOS_FORCEINLINE_FUNCTION static void copy_batch(const Source<T, TakesScalars<B>>& source,
+                                                     const Kokkos::Array<Spot, Count>& spots,
+                                                     const Cell& cell) {
     constexpr int count = Count;
     if constexpr (is_narrow<T>) {
       Kokkos::Array<Slot<T>, Count> loaded;
       KUFUNC_UNROLL
-      for (int k = 0; k < count; ++k) loaded[k] = get<Index>(sources_).at(spots[k]);
+      for (int k = 0; k < count; ++k) loaded[k] = source.at(spots[k]);
       KUFUNC_UNROLL
       for (int k = 0; k < count; ++k) cell(k) = loaded[k].value;
     } else {
       KUFUNC_UNROLL
-      for (int k = 0; k < count; ++k) get<Index>(sources_).prefetch(spots[k], cell(k));
+      for (int k = 0; k < count; ++k) source.prefetch(spots[k], cell(k));
     }
   }
 
@@ -221,7 +224,7 @@ class TileKernel<B, IndexedTuple<std::index_sequence<I...>, In...>,
     for (int y = thread >> shape_.width_bits; y < tile.height;
          y += team_threads >> shape_.width_bits) {
       (get<O>(targets_).warm(
-           {table(tile, input_count + O)[x], table(tile, input_count + O)[first_row_entry() + y]}),
+           {table(tile, input_count + O)[x] + table(tile, input_count + O)[first_row_entry() + y]}),
        ...);
     }
   }
@@ -229,7 +232,8 @@ class TileKernel<B, IndexedTuple<std::index_sequence<I...>, In...>,
   KOKKOS_FORCEINLINE_FUNCTION void compute(const Tile& tile, int thread) const {
     const int x = thread & ((1 << shape_.width_bits) - 1);
     if (x >= tile.width) return;
-    const Offsets<sizeof...(Out)> columns{table(tile, input_count + O)[x]...};
+    const Tuple<Target<Out>...> columns{
+        {starting_at(get<O>(targets_), table(tile, input_count + O)[x])}...};
     KUFUNC_DO_NOT_UNROLL
     for (int y = (thread >> shape_.width_bits) * group; y < tile.height;
          y += (team_threads >> shape_.width_bits) * group) {
@@ -238,7 +242,6 @@ class TileKernel<B, IndexedTuple<std::index_sequence<I...>, In...>,
       Kokkos::Array<Slot<typename B::Inputs>, group> loaded;
       KUFUNC_UNROLL
       for (int k = 0; k < group; ++k) {
-        if (y + k >= tile.height) continue;  // such a row may not have been fetched
         loaded[k] = typename B::Inputs{
             {in_scratch<I, In>(tile, x * x_pitches_[I] + (y + k) * y_pitches_[I])}...};
       }
@@ -246,7 +249,7 @@ class TileKernel<B, IndexedTuple<std::index_sequence<I...>, In...>,
       for (int k = 0; k < group; ++k) {
         if (y + k >= tile.height || !is_selected(body_, loaded[k].value)) continue;
         const typename B::Outputs outputs = body_(loaded[k].value);
-        (get<O>(targets_).store({columns[O], rows[O].get(k)}, get<O>(outputs)), ...);
+        (get<O>(columns).store(Spot{rows[O].get(k)}, get<O>(outputs)), ...);
       }
     }
   }
