@@ -81,7 +81,7 @@ template <class Memory>
 void check_product_case(const ProductCase<Memory>& product, const Strategies& strategies) {
   CAPTURE(to_string(product.dtype));
   Strategies reached;
-  const auto check = [&](Random& random) {
+  const bool ran_all = for_each_seed(100, [&](Random& random) {
     const ProductSizes sizes = random_sizes(random);
     const Shape rows = product.has_rows ? Shape{sizes.rows} : Shape{};
     const Shape columns = product.has_columns ? Shape{sizes.columns} : Shape{};
@@ -108,12 +108,9 @@ void check_product_case(const ProductCase<Memory>& product, const Strategies& st
     const Arena<Memory> arena(stacks);
     reached.merge(kernel_steps(record([&] { product.call(arena, stacks); }), "product"));
     REQUIRE(arena.first_difference(expected) == -1);
-  };
-  if (!for_each_seed(100, check)) return;
-  // From some seeds, so few cases miss a strategy by chance.
-  if (!std::ranges::includes(reached, strategies)) for_each_seed(500, check);
+  });
   CAPTURE(reached);
-  CHECK(std::ranges::includes(reached, strategies));
+  if (ran_all) CHECK(std::ranges::includes(reached, strategies));
 }
 
 template <class Space, class T, int RankA, int RankB, class Function>
