@@ -18,6 +18,7 @@ struct Mistake {
   KOKKOS_FUNCTION void operator()(const ku::device::Block<>& block) const {
     const auto& team = block.team();
     std::int8_t one = 0;
+    const auto row = Kokkos::subview(matrix, 0, Kokkos::ALL);
     if (number == 1) ku::add(team, matrix, pair, ku::out(matrix));
     if (number == 2) ku::add(ku::this_thread, pair, 300, ku::out(pair));
     if (number == 3) ku::maximum.reduce(team, matrix, ku::out(pair));
@@ -26,6 +27,11 @@ struct Mistake {
     if (number == 6) ku::max(team, Kokkos::subview(pair, Kokkos::pair(0, 0)), ku::out(one));
     if (number == 7) ku::subtract.reduce(team, matrix, ku::all_axes, ku::out(one));
     if (number == 8)
+      ku::negative(team, Kokkos::subview(row, Kokkos::pair(0, 2)),
+                   ku::out(Kokkos::subview(row, Kokkos::pair(1, 3))));
+    if (number == 9) ku::power(ku::this_thread, pair, -1, ku::out(pair));
+    if (number == 10) ku::sum(team, pair, ku::initial(300), ku::out(one));
+    if (number == 11)
       block.for_each_thread([&](const ku::device::Thread& /*thread*/) { block.sync(); });
   }
 };
@@ -45,7 +51,7 @@ int main(int argc, char** argv) try {
   const Kokkos::ScopeGuard kokkos;
   const int number = argc == 2 ? std::stoi(argv[1]) : 0;
   kufunc::device::launch("mistake", {1, 1}, aborts::Mistake{number});
-  if (number == 8) kufunc::device::launch("mistake", {1, 1}, aborts::SizedByWarp{});
+  if (number == 11) kufunc::device::launch("mistake", {1, 1}, aborts::SizedByWarp{});
   Kokkos::fence();
   std::puts("it did not abort");
 } catch (const std::exception& error) {

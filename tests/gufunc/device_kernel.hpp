@@ -18,7 +18,7 @@ Space instance_for(const detail::SliceCall& call) {
 }
 
 template <class Form, class Functor, class... Loops>
-struct DeviceKernel {
+struct DeviceKernel : detail::UfuncTraits {
   static constexpr bool is_dispatcher = true;
 
   template <class Space, class T>

@@ -277,8 +277,8 @@ TEMPLATE_LIST_TEST_CASE("reduce agrees with a naive loop", "", ExecutionSpaces) 
 }
 
 TEMPLATE_LIST_TEST_CASE("accumulate agrees with a naive loop", "", ExecutionSpaces) {
-  check_scenes<TestType>(200, folds(), ".accumulate", {"scan", "strips", "reduce", "ordered"},
-                         build_accumulate);
+  check_scenes<TestType>(200, folds(), ".accumulate",
+                         {"scan", "strips", "totals", "carries", "ordered"}, build_accumulate);
 }
 
 TEMPLATE_LIST_TEST_CASE("reduceat agrees with a naive loop", "", ExecutionSpaces) {
@@ -286,8 +286,8 @@ TEMPLATE_LIST_TEST_CASE("reduceat agrees with a naive loop", "", ExecutionSpaces
 }
 
 TEMPLATE_LIST_TEST_CASE("at agrees with a naive loop", "", ExecutionSpaces) {
-  check_scenes<TestType>(300, {Subject::total, Subject::tally, Subject::minus}, ".at", {"scatter"},
-                         build_at);
+  check_scenes<TestType>(300, {Subject::total, Subject::tally, Subject::minus, Subject::chain},
+                         ".at", {"scatter", "ordered", "sort"}, build_at);
 }
 
 }  // namespace

@@ -143,9 +143,9 @@ TEMPLATE_LIST_TEST_CASE("argmin and argmax give the first extreme", "", Executio
 
   const auto mask =
       make_view<TestType, bool>("mask", {true, true, false, false, false, false}, 2, 3);
-  CHECK(read_back(argmax(exec, x, axis(1), where(mask))) == Longs{0, -1});
+  CHECK(read_back(argmax(exec, x, axis(1), where(mask))) == Longs{0, no_index});
   const auto negative = make_view<TestType, float>("negative", {-5, -2, 9, 0, 9, 5}, 2, 3);
-  CHECK(read_back(argmax(exec, negative, axis(1), where(mask))) == Longs{1, -1});
+  CHECK(read_back(argmax(exec, negative, axis(1), where(mask))) == Longs{1, no_index});
 }
 
 /// The largest value comes up a few times in a long line, and so in several lanes and parts.

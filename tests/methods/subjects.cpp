@@ -5,9 +5,14 @@
 
 namespace kufunc::test {
 
-struct FloatSum {
+struct FloatSum : detail::UfuncTraits {
   static constexpr bool is_addition = true;
   KOKKOS_FUNCTION float operator()(float a, float b) const { return a + b; }
+};
+
+struct IntDifference : detail::UfuncTraits {
+  static constexpr bool is_subtraction = true;
+  KOKKOS_FUNCTION int operator()(int a, int b) const { return a - b; }
 };
 
 /// Wraps around.
@@ -32,7 +37,7 @@ detail::ErasedUfunc as_argmax(detail::ErasedUfunc erased, Kernels kernels) {
   static constexpr std::array of_device{
       detail::MethodLoop{&DeviceLauncher<Space, Functor, int, true>::template fold<false>}};
   erased.methods = kernels == Kernels::usual ? usual : of_device;
-  erased.method_rules.result = Functor::result;
+  erased.method_rules.result = DType::int64;
   return erased;
 }
 
@@ -61,9 +66,9 @@ detail::ErasedUfunc erased_for(Subject subject, Kernels kernels) {
     return as_argmax<Space>(detail::erase<Space>(affine("largest", {}).reorderable()), kernels);
   if (subject == Subject::tally)
     return with_kernels<Space>(affine("tally", {1, 1, 1}).reorderable(), kernels);
-  return with_kernels<Space>(
-      subject == Subject::chain ? affine("chain", {3, 1, 0}) : affine("minus", {1, -1, 0}),
-      kernels);
+  if (subject == Subject::minus)
+    return with_kernels<Space>(vectorize<int(int, int)>("minus", IntDifference{}), kernels);
+  return with_kernels<Space>(affine("chain", {3, 1, 0}), kernels);
 }
 
 }  // namespace

@@ -19,7 +19,7 @@ enum class Subject : std::uint8_t {
   total,    ///< a + b in float32, with an identity
   tally,    ///< a + b + 1 in int32, reorderable without an identity: each step shows in the result
   chain,    ///< 3a + b in int32, which shows any change of order
-  minus,    ///< a - b in int32: ordered, yet `at` has one answer
+  minus,    ///< a - b in int32: ordered, but its updates commute
   largest,  ///< the fold of `argmax` on int32, which has only `reduce`
 };
 

@@ -72,6 +72,13 @@ TEST_CASE("a user's ufunc reduces its own type, on any communicator") {
   MPI_Comm_free(&alike);
 }
 
+TEST_CASE("a built-in that is made reorderable reduces across ranks with run-time types") {
+  const World world;
+  const AnyView x = world.share_of(make_vector<Exec, int>("x", {2, 3, 5, 7, 11, 13}));
+  const auto product = lcm.with_identity(1).reduce(x, world.ranks);
+  CHECK(read_back<int>(product).at(0) == 30'030);
+}
+
 TEST_CASE("many results are combined in slices, whatever each rank's layout") {
   const World world;
   constexpr std::int64_t rows = 151;

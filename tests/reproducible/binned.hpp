@@ -16,7 +16,7 @@ namespace kufunc::test {
 
 using Complex128 = Kokkos::complex<double>;
 
-struct AnySum {
+struct AnySum : detail::UfuncTraits {
   static constexpr bool is_addition = true;
   template <class T>
   KOKKOS_FUNCTION T operator()(T a, T b) const {

@@ -73,6 +73,35 @@ TEMPLATE_LIST_TEST_CASE("eight host threads call at once", "[threads]", Executio
   }
 }
 
+TEMPLATE_LIST_TEST_CASE("each thread's check sees only its own indices", "[threads]",
+                        ExecutionSpaces) {
+  constexpr int threads = 6;
+  constexpr int rounds = 300;
+  const auto plus = stress_functions<TestType>().at("plus");
+  std::vector<std::future<int>> mistakes;
+  for (int thread = 0; thread < threads; ++thread) {
+    // One thread's good indices are bad for those before it, and its bad ones good for those after.
+    const int size = 100 * (thread + 1);
+    const auto work = [&, cells = make_filled<TestType>("cells", 0.0, size),
+                       good = make_vector<TestType>("good", counting<int>(size)),
+                       bad = make_vector<TestType>("bad", counting<int>(size, 1))] {
+      int wrong = 0;
+      for (int round = 0; round < rounds; ++round) {
+        const bool is_good = (round + static_cast<int>(cells.size()) / 100) % 3 != 0;
+        try {
+          plus.at(TestType{}, {cells, is_good ? good : bad, 1});
+          wrong += is_good ? 0 : 1;
+        } catch (const IndexError&) {
+          wrong += is_good ? 1 : 0;
+        }
+      }
+      return wrong;
+    };
+    mistakes.push_back(std::async(std::launch::async, work));
+  }
+  for (auto& wrong : mistakes) CHECK(wrong.get() == 0);
+}
+
 TEMPLATE_LIST_TEST_CASE("short-lived instances leave a bounded workspace behind", "[threads]",
                         ExecutionSpaces) {
   const auto functions = stress_functions<TestType>();

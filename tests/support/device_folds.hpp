@@ -32,7 +32,7 @@ struct DeviceLauncher {
   static void fold(const detail::Reduction& reduction, const void* functor) {
     detail::fold_on_device<Scans, T>(
         instance(reduction.exec),
-        detail::fold_of<Functor, T, Reorderable>(functor, reduction.term_count()), reduction);
+        detail::fold_of<Functor, T, Reorderable>(functor, reduction.line_info()), reduction);
   }
 
   static void scatter(const detail::Scatter& updates, [[maybe_unused]] const void* functor) {
@@ -45,8 +45,9 @@ struct DeviceLauncher {
         return detail::bin_in_bands<T, T>(instance(updates.exec), updates);
       detail::bin_on_device<T, T>(instance(updates.exec), updates);
     } else {
-      detail::scatter_on_device<T, T>(
-          instance(updates.exec), detail::fold_of<Functor, T, Reorderable>(functor, 0), updates);
+      detail::scatter_on_device<T, T>(instance(updates.exec),
+                                      detail::scatter_fold_of<Functor, T, Reorderable>(functor),
+                                      updates);
     }
   }
 
@@ -60,7 +61,10 @@ struct DeviceLauncher {
         .is_binned = detail::is_binned<Functor, T>};
     if constexpr (((method == reduce) || ...)) launches.reduce = &fold<false>;
     if constexpr (((method == accumulate) || ...)) launches.scan = &fold<true>;
-    if constexpr (((method == at) || ...)) launches.scatter = &scatter;
+    if constexpr (((method == at) || ...)) {
+      launches.scatter = &scatter;
+      launches.keeps_order = !Reorderable && !detail::ufunc_traits<Functor>::is_subtraction;
+    }
     return launches;
   }
 };

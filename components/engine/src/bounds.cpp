@@ -1,7 +1,11 @@
 #include <kufunc/engine/detail/bounds.hpp>
 #include <kufunc/engine/detail/host/prefetch.hpp>
+#include <kufunc/engine/detail/host/share.hpp>
+#include <kufunc/engine/detail/memory.hpp>
 #include <kufunc/engine/detail/walk.hpp>
+#include <kufunc/engine/detail/workspace.hpp>
 #include <kufunc/intrinsics/detail/label.hpp>
+#include <kufunc/intrinsics/detail/parallel_for.hpp>
 #include <kufunc/views/detail/convert.hpp>
 
 #include <Kokkos_Core.hpp>
@@ -12,7 +16,12 @@
 namespace kufunc::detail {
 namespace {
 
-using MinMax = Kokkos::MinMax<std::int64_t, Kokkos::HostSpace>;
+/// Stretches a call's own bounds, which start as those allowed, so that good data cost no atomic.
+/// Kokkos's reduction would pass through a buffer that all the threads which use an instance share.
+KOKKOS_FORCEINLINE_FUNCTION void report(const Bounds& seen, const Bounds& allowed, Bounds* found) {
+  if (seen.lowest < allowed.lowest) Kokkos::atomic_min(&found->lowest, seen.lowest);
+  if (seen.highest > allowed.highest) Kokkos::atomic_max(&found->highest, seen.highest);
+}
 
 template <class T>
 struct Integers {
@@ -25,11 +34,11 @@ struct Integers {
     return *reinterpret_cast<const T*>(values + offset);
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION void include(const T& loaded, MinMax::value_type& bounds) const {
+  KOKKOS_FORCEINLINE_FUNCTION void include(const T& loaded, Bounds& bounds) const {
     auto value = convert<std::int64_t>(loaded);
     if constexpr (std::integral<T>) value = (value << spare_bits) >> spare_bits;
-    bounds.min_val = Kokkos::min(bounds.min_val, value);
-    bounds.max_val = Kokkos::max(bounds.max_val, value);
+    bounds.lowest = Kokkos::min(bounds.lowest, value);
+    bounds.highest = Kokkos::max(bounds.highest, value);
   }
 };
 
@@ -39,9 +48,12 @@ struct DeviceBoundsKernel {
   static constexpr int elements_per_index = 4;
 
   Integers<T> integers;
+  Bounds allowed;
+  Bounds* found;
   std::int64_t range = divide_up<std::int64_t>(integers.walk.size(), elements_per_index);
 
-  KOKKOS_FUNCTION void operator()(std::int64_t index, MinMax::value_type& bounds) const {
+  KOKKOS_FUNCTION void operator()(std::int64_t index) const {
+    Bounds bounds = allowed;
     const Walk<2>& walk = integers.walk;
     const auto element = [&](int k) { return Kokkos::min(index + k * range, walk.size() - 1); };
     Kokkos::Array<T, elements_per_index> loaded;
@@ -53,12 +65,13 @@ struct DeviceBoundsKernel {
       if (integers.mask == nullptr || integers.mask[walk.offset(1, element(k))] != std::byte{0})
         integers.include(loaded[k], bounds);
     }
+    report(bounds, allowed, found);
   }
 };
 
 /// For the usual indices: no gaps, no mask and nothing to convert.
 template <class T>
-void include_plain(const T* values, std::int64_t count, MinMax::value_type& bounds) {
+void include_plain(const T* values, std::int64_t count, Bounds& bounds) {
   constexpr std::int64_t stretch = 64;  // a few cache lines to read ahead at a time
   T least = values[0];
   T most = values[0];
@@ -69,8 +82,8 @@ void include_plain(const T* values, std::int64_t count, MinMax::value_type& boun
       most = std::max(most, value);
     }
   }
-  bounds.min_val = std::min<std::int64_t>(bounds.min_val, least);
-  bounds.max_val = std::max<std::int64_t>(bounds.max_val, most);
+  bounds.lowest = std::min<std::int64_t>(bounds.lowest, least);
+  bounds.highest = std::max<std::int64_t>(bounds.highest, most);
 }
 
 /// An index takes a piece of the walk's first axis, long enough to repay finding its start.
@@ -82,7 +95,7 @@ struct HostBoundsKernel {
   std::int64_t pieces_per_run = divide_up(integers.walk.run(), std::int64_t{piece});
   std::int64_t range = pieces_per_run * (integers.walk.size() / integers.walk.run());
 
-  void operator()(std::int64_t index, MinMax::value_type& bounds) const {
+  void operator()(std::int64_t index, Bounds& bounds) const {
     const Walk<2>& walk = integers.walk;
     const std::int64_t along = index % pieces_per_run * piece;
     const std::int64_t first = index / pieces_per_run * walk.run() + along;
@@ -93,7 +106,7 @@ struct HostBoundsKernel {
       if (integers.mask == nullptr && integers.spare_bits == 0 && walk.stride(0) == sizeof(T))
         return include_plain(reinterpret_cast<const T*>(integers.values + value), count, bounds);
     }
-    MinMax::value_type own = bounds;  // which no load can alias
+    Bounds own = bounds;  // which no load can alias
     for (std::int64_t i = 0; i < count; ++i) {
       if (integers.mask == nullptr || integers.mask[flag + i * walk.stride(1)] != std::byte{0})
         integers.include(integers.load(value + i * walk.stride(0)), own);
@@ -102,10 +115,46 @@ struct HostBoundsKernel {
   }
 };
 
+template <class T>
+Bounds stretch_on_host(Executor exec, std::string_view name, const Integers<T>& integers,
+                       Bounds allowed) {
+  const HostBoundsKernel<T> kernel{integers};
+  Bounds found = allowed;
+  const auto share = [&](std::int64_t first, std::int64_t last, std::byte* /*scratch*/) {
+    Bounds seen = allowed;
+    for (std::int64_t index = first; index < last; ++index) kernel(index, seen);
+    report(seen, allowed, &found);
+  };
+  share_on_host(exec, name, {"check", kernel.range, integers.walk.size() / kernel.range},
+                std::cref(share));
+  fence(exec, step_label(name, "check"));
+  return found;
+}
+
+template <class Space, class T>
+Bounds stretch_on_device(const Space& exec, std::string_view name, const Integers<T>& integers,
+                         Bounds allowed) {
+  const std::string label = step_label(name, "check");
+  const Kokkos::DefaultHostExecutionSpace host;
+  const Workspace workspace(&exec, sizeof(Bounds));
+  Bounds found = allowed;
+  start_transfer({&host, as_bytes(&allowed)}, {&exec, workspace.data()}, sizeof(Bounds));
+  const DeviceBoundsKernel<T> kernel{integers, allowed,
+                                     reinterpret_cast<Bounds*>(workspace.data())};
+  launch_kernel(
+      label,
+      Kokkos::RangePolicy<Space, Kokkos::IndexType<std::int64_t>, Kokkos::LaunchBounds<256>>(
+          exec, 0, kernel.range),
+      kernel);
+  transfer_bytes(label, {&exec, workspace.data()}, {&host, as_bytes(&found)}, sizeof(Bounds));
+  return found;
+}
+
 }  // namespace
 
-Bounds integer_bounds(Executor exec, std::string_view name, const ArrayRef& values, DType stored,
-                      DType as, const ArrayRef* mask) {
+std::optional<std::int64_t> find_outlier(Executor exec, std::string_view name,
+                                         const ArrayRef& values, DType stored, DType as,
+                                         const ArrayRef* mask, Bounds allowed) {
   const ArrayRef flags = mask == nullptr ? ArrayRef{} : unstretched(*mask);
   Shape shape = unstretched(values).shape;
   broadcast_into(shape, flags.shape);
@@ -118,21 +167,20 @@ Bounds integer_bounds(Executor exec, std::string_view name, const ArrayRef& valu
   }
   walk.close();
 
-  const std::string label = step_label(name, "check");
-  MinMax::value_type bounds{};
+  Bounds found = allowed;
   visit_dtype(stored, [&]<class T>(std::type_identity<T>) {
     const Integers<T> integers{values.data, flags.data, 64 - 8 * size_of(as), walk};
-    with_instance(exec, [&]<class Space>(const Space& instance) {
-      const std::conditional_t<RunsOnHost<Space>, HostBoundsKernel<T>, DeviceBoundsKernel<T>>
-          kernel{integers};
-      const Kokkos::RangePolicy<Space, Kokkos::IndexType<std::int64_t>> all(instance, 0,
-                                                                            kernel.range);
-      // With a View for the result, waiting is up to us, and the fence carries our label.
-      Kokkos::parallel_reduce(label, all, kernel, MinMax(MinMax::result_view_type(&bounds)));
-      instance.fence(label);
+    with_instance(exec, [&]<class Space>([[maybe_unused]] const Space& instance) {
+      if constexpr (RunsOnHost<Space>) {
+        found = stretch_on_host(exec, name, integers, allowed);
+      } else {
+        found = stretch_on_device(instance, name, integers, allowed);
+      }
     });
   });
-  return {bounds.min_val, bounds.max_val};
+  if (found.lowest < allowed.lowest) return found.lowest;
+  if (found.highest > allowed.highest) return found.highest;
+  return std::nullopt;
 }
 
 }  // namespace kufunc::detail

@@ -1,6 +1,9 @@
 #include <kufunc/engine/detail/memory.hpp>
+#include <kufunc/intrinsics/detail/nesting.hpp>
 
 #include <Kokkos_Core.hpp>
+
+#include <new>
 
 namespace kufunc::detail {
 namespace {
@@ -13,9 +16,24 @@ Bytes<Space> bytes_at(std::byte* data, std::int64_t count) {
   return Bytes<Space>(reinterpret_cast<unsigned char*>(data), static_cast<std::size_t>(count));
 }
 
+/// Kokkos fences every instance when it frees a host View, which would hang a nested call. Tools
+/// still see the allocation.
+Buffer allocate_on_host(const std::string& label, std::uint64_t bytes) {
+  static constexpr std::align_val_t alignment{64};
+  const auto space = Kokkos::Tools::make_space_handle(Kokkos::HostSpace::name());
+  auto release = [space, label, bytes](std::byte* data) {
+    Kokkos::Tools::deallocateData(space, label, data, bytes);
+    ::operator delete(data, alignment);
+  };
+  auto* const data = static_cast<std::byte*>(::operator new(bytes, alignment));
+  Kokkos::Tools::allocateData(space, label, data, bytes);
+  return {data, std::move(release)};
+}
+
 }  // namespace
 
 Buffer allocate_buffer(Executor exec, const std::string& label, std::int64_t bytes) {
+  if (runs_on_host(exec)) return allocate_on_host(label, static_cast<std::uint64_t>(bytes));
   Buffer buffer;
   with_instance(exec, [&]<class Space>(const Space& instance) {
     const auto view = std::make_shared<Bytes<Space>>(
@@ -26,7 +44,7 @@ Buffer allocate_buffer(Executor exec, const std::string& label, std::int64_t byt
   return buffer;
 }
 
-void transfer_bytes(const std::string& label, Endpoint from, Endpoint to, std::int64_t bytes) {
+void start_transfer(Endpoint from, Endpoint to, std::int64_t bytes) {
   using Host = Kokkos::DefaultHostExecutionSpace;
   const bool uploads = runs_on_host(from.side);
   with_instance(uploads ? to.side : from.side, [&]<class Device>(const Device& device) {
@@ -35,12 +53,18 @@ void transfer_bytes(const std::string& label, Endpoint from, Endpoint to, std::i
     } else {
       Kokkos::deep_copy(device, bytes_at<Host>(to.data, bytes), bytes_at<Device>(from.data, bytes));
     }
-    device.fence(label);
   });
 }
 
+void transfer_bytes(const std::string& label, Endpoint from, Endpoint to, std::int64_t bytes) {
+  start_transfer(from, to, bytes);
+  fence(runs_on_host(from.side) ? to.side : from.side, label);
+}
+
 void fence(Executor exec, const std::string& label) {
-  with_instance(exec, [&](const auto& instance) { instance.fence(label); });
+  with_instance(exec, [&](const auto& instance) {
+    if (!is_nested(instance)) instance.fence(label);
+  });
 }
 
 }  // namespace kufunc::detail

@@ -35,7 +35,8 @@ std::int64_t count_windows(const Scatter& scatter, std::int64_t cell_size) {
   const std::int64_t bytes = scatter.cell_count * cell_size;
   const bool repays =
       3 * bytes > 2 * cache && bytes <= 2 * cache && scatter.walk.size() >= scatter.cell_count;
-  return repays && !scatter.is_sorted ? divide_up(bytes, cache * 9 / 20) : 1;
+  return repays && !scatter.is_sorted && !scatter.cells_may_vary ? divide_up(bytes, cache * 9 / 20)
+                                                                 : 1;
 }
 
 void mark_cells(const Scatter& scatter) {

@@ -73,10 +73,31 @@ void throw_no_broadcast(std::string_view name, const Operand& operand, const Sha
       concat(name, ": ", operand, " has shape ", own, ", which does not broadcast with ", others));
 }
 
-void throw_bad_index(std::string_view name, std::string_view holder, std::string_view index,
-                     int axis, std::int64_t extent) {
-  throw IndexError(concat(name, ": ", holder, " holds the index ", index,
-                          ", which is out of bounds for axis ", axis, " of extent ", extent));
+void throw_bad_index(std::string_view name, std::string_view holder, std::int64_t index,
+                     bool is_unsigned, int axis, const IndexRange& range) {
+  if (!is_unsigned && index == no_index) {
+    throw IndexError(
+        concat(name, ": ", holder,
+               " holds ku::no_index, which argmin and argmax give where nothing is selected"));
+  }
+  const bool starts_at_0 = range.wraps() || range.extent == 0;
+  throw IndexError(concat(
+      name, ": ", holder, " holds the index ",
+      is_unsigned ? concat(static_cast<std::uint64_t>(index)) : concat(index),
+      ", which is out of bounds for axis ", axis,
+      starts_at_0 ? concat(" of extent ", range.extent)
+                  : concat(", whose indices run from ", range.first(), " to ", range.highest())));
+}
+
+IndexRange index_range(FirstIndexOf first_index_of, const void* view, int axis,
+                       std::int64_t extent) {
+  return first_index_of == nullptr ? IndexRange::wrapping(extent)
+                                   : IndexRange::from(first_index_of(view, axis), extent);
+}
+
+IndexRange index_range(const Call& call, std::size_t i, int axis) {
+  const Operand& operand = call.operands[i];
+  return index_range(operand.first_index_of, operand.view, axis, call.arrays[i].shape[axis]);
 }
 
 void append_axes(std::string_view name, Shape& shape, Strides& strides, int count) {

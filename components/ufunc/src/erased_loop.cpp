@@ -22,6 +22,13 @@ bool strengthen_misfits(Call& call, std::span<const DType> dtypes) {
   return true;
 }
 
+/// As in NumPy, a ufunc's only input is a uint64 if it is an integer scalar too large for int64.
+std::size_t select_for_values(Call& call, const LoopTable& table, LoopRequest request) {
+  if (table.input_count == 1 && !request.forced && !scalar_fits(call, 0, DType::int64))
+    call.operands[0].type = {DType::uint64};
+  return select_loop(call.name, call.operands, table, request);
+}
+
 }  // namespace
 
 std::size_t select_loop(std::string_view name, std::span<const Operand> operands,
@@ -56,7 +63,7 @@ Resolution resolve_call(Call& call, const LoopTable& table, LoopRequest request)
 }
 
 ErasedCall::ErasedCall(Call& call, const LoopTable& table, LoopRequest request)
-    : call_(call), table_(table), loop_(select_loop(call.name, call.operands, table, request)) {
+    : call_(call), table_(table), loop_(select_for_values(call, table, request)) {
   if (call.masked) check_bool_mask(call, call.input_count - 1);
   if (table.rule == Rule::exact_literals && strengthen_misfits(call, table.inputs(loop_))) {
     loop_ = select_loop(call.name, call.operands, table, {request.forced, Casting::unsafe});

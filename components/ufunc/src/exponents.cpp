@@ -7,6 +7,7 @@
 #include <kufunc/views/detail/text.hpp>
 
 #include <array>
+#include <limits>
 
 namespace kufunc::detail {
 namespace {
@@ -19,8 +20,9 @@ std::int64_t scalar_value(const ArrayRef& scalar, DType dtype) {
   });
 }
 
-/// The bounds of one input where another, if any, is true.
-Bounds bounds_of(const Call& call, std::size_t input, DType as, std::optional<std::size_t> mask) {
+/// A value of one input that is not allowed, where another input, if any, is true.
+std::optional<std::int64_t> outlier_of(const Call& call, std::size_t input, DType as,
+                                       std::optional<std::size_t> mask, Bounds allowed) {
   std::array arrays{call.arrays[input], call.arrays[mask.value_or(input)]};
   std::array operands{call.operands[input], call.operands[mask.value_or(input)]};
   Call reading = call;
@@ -28,19 +30,22 @@ Bounds bounds_of(const Call& call, std::size_t input, DType as, std::optional<st
   reading.arrays = std::span(arrays).first(reading.input_count);
   reading.operands = std::span(operands).first(reading.input_count);
   const Staging staging(reading);
-  return integer_bounds(call.exec, call.name, arrays[0], operands[0].stored, as,
-                        mask ? &arrays[1] : nullptr);
+  return find_outlier(call.exec, call.name, arrays[0], operands[0].stored, as,
+                      mask ? &arrays[1] : nullptr, allowed);
 }
 
+/// It gives 0 if none is negative.
 std::int64_t lowest_exponent(const Call& call, DType dtype) {
   std::optional<std::size_t> mask;
   if (const ArrayRef& last = call.arrays[call.input_count - 1]; call.masked) {
     if (last.is_scalar && scalar_value(last, DType::bool_) == 0) return 0;
     if (!last.is_scalar) mask = call.input_count - 1;
   }
-  if (!call.arrays[exponent].is_scalar) return bounds_of(call, exponent, dtype, mask).lowest;
+  if (!call.arrays[exponent].is_scalar)
+    return outlier_of(call, exponent, dtype, mask, {0, std::numeric_limits<std::int64_t>::max()})
+        .value_or(0);
   const std::int64_t value = scalar_value(call.arrays[exponent], dtype);
-  const bool unused = value < 0 && mask && bounds_of(call, *mask, dtype, {}).highest == 0;
+  const bool unused = value < 0 && mask && !outlier_of(call, *mask, dtype, {}, {0, 0});
   return unused ? 0 : value;
 }
 

@@ -55,7 +55,8 @@ void OperandFrame::add(const AnyOperand& operand, Role role, std::size_t index) 
                        on_host_ ? own.host_reaches : own.device_reaches,
                        own.read_only,
                        own.view.get(),
-                       own.label_of});
+                       own.label_of,
+                       own.first_index_of});
   call_.arrays = arrays_;
   call_.operands = operands_;
 }

@@ -1,5 +1,6 @@
 #include <kufunc/engine/detail/host/launch.hpp>
 #include <kufunc/intrinsics/detail/label.hpp>
+#include <kufunc/intrinsics/detail/nesting.hpp>
 #include <kufunc/views/detail/uninitialized.hpp>
 
 #include <Kokkos_Core.hpp>
@@ -48,7 +49,7 @@ void run_on_this_thread(const Plan& plan, RunLoop loop) {
 
 template <class Space>
 void launch_blocks(const Space& exec, std::string_view name, const Plan& plan, RunLoop loop) {
-  if (repays_threads(plan)) {
+  if (repays_threads(plan) && !is_nested(exec)) {
     const int threads = exec.concurrency();
     Uninitialized<Stream, max_operands> streams;
     // A masked output leaves a buffer one element at a time.

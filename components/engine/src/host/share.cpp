@@ -2,6 +2,7 @@
 #include <kufunc/engine/detail/host/share.hpp>
 #include <kufunc/engine/detail/plan.hpp>
 #include <kufunc/intrinsics/detail/label.hpp>
+#include <kufunc/intrinsics/detail/nesting.hpp>
 
 #include <Kokkos_Core.hpp>
 
@@ -39,16 +40,18 @@ struct ShareKernel {
 void share_on_host(Executor exec, std::string_view name, const HostWork& work, const Share& run) {
   with_instance(exec, [&]<class Space>(const Space& instance) {
     if constexpr (RunsOnHost<Space>) {
-      const bool is_small = work.tasks == 1 || work.cost <= most_cost_for_one_thread / work.tasks;
+      const bool stays_here = work.tasks == 1 ||
+                              work.cost <= most_cost_for_one_thread / work.tasks ||
+                              is_nested(instance);
       const std::int64_t shares =
-          is_small ? 1 : std::min<std::int64_t>(instance.concurrency(), work.tasks);
+          stays_here ? 1 : std::min<std::int64_t>(instance.concurrency(), work.tasks);
       const std::int64_t lines = divide_up(work.scratch_bytes, cache_line);
       const auto heap = lines <= lines_on_stack ? nullptr
                                                 : std::make_unique_for_overwrite<ScratchLine[]>(
                                                       static_cast<std::size_t>(shares * lines));
       const ShareKernel kernel{&run, work.tasks, shares, heap.get(), lines};
       const std::string label = kernel_label(name, work.step);
-      if (is_small) return run_as_kernel(instance, label, [&] { kernel(0); });
+      if (stays_here) return run_as_kernel(instance, label, [&] { kernel(0); });
       const Kokkos::RangePolicy<Space, Kokkos::IndexType<std::int64_t>> all(instance, 0, shares);
       Kokkos::parallel_for(label, all, kernel);
     }

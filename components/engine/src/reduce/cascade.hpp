@@ -8,7 +8,7 @@ namespace kufunc::detail {
 
 /// Adds rows of sums pairwise as they arrive, like the carries of a binary counter, so that
 /// rounding errors grow with the logarithm of their number. `storage` has a row for each bit of
-/// that number, and one more; for `running_total`, twice as many.
+/// that number, and one more.
 class Cascade {
  public:
   Cascade(const HostLoops& loops, const void* fold, std::byte* storage, std::int64_t row_bytes,
@@ -27,20 +27,6 @@ class Cascade {
   std::byte* total() {
     while (depth_ > 1) merge_top();
     return depth_ == 0 ? nullptr : row(0);
-  }
-
-  /// The sum of `seed`, unless that is null, and all rows so far. It must be called after each
-  /// push.
-  const std::byte* running_total(const std::byte* seed, std::byte* totals) const {
-    if (depth_ == 0) return seed;
-    std::byte* const total = totals + (depth_ - 1) * row_bytes_;
-    const std::byte* const before = depth_ == 1 ? seed : total - row_bytes_;
-    if (before == nullptr) {
-      std::memcpy(total, row(0), static_cast<std::size_t>(width_ * loops_.sum_size));
-    } else {
-      loops_.combine(fold_, before, row(depth_ - 1), total, width_);
-    }
-    return total;
   }
 
  private:

@@ -131,7 +131,7 @@ Reduction over_parts(const Reduction& reduction, std::byte* data, std::int64_t p
   next.segments = 0;
   next.lines.make_dense(track::values, parts * size);
   Tracks::Steps strides{};
-  strides[track::values] = strides[track::results] = size;
+  strides[track::values] = size;
   next.terms = {};
   next.terms.add_axis(parts, strides, track::values);
   next.terms.close();

@@ -39,27 +39,47 @@ void fold_on_host(const Reduction& reduction, const HostLoops& loops, const void
     return for_each_part("ordered", 1, terms,
                          [](TileFolder& folder, auto...) { folder.fold_left(folder.range_of(0)); });
   }
-  if (parts > 1) {
+  const auto keep_partial = [&](const TileFolder& folder, std::byte* row, const std::byte* sums) {
+    if (sums != nullptr) std::memcpy(row, sums, folder.bytes_of_row());
+    row[row_bytes - 1] = static_cast<std::byte>(sums != nullptr);
+  };
+  // A part's total must have the bits of its last running sum, so only integers may be reduced in
+  // another order than they are scanned.
+  const bool scans_first = reduction.scans && !loops.is_exact;
+  if (parts > 1 && !scans_first) {
     for_each_part("reduce", parts, terms,
                   [&](TileFolder& folder, std::int64_t tile, std::int64_t part) {
-                    const std::byte* const sums = folder.add(folder.range_of(part));
-                    if (sums != nullptr)
-                      std::memcpy(partial(tile, part), sums, folder.bytes_of_row());
-                    partial(tile, part)[row_bytes - 1] = static_cast<std::byte>(sums != nullptr);
+                    keep_partial(folder, partial(tile, part), folder.add(folder.range_of(part)));
                   });
   }
-
   if (reduction.scans) {
-    for_each_part("scan", parts, terms,
+    const auto carries_before = [&](TileFolder& folder, std::int64_t tile, std::int64_t part) {
+      ScanCarries carries = folder.new_carries();
+      // A total that was scanned holds the seeds already.
+      const std::byte* const seeds = part == 0 || !scans_first ? folder.load_seeds() : nullptr;
+      if (seeds != nullptr) carries.push(seeds);
+      for (std::int64_t earlier = 0; earlier < part; ++earlier)
+        carries.push(partial(tile, earlier), ScanCarries::part_level(reduction.terms.size()));
+      return carries;
+    };
+    const bool only_carries_remain = parts > 1 && scans_first && !tiling.rehearses;
+    if (parts > 1 && scans_first) {
+      for_each_part("scan", parts, terms,
+                    [&](TileFolder& folder, std::int64_t tile, std::int64_t part) {
+                      ScanCarries carries =
+                          part == 0 ? carries_before(folder, tile, 0) : folder.new_carries();
+                      folder.scan(folder.range_of(part), carries, !tiling.rehearses);
+                      keep_partial(folder, partial(tile, part), carries.total());
+                    });
+    }
+    for_each_part(only_carries_remain ? "carries" : "scan", parts, terms,
                   [&](TileFolder& folder, std::int64_t tile, std::int64_t part) {
-                    Cascade cascade = folder.new_cascade();
-                    const std::byte* const seeds = folder.load_seeds();
-                    const std::byte* before = seeds;
-                    for (std::int64_t earlier = 0; earlier < part; ++earlier) {
-                      push_partial(folder, cascade, partial(tile, earlier));
-                      before = folder.running_total(cascade, seeds);
+                    ScanCarries carries = carries_before(folder, tile, part);
+                    if (!only_carries_remain) {
+                      folder.scan(folder.range_of(part), carries, true);
+                    } else if (part > 0) {
+                      folder.add_carries(folder.range_of(part), carries);
                     }
-                    folder.scan(folder.range_of(part), cascade, before, seeds);
                   });
   } else if (parts == 1) {
     for_each_part("reduce", 1, terms, [](TileFolder& folder, auto...) {

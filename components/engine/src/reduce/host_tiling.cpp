@@ -8,7 +8,7 @@ namespace kufunc::detail {
 
 namespace {
 
-/// Enough tasks for a large processor. A scan in parts reads its input twice.
+/// Enough tasks for a large processor. A scan in parts takes two passes.
 std::int64_t count_parts(const Reduction& reduction, const HostLoops& loops,
                          const HostTiling& tiling) {
   constexpr std::int64_t tasks = 128;
@@ -78,6 +78,8 @@ HostTiling::HostTiling(const Reduction& reduction, const HostLoops& loops) {
   const bool may_share = reduction.segments == 0 || lines.stride(track::places) == 0;
   by_rows = may_share && reduction.lines_interleave();
   is_direct = reads_directly(reduction, loops, by_rows);
+  stores_directly =
+      !is_builtin(loops.result_dtype) || reduction.results.dtype == loops.result_dtype;
   is_narrow = is_direct && is_narrow_sum(reduction, loops);
 
   // A row of sums, and a block that passes through a buffer, stay in the first-level cache.
@@ -102,6 +104,8 @@ HostTiling::HostTiling(const Reduction& reduction, const HostLoops& loops) {
   tiles = tiles_per_run * (lines.size() / lines.run());
 
   parts = count_parts(reduction, loops, *this);
+  rehearses = reduction.scans && parts > 1 && !loops.is_exact &&
+              (loops.add_carries == nullptr || !stores_directly);
 }
 
 }  // namespace kufunc::detail

@@ -13,9 +13,10 @@ inline std::int64_t power_of_two_within(std::int64_t limit) {
 struct HostTiling {
   HostTiling(const Reduction& reduction, const HostLoops& loops);
 
-  bool by_rows;    ///< a block's lines, and not its terms, are neighbours in memory
-  bool is_direct;  ///< the loops can read the values where they are
-  bool is_narrow;  ///< and `add_narrow` adds them
+  bool by_rows;          ///< a block's lines, and not its terms, are neighbours in memory
+  bool is_direct;        ///< the loops can read the values where they are
+  bool is_narrow;        ///< and `add_narrow` adds them
+  bool stores_directly;  ///< the results need no conversion
   std::int64_t width;
   std::int64_t depth;
   /// Up to so many rows of a narrow array without gaps are added as one wide row.
@@ -23,6 +24,9 @@ struct HostTiling {
   std::int64_t tiles_per_run;
   std::int64_t tiles;
   std::int64_t parts = 1;
+  /// A scan in parts finds their totals by scanning them into a buffer, since the totals may round
+  /// and the results cannot hold the sums.
+  bool rehearses = false;
 };
 
 }  // namespace kufunc::detail

@@ -10,34 +10,37 @@
 #include "convert_block.hpp"
 #include "host_tiling.hpp"
 #include "narrow_sum.hpp"
+#include "scan_carries.hpp"
 
 namespace kufunc::detail {
 
 /// One thread's rows of sums and its buffers, and what it does with one tile.
 class TileFolder {
  public:
-  /// How a thread's scratch is divided: a row of seeds, rows of sums and of totals, and two
+  /// How a thread's scratch is divided: a row of seeds, rows of sums and of carries, and two
   /// buffers.
   struct Scratch {
     std::int64_t row_bytes;
     std::int64_t buffer_bytes;
     std::int64_t levels;
+    std::int64_t carry_rows;
 
     Scratch(const Reduction& reduction, const HostLoops& loops, const HostTiling& tiling) {
       const auto whole_lines = [](std::int64_t bytes) {
         return divide_up(bytes, cache_line) * cache_line;
       };
       const bool has_blocks =
-          !tiling.is_direct || (reduction.scans && !stores_directly(reduction, loops));
+          !tiling.is_direct || (reduction.scans && !tiling.stores_directly) || tiling.rehearses;
       const std::int64_t block =
           tiling.width * (has_blocks ? tiling.depth * tiling.rows_as_one : 1);
       row_bytes = whole_lines(tiling.width * tiling.rows_as_one * loops.sum_size);
       buffer_bytes = whole_lines(block * std::max(loops.term_size, loops.result_size));
       levels = std::int64_t{1} +
                static_cast<int>(std::bit_width(static_cast<std::uint64_t>(reduction.terms.size())));
+      carry_rows = reduction.scans ? ScanCarries::row_count(reduction.terms.size()) : 0;
     }
 
-    std::int64_t bytes() const { return (2 * levels + 1) * row_bytes + 2 * buffer_bytes; }
+    std::int64_t bytes() const { return (1 + levels + carry_rows) * row_bytes + 2 * buffer_bytes; }
   };
 
   TileFolder(const Reduction& reduction, const HostLoops& loops, const void* fold,
@@ -50,8 +53,8 @@ class TileFolder {
         row_bytes_(layout.row_bytes),
         seeds_(scratch),
         sums_(seeds_ + row_bytes_),
-        totals_(sums_ + layout.levels * row_bytes_),
-        terms_buffer_(totals_ + layout.levels * row_bytes_),
+        carries_(sums_ + layout.levels * row_bytes_),
+        terms_buffer_(carries_ + layout.carry_rows * row_bytes_),
         results_buffer_(terms_buffer_ + layout.buffer_bytes) {}
 
   void go_to(std::int64_t tile) {
@@ -92,25 +95,33 @@ class TileFolder {
   void fold_left(TermRange range) {
     bool starts = load_seeds() == nullptr;
     for (; range.begin < range.end; starts = false) {
-      range.begin += reduction_.scans ? scan_block(range, nullptr, seeds_, starts)
+      range.begin += reduction_.scans ? scan_block(range, {}, seeds_, starts, true)
                                       : add_block(range, seeds_, starts);
     }
     if (!reduction_.scans) deliver(seeds_);
   }
 
-  /// `cascade` has the sums of the terms before the range.
-  void scan(TermRange range, Cascade& cascade, const std::byte* before,
-            const std::byte* seeds) const {
-    while (true) {
-      range.begin += scan_block(range, before, cascade.next(), true);
-      if (range.begin >= range.end) return;
-      cascade.push();
-      before = running_total(cascade, seeds);
+  ScanCarries new_carries() const { return {loops_, fold_, carries_, row_bytes_, lines_}; }
+
+  /// `carries` has all that precedes the range, and takes in the range. Without `stores`, the
+  /// results go no further than a buffer.
+  void scan(TermRange range, ScanCarries& carries, bool stores) const {
+    while (range.begin < range.end) {
+      range.begin += scan_block(range, carries.rows(), sums_, true, stores);
+      carries.push(sums_);
     }
   }
 
-  const std::byte* running_total(const Cascade& cascade, const std::byte* seeds) const {
-    return cascade.running_total(seeds, totals_);
+  /// Puts the carries before results that were scanned without them.
+  void add_carries(TermRange range, ScanCarries& carries) const {
+    // A piece stays in the first-level cache from one carry to the next.
+    const std::int64_t piece = std::max<std::int64_t>((16 << 10) / (lines_ * loops_.sum_size), 1);
+    for (; range.begin < range.end; range.begin += piece) {
+      const std::int64_t count = std::min(piece, range.end - range.begin);
+      loops_.add_carries(fold_,
+                         block_of(reduction_.results.data, track::results, range.begin, count),
+                         carries.rows());
+    }
   }
 
   /// The seeds as sums; null if there are none.
@@ -121,23 +132,18 @@ class TileFolder {
     shared_seeds_ = lines_;
     TermBlock from{reduction_.seed.data, 0, 0, lines_, 1};
     if (!is_shared) from = block_of(reduction_.seeds.data, track::seeds, 0, 1);
-    const TermBlock terms{reduction_.scans ? seeds_ : terms_buffer_,
-                          loops_.term_size,
-                          loops_.term_size,
-                          lines_,
-                          1,
-                          seed_place};
+    // An ordered scan has no loop that lifts, and its terms are sums already.
+    const bool lifts = loops_.add != nullptr;
+    const TermBlock terms{
+        lifts ? terms_buffer_ : seeds_, loops_.term_size, loops_.term_size, lines_, 1, seed_place};
     convert_block(from, is_shared ? reduction_.seed.dtype : reduction_.seeds.dtype, terms,
                   loops_.term_dtype, loops_.term_size);
-    if (!reduction_.scans) loops_.add(fold_, terms, nullptr, seeds_, true);
+    if (lifts) loops_.add(fold_, terms, nullptr, seeds_, true);
     return seeds_;
   }
 
  private:
-  static bool stores_directly(const Reduction& reduction, const HostLoops& loops) {
-    return !is_builtin(loops.result_dtype) || reduction.results.dtype == loops.result_dtype;
-  }
-  bool stores_directly() const { return stores_directly(reduction_, loops_); }
+  bool stores_directly() const { return tiling_.stores_directly; }
 
   std::int64_t terms_in_run(TermRange range) const {
     const Tracks& terms = reduction_.terms;
@@ -231,15 +237,16 @@ class TileFolder {
     return rows * as_one;
   }
 
-  std::int64_t scan_block(TermRange range, const std::byte* before, std::byte* sums,
-                          bool starts) const {
+  std::int64_t scan_block(TermRange range, CarryRows carries, std::byte* sums, bool starts,
+                          bool stores) const {
     const TermBlock terms = load_block(range);
     const TermBlock results =
         block_of(reduction_.results.data, track::results, range.begin, terms.terms);
-    const TermBlock first =
-        stores_directly() ? results : packed(results, results_buffer_, loops_.result_size);
-    loops_.scan(fold_, terms, first, before, sums, starts);
-    if (!stores_directly())
+    const TermBlock first = stores && stores_directly()
+                                ? results
+                                : packed(results, results_buffer_, loops_.result_size);
+    loops_.scan(fold_, terms, first, carries, sums, starts);
+    if (stores && !stores_directly())
       convert_block(first, loops_.result_dtype, results, reduction_.results.dtype, 0);
     return terms.terms;
   }
@@ -278,7 +285,7 @@ class TileFolder {
   std::int64_t row_bytes_;
   std::byte* seeds_;
   std::byte* sums_;
-  std::byte* totals_;
+  std::byte* carries_;
   std::byte* terms_buffer_;
   std::byte* results_buffer_;
 };

@@ -1,3 +1,4 @@
+#include <kufunc/engine/detail/reduce/running_counts.hpp>
 #include <kufunc/engine/detail/reproducible/bands.hpp>
 
 #include <bit>
@@ -16,15 +17,10 @@ Bands::Layout lay_out_bands(const Scatter& scatter) {
           divide_up(scatter.walk.size(), stretch), stretch, nullptr, nullptr};
 }
 
-struct CountsToPlaces {
-  std::int32_t* counters;
-
-  KOKKOS_FUNCTION void operator()(int i, std::int32_t& before, bool is_final) const {
-    const std::int32_t count = counters[i];
-    if (is_final) counters[i] = before;
-    before += count;
-  }
-};
+/// One for each band and team, after a first that stays 0.
+std::int64_t count_counters(const Bands::Layout& layout) {
+  return 1 + (band_count + 1) * layout.teams;
+}
 
 }  // namespace
 
@@ -32,28 +28,23 @@ bool Bands::repay(const Scatter& scatter, std::int64_t cell_size) {
   // Fewer cells are updated a window at a time. With fewer updates, few would share a cache line.
   const std::int64_t cache = cache_bytes(scatter.exec);
   const std::int64_t updates = scatter.walk.size();
-  return cache > 0 && scatter.cell_count * cell_size > 2 * cache && updates >= scatter.cell_count &&
-         updates <= std::numeric_limits<std::int32_t>::max();
+  // An update that changed its cell between the count and the sort would overrun its band.
+  return !scatter.cells_may_vary && cache > 0 && scatter.cell_count * cell_size > 2 * cache &&
+         updates >= scatter.cell_count && updates <= std::numeric_limits<std::int32_t>::max();
 }
 
 Bands::Bands(const Scatter& scatter, std::int64_t update_size)
     : scatter_(scatter),
       update_size_(update_size),
       layout_(lay_out_bands(scatter)),
-      counters_(scatter.exec,
-                (band_count + 1) * layout_.teams * std::int64_t{sizeof(std::int32_t)}),
+      counters_(scatter.exec, count_counters(layout_) * std::int64_t{sizeof(std::int32_t)}),
       sorted_(scatter.exec, scatter.walk.size() * update_size) {
   layout_.counters = reinterpret_cast<std::int32_t*>(counters_.data());
   layout_.sorted = sorted_.data();
 }
 
 void Bands::count_to_places() const {
-  with_instance(scatter_.exec, [&]<class Space>(const Space& instance) {
-    Kokkos::parallel_scan(
-        kernel_label(scatter_.name, "places"),
-        Kokkos::RangePolicy<Space>(instance, 0, static_cast<int>((band_count + 1) * layout_.teams)),
-        CountsToPlaces{layout_.counters});
-  });
+  accumulate_counts(scatter_.exec, scatter_.name, layout_.counters, count_counters(layout_));
 }
 
 Scatter Bands::sorted(DType dtype, std::int64_t value_size) const {

@@ -25,14 +25,13 @@ ArrayRef starts_of(const ArrayRef& table, const Lookup& lookup) {
     throw ValueError(concat(name, ": power has the exponent ", fault.value,
                             ", and integers to negative integer powers are not allowed"));
   }
-  const std::string index = fault.kind == DataFault::index
-                                ? concat(fault.value)
-                                : concat(static_cast<std::uint64_t>(fault.value));
+  const bool is_unsigned = fault.kind == DataFault::unsigned_index;
   if (fault.source < 0)
-    throw_bad_index(name, concat("argument ", -fault.source), index, fault.axis, fault.extent);
+    throw_bad_index(name, concat("argument ", -fault.source), fault.value, is_unsigned, fault.axis,
+                    fault.range);
   const std::string label = leaves[static_cast<std::size_t>(fault.source)].owner.label();
-  throw_bad_index(name, label.empty() ? "take" : concat("take from \"", label, "\""), index,
-                  fault.axis, fault.extent);
+  throw_bad_index(name, label.empty() ? "take" : concat("take from \"", label, "\""), fault.value,
+                  is_unsigned, fault.axis, fault.range);
 }
 
 }  // namespace
@@ -58,16 +57,25 @@ void Fusion::stage(const Call& call, bool may_lie_on_output) {
 }
 
 Fused Fusion::prepare(const Call& call, const Shape& shape) {
+  std::int64_t blank_size = 0;
+  for (const LazyLeaf& leaf : leaves_) {
+    if (leaf.lookup.axis >= 0 && leaf.array.shape[leaf.lookup.axis] == 0)
+      blank_size = std::max(blank_size, leaf.array.element_size);
+  }
+  if (blank_size > 0) blank_.emplace(call.exec, blank_size);
+
   Uninitialized<StagedTable, max_leaves> tables;
   StagedTable* table = tables.items;
   input_count_ = 0;
   for (std::size_t i = 0; i < leaves_.size(); ++i) {
     const Lookup& lookup = leaves_[i].lookup;
-    const ArrayRef array = arrays_.items[i];
+    ArrayRef array = arrays_.items[i];
     if (lookup.axis < 0) {
       arrays_.items[input_count_++] = array;
       continue;
     }
+    // Even a table with no elements has a first one to read, for the reason that Wrapped gives.
+    if (array.shape[lookup.axis] == 0) array.data = blank_->data();
     *table++ = {array.data, array.strides[lookup.axis], static_cast<int>(i)};
     if (lookup.has_leaf) arrays_.items[input_count_++] = starts_of(array, lookup);
   }

@@ -1,6 +1,8 @@
 #include <kufunc/ufunc/detail/lazy/leaves.hpp>
 #include <kufunc/views/detail/text.hpp>
 
+#include <cmath>
+
 namespace kufunc::detail {
 
 std::int64_t count_range(std::int64_t start, std::int64_t stop, std::int64_t step) {
@@ -14,6 +16,17 @@ std::int64_t count_range(std::int64_t start, std::int64_t stop, std::int64_t ste
   if (count > max_elements)
     throw ShapeError(concat("arange: ", count, " elements are more than 2^48"));
   return as_signed(count);
+}
+
+std::int64_t count_range(double start, double stop, double step) {
+  if (step == 0) throw ValueError("arange: the step is 0");
+  const double steps = (stop - start) / step;
+  if (std::isnan(steps)) throw ValueError("arange: (stop - start) / step is NaN");
+  // A quotient that underflows still leaves room for the start.
+  if (steps == 0) return stop != start && !std::signbit(steps) ? 1 : 0;
+  if (steps > static_cast<double>(max_elements))
+    throw ShapeError("arange: there are more than 2^48 elements");
+  return steps < 0 ? 0 : static_cast<std::int64_t>(std::ceil(steps));
 }
 
 }  // namespace kufunc::detail

@@ -1,19 +1,20 @@
 #include "checks.hpp"
 
+#include <kufunc/ufunc/detail/methods/identity.hpp>
 #include <kufunc/ufunc/detail/methods/reproducible.hpp>
 #include <kufunc/views/detail/text.hpp>
 
 namespace kufunc::detail {
 
 std::size_t select_method_loop(const Call& call, std::size_t values, const MethodRules& rules,
-                               Method method, LoopRequest request) {
+                               Method method, LoopRequest request, bool has_variables) {
   const LoopTable& table = rules.table;
   if (table.input_count != 2 || table.output_count != 1) {
     throw TypeError(concat(call.name, ": needs a ufunc of two inputs and one result"));
   }
   const bool has_output = call.size() > call.input_count;
   const InputType type = call.operands[values].type;
-  MethodTypes types{method, type, std::nullopt, request.forced, request.casting};
+  MethodTypes types{method, type, std::nullopt, request.forced, request.casting, has_variables};
   if (has_output) types.output = call.operands[call.input_count].stored;
 
   const LoopChoice choice = choose_method_loop(table, types, rules.result);
@@ -67,21 +68,25 @@ void check_integers(const Call& call, std::size_t i) {
 }
 
 void check_index_range(const Call& call, std::size_t i, const ArrayRef& indices,
-                       const ArrayRef* mask, std::int64_t lowest, int axis, std::int64_t extent) {
+                       const ArrayRef* mask, int axis, const IndexRange& range,
+                       std::int64_t lowest) {
   const DType dtype = call.operands[i].stored;
-  const std::int64_t scalar = indices.is_scalar ? read<std::int64_t>({indices.data, dtype}, 0) : 0;
-  const Bounds bounds =
-      indices.is_scalar ? Bounds{scalar, scalar}
-                        : integer_bounds(call.exec, call.name, indices, dtype, DType::int64, mask);
-  if (bounds.lowest > bounds.highest) return;
+  // The upper half of uint64 wraps to negative numbers.
+  const bool is_unsigned = dtype == DType::uint64;
+  const Bounds allowed{is_unsigned ? std::max<std::int64_t>(lowest, 0) : lowest, range.highest()};
+  std::optional<std::int64_t> bad;
+  if (!indices.is_scalar) {
+    bad = find_outlier(call.exec, call.name, indices, dtype, DType::int64, mask, allowed);
+  } else if (const auto index = read<std::int64_t>({indices.data, dtype}, 0);
+             index < allowed.lowest || index > allowed.highest) {
+    bad = index;
+  }
+  if (bad) throw_bad_index(call.name, to_string(call.operands[i]), *bad, is_unsigned, axis, range);
+}
 
-  // The upper half of uint64 has wrapped to negative numbers.
-  const bool has_wrapped = dtype == DType::uint64 && bounds.lowest < 0;
-  if (!has_wrapped && bounds.lowest >= lowest && bounds.highest < extent) return;
-  const std::string index = has_wrapped
-                                ? concat(static_cast<std::uint64_t>(bounds.lowest))
-                                : concat(bounds.lowest < lowest ? bounds.lowest : bounds.highest);
-  throw_bad_index(call.name, to_string(call.operands[i]), index, axis, extent);
+void throw_lost_identity(std::string_view name, std::string_view what, DType dtype) {
+  throw OverflowError(concat(
+      name, ": ", what, " needs ku::initial, since the identity does not fit the loop's ", dtype));
 }
 
 }  // namespace kufunc::detail

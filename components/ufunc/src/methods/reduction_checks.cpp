@@ -1,3 +1,4 @@
+#include <kufunc/ufunc/detail/methods/identity.hpp>
 #include <kufunc/ufunc/detail/scalars.hpp>
 #include <kufunc/views/detail/text.hpp>
 
@@ -8,11 +9,25 @@
 // A ReductionCall up to the point where its result can be allocated.
 namespace kufunc::detail {
 
+namespace {
+
+bool survives(const AnyData& identity, DType dtype) {
+  if (identity.dtype == dtype) return true;
+  return visit_dtype(identity.dtype, [&]<class Value>(std::type_identity<Value>) {
+    return visit_dtype(dtype, [&]<class T>(std::type_identity<T>) {
+      return survives_as<T>(load_unaligned<Value>(identity.data));
+    });
+  });
+}
+
+}  // namespace
+
 ReductionCall::ReductionCall(Call& call, const MethodRules& rules, const MethodRequest& request)
     : call_(call),
       rules_(rules),
       request_(request),
-      loop_(select_method_loop(call, 0, rules, request.method, request.loop)),
+      loop_(
+          select_method_loop(call, 0, rules, request.method, request.loop, request.has_variables)),
       mask_(find_role(call, Role::mask)),
       initial_(find_role(call, Role::initial)) {
   if (call.arrays[0].is_scalar)
@@ -26,12 +41,36 @@ ReductionCall::ReductionCall(Call& call, const MethodRules& rules, const MethodR
     if (call.arrays[i].shape != result_shape_) throw_wrong_output_shape(call, i, result_shape_);
     check_writable(call, i);
   }
+  if (std::popcount(reduced_) == 1)
+    first_index_ = index_range(call, 0, std::countr_zero(reduced_)).first();
+  if (rules.result && !request.has_variables) check_index_outputs();
+}
+
+/// A narrow output has to hold every index, and a value that is none of them.
+void ReductionCall::check_index_outputs() {
+  const std::int64_t end = first_index_ + term_count() - (mask_ ? 0 : 1);
+  for (const Operand& output : call_.operands.subspan(call_.input_count)) {
+    if (!is_integer(output.stored)) continue;
+    visit_dtype(output.stored, [&]<class T>(std::type_identity<T>) {
+      if constexpr (Integer<T>) {
+        if (term_count() > 0 && !(fits<T>(first_index_) && fits<T>(end))) {
+          throw OverflowError(concat(call_.name, ": ", output, " is ", output.stored,
+                                     ", which cannot hold the indices of ", term_count(),
+                                     " elements"));
+        }
+        no_index_ = std::max(no_index_, no_index_as<T>);
+      }
+    });
+  }
 }
 
 void ReductionCall::choose_axes() {
   const int rank = call_.arrays[0].shape.rank();
   const bool reduces = request_.method == Method::reduce;
-  if (request_.axes == nullptr && (request_.all_axes || (reduces && rank == 0))) {
+  // As in NumPy, a reduction of rank 0 may name axis 0 or -1, which it lacks.
+  const bool names_no_more =
+      request_.axes == nullptr || *request_.axes == Shape{0} || *request_.axes == Shape{-1};
+  if ((request_.axes == nullptr && request_.all_axes) || (reduces && rank == 0 && names_no_more)) {
     reduced_ = (1U << rank) - 1;
   } else {
     for (const std::int64_t given : request_.axes == nullptr ? Shape{0} : *request_.axes) {
@@ -103,15 +142,20 @@ void ReductionCall::check_initial(std::size_t i) {
   initial_.reset();
 }
 
+bool ReductionCall::has_identity() const {
+  return rules_.identity.data != nullptr &&
+         can_cast(rules_.identity.dtype, loop_dtype(), Casting::unsafe);
+}
+
 void ReductionCall::check_seed() {
   if (initial_) return check_initial(*initial_);
   const bool reduces = request_.method == Method::reduce;
-  if (rules_.identity.data != nullptr &&
-      can_cast(rules_.identity.dtype, loop_dtype(), Casting::unsafe)) {
+  if (has_identity() && (rules_.wraps_identity || survives(rules_.identity, loop_dtype()))) {
     if (reduces || request_.include_initial) seed_ = rules_.identity;
     return;
   }
   const auto refuse = [&](std::string_view what) {
+    if (has_identity()) throw_lost_identity(call_.name, what, loop_dtype());
     throw ValueError(concat(
         call_.name, ": ", what,
         rules_.result ? " has no answer" : " needs ku::initial, since there is no identity"));

@@ -3,6 +3,7 @@
 #include <kufunc/intrinsics/detail/label.hpp>
 #include <kufunc/ufunc/detail/lazy/fusion.hpp>
 #include <kufunc/ufunc/detail/methods/reproducible.hpp>
+#include <kufunc/ufunc/detail/scalars.hpp>
 
 #include <algorithm>
 #include <bit>
@@ -18,7 +19,8 @@ void ReductionCall::check_starts() const {
       element_count(call_.arrays[1].shape) == 0)
     return;
   const int axis = std::countr_zero(reduced_);
-  check_index_range(call_, 1, call_.arrays[1], nullptr, 0, axis, call_.arrays[0].shape[axis]);
+  check_index_range(call_, 1, call_.arrays[1], nullptr, axis, index_range(call_, 0, axis),
+                    first_index_);
 }
 
 /// One result for the host goes through the workspace, so that it costs a fence but no allocation.
@@ -53,33 +55,72 @@ void ReductionCall::run(const MethodLoop& loop, const void* functor, const Sever
   if (loop.is_binned) check_binned_terms(call_.name, term_count());
   const ArrayRef& output = call_.arrays.back();
   const bool are_several = !several.fields.empty();
-  const bool is_indirect = are_several || is_for_host();
-  const std::int64_t size = are_several ? several.size : output.element_size;
+  // A result that is to be checked first keeps the loop's type, as one field.
+  const Field only{0, size_of(result_dtype()), result_dtype()};
+  const std::span fields =
+      are_several ? several.fields : std::span(&only, may_overflow_variable() ? 1 : 0);
+  const bool is_indirect = !fields.empty() || is_for_host();
+  std::int64_t size = fields.empty() ? output.element_size : only.size;
+  DType dtype = fields.empty() ? call_.operands.back().stored : only.dtype;
+  if (are_several) {
+    size = several.size;
+    dtype = DType::user;
+  }
   const Workspace near(call_.exec, is_indirect ? element_count(result_shape_) * size : 0);
   Staging staging = stage();
   check_starts();
 
   if (are_several && seed_.data != nullptr) seed_ = {several.seed, DType::user};
   ArrayRef results = is_indirect ? gapless_like(output, size, near.data()) : output;
-  launch(loop, functor, results, are_several ? DType::user : call_.operands.back().stored);
+  launch(loop, functor, results, dtype);
 
-  if (is_for_host()) {
-    const Kokkos::DefaultHostExecutionSpace host;
-    std::vector<std::byte> fields(are_several ? static_cast<std::size_t>(size) : 0);
-    results.data = are_several ? fields.data() : output.data;
-    transfer_bytes(step_label(call_.name, "result"), {call_.exec, near.data()},
-                   {&host, results.data}, size);
-    deliver_fields(&host, results, several);
-  } else {
-    deliver_fields(call_.exec, results, several);
-  }
+  const Kokkos::DefaultHostExecutionSpace host;
+  const bool checks = request_.has_variables && !fields.empty();
+  const bool fetches = is_for_host() || (checks && !runs_on_host(call_.exec));
+  std::vector<std::byte> fetched(fetches && !fields.empty() ? static_cast<std::size_t>(size) : 0);
+  std::byte* const on_host = fields.empty() ? output.data : fetched.data();
+  if (fetches)
+    transfer_bytes(step_label(call_.name, "result"), {call_.exec, near.data()}, {&host, on_host},
+                   size);
+  if (checks) check_variables(fetches ? on_host : near.data(), fields);
+  if (is_for_host()) results.data = on_host;
+  deliver_fields(is_for_host() ? &host : call_.exec, results, fields);
   staging.finish();
   if (call_.fusion != nullptr) call_.fusion->finish();
 }
 
+bool ReductionCall::may_overflow_variable() const {
+  const DType stored = call_.operands.back().stored;
+  return request_.has_variables && is_integer(stored) && is_integer(result_dtype()) &&
+         !can_cast(result_dtype(), stored);
+}
+
+void ReductionCall::check_variables(const std::byte* results, std::span<const Field> fields) const {
+  if (request_.loop.casting == Casting::unsafe) return;
+  for (std::size_t i = call_.input_count; const Field& field : fields) {
+    const Operand& output = call_.operands[i++];
+    if (!is_integer(field.dtype) || !is_integer(output.stored)) continue;
+    const auto check = [&](auto value) {
+      if (visit_dtype(output.stored,
+                      [&]<class T>(std::type_identity<T>) { return fits<T>(value); }))
+        return;
+      throw OverflowError(
+          concat(call_.name, ": the result is ",
+                 rules_.result && std::cmp_equal(value, no_index) ? "ku::no_index" : concat(value),
+                 ", which does not fit the ", output.stored, " of ", output));
+    };
+    const AnyData result{as_bytes(results), field.dtype};
+    if (field.dtype == DType::uint64) {
+      check(read<std::uint64_t>(result, field.offset));
+    } else {
+      check(read<std::int64_t>(result, field.offset));
+    }
+  }
+}
+
 void ReductionCall::deliver_fields(Executor exec, const ArrayRef& results,
-                                   const Several& several) const {
-  for (std::size_t i = call_.input_count; const Field& field : several.fields) {
+                                   std::span<const Field> fields) const {
+  for (std::size_t i = call_.input_count; const Field& field : fields) {
     const ArrayRef from{results.data + field.offset, field.size, results.shape, results.strides};
     const DType stored = call_.operands[i].stored;
     convert_elements(exec, call_.name, from, is_builtin(stored) ? field.dtype : stored,
@@ -159,6 +200,8 @@ Reduction ReductionCall::line_up(const ArrayRef& output) const {
   reduction.name = call_.name;
   reduction.value_size = values.element_size;
   reduction.seed = seed_;
+  reduction.first_index = first_index_;
+  reduction.no_index = no_index_;
   reduction.scans = request_.method == Method::accumulate;
   reduction.values = {values.data, call_.operands[0].stored};
   if (flags != nullptr) reduction.mask = flags->data;

@@ -36,7 +36,7 @@ ScatterCall::ScatterCall(Call& call, const MethodRules& rules, LoopRequest reque
   call.operands.back().position = {Role::target};
   call.operands.back().is_updated = true;
 
-  loop_ = select_method_loop(call, index_count_, rules, Method::at, request);
+  loop_ = select_method_loop(call, index_count_, rules, Method::at, request, false);
   dtype_ = rules.table.outputs(loop_)[0];
   if (call.arrays[index_count_].is_scalar)
     convert_scalar(call, index_count_, dtype_, value_storage_);
@@ -81,8 +81,9 @@ void ScatterCall::check_indices() const {
   const ArrayRef* const mask = call_.masked && !last.is_scalar ? &last : nullptr;
   for (std::size_t i = 0; i < index_count_; ++i) {
     if (!call_.checks_data && !call_.arrays[i].is_scalar) continue;
-    const std::int64_t extent = call_.arrays.back().shape[static_cast<int>(i)];
-    check_index_range(call_, i, aligned_index(i), mask, -extent, static_cast<int>(i), extent);
+    const auto axis = static_cast<int>(i);
+    const IndexRange range = index_range(call_, call_.input_count, axis);
+    check_index_range(call_, i, aligned_index(i), mask, axis, range, range.lowest());
   }
 }
 
@@ -90,14 +91,21 @@ void ScatterCall::launch(const MethodLoop& loop, const void* functor,
                          const auto& describe_for) const {
   const ArrayRef& target = call_.arrays.back();
   const DType stored = call_.operands.back().stored;
-  if (!loop.is_binned ||
-      !BinnedCells::suit(call_.exec, element_count(target.shape), element_count(shape_))) {
-    Scatter scatter = describe_for(target);
-    scatter.cell_dtype = stored;
-    return loop.scatter(scatter, functor);
-  }
+  const auto scatter_into = [&](const ArrayRef& cells, DType dtype) {
+    Scatter scatter = describe_for(cells);
+    scatter.cell_dtype = dtype;
+    scatter.cells_may_vary = loop.cells_may_vary;
+    loop.scatter(scatter, functor);
+  };
+  // A host's other way counts the updates and then sorts them, and so needs the same cells twice.
+  const bool needs_cells =
+      loop.is_binned &&
+      (loop.cells_may_vary ||
+       BinnedCells::suit(call_.exec, element_count(target.shape), element_count(shape_)));
+  if (!needs_cells) return scatter_into(target, stored);
+
   const BinnedCells cells(call_.exec, call_.name, target, stored, dtype_);
-  loop.scatter(describe_for(cells.array()), functor);
+  scatter_into(cells.array(), DType::user);
   cells.add_to_target();
 }
 
@@ -105,6 +113,7 @@ void ScatterCall::run(const MethodLoop& loop, const void* functor) {
   const ArrayRef& last = call_.arrays[call_.input_count - 1];
   if (element_count(shape_) == 0 || (call_.masked && last.is_scalar && *last.data == std::byte{0}))
     return;
+  keeps_order_ = loop.keeps_order;
   if (loop.is_binned) check_binned_terms(call_.name, element_count(shape_));
   if (call_.fusion != nullptr) return run_fused(loop, functor);
   for (Operand& operand : call_.operands) operand.may_lie_on_output = false;
@@ -142,7 +151,7 @@ Scatter ScatterCall::describe_fused(const ArrayRef& target, const Fused& fused) 
     Walk<feed::count>::Steps strides{};
     strides[feed::values] = leader.strides[axis];
     strides[feed::target] = unindexed_stride(target, axis);
-    scatter.walk.add_axis(shape_[axis], strides, feed::values, axis);
+    add_axis(scatter, axis, strides, feed::values);
   }
   scatter.walk.close(fused);
   return scatter;
@@ -190,6 +199,12 @@ Scatter ScatterCall::aim_at(const ArrayRef& target) const {
   return scatter;
 }
 
+void ScatterCall::add_axis(Scatter& scatter, int axis, const Walk<feed::count>::Steps& strides,
+                           std::size_t leader) const {
+  if (keeps_order_) return scatter.walk.add_inner_axis(shape_[axis], strides, axis);
+  scatter.walk.add_axis(shape_[axis], strides, leader, axis);
+}
+
 /// In elements, along an axis of the updates.
 std::int64_t ScatterCall::unindexed_stride(const ArrayRef& target, int axis) const {
   const int first = shape_.rank() - (target.shape.rank() - static_cast<int>(index_count_));
@@ -208,12 +223,14 @@ Scatter ScatterCall::describe(const ArrayRef& target) const {
   std::array<ArrayRef, max_rank> index_arrays;
   for (std::size_t i = 0; i < index_count_; ++i) {
     const auto axis = static_cast<int>(i);
+    const IndexRange range = index_range(call_, call_.input_count, axis);
     const IndexArray array{{call_.arrays[i].data, call_.operands[i].stored},
-                           target.shape[axis],
+                           range.wraps() ? range.extent : 0,
                            target.strides[axis] / size};
+    scatter.first_cell -= range.first() * array.stride;
     if (call_.arrays[i].is_scalar) {
       const auto index = read<std::int64_t>(array.indices, 0);
-      scatter.first_cell += (index < 0 ? index + array.extent : index) * array.stride;
+      scatter.first_cell += (index < 0 ? index + array.wrap : index) * array.stride;
     } else {
       index_arrays[static_cast<std::size_t>(scatter.index_count)] = aligned_index(i);
       scatter.indices[scatter.index_count++] = array;
@@ -230,8 +247,7 @@ Scatter ScatterCall::describe(const ArrayRef& target) const {
       strides[feed::first_index + i] =
           index_arrays[static_cast<std::size_t>(i)].broadcast_stride(axis, rank);
     }
-    scatter.walk.add_axis(shape_[axis], strides,
-                          values.is_scalar ? feed::first_index : feed::values);
+    add_axis(scatter, axis, strides, values.is_scalar ? feed::first_index : feed::values);
   }
   scatter.walk.close();
   return scatter;

@@ -62,7 +62,8 @@ KUFUNC_DETAIL_REDUCTION(all, logical_and)
 KUFUNC_DETAIL_REDUCTION(mean, detail::statistic<detail::Mean, Args...>())
 
 // These give an int64 that counts through the reduced axes in row-major order: of the first NaN if
-// there is one, and else of the first extreme. It is -1 where a mask selects nothing.
+// there is one, and else of the first extreme. Along one axis of an OffsetView it is that
+// axis's own index. It is `no_index` where a mask selects nothing.
 KUFUNC_DETAIL_REDUCTION(argmin, detail::statistic<detail::ArgMin, Args...>())
 KUFUNC_DETAIL_REDUCTION(argmax, detail::statistic<detail::ArgMax, Args...>())
 

@@ -24,6 +24,7 @@ struct OperandContents {
   bool device_reaches = true;
   std::shared_ptr<const void> view;
   std::string (*label_of)(const void* view) = nullptr;
+  FirstIndexOf first_index_of = nullptr;
   alignas(16) std::array<std::byte, 16> value{};
 };
 
@@ -43,6 +44,12 @@ class AnyOperand {
     contents_.device_reaches = detail::Reaches<Kokkos::DefaultExecutionSpace, Memory>;
     contents_.view = any;
     contents_.label_of = &detail::view_label<AnyView<Memory>>;
+    // An AnyView would forget where the indices start.
+    if constexpr (Kokkos::Experimental::is_offset_view_v<V>) {
+      contents_.view = std::make_shared<const V>(view);
+      contents_.label_of = &detail::view_label<V>;
+      contents_.first_index_of = detail::first_index_finder<V>();
+    }
   }
 
   /// A C++ number is weak, as in any call.

@@ -5,7 +5,7 @@
 namespace kufunc {
 namespace detail {
 
-struct Copy {
+struct Copy : UfuncTraits {
   static constexpr bool is_copy = true;
 
   template <class T>

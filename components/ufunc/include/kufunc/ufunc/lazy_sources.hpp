@@ -39,7 +39,10 @@ auto make_take(const V& table, const Indices& indices, std::int64_t axis) {
       const Index index =
           Binding<Indices>::template bind<IndexType<Indices>>(indices, {Role::input, 1}, collector);
       const int own_axis = collector.add_table(table, axis, has_leaf);
-      const Wrapped<Index> wrapped{index, as_signed(table.extent(own_axis)), own_axis};
+      const Wrapped<Index> wrapped{
+          index,
+          index_range(first_index_finder<V>(), &table, own_axis, as_signed(table.extent(own_axis))),
+          own_axis};
       if constexpr (has_leaf) {
         return Node{{{{wrapped}, {}}}};
       } else {
@@ -47,6 +50,33 @@ auto make_take(const V& table, const Indices& indices, std::int64_t axis) {
       }
     });
   }
+}
+
+template <class T>
+concept RealNumber = std::floating_point<T> || std::same_as<T, float16>;
+
+/// A number, or something that stands for an integer, such as an enumerator.
+template <class T>
+concept RangeBound = RealNumber<T> || std::convertible_to<T, std::int64_t>;
+
+template <class T>
+std::int64_t range_bound(const T& bound, std::uint8_t position) {
+  if constexpr (Integer<T>) {
+    return adopt<std::int64_t>(bound, "arange", {Role::input, position});
+  } else {
+    return bound;
+  }
+}
+
+template <class T, class Node>
+auto make_range(std::int64_t count, const Node& node) {
+  return LazyAccess::make<Lazy<Node, TypeList<T>, 1, ResultForm{.rank = 1}>>(
+      "arange", [&](LeafCollector& collector) {
+        LazyLeaf leaf;
+        leaf.array = counting_array({count});
+        collector.add({&leaf, 1}, leaf.array.shape, "arange", {});
+        return node;
+      });
 }
 
 /// The type of a choice between two operands.
@@ -85,27 +115,36 @@ auto lazy(const Operand& operand) {
   }
 }
 
-/// Python's `range`, as a lazy vector of int64.
-inline auto arange(std::int64_t start, std::int64_t stop, std::int64_t step = 1) {
-  using Made =
-      Lazy<detail::Counter, detail::TypeList<std::int64_t>, 1, detail::ResultForm{.rank = 1}>;
-  return detail::LazyAccess::make<Made>("arange", [&](detail::LeafCollector& collector) {
-    detail::LazyLeaf leaf;
-    leaf.array = detail::counting_array({detail::count_range(start, stop, step)});
-    collector.add({&leaf, 1}, leaf.array.shape, "arange", {});
-    return detail::Counter{static_cast<std::uint64_t>(start), static_cast<std::uint64_t>(step)};
-  });
+/// NumPy's `arange`, as a lazy vector: of float64 if any argument is real, and else of int64.
+template <detail::RangeBound Start, detail::RangeBound Stop, detail::RangeBound Step = int>
+auto arange(const Start& start, const Stop& stop, const Step& step = 1) {
+  if constexpr (detail::RealNumber<Start> || detail::RealNumber<Stop> || detail::RealNumber<Step>) {
+    const auto first = static_cast<double>(start);
+    const auto stride = static_cast<double>(step);
+    // NumPy steps by the distance between the first two elements, as they are rounded.
+    return detail::make_range<double>(detail::count_range(first, static_cast<double>(stop), stride),
+                                      detail::RealCounter{first, (first + stride) - first});
+  } else {
+    const std::int64_t first = detail::range_bound(start, 0);
+    const std::int64_t stride = detail::range_bound(step, 2);
+    return detail::make_range<std::int64_t>(
+        detail::count_range(first, detail::range_bound(stop, 1), stride),
+        detail::Counter{static_cast<std::uint64_t>(first), static_cast<std::uint64_t>(stride)});
+  }
 }
-template <detail::Integer Count>
-auto arange(Count count) {
-  return arange(0, detail::as_signed(count));
+
+template <detail::RangeBound Stop>
+auto arange(const Stop& stop) {
+  return arange(0, stop);
 }
 
 /// The elements of a View at some indices along one axis, which gives way to the indices' own. A
-/// negative index counts from the end. The call that uses it checks them, unless it is `unchecked`.
-template <class V, class Indices>
-auto take(const V& view, const Indices& indices, std::int64_t axis) {
-  return detail::make_take<true>(view, indices, axis);
+/// negative index counts from the end, but an OffsetView takes its own. The call that uses it
+/// checks them, unless it is `unchecked`.
+template <class V, class Indices, class Axis>
+auto take(const V& view, const Indices& indices, const Axis& axis) {
+  static_assert(!detail::RealNumber<Axis>, "kufunc: an axis must be an integer.");
+  return detail::make_take<true>(view, indices, detail::as_signed(axis));
 }
 template <class V, class Indices>
 auto take(const V& vector, const Indices& indices) {

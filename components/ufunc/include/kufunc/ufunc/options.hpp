@@ -34,6 +34,7 @@ enum class Option : std::uint8_t {
   include_initial,
   reproducible,
   ranks,
+  variables,  ///< added by a reduction, once it has made the variables in `out` into arrays
 };
 
 template <class... Arrays>

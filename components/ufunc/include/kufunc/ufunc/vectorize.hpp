@@ -39,6 +39,10 @@ struct UfuncAccess {
 /// A function of scalars that applies to whole arrays. Made by `vectorize`; hold it as `auto`.
 template <class Functor, class Loops, class Algebra = detail::Ordered>
 class Ufunc {
+  /// The library has only ordered kernels for an ordered built-in, so the mark has to go.
+  using ReorderableLoops = std::conditional_t<std::derived_from<Algebra, detail::Reorderable>,
+                                              Loops, detail::OutsideLibrary<Loops>>;
+
  public:
   constexpr Ufunc(detail::Name name, Functor functor, Algebra algebra = {})
       : name_(name), functor_(std::move(functor)), algebra_(std::move(algebra)) {
@@ -56,8 +60,8 @@ class Ufunc {
         args...);
   }
 
-  /// The same inside a kernel, by `this_thread` or by all threads of a team. It needs `out`, checks
-  /// no overlap, aborts on a wrong shape, and ends without a barrier.
+  /// The same inside a kernel, by `this_thread` or by all threads of a team. It needs `out`, aborts
+  /// on a wrong shape or an overlap, and ends without a barrier.
   template <detail::KernelCaller Caller, class... Args>
   KOKKOS_FORCEINLINE_FUNCTION void operator()(const Caller& caller, const Args&... args) const {
     detail::call_in_kernel<Loops>(name_.c_str(), functor_, detail::sort_arguments(caller, args...));
@@ -116,7 +120,7 @@ class Ufunc {
   }
 
   /// `at([exec,] target, indices..., values, options...)` applies the ufunc in place. Repeated
-  /// indices all apply, in no particular order.
+  /// indices all apply: in order, unless the ufunc is reorderable or its updates commute.
   template <class... Args>
   auto at(const Args&... args) const {
     return detail::run_method<detail::Method::at, Loops>({name(), ".at"}, functor_, algebra_,
@@ -142,14 +146,15 @@ class Ufunc {
     if constexpr (std::derived_from<Algebra, detail::Reorderable>) {
       return *this;
     } else {
-      return Ufunc<Functor, Loops, detail::Reorderable>(name_, functor_);
+      return Ufunc<Functor, ReorderableLoops, detail::Reorderable>(name_, functor_);
     }
   }
 
   /// A reorderable ufunc whose reductions start from `identity`.
   template <class T>
   constexpr auto with_identity(const T& identity) const {
-    return Ufunc<Functor, Loops, detail::WithIdentity<T>>(name_, functor_, {{}, identity});
+    return Ufunc<Functor, ReorderableLoops, detail::WithIdentity<T>>(name_, functor_,
+                                                                     {{}, identity});
   }
 
   constexpr std::string_view name() const { return name_.view(); }

@@ -14,6 +14,21 @@ std::string view_label(const void* view) {
   return static_cast<const V*>(view)->label();
 }
 
+/// Gives the first index along an axis of an OffsetView.
+using FirstIndexOf = std::int64_t (*)(const void* view, int axis);
+
+/// Null for any other view, whose indices are NumPy's.
+template <ArrayView V>
+constexpr FirstIndexOf first_index_finder() {
+  if constexpr (Kokkos::Experimental::is_offset_view_v<V>) {
+    return [](const void* view, int axis) -> std::int64_t {
+      return static_cast<const V*>(view)->begin(axis);
+    };
+  } else {
+    return nullptr;
+  }
+}
+
 template <ArrayView V>
 ArrayRef describe_array(const V& view) {
   std::int64_t element_size = size_of(element_dtype(view));

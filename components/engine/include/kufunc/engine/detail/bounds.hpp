@@ -5,19 +5,22 @@
 #include <kufunc/views/dtype.hpp>
 
 #include <cstdint>
+#include <optional>
 #include <string_view>
 
 namespace kufunc::detail {
 
-/// `lowest` is above `highest` if there are no values.
+/// Both ends are included.
 struct Bounds {
   std::int64_t lowest;
   std::int64_t highest;
 };
 
-/// The range of a non-empty array's elements, once converted from `stored` to the signed integer
-/// type `as`, wherever `mask` (if not null) is true. It runs one kernel and fences.
-Bounds integer_bounds(Executor exec, std::string_view name, const ArrayRef& values, DType stored,
-                      DType as, const ArrayRef* mask);
+/// Looks at a non-empty array's elements, once converted from `stored` to the signed integer type
+/// `as`, wherever `mask` (if not null) is true. Gives the lowest if that is below `allowed`, or
+/// else the highest if that is above. It runs one kernel and fences.
+std::optional<std::int64_t> find_outlier(Executor exec, std::string_view name,
+                                         const ArrayRef& values, DType stored, DType as,
+                                         const ArrayRef* mask, Bounds allowed);
 
 }  // namespace kufunc::detail

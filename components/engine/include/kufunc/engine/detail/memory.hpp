@@ -10,7 +10,7 @@
 // Kokkos's memory operations, for compiled code that holds only an Executor.
 namespace kufunc::detail {
 
-/// Temporary bytes in an executor's own memory space. Releasing them waits for the device.
+/// Temporary bytes in an executor's own memory space. Releasing a device's waits for it.
 using Buffer = std::shared_ptr<std::byte>;
 
 Buffer allocate_buffer(Executor exec, const std::string& label, std::int64_t bytes);
@@ -21,7 +21,10 @@ struct Endpoint {
   std::byte* data;
 };
 
-/// Copies bytes between host and device, after the work on the device's side, and waits.
+/// Copies bytes between host and device, after the work on the device's side.
+void start_transfer(Endpoint from, Endpoint to, std::int64_t bytes);
+
+/// The same, and waits.
 void transfer_bytes(const std::string& label, Endpoint from, Endpoint to, std::int64_t bytes);
 
 void fence(Executor exec, const std::string& label);

@@ -31,6 +31,14 @@ class Walk {
       std::swap(axes_[place], axes_[place - 1]);
   }
 
+  /// In place of `add_axis`, for a walk in row-major order: the new axis is the fastest so far.
+  void add_inner_axis(std::int64_t extent, const Steps& strides, int origin = -1) {
+    size_ *= extent;
+    if (extent <= 1) return;
+    for (int axis = rank_++; axis > 0; --axis) axes_[axis] = axes_[axis - 1];
+    axes_[0] = {extent, {}, origin, strides};
+  }
+
   /// Follows the last `add_axis`. Merges neighbours that could be one axis.
   void close() {
     close([](int /*inner*/, std::int64_t /*extent*/, int /*outer*/) { return true; });

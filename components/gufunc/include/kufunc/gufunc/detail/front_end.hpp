@@ -100,6 +100,31 @@ auto imply_gufunc_loop(std::index_sequence<I...>, TypeList<Out...>)
     -> TypeList<void(typename decltype(implied_input<Args, I>(typename Args::Inputs{}))::type...,
                      typename decltype(implied_result<Args, ValueOf<Out>>())::type&...)>;
 
+template <class... C, class... W>
+auto slice_arguments(TypeList<C...> /*operands*/, TypeList<W...> /*scratch*/)
+    -> TypeList<std::remove_reference_t<decltype(std::declval<SliceInPlace<C>>().argument())>...,
+                std::remove_reference_t<
+                    decltype(std::declval<SliceInPlace<W, Kokkos::LayoutRight>>().argument())>...>;
+
+/// The same loop, in which each scalar has the type that the functor names for it, if any.
+template <class F, class Functor, class Args, class Loop, std::size_t... I, class... Out>
+consteval auto with_named_scalars(TypeList<Loop> /*implied*/, std::index_sequence<I...> /*inputs*/,
+                                  TypeList<Out...> /*outputs*/) {
+  using Team =
+      ListIf<F::on_teams, const typename Kokkos::TeamPolicy<typename Args::Space>::member_type>;
+  using Given =
+      Joined<Team, decltype(slice_arguments(
+                       typename CoresFrom<F, 0, typename GufuncLoop<Loop>::Marked>::type{},
+                       ScratchCores<F>{}))>;
+  using Promoted = GufuncLoop<Loop>::Inputs;
+  return TypeList<void(
+      std::conditional_t < WeakScalar<typename Args::Inputs::template At<I>> &&
+          F::cores.of[I].rank == 0,
+      ParameterType<Functor, typename Args::Inputs::template At<I>, Team::size + I, Given>,
+      typename Promoted::template At < I >> ...,
+      typename decltype(implied_result<Args, ValueOf<Out>>())::type & ...)>{};
+}
+
 /// The GufuncLoops from which a call chooses; void after an error.
 template <class F, class Functor, class Listed, class Args>
 consteval auto gufunc_loops_of_call() {
@@ -110,8 +135,10 @@ consteval auto gufunc_loops_of_call() {
   } else if constexpr (Listed::size > 0) {
     return std::type_identity<decltype(gufunc_loops<F, Functor>(Listed{}))>{};
   } else {
-    using Implied = decltype(imply_gufunc_loop<Args>(std::make_index_sequence<Args::Inputs::size>{},
-                                                     OutputsOf<Args>{}));
+    using Inputs = std::make_index_sequence<Args::Inputs::size>;
+    using Promoted = decltype(imply_gufunc_loop<Args>(Inputs{}, OutputsOf<Args>{}));
+    using Implied =
+        decltype(with_named_scalars<F, Functor, Args>(Promoted{}, Inputs{}, OutputsOf<Args>{}));
     return std::type_identity<decltype(gufunc_loops<F, Functor>(Implied{}))>{};
   }
 }

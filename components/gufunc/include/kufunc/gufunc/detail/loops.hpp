@@ -69,7 +69,7 @@ concept SoundGufunc = SoundForm<F> && check_gufunc_loops<F>(Listed{});
 
 /// A built-in's functor, which picks a kernel for each call and is not itself run on slices.
 template <class Functor>
-concept Dispatcher = Functor::is_dispatcher;
+concept Dispatcher = ufunc_traits<Functor>::is_dispatcher;
 
 template <class Functor, class... Team, class... C, class... W>
 consteval bool check_slice_functor(TypeList<Team...> /*team*/, TypeList<C...> /*operands*/,

@@ -24,7 +24,7 @@ template <class T> void run_routine(Vectors routine, const SliceCall& call);
 // clang-format on
 
 template <auto routine>
-struct LinalgDispatcher {
+struct LinalgDispatcher : UfuncTraits {
   static constexpr bool is_dispatcher = true;
   static constexpr Rule rule = Rule::integers_as_float64;
 

@@ -1,8 +1,10 @@
 #pragma once
 
 #include <kufunc/math/detail/loop_lists.hpp>
+#include <kufunc/math/detail/product_fold.hpp>
 #include <kufunc/math/detail/vectorised.hpp>
 #include <kufunc/math/op/arithmetic.hpp>
+#include <kufunc/math/op/bitwise.hpp>
 #include <kufunc/ufunc/detail/erased_ufunc.hpp>
 #include <kufunc/ufunc/vectorize.hpp>
 
@@ -16,14 +18,20 @@ std::span<const ErasedLoop> loops_from_kufunc_builtins(std::string_view name, bo
 std::span<const MethodLoop> methods_from_kufunc_builtins(std::string_view name, bool on_host);
 
 template <class Op, Rule special>
-struct BuiltinFunctor : decltype(fastest_form(Op{})) {
+struct BuiltinFunctor : decltype(fastest_form(Op{})), UfuncTraits {
   static constexpr Rule rule = special;
   static constexpr bool is_builtin = true;
   /// Nothing that follows can be merged with these.
   static constexpr bool ends_rounded =
       std::same_as<Op, op::add> || std::same_as<Op, op::subtract> || std::same_as<Op, op::multiply>;
   static constexpr bool is_addition = std::same_as<Op, op::add>;
+  static constexpr bool is_subtraction = std::same_as<Op, op::subtract>;
   static constexpr bool sums_halves_in_float = true;
+  static constexpr bool wraps_identity = std::same_as<Op, op::bitwise_and>;
+
+  template <class T>
+    requires(std::same_as<Op, op::multiply> && (Real<Widened<T>> || Complex<T>))
+  using OwnFold = ProductFold<Widened<T>>;
 
   static std::span<const ErasedLoop> library_loops(std::string_view name, bool on_host) {
     return loops_from_kufunc_builtins(name, on_host);
@@ -33,9 +41,14 @@ struct BuiltinFunctor : decltype(fastest_form(Op{})) {
   }
 };
 
-template <class Op, class Loops, Rule rule = Rule::none>
-constexpr auto builtin(std::string_view name) {
-  return Ufunc<BuiltinFunctor<Op, rule>, InLibrary<Loops>>(Name(name), {});
+template <class Op, class Loops, Rule rule = Rule::none, class Algebra = Ordered>
+constexpr auto builtin(std::string_view name, Algebra algebra = {}) {
+  return Ufunc<BuiltinFunctor<Op, rule>, InLibrary<Loops>, Algebra>(Name(name), {}, algebra);
+}
+
+template <class T>
+constexpr WithIdentity<T> identity(T value) {
+  return {{}, value};
 }
 
 }  // namespace kufunc::detail

@@ -35,7 +35,7 @@ struct PlainTotal {
 /// `Total` is the Fold that adds.
 template <Fold Total>
 struct MeanFold : Total {
-  KOKKOS_FUNCTION explicit MeanFold(std::int64_t terms) : count(terms) {}
+  KOKKOS_FUNCTION explicit MeanFold(LineInfo line) : count(line.terms) {}
 
   KOKKOS_FORCEINLINE_FUNCTION Total::Result finish(const Total::Sum& sum) const {
     return divided(Total::finish(sum), count);
@@ -54,7 +54,7 @@ struct MaskedMeanFold {
   };
   static constexpr bool is_reorderable = true;
 
-  KOKKOS_FUNCTION explicit MaskedMeanFold(std::int64_t /*terms*/) {}
+  KOKKOS_FUNCTION explicit MaskedMeanFold(LineInfo /*line*/) {}
 
   KOKKOS_FORCEINLINE_FUNCTION Sum lift(const Term& term, std::int64_t place) const {
     return {Total{}.lift(term, place), place == seed_place ? 0 : 1};
@@ -85,7 +85,7 @@ struct ExtremeFold {
   static constexpr bool is_reorderable = true;
   static constexpr bool needs_places = true;
 
-  KOKKOS_FUNCTION explicit ExtremeFold(std::int64_t /*terms*/) {}
+  KOKKOS_FUNCTION explicit ExtremeFold(LineInfo info) : line(info) {}
 
   KOKKOS_FORCEINLINE_FUNCTION Sum lift(const Term& term, std::int64_t place) const {
     return {term, place};
@@ -95,15 +95,19 @@ struct ExtremeFold {
                          (b.place < a.place && !beats(a.value, b.value));
     return {takes_b ? b.value : a.value, takes_b ? b.place : a.place};
   }
-  KOKKOS_FORCEINLINE_FUNCTION Result finish(const Sum& sum) const { return sum.place; }
+  KOKKOS_FORCEINLINE_FUNCTION Result finish(const Sum& sum) const {
+    return sum.place == seed_place ? line.no_index : line.first_index + sum.place;
+  }
 
   KOKKOS_FORCEINLINE_FUNCTION static bool beats(Term a, Term b) {
     return (Largest ? is_less(b, a) : is_less(a, b)) || (is_nan(a) && !is_nan(b));
   }
+
+  LineInfo line;
 };
 
 /// Only declared, to pass the checks of a ufunc's functor.
-struct FoldBringer {
+struct FoldBringer : UfuncTraits {
   template <class T>
   T operator()(T, T) const;
 };
@@ -118,14 +122,14 @@ struct Mean : FoldBringer {
   static constexpr Rule rule = Rule::integers_as_float64;
 };
 
-/// Under a mask it has a seed, whose place is the result if nothing is selected.
+/// Under a mask it has a seed, which is all that remains if nothing is selected.
 template <bool Largest, bool Masked>
 struct Extreme : FoldBringer {
   using Loops = BinaryAllLoops;
   using Algebra = std::conditional_t<Masked, WithIdentity<int>, Reorderable>;
   template <class T>
   using OwnFold = ExtremeFold<T, Largest>;
-  static constexpr DType result = DType::int64;
+  static constexpr bool gives_indices = true;
 };
 
 template <Option kind, class... Args>

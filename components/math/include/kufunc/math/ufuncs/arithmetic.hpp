@@ -7,15 +7,14 @@
 namespace kufunc {
 
 KUFUNC_CONSTANT auto add =
-    detail::builtin<op::add, detail::BinaryAllLoops, detail::Rule::widens_reductions>("add")
-        .with_identity(0);
+    detail::builtin<op::add, detail::BinaryAllLoops, detail::Rule::widens_reductions>(
+        "add", detail::identity(0));
 KUFUNC_CONSTANT auto subtract =
     detail::builtin<op::subtract, detail::BinaryNumberLoops, detail::Rule::refuses_bool>(
         "subtract");
 KUFUNC_CONSTANT auto multiply =
     detail::builtin<op::multiply, detail::BinaryAllLoops, detail::Rule::widens_reductions>(
-        "multiply")
-        .with_identity(1);
+        "multiply", detail::identity(1));
 KUFUNC_CONSTANT auto divide =
     detail::builtin<op::divide, detail::BinaryInexactLoops, detail::Rule::integers_as_float64>(
         "divide");
@@ -42,8 +41,8 @@ KUFUNC_CONSTANT auto remainder =
 KUFUNC_CONSTANT auto fmod = detail::builtin<op::fmod, detail::BinaryDivisibleLoops>("fmod");
 KUFUNC_CONSTANT auto divmod = detail::builtin<op::divmod, detail::DivmodLoops>("divmod");
 KUFUNC_CONSTANT auto gcd =
-    detail::builtin<op::gcd, detail::BinaryIntegerLoops, detail::Rule::refuses_bool>("gcd")
-        .with_identity(0);
+    detail::builtin<op::gcd, detail::BinaryIntegerLoops, detail::Rule::refuses_bool>(
+        "gcd", detail::identity(0));
 KUFUNC_CONSTANT auto lcm =
     detail::builtin<op::lcm, detail::BinaryIntegerLoops, detail::Rule::refuses_bool>("lcm");
 

@@ -6,11 +6,11 @@
 namespace kufunc {
 
 KUFUNC_CONSTANT auto bitwise_and =
-    detail::builtin<op::bitwise_and, detail::BinaryBitsLoops>("bitwise_and").with_identity(-1);
+    detail::builtin<op::bitwise_and, detail::BinaryBitsLoops>("bitwise_and", detail::identity(-1));
 KUFUNC_CONSTANT auto bitwise_or =
-    detail::builtin<op::bitwise_or, detail::BinaryBitsLoops>("bitwise_or").with_identity(0);
+    detail::builtin<op::bitwise_or, detail::BinaryBitsLoops>("bitwise_or", detail::identity(0));
 KUFUNC_CONSTANT auto bitwise_xor =
-    detail::builtin<op::bitwise_xor, detail::BinaryBitsLoops>("bitwise_xor").with_identity(0);
+    detail::builtin<op::bitwise_xor, detail::BinaryBitsLoops>("bitwise_xor", detail::identity(0));
 KUFUNC_CONSTANT auto invert = detail::builtin<op::invert, detail::UnaryBitsLoops>("invert");
 KUFUNC_CONSTANT auto left_shift =
     detail::builtin<op::left_shift, detail::BinaryIntegerLoops>("left_shift");

@@ -23,23 +23,23 @@ KUFUNC_CONSTANT auto greater_equal =
         "greater_equal");
 
 KUFUNC_CONSTANT auto maximum =
-    detail::builtin<op::maximum, detail::BinaryAllLoops>("maximum").reorderable();
+    detail::builtin<op::maximum, detail::BinaryAllLoops>("maximum", detail::Reorderable{});
 KUFUNC_CONSTANT auto minimum =
-    detail::builtin<op::minimum, detail::BinaryAllLoops>("minimum").reorderable();
-KUFUNC_CONSTANT auto fmax = detail::builtin<op::fmax, detail::BinaryAllLoops>("fmax").reorderable();
-KUFUNC_CONSTANT auto fmin = detail::builtin<op::fmin, detail::BinaryAllLoops>("fmin").reorderable();
+    detail::builtin<op::minimum, detail::BinaryAllLoops>("minimum", detail::Reorderable{});
+KUFUNC_CONSTANT auto fmax =
+    detail::builtin<op::fmax, detail::BinaryAllLoops>("fmax", detail::Reorderable{});
+KUFUNC_CONSTANT auto fmin =
+    detail::builtin<op::fmin, detail::BinaryAllLoops>("fmin", detail::Reorderable{});
 
 KUFUNC_CONSTANT auto logical_and =
     detail::builtin<op::logical_and, detail::LogicalLoops, detail::Rule::truth_values>(
-        "logical_and")
-        .with_identity(true);
+        "logical_and", detail::identity(true));
 KUFUNC_CONSTANT auto logical_or =
-    detail::builtin<op::logical_or, detail::LogicalLoops, detail::Rule::truth_values>("logical_or")
-        .with_identity(false);
+    detail::builtin<op::logical_or, detail::LogicalLoops, detail::Rule::truth_values>(
+        "logical_or", detail::identity(false));
 KUFUNC_CONSTANT auto logical_xor =
     detail::builtin<op::logical_xor, detail::LogicalLoops, detail::Rule::truth_values>(
-        "logical_xor")
-        .with_identity(false);
+        "logical_xor", detail::identity(false));
 KUFUNC_CONSTANT auto logical_not =
     detail::builtin<op::logical_not, detail::PredicateAllLoops>("logical_not");
 

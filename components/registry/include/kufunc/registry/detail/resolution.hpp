@@ -9,6 +9,7 @@
 #include <optional>
 #include <span>
 #include <string_view>
+#include <utility>
 
 // The one implementation of loop choice. A typed call evaluates it when it is compiled, and a call
 // with run-time types when it runs.
@@ -93,6 +94,34 @@ constexpr bool apply_rule(Rule rule, const CallTypes& call, std::span<DType> set
   return rule != Rule::refuses_bool || !all_up_to(Kind::boolean);
 }
 
+/// How much a loop narrows the inputs: how many it narrows, and then by how many bytes.
+constexpr std::pair<int, int> narrowing(const LoopTable& table, const CallTypes& call,
+                                        std::size_t loop) {
+  std::pair<int, int> loss;
+  for (std::size_t i = 0; i < table.input_count; ++i) {
+    const DType to = table.inputs(loop)[i];
+    if (can_pass(call.inputs[i], to, Casting::safe)) continue;
+    ++loss.first;
+    loss.second += std::max(size_of(call.inputs[i].dtype) - size_of(to), 0);
+  }
+  return loss;
+}
+
+/// The first loop with the forced result that narrows the inputs least, of those that `rule`
+/// allows.
+constexpr std::optional<std::size_t> least_narrowing(const LoopTable& table, const CallTypes& call,
+                                                     Casting rule) {
+  std::optional<std::size_t> best;
+  for (std::size_t loop = 0; loop < table.size(); ++loop) {
+    bool fits = table.outputs(loop)[0] == call.forced;
+    for (std::size_t i = 0; fits && i < table.input_count; ++i)
+      fits = can_pass(call.inputs[i], table.inputs(loop)[i], rule);
+    if (fits && (!best || narrowing(table, call, loop) < narrowing(table, call, *best)))
+      best = loop;
+  }
+  return best;
+}
+
 /// Neither the outputs nor the casting rule has a say in which loop is found.
 constexpr std::optional<std::size_t> find_loop(const LoopTable& table, const CallTypes& call) {
   std::array<DType, max_operands> settled{};
@@ -100,19 +129,22 @@ constexpr std::optional<std::size_t> find_loop(const LoopTable& table, const Cal
   if (!apply_rule(table.rule, call, {settled.data(), table.input_count})) return std::nullopt;
 
   const auto first = [&](auto accepts) { return first_loop(table, call, accepts); };
-  const auto first_under = [&](Casting rule) {
-    return first([&](std::size_t i, DType to) { return can_pass(call.inputs[i], to, rule); });
-  };
 
   auto loop = first([&](std::size_t i, DType to) { return settled[i] == to; });
   if (!loop) loop = first([&](std::size_t i, DType to) { return can_cast(settled[i], to); });
   // For loops of mixed types, such as float(float, int): each weak scalar adopts its own slot.
-  if (!loop) loop = first_under(Casting::safe);
+  if (!loop)
+    loop =
+        first([&](std::size_t i, DType to) { return can_pass(call.inputs[i], to, Casting::safe); });
   if (loop || !call.forced) return loop;
 
-  loop = first([&](std::size_t, DType to) { return to == *call.forced; });
-  if (!loop) loop = first_under(Casting::same_kind);
-  return loop ? loop : first_under(Casting::unsafe);
+  // As in NumPy, all inputs take the forced type, unless another loop would spare one of them.
+  const auto uniform = first([&](std::size_t, DType to) { return to == *call.forced; });
+  loop = least_narrowing(table, call, Casting::same_kind);
+  if (uniform &&
+      (!loop || narrowing(table, call, *uniform).first <= narrowing(table, call, *loop).first))
+    return uniform;
+  return loop ? loop : least_narrowing(table, call, Casting::unsafe);
 }
 
 /// Checks the conversions into and out of one loop against the call's casting rule.

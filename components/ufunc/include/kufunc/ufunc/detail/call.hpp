@@ -1,8 +1,11 @@
 #pragma once
 
 #include <kufunc/engine/detail/executor.hpp>
+#include <kufunc/engine/detail/index_range.hpp>
 #include <kufunc/registry/detail/promotion.hpp>
+#include <kufunc/ufunc/no_index.hpp>
 #include <kufunc/views/detail/array_ref.hpp>
+#include <kufunc/views/detail/describe.hpp>
 
 #include <cstddef>
 #include <cstdint>
@@ -32,6 +35,7 @@ struct Operand {
   // Fetching a label allocates, so it waits until a message needs it.
   const void* view = nullptr;
   std::string (*label_of)(const void* view) = nullptr;
+  FirstIndexOf first_index_of = nullptr;
   std::string_view step{};        ///< the last one, if the operand is lazy
   bool is_updated = false;        ///< an output that is read before it is written
   bool may_lie_on_output = true;  ///< an input that needs no copy if an output is exactly on it
@@ -75,8 +79,17 @@ void check_writable(const Call& call, std::size_t i);
 [[noreturn]] void throw_no_broadcast(std::string_view name, const Operand& operand,
                                      const Shape& own, const Shape& others);
 
+/// With `is_unsigned`, the index is a uint64.
 [[noreturn]] void throw_bad_index(std::string_view name, std::string_view holder,
-                                  std::string_view index, int axis, std::int64_t extent);
+                                  std::int64_t index, bool is_unsigned, int axis,
+                                  const IndexRange& range);
+
+/// `first_index_of` is for `view`, or null.
+IndexRange index_range(FirstIndexOf first_index_of, const void* view, int axis,
+                       std::int64_t extent);
+
+/// Along an axis of operand `i`.
+IndexRange index_range(const Call& call, std::size_t i, int axis);
 
 /// Gives an array `count` more axes of extent 1, last. Throws ShapeError beyond 8 axes.
 void append_axes(std::string_view name, Shape& shape, Strides& strides, int count);

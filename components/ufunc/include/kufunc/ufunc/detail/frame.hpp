@@ -44,6 +44,7 @@ class Frame {
     if constexpr (is_any_view<V>) operand.read_only = view.read_only();
     operand.view = &view;
     operand.label_of = &view_label<V>;
+    operand.first_index_of = first_index_finder<V>();
     return operand;
   }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <kufunc/ufunc/detail/loop_choice.hpp>
+#include <kufunc/ufunc/detail/named_parameter.hpp>
 
 #include <array>
 #include <concepts>
@@ -10,7 +11,7 @@
 // A ufunc that lists no loops has the one that its call implies.
 namespace kufunc::detail {
 
-/// The type in which input `I` reaches the functor. A weak scalar takes the very type of an operand
+/// The type that promotion gives input `I`. A weak scalar takes the very type of an operand
 /// with its dtype, so that `T operator()(T, T)` works beside a View of `long long`.
 template <class Args, std::size_t I, class... In>
 consteval auto implied_input(TypeList<In...> /*inputs*/) {
@@ -56,13 +57,27 @@ consteval auto imply_loop(TypeList<In...> /*inputs*/, TypeList<Out...> /*outputs
   }
 }
 
+/// The inputs, and then references for the outputs if the functor returns nothing.
+template <class Functor, class Args, class... In, class... Out>
+consteval auto functor_arguments(TypeList<In...> /*inputs*/, TypeList<Out...> /*outputs*/) {
+  if constexpr (ReturnsValue<Functor, In...>) {
+    return TypeList<const In...>{};
+  } else {
+    return TypeList<const In...,
+                    typename decltype(implied_result<Args, ValueOf<Out>>())::type...>{};
+  }
+}
+
 template <class Functor, class Args, class Indices = std::make_index_sequence<Args::Inputs::size>>
 struct ImpliedLoop;
 
 template <class Functor, class Args, std::size_t... I>
 struct ImpliedLoop<Functor, Args, std::index_sequence<I...>> {
-  using Inputs =
+  using Promoted =
       TypeList<typename decltype(implied_input<Args, I>(typename Args::Inputs{}))::type...>;
+  using Given = decltype(functor_arguments<Functor, Args>(Promoted{}, OutputsOf<Args>{}));
+  using Inputs =
+      TypeList<ParameterType<Functor, typename Args::Inputs::template At<I>, I, Given>...>;
   using Loops = decltype(imply_loop<Functor, Args>(Inputs{}, OutputsOf<Args>{}))::type;
 };
 

@@ -36,6 +36,12 @@ struct Launcher<Space, Functor, Loop, TypeList<In...>> {
 template <class Listed>
 struct InLibrary : Listed {};
 
+template <class... Loops>
+TypeList<Loops...> without_mark(TypeList<Loops...> listed);
+
+template <class Listed>
+using OutsideLibrary = decltype(without_mark(Listed{}));
+
 /// The loops of a functor, in the order of their table. `Space` is a `KernelSpace`.
 template <class Space, class Functor, class... Loops>
 std::span<const ErasedLoop> erased_loops(std::string_view /*name*/, TypeList<Loops...> /*listed*/) {

@@ -3,7 +3,9 @@
 #include <kufunc/registry/detail/loops.hpp>
 #include <kufunc/registry/scalar.hpp>
 #include <kufunc/ufunc/detail/arguments.hpp>
+#include <kufunc/ufunc/detail/ufunc_traits.hpp>
 
+#include <algorithm>
 #include <array>
 #include <optional>
 #include <type_traits>
@@ -25,7 +27,7 @@ struct RuledLoops : Loops {
 /// For use in decltype.
 template <class Functor, class... Listed>
 auto listed_loops(TypeList<Listed...> /*listed*/) {
-  if constexpr (requires { requires std::same_as<decltype(Functor::rule), const Rule>; }) {
+  if constexpr (ufunc_traits<Functor>::rule != Rule::none) {
     return RuledLoops<LoopSet<Listed...>, Functor::rule>{};
   } else {
     return LoopSet<Listed...>{};
@@ -82,6 +84,14 @@ consteval LoopChoice choose_static_loop(Casting casting, TypeList<In...> /*input
   if (table.rule == Rule::exact_literals && is_integer(table.inputs(choice.loop)[0])) {
     const std::array<InputType, sizeof...(In)> strong{InputType{dtype_of<ValueOf<In>>}...};
     choice.loop = find_loop(table, {strong, {}, forced}).value_or(choice.loop);
+  }
+  // A lone uint64 may be too large for int64, and takes its own loop if the results' types allow.
+  if constexpr (sizeof...(In) == 1 &&
+                ((WeakScalar<In> && dtype_of<ValueOf<In>> == DType::uint64) && ...)) {
+    const auto own = find_loop(table, {std::array{InputType{DType::uint64}}, {}, forced});
+    if (own && table.inputs(choice.loop)[0] == DType::int64 &&
+        std::ranges::equal(table.outputs(*own), table.outputs(choice.loop)))
+      choice.loop = *own;
   }
   return choice;
 }

@@ -3,6 +3,7 @@
 #include <kufunc/engine/detail/slot.hpp>
 #include <kufunc/engine/detail/tuple.hpp>
 #include <kufunc/registry/detail/loops.hpp>
+#include <kufunc/ufunc/detail/ufunc_traits.hpp>
 #include <kufunc/views/detail/convert.hpp>
 
 #include <array>
@@ -17,10 +18,11 @@ namespace kufunc::detail {
 
 /// What holds for a node and all below it, as bits.
 enum NodeTraits : std::uint8_t {
-  checks_data = 1,   ///< it needs `check`
-  attaches = 2,      ///< it needs `attach`
-  has_batches = 4,   ///< some step is much faster on whole arrays
-  is_observable = 8  ///< it may not be evaluated where its value is not needed
+  checks_data = 1,    ///< it needs `check`
+  attaches = 2,       ///< it needs `attach`
+  has_batches = 4,    ///< some step is much faster on whole arrays
+  is_observable = 8,  ///< it may not be evaluated where its value is not needed
+  may_vary = 16       ///< it calls a user's functor, which might answer differently each time
 };
 
 template <class T>
@@ -98,9 +100,14 @@ struct LoopFunction<Functor, Loop, TypeList<In...>, TypeList<Out...>> {
 
   /// On a host, a functor may offer `batch(result, count, inputs...)` for whole arrays.
   static constexpr bool offers_batch = requires(Out*... result, const In*... inputs) {
-    Functor::batch(result..., std::int64_t{}, inputs...);
+    ufunc_traits<Functor>::batch(result..., std::int64_t{}, inputs...);
   };
 };
+
+/// Integer `power`, with an exponent that may be negative.
+template <class Functor, class Loop>
+concept ChecksExponent = ufunc_traits<Functor>::rule == Rule::checks_exponent &&
+                         std::signed_integral<typename Loop::Inputs::template At<1>>;
 
 /// One ufunc applied to other nodes, each converted to the loop's type.
 template <class Functor, class Loop, class... Nodes>

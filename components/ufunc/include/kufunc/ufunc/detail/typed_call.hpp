@@ -14,10 +14,6 @@
 // registers and carries its scalars as constants.
 namespace kufunc::detail {
 
-/// A functor that hands back its one input, so that a plain transfer may stand in for its kernel.
-template <class Functor>
-concept Copier = Functor::is_copy;
-
 template <class Space, class B>
 void stage_and_run(Call& call, const Shape& shape, const B& body, bool is_plain_copy) {
   if (element_count(check_outputs(call, shape)) == 0) return;
@@ -59,7 +55,8 @@ struct TypedCall<Loop, Functor, Args, TypeList<Out...>, std::index_sequence<O...
   template <class... Stored, class Root, class Mask>
   static void launch(Call& call, const Shape& shape, const Root& step, const Mask& mask) {
     using Leaves = Joined<typename Root::Leaves, typename Mask::Leaves>;
-    constexpr bool is_plain_copy = Copier<Functor> && std::same_as<Leaves, TypeList<Stored...>> &&
+    constexpr bool is_plain_copy = ufunc_traits<Functor>::is_copy &&
+                                   std::same_as<Leaves, TypeList<Stored...>> &&
                                    std::same_as<Leaves, TypeList<Out...>>;
     const ExpressionBody<Root, Mask, TypeList<Stored...>> body{step, mask};
     stage_and_run<KernelSpace<Space>>(call, shape, body, is_plain_copy);

@@ -21,7 +21,7 @@ struct HostWork {
 /// written results by then. The scratch is uninitialised, and starts on a cache line.
 using Share = std::function<void(std::int64_t first, std::int64_t last, std::byte* scratch)>;
 
-/// Gives each thread one unbroken share of the tasks, or runs small work on this thread.
+/// Gives each thread one unbroken share of the tasks, or runs small or nested work on this thread.
 void share_on_host(Executor exec, std::string_view name, const HostWork& work, const Share& run);
 
 constexpr std::int64_t share_start(std::int64_t tasks, std::int64_t shares, std::int64_t share) {

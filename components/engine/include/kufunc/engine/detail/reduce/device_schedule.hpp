@@ -51,7 +51,7 @@ inline constexpr int longest_run =
 /// May reorder the lines.
 ScanShape shape_scan(Reduction& scan, std::int64_t longest_run, std::size_t partial_size);
 
-/// The reduction or scan of each line's partial sums, which lie together at `data`.
+/// The reduction of each line's partial sums, which lie together at `data`.
 Reduction over_parts(const Reduction& reduction, std::byte* data, std::int64_t parts,
                      std::size_t partial_size);
 

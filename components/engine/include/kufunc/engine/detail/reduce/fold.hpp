@@ -21,6 +21,15 @@ concept Fold = requires(const F& fold, const typename F::Term& term, const typen
 template <class F>
 concept NeedsPlaces = F::needs_places;
 
+/// A fold that neither lifts nor finishes: its terms, sums and results are the same thing.
+template <class F>
+concept GivesItsSums = std::same_as<typename F::Term, typename F::Sum> &&
+                       std::same_as<typename F::Result, typename F::Sum>;
+
+/// A fold whose results may depend, by their rounding, on how the terms are grouped.
+template <class F>
+concept RoundsSums = F::is_reorderable && !std::integral<typename F::Sum>;
+
 /// A fold whose large sums take a term faster than it is lifted and combined, and lose no accuracy
 /// in long chains. All-zero bytes are the sum of no terms.
 template <class F>

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <kufunc/engine/detail/reduce/host_add.hpp>
+#include <kufunc/engine/detail/reduce/host_scan.hpp>
 #include <kufunc/engine/detail/reduce/reduction.hpp>
 #include <kufunc/intrinsics/detail/hints.hpp>
 
@@ -20,6 +21,7 @@ struct HostLoops {
   bool is_reorderable;
   bool needs_places;
   bool adds_64_bit_integers;
+  bool is_exact;  ///< sums are integers, which no order of combining them can round
 
   /// Adds a block to the sums, or starts them from it. `mask` lies like the block, or is null.
   void (*add)(const void* fold, const TermBlock& block, const TermBlock* mask, std::byte* sums,
@@ -31,9 +33,12 @@ struct HostLoops {
                   std::byte* sums, std::int64_t count) = nullptr;
   void (*finish)(const void* fold, const std::byte* sums, std::byte* results,
                  std::int64_t count) = nullptr;
-  /// As `add`, and gives each running sum, after `before` unless that is null, to `results`.
+  /// As `add`, and gives each running sum, after the carries, to `results`.
   void (*scan)(const void* fold, const TermBlock& block, const TermBlock& results,
-               const std::byte* before, std::byte* sums, bool starts) = nullptr;
+               CarryRows carries, std::byte* sums, bool starts) = nullptr;
+
+  /// Puts the carries before results that are sums. It is null unless those may round.
+  void (*add_carries)(const void* fold, const TermBlock& results, CarryRows carries) = nullptr;
 };
 
 void fold_on_host(const Reduction& reduction, const HostLoops& loops, const void* fold);
@@ -87,45 +92,6 @@ struct FoldLoops {
     stream_through<sizeof(Result)>(
         count, [&](std::int64_t first, std::int64_t batch) { read_ahead(results + first, batch); },
         [&](std::int64_t i) { results[i] = fold.finish(reinterpret_cast<const Sum*>(sums)[i]); });
-  }
-
-  static void scan(const void* erased, const TermBlock& block, const TermBlock& results,
-                   const std::byte* before_bytes, std::byte* bytes, bool starts) {
-    const F fold = typed(erased);
-    const auto* const before = reinterpret_cast<const Sum*>(before_bytes);
-    auto* const sums = reinterpret_cast<Sum*>(bytes);
-    const auto step = [&, in = block, out = results](std::int64_t line, std::int64_t term,
-                                                     Sum& sum) {
-      sum = starts && term == 0 ? in.at<Sum>(line, term) : fold(sum, in.at<Sum>(line, term));
-      out.at<Sum>(line, term) = before == nullptr ? sum : fold(before[line], sum);
-    };
-    if (block.lines > 1 && block.line_step == sizeof(Sum) && results.line_step == sizeof(Sum))
-      return scan_rows(fold, block, results, before, sums, starts);
-    if (block.lines > 1 && std::abs(block.line_step) < std::abs(block.term_step)) {
-      for (std::int64_t term = 0; term < block.terms; ++term) {
-        for (std::int64_t line = 0; line < block.lines; ++line) step(line, term, sums[line]);
-      }
-      return;
-    }
-    for (std::int64_t line = 0; line < block.lines; ++line) {
-      Sum sum = starts ? block.at<Sum>(line, 0) : sums[line];
-      for (std::int64_t term = 0; term < block.terms; ++term) step(line, term, sum);
-      sums[line] = sum;
-    }
-  }
-
-  static void scan_rows(const F& fold, TermBlock block, TermBlock results, const Sum* before,
-                        Sum* sums, bool starts) {
-    for (std::int64_t term = 0; term < block.terms; ++term) {
-      const Sum* const row = &block.at<Sum>(0, term);
-      Sum* const running = &results.at<Sum>(0, term);
-      const bool is_first = starts && term == 0;
-      KUFUNC_INDEPENDENT_ITERATIONS
-      for (std::int64_t line = 0; line < block.lines; ++line) {
-        sums[line] = is_first ? row[line] : fold(sums[line], row[line]);
-        running[line] = before == nullptr ? sums[line] : fold(before[line], sums[line]);
-      }
-    }
   }
 };
 
@@ -187,8 +153,11 @@ HostLoops host_loops(bool may_skip_terms) {
                   sizeof(typename F::Result),
                   F::is_reorderable,
                   NeedsPlaces<F>,
-                  Adds64BitIntegers<F>};
-  if constexpr (Scans) loops.scan = &Loops::scan;
+                  Adds64BitIntegers<F>,
+                  std::integral<typename F::Sum>};
+  if constexpr (Scans) loops.scan = &ScanLoops<F>::scan;
+  if constexpr (Scans && RoundsSums<F> && GivesItsSums<F>)
+    loops.add_carries = &ScanLoops<F>::add_carries;
   if constexpr (F::is_reorderable) {
     loops.add = &Loops::add;
     loops.combine = &Loops::combine;

@@ -25,6 +25,14 @@ struct TermRange {
   std::int64_t end;
 };
 
+/// What a fold may have to know of its lines.
+struct LineInfo {
+  std::int64_t terms = 0;
+  // These are for a fold whose results are indices.
+  std::int64_t first_index = 0;
+  std::int64_t no_index = 0;  ///< the result if no term is selected
+};
+
 /// The part of a reduction or scan that kernels get. A *line* is the terms of one result, or of one
 /// scan. Offsets count bytes. Everything is within reach, and there is at least one line.
 struct Lineup {
@@ -41,14 +49,16 @@ struct Lineup {
   AnyData starts;
   std::int64_t start_stride = 0;
   std::int64_t segments = 0;
+  std::int64_t first_index = 0;  ///< the one that names a line's first term; also for `argmax`
 
   KOKKOS_FORCEINLINE_FUNCTION TermRange range_of(std::int64_t line) const {
     if (segments == 0) return {0, terms.size()};
     const std::int64_t segment = lines.offset(track::places, line);
-    const auto begin = read<std::int64_t>(starts, segment * start_stride);
-    const std::int64_t end = segment + 1 < segments
-                                 ? read<std::int64_t>(starts, (segment + 1) * start_stride)
-                                 : terms.size();
+    const auto begin = read<std::int64_t>(starts, segment * start_stride) - first_index;
+    const std::int64_t end =
+        segment + 1 < segments
+            ? read<std::int64_t>(starts, (segment + 1) * start_stride) - first_index
+            : terms.size();
     return {begin, Kokkos::max(end, begin + 1)};
   }
 };
@@ -62,12 +72,14 @@ struct Reduction : Lineup {
   bool scans = false;
   bool is_of_parts = false;  ///< a later pass, over partial sums
   std::optional<std::int64_t> terms_behind_partials;
+  std::int64_t no_index = 0;
 
   bool is_masked() const { return mask != nullptr || fused.is_masked; }
   bool may_skip_terms() const { return is_masked() || reads_partials; }
 
-  /// How many terms each result stands for.
-  std::int64_t term_count() const { return terms_behind_partials.value_or(terms.size()); }
+  LineInfo line_info() const {
+    return {terms_behind_partials.value_or(terms.size()), first_index, no_index};
+  }
 
   /// For `reduceat`, on average.
   std::int64_t terms_per_line() const {

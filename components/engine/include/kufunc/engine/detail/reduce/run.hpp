@@ -2,6 +2,7 @@
 
 #include <kufunc/engine/detail/reduce/host_loops.hpp>
 #include <kufunc/engine/detail/reduce/ordered_kernel.hpp>
+#include <kufunc/engine/detail/reduce/reduce_kernel.hpp>
 #include <kufunc/engine/detail/reduce/scan_kernel.hpp>
 
 namespace kufunc::detail {

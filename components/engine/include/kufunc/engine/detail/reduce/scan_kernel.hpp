@@ -1,17 +1,28 @@
 #pragma once
 
 #include <kufunc/engine/detail/device/block_walk.hpp>
-#include <kufunc/engine/detail/reduce/reduce_kernel.hpp>
+#include <kufunc/engine/detail/device/prefetch.hpp>
+#include <kufunc/engine/detail/reduce/part_totals.hpp>
 #include <kufunc/engine/detail/reduce/strip_kernel.hpp>
+#include <kufunc/engine/detail/reduce/terms.hpp>
+#include <kufunc/engine/detail/workspace.hpp>
 
 // A reorderable scan on a device. A team takes some lines through scratch a chunk at a time, and
 // fetches the next while it works. Each thread sums a run of terms, and then scans it from what the
 // runs before it came to. Unlike a look-back between teams, this has one order on every run.
+//
+// A result is `parts + (chunks + (groups + (runs + s)))`, where `s` runs through the thread's terms
+// and each other name is the sum of what precedes at that level. Every carry is one of the brackets
+// of the result before it, bit for bit. So a result differs from the one before only by its own
+// term: a zero changes nothing, and a positive term never lowers it. Adding the carries to each
+// other first would save work, but lose that.
 namespace kufunc::detail {
 
 template <Fold F, class Stored>
 class ScanKernel {
+  using Term = F::Term;
   using Sum = F::Sum;
+  using Result = F::Result;
   /// The square root of a team, so that both levels of adding the threads' sums are equally short.
   static constexpr int group_bits = 4;
   static constexpr int group = 1 << group_bits;
@@ -21,14 +32,14 @@ class ScanKernel {
       team_threads * sizeof(Partial<Sum>);
 
  public:
-  /// `totals` holds, for each line and part, the sum up to the end of that part.
+  /// With `finds_totals` it gives no results, and leaves the total of each part instead.
   template <class Space>
   static void launch(const Space& exec, const F& fold, const Reduction& scan,
-                     const ScanShape& shape, const std::byte* totals) {
-    const ScanKernel kernel(fold, scan, shape, totals);
+                     const ScanShape& shape, Sum* totals, bool finds_totals) {
+    const ScanKernel kernel(fold, scan, shape, totals, finds_totals);
     const std::int64_t teams =
         kernel.strips_.divisor() * shape.parts * (scan.lines.size() / scan.lines.run());
-    launch_kernel(kernel_label(scan.name, "scan"),
+    launch_kernel(kernel_label(scan.name, finds_totals ? "totals" : "scan"),
                   team_policy(exec, teams, scratch_level_for<Space, most_scratch_bytes>,
                               kernel.scratch_bytes()),
                   kernel);
@@ -37,8 +48,10 @@ class ScanKernel {
   template <class Team>
   KOKKOS_FORCEINLINE_FUNCTION void operator()(const Team& team) const {
     constexpr int level = scratch_level_for<typename Team::execution_space, most_scratch_bytes>;
-    Work work = locate(static_cast<std::uint32_t>(team.league_rank()),
-                       team_bytes<level>(team, scratch_bytes()));
+    // The totals are found from the end, so that the scan starts with what is still in the cache.
+    const int index =
+        finds_totals_ ? team.league_size() - 1 - team.league_rank() : team.league_rank();
+    Work work = locate(static_cast<std::uint32_t>(index), team_bytes<level>(team, scratch_bytes()));
     fetch<level>(team, work, work.range.begin, work.tiles);
     int buffer = 0;
     for (std::int64_t term = work.range.begin; term < work.range.end; term += shape_.chunk()) {
@@ -49,6 +62,7 @@ class ScanKernel {
       if (term + shape_.chunk() < work.range.end)
         fetch<level>(team, work, term + shape_.chunk(), work.tiles + buffer);
       scan_tile(team, work, term, tile);
+      if (finds_totals_) continue;
       team.team_barrier();
       store(team, work, term, tile);
     }
@@ -62,14 +76,15 @@ class ScanKernel {
     TermRange range;
     std::int64_t values;
     std::int64_t results;
-    Partial<Sum>* bases;    ///< for each line, all that precedes the chunk
-    Partial<Sum>* carries;  ///< for each line, this part's earlier chunks
+    Partial<Sum>* bases;    ///< for each line, the part's earlier chunks, after any seed
+    Partial<Sum>* carries;  ///< the same, for the next chunk
     Sum* runs;              ///< for each thread
     Sum* groups;
     Sum* tiles;
   };
 
-  ScanKernel(const F& fold, const Reduction& scan, const ScanShape& shape, const std::byte* totals)
+  ScanKernel(const F& fold, const Reduction& scan, const ScanShape& shape, Sum* totals,
+             bool finds_totals)
       : fold_(fold),
         reader_(scan.fused),
         lineup_(scan),
@@ -77,7 +92,8 @@ class ScanKernel {
         shape_(shape),
         strips_(divide_up<std::int64_t>(scan.lines.run(), 1 << shape.line_bits)),
         parts_(shape.parts),
-        totals_(reinterpret_cast<const Partial<Sum>*>(totals)),
+        totals_{fold, totals, shape.parts},
+        finds_totals_(finds_totals),
         pitch_(shape.chunk() | 1),
         by_pitch_(pitch_),
         tile_size_(pitch_ << shape.line_bits),
@@ -139,8 +155,9 @@ class ScanKernel {
     loads_(team, {1, work.lines, count_from(work, term)}, [&](std::int64_t /*from*/, int to) {
       auto line = static_cast<std::uint32_t>(to);
       const std::uint32_t in_line = by_pitch_.split(line);
-      tile[to] =
-          reader_(reader_.load(reader_.moved(reader_.moved(corner, across, line), along, in_line)));
+      tile[to] = fold_.lift(
+          reader_(reader_.load(reader_.moved(reader_.moved(corner, across, line), along, in_line))),
+          0);
     });
   }
 
@@ -152,14 +169,16 @@ class ScanKernel {
         lineup_.values.data + (work.values + term * lineup_.terms.stride(track::values)),
         lineup_.values.dtype};
     const BlockWalk::Counts counts{1, work.lines, count_from(work, term)};
-    if (Level == 0 && values.holds<Sum>()) {
-      loads_(team, counts, [&](std::int64_t from, int to) {
-        start_prefetch(*reinterpret_cast<const Sum*>(values.data + from), tile[to]);
-      });
-    } else {
-      loads_(team, counts,
-             [&](std::int64_t from, int to) { tile[to] = read<Sum, Stored>(values, from); });
+    if constexpr (Level == 0 && GivesItsSums<F>) {
+      if (values.holds<Sum>()) {
+        return loads_(team, counts, [&](std::int64_t from, int to) {
+          start_prefetch(*reinterpret_cast<const Sum*>(values.data + from), tile[to]);
+        });
+      }
     }
+    loads_(team, counts, [&](std::int64_t from, int to) {
+      tile[to] = fold_.lift(read<Term, Stored>(values, from), 0);
+    });
   }
 
   template <class Team>
@@ -169,12 +188,13 @@ class ScanKernel {
         lineup_.results.data + (work.results + term * lineup_.terms.stride(track::results)),
         lineup_.results.dtype};
     const BlockWalk::Counts counts{1, work.lines, count_from(work, term)};
-    if (results.holds<Sum>()) {
+    if (results.holds<Result>()) {
       stores_(team, counts, [&](std::int64_t to, int from) {
-        *reinterpret_cast<Sum*>(results.data + to) = tile[from];
+        *reinterpret_cast<Result*>(results.data + to) = fold_.finish(tile[from]);
       });
     } else {
-      stores_(team, counts, [&](std::int64_t to, int from) { write(results, to, tile[from]); });
+      stores_(team, counts,
+              [&](std::int64_t to, int from) { write(results, to, fold_.finish(tile[from])); });
     }
   }
 
@@ -233,19 +253,48 @@ class ScanKernel {
       team.team_barrier();
       scan_runs(team, work, term,
                 count == shape_.chunk() ? 1 << shape_.lane_bits : (count - 1) / shape_.run + 1);
+      if (finds_totals_) return;
       team.team_barrier();
     }
     for_each_run(team, work, count, tile, [&](int line, int lane, Sum* run, int length) {
-      Partial<Sum> nearby;
-      if (lane >= group)
-        nearby.add(fold_, work.groups[((line << shape_.lane_bits) + lane) / group - 1]);
-      if (lane % group > 0) nearby.add(fold_, work.runs[(line << shape_.lane_bits) + lane - 1]);
-      Partial<Sum> before = is_one_run ? start_of(work, line) : work.bases[line];
-      before.merge(fold_, nearby);
-      add_up<ahead>(run, length, [&](int i, const Sum& sum) {
-        run[i] = before.is_set ? fold_(before.value(), sum) : Sum(sum);
-      });
+      scan_run(work, line, lane, is_one_run ? seed_of(work, line) : work.bases[line], run, length);
     });
+  }
+
+  /// Scans a run in registers, and puts each carry before it in turn, the innermost first.
+  KOKKOS_FORCEINLINE_FUNCTION void scan_run(const Work& work, int line, int lane,
+                                            const Partial<Sum>& base, Sum* run, int length) const {
+    Kokkos::Array<Slot<Sum>, longest_run<Sum>> sums;
+    const auto for_each_sum = [&](const auto& visit) {
+      KUFUNC_UNROLL
+      for (int i = 0; i < longest_run<Sum>; ++i) {
+        if (i < length) visit(i);
+      }
+    };
+    for_each_sum([&](int i) { sums[i] = run[i]; });
+    for_each_sum([&](int i) {
+      if (i > 0) sums[i] = fold_(sums[i - 1].value, sums[i].value);
+    });
+
+    const int thread = (line << shape_.lane_bits) + lane;
+    constexpr int levels_in_part = 3;
+    KUFUNC_DO_NOT_UNROLL
+    for (int level = 0;
+         level < levels_in_part || totals_.has_level(work.part, level - levels_in_part); ++level) {
+      Partial<Sum> carry;
+      if (level == 0) {
+        if (lane % group > 0) carry = {work.runs[thread - 1], true};
+      } else if (level == 1) {
+        if (lane >= group) carry = {work.groups[thread / group - 1], true};
+      } else if (level == 2) {
+        carry = base;
+      } else if (const Sum* const parts =
+                     totals_.carry(work.first_line + line, work.part, level - levels_in_part)) {
+        carry = {*parts, true};
+      }
+      if (carry.is_set) for_each_sum([&](int i) { sums[i] = fold_(carry.value(), sums[i].value); });
+    }
+    for_each_sum([&](int i) { run[i] = sums[i].value; });
   }
 
   /// Scans the runs' sums in groups, and then the groups, and carries each line's total on.
@@ -266,22 +315,18 @@ class ScanKernel {
       const int first = line << shape_.lane_bits;
       const Sum total = scan_in_place(has_groups ? work.groups + first / group : work.runs + first,
                                       has_groups ? (lanes - 1) / group + 1 : lanes);
-      // The part's own carry is kept apart from the larger sum before it, which would round it off.
-      Partial<Sum> carried;
-      if (term != work.range.begin) carried = work.carries[line];
-      Partial<Sum> base = start_of(work, line);
-      base.merge(fold_, carried);
-      work.bases[line] = base;
+      Partial<Sum> carried = term == work.range.begin ? seed_of(work, line) : work.carries[line];
+      work.bases[line] = carried;
       carried.add(fold_, total);
       if (has_chunks_) work.carries[line] = carried;
+      if (finds_totals_)
+        totals_.totals[(work.first_line + line) * shape_.parts + work.part] = carried.value();
     });
   }
 
-  /// What precedes this part of a line.
-  KOKKOS_FORCEINLINE_FUNCTION Partial<Sum> start_of(const Work& work, int line) const {
-    const std::int64_t number = work.first_line + line;
-    return work.part == 0 ? seeds_.of(fold_, lineup_, number)
-                          : totals_[number * shape_.parts + work.part - 1];
+  /// Only the first part of a line has one.
+  KOKKOS_FORCEINLINE_FUNCTION Partial<Sum> seed_of(const Work& work, int line) const {
+    return work.part == 0 ? seeds_.of(fold_, lineup_, work.first_line + line) : Partial<Sum>{};
   }
 
   F fold_;
@@ -291,7 +336,8 @@ class ScanKernel {
   ScanShape shape_;
   Divider strips_;
   Divider parts_;
-  const Partial<Sum>* totals_;
+  PartTotals<F> totals_;
+  bool finds_totals_;
   int pitch_;
   Divider by_pitch_;
   int tile_size_;
@@ -303,26 +349,18 @@ class ScanKernel {
 template <class Stored, class Space, Fold F>
 void scan_on_device(const Space& exec, const F& fold, Reduction scan) {
   using Sum = F::Sum;
-  constexpr std::size_t partial_size = sizeof(Partial<Sum>);
-  const ScanShape shape = shape_scan(scan, longest_run<Sum>, partial_size);
+  const ScanShape shape = shape_scan(scan, longest_run<Sum>, sizeof(Partial<Sum>));
   if constexpr (std::floating_point<Sum> && !is_computed<Stored>) {
     if (StripKernel<F>::takes(scan, shape)) return StripKernel<F>::launch(exec, fold, scan, shape);
   }
-  const Workspace totals(
-      &exec, shape.parts > 1 ? scan.lines.size() * shape.parts * std::int64_t{partial_size} : 0);
+  const Workspace workspace(
+      &exec, shape.parts > 1 ? scan.lines.size() * shape.parts * std::int64_t{sizeof(Sum)} : 0);
+  auto* const totals = reinterpret_cast<Sum*>(workspace.data());
   if (shape.parts > 1) {
-    ReduceShape by_parts = shape_reduction(scan, partial_size);
-    by_parts.parts = shape.parts;
-    by_parts.part_length = shape.part_length;
-    ReduceKernel<F, Stored>::launch(exec, fold, scan, by_parts, totals.data());
-
-    // A Partial starts with its sum, so these can be scanned in place as an array of sums.
-    Reduction next = over_parts(scan, totals.data(), shape.parts, partial_size);
-    next.results = next.values = {totals.data(), dtype_of<Sum>};
-    next.lines.make_dense(track::results, shape.parts * std::int64_t{partial_size});
-    scan_on_device<StoredParts<F, Stored>>(exec, fold, next);
+    ScanKernel<F, Stored>::launch(exec, fold, scan, shape, totals, true);
+    PartTotals<F>{fold, totals, shape.parts}.launch(exec, scan);
   }
-  ScanKernel<F, Stored>::launch(exec, fold, scan, shape, totals.data());
+  ScanKernel<F, Stored>::launch(exec, fold, scan, shape, totals, false);
 }
 
 }  // namespace kufunc::detail

@@ -55,26 +55,27 @@ class StripKernel {
                      sums[thread] = add_up(values, count, [](const Sum& /*sum*/) {});
                    });
       team.team_barrier();
-      for_each_run(team, strip, term,
-                   [&](int thread, int line, int start, const Terms& values, int count) {
-                     Partial<Sum> earlier;
-                     for (int other = line; other < thread; other += 1 << line_bits_)
-                       earlier.add(fold_, sums[other]);
-                     Partial<Sum> carried{term > 0 ? sums[team_threads + line] : Sum{}, term > 0};
-                     carried.merge(fold_, earlier);
-                     Partial<Sum> before = seeds_.of(fold_, lineup_, strip.first_line + line);
-                     before.merge(fold_, carried);
-
-                     std::byte* to = strip.results + (line * lines.stride(track::results) +
-                                                      start * lineup_.terms.stride(track::results));
-                     carried.add(fold_, add_up(values, count, [&](const Sum& sum) {
-                                   *reinterpret_cast<Sum*>(to) =
-                                       before.is_set ? fold_(before.value(), sum) : sum;
-                                   to += lineup_.terms.stride(track::results);
-                                 }));
-                     if (thread - line == team_threads - (1 << line_bits_))
-                       scratch[3 * team_threads - set + line] = carried.value();
-                   });
+      for_each_run(
+          team, strip, term, [&](int thread, int line, int start, const Terms& values, int count) {
+            Partial<Sum> earlier;
+            for (int other = line; other < thread; other += 1 << line_bits_)
+              earlier.add(fold_, sums[other]);
+            const Partial<Sum> carried = term == 0
+                                             ? seeds_.of(fold_, lineup_, strip.first_line + line)
+                                             : Partial<Sum>{sums[team_threads + line], true};
+            // The carries are nested, for the reason that scan_kernel.hpp gives.
+            Sum running{};
+            std::byte* to = strip.results + (line * lines.stride(track::results) +
+                                             start * lineup_.terms.stride(track::results));
+            add_up(values, count, [&](const Sum& sum) {
+              running = earlier.is_set ? fold_(earlier.value(), sum) : sum;
+              if (carried.is_set) running = fold_(carried.value(), running);
+              *reinterpret_cast<Sum*>(to) = running;
+              to += lineup_.terms.stride(track::results);
+            });
+            if (thread - line == team_threads - (1 << line_bits_))
+              scratch[3 * team_threads - set + line] = running;
+          });
     }
   }
 

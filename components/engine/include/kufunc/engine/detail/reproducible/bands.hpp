@@ -63,8 +63,9 @@ struct BandKernel {
   KOKKOS_FORCEINLINE_FUNCTION void operator()(const Team& team) const {
     auto& scratch = *reinterpret_cast<Scratch*>(
         team_bytes<level<typename Team::execution_space>>(team, sizeof(Scratch)));
+    // Each count goes one counter further on, so that running sums give the places.
     const auto counter = [&](int band) -> std::int32_t& {
-      return layout.counters[band * layout.teams + team.league_rank()];
+      return layout.counters[band * layout.teams + team.league_rank() + (sorts ? 0 : 1)];
     };
     share_in_team(team, band_count + 1, [&](int band) {
       scratch.counts[band] = 0;
@@ -80,8 +81,9 @@ struct BandKernel {
       run_round(team, scratch, first,
                 static_cast<int>(Kokkos::min<std::int64_t>(end - first, round)));
     team.team_barrier();
-    if (!sorts)
-      share_in_team(team, band_count + 1, [&](int band) { counter(band) = scratch.counts[band]; });
+    if (sorts) return;
+    share_in_team(team, band_count + 1, [&](int band) { counter(band) = scratch.counts[band]; });
+    if (team.league_rank() == 0 && team.team_rank() == 0) layout.counters[0] = 0;
   }
 
  private:

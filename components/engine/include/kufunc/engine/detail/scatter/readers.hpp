@@ -89,7 +89,7 @@ class UpdateReader {
       read_ahead(values, stretch * sizeof(Stored));
       for (std::int64_t i = 0, count = std::min(end - first, stretch); i < count; ++i) {
         const auto index = load_element<Index>(indices + i * index_step);
-        visit(origin + (index < 0 ? index + array.extent : index) * array.stride,
+        visit(origin + (index < 0 ? index + array.wrap : index) * array.stride,
               convert<Term>(load_element<Stored>(values + i * value_step)));
       }
     }
@@ -112,7 +112,7 @@ class UpdateReader {
     KUFUNC_UNROLL
     for (int k = 0; k < batch; ++k) {
       const auto index =
-          static_cast<std::uint64_t>(indices[k] < 0 ? indices[k] + array.extent : indices[k]);
+          static_cast<std::uint64_t>(indices[k] < 0 ? indices[k] + array.wrap : indices[k]);
       cells[k] = static_cast<std::int64_t>(static_cast<std::uint64_t>(cells[k]) +
                                            index * static_cast<std::uint64_t>(array.stride));
     }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <kufunc/engine/detail/host/share.hpp>
+#include <kufunc/engine/detail/scatter/in_order.hpp>
 #include <kufunc/engine/detail/scatter/kernel.hpp>
 #include <kufunc/engine/detail/scatter/write_back.hpp>
 #include <kufunc/intrinsics/detail/label.hpp>
@@ -15,6 +16,13 @@ std::int64_t cache_bytes(Executor exec);
 std::int64_t count_windows(const Scatter& scatter, std::int64_t cell_size);
 
 template <class Cell, class Stored, class Space, Fold F>
+  requires(!UpdatesCommute<F, Cell>)
+void scatter_on_device(const Space& exec, const F& fold, const Scatter& scatter) {
+  scatter_in_order_on_device<Cell, Stored>(exec, fold, scatter);
+}
+
+template <class Cell, class Stored, class Space, Fold F>
+  requires UpdatesCommute<F, Cell>
 void scatter_on_device(const Space& exec, const F& fold, Scatter scatter) {
   using Kernel = ScatterKernel<F, Cell, Stored, true>;
   const std::int64_t windows = count_windows(scatter, sizeof(Cell));
@@ -70,7 +78,9 @@ void scatter_on_host(const F& fold, const Scatter& scatter) {
 /// `Space` is the `KernelSpace`.
 template <class Space, class Cell, class Stored, Fold F>
 void run_scatter(const F& fold, const Scatter& scatter) {
-  if constexpr (RunsOnHost<Space>) {
+  if constexpr (RunsOnHost<Space> && !UpdatesCommute<F, Cell>) {
+    scatter_in_order_on_host<Cell, Stored>(fold, scatter);
+  } else if constexpr (RunsOnHost<Space>) {
     scatter_on_host<Cell, Stored>(fold, scatter);
   } else {
     scatter_on_device<Cell, Stored>(*std::get<const Space*>(scatter.exec), fold, scatter);

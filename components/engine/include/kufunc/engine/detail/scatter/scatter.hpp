@@ -18,8 +18,8 @@ inline constexpr std::size_t count = first_index + max_rank;
 
 struct IndexArray {
   AnyData indices;
-  std::int64_t extent = 0;  ///< of the target's axis
-  std::int64_t stride = 0;  ///< the same axis's, in elements
+  std::int64_t wrap = 0;    ///< what a negative index gains
+  std::int64_t stride = 0;  ///< of the target's axis, in elements
 };
 
 /// The part of a scatter that kernels get. A *cell* is an element of the target, numbered from the
@@ -48,7 +48,9 @@ struct Scatter : Updates {
   DType cell_dtype = DType::user;              ///< `user` also for BinnedCells
   const std::uint32_t* cell_states = nullptr;  ///< of BinnedCells, once a device has found them
   bool is_sorted = false;                      ///< neighbouring updates have neighbouring cells
-  AnyData value;                               ///< null, or the one value, on the host
+  /// A user's functor has a say in the cells, and might name others if it were asked again.
+  bool cells_may_vary = false;
+  AnyData value;  ///< null, or the one value, on the host
   /// Its body, if any, gives each index, none of them negative, and then the value.
   Fused fused;
 };

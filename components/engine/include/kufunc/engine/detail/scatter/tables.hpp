@@ -77,6 +77,12 @@ concept CombinesFirst =
     F::is_reorderable && (!std::integral<Cell> || std::same_as<Cell, typename F::Term> ||
                           (Integer<Cell> && F::is_addition && Integer<typename F::Term>));
 
+/// Whether a cell ends the same, up to rounding, in whatever order its updates arrive. Cutting each
+/// step to an integer spoils that.
+template <class F, class Cell>
+concept UpdatesCommute = (F::is_reorderable || F::is_subtraction) &&
+                         (!std::integral<Cell> || std::integral<typename F::Term>);
+
 /// For a reorderable fold on a device: each place holds the combined values for its cell.
 template <class F, class Cell>
 class SumTable {

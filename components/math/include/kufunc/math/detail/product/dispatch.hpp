@@ -16,7 +16,7 @@ std::span<const SliceLaunch> products_from_kufunc_builtins(std::string_view name
 
 /// The ranks are those of the two inputs' cores.
 template <int RankA, int RankB>
-struct ProductDispatcher {
+struct ProductDispatcher : UfuncTraits {
   static constexpr bool is_dispatcher = true;
 
   static std::span<const SliceLaunch> library_loops(std::string_view name, bool on_host) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <kufunc/ufunc/detail/elementwise.hpp>
+#include <kufunc/ufunc/detail/in_kernel/aliasing.hpp>
 #include <kufunc/ufunc/detail/in_kernel/operands.hpp>
 #include <kufunc/ufunc/detail/in_kernel/static_checks.hpp>
 
@@ -49,6 +50,26 @@ KOKKOS_FORCEINLINE_FUNCTION Coordinates<Rank> reversed_if(bool reverses,
   return result;
 }
 
+template <class Functor, class Loop, class Args, class Inputs, class Place>
+KOKKOS_FORCEINLINE_FUNCTION void check_exponent([[maybe_unused]] const char* name,
+                                                [[maybe_unused]] const Inputs& inputs,
+                                                [[maybe_unused]] const Place& place) {
+  if constexpr (ChecksExponent<Functor, Loop> && !Args::template has<Option::unchecked>) {
+    if (convert<typename Loop::Inputs::template At<1>>(get<1>(inputs)(place)) < 0)
+      abort_call("%s: integers to negative integer powers are not allowed\n", name);
+  }
+}
+
+template <class Args, class Output, std::size_t... I, class Inputs, class Written, class Extents>
+KOKKOS_FORCEINLINE_FUNCTION void check_inputs_apart(const char* name,
+                                                    std::index_sequence<I...> /*positions*/,
+                                                    const Inputs& inputs, const Written& output,
+                                                    const Extents& extents) {
+  (check_input_apart<ChecksOverlap<Args, typename Args::Inputs::template At<I>, Output>>(
+       name, int{I}, get<I>(inputs), output, extents),
+   ...);
+}
+
 template <class Loop, class Functor, class Args, std::size_t... I, std::size_t... O,
           class... Arrays>
 KOKKOS_FORCEINLINE_FUNCTION void run_in_kernel(
@@ -63,6 +84,9 @@ KOKKOS_FORCEINLINE_FUNCTION void run_in_kernel(
       args.template input<I>(), {Role::input, I})...);
   const auto outputs = tuple_of(shape.template bind<void>(get<O>(arrays), {Role::output, O})...);
   const auto mask = shape.bind_mask(args);
+  using Positions = std::index_sequence<I...>;
+  (check_inputs_apart<Args, Arrays>(name, Positions{}, inputs, get<O>(outputs), shape.extents()),
+   ...);
   const LoopFunction<Functor, Loop> function{functor};
 
   // Neighbouring threads take neighbouring elements of the first output.
@@ -74,6 +98,7 @@ KOKKOS_FORCEINLINE_FUNCTION void run_in_kernel(
       [&](const Coordinates<rank>& visited) {
         const Coordinates<rank> place = reversed_if<rank>(is_column_major, visited);
         if (!mask(place)) return;
+        check_exponent<Functor, Loop, Args>(name, inputs, place);
         const auto results =
             function(convert<typename In::template At<I>>(get<I>(inputs)(place))...);
         ((get<O>(outputs)(place) = convert<ValueOf<Arrays>>(get<O>(results))), ...);

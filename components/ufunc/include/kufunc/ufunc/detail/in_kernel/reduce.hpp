@@ -4,6 +4,7 @@
 #include <kufunc/ufunc/detail/in_kernel/operands.hpp>
 #include <kufunc/ufunc/detail/in_kernel/static_checks.hpp>
 #include <kufunc/ufunc/detail/methods/front_end.hpp>
+#include <kufunc/ufunc/detail/methods/identity.hpp>
 
 // `reduce` by one thread, or by all threads of a team.
 namespace kufunc::detail {
@@ -13,9 +14,11 @@ template <class T, class Functor, class Algebra, class Args>
 class KernelReduction {
   using Values = Args::Inputs::template At<0>;
   using Output = OutputsOf<Args>::template At<0>;
+  using Stored = ValueOf<typename VariableOrArray<Output>::type>;
   using F = FoldFor<Functor, T, std::derived_from<Algebra, Reorderable>>;
   using Term = F::Term;
   using Sum = Partial<typename F::Sum>;
+  static constexpr bool may_wrap = static_casting<Args>(Casting::same_kind) == Casting::unsafe;
   static constexpr int rank = rank_of<Values>;
   static constexpr bool is_team = !std::same_as<typename Args::Space, ThisThread>;
 
@@ -27,13 +30,18 @@ class KernelReduction {
         shape_(name, args.template input<0>()),
         reduced_(choose_axes()),
         terms_(count_places<rank>(shape_.extents(), reduced_)),
-        fold_(fold_of<Functor, T, F::is_reorderable>(&functor, terms_)) {
+        fold_(fold_of<Functor, T, F::is_reorderable>(&functor, describe_line())) {
     if constexpr (Args::template has<Option::initial>) {
       seed_with(
           shape_.template bind<T>(args.template option<Option::initial>()->value, {Role::initial})
               .value);
     } else if constexpr (HasIdentity<Algebra>) {
-      seed_with(convert<T>(value_of(algebra.identity)));
+      if (keeps_identity<T, Functor>(algebra)) {
+        seed_with(convert<T>(value_of(algebra.identity)));
+      } else if (terms_ == 0 || Args::template has<Option::where>) {
+        abort_call("%s: the identity does not fit the loop's type, so this needs ku::initial\n",
+                   name);
+      }
     } else if (terms_ == 0) {
       abort_call("%s: a reduction of no elements needs an identity, or ku::initial\n", name);
     }
@@ -42,14 +50,27 @@ class KernelReduction {
   KOKKOS_FORCEINLINE_FUNCTION void run() const {
     const auto& output = get<0>(args_.template option<Option::out>()->arrays);
     if constexpr (is_host_variable<Output>) {
-      using Variable = std::remove_pointer_t<decltype(output.address)>;
-      *output.address = convert<Variable>(fold_line < is_team && F::is_reorderable > ({}));
+      constexpr bool is_shared = is_team && F::is_reorderable;
+      const auto result = fold_line<is_shared>({});
+      if (!may_wrap && !fits<Stored>(result))
+        abort_call("%s: the result does not fit its variable\n", name_);
+      *output.address = convert<Stored>(result);
     } else {
       fill(bind_output(output));
     }
   }
 
  private:
+  KOKKOS_FORCEINLINE_FUNCTION LineInfo describe_line() const {
+    LineInfo line{terms_, 0, no_index_as<Stored>};
+    if constexpr (Kokkos::Experimental::is_offset_view_v<Values>) {
+      for (int axis = 0; axis < rank; ++axis) {
+        if (reduced_ == 1U << axis) line.first_index = args_.template input<0>().begin(axis);
+      }
+    }
+    return line;
+  }
+
   KOKKOS_FORCEINLINE_FUNCTION void seed_with(const T& seed) {
     seed_.add(fold_, fold_.lift(convert<Term>(seed), seed_place));
   }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <kufunc/engine/detail/fused.hpp>
+#include <kufunc/engine/detail/workspace.hpp>
 #include <kufunc/ufunc/detail/lazy/leaves.hpp>
 #include <kufunc/ufunc/detail/staging.hpp>
 #include <kufunc/views/detail/uninitialized.hpp>
@@ -51,6 +52,7 @@ class Fusion {
   Uninitialized<ArrayRef, max_operands> arrays_;
   Uninitialized<Operand, max_operands> operands_;
   std::optional<Staging> staging_;
+  std::optional<Workspace> blank_;  ///< stands in for the elements of empty tables
 };
 
 }  // namespace kufunc::detail

@@ -25,6 +25,9 @@ ArrayRef counting_array(const Shape& shape, Order order = Order::row_major);
 /// The length of `arange`. Throws ValueError for a step of 0, and ShapeError beyond `max_elements`.
 std::int64_t count_range(std::int64_t start, std::int64_t stop, std::int64_t step);
 
+/// The same for reals. It also throws ValueError for NaN.
+std::int64_t count_range(double start, double stop, double step);
+
 /// How `take` reads an array: one axis gives way to those of the indices.
 struct Lookup {
   int axis = -1;  ///< negative if the array is no table
@@ -61,7 +64,7 @@ struct DataFault {
   int source = 0;  ///< the leaf that is `take`'s table or, negated, the argument of `at`
   std::int64_t value = 0;
   int axis = 0;
-  std::int64_t extent = 0;
+  IndexRange range{};
 
   /// Returns false.
   KOKKOS_FUNCTION bool note(const DataFault& found) {
@@ -71,7 +74,7 @@ struct DataFault {
     source = found.source;
     value = found.value;
     axis = found.axis;
-    extent = found.extent;
+    range = found.range;
     return false;
   }
 };

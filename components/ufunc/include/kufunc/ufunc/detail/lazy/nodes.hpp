@@ -1,6 +1,7 @@
 #pragma once
 
 #include <kufunc/engine/detail/address.hpp>
+#include <kufunc/intrinsics/detail/unfused.hpp>
 #include <kufunc/ufunc/detail/lazy/leaves.hpp>
 #include <kufunc/ufunc/detail/nodes.hpp>
 
@@ -55,16 +56,6 @@ inline constexpr bool may_contract = true;
 inline constexpr bool may_contract = false;
 #endif
 
-template <class Functor>
-concept BuiltIn = Functor::is_builtin;
-
-template <class Functor>
-concept EndsRounded = Functor::ends_rounded;
-
-template <class Functor, class Loop>
-concept ChecksExponent = Functor::rule == Rule::checks_exponent &&
-                         std::signed_integral<typename Loop::Inputs::template At<1>>;
-
 /// Where the last of some nodes is checked: a constant needs no kernel.
 template <class... Nodes>
 inline constexpr unsigned check_for =
@@ -78,7 +69,8 @@ struct LazyStep : Step<Functor, Loop, Nodes...> {
   static constexpr unsigned exponent_check =
       ChecksExponent<Functor, Loop> ? check_for<Nodes...> : 0;
   static constexpr unsigned traits =
-      Base::traits | exponent_check | (BuiltIn<Functor> ? 0 : is_observable);
+      Base::traits | exponent_check |
+      (ufunc_traits<Functor>::is_builtin ? 0 : is_observable | may_vary);
 
   /// Adding this changes no number, but takes up the one addition that a last product could be
   /// merged with. It is a member so that the compiler cannot see its value.
@@ -118,7 +110,8 @@ struct LazyStep : Step<Functor, Loop, Nodes...> {
   template <std::size_t... O, class... Out>
   KOKKOS_FORCEINLINE_FUNCTION Tuple<Out...> rounded(
       IndexedTuple<std::index_sequence<O...>, Out...> all) const {
-    if constexpr (may_contract && !EndsRounded<Functor>) (round_off(get<O>(all)), ...);
+    if constexpr (may_contract && !ufunc_traits<Functor>::ends_rounded)
+      (round_off(get<O>(all)), ...);
     return all;
   }
 
@@ -171,7 +164,7 @@ struct Bundle : Branches<Nodes...> {
 };
 
 /// Its step only converts, and makes any node a root.
-struct Unchanged {
+struct Unchanged : UfuncTraits {
   static constexpr bool is_builtin = true;
   static constexpr bool ends_rounded = true;
 
@@ -235,21 +228,39 @@ struct Counter {
   }
 };
 
-/// An index along an axis, with a negative one counted from the end.
+/// `arange` of reals, by NumPy's formula.
+struct RealCounter {
+  using Leaves = Counter::Leaves;
+  static constexpr unsigned traits = 0;
+  double start;
+  double step;
+
+  template <std::size_t First, class Loaded>
+  KOKKOS_FORCEINLINE_FUNCTION double value(const Loaded& leaves) const {
+    const std::int64_t i = Counter{0, 1}.value<First>(leaves);
+    // The first is exact even for a start of -0, or an infinite step.
+    return i == 0 ? start : start + unfused_product(static_cast<double>(i), step);
+  }
+};
+
+/// An index along an axis, as a position from 0.
 template <class Index>
 struct Wrapped {
   using Leaves = Index::Leaves;
   static constexpr unsigned traits = Index::traits | check_for<Index>;
-
   Index index;
-  std::int64_t extent;
+  IndexRange range;
   int axis;
   int source = 0;  ///< see DataFault
+  std::uint64_t last = static_cast<std::uint64_t>(range.extent > 0 ? range.extent - 1 : 0);
 
+  /// The check computed the index apart, and a user's functor may now give another, or select one
+  /// that the check skipped. So it is held within the axis.
   template <std::size_t First, class Loaded>
   KOKKOS_FORCEINLINE_FUNCTION std::int64_t value(const Loaded& leaves) const {
-    const auto given = static_cast<std::int64_t>(+index.template value<First>(leaves));
-    return given < 0 ? given + extent : given;
+    const std::uint64_t position =
+        range.position_of(static_cast<std::int64_t>(+index.template value<First>(leaves)));
+    return static_cast<std::int64_t>(position < last ? position : last);
   }
 
   template <std::size_t First, class Loaded>
@@ -262,9 +273,10 @@ struct Wrapped {
   KOKKOS_FORCEINLINE_FUNCTION bool check_range(Given given, DataFault* fault) const {
     const auto as_int = static_cast<std::int64_t>(given);
     constexpr bool is_signed = std::is_signed_v<Given>;
-    if (as_int < extent && as_int >= (is_signed ? -extent : 0)) return true;
+    if (as_int <= range.highest() && as_int >= range.lowest() && (is_signed || as_int >= 0))
+      return true;
     return fault->note(
-        {is_signed ? DataFault::index : DataFault::unsigned_index, source, as_int, axis, extent});
+        {is_signed ? DataFault::index : DataFault::unsigned_index, source, as_int, axis, range});
   }
 
   void attach(Attachment& attachment) {

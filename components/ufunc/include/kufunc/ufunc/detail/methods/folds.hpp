@@ -26,26 +26,23 @@ struct WithIdentity : Reorderable {
 template <class Algebra>
 concept HasIdentity = requires(const Algebra& algebra) { algebra.identity; };
 
-/// A functor whose float16 sums are kept in float, and rounded once.
 template <class Functor>
-concept SumsHalvesInFloat = Functor::sums_halves_in_float;
-
-template <class Functor>
-concept Addition = Functor::is_addition;
+concept Addition = ufunc_traits<Functor>::is_addition;
 
 /// `add`, or a functor whose own Fold can be made of another way to add.
 template <class Functor>
-concept Summation = Addition<Functor> || Functor::is_made_of_sums;
+concept Summation = Addition<Functor> || ufunc_traits<Functor>::is_made_of_sums;
 
 template <class Functor, class T, bool Reorderable>
 struct UfuncFold {
-  using Term =
-      std::conditional_t<Reorderable && SumsHalvesInFloat<Functor> && std::same_as<T, float16>,
-                         float, T>;
+  using Term = std::conditional_t<Reorderable && ufunc_traits<Functor>::sums_halves_in_float &&
+                                      std::same_as<T, float16>,
+                                  float, T>;
   using Sum = Term;
   using Result = Term;
   static constexpr bool is_reorderable = Reorderable;
   static constexpr bool is_addition = Addition<Functor> && !std::same_as<T, bool>;
+  static constexpr bool is_subtraction = ufunc_traits<Functor>::is_subtraction;
 
   /// The loop gives its result by return or through a reference.
   using Loop = std::conditional_t<ReturnsValue<Functor, Term, Term>, Term(Term, Term),
@@ -61,9 +58,9 @@ struct UfuncFold {
   KOKKOS_FORCEINLINE_FUNCTION Result finish(const Sum& sum) const { return sum; }
 };
 
-/// A functor may bring a Fold of its own, as those of `mean` and `argmax` do.
+/// A functor may bring a Fold of its own, as those of `prod`, `mean` and `argmax` do.
 template <class Functor, class T>
-concept BringsFold = requires { typename Functor::template OwnFold<T>; };
+concept BringsFold = requires { typename ufunc_traits<Functor>::template OwnFold<T>; };
 
 template <class T>
 inline constexpr bool is_type_list = false;
@@ -71,13 +68,13 @@ template <class... Ts>
 inline constexpr bool is_type_list<TypeList<Ts...>> = true;
 
 template <class Functor, bool Reorderable, class... Ts>
-KOKKOS_FUNCTION auto folds_of(const void* functor, std::int64_t terms, TypeList<Ts...> types);
+KOKKOS_FUNCTION auto folds_of(const void* functor, LineInfo line, TypeList<Ts...> types);
 
 template <class Functor, class T>
-KOKKOS_FUNCTION auto binned_fold_of([[maybe_unused]] std::int64_t terms) {
+KOKKOS_FUNCTION auto binned_fold_of([[maybe_unused]] LineInfo line) {
   using Total = BinnedFold<std::conditional_t<std::same_as<T, float16>, float, T>>;
   if constexpr (BringsFold<Functor, T>) {
-    return typename Functor::template OwnFold<T, Total>(terms);
+    return typename Functor::template OwnFold<T, Total>(line);
   } else {
     return Total{};
   }
@@ -88,45 +85,54 @@ inline constexpr bool is_binned = is_reproducibly<Functor> && needs_bins(dtype_o
 template <class Functor, class... Ts>
 inline constexpr bool is_binned<Functor, TypeList<Ts...>> = (is_binned<Functor, Ts> || ...);
 
-/// For lines of so many terms. `T` may be a TypeList.
+/// `T` may be a TypeList.
 template <class Functor, class T, bool Reorderable>
-KOKKOS_FUNCTION auto fold_of([[maybe_unused]] const void* functor,
-                             [[maybe_unused]] std::int64_t terms) {
+KOKKOS_FUNCTION auto fold_of([[maybe_unused]] const void* functor, [[maybe_unused]] LineInfo line) {
   if constexpr (is_type_list<T>) {
-    return folds_of<Functor, Reorderable>(functor, terms, T{});
+    return folds_of<Functor, Reorderable>(functor, line, T{});
   } else if constexpr (is_binned<Functor, T>) {
-    return binned_fold_of<typename Functor::Plain, T>(terms);
+    return binned_fold_of<typename Functor::Plain, T>(line);
   } else if constexpr (is_reproducibly<Functor>) {
     static_assert(Builtin<T>, "kufunc: ku::reproducible takes numbers, and no type of your own.");
-    return fold_of<typename Functor::Plain, T, Reorderable>(functor, terms);
+    return fold_of<typename Functor::Plain, T, Reorderable>(functor, line);
   } else if constexpr (BringsFold<Functor, T>) {
-    return typename Functor::template OwnFold<T>(terms);
+    return typename Functor::template OwnFold<T>(line);
   } else {
     return UfuncFold<Functor, T, Reorderable>{{*static_cast<const Functor*>(functor)}};
   }
 }
 
 template <class Functor, bool Reorderable, class... Ts>
-KOKKOS_FUNCTION auto folds_of(const void* functor, std::int64_t terms, TypeList<Ts...> /*types*/) {
-  return side_by_side(fold_of<Functor, Ts, Reorderable>(functor, terms)...);
+KOKKOS_FUNCTION auto folds_of(const void* functor, LineInfo line, TypeList<Ts...> /*types*/) {
+  return side_by_side(fold_of<Functor, Ts, Reorderable>(functor, line)...);
 }
 
 template <class Functor, class T, bool Reorderable>
-using FoldFor = decltype(fold_of<Functor, T, Reorderable>(nullptr, 0));
+using FoldFor = decltype(fold_of<Functor, T, Reorderable>(nullptr, {}));
+
+/// A product's exponent has no room in a cell, so `at` multiplies in order, as NumPy does.
+template <class Functor, class T, bool Reorderable>
+auto scatter_fold_of(const void* functor) {
+  if constexpr (BringsFold<Functor, T>) {
+    return UfuncFold<Functor, T, false>{{*static_cast<const Functor*>(functor)}};
+  } else {
+    return fold_of<Functor, T, Reorderable>(functor, {});
+  }
+}
 
 /// The loop of type `T`, on values that are probably `Stored`. `Space` is a `KernelSpace`.
 template <class Space, class Functor, bool Reorderable, class T, class Stored = T, class Cell = T>
 struct MethodLauncher {
   static void reduce(const Reduction& reduction, const void* functor) {
-    run_fold<Space, false, Stored>(
-        fold_of<Functor, T, Reorderable>(functor, reduction.term_count()), reduction);
+    run_fold<Space, false, Stored>(fold_of<Functor, T, Reorderable>(functor, reduction.line_info()),
+                                   reduction);
   }
   static void scan(const Reduction& reduction, const void* functor) {
-    run_fold<Space, true, Stored>(fold_of<Functor, T, Reorderable>(functor, reduction.terms.size()),
+    run_fold<Space, true, Stored>(fold_of<Functor, T, Reorderable>(functor, reduction.line_info()),
                                   reduction);
   }
   static void scatter(const Scatter& updates, const void* functor) {
-    run_scatter<Space, Cell, Stored>(fold_of<Functor, T, Reorderable>(functor, 0), updates);
+    run_scatter<Space, Cell, Stored>(scatter_fold_of<Functor, T, Reorderable>(functor), updates);
   }
 
   /// Compiles what those methods need or, with none, all three kernels.
@@ -140,7 +146,11 @@ struct MethodLauncher {
     if constexpr (((method == Method::reduce || method == Method::reduceat) || ... || all))
       launches.reduce = &reduce;
     if constexpr (((method == Method::accumulate) || ... || all)) launches.scan = &scan;
-    if constexpr (((method == Method::at) || ... || all)) launches.scatter = &scatter;
+    if constexpr (((method == Method::at) || ... || all)) {
+      launches.scatter = &scatter;
+      using Updating = decltype(scatter_fold_of<Functor, T, Reorderable>(nullptr));
+      launches.keeps_order = !is_binned<Functor, T> && !UpdatesCommute<Updating, Cell>;
+    }
     return launches;
   }
 };

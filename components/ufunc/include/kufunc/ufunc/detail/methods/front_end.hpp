@@ -18,11 +18,9 @@ namespace kufunc::detail {
 /// A Typed identity starts with its value. The algebra must outlive the rules.
 template <class Loops, class Functor, class Algebra>
 MethodRules method_rules([[maybe_unused]] const Algebra& algebra) {
-  MethodRules rules{Loops::table(),
-                    std::derived_from<Algebra, Reorderable>,
-                    {},
-                    own_result<Functor>,
-                    Addition<Functor>};
+  MethodRules rules{
+      Loops::table(),    std::derived_from<Algebra, Reorderable>, {}, own_result<Functor>,
+      Addition<Functor>, ufunc_traits<Functor>::wraps_identity};
   if constexpr (HasIdentity<Algebra>) {
     rules.identity = {as_bytes(&algebra.identity),
                       Loops::template dtype<ValueOf<decltype(algebra.identity)>>};
@@ -75,7 +73,7 @@ class MethodFrontEnd {
 
   template <std::size_t Index>
   using ResultType =
-      std::conditional_t<own_result<Functor>.has_value(), std::int64_t, LoopType<Index>>;
+      std::conditional_t<ufunc_traits<Functor>::gives_indices, std::int64_t, LoopType<Index>>;
 
   template <std::size_t... I>
   static auto call_typed(std::string_view name, const Functor& functor, const Algebra& algebra,
@@ -100,6 +98,7 @@ class MethodFrontEnd {
 
   static MethodRequest read_options(const Args& args, LoopRequest loop, RankExchange* exchange) {
     MethodRequest request{.method = method, .loop = loop, .exchange = exchange};
+    request.has_variables = Args::template has<Option::variables>;
     request.keepdims = Args::template has<Option::keepdims>;
     request.include_initial = Args::template has<Option::include_initial>;
     if constexpr (Args::template has<Option::axis>) {
@@ -204,6 +203,7 @@ auto call_method(const MethodName& name, const Functor& functor, const Algebra& 
         args.exec, inputs, {{args.template option<option_of<Options>>()}..., {&target}}});
   } else if constexpr (has_variable<OutputsOf<Args>>) {
     auto arrays = out_of_arrays(args.template option<Option::out>()->arrays);
+    const FlagOption<Option::variables> variables{};
     const auto replaced = [&]<class Own>(const Own* own) {
       if constexpr (option_of<Own> == Option::out) {
         return &arrays;
@@ -213,8 +213,11 @@ auto call_method(const MethodName& name, const Functor& functor, const Algebra& 
     };
     return call(Arguments<Space, TypeList<First, Others...>,
                           TypeList<std::conditional_t<option_of<Options> == Option::out,
-                                                      decltype(arrays), Options>...>>{
-        args.exec, args.inputs, {{replaced(args.template option<option_of<Options>>())}...}});
+                                                      decltype(arrays), Options>...,
+                                   FlagOption<Option::variables>>>{
+        args.exec,
+        args.inputs,
+        {{replaced(args.template option<option_of<Options>>())}..., {&variables}}});
   } else {
     return call(args);
   }

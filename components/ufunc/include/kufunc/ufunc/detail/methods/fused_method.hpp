@@ -3,6 +3,7 @@
 #include <kufunc/ufunc/detail/binding.hpp>
 #include <kufunc/ufunc/detail/lazy/typed_fusion.hpp>
 #include <kufunc/ufunc/detail/methods/folds.hpp>
+#include <kufunc/ufunc/detail/methods/identity.hpp>
 
 #include <array>
 #include <utility>
@@ -74,6 +75,8 @@ class FusedMethod {
       return convert<Term>(
           scalar_as<Own>(args.template option<Option::initial>()->value, name, {Role::initial}));
     } else if constexpr (HasIdentity<Algebra>) {
+      if (!keeps_identity<Own, Functor>(algebra))
+        throw_lost_identity(name, "a reduction of several results", dtype_of<Own>);
       return convert<Term>(value_of(algebra.identity));
     } else {
       return {};
@@ -92,10 +95,10 @@ class FusedMethod {
 
   /// The target is the caller's argument 0.
   template <std::size_t I, class Index = Inputs::template At<I>>
-  static IndexNode<I> bind_index(const Args& args, const Shape& target, LeafCollector& collector) {
+  static IndexNode<I> bind_index(const Args& args, const Call& call, LeafCollector& collector) {
     return {Binding<Index>::template bind<IndexType<Index>>(args.template input<I>(),
                                                             {Role::input, I + 1}, collector),
-            target[I], I, -int{I + 1}};
+            index_range(call, call.input_count, I), I, -int{I + 1}};
   }
 
   template <std::size_t... I>
@@ -107,7 +110,7 @@ class FusedMethod {
     CallLeaves<held_by<Joined<Inputs, MasksOf<Args>>>> leaves(call.name);
     LeafCollector& collector = leaves.collector;
 
-    const Tuple<IndexNode<I>...> indices{{bind_index<I>(args, target, collector)}...};
+    const Tuple<IndexNode<I>...> indices{{bind_index<I>(args, call, collector)}...};
     collector.append_axes(target.rank() - int{last});
     using Root = Bundle<IndexNode<I>..., NodeFor<Values, First>>;
     const auto values = Binding<Values>::template bind<First>(args.template input<last>(),
@@ -120,9 +123,10 @@ class FusedMethod {
     TypedFusion<Space, B, is_checked> fusion({root, mask}, collector);
     call.fusion = &fusion;
     using Cell = ValueOf<typename OutputsOf<Args>::template At<0>>;
-    checked.run(MethodLauncher<Space, Asked<Functor, Args>, is_reorderable, First, ComputedBy<B>,
-                               Cell>::template loop<method>(),
-                &functor);
+    MethodLoop loop = MethodLauncher<Space, Asked<Functor, Args>, is_reorderable, First,
+                                     ComputedBy<B>, Cell>::template loop<method>();
+    loop.cells_may_vary = ((IndexNode<I>::traits | ... | decltype(mask)::traits) & may_vary) != 0;
+    checked.run(loop, &functor);
   }
 };
 

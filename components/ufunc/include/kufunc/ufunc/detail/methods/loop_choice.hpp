@@ -17,6 +17,8 @@ struct MethodTypes {
   std::optional<DType> output;  ///< `out`, or the target of `at`
   std::optional<DType> forced;
   Casting casting = Casting::same_kind;
+  bool has_variable =
+      false;  ///< `out` is a variable, which is checked and must not narrow the loop
 };
 
 constexpr bool is_closed(const LoopTable& table, std::size_t loop) {
@@ -63,6 +65,11 @@ constexpr LoopChoice choose_method_loop(const LoopTable& table, MethodTypes call
     return {Fault::input_cast, *loop};
   if (call.output && !can_cast(result.value_or(dtype), *call.output, call.casting))
     return {Fault::output_cast, *loop};
+  if (call.has_variable && !call.forced && table.rule == Rule::widens_reductions &&
+      is_integer(dtype)) {
+    call.forced = widened(dtype);
+    return {Fault::none, find_closed_loop(table, call).value_or(*loop)};
+  }
   return {Fault::none, *loop};
 }
 

@@ -20,7 +20,9 @@ struct MethodLoop {
   void (*scatter)(const Scatter& updates, const void* functor) = nullptr;
   DType cell = DType::user;  ///< what `scatter` needs its target to hold
   std::int64_t partial_size = 0;
-  bool is_binned = false;  ///< then `scatter` takes any target, or BinnedCells if they suit
+  bool is_binned = false;       ///< then `scatter` takes any target, or BinnedCells if they suit
+  bool keeps_order = false;     ///< `scatter` applies the updates in the order of its walk
+  bool cells_may_vary = false;  ///< as for a Scatter
 };
 
 /// A binary ufunc without its functor.
@@ -30,6 +32,7 @@ struct MethodRules {
   AnyData identity;             ///< null if there is none; its dtype is as the table numbers them
   std::optional<DType> result;  ///< if it is not the loop's
   bool is_addition = false;
+  bool wraps_identity = false;
 };
 
 struct MethodRequest {
@@ -40,6 +43,7 @@ struct MethodRequest {
   bool keepdims = false;
   bool include_initial = false;
   RankExchange* exchange = nullptr;  ///< set if the reduction is across ranks
+  bool has_variables = false;        ///< the outputs are variables, and have to hold their results
 };
 
 /// One of the results that a kernel writes side by side.
@@ -81,6 +85,8 @@ class ReductionCall {
   void check_mask();
   void check_initial(std::size_t i);
   void check_seed();
+  bool has_identity() const;
+  void check_index_outputs();
   void check_starts() const;
   Staging stage();
   bool is_for_host() const;
@@ -89,7 +95,9 @@ class ReductionCall {
   void launch_across(const MethodLoop& loop, const void* functor, const ArrayRef& results,
                      DType dtype) const;
   std::int64_t term_count() const;
-  void deliver_fields(Executor exec, const ArrayRef& results, const Several& several) const;
+  bool may_overflow_variable() const;
+  void check_variables(const std::byte* results, std::span<const Field> fields) const;
+  void deliver_fields(Executor exec, const ArrayRef& results, std::span<const Field> fields) const;
   Strides seed_strides() const;
   Reduction line_up(const ArrayRef& output) const;
   void emit_initial(ArrayRef first, int axis) const;
@@ -103,6 +111,8 @@ class ReductionCall {
   std::optional<std::size_t> mask_;
   std::optional<std::size_t> initial_;
   bool selects_nothing_ = false;
+  std::int64_t first_index_ = 0;
+  std::int64_t no_index_ = no_index;
   AnyData seed_;
   alignas(16) std::byte seed_storage_[16]{};
 };
@@ -128,6 +138,8 @@ class ScatterCall {
   void launch(const MethodLoop& loop, const void* functor, const auto& describe_for) const;
   Scatter describe_fused(const ArrayRef& target, const Fused& fused) const;
   Scatter aim_at(const ArrayRef& target) const;
+  void add_axis(Scatter& scatter, int axis, const Walk<feed::count>::Steps& strides,
+                std::size_t leader) const;
   std::int64_t unindexed_stride(const ArrayRef& target, int axis) const;
   Scatter describe(const ArrayRef& target) const;
 
@@ -135,6 +147,7 @@ class ScatterCall {
   std::size_t index_count_;
   std::size_t loop_;
   DType dtype_;
+  bool keeps_order_ = false;
   Shape shape_;  ///< of the updates: that of the indices, then the target's other axes
   alignas(16) std::byte value_storage_[16]{};
 };

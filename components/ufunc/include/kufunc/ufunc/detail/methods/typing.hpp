@@ -9,10 +9,8 @@
 namespace kufunc::detail {
 
 template <class Functor>
-inline constexpr std::optional<DType> own_result = std::nullopt;
-template <class Functor>
-  requires requires { Functor::result; }
-inline constexpr std::optional<DType> own_result<Functor> = Functor::result;
+inline constexpr std::optional<DType> own_result =
+    ufunc_traits<Functor>::gives_indices ? std::optional(DType::int64) : std::nullopt;
 
 template <class Output>
 struct VariableOrArray : std::type_identity<Output> {};
@@ -52,6 +50,7 @@ struct MethodTyping {
   static consteval LoopChoice choose() {
     MethodTypes types{
         method, type_among<Loops, Value>, {}, {}, static_casting<Args>(Casting::same_kind)};
+    types.has_variable = is_host_variable<Output> || Args::template has<Option::variables>;
     using Stored = VariableOrArray<Output>::type;
     if constexpr (!std::is_void_v<Output>) types.output = type_among<Loops, Stored>.dtype;
     if constexpr (Args::template has<Option::dtype>)
