@@ -8,8 +8,10 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <cstdint>
 #include <future>
+#include <limits>
 #include <string>
 #include <vector>
 
@@ -159,6 +161,86 @@ TEMPLATE_LIST_TEST_CASE("random products with vectors", "[property]", ExecutionS
   check_product<TestType, double>(vecmat);
   check_product<TestType, Complex>(vecdot);
   check_product<TestType, float>(vecdot);
+}
+
+TEST_CASE("a cascade adds each block once, at every level") {
+  for (const std::int64_t blocks :
+       {0, 1, 2, 31, 32, 33, 1024, 1025, 32 * 1024 + 33, (1 << 20) + 1057}) {
+    const auto indices = [](std::int64_t begin, std::int64_t end) {
+      return end * end - begin * begin;
+    };
+    CHECK(detail::cascade_sum<std::int64_t>(3 * blocks, 3, indices) == 9 * blocks * blocks);
+  }
+}
+
+// A device picks these kernels, with long chains, only for calls that are too large for a test.
+struct DeepTiles {
+  static constexpr bool is_dispatcher = true;
+
+  template <class Space, class T>
+  static void run(const detail::SliceCall& call) {
+    detail::launch_tiles<T>(instance_for<Space>(call), call, detail::product_of(call));
+  }
+};
+
+template <int PartLength>
+struct DeepDots {
+  static constexpr bool is_dispatcher = true;
+
+  template <class Space, class T>
+  static void run(const detail::SliceCall& call) {
+    const detail::Product product = detail::product_of(call);
+    std::array<detail::Stream, 3> streams;
+    const detail::DotSplit split{1, detail::divide_up<std::int64_t>(product.depth, PartLength),
+                                 PartLength};
+    REQUIRE(split.needs_cascade());
+    detail::DeviceDots<T, true>::launch(instance_for<Space>(call), call.name,
+                                        detail::plan_dots(call, product, streams), product, split);
+  }
+};
+
+/// The largest relative error in a product, in units of epsilon. Its terms are a few multiples of
+/// one number, so their rounding errors pile up, and their exact sum is easy to find. Neighbouring
+/// rows of A, and columns of B, are `line_step` apart, and their terms `term_step`.
+template <class Space, class Dispatcher>
+double product_error(ProductSizes sizes, std::int64_t line_step, std::int64_t term_step) {
+  const auto [rows, depth, columns] = sizes;
+  const auto multiple = [](std::int64_t i) { return i % 1009 == 0 ? 2 : 1; };
+  Doubles values(static_cast<std::size_t>(std::max(rows, columns) * line_step + depth * term_step));
+  for (std::size_t i = 0; i < values.size(); ++i) values[i] = 0.1 * multiple(detail::as_signed(i));
+  const auto memory = make_vector<Space>("memory", values);
+  const StridedView<double, 2, typename Space::memory_space> a(memory.data(), {rows, depth},
+                                                               {line_step, term_step});
+  const decltype(a) b(memory.data(), {depth, columns}, {term_step, line_step});
+  const auto entry = entry_of<Space>(
+      guvectorize<"(n,k),(k,m)->(n,m)", void(double, double, double&)>("product", Dispatcher{}));
+  const Doubles found = read_back<double>(entry({a, b})[0]);
+
+  double worst = 0;
+  for (std::int64_t at = 0; at < rows * columns; ++at) {
+    int count = 0;
+    for (std::int64_t k = 0; k < depth * term_step; k += term_step)
+      count += multiple(at / columns * line_step + k) * multiple(at % columns * line_step + k);
+    const double error = std::abs(found[static_cast<std::size_t>(at)] / (count * (0.1 * 0.1)) - 1);
+    if (std::isnan(error) || error > worst) worst = error;
+  }
+  return worst / std::numeric_limits<double>::epsilon();
+}
+
+TEMPLATE_LIST_TEST_CASE("the rounding error of a long product stays small", "", ExecutionSpaces) {
+  using BuiltIn = detail::ProductDispatcher<2, 2>;
+  constexpr double bound = 64;
+  CHECK(product_error<TestType, BuiltIn>({64, 20'000, 1}, 1, 2) < bound);
+  CHECK(product_error<TestType, BuiltIn>({1, 20'000, 64}, 1, 2) < bound);
+  CHECK(product_error<TestType, BuiltIn>({1, 50'001, 8}, 1, 2) < bound);
+  CHECK(product_error<TestType, BuiltIn>({1, 300'001, 1}, 1, 1) < bound);
+  CHECK(product_error<TestType, BuiltIn>({2, 200'001, 3}, 3, 1) < bound);
+  if constexpr (!is_host<TestType> || std::same_as<TestType, Kokkos::DefaultHostExecutionSpace>) {
+    CHECK(product_error<TestType, DeepTiles>({5, 20'001, 3}, 1, 2) < bound);
+    CHECK(product_error<TestType, DeepDots<1 << 20>>({2, 100'001, 1}, 2, 1) < bound);
+    CHECK(product_error<TestType, DeepDots<1 << 20>>({2, 100'001, 1}, 1, 2) < bound);
+    CHECK(product_error<TestType, DeepDots<16>>({1, 140'001, 1}, 1, 1) < bound);
+  }
 }
 
 TEMPLATE_LIST_TEST_CASE("matmul takes vectors, and conjugates none", "", ExecutionSpaces) {

@@ -47,7 +47,8 @@ void choose_sides(Tiling& tiling, const Product& product, std::int64_t room) {
     tiling.columns = even_piece(product.columns, side);
     tiling.rows = even_piece(product.rows, longest_beside(tiling.columns));
   }
-  const std::int64_t most_terms = room / (tiling.rows + tiling.columns);
+  const std::int64_t most_terms =
+      std::min<std::int64_t>(room / (tiling.rows + tiling.columns), longest_chain);
   tiling.depth = even_piece(product.depth, most_terms - (most_terms % 2 == 0 ? 1 : 0));
   tiling.patches_down = patches_along(tiling.rows);
   tiling.patches_across = patches_along(tiling.columns);

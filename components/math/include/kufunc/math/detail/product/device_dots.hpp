@@ -4,21 +4,34 @@
 #include <kufunc/engine/detail/device/schedule.hpp>
 #include <kufunc/gufunc/detail/slices/group_kernel.hpp>
 #include <kufunc/intrinsics/detail/label.hpp>
+#include <kufunc/math/detail/product/cascade.hpp>
 #include <kufunc/math/detail/product/product.hpp>
 
 // Each element of C is a dot product on a few vector lanes. If there are too few to fill the
 // device, each is cut into parts, whose sums a second kernel adds in a fixed order.
 namespace kufunc::detail {
 
+/// A lane adds its terms in batches of four or more, and so this many in one chain of batches.
+inline constexpr int lane_block_terms = 4 * longest_chain;
+
+/// The lanes that add the parts of one dot.
+inline constexpr int part_lanes = 32;
+
 struct DotSplit {
   int lanes;
   std::int64_t parts;
   std::int64_t part_length;
+
+  bool needs_cascade() const {
+    return part_length > std::int64_t{lane_block_terms} * lanes ||
+           parts > std::int64_t{longest_chain} * part_lanes;
+  }
 };
 
 DotSplit split_dots(const Plan& plan, const Product& product);
 
-template <class T>
+/// A cascade takes registers, so dots that need none have a kernel without it.
+template <class T, bool Cascades>
 class DeviceDots {
   using Sum = SumOf<T>;
   static constexpr int width = packet_bytes / sizeof(T);
@@ -26,8 +39,7 @@ class DeviceDots {
  public:
   template <class Space>
   static void launch(const Space& exec, std::string_view name, const Plan& plan,
-                     const Product& product) {
-    const DotSplit split = split_dots(plan, product);
+                     const Product& product, const DotSplit& split) {
     const std::int64_t dots = element_count(plan.extents);
     const Workspace workspace(&exec,
                               split.parts > 1 ? dots * split.parts * as_signed(sizeof(Sum)) : 0);
@@ -35,7 +47,7 @@ class DeviceDots {
     kernel.launch_pass(exec, kernel_label(name, "dots"), dots * split.parts, split.lanes);
     if (split.parts == 1) return;
     kernel.adds_parts_ = true;
-    kernel.launch_pass(exec, kernel_label(name, "parts"), dots, 32);
+    kernel.launch_pass(exec, kernel_label(name, "parts"), dots, part_lanes);
   }
 
   template <class Team>
@@ -98,10 +110,23 @@ class DeviceDots {
         (reinterpret_cast<std::uintptr_t>(a) | reinterpret_cast<std::uintptr_t>(b)) %
             packet_bytes ==
         0;
-    const int packets = a_step_ == 1 && b_step_ == 1 && are_aligned ? length / width : 0;
+    const bool are_packed = a_step_ == 1 && b_step_ == 1 && are_aligned;
 
-    return add_packets<width>(a, 1, b, 1, lane, packets) +
-           add_packets<1>(a, a_step_, b, b_step_, packets * width + lane, length);
+    return add_blocks(length, lane_block_terms, [&](int begin, int end) {
+      const int packed_end = (are_packed ? end : begin) / width;
+      return add_packets<width>(a, 1, b, 1, begin / width + lane, packed_end) +
+             add_packets<1>(a, a_step_, b, b_step_, packed_end * width + lane, end);
+    });
+  }
+
+  template <class BlockSum>
+  KOKKOS_FORCEINLINE_FUNCTION Sum add_blocks(int count, [[maybe_unused]] int for_a_lane,
+                                             const BlockSum& block_sum) const {
+    if constexpr (Cascades) {
+      return cascade_sum(count, for_a_lane * lanes_, block_sum);
+    } else {
+      return block_sum(0, count);
+    }
   }
 
   /// A lane loads a whole batch before it multiplies, so that the loads are in flight together.
@@ -121,19 +146,24 @@ class DeviceDots {
         x[k] = reinterpret_cast<const Terms*>(a)[i * a_step];
         y[k] = reinterpret_cast<const Terms*>(b)[i * b_step];
       }
+      Sum batch_sum{};
       KUFUNC_UNROLL
       for (int k = 0; k < batch * Width; ++k) {
-        sum += term(x[k / Width].get(k % Width), conjugates_) * term(y[k / Width].get(k % Width));
+        batch_sum +=
+            term(x[k / Width].get(k % Width), conjugates_) * term(y[k / Width].get(k % Width));
       }
+      sum += batch_sum;
     }
     return sum;
   }
 
   KOKKOS_FORCEINLINE_FUNCTION Sum add_parts(std::uint32_t dot, int lane) const {
-    Sum sum{};
-    for (int part = lane; part < static_cast<int>(parts_); part += lanes_)
-      sum += (partial_sums_ + dot * parts_)[part];
-    return sum;
+    return add_blocks(static_cast<int>(parts_), longest_chain, [&](int begin, int end) {
+      Sum sum{};
+      for (int part = begin + lane; part < end; part += lanes_)
+        sum += (partial_sums_ + dot * parts_)[part];
+      return sum;
+    });
   }
 
   SliceLocator<3> locator_;
@@ -154,7 +184,10 @@ template <class T, class Space>
 void launch_dots(const Space& exec, const SliceCall& call, const Product& product) {
   std::array<Stream, 3> streams;
   for_each_piece(plan_dots(call, product, streams), [&](const Plan& piece) {
-    DeviceDots<T>::launch(exec, call.name, piece, product);
+    const DotSplit split = split_dots(piece, product);
+    const auto launch = split.needs_cascade() ? &DeviceDots<T, Rounds<T>>::template launch<Space>
+                                              : &DeviceDots<T, false>::template launch<Space>;
+    launch(exec, call.name, piece, product, split);
   });
 }
 

@@ -5,6 +5,7 @@
 #include <kufunc/engine/detail/device/schedule.hpp>
 #include <kufunc/gufunc/detail/slices/group_kernel.hpp>
 #include <kufunc/intrinsics/detail/label.hpp>
+#include <kufunc/math/detail/product/cascade.hpp>
 #include <kufunc/math/detail/product/product.hpp>
 
 // A team computes one tile of a large C, or the whole of several small ones. It brings A and B into
@@ -34,6 +35,9 @@ struct Tiling {
   Panel c;  ///< takes the place of the others once they are used, if every patch has a thread
   int elements;
 
+  /// In a block of the cascade. Each block costs about as much as four more terms, so it is long.
+  int panels_in_block() const { return 3 * longest_chain / 2 / depth; }
+
   KOKKOS_FUNCTION int patches() const { return slices * patches_down * patches_across; }
 };
 
@@ -43,7 +47,8 @@ Tiling choose_tiling(Plan& plan, const Product& product, bool has_all_threads);
 /// Whether the tiles would be too few, for their depth, to keep a device busy.
 bool starves_tiles(const SliceCall& call, const Product& product);
 
-template <class T>
+/// A cascade costs time, so tiles that need none have a kernel without it.
+template <class T, bool Cascades>
 class DeviceTiles {
   using Sum = SumOf<T>;
   using Sums = Kokkos::Array<Kokkos::Array<Sum, patch_side>, patch_side>;
@@ -58,6 +63,7 @@ class DeviceTiles {
         groups_(divide_up(slice_count_, tiling.slices)),
         patches_across_(tiling.patches_across),
         patches_down_(tiling.patches_down),
+        panels_in_block_(tiling.panels_in_block()),
         slice_strides_(strides_along<3>(plan, 0)),
         outer_(plan, 1),
         a_(walk(plan.streams[0], tiling.a, tiling.rows, tiling.depth, product.a)),
@@ -78,6 +84,8 @@ class DeviceTiles {
     for (int first = 0; first < tiling_.patches(); first += team.team_size()) {
       const Patch patch = patch_at(static_cast<std::uint32_t>(first + team.team_rank()));
       Sums sums{};
+      [[maybe_unused]] Sums levels[cascade_levels];
+      [[maybe_unused]] std::uint32_t panel = 0;
       for (std::int64_t k = 0; k < product_.depth; k += tiling_.depth) {
         const auto depth =
             static_cast<int>(Kokkos::min<std::int64_t>(tiling_.depth, product_.depth - k));
@@ -85,11 +93,14 @@ class DeviceTiles {
               {tile.slices, tile.rows, depth});
         fetch(team, b_, tile.b + k * product_.b.row, scratch + tiling_.b.start,
               {tile.slices, tile.columns, depth});
+        // The levels are in memory, so they are best reached while the panels are on their way.
+        if constexpr (Cascades) start_panel(panel++, sums, levels);
         finish_prefetches();
         team.team_barrier();
         if (patch.slice < tile.slices) accumulate(scratch, tile, patch, depth, sums);
         team.team_barrier();
       }
+      if constexpr (Cascades) carry(block_of(panel - 1), true, sums, levels);
       if (patch.slice < tile.slices) put(scratch, tile, patch, sums);
     }
     team.team_barrier();
@@ -180,6 +191,32 @@ class DeviceTiles {
     }
   }
 
+  KOKKOS_FORCEINLINE_FUNCTION std::uint32_t block_of(std::uint32_t panel) const {
+    panels_in_block_.split(panel);
+    return panel;
+  }
+
+  /// The first panel of a block ends the block before.
+  KOKKOS_FORCEINLINE_FUNCTION void start_panel(std::uint32_t panel, Sums& sums,
+                                               Sums* levels) const {
+    std::uint32_t block = panel;
+    if (panels_in_block_.split(block) > 0 || block == 0) return;
+    carry(block - 1, false, sums, levels);
+    sums = {};
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION static void carry(std::uint32_t block, bool is_last, Sums& sums,
+                                                Sums* levels) {
+    const auto add = [&](int level) {
+      KUFUNC_UNROLL
+      for (int i = 0; i < patch_side; ++i) {
+        KUFUNC_UNROLL
+        for (int j = 0; j < patch_side; ++j) sums[i][j] += levels[level][i][j];
+      }
+    };
+    end_block(block, is_last, add, [&](int level) { levels[level] = sums; });
+  }
+
   KOKKOS_FORCEINLINE_FUNCTION void put(T* scratch, const Tile& tile, const Patch& patch,
                                        const Sums& sums) const {
     T* const slice = scratch + (tiling_.c.start + patch.slice * tiling_.c.slice_pitch);
@@ -203,6 +240,7 @@ class DeviceTiles {
   Divider groups_;
   Divider patches_across_;
   Divider patches_down_;
+  Divider panels_in_block_;
   Kokkos::Array<std::byte*, 3> data_;
   Offsets<3> slice_strides_;
   OuterIndexer<3> outer_;
@@ -224,9 +262,14 @@ void launch_tiles(const Space& exec, const SliceCall& call, const Product& produ
                                (element_count(plan.extents) / plan.extents[0]);
     Kokkos::TeamPolicy<Space, Kokkos::LaunchBounds<team_threads>> policy(
         exec, static_cast<int>(teams), RunsOnHost<Space> ? 1 : tiling.threads);
-    policy.set_scratch_size(DeviceTiles<T>::template scratch_level<Space>,
+    policy.set_scratch_size(DeviceTiles<T, false>::template scratch_level<Space>,
                             Kokkos::PerTeam(tiling.elements * sizeof(T) + scratch_boundary));
-    launch_kernel(kernel_label(call.name, "tiles"), policy, DeviceTiles<T>(plan, product, tiling));
+    const std::string label = kernel_label(call.name, "tiles");
+    if (product.depth > std::int64_t{tiling.panels_in_block()} * tiling.depth) {
+      launch_kernel(label, policy, DeviceTiles<T, Rounds<T>>(plan, product, tiling));
+    } else {
+      launch_kernel(label, policy, DeviceTiles<T, false>(plan, product, tiling));
+    }
   });
 }
 

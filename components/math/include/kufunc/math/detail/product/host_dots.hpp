@@ -2,11 +2,13 @@
 
 #include <kufunc/engine/detail/host/share.hpp>
 #include <kufunc/gufunc/detail/slices/host_runs.hpp>
+#include <kufunc/math/detail/product/cascade.hpp>
 #include <kufunc/math/detail/product/product.hpp>
 #include <kufunc/views/detail/uninitialized.hpp>
 
 #include <algorithm>
 #include <array>
+#include <functional>
 #include <numeric>
 #include <vector>
 
@@ -26,7 +28,7 @@ class HostDots {
     // A few long dots are cut into parts, so that every thread has some. The number of threads has
     // no say, and so does not change the result.
     const std::int64_t parts =
-        dots >= 64 ? 1 : std::clamp<std::int64_t>(product_.depth / (4 * block_terms), 1, 256);
+        dots >= 64 ? 1 : std::clamp<std::int64_t>(product_.depth / shortest_part, 1, 256);
     if (parts == 1) {
       const auto share = [&](std::int64_t first, std::int64_t last, std::byte* /*scratch*/) {
         add_up(first, last, 0, product_.depth,
@@ -46,9 +48,11 @@ class HostDots {
     };
     share_on_host(call_.exec, call_.name, {"dots", parts, product_.depth}, std::cref(share));
     const Sum* next = partial_sums.data();
-    add_up(0, dots, 0, 0, [&](T& result, Sum sum) {
-      for (std::int64_t part = 0; part < parts; ++part) sum += next[part * dots];
-      result = convert<T>(sum);
+    add_up(0, dots, 0, 0, [&](T& result, const Sum& /*empty*/) {
+      const auto one_part = [&](std::int64_t part, std::int64_t /*end*/) {
+        return next[part * dots];
+      };
+      result = convert<T>(cascade_sum<std::int64_t>(parts, 1, one_part));
       ++next;
     });
   }
@@ -56,8 +60,8 @@ class HostDots {
  private:
   /// Independent sums, which fill four vector registers.
   static constexpr std::size_t width = 64 / sizeof(Sum);
-  /// Terms are added in blocks, and then the blocks, so that rounding errors grow slowly.
-  static constexpr std::int64_t block_terms = 4096;
+  static constexpr std::int64_t block_terms = longest_chain * std::int64_t{width};
+  static constexpr std::int64_t shortest_part = 16384;
   static constexpr std::int64_t most_side_by_side = 1024;
 
   /// Calls `take(element of C, sum of its terms from begin to end)` for some dots, in order.
@@ -102,6 +106,21 @@ class HostDots {
 
   void side_by_side(const T* a, const T* b, std::int64_t terms, std::int64_t dots,
                     Sum* sums) const {
+    Uninitialized<Sum, cascade_levels * most_side_by_side> levels;
+    const auto add = [&](int level) {
+      const Sum* const held = levels.items + level * dots;
+      std::transform(sums, sums + dots, held, sums, std::plus<Sum>{});
+    };
+    const auto store = [&](int level) { std::copy_n(sums, dots, levels.items + level * dots); };
+    for (std::int64_t k = 0; k == 0 || k < terms; k += longest_chain) {
+      chain_side_by_side(a + k * product_.a.column, b + k * product_.b.row,
+                         std::min<std::int64_t>(longest_chain, terms - k), dots, sums);
+      end_block(k / longest_chain, terms - k <= longest_chain, add, store);
+    }
+  }
+
+  void chain_side_by_side(const T* a, const T* b, std::int64_t terms, std::int64_t dots,
+                          Sum* sums) const {
     std::fill_n(sums, dots, Sum{});
     with_steps(step(0), step(1), [&, conjugates = product_.conjugates_a](auto a_step, auto b_step) {
       for (std::int64_t k = 0; k < terms; ++k, a += product_.a.column, b += product_.b.row) {
@@ -115,12 +134,10 @@ class HostDots {
   void one_by_one(const T* a, const T* b, std::int64_t terms, std::int64_t dots, Sum* sums) const {
     const auto all = [&](auto a_step, auto b_step) {
       for (std::int64_t dot = 0; dot < dots; ++dot, a += step(0), b += step(1)) {
-        Sum sum{};
-        for (std::int64_t k = 0; k < terms; k += block_terms) {
-          sum += block(a + k * a_step, a_step, b + k * b_step, b_step,
-                       std::min(block_terms, terms - k));
-        }
-        sums[dot] = sum;
+        sums[dot] =
+            cascade_sum<std::int64_t>(terms, block_terms, [&](std::int64_t k, std::int64_t end) {
+              return block(a + k * a_step, a_step, b + k * b_step, b_step, end - k);
+            });
       }
     };
     constexpr std::integral_constant<std::int64_t, 1> one;

@@ -2,6 +2,7 @@
 
 #include <kufunc/engine/detail/host/share.hpp>
 #include <kufunc/gufunc/detail/slices/host_runs.hpp>
+#include <kufunc/math/detail/product/cascade.hpp>
 #include <kufunc/math/detail/product/product.hpp>
 #include <kufunc/views/detail/uninitialized.hpp>
 
@@ -21,6 +22,8 @@ class HostTiles {
   // Eight of the sixteen 128-bit registers that every x86-64 has.
   static constexpr int patch_rows = 4;
   static constexpr int patch_columns = 32 / sizeof(Sum);
+  /// A tile's totals take this many terms, a panel's sum at a time, before they join the cascade.
+  static constexpr int block_terms = cascade_radix * most_terms;
   template <std::size_t Width>
   using Patch = std::array<std::array<Sum, Width>, patch_rows>;
 
@@ -32,7 +35,7 @@ class HostTiles {
     constexpr std::uint64_t inputs = 0b011;
     const BufferedRuns runs(call, inputs, /*may_buffer=*/tiles == 1);
     const Product product = product_of(runs.visited_call());
-    const auto share = [&](std::int64_t first, std::int64_t last, std::byte* /*scratch*/) {
+    const auto share = [&](std::int64_t first, std::int64_t last, std::byte* scratch) {
       std::int64_t start = first / tiles * tiles;
       const auto run = [&](std::byte* const* data, std::int64_t count) {
         for (std::int64_t slice = 0; slice < count; ++slice, start += tiles) {
@@ -42,20 +45,29 @@ class HostTiles {
           for (std::int64_t tile = std::max<std::int64_t>(first - start, 0);
                tile < std::min(tiles, last - start); ++tile) {
             const std::int64_t down = tile < across ? 0 : tile / across;
-            compute_tile(product, at(0), at(1), at(2), down * side, (tile - down * across) * side);
+            compute_tile(product, at(0), at(1), at(2), down * side, (tile - down * across) * side,
+                         reinterpret_cast<Sum*>(scratch));
           }
         }
       };
       runs.visit(first / tiles, divide_up(last, tiles), std::cref(run));
     };
+    const std::int64_t scratch_bytes =
+        (1 + levels_for(divide_up<std::int64_t>(product.depth, block_terms))) *
+        totals_size(up_to(side, product.rows)) * as_signed(sizeof(Sum));
     share_on_host(call.exec, call.name,
-                  {"tiles", call.slice_count() * tiles, call.elements_per_slice()},
+                  {"tiles", call.slice_count() * tiles, call.elements_per_slice(), scratch_bytes},
                   std::cref(share));
   }
 
  private:
   static int up_to(int most, std::int64_t count) {
     return static_cast<int>(std::min<std::int64_t>(most, count));
+  }
+
+  /// A tile's totals cover whole patches, in rows that are `side` apart.
+  static std::int64_t totals_size(int rows) {
+    return std::int64_t{divide_up(rows, patch_rows)} * patch_rows * side;
   }
 
   /// Packs `lines` rows of A, or columns of B, as strips of `Width` lines. The last strip repeats
@@ -114,7 +126,7 @@ class HostTiles {
   }
 
   static void compute_tile(const Product& product, const T* a, const T* b, T* c, std::int64_t row,
-                           std::int64_t column) {
+                           std::int64_t column, Sum* scratch) {
     const int rows = up_to(side, product.rows - row);
     const int columns = up_to(side, product.columns - column);
     a += row * product.a.row;
@@ -130,16 +142,41 @@ class HostTiles {
           return compute_in_place<patch_columns / 2>(product, a, b, c, rows, columns);
       }
     }
-    compute_packed(product, a, b, c, rows, columns);
+    compute_packed(product, a, b, c, rows, columns, scratch);
   }
 
+  /// The levels of the cascade follow `totals`.
   static void compute_packed(const Product& product, const T* a, const T* b, T* c, int rows,
-                             int columns) {
+                             int columns, Sum* totals) {
+    const auto with_level = [&](int level, const auto& visit) {
+      Sum* const held = totals + (level + 1) * totals_size(rows);
+      for (int i = 0; i < rows; ++i) {
+        for (int j = 0; j < columns; ++j) visit(totals[i * side + j], held[i * side + j]);
+      }
+    };
+    const auto add = [&](int level) {
+      with_level(level, [](Sum& total, const Sum& held) { total += held; });
+    };
+    const auto store = [&](int level) {
+      with_level(level, [](const Sum& total, Sum& held) { held = total; });
+    };
+    for (std::int64_t k = 0; k < product.depth; k += block_terms) {
+      add_block(product, a + k * product.a.column, b + k * product.b.row, rows,
+                up_to(block_terms, product.depth - k), columns, totals);
+      end_block(k / block_terms, product.depth - k <= block_terms, add, store);
+    }
+    for (int i = 0; i < rows; ++i) {
+      for (int j = 0; j < columns; ++j)
+        c[i * product.c.row + j * product.c.column] = convert<T>(totals[i * side + j]);
+    }
+  }
+
+  static void add_block(const Product& product, const T* a, const T* b, int rows, int depth,
+                        int columns, Sum* totals) {
     Uninitialized<Sum, std::size_t{side} * most_terms> a_strips;
     Uninitialized<Sum, std::size_t{side} * most_terms> b_strips;
-    Uninitialized<Sum, std::size_t{side} * side> totals;
-    for (std::int64_t k = 0; k < product.depth; k += most_terms) {
-      const int terms = up_to(most_terms, product.depth - k);
+    for (int k = 0; k < depth; k += most_terms) {
+      const int terms = up_to(most_terms, depth - k);
       pack<patch_rows>(a + k * product.a.column, product.a.row, product.a.column, rows, terms,
                        a_strips.items);
       pack<patch_columns>(b + k * product.b.row, product.b.column, product.b.row, columns, terms,
@@ -149,13 +186,9 @@ class HostTiles {
           const auto sums = multiply<patch_columns>(
               a_strips.items + std::ptrdiff_t{i} * terms, {1, patch_rows},
               b_strips.items + std::ptrdiff_t{j} * terms, patch_columns, terms);
-          add_patch(sums, &totals.items[i * side + j], k == 0);
+          add_patch(sums, &totals[i * side + j], k == 0);
         }
       }
-    }
-    for (int i = 0; i < rows; ++i) {
-      for (int j = 0; j < columns; ++j)
-        c[i * product.c.row + j * product.c.column] = convert<T>(totals.items[i * side + j]);
     }
   }
 

@@ -5,6 +5,7 @@
 #include <kufunc/math/detail/scalar_function.hpp>
 
 #include <array>
+#include <concepts>
 #include <cstdint>
 
 // matmul, matvec, vecmat and vecdot are one problem: a vector is a matrix of one row or column.
@@ -59,6 +60,10 @@ using ProductElement = std::conditional_t<Integer<T>, UnsignedOfSize<sizeof(T)>,
 template <class T>
 using SumOf = std::conditional_t<Integer<T>, UnsignedOfSize<std::max(sizeof(T), sizeof(unsigned))>,
                                  std::conditional_t<std::same_as<T, bool>, float, Widened<T>>>;
+
+/// Whether the order of a sum can change its result.
+template <class T>
+concept Rounds = !std::integral<T>;
 
 template <class T>
 KOKKOS_FORCEINLINE_FUNCTION SumOf<T> term(const T& value,
