@@ -1,9 +1,11 @@
 """The kufunc command, and the .npy files that people have. A run costs a second on a GPU."""
 
+import functools
 import io
 import math
 import os
 import resource
+import signal
 import struct
 import subprocess
 import tempfile
@@ -155,6 +157,12 @@ class Usage(CommandTest):
             "run sin": "INPUT",
             "run sin 1 --fast": "--fast",
             "run sin 1 -o": "--output",
+            "run sin 1 -o --keepdims": "-o needs a value, but --keepdims follows it",
+            "run sin 1 --output -o x.npy": "--output needs a value",
+            "run add.reduce 1 --axis --keepdims": "--axis needs a value",
+            "run sin 1 --dtype --casting no": "--dtype needs a value",
+            "run sin 1 --casting -h": "--casting needs a value",
+            "run divmod 7 2 -o - -o -": 'two results would go to "-"',
             "run add 1": "add takes 2 inputs, not 1",
             "run add [1,2]": "add takes 2 inputs, not 1",
             "run divmod 7 2 -o q.npy": "2 results, and each needs one -o",
@@ -242,6 +250,49 @@ class Running(CommandTest):
     def test_pipes_carry_arrays(self):
         done = self.start("run negative /dev/stdin -o /dev/stdout", input=npy(GRID))
         self.assertEqual((done.returncode, done.stdout), (0, npy(-GRID)))
+
+    def test_a_dash_is_standard_input_or_output(self):
+        done = self.start("run negative - -o -", input=npy(GRID))
+        self.assertEqual((done.returncode, done.stdout, self.contents()), (0, npy(-GRID), {}))
+        self.write("log", b"earlier")
+        with (self.folder / "log").open("ab") as log:
+            self.start("run negative - -o -", input=npy(GRID), stdout=log)
+        self.assertEqual(self.contents(), {"log": b"earlier" + npy(-GRID)})
+
+    def start_writing(self, **options):
+        """Its first result is in a temporary file, and its second waits for a reader."""
+        self.write("big.npy", np.ones(300_000))
+        self.write("old.npy", GRID)
+        command = [str(COMMAND), *"run modf big.npy -o old.npy -o -".split()]
+        process = subprocess.Popen(command, cwd=self.folder, stdout=subprocess.PIPE, **options)
+        self.enterContext(process)
+        self.addCleanup(process.kill)
+        process.stdout.peek()
+        self.assertEqual(len(self.contents()), 3)
+        return process
+
+    def test_a_signal_or_a_closed_pipe_leaves_no_temporary_file(self):
+        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGPIPE):
+            with self.subTest(number.name):
+                process = self.start_writing(
+                    preexec_fn=functools.partial(signal.signal, number, signal.SIG_DFL)
+                )
+                if number == signal.SIGPIPE:
+                    process.stdout.close()
+                else:
+                    process.send_signal(number)
+                self.assertEqual(process.wait(120), -number)
+                self.assertEqual(sorted(self.contents()), ["big.npy", "old.npy"])
+                self.check_file("old.npy", GRID)
+
+    def test_an_ignored_signal_stays_ignored(self):
+        process = self.start_writing(
+            preexec_fn=functools.partial(signal.signal, signal.SIGHUP, signal.SIG_IGN)
+        )
+        process.send_signal(signal.SIGHUP)
+        process.stdout.read()
+        self.assertEqual(process.wait(120), 0)
+        self.check_file("old.npy", np.zeros(300_000))
 
     def test_a_failed_write_changes_no_file(self):
         self.write("big.npy", np.ones(300_000))

@@ -55,7 +55,16 @@ std::size_t InputFile::read(void* bytes, std::size_t count) {
   return done;
 }
 
-OutputFile::OutputFile(const fs::path& path) {
+OutputFile::OutputFile(int descriptor) {
+  const int own = ::dup(descriptor);
+  if (own < 0) throw_system_error();
+  stream_.reset(::fdopen(own, "wb"));
+  if (stream_) return;
+  ::close(own);
+  throw IoError("it is not open for writing");
+}
+
+OutputFile::OutputFile(const fs::path& path, void (*announce)(const fs::path&)) {
   if (path.empty()) throw IoError("the file name is empty");
   struct stat old{};
   const bool exists = ::stat(path.c_str(), &old) == 0;
@@ -73,6 +82,7 @@ OutputFile::OutputFile(const fs::path& path) {
   std::random_device random;
   target_ = *target;
   temporary_ = target_.parent_path() / concat(".kufunc-", random(), "-", random(), ".tmp");
+  if (announce != nullptr) announce(temporary_);
   stream_.reset(std::fopen(temporary_.c_str(), "wbx"));
   if (!stream_) throw_system_error("cannot create a file in its folder: ");
   if (exists) {

@@ -34,7 +34,10 @@ class InputFile {
 /// replaced, such as a pipe or a device, is written directly.
 class OutputFile {
  public:
-  explicit OutputFile(const std::filesystem::path& path);
+  /// Calls `announce`, unless it is null, before it creates a temporary file.
+  OutputFile(const std::filesystem::path& path, void (*announce)(const std::filesystem::path&));
+  /// Writes directly, at the position of an open descriptor.
+  explicit OutputFile(int descriptor);
   OutputFile(const OutputFile&) = delete;
   OutputFile& operator=(const OutputFile&) = delete;
   ~OutputFile();

@@ -113,7 +113,7 @@ void write_gathered(OutputFile& file, const std::byte* data, const Shape& shape,
 }
 
 void write_array(OutputFile& file, const NpyFile& array) {
-  const auto& [path, data, dtype, shape, strides] = array;
+  const auto& [path, data, dtype, shape, strides, descriptor] = array;
   // NumPy too prefers row-major order where both describe the array.
   const bool by_rows = is_dense(shape, strides, Order::row_major);
   const bool by_columns = !by_rows && is_dense(shape, strides, Order::column_major);
@@ -130,16 +130,20 @@ void write_array(OutputFile& file, const NpyFile& array) {
 
 }  // namespace
 
-void write_npy(std::span<const NpyFile> files) {
+void write_npy(std::span<const NpyFile> files, const WriteHooks& hooks) {
   for (const NpyFile& file : files) check_shape("save_npy", file.shape);
   Kokkos::fence("kufunc::save_npy");
   std::deque<OutputFile> written;
   std::size_t i = 0;
   try {
     for (i = 0; i < files.size(); ++i) {
-      write_array(written.emplace_back(files[i].path), files[i]);
+      const NpyFile& file = files[i];
+      write_array(file.descriptor ? written.emplace_back(*file.descriptor)
+                                  : written.emplace_back(file.path, hooks.before_temporary),
+                  file);
       written.back().close();
     }
+    if (hooks.before_renames != nullptr) hooks.before_renames();
     for (i = 0; i < files.size(); ++i) written[i].commit();
   } catch (const IoError& error) {
     throw IoError(

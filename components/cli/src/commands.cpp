@@ -8,9 +8,11 @@
 #include <charconv>
 #include <filesystem>
 #include <set>
+#include <unistd.h>
 
 #include "number.hpp"
 #include "print.hpp"
+#include "signals.hpp"
 
 #ifdef KUFUNC_ENABLE_LINALG
 #include <kufunc/linalg.hpp>
@@ -21,6 +23,9 @@ namespace {
 
 using detail::concat;
 using HostArray = AnyView<Kokkos::HostSpace>;
+
+/// In place of a file's name, this is standard input or output.
+constexpr std::string_view standard_stream = "-";
 
 void show_info(const AnyUfunc<>& ufunc, std::ostream& out) {
   std::string identity = "none";
@@ -107,13 +112,15 @@ void check_counts(const AnyUfunc<>& ufunc, const Function& function, const Reque
   for (const std::string& output : request.outputs) {
     std::error_code unreadable;  // reported when the file is written
     const auto file = std::filesystem::weakly_canonical(
-        std::filesystem::absolute(output, unreadable), unreadable);
-    if (!unreadable && !files.insert(file).second)
+        std::filesystem::absolute(output == standard_stream ? "/dev/stdout" : output, unreadable),
+        unreadable);
+    if (!files.insert(unreadable ? std::filesystem::path(output) : file).second)
       throw UsageError(concat("two results would go to \"", output, "\""));
   }
 }
 
 AnyOperand read_input(const std::string& text) {
+  if (text == standard_stream) return load_npy("/dev/stdin");
   if (const auto number = parse_number(text)) {
     return std::visit([](auto value) { return AnyOperand(value); }, *number);
   }
@@ -157,9 +164,10 @@ void run(const Registry<>& registry, const Request& request, std::ostream& out) 
       out << format_array(results[i]) << '\n';
     } else {
       files.push_back(detail::npy_file(request.outputs[i], results[i]));
+      if (request.outputs[i] == standard_stream) files.back().descriptor = STDOUT_FILENO;
     }
   }
-  detail::write_npy(files);
+  write_results(files);
 }
 
 }  // namespace

@@ -34,14 +34,32 @@ void check_command(const std::vector<std::string>& arguments) {
       detail::concat("there is no command \"", given, "\"", detail::did_you_mean(given, commands)));
 }
 
+bool looks_like_option(std::string_view argument) {
+  // A list of axes, such as -1,0, begins as a number does.
+  return argument.size() > 1 && argument.starts_with('-') &&
+         !looks_like_number(argument.substr(0, argument.find(',')));
+}
+
+/// CLI11 would take the next option as the value that is missing.
+void check_values(const CLI::App& command, const std::vector<std::string>& arguments) {
+  for (std::size_t i = 0; i + 1 < arguments.size() && arguments[i] != "--"; ++i) {
+    if (!looks_like_option(arguments[i]) || !looks_like_option(arguments[i + 1])) continue;
+    const CLI::Option* const option = command.get_option_no_throw(arguments[i]);
+    if (option == nullptr || option->get_items_expected_min() == 0) continue;
+    throw UsageError(
+        detail::concat(arguments[i], " needs a value, but ", arguments[i + 1], " follows it"));
+  }
+}
+
 void add_run_options(CLI::App& run, Request& request) {
   run.add_option("NAME", request.name, "The ufunc, or NAME.reduce, NAME.accumulate or NAME.outer")
       ->required();
-  run.add_option("INPUT", request.inputs,
-                 "A .npy file, or a number such as 2, -0.5, nan, 1+2j or true")
+  run.add_option(
+         "INPUT", request.inputs,
+         "A .npy file, - for standard input, or a number such as 2, -0.5, nan, 1+2j or true")
       ->required();
   run.add_option("-o,--output", request.outputs,
-                 "Write a result to this file; give it once for each result")
+                 "Write a result to this file, or - for standard output; once for each result")
       ->type_name("OUT.npy")
       ->allow_extra_args(false);
   run.add_option("--axis", request.axis,
@@ -75,6 +93,7 @@ std::optional<Request> parse_request(std::vector<std::string> arguments) {
   info.add_option("NAME", request.name, "The ufunc")->required();
   CLI::App& run = *app.add_subcommand("run", "Apply a ufunc to .npy files and numbers");
   add_run_options(run, request);
+  if (arguments.front() == "run") check_values(run, arguments);
 
   for (std::string& argument : arguments) {
     if (arguments.front() == "run" && needs_shield(argument)) argument.insert(0, 1, shield);

@@ -4,6 +4,7 @@
 
 #include <array>
 #include <filesystem>
+#include <optional>
 #include <span>
 
 namespace kufunc {
@@ -15,6 +16,13 @@ struct NpyFile {
   DType dtype;
   Shape shape;
   Strides strides;
+  std::optional<int> descriptor{};  ///< takes the bytes, and `path` is then only for messages
+};
+
+/// Lets a program that handles signals clean up after one. Either may be null.
+struct WriteHooks {
+  void (*before_temporary)(const std::filesystem::path& name) = nullptr;
+  void (*before_renames)() = nullptr;
 };
 
 template <ArrayView V>
@@ -23,7 +31,7 @@ NpyFile npy_file(const std::filesystem::path& path, const V& view) {
 }
 
 /// No file is replaced until all are written.
-void write_npy(std::span<const NpyFile> files);
+void write_npy(std::span<const NpyFile> files, const WriteHooks& hooks = {});
 
 }  // namespace detail
 
