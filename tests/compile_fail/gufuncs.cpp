@@ -89,3 +89,46 @@ void calls() {
   // error: a gufunc with a ku::inout needs ku::out.
   update(x);
 }
+
+// A compiler reports each type of argument once, so each of these has its own.
+template <int Case>
+struct Real {
+  operator double() const;
+};
+
+void integers(ku::CoreSizes& sizes) {
+  // error: an axis, an index or a size must be an integer of at most 64 bits.
+  ku::slice(x, 0, 0.5, 2.5);
+  // error: an axis, an index or a size must be an integer of at most 64 bits.
+  ku::select(x, 0, 1.5F);
+  // error: an axis, an index or a size must be an integer of at most 64 bits.
+  ku::flip(x, Real<0>{});
+  // error: an axis, an index or a size must be an integer of at most 64 bits.
+  ku::moveaxis(x, 0, Real<1>{});
+  // error: an axis, an index or a size must be an integer of at most 64 bits.
+  ku::transpose(x, Real<2>{});
+  // error: an axis, an index or a size must be an integer of at most 64 bits.
+  ku::expand_dims(x, Real<3>{});
+  // error: an axis, an index or a size must be an integer of at most 64 bits.
+  ku::broadcast_to(x, Real<4>{});
+  // error: an axis, an index or a size must be an integer of at most 64 bits.
+  ku::broadcast_to(x, {2, Real<5>{}});
+  // error: an axis, an index or a size must be an integer of at most 64 bits.
+  ku::Shape({2, Real<6>{}});
+  // error: an axis, an index or a size must be an integer of at most 64 bits.
+  ku::axes({{Real<7>{}}});
+  // error: an axis, an index or a size must be an integer of at most 64 bits.
+  ku::team_size(Real<8>{});
+  // error: an axis, an index or a size must be an integer of at most 64 bits.
+  sizes.set("n", Real<9>{});
+  // error: an axis, an index or a size must be an integer of at most 64 bits.
+  any.extent(Real<10>{});
+}
+
+void offsets(const Kokkos::Experimental::OffsetView<float*>& line,
+             const Kokkos::Experimental::OffsetView<float**>& grid) {
+  // error: select and slice take no OffsetView, so use Kokkos::Experimental::subview for its own indices, or its view() for positions.
+  ku::select(line, 0, -1);
+  // error: select and slice take no OffsetView, so use Kokkos::Experimental::subview for its own indices, or its view() for positions.
+  ku::slice(grid, 0, 0, 4);
+}

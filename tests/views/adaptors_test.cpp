@@ -34,9 +34,11 @@ void check_adaptors(const View& view, const std::string& label = "matrix") {
   check_array<2>(ku::transpose(view, -1, 0), {3, 2}, {0, 10, 1, 11, 2, 12});
   check_array<2>(ku::moveaxis(view, 0, -1), {3, 2}, {0, 10, 1, 11, 2, 12});
   check_array<2>(ku::flip(view, 0), {2, 3}, {10, 11, 12, 0, 1, 2});
-  check_array<2>(ku::slice(view, -1, none, none, -2), {2, 2}, {2, 0, 12, 10});
-  check_array<1>(ku::select(view, 1, -1), {2}, {2, 12});
-  check_array<0>(ku::select(ku::select(view, 0, 1), 0, 1), {}, {11});
+  if constexpr (!Kokkos::Experimental::is_offset_view_v<View>) {
+    check_array<2>(ku::slice(view, -1, none, none, -2), {2, 2}, {2, 0, 12, 10});
+    check_array<1>(ku::select(view, 1, -1), {2}, {2, 12});
+    check_array<0>(ku::select(ku::select(view, 0, 1), 0, 1), {}, {11});
+  }
   check_array<4>(ku::expand_dims(view, -1, 1), {2, 1, 3, 1}, {0, 1, 2, 10, 11, 12});
   check_array<3>(ku::broadcast_to(view, 2, 2, 3), {2, 2, 3},
                  {0, 1, 2, 10, 11, 12, 0, 1, 2, 10, 11, 12});
@@ -94,7 +96,45 @@ TEST_CASE("adaptors take const, atomic and unmanaged Views") {
   check_adaptors(MatrixWith<Kokkos::MemoryTraits<Kokkos::Unmanaged>>(view.data(), 2, 3), "");
 }
 
-TEST_CASE("adaptors ignore the offsets of an OffsetView") {
+TEST_CASE("axes, indices and sizes may be integers of any type") {
+  enum Axis : std::uint8_t { down, across };
+  const auto view = matrix();
+  check_array<1>(ku::select(view, across, view.extent(1) - 1), {2}, {2, 12});
+  check_array<2>(ku::slice(view, across, std::optional<short>(1), {}), {2, 2}, {1, 2, 11, 12});
+  CHECK(ku::broadcast_to(view, {4, view.extent(down), 3U}).shape() == Shape{4, view.rank(), 3});
+  const int extents[] = {4, 2, 3};
+  CHECK(ku::broadcast_to(view, extents).shape() == Shape(extents));
+}
+
+TEST_CASE("a size_t that has wrapped around does not count from the end") {
+  const auto view = matrix();
+  const std::size_t wrapped = view.extent(0) - 3;
+  CHECK_THROWS_MATCHES(
+      ku::select(view, 0, wrapped), ku::OverflowError,
+      Message("an axis, an index or a size is 18446744073709551615, which does not fit int64"));
+  CHECK_THROWS_AS(ku::slice(view, 0, 0, wrapped), ku::OverflowError);
+  CHECK_THROWS_AS(ku::flip(view, wrapped), ku::OverflowError);
+  CHECK_THROWS_AS(ku::transpose(view, wrapped, 0), ku::OverflowError);
+  CHECK_THROWS_AS(Shape(std::array{wrapped}), ku::OverflowError);
+  CHECK_THROWS_AS(Shape::filled(std::int64_t{1} << 32, 1), ku::ShapeError);
+}
+
+TEST_CASE("a negative axis of a view or a shape counts from the end") {
+  const auto check = [](const auto& view) {
+    CHECK(Shape{view.extent(-1), view.extent(-2), view.stride(-1), view.stride(-2)} ==
+          Shape{3, 2, 1, 3});
+    CHECK(view.shape()[-1] == 3);
+    CHECK(view.strides()[-2] == 3);
+    CHECK(view.extent(std::int64_t{1} << 32) == 1);
+    CHECK_THROWS_MATCHES(view.extent(-3), ku::ValueError,
+                         Message("extent: axis -3 is out of bounds for rank 2"));
+    CHECK_THROWS_AS(view.stride(-3), ku::ValueError);
+  };
+  check(ku::StridedView(matrix()));
+  check(ku::AnyView(matrix()));
+}
+
+TEST_CASE("adaptors that take no index take an OffsetView") {
   const Kokkos::Experimental::OffsetView<int**, Kokkos::LayoutRight, HostSpace> view(matrix(),
                                                                                      {-5, 7});
   check_adaptors(view);

@@ -23,6 +23,11 @@ namespace detail {
 
 void throw_rank_too_high() { throw ShapeError(concat("an array has at most ", max_rank, " axes")); }
 
+void throw_beyond_int64(std::uint64_t value) {
+  throw OverflowError(
+      concat("an axis, an index or a size is ", value, ", which does not fit int64"));
+}
+
 void check_shape(std::string_view caller, const Shape& shape) {
   // A double is exact up to the limit, and cannot overflow beyond it.
   double count = 1;
@@ -35,10 +40,12 @@ void check_shape(std::string_view caller, const Shape& shape) {
   }
 }
 
+void throw_no_such_axis(std::string_view caller, std::int64_t axis, int rank) {
+  throw ValueError(concat(caller, ": axis ", axis, " is out of bounds for rank ", rank));
+}
+
 int resolve_axis(std::string_view caller, std::int64_t axis, int rank) {
-  if (axis < -rank || axis >= rank) {
-    throw ValueError(concat(caller, ": axis ", axis, " is out of bounds for rank ", rank));
-  }
+  if (axis < -rank || axis >= rank) throw_no_such_axis(caller, axis, rank);
   return static_cast<int>(axis < 0 ? axis + rank : axis);
 }
 

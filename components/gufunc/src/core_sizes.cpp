@@ -19,7 +19,8 @@ std::int64_t CoreSizes::operator[](std::string_view name) const {
       detail::concat(caller_, ": with_sizes reads dimension ", name, ", which no input has"));
 }
 
-void CoreSizes::set(std::string_view name, std::int64_t extent) {
+void CoreSizes::set(std::string_view name, detail::Int64Argument given) {
+  const std::int64_t extent = given.get();
   std::int64_t& known = find(name);
   const auto refuse = [&](const auto&... reason) {
     throw ShapeError(detail::concat(caller_, ": with_sizes gives dimension ", name, " the extent ",

@@ -13,6 +13,19 @@
 namespace kufunc {
 namespace detail {
 
+inline Bound bound_of(std::optional<Int64Argument> given) {
+  return given ? Bound(given->get()) : std::nullopt;
+}
+
+/// The result would lose the offsets, so a second index, meant as the OffsetView's own, would
+/// reach another element.
+template <ArrayView V>
+constexpr void refuse_offsets() {
+  static_assert(!Kokkos::Experimental::is_offset_view_v<V>,
+                "kufunc: select and slice take no OffsetView, so use Kokkos::Experimental::subview "
+                "for its own indices, or its view() for positions.");
+}
+
 template <ArrayView V>
 Layout layout_of(const V& view) {
   return {shape_of(view), strides_of(view)};
@@ -67,55 +80,69 @@ auto transpose(const V& view, const Shape& axes) {
   return detail::rearrange(view, detail::permuted(detail::layout_of(view), axes));
 }
 
-template <detail::ArrayView V, std::integral... Axes>
+template <detail::ArrayView V, std::convertible_to<std::int64_t>... Axes>
   requires(sizeof...(Axes) > 0)
 auto transpose(const V& view, Axes... axes) {
-  return transpose(view, Shape{detail::as_signed(axes)...});
+  return transpose(view, Shape{axes...});
 }
 
 /// Moves one axis, and keeps the order of the others.
 template <detail::ArrayView V>
-auto moveaxis(const V& view, std::int64_t source, std::int64_t destination) {
-  return detail::rearrange(view,
-                           detail::with_axis_moved(detail::layout_of(view), source, destination));
+auto moveaxis(const V& view, detail::Int64Argument source, detail::Int64Argument destination) {
+  return detail::rearrange(
+      view, detail::with_axis_moved(detail::layout_of(view), source.get(), destination.get()));
 }
 
 /// Reverses the elements along an axis.
 template <detail::ArrayView V>
-auto flip(const V& view, std::int64_t axis) {
-  return detail::rearrange(view, detail::flipped(detail::layout_of(view), axis));
+auto flip(const V& view, detail::Int64Argument axis) {
+  return detail::rearrange(view, detail::flipped(detail::layout_of(view), axis.get()));
 }
 
 /// Python's `start:stop:step` along an axis. `std::nullopt` leaves a bound open.
 template <detail::ArrayView V>
-auto slice(const V& view, std::int64_t axis, std::optional<std::int64_t> start,
-           std::optional<std::int64_t> stop, std::int64_t step = 1) {
-  return detail::rearrange(view, detail::sliced(detail::layout_of(view), axis, start, stop, step));
+auto slice(const V& view, detail::Int64Argument axis, std::optional<detail::Int64Argument> start,
+           std::optional<detail::Int64Argument> stop, detail::Int64Argument step = 1) {
+  detail::refuse_offsets<V>();
+  return detail::rearrange(
+      view, detail::sliced(detail::layout_of(view), axis.get(), detail::bound_of(start),
+                           detail::bound_of(stop), step.get()));
 }
 
 /// Fixes the index along an axis, which disappears.
 template <detail::ArrayView V>
-auto select(const V& view, std::int64_t axis, std::int64_t index) {
-  return detail::rearrange<-1>(view, detail::selected(detail::layout_of(view), axis, index));
+auto select(const V& view, detail::Int64Argument axis, detail::Int64Argument index) {
+  detail::refuse_offsets<V>();
+  return detail::rearrange<-1>(view,
+                               detail::selected(detail::layout_of(view), axis.get(), index.get()));
 }
 
 /// Adds axes of extent 1, at the given positions of the result.
-template <detail::ArrayView V, std::integral... Axes>
+template <detail::ArrayView V, std::convertible_to<std::int64_t>... Axes>
 auto expand_dims(const V& view, Axes... axes) {
   return detail::rearrange<static_cast<int>(sizeof...(Axes))>(
-      view, detail::expanded(detail::layout_of(view), Shape{detail::as_signed(axes)...}));
+      view, detail::expanded(detail::layout_of(view), Shape{axes...}));
 }
 
 /// Repeats elements, through zero strides, to fill a shape.
-template <detail::ArrayView V, std::integral... Extents>
+template <detail::ArrayView V, std::convertible_to<std::int64_t>... Extents>
 auto broadcast_to(const V& view, Extents... extents) {
-  return detail::stretch<sizeof...(Extents)>(view, Shape{detail::as_signed(extents)...});
+  return detail::stretch<sizeof...(Extents)>(view, Shape{extents...});
 }
 
 /// The same for a braced list, as in `broadcast_to(row, {4, 3})`.
 template <detail::ArrayView V, std::size_t Rank>
-auto broadcast_to(const V& view, const std::int64_t (&extents)[Rank]) {
-  return detail::stretch<Rank>(view, Shape(extents));
+auto broadcast_to(const V& view, const detail::Int64Argument (&extents)[Rank]) {
+  Shape shape;
+  for (const detail::Int64Argument extent : extents) shape.push_back(extent);
+  return detail::stretch<Rank>(view, shape);
+}
+
+/// The same for a named array.
+template <detail::ArrayView V, detail::IntegerRange Extents>
+  requires std::is_bounded_array_v<Extents>
+auto broadcast_to(const V& view, const Extents& extents) {
+  return detail::stretch<std::extent_v<Extents>>(view, Shape(extents));
 }
 
 template <detail::ArrayView V, std::integral Integer, std::size_t Rank>

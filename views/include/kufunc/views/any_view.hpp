@@ -77,8 +77,12 @@ class AnyView {
   int rank() const { return shape_.rank(); }
   const Shape& shape() const { return shape_; }
   const Strides& strides() const { return strides_; }
-  std::int64_t extent(int axis) const { return axis < rank() ? shape_[axis] : 1; }
-  std::int64_t stride(int axis) const { return axis < rank() ? strides_[axis] : 0; }
+  std::int64_t extent(detail::Int64Argument axis) const {
+    return detail::along_axis("extent", shape_.begin(), rank(), axis.get(), 1);
+  }
+  std::int64_t stride(detail::Int64Argument axis) const {
+    return detail::along_axis("stride", strides_.begin(), rank(), axis.get(), 0);
+  }
   std::int64_t size() const { return element_count(shape_); }
   bool read_only() const { return read_only_; }
   std::string label() const { return owner_.label(); }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <kufunc/views/detail/int64_argument.hpp>
+
 #include <Kokkos_Macros.hpp>
 
 #include <algorithm>
@@ -38,31 +40,34 @@ class Shape {
   using value_type = std::int64_t;
 
   constexpr Shape() = default;
-  constexpr Shape(std::initializer_list<std::int64_t> values) {
-    for (const std::int64_t value : values) push_back(value);
+  constexpr Shape(std::initializer_list<detail::Int64Argument> values) {
+    for (const detail::Int64Argument value : values) push_back(value);
   }
   template <detail::IntegerRange Range>
     requires(!std::same_as<Range, Shape>)
   constexpr Shape(const Range& values) {
-    for (const auto value : values) push_back(static_cast<std::int64_t>(value));
+    for (const auto value : values) push_back(value);
   }
 
-  static constexpr Shape filled(int rank, std::int64_t value) {
+  static constexpr Shape filled(detail::Int64Argument rank, detail::Int64Argument value) {
     Shape shape;
-    for (int axis = 0; axis < rank; ++axis) shape.push_back(value);
+    for (std::int64_t axis = 0; axis < rank.get(); ++axis) shape.push_back(value);
     return shape;
   }
 
-  KOKKOS_FUNCTION constexpr void push_back(std::int64_t value) {
+  KOKKOS_FUNCTION constexpr void push_back(detail::Int64Argument value) {
     KOKKOS_IF_ON_HOST((if (rank_ == max_rank) detail::throw_rank_too_high();))
-    values_[rank_++] = value;
+    values_[rank_++] = value.get();
   }
 
   KOKKOS_FUNCTION constexpr int rank() const { return rank_; }
   constexpr std::size_t size() const { return static_cast<std::size_t>(rank_); }
 
-  constexpr std::int64_t& operator[](int axis) { return begin()[axis]; }
-  KOKKOS_FUNCTION constexpr std::int64_t operator[](int axis) const { return values_[axis]; }
+  /// A negative axis counts from the end. None is checked.
+  constexpr std::int64_t& operator[](int axis) { return (axis < 0 ? end() : begin())[axis]; }
+  KOKKOS_FUNCTION constexpr std::int64_t operator[](int axis) const {
+    return values_[axis < 0 ? axis + rank_ : axis];
+  }
 
   constexpr std::int64_t* begin() { return values_; }
   constexpr std::int64_t* end() { return begin() + rank_; }
@@ -103,6 +108,8 @@ namespace detail {
 
 /// Throws ShapeError, in the name of `caller`, for a negative extent or too many elements.
 void check_shape(std::string_view caller, const Shape& shape);
+
+[[noreturn]] void throw_no_such_axis(std::string_view caller, std::int64_t axis, int rank);
 
 /// Counts a negative axis from the end. Throws ValueError if there is no such axis.
 int resolve_axis(std::string_view caller, std::int64_t axis, int rank);

@@ -10,6 +10,22 @@
 #include <type_traits>
 
 namespace kufunc {
+namespace detail {
+
+/// One of a view's extents or strides. An axis before the first throws ValueError, or ends a
+/// device's kernel.
+KOKKOS_FORCEINLINE_FUNCTION std::int64_t along_axis([[maybe_unused]] const char* caller,
+                                                    const std::int64_t* values, int rank,
+                                                    std::int64_t axis, std::int64_t after_last) {
+  if (axis >= rank) return after_last;
+  if (axis < -rank) {
+    KOKKOS_IF_ON_HOST((throw_no_such_axis(caller, axis, rank);))
+    KOKKOS_IF_ON_DEVICE((Kokkos::abort("kufunc: a StridedView has no such axis");))
+  }
+  return values[axis < 0 ? axis + rank : axis];
+}
+
+}  // namespace detail
 
 /// A view whose strides may be zero or negative, which a Kokkos::View's cannot. It shares
 /// ownership with the View it came from, and may be copied into a kernel and indexed there.
@@ -44,12 +60,12 @@ class StridedView {
 
   KOKKOS_FUNCTION static constexpr int rank() { return Rank; }
 
-  /// As in Kokkos, an axis beyond the rank has extent 1.
-  KOKKOS_FUNCTION std::int64_t extent(int axis) const {
-    return axis < Rank ? extents_.data()[axis] : 1;
+  /// A negative axis counts from the end. As in Kokkos, an axis after the last has extent 1.
+  KOKKOS_FUNCTION std::int64_t extent(detail::Int64Argument axis) const {
+    return detail::along_axis("extent", extents_.data(), Rank, axis.get(), 1);
   }
-  KOKKOS_FUNCTION std::int64_t stride(int axis) const {
-    return axis < Rank ? strides_.data()[axis] : 0;
+  KOKKOS_FUNCTION std::int64_t stride(detail::Int64Argument axis) const {
+    return detail::along_axis("stride", strides_.data(), Rank, axis.get(), 0);
   }
   KOKKOS_FUNCTION std::int64_t size() const {
     std::uint64_t count = 1;

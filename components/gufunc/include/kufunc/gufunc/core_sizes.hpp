@@ -1,6 +1,7 @@
 #pragma once
 
 #include <kufunc/gufunc/detail/cores.hpp>
+#include <kufunc/views/detail/int64_argument.hpp>
 
 #include <cstdint>
 #include <span>
@@ -19,7 +20,7 @@ class CoreSizes {
 
   /// Throws ValueError if there is no such dimension, and ShapeError if the extent is negative or
   /// the dimension has another already.
-  void set(std::string_view name, std::int64_t extent);
+  void set(std::string_view name, detail::Int64Argument given);
 
  private:
   friend detail::Schedule;

@@ -3,7 +3,10 @@
 #include <kufunc/ufunc/options.hpp>
 #include <kufunc/views/shape.hpp>
 
+#include <algorithm>
+#include <cstdint>
 #include <initializer_list>
+#include <limits>
 #include <span>
 #include <vector>
 
@@ -33,6 +36,13 @@ inline detail::AxesOption axes(std::span<const Shape> per_operand) {
 
 /// The threads in each team of a team gufunc, and the vector lanes of each thread. Both are lowered
 /// to what the execution space allows, so one choice serves a GPU and a host.
-constexpr detail::TeamSizeOption team_size(int threads, int lanes = 1) { return {threads, lanes}; }
+constexpr detail::TeamSizeOption team_size(detail::Int64Argument threads,
+                                           detail::Int64Argument lanes = 1) {
+  const auto saturated = [](std::int64_t count) {
+    using Limits = std::numeric_limits<int>;
+    return static_cast<int>(std::clamp<std::int64_t>(count, Limits::min(), Limits::max()));
+  };
+  return {saturated(threads.get()), saturated(lanes.get())};
+}
 
 }  // namespace kufunc

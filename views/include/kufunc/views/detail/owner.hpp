@@ -16,12 +16,16 @@ using Owner = Kokkos::View<const std::byte, MemorySpace>;
 template <class Memory, class View>
 KOKKOS_FUNCTION Owner<Memory> share(const View& view) {
   using Share = Owner<Memory>;
-  if constexpr (requires { view.data_handle().tracker(); }) {
-    return Share(typename Share::data_handle_type(view.data_handle().tracker(), nullptr),
-                 typename Share::mapping_type{});
-  } else {
+#ifdef KOKKOS_ENABLE_IMPL_VIEW_LEGACY
+  return Share(view.impl_track(), Share().impl_map());
+#else
+  if constexpr (View::memory_traits::is_unmanaged) {
     return Share();
+  } else {
+    return Share(typename Share::data_handle_type(view.impl_track(), nullptr),
+                 typename Share::mapping_type{});
   }
+#endif
 }
 
 /// Lets kufunc's own code, and not users, pass ownership from one kind of view to another.
