@@ -28,6 +28,15 @@ kufunc_add_tests(lazy kufunc::kufunc)
 kufunc_add_tests(reproducible kufunc::kufunc)
 kufunc_add_tests(stress kufunc::kufunc)
 
+# These switches of Kokkos change only its headers, so one program can set them for itself.
+kufunc_add_tests(debug kufunc::kufunc)
+target_compile_definitions(kufunc_debug_tests PRIVATE KOKKOS_ENABLE_DEBUG_BOUNDS_CHECK=)
+if(Kokkos_VERSION VERSION_LESS 5.3 AND NOT Kokkos_ENABLE_CUDA AND NOT Kokkos_ENABLE_HIP)
+  kufunc_add_tests(legacy_view Kokkos::kokkos)
+  target_include_directories(kufunc_legacy_view_tests PRIVATE ${PROJECT_SOURCE_DIR}/views/include)
+  target_compile_definitions(kufunc_legacy_view_tests PRIVATE KOKKOS_ENABLE_IMPL_VIEW_LEGACY=)
+endif()
+
 if(TARGET kufunc::mpi)
   add_subdirectory(mpi)
 endif()

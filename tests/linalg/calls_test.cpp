@@ -93,6 +93,15 @@ TEMPLATE_LIST_TEST_CASE("a matrix beyond the limit is refused at once", "", Exec
               "linalg.det: a matrix of shape (32768, 32768) needs 2^30 or more elements of scratch",
               linalg::det(TestType{}, a, out(select(one, 0, 0))));
   CHECK(read_back(one) == Doubles{1});
+
+  // The first two would be copied, and the results of the last two take 8 GiB.
+  const auto stretched = broadcast_to(one, 1 << 15, 1 << 15);
+  const Events events = record([&] {
+    CHECK_THROWS_AS(linalg::det(TestType{}, stretched), ValueError);
+    CHECK_THROWS_AS(linalg::eigh(TestType{}, stretched), ValueError);
+    CHECK_THROWS_AS(linalg::svd(TestType{}, slice(a, 1, 0, 1)), ValueError);
+  });
+  CHECK(labels(events.allocations) == Labels{});
 }
 
 }  // namespace

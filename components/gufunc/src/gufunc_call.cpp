@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <memory>
+#include <variant>
 
 #include "core_copies.hpp"
 
@@ -43,7 +44,24 @@ GufuncCall::GufuncCall(Call& call, const GufuncRules& rules, const GufuncRequest
       loop_(choose_loop()),
       schedule_(call, *rules.cores, request.axes, rules.sizes) {
   check_team_size(call.name, request.team);
+  if (rules.check_limits != nullptr) check_limits();
   for (Operand& operand : call.operands) operand.may_lie_on_output = false;
+}
+
+void GufuncCall::check_limits() const {
+  const bool only_resolves = std::holds_alternative<std::monostate>(call_.exec);
+  if (only_resolves || element_count(schedule_.loop_shape()) == 0) return;
+  const std::size_t operands = rules_.cores->operand_count();
+  Uninitialized<SliceLayout, max_cores> layouts;
+  bool has_results = false;
+  for (std::size_t i = 0; i < operands; ++i) {
+    const Shape extents = schedule_.core_shape(i);
+    new (&layouts.items[i]) SliceLayout{extents, dense_strides(extents)};
+    has_results = has_results || (i >= call_.input_count && element_count(extents) > 0);
+  }
+  if (!has_results) return;
+  const Plan no_slices{{0}, {}, call_.input_count};
+  rules_.check_limits({call_.exec, call_.name, no_slices, {layouts.items, operands}, {}, {}});
 }
 
 std::size_t GufuncCall::choose_loop() {

@@ -128,6 +128,7 @@ struct CrewSlices {
 template <class Space, class Operands, class Scratch, class Functor>
 void run_crews(const SliceCall& call, int threads, const Functor& functor) {
   using Body = SliceBody<Functor, Operands, Scratch>;
+  if (call.slice_count() == 0) return;
   if constexpr (RunsOnHost<Space>) {
     run_host_slices<Body>(call, functor, LoneThread{});
   } else {

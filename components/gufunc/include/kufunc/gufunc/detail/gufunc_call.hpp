@@ -17,6 +17,8 @@ struct GufuncRules {
   LoopTable table;  ///< an `inout` has a say in the choice, so it is also listed after the inputs
   std::span<const bool> is_inout;  ///< for each output
   SizeRule sizes;
+  /// If not null, it gets the call without its slices, and throws if they are too large to run.
+  void (*check_limits)(const SliceCall& call) = nullptr;
 
   /// The loop as its author wrote it.
   LoopDTypes dtypes(std::size_t loop) const;
@@ -49,6 +51,7 @@ class GufuncCall {
 
  private:
   std::size_t choose_loop();
+  void check_limits() const;
   void launch_slices(SliceLaunch launch, const void* functor) const;
 
   Call& call_;

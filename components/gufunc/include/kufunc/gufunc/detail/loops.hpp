@@ -71,6 +71,10 @@ concept SoundGufunc = SoundForm<F> && check_gufunc_loops<F>(Listed{});
 template <class Functor>
 concept Dispatcher = Functor::is_dispatcher;
 
+template <class Functor>
+concept LimitedDispatcher =
+    Dispatcher<Functor> && requires(const SliceCall& call) { Functor::check_limits(call); };
+
 template <class Functor, class... Team, class... C, class... W>
 consteval bool check_slice_functor(TypeList<Team...> /*team*/, TypeList<C...> /*operands*/,
                                    TypeList<W...> /*scratch*/) {
@@ -133,8 +137,10 @@ struct GufuncLoops
   static constexpr std::size_t input_count = F::cores.input_count;
 
   static GufuncRules rules(SizeRule sizes) {
-    return {&F::cores, GufuncLoops::table(),
-            std::span<const bool>(First::is_inout).subspan(input_count), std::move(sizes)};
+    GufuncRules made{&F::cores, GufuncLoops::table(),
+                     std::span<const bool>(First::is_inout).subspan(input_count), std::move(sizes)};
+    if constexpr (LimitedDispatcher<Functor>) made.check_limits = &Functor::check_limits;
+    return made;
   }
 };
 

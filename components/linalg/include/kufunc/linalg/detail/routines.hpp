@@ -32,6 +32,13 @@ struct LinalgDispatcher {
   static void run(const SliceCall& call) {
     run_routine<T>(routine, call);
   }
+
+  /// Given no slices, a routine only sizes its scratch, which has the same shape in every loop.
+  static void check_limits(const SliceCall& call)
+    requires(!std::same_as<decltype(routine), Vectors>)
+  {
+    run_routine<double>(routine, call);
+  }
 };
 
 template <class T>

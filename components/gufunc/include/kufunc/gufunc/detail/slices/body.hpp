@@ -4,6 +4,7 @@
 #include <kufunc/engine/detail/tuple.hpp>
 #include <kufunc/gufunc/detail/slices/core.hpp>
 #include <kufunc/gufunc/detail/slices/grouping.hpp>
+#include <kufunc/gufunc/detail/slices/poison.hpp>
 #include <kufunc/registry/detail/loops.hpp>
 #include <kufunc/views/detail/describe.hpp>
 
@@ -96,6 +97,8 @@ class SliceBody<Functor, TypeList<C...>, TypeList<W...>, std::index_sequence<I..
     constexpr bool alone = sizeof...(Team) == 0;
     Tuple<decltype(get<I>(operands_).template slice<alone>(nullptr))...> slices{
         {get<I>(operands_).template slice<alone>(data[I])}...};
+    if constexpr (poisons_outputs && (Kokkos::is_team_handle_v<Team> && ...))
+      poison_unread(slices, scratch, team...);
     invoke(
         team..., get<I>(slices).argument()...,
         SliceInPlace<W, Kokkos::LayoutRight>(scratch + places_[S], get<S>(scratch_)).argument()...);
@@ -103,6 +106,19 @@ class SliceBody<Functor, TypeList<C...>, TypeList<W...>, std::index_sequence<I..
   }
 
  private:
+  template <class Slices, class... Team>
+  KOKKOS_FUNCTION void poison_unread(Slices& slices, [[maybe_unused]] std::byte* scratch,
+                                     const Team&... team) const {
+    const auto thread = static_cast<std::size_t>((0 + ... + team.team_rank()));
+    const auto threads = static_cast<std::size_t>((1 * ... * team.team_size()));
+    (poison<C>(get<I>(slices).argument(), thread, threads), ...);
+    (poison<W>(
+         SliceInPlace<W, Kokkos::LayoutRight>(scratch + places_[S], get<S>(scratch_)).argument(),
+         thread, threads),
+     ...);
+    (team.team_barrier(), ...);
+  }
+
   /// Passes lvalues, so that the functor may take its Views by value or by any reference.
   template <class... Args>
   KOKKOS_FORCEINLINE_FUNCTION void invoke(Args&&... args) const {

@@ -10,6 +10,7 @@ namespace kufunc::detail {
 template <class Space, class Operands, class Scratch = TypeList<>, class Functor>
 void run_slices(const SliceCall& call, const Functor& functor) {
   using Body = SliceBody<Functor, Operands, Scratch>;
+  if (call.slice_count() == 0) return;
   if constexpr (RunsOnHost<Space>) {
     run_host_slices<Body>(call, functor);
   } else {

@@ -19,7 +19,7 @@ struct SliceLayout {
 };
 
 /// A gufunc's call once it is checked: every operand is within reach and has its loop's type, no
-/// output overlaps anything, and there is at least one slice.
+/// output overlaps anything, and there is at least one slice, except for `check_limits`.
 struct SliceCall {
   Executor exec;
   std::string_view name;

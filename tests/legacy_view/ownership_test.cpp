@@ -1,0 +1,15 @@
+// This folder is compiled with Kokkos's legacy View, which some builds of Kokkos 5 have. It must
+// not link kufunc's libraries, which are compiled with the other.
+#include <kufunc/views/strided_view.hpp>
+
+#include <catch2/catch_test_macros.hpp>
+
+TEST_CASE("a StridedView shares the ownership of a legacy View") {
+  Kokkos::View<int*, Kokkos::HostSpace> source("source", 3);
+  source(1) = 7;
+  const kufunc::StridedView shared(source);
+  REQUIRE(source.use_count() == 2);
+  source = {};
+  CHECK(shared.label() == "source");
+  CHECK(shared(1) == 7);
+}
