@@ -110,11 +110,11 @@ void check_counts(const AnyUfunc<>& ufunc, const Function& function, const Reque
   }
   std::set<std::filesystem::path> files;
   for (const std::string& output : request.outputs) {
+    const std::filesystem::path name = output == standard_stream ? "/dev/stdout" : output;
     std::error_code unreadable;  // reported when the file is written
-    const auto file = std::filesystem::weakly_canonical(
-        std::filesystem::absolute(output == standard_stream ? "/dev/stdout" : output, unreadable),
-        unreadable);
-    if (!files.insert(unreadable ? std::filesystem::path(output) : file).second)
+    const auto file =
+        std::filesystem::weakly_canonical(std::filesystem::absolute(name, unreadable), unreadable);
+    if (!files.insert(unreadable ? name : file).second)
       throw UsageError(concat("two results would go to \"", output, "\""));
   }
 }

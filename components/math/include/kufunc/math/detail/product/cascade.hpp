@@ -49,7 +49,7 @@ KOKKOS_FORCEINLINE_FUNCTION void end_block(Count block, bool is_last, const Add&
 template <class Index, class BlockSum>
 KOKKOS_FORCEINLINE_FUNCTION auto cascade_sum(Index count, Index length, const BlockSum& block_sum) {
   using Sum = decltype(block_sum(count, count));
-  Sum levels[cascade_levels];
+  Sum levels[cascade_levels]{};
   Index first = 0;
   for (std::make_unsigned_t<Index> block = 0;; ++block, first += length) {
     const bool is_last = count - first <= length;

@@ -122,23 +122,50 @@ class HostDots {
   void chain_side_by_side(const T* a, const T* b, std::int64_t terms, std::int64_t dots,
                           Sum* sums) const {
     std::fill_n(sums, dots, Sum{});
-    with_steps(step(0), step(1), [&, conjugates = product_.conjugates_a](auto a_step, auto b_step) {
-      for (std::int64_t k = 0; k < terms; ++k, a += product_.a.column, b += product_.b.row) {
+    with_steps(step(0), step(1), [&](auto a_step, auto b_step) {
+      const auto terms_at = [&](std::int64_t k) {
+        return [x = factors(a + k * product_.a.column, a_step, product_.conjugates_a),
+                y = factors(b + k * product_.b.row, b_step, false)](std::int64_t dot) {
+          return x(dot) * y(dot);
+        };
+      };
+      const auto add = [&](auto... term_of) {
         KUFUNC_INDEPENDENT_ITERATIONS
-        for (std::int64_t dot = 0; dot < dots; ++dot)
-          sums[dot] += term(a[dot * a_step], conjugates) * term(b[dot * b_step]);
-      }
+        for (std::int64_t dot = 0; dot < dots; ++dot) sums[dot] += (term_of(dot) + ...);
+      };
+      // Two terms at a time halve the loads and stores of the sums.
+      for (std::int64_t k = 0; k + 1 < terms; k += 2) add(terms_at(k), terms_at(k + 1));
+      if (terms % 2 == 1) add(terms_at(terms - 1));
     });
   }
 
+  /// Gives each dot's factor. One that all share is loaded once, which g++ would not see to.
+  template <class Step>
+  static auto factors(const T* first, [[maybe_unused]] Step apart, bool conjugates) {
+    if constexpr (std::same_as<Step, std::integral_constant<std::int64_t, 0>>) {
+      return [shared = term(*first, conjugates)](std::int64_t /*dot*/) { return shared; };
+    } else {
+      return [=](std::int64_t dot) { return term(first[dot * apart], conjugates); };
+    }
+  }
+
   void one_by_one(const T* a, const T* b, std::int64_t terms, std::int64_t dots, Sum* sums) const {
+    // The cascade stays out of the loop over short dots, which would notice its few instructions.
+    if (terms <= block_terms) return blocks_one_by_one(a, b, terms, dots, sums);
+    for (std::int64_t dot = 0; dot < dots; ++dot, a += step(0), b += step(1)) {
+      sums[dot] = cascade_sum(terms, block_terms, [&](std::int64_t k, std::int64_t end) {
+        Sum sum{};
+        blocks_one_by_one(a + k * product_.a.column, b + k * product_.b.row, end - k, 1, &sum);
+        return sum;
+      });
+    }
+  }
+
+  void blocks_one_by_one(const T* a, const T* b, std::int64_t terms, std::int64_t dots,
+                         Sum* sums) const {
     const auto all = [&](auto a_step, auto b_step) {
-      for (std::int64_t dot = 0; dot < dots; ++dot, a += step(0), b += step(1)) {
-        sums[dot] =
-            cascade_sum<std::int64_t>(terms, block_terms, [&](std::int64_t k, std::int64_t end) {
-              return block(a + k * a_step, a_step, b + k * b_step, b_step, end - k);
-            });
-      }
+      for (std::int64_t dot = 0; dot < dots; ++dot, a += step(0), b += step(1))
+        sums[dot] = block(a, a_step, b, b_step, terms);
     };
     constexpr std::integral_constant<std::int64_t, 1> one;
     product_.a.column == 1 && product_.b.row == 1 ? all(one, one)

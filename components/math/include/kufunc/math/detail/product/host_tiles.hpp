@@ -145,9 +145,9 @@ class HostTiles {
     compute_packed(product, a, b, c, rows, columns, scratch);
   }
 
-  /// The levels of the cascade follow `totals`.
-  static void compute_packed(const Product& product, const T* a, const T* b, T* c, int rows,
-                             int columns, Sum* totals) {
+  /// The levels of the cascade follow `totals`. Inlined, this would slow the shallow tiles.
+  [[gnu::noinline]] static void compute_packed(const Product& product, const T* a, const T* b, T* c,
+                                               int rows, int columns, Sum* totals) {
     const auto with_level = [&](int level, const auto& visit) {
       Sum* const held = totals + (level + 1) * totals_size(rows);
       for (int i = 0; i < rows; ++i) {
