@@ -10,8 +10,10 @@
 #include <array>
 #include <cmath>
 #include <cstdint>
+#include <functional>
 #include <future>
 #include <limits>
+#include <pthread.h>
 #include <string>
 #include <vector>
 
@@ -163,6 +165,29 @@ TEMPLATE_LIST_TEST_CASE("random products with vectors", "[property]", ExecutionS
   check_product<TestType, float>(vecdot);
 }
 
+TEST_CASE("the deepest product fits a stack of 256 KiB") {
+  // Column-major slices pass through a buffer, and a tile of complex128 is the largest.
+  using Space = Kokkos::DefaultHostExecutionSpace;
+  const auto a = make_filled<Space, Complex, Kokkos::LayoutLeft>("a", 1, 64, 4, 4);
+  const auto c = make_filled<Space, Complex, Kokkos::LayoutLeft>("c", 0, 64, 4, 4);
+  std::function<void()> multiply = [&] { matmul(Space{}, a, a, out(c)); };
+  const auto start = [](void* work) -> void* {
+    (*static_cast<std::function<void()>*>(work))();
+    return nullptr;
+  };
+
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  REQUIRE(pthread_attr_setstacksize(&attributes, std::size_t{256} << 10) == 0);
+  // A frame could leap over the usual guard of one page.
+  REQUIRE(pthread_attr_setguardsize(&attributes, std::size_t{256} << 10) == 0);
+  pthread_t thread;
+  REQUIRE(pthread_create(&thread, &attributes, start, &multiply) == 0);
+  pthread_join(thread, nullptr);
+  pthread_attr_destroy(&attributes);
+  CHECK(read_back(c) == repeated(1024, Complex(4)));
+}
+
 TEST_CASE("a cascade adds each block once, at every level") {
   for (const std::int64_t blocks :
        {0, 1, 2, 31, 32, 33, 1024, 1025, 32 * 1024 + 33, (1 << 20) + 1057}) {
@@ -174,9 +199,7 @@ TEST_CASE("a cascade adds each block once, at every level") {
 }
 
 // A device picks these kernels, with long chains, only for calls that are too large for a test.
-struct DeepTiles {
-  static constexpr bool is_dispatcher = true;
-
+struct DeepTiles : detail::ProductDispatcher<2, 2> {
   template <class Space, class T>
   static void run(const detail::SliceCall& call) {
     detail::launch_tiles<T>(instance_for<Space>(call), call, detail::product_of(call));
@@ -184,9 +207,7 @@ struct DeepTiles {
 };
 
 template <int PartLength>
-struct DeepDots {
-  static constexpr bool is_dispatcher = true;
-
+struct DeepDots : detail::ProductDispatcher<2, 2> {
   template <class Space, class T>
   static void run(const detail::SliceCall& call) {
     const detail::Product product = detail::product_of(call);

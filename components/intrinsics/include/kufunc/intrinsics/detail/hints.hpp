@@ -15,6 +15,13 @@
 #define KUFUNC_DO_NOT_UNROLL KUFUNC_UNROLL_BY(1)
 #define KUFUNC_PRAGMA(text) _Pragma(#text)
 
+/// Precedes a function template for kernels to which host code also gives its lambdas.
+#ifdef __NVCC__
+#define KUFUNC_TAKES_HOST_LAMBDAS _Pragma("nv_exec_check_disable")
+#else
+#define KUFUNC_TAKES_HOST_LAMBDAS
+#endif
+
 /// Lets a loop vectorise without checks for aliasing. Unlike `restrict`, this stays true when an
 /// output is also an input.
 #if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)

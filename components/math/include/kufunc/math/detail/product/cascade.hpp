@@ -31,6 +31,7 @@ constexpr int levels_for(std::int64_t blocks) {
 
 /// Follows the block with this number. `add(level)` adds a level to the running sum, and
 /// `store(level)` moves the running sum there. After the last block, the running sum is the total.
+KUFUNC_TAKES_HOST_LAMBDAS
 template <class Count, class Add, class Store>
 KOKKOS_FORCEINLINE_FUNCTION void end_block(Count block, bool is_last, const Add& add,
                                            const Store& store) {
@@ -46,6 +47,7 @@ KOKKOS_FORCEINLINE_FUNCTION void end_block(Count block, bool is_last, const Add&
 }
 
 /// Adds up `block_sum(begin, end)` for each block of `length` indices below `count`.
+KUFUNC_TAKES_HOST_LAMBDAS
 template <class Index, class BlockSum>
 KOKKOS_FORCEINLINE_FUNCTION auto cascade_sum(Index count, Index length, const BlockSum& block_sum) {
   using Sum = decltype(block_sum(count, count));

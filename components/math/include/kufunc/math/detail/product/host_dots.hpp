@@ -133,9 +133,11 @@ class HostDots {
         KUFUNC_INDEPENDENT_ITERATIONS
         for (std::int64_t dot = 0; dot < dots; ++dot) sums[dot] += (term_of(dot) + ...);
       };
-      // Two terms at a time halve the loads and stores of the sums.
-      for (std::int64_t k = 0; k + 1 < terms; k += 2) add(terms_at(k), terms_at(k + 1));
-      if (terms % 2 == 1) add(terms_at(terms - 1));
+      // Four terms at a time spare most of the loads and stores of the sums.
+      std::int64_t k = 0;
+      for (; k + 4 <= terms; k += 4)
+        add(terms_at(k), terms_at(k + 1), terms_at(k + 2), terms_at(k + 3));
+      for (; k < terms; ++k) add(terms_at(k));
     });
   }
 
