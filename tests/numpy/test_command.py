@@ -263,7 +263,7 @@ class Running(CommandTest):
         """Its first result is in a temporary file, and its second waits for a reader."""
         self.write("big.npy", np.ones(300_000))
         self.write("old.npy", GRID)
-        command = [str(COMMAND), *"run modf big.npy -o old.npy -o -".split()]
+        command = [str(COMMAND), "run", "modf", "big.npy", "-o", "old.npy", "-o", "-"]
         process = subprocess.Popen(command, cwd=self.folder, stdout=subprocess.PIPE, **options)
         self.enterContext(process)
         self.addCleanup(process.kill)
