@@ -124,11 +124,3 @@ void integers(ku::CoreSizes& sizes) {
   // error: an axis, an index or a size must be an integer of at most 64 bits.
   any.extent(Real<10>{});
 }
-
-void offsets(const Kokkos::Experimental::OffsetView<float*>& line,
-             const Kokkos::Experimental::OffsetView<float**>& grid) {
-  // error: select and slice take no OffsetView, so use Kokkos::Experimental::subview for its own indices, or its view() for positions.
-  ku::select(line, 0, -1);
-  // error: select and slice take no OffsetView, so use Kokkos::Experimental::subview for its own indices, or its view() for positions.
-  ku::slice(grid, 0, 0, 4);
-}

@@ -141,6 +141,23 @@ TEST_CASE("adaptors that take no index take an OffsetView") {
   check_shares_ownership(view);
 }
 
+TEST_CASE("select and slice take an OffsetView's own indices") {
+  const auto plain = matrix();
+  const Kokkos::Experimental::OffsetView<int**, Kokkos::LayoutRight, HostSpace> view(plain,
+                                                                                     {-1, 7});
+  CHECK(ku::select(view, 0, -1).data() == &view(-1, 7));
+  CHECK(ku::select(view, -1, 8).data() == &view(-1, 8));
+  CHECK_THROWS_AS(ku::select(view, 0, -2), ku::IndexError);
+  CHECK_THROWS_AS(ku::select(view, 1, 0), ku::IndexError);
+
+  const auto forward = ku::slice(view, 1, 8, 100);
+  CHECK(forward.data() == &view(-1, 8));
+  CHECK(forward.extent(1) == plain.extent_int(1) - 1);
+  const auto backward = ku::slice(view, 0, 0, -2, -1);
+  CHECK(backward.data() == &view(0, 7));
+  CHECK(backward.extent(0) == 2);
+}
+
 TEST_CASE("adaptors give an AnyView where the rank is known only at run time") {
   const Kokkos::DynRankView<int, Kokkos::LayoutRight, HostSpace> dynamic(matrix());
   const ku::AnyView any(matrix<Kokkos::LayoutLeft>());

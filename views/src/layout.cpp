@@ -61,7 +61,8 @@ Layout flipped(const Layout& layout, std::int64_t axis) {
   return sliced(layout, resolve_axis("flip", axis, layout.shape.rank()), {}, {}, -1);
 }
 
-Layout sliced(Layout layout, std::int64_t axis, Bound start, Bound stop, std::int64_t step) {
+Layout sliced(Layout layout, std::int64_t axis, Bound start, Bound stop, std::int64_t step,
+              const Shape& firsts) {
   const int at = resolve_axis("slice", axis, layout.shape.rank());
   if (step == 0) throw ValueError("slice: the step is 0");
 
@@ -70,7 +71,10 @@ Layout sliced(Layout layout, std::int64_t axis, Bound start, Bound stop, std::in
   const std::int64_t low = step > 0 ? 0 : -1;
   const std::int64_t high = low + extent;
   const auto position = [&](Bound bound, std::int64_t otherwise) {
-    return bound ? std::clamp(*bound < 0 ? *bound + extent : *bound, low, high) : otherwise;
+    if (!bound) return otherwise;
+    if (firsts.rank() > 0)
+      return std::clamp(*bound, firsts[at] + low, firsts[at] + high) - firsts[at];
+    return std::clamp(*bound < 0 ? *bound + extent : *bound, low, high);
   };
   const std::int64_t first = position(start, step > 0 ? low : high);
   const std::int64_t distance = position(stop, step > 0 ? high : low) - first;
@@ -83,14 +87,20 @@ Layout sliced(Layout layout, std::int64_t axis, Bound start, Bound stop, std::in
   return layout;
 }
 
-Layout selected(const Layout& layout, std::int64_t axis, std::int64_t index) {
+Layout selected(const Layout& layout, std::int64_t axis, std::int64_t index, const Shape& firsts) {
   const int at = resolve_axis("select", axis, layout.shape.rank());
   const std::int64_t extent = layout.shape[at];
-  if (index < -extent || index >= extent) {
+  if (firsts.rank() > 0) {
+    if (index < firsts[at] || index >= firsts[at] + extent) {
+      throw IndexError(concat("select: index ", index, " is out of bounds for axis ", at,
+                              ", whose indices run from ", firsts[at], " to ",
+                              firsts[at] + extent - 1));
+    }
+  } else if (index < -extent || index >= extent) {
     throw IndexError(concat("select: index ", index, " is out of bounds for axis ", at,
                             " of shape ", layout.shape));
   }
-  Layout result{{}, {}, sliced(layout, at, index, {}, 1).offset};
+  Layout result{{}, {}, sliced(layout, at, index, {}, 1, firsts).offset};
   for (int kept = 0; kept < layout.shape.rank(); ++kept) {
     if (kept != at) append_axis(result, layout.shape[kept], layout.strides[kept]);
   }

@@ -17,13 +17,14 @@ inline Bound bound_of(std::optional<Int64Argument> given) {
   return given ? Bound(given->get()) : std::nullopt;
 }
 
-/// The result would lose the offsets, so a second index, meant as the OffsetView's own, would
-/// reach another element.
+/// Where the indices along each axis of an OffsetView start. Any other view has none.
 template <ArrayView V>
-constexpr void refuse_offsets() {
-  static_assert(!Kokkos::Experimental::is_offset_view_v<V>,
-                "kufunc: select and slice take no OffsetView, so use Kokkos::Experimental::subview "
-                "for its own indices, or its view() for positions.");
+Shape first_indices_of([[maybe_unused]] const V& view) {
+  Shape firsts;
+  if constexpr (Kokkos::Experimental::is_offset_view_v<V>) {
+    for (int axis = 0; axis < rank_of<V>; ++axis) firsts.push_back(view.begin(axis));
+  }
+  return firsts;
 }
 
 template <ArrayView V>
@@ -103,18 +104,16 @@ auto flip(const V& view, detail::Int64Argument axis) {
 template <detail::ArrayView V>
 auto slice(const V& view, detail::Int64Argument axis, std::optional<detail::Int64Argument> start,
            std::optional<detail::Int64Argument> stop, detail::Int64Argument step = 1) {
-  detail::refuse_offsets<V>();
   return detail::rearrange(
       view, detail::sliced(detail::layout_of(view), axis.get(), detail::bound_of(start),
-                           detail::bound_of(stop), step.get()));
+                           detail::bound_of(stop), step.get(), detail::first_indices_of(view)));
 }
 
 /// Fixes the index along an axis, which disappears.
 template <detail::ArrayView V>
 auto select(const V& view, detail::Int64Argument axis, detail::Int64Argument index) {
-  detail::refuse_offsets<V>();
-  return detail::rearrange<-1>(view,
-                               detail::selected(detail::layout_of(view), axis.get(), index.get()));
+  return detail::rearrange<-1>(view, detail::selected(detail::layout_of(view), axis.get(),
+                                                      index.get(), detail::first_indices_of(view)));
 }
 
 /// Adds axes of extent 1, at the given positions of the result.

@@ -21,8 +21,13 @@ Layout reversed_axes(Layout layout);
 Layout permuted(const Layout& layout, const Shape& axes);
 Layout with_axis_moved(const Layout& layout, std::int64_t source, std::int64_t destination);
 Layout flipped(const Layout& layout, std::int64_t axis);
-Layout sliced(Layout layout, std::int64_t axis, Bound start, Bound stop, std::int64_t step);
-Layout selected(const Layout& layout, std::int64_t axis, std::int64_t index);
+
+// With `firsts`, the indices along each axis start there, and none counts from the end.
+Layout sliced(Layout layout, std::int64_t axis, Bound start, Bound stop, std::int64_t step,
+              const Shape& firsts = {});
+Layout selected(const Layout& layout, std::int64_t axis, std::int64_t index,
+                const Shape& firsts = {});
+
 Layout expanded(const Layout& layout, const Shape& axes);
 Layout stretched(const Layout& layout, const Shape& shape);
 

@@ -4,7 +4,7 @@
 #include <kufunc/engine/detail/device/schedule.hpp>
 #include <kufunc/gufunc/detail/slices/group_kernel.hpp>
 #include <kufunc/intrinsics/detail/label.hpp>
-#include <kufunc/math/detail/product/cascade.hpp>
+#include <kufunc/math/detail/product/block_sums.hpp>
 #include <kufunc/math/detail/product/product.hpp>
 
 // Each element of C is a dot product on a few vector lanes. If there are too few to fill the

@@ -5,7 +5,7 @@
 #include <kufunc/engine/detail/device/schedule.hpp>
 #include <kufunc/gufunc/detail/slices/group_kernel.hpp>
 #include <kufunc/intrinsics/detail/label.hpp>
-#include <kufunc/math/detail/product/cascade.hpp>
+#include <kufunc/math/detail/product/block_sums.hpp>
 #include <kufunc/math/detail/product/product.hpp>
 
 // A team computes one tile of a large C, or the whole of several small ones. It brings A and B into

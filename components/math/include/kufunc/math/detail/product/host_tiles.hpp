@@ -2,7 +2,7 @@
 
 #include <kufunc/engine/detail/host/share.hpp>
 #include <kufunc/gufunc/detail/slices/host_runs.hpp>
-#include <kufunc/math/detail/product/cascade.hpp>
+#include <kufunc/math/detail/product/block_sums.hpp>
 #include <kufunc/math/detail/product/product.hpp>
 #include <kufunc/views/detail/uninitialized.hpp>
 
