@@ -39,6 +39,10 @@ if(TARGET kufunc::builtins)
   add_subdirectory(numpy)
 endif()
 
+add_test(NAME "kernels ask for scratch only where its limits are tested"
+         COMMAND ${CMAKE_COMMAND} -Droot=${PROJECT_SOURCE_DIR} -P ${CMAKE_CURRENT_SOURCE_DIR}/engine/scratch_requests.cmake)
+set_tests_properties("kernels ask for scratch only where its limits are tested" PROPERTIES LABELS engine)
+
 add_subdirectory(aborts)
 add_subdirectory(docs)
 add_subdirectory(package)
@@ -47,7 +51,7 @@ if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/compile_fail/CMakeLists.txt)
 endif()
 
 # Other builds compile these sources. Naming them here gives clang-tidy and editors their flags.
-file(GLOB built_elsewhere CONFIGURE_DEPENDS gpu/*.cpp fuzz/*.cpp package/consumer/*.cpp)
+file(GLOB built_elsewhere CONFIGURE_DEPENDS gpu/*.cpp gpu/architectures/*.cpp fuzz/*.cpp package/consumer/*.cpp)
 add_library(kufunc_built_elsewhere OBJECT EXCLUDE_FROM_ALL ${built_elsewhere})
 target_link_libraries(kufunc_built_elsewhere PRIVATE kufunc::kufunc)
 target_link_libraries(kufunc_built_elsewhere PRIVATE $<TARGET_NAME_IF_EXISTS:kufunc_linalg>

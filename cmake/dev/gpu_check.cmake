@@ -12,9 +12,11 @@ endfunction()
 set(backend ${KUFUNC_GPU_CHECK})
 if(backend STREQUAL "CUDA")
   find_program(KUFUNC_NVCC nvcc REQUIRED)
-  set(compile ${KUFUNC_NVCC} -x cu -arch=sm_90 --extended-lambda -ccbin ${CMAKE_CXX_COMPILER}
-              -Werror all-warnings -Xcompiler=-fopenmp,-Wall,-Wextra -c)
-  set(switches KOKKOS_ENABLE_CUDA_LAMBDA KOKKOS_ARCH_HOPPER KOKKOS_ARCH_HOPPER90)
+  set(compile ${KUFUNC_NVCC} -x cu --extended-lambda -ccbin ${CMAKE_CXX_COMPILER}
+              -Werror all-warnings -Xcompiler=-fopenmp,-Wall,-Wextra)
+  # The oldest architecture that nvcc 13 takes has the fewest instructions, so it gets every source.
+  set(usual_flags -arch=sm_75 -DKOKKOS_ARCH_TURING75 -c)
+  set(switches KOKKOS_ENABLE_CUDA_LAMBDA)
   set(setup Cuda)
 elseif(backend STREQUAL "HIP")
   find_program(KUFUNC_CLANG clang++-19 clang++ REQUIRED)
@@ -38,8 +40,12 @@ kufunc_extend_header(KokkosCore_Config_SetupBackend.hpp "#include <setup/Kokkos_
 # Compiles the sources of some host targets again, as one unit, with those targets' flags.
 # No ccache: it would hash only the device pass.
 function(kufunc_check_together name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" FLAGS)
+  if(NOT arg_FLAGS)
+    set(arg_FLAGS ${usual_flags})
+  endif()
   set(system "${overlay};$<TARGET_PROPERTY:Kokkos::kokkos,INTERFACE_INCLUDE_DIRECTORIES>")
-  foreach(target IN LISTS ARGN)
+  foreach(target IN LISTS arg_UNPARSED_ARGUMENTS)
     get_target_property(folder ${target} SOURCE_DIR)
     get_target_property(own ${target} SOURCES)
     list(TRANSFORM own PREPEND ${folder}/ REGEX "^[^/]")
@@ -63,7 +69,7 @@ function(kufunc_check_together name)
   add_custom_command(
     OUTPUT ${object}
     COMMAND
-      ${compile} -std=c++20 "-isystem;$<JOIN:${system},;-isystem;>" "-I$<JOIN:${includes},;-I>"
+      ${compile} ${arg_FLAGS} -std=c++20 "-isystem;$<JOIN:${system},;-isystem;>" "-I$<JOIN:${includes},;-I>"
       "$<$<BOOL:${definitions}>:-D$<JOIN:${definitions},;-D>>"
       -MD -MF ${object}.d -MT ${object} ${source} -o ${object}
     COMMAND ${CMAKE_COMMAND} -E touch ${object}
@@ -87,3 +93,12 @@ if(TARGET kufunc_linalg)
   kufunc_check_together(linalg kufunc_linalg)
 endif()
 kufunc_check_together(numba_port numba_port)
+
+if(backend STREQUAL "CUDA") # the device pass alone, for newer architectures
+  add_library(kufunc_gpu_sample OBJECT EXCLUDE_FROM_ALL ${PROJECT_SOURCE_DIR}/tests/gpu/architectures/sample.cpp
+                                                        ${PROJECT_SOURCE_DIR}/tests/gpu/intrinsics.cpp)
+  target_link_libraries(kufunc_gpu_sample PRIVATE kufunc::kufunc)
+  kufunc_check_together(sm_90 kufunc_gpu_sample FLAGS -arch=sm_90 -DKOKKOS_ARCH_HOPPER -DKOKKOS_ARCH_HOPPER90 -cubin)
+  kufunc_check_together(sm_120 kufunc_gpu_sample FLAGS -arch=sm_120 -DKOKKOS_ARCH_BLACKWELL
+                        -DKOKKOS_ARCH_BLACKWELL120 -cubin)
+endif()

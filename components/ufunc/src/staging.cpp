@@ -7,16 +7,16 @@
 #include <Kokkos_Profiling_ScopedRegion.hpp>
 
 #include <optional>
+#include <utility>
 #include <vector>
 
 namespace kufunc::detail {
 
-/// The executor that reaches what the call's own cannot.
+/// The executor that reaches an array which the call's own cannot.
 class FarSide {
  public:
-  FarSide(Executor near, const std::string& label) : is_device_(runs_on_host(near)) {
-    // A host instance does not say which of the device's streams made the data.
-    if (is_device_) Kokkos::fence(label);
+  FarSide(Executor near, const ArrayRef& array) : is_device_(runs_on_host(near)) {
+    if (is_device_) device_ = device_holding(array.data);
   }
 
   Executor exec() const { return is_device_ ? Executor(&device_) : Executor(&host_); }
@@ -28,6 +28,11 @@ class FarSide {
 };
 
 namespace {
+
+/// A host instance does not say which of the devices' streams made the data.
+void wait_for_far_side(Executor near, const std::string& label) {
+  if (runs_on_host(near)) Kokkos::fence(label);
+}
 
 Endpoint lowest_byte(Executor side, const ArrayRef& array) {
   return {side, array.data + array.lowest_offset()};
@@ -85,11 +90,11 @@ class Staging::Temporaries {
 
   void deliver() const {
     for (const Route& route : outputs_) {
-      transfer_bytes(label_, lowest_byte(near_, route.near), lowest_byte(far(), route.packed),
-                     route.near.span());
+      transfer_bytes(label_, lowest_byte(near_, route.near),
+                     lowest_byte(route.far.exec(), route.packed), route.near.span());
       if (!route.is_packed()) continue;
-      copy_elements(far(), name_, route.packed, route.original);
-      fence(far(), label_);
+      copy_elements(route.far.exec(), name_, route.packed, route.original);
+      fence(route.far.exec(), label_);
     }
     fence(near_, label_);
   }
@@ -100,6 +105,7 @@ class Staging::Temporaries {
     ArrayRef original;
     ArrayRef packed;
     ArrayRef near;
+    FarSide far;
 
     bool is_packed() const { return packed.data != original.data; }
   };
@@ -117,8 +123,6 @@ class Staging::Temporaries {
     return route.near;
   }
 
-  Executor far() const { return far_ ? far_->exec() : Executor(std::monostate{}); }
-
   ArrayRef allocate_like(Executor side, const ArrayRef& model) {
     const std::int64_t bytes = element_count(model.shape) * model.element_size;
     std::byte* const storage = buffers_.emplace_back(allocate_buffer(side, label_, bytes)).get();
@@ -126,19 +130,20 @@ class Staging::Temporaries {
   }
 
   Route plan_route(const ArrayRef& original) {
-    if (!far_) far_.emplace(near_, label_);
-    return {original, is_gapless(original) ? original : allocate_like(far(), original),
-            allocate_like(near_, original)};
+    if (!std::exchange(has_waited_, true)) wait_for_far_side(near_, label_);
+    const FarSide far(near_, original);
+    return {original, is_gapless(original) ? original : allocate_like(far.exec(), original),
+            allocate_like(near_, original), far};
   }
 
   void fetch(const Route& route) const {
-    if (route.is_packed()) copy_elements(far(), name_, route.original, route.packed);
-    transfer_bytes(label_, lowest_byte(far(), route.packed), lowest_byte(near_, route.near),
-                   route.near.span());
+    if (route.is_packed()) copy_elements(route.far.exec(), name_, route.original, route.packed);
+    transfer_bytes(label_, lowest_byte(route.far.exec(), route.packed),
+                   lowest_byte(near_, route.near), route.near.span());
   }
 
   Executor near_;
-  std::optional<FarSide> far_;
+  bool has_waited_ = false;
   std::string name_;
   std::string label_;
   Kokkos::Profiling::ScopedRegion region_;
@@ -172,7 +177,8 @@ bool transfer_directly(const Call& call) {
   if (call.masked || !alike || !is_gapless(to)) return false;
 
   const std::string label = step_label(call.name, "transfer");
-  const FarSide far(call.exec, label);
+  wait_for_far_side(call.exec, label);
+  const FarSide far(call.exec, call.operands[0].reachable ? to : from);
   const auto side = [&](std::size_t i) {
     return call.operands[i].reachable ? call.exec : far.exec();
   };

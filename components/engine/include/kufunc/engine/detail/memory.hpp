@@ -15,6 +15,10 @@ using Buffer = std::shared_ptr<std::byte>;
 
 Buffer allocate_buffer(Executor exec, const std::string& label, std::int64_t bytes);
 
+/// An instance on the GPU whose memory holds `address`: the default one, unless the process uses
+/// several GPUs.
+Kokkos::DefaultExecutionSpace device_holding(const void* address);
+
 /// An address in the memory space of an executor.
 struct Endpoint {
   Executor side;

@@ -1,23 +1,37 @@
 #pragma once
 
+#include <kufunc/views/detail/view_concepts.hpp>
+
 #include <Kokkos_Core.hpp>
 
-#include <atomic>
 #include <concepts>
 #include <mutex>
 #include <string>
+#include <type_traits>
 
 namespace kufunc::detail {
 
-/// `Kokkos::parallel_for`, but safe from several host threads: Kokkos 5.0 caches a kernel's
-/// attributes at its first launch, without a lock.
-/// So does asking for its largest team, which `make_policy` may therefore do.
+/// Kokkos refuses a launch unless the least number of blocks in its bounds fit on a multiprocessor,
+/// scratch included. Only one block is sure to fit on every GPU.
+template <class Bounds>
+concept SuitsEveryDevice = Bounds::maxTperB <= 1024 && Bounds::minBperSM <= 1;
+
+/// Kokkos 5.0 keeps a kernel's attributes for all devices in one map, without a lock. The first
+/// launch on a device inserts into it while launches on the others read it, so every launch takes
+/// this. Kokkos already issues the launches of one kernel one at a time.
+template <class Kernel>
+inline std::mutex launch_mutex;
+
+/// `Kokkos::parallel_for`, but safe from several host threads. So is asking for the kernel's
+/// largest team in `make_policy`.
 template <class Kernel, std::invocable MakePolicy>
 void launch_kernel(const std::string& label, const Kernel& kernel, const MakePolicy& make_policy) {
-  static std::mutex first_launch;
-  static std::atomic<bool> launched = false;
-  std::unique_lock lock(first_launch, std::defer_lock);
-  if (!launched.load(std::memory_order_acquire)) lock.lock();
+  using Policy = std::invoke_result_t<MakePolicy>;
+  static_assert(SuitsEveryDevice<typename Policy::launch_bounds>,
+                "kufunc: these launch bounds do not fit every GPU; see RegistersForTeams.");
+  std::unique_lock<std::mutex> lock;
+  if constexpr (!RunsOnHost<typename Policy::execution_space>)
+    lock = std::unique_lock(launch_mutex<Kernel>);
   const auto policy = make_policy();
   if constexpr (sizeof(Kernel) < 384) {
     Kokkos::parallel_for(label, policy, kernel);
@@ -27,7 +41,6 @@ void launch_kernel(const std::string& label, const Kernel& kernel, const MakePol
     const auto light = Kokkos::Experimental::WorkItemProperty::HintLightWeight;
     Kokkos::parallel_for(label, Kokkos::Experimental::require(policy, light), kernel);
   }
-  launched.store(true, std::memory_order_release);
 }
 
 template <class Policy, class Kernel>

@@ -4,7 +4,8 @@
 
 #include <Kokkos_Macros.hpp>
 
-#ifdef __CUDA_ARCH__
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+#define KUFUNC_DETAIL_HAS_ASYNC_COPY
 #include <cuda_pipeline_primitives.h>
 #endif
 
@@ -14,7 +15,7 @@ namespace kufunc::detail {
 
 template <class T>
 KOKKOS_FORCEINLINE_FUNCTION void start_prefetch(const T& from, T& to) {
-#ifdef __CUDA_ARCH__
+#ifdef KUFUNC_DETAIL_HAS_ASYNC_COPY
   if constexpr (sizeof(T) == alignof(T) && sizeof(T) >= 4 && sizeof(T) <= 16) {
     // CUDA's own function takes 16 bytes past the first-level cache, and so makes all threads queue
     // for the few lines of a broadcast operand.
@@ -51,7 +52,7 @@ KOKKOS_FORCEINLINE_FUNCTION void warm_cache([[maybe_unused]] const void* address
 
 /// Waits for the calling thread's own prefetches.
 KOKKOS_FORCEINLINE_FUNCTION void finish_prefetches() {
-#ifdef __CUDA_ARCH__
+#ifdef KUFUNC_DETAIL_HAS_ASYNC_COPY
   __pipeline_commit();
   __pipeline_wait_prior(0);
 #endif

@@ -8,6 +8,9 @@
 
 #include <Kokkos_Core.hpp>
 
+#include <algorithm>
+#include <stdexcept>
+
 // What the kernels that work in teams share.
 namespace kufunc::detail {
 
@@ -18,14 +21,26 @@ inline constexpr std::size_t most_level_0_bytes = 44 << 10;
 template <class Space, std::size_t Bytes>
 inline constexpr int scratch_level_for = RunsOnHost<Space> || (Bytes > most_level_0_bytes) ? 1 : 0;
 
-/// Teams of `team_threads`. The kernels are plain Kokkos, so they also run, slowly, on a host
-/// space, with one thread in a team. Tests rely on that. `LeastTeams` for a multiprocessor limits
-/// the registers.
-template <unsigned LeastTeams = 0, class Space>
-auto team_policy(const Space& exec, std::int64_t teams, int level, std::size_t scratch_bytes) {
-  Kokkos::TeamPolicy<Space, Kokkos::LaunchBounds<team_threads, LeastTeams>> policy(
-      exec, static_cast<int>(teams), RunsOnHost<Space> ? 1 : team_threads);
-  policy.set_scratch_size(level, Kokkos::PerTeam(scratch_bytes + 64));
+/// The most that a launch asks for at level 0, with the padding that aligns it.
+inline constexpr std::size_t most_padded_level_0_bytes = most_level_0_bytes + 1024;
+
+/// Limits a kernel's registers so that `Teams` fit on a multiprocessor. One large block has the
+/// same limit as several small ones, but Kokkos then does not insist that their scratch fits too.
+template <unsigned Teams>
+using RegistersForTeams = Kokkos::LaunchBounds<team_threads * std::max(Teams, 1U), Teams ? 1 : 0>;
+
+/// Teams with `bytes` of scratch, at the level for `MostBytes`. The kernels are plain Kokkos, so
+/// they also run, slowly, on a host space, with one thread in a team. Tests rely on that, so a host
+/// too refuses scratch that a device would.
+template <std::size_t MostBytes, unsigned TeamsAtOnce = 0, class Space>
+auto team_policy(const Space& exec, std::int64_t teams, std::size_t bytes = MostBytes,
+                 int threads = team_threads) {
+  const std::size_t padded = bytes + 64;
+  if (MostBytes <= most_level_0_bytes && padded > most_padded_level_0_bytes)
+    throw std::logic_error("kufunc: a kernel asks for more shared memory than a GPU's block has");
+  Kokkos::TeamPolicy<Space, RegistersForTeams<TeamsAtOnce>> policy(exec, static_cast<int>(teams),
+                                                                   RunsOnHost<Space> ? 1 : threads);
+  policy.set_scratch_size(scratch_level_for<Space, MostBytes>, Kokkos::PerTeam(padded));
   return policy;
 }
 

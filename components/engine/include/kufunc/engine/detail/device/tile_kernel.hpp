@@ -54,7 +54,7 @@ class TileKernel<B, IndexedTuple<std::index_sequence<I...>, In...>,
 
   // A host space allows less at level 0 than a padded tile may take.
   template <class Space>
-  static constexpr int scratch_level = RunsOnHost<Space> ? 1 : 0;
+  static constexpr int scratch_level = scratch_level_for<Space, most_level_0_bytes>;
 
  public:
   TileKernel(const B& body, const Plan& plan, const TileLayout& layout)
@@ -84,9 +84,9 @@ class TileKernel<B, IndexedTuple<std::index_sequence<I...>, In...>,
     const std::int64_t band = band_.divisor();
     const std::int64_t tiles =
         divide_up<std::int64_t>(height_, band << shape_.height_bits) * band * columns_.divisor();
-    launch_kernel(
-        label, team_policy(exec, tiles, scratch_level<Space>, scratch_bytes_ + scratch_alignment),
-        *this);
+    launch_kernel(label,
+                  team_policy<most_level_0_bytes>(exec, tiles, scratch_bytes_ + scratch_alignment),
+                  *this);
   }
 
   template <class Team>

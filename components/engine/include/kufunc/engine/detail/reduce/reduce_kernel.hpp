@@ -30,9 +30,7 @@ class ReduceKernel {
                      const ReduceShape& shape, std::byte* partials) {
     const ReduceKernel kernel(fold, reduction, shape, partials);
     launch_kernel(kernel_label(reduction.name, reduction.is_of_parts ? "parts" : "reduce"),
-                  team_policy(exec, kernel.tiles_.divisor() * shape.parts,
-                              scratch_level_for<Space, scratch_bytes>, scratch_bytes),
-                  kernel);
+                  team_policy<scratch_bytes>(exec, kernel.tiles_.divisor() * shape.parts), kernel);
   }
 
   template <class Team>

@@ -29,9 +29,7 @@ class ScanKernel {
     const std::int64_t teams =
         kernel.strips_.divisor() * shape.parts * (scan.lines.size() / scan.lines.run());
     launch_kernel(kernel_label(scan.name, "scan"),
-                  team_policy(exec, teams, scratch_level_for<Space, most_scratch_bytes>,
-                              kernel.scratch_bytes()),
-                  kernel);
+                  team_policy<most_scratch_bytes>(exec, teams, kernel.scratch_bytes()), kernel);
   }
 
   template <class Team>

@@ -27,8 +27,7 @@ class StripKernel {
                      const ScanShape& shape) {
     const StripKernel kernel(fold, scan, shape);
     const std::int64_t teams = kernel.strips_.divisor() * (scan.lines.size() / scan.lines.run());
-    launch_kernel(kernel_label(scan.name, "strips"),
-                  team_policy(exec, teams, scratch_level_for<Space, scratch_bytes>, scratch_bytes),
+    launch_kernel(kernel_label(scan.name, "strips"), team_policy<scratch_bytes>(exec, teams),
                   kernel);
   }
 

@@ -140,8 +140,7 @@ struct BandKernel {
 template <class T, class Stored, class Space>
 Scatter sort_into(const Bands& bands, const Space& exec, const Scatter& scatter) {
   using Kernel = BandKernel<T, Stored>;
-  const auto policy = team_policy<4>(exec, bands.layout().teams, Kernel::template level<Space>,
-                                     sizeof(typename Kernel::Scratch));
+  const auto policy = team_policy<sizeof(typename Kernel::Scratch), 4>(exec, bands.layout().teams);
   const UpdateReader<T, Stored> reader(scatter);
   launch_kernel(kernel_label(scatter.name, "count"), policy, Kernel{reader, bands.layout(), false});
   bands.count_to_places();

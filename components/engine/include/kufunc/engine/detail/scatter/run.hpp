@@ -25,9 +25,8 @@ void scatter_on_device(const Space& exec, const F& fold, Scatter scatter) {
     // With fewer teams at a time, too few atomics are in flight, but large terms need the
     // registers.
     constexpr unsigned least_teams = sizeof(typename F::Term) <= 16 ? 4 : 2;
-    const auto policy = team_policy<least_teams>(
-        exec, divide_up(scatter.walk.size(), kernel.share()),
-        scratch_level_for<Space, Kernel::scratch_bytes>, Kernel::scratch_bytes);
+    const auto policy = team_policy<Kernel::scratch_bytes, least_teams>(
+        exec, divide_up(scatter.walk.size(), kernel.share()));
     launch_kernel(kernel_label(scatter.name, "scatter"), policy, kernel);
   }
 }

@@ -22,16 +22,17 @@ struct Group {
   std::byte* scratch;
 };
 
+/// A team that takes more at level 0 leaves too few others room on its multiprocessor.
+inline constexpr std::int64_t most_group_bytes = 40 << 10;
+
 template <class Space>
 ScratchLimits scratch_limits() {
-  // A team that takes more leaves too few others room on its multiprocessor.
-  constexpr std::int64_t most_at_level_0 = 40 << 10;
   // Kokkos 5.0's limit. Later ones allow more, and never give it back.
   constexpr std::int64_t most_at_level_1 = 20 << 20;
   const auto limit = [](int level) -> std::int64_t {
     return Kokkos::TeamPolicy<Space>::scratch_size_max(level);
   };
-  return {std::min(limit(0), most_at_level_0) - 4 * scratch_boundary,
+  return {std::min(limit(0), most_group_bytes) - 4 * scratch_boundary,
           std::min(limit(1), most_at_level_1) - 4 * scratch_boundary};
 }
 

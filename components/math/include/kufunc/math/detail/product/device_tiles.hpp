@@ -2,7 +2,7 @@
 
 #include <kufunc/engine/detail/device/block_walk.hpp>
 #include <kufunc/engine/detail/device/prefetch.hpp>
-#include <kufunc/engine/detail/device/schedule.hpp>
+#include <kufunc/engine/detail/device/team.hpp>
 #include <kufunc/gufunc/detail/slices/group_kernel.hpp>
 #include <kufunc/intrinsics/detail/label.hpp>
 #include <kufunc/math/detail/product/product.hpp>
@@ -222,10 +222,9 @@ void launch_tiles(const Space& exec, const SliceCall& call, const Product& produ
                                divide_up<std::int64_t>(product.columns, tiling.columns) *
                                divide_up<std::int64_t>(plan.extents[0], tiling.slices) *
                                (element_count(plan.extents) / plan.extents[0]);
-    Kokkos::TeamPolicy<Space, Kokkos::LaunchBounds<team_threads>> policy(
-        exec, static_cast<int>(teams), RunsOnHost<Space> ? 1 : tiling.threads);
-    policy.set_scratch_size(DeviceTiles<T>::template scratch_level<Space>,
-                            Kokkos::PerTeam(tiling.elements * sizeof(T) + scratch_boundary));
+    // On a host, C has scratch of its own.
+    const auto policy = team_policy<(RunsOnHost<Space> ? 2 : 1) * most_level_0_bytes>(
+        exec, teams, tiling.elements * sizeof(T), tiling.threads);
     launch_kernel(kernel_label(call.name, "tiles"), policy, DeviceTiles<T>(plan, product, tiling));
   });
 }
