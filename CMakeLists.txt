@@ -29,6 +29,7 @@ if(NOT TARGET Kokkos::kokkos)
   find_package(Kokkos 5.0 REQUIRED)
 endif()
 
+include(cmake/no_fast_math.cmake)
 if(KUFUNC_ENABLE_WARNINGS)
   add_compile_options(-Wall -Wextra -Wshadow -Wconversion -Werror)
 endif()

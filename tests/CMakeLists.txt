@@ -45,6 +45,9 @@ set_tests_properties("kernels ask for scratch only where its limits are tested" 
 
 add_subdirectory(aborts)
 add_subdirectory(docs)
+if(NOT CMAKE_BUILD_TYPE STREQUAL "Debug") # these are about the optimiser, and slow to build with sanitizers
+  add_subdirectory(fast_math)
+endif()
 add_subdirectory(package)
 if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/compile_fail/CMakeLists.txt)
   add_subdirectory(compile_fail)

@@ -15,8 +15,18 @@ if(from STREQUAL "git")
 endif()
 
 set(settings -G Ninja -DKUFUNC_FROM=${from} -DKUFUNC_SOURCE=${source} -DBUILD_SHARED_LIBS=${shared}
-             -DCMAKE_UNITY_BUILD=ON -DCMAKE_CXX_FLAGS=-Werror)
-test_consumer(${settings})
+             -DCMAKE_UNITY_BUILD=ON -DCMAKE_EXPORT_COMPILE_COMMANDS=ON)
+if(from STREQUAL "git") # the run with Clang, whose fast math no other build tries
+  file(COPY ${root}/tests/fast_math DESTINATION ${scratch}/consumer)
+  file(APPEND ${scratch}/consumer/CMakeLists.txt "add_subdirectory(fast_math)\n")
+  test_consumer(${settings} -DCMAKE_CXX_FLAGS=-Werror)
+else() # a project that has fast math everywhere, which kufunc's own sources must not inherit
+  test_consumer(${settings} "-DCMAKE_CXX_FLAGS=-Werror -ffast-math")
+  file(STRINGS ${scratch}/build/compile_commands.json fast REGEX "\"command\".*-ffast-math")
+  if(NOT fast MATCHES "typed" OR fast MATCHES "CMakeFiles/kufunc_")
+    message(FATAL_ERROR "only the consumer's sources should have fast math:\n${fast}")
+  endif()
+endif()
 
 file(GLOB_RECURSE unwanted RELATIVE ${scratch}/build ${scratch}/build/*.o)
 list(FILTER unwanted INCLUDE REGEX "kufunc_(builtins|linalg|mpi|cli)")

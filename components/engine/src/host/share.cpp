@@ -1,5 +1,6 @@
 #include <kufunc/engine/detail/host/prefetch.hpp>
 #include <kufunc/engine/detail/host/share.hpp>
+#include <kufunc/engine/detail/host/subnormals.hpp>
 #include <kufunc/engine/detail/plan.hpp>
 #include <kufunc/intrinsics/detail/label.hpp>
 
@@ -26,8 +27,10 @@ struct ShareKernel {
   std::int64_t shares;
   ScratchLine* heap;  ///< null if the stack will do
   std::int64_t lines;
+  bool keeps_subnormals = !flushes_subnormals();  ///< as the calling thread does
 
   void operator()(std::int64_t share) const {
+    const KeepSubnormals keep(keeps_subnormals);
     ScratchLine stack[lines_on_stack];
     (*run)(share_start(tasks, shares, share), share_start(tasks, shares, share + 1),
            reinterpret_cast<std::byte*>(heap == nullptr ? stack : heap + share * lines));

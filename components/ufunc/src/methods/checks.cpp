@@ -38,8 +38,6 @@ std::size_t select_method_loop(const Call& call, std::size_t values, const Metho
 }
 
 void check_binned_terms(std::string_view name, std::int64_t terms) {
-  if (has_fast_math)
-    throw ValueError(concat(name, ": reproducible needs a kufunc built without -ffast-math"));
   if (terms <= BinnedSum::most_terms) return;
   throw ValueError(concat(name, ": a reproducible sum has at most 2^43 terms, not ", terms));
 }

@@ -1,3 +1,4 @@
+#include <kufunc/engine/detail/host/subnormals.hpp>
 #include <kufunc/engine/detail/transfer.hpp>
 #include <kufunc/engine/detail/workspace.hpp>
 #include <kufunc/intrinsics/detail/label.hpp>
@@ -51,6 +52,7 @@ void ReductionCall::run(const MethodLoop& loop, const void* functor, const Sever
     return;
   }
   if (loop.is_binned) check_binned_terms(call_.name, term_count());
+  const KeepSubnormals keep(loop.is_binned);
   const ArrayRef& output = call_.arrays.back();
   const bool are_several = !several.fields.empty();
   const bool is_indirect = are_several || is_for_host();

@@ -1,3 +1,4 @@
+#include <kufunc/engine/detail/host/subnormals.hpp>
 #include <kufunc/engine/detail/memory.hpp>
 #include <kufunc/engine/detail/reproducible/cells.hpp>
 #include <kufunc/engine/detail/transfer.hpp>
@@ -106,6 +107,7 @@ void ScatterCall::run(const MethodLoop& loop, const void* functor) {
   if (element_count(shape_) == 0 || (call_.masked && last.is_scalar && *last.data == std::byte{0}))
     return;
   if (loop.is_binned) check_binned_terms(call_.name, element_count(shape_));
+  const KeepSubnormals keep(loop.is_binned);
   if (call_.fusion != nullptr) return run_fused(loop, functor);
   for (Operand& operand : call_.operands) operand.may_lie_on_output = false;
   Staging staging(call_);

@@ -55,13 +55,13 @@ class float16 {
   }
 
   KOKKOS_FUNCTION friend bool operator==(float16 a, float16 b) {
-    return detail::comparable(a.bits_) == detail::comparable(b.bits_);
+    return detail::ieee::equal(detail::comparable(a.bits_), detail::comparable(b.bits_));
   }
   KOKKOS_FUNCTION friend bool operator<(float16 a, float16 b) {
-    return detail::comparable(a.bits_) < detail::comparable(b.bits_);
+    return detail::ieee::less(detail::comparable(a.bits_), detail::comparable(b.bits_));
   }
   KOKKOS_FUNCTION friend bool operator<=(float16 a, float16 b) {
-    return detail::comparable(a.bits_) <= detail::comparable(b.bits_);
+    return detail::ieee::less_equal(detail::comparable(a.bits_), detail::comparable(b.bits_));
   }
   KOKKOS_FUNCTION friend bool operator>(float16 a, float16 b) { return b < a; }
   KOKKOS_FUNCTION friend bool operator>=(float16 a, float16 b) { return b <= a; }

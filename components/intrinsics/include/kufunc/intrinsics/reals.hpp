@@ -2,6 +2,7 @@
 
 #include <kufunc/intrinsics/detail/unfused.hpp>
 #include <kufunc/views/detail/convert.hpp>
+#include <kufunc/views/detail/libm.hpp>
 #include <kufunc/views/float16.hpp>
 
 #include <Kokkos_Core.hpp>
@@ -10,6 +11,7 @@
 #include <concepts>
 #include <cstdint>
 
+KUFUNC_BEGIN_PRECISE
 namespace kufunc {
 namespace detail {
 
@@ -22,8 +24,8 @@ KOKKOS_INLINE_FUNCTION double power_of_ten(std::int64_t exponent) {
   };
   const auto times = [](Pair a, Pair b) {
     const double high = unfused_product(a.high, b.high);
-    return Pair{high, Kokkos::fma(a.high, b.low,
-                                  Kokkos::fma(a.low, b.high, Kokkos::fma(a.high, b.high, -high)))};
+    return Pair{
+        high, ieee::fma(a.high, b.low, ieee::fma(a.low, b.high, ieee::fma(a.high, b.high, -high)))};
   };
   const auto twos = static_cast<int>(Kokkos::min<std::int64_t>(exponent, 400));
   Pair power{1, 0};
@@ -41,7 +43,7 @@ namespace device {
 /// `a * b + c`, rounded once.
 template <std::floating_point T>
 KOKKOS_FORCEINLINE_FUNCTION T fma(T a, T b, T c) {
-  return Kokkos::fma(a, b, c);
+  return detail::ieee::fma(a, b, c);
 }
 KOKKOS_FORCEINLINE_FUNCTION float16 fma(float16 a, float16 b, float16 c) {
   return float16::from_bits(detail::half_fma(a.bits(), b.bits(), c.bits()));
@@ -49,40 +51,40 @@ KOKKOS_FORCEINLINE_FUNCTION float16 fma(float16 a, float16 b, float16 c) {
 
 template <std::floating_point T>
 KOKKOS_FORCEINLINE_FUNCTION T cbrt(T x) {
-  return Kokkos::cbrt(x);
+  return detail::ieee::cbrt(x);
 }
 
 /// The nearest integer, ties to even. It saturates, and NaN gives 0.
 template <std::floating_point T>
 KOKKOS_FORCEINLINE_FUNCTION std::int64_t round(T x) {
-  return detail::convert<std::int64_t>(Kokkos::nearbyint(x));
+  return detail::convert<std::int64_t>(detail::ieee::nearbyint(x));
 }
 
 /// To so many decimal places, ties to even, working in double as NumPy does.
 template <std::floating_point T>
 KOKKOS_INLINE_FUNCTION T round(T x, int places) {
-  if (!Kokkos::isfinite(x)) return x;
+  if (!detail::ieee::isfinite(x)) return x;
   if (places < 0) {
     const double unit = detail::power_of_ten(-std::int64_t{places});
-    const double units = Kokkos::nearbyint(x / unit);
+    const double units = detail::ieee::nearbyint(x / unit);
     return static_cast<T>(units == 0 ? units : units * unit);
   }
   // Two factors, since one could overflow where the product does not.
   const double first = detail::power_of_ten(places > 22 ? places - 22 : places);
   const double second = places > 22 ? 1e22 : 1;
   const double scaled = x * first * second;
-  if (!Kokkos::isfinite(scaled)) return x;
-  return static_cast<T>(Kokkos::nearbyint(scaled) / second / first);
+  if (!detail::ieee::isfinite(scaled)) return x;
+  return static_cast<T>(detail::ieee::nearbyint(scaled) / second / first);
 }
 
 // These skip a NaN, and compute in the wider type.
 template <std::floating_point A, std::floating_point B>
 KOKKOS_FORCEINLINE_FUNCTION auto max(A a, B b) {
-  return Kokkos::fmax(a, b);
+  return detail::ieee::fmax(a, b);
 }
 template <std::floating_point A, std::floating_point B>
 KOKKOS_FORCEINLINE_FUNCTION auto min(A a, B b) {
-  return Kokkos::fmin(a, b);
+  return detail::ieee::fmin(a, b);
 }
 
 // As in Numba, these give the second for a tie or a NaN.
@@ -95,3 +97,4 @@ KOKKOS_FORCEINLINE_FUNCTION float16 habs(float16 x) {
 
 }  // namespace device
 }  // namespace kufunc
+KUFUNC_END_PRECISE

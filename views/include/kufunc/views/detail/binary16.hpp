@@ -1,5 +1,7 @@
 #pragma once
 
+#include <kufunc/views/detail/ieee.hpp>
+
 #include <Kokkos_Core.hpp>
 
 #include <cstdint>
@@ -11,6 +13,7 @@
 // Conversions between IEEE binary16 bit patterns and wider floats. The host forms select rather
 // than branch, so that loops over them vectorise. A GPU's own conversions drop a NaN's sign, so
 // they are given only numbers.
+KUFUNC_BEGIN_PRECISE
 namespace kufunc::detail {
 
 KOKKOS_FORCEINLINE_FUNCTION std::uint32_t bits_of(float x) {
@@ -59,7 +62,7 @@ KOKKOS_FORCEINLINE_FUNCTION float widen_binary16(std::uint16_t half) {
 KOKKOS_FORCEINLINE_FUNCTION std::uint16_t round_to_binary16(float x) {
   const std::uint32_t sign = (bits_of(x) >> 16U) & 0x8000U;
 #ifdef KUFUNC_DETAIL_NATIVE_HALF
-  return Kokkos::isnan(x) ? static_cast<std::uint16_t>(sign | 0x7E00U) : bits_of(NativeHalf(x));
+  return ieee::isnan(x) ? static_cast<std::uint16_t>(sign | 0x7E00U) : bits_of(NativeHalf(x));
 #else
   const std::uint32_t magnitude = bits_of(x) & 0x7FFFFFFFU;
   const std::uint32_t odd = (magnitude >> dropped_mantissa_bits) & 1U;
@@ -75,7 +78,7 @@ KOKKOS_FORCEINLINE_FUNCTION std::uint16_t round_to_binary16(float x) {
 
 /// Rounds once. Going through the nearest float would round twice; going through the
 /// neighbouring float with an odd last bit keeps the evidence that the value was inexact.
-KOKKOS_FORCEINLINE_FUNCTION std::uint16_t round_to_binary16(double x) {
+KUFUNC_PRECISE_FUNCTION std::uint16_t round_to_binary16(double x) {
   const auto nearest = static_cast<float>(x);
   const double excess = Kokkos::fabs(static_cast<double>(nearest)) - Kokkos::fabs(x);
   const std::uint32_t truncated = bits_of(nearest) - (excess > 0 ? 1U : 0U);
@@ -83,3 +86,4 @@ KOKKOS_FORCEINLINE_FUNCTION std::uint16_t round_to_binary16(double x) {
 }
 
 }  // namespace kufunc::detail
+KUFUNC_END_PRECISE

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <kufunc/views/detail/ieee.hpp>
 #include <kufunc/views/dtype.hpp>
 
 #include <concepts>
@@ -15,13 +16,15 @@ KOKKOS_FORCEINLINE_FUNCTION To convert(const From& x) {
     using Part = typename To::value_type;
     return To(convert<Part>(x.real()), convert<Part>(x.imag()));
   } else if constexpr (Complex<From> && std::same_as<To, bool>) {
-    return x.real() != 0 || x.imag() != 0;
+    return convert<bool>(x.real()) || convert<bool>(x.imag());
   } else if constexpr (Complex<From>) {
     return convert<To>(x.real());
   } else if constexpr (Complex<To>) {
     return To(convert<typename To::value_type>(x), 0);
   } else if constexpr (std::same_as<From, float16>) {
     return convert<To>(static_cast<float>(x));
+  } else if constexpr (std::same_as<To, bool> && ieee::ByBits<From>) {
+    return !ieee::equal(x, 0);
   } else if constexpr (std::same_as<To, bool>) {
     return x != 0;
   } else if constexpr (std::integral<To> && std::floating_point<From>) {

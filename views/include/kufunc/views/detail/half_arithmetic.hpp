@@ -44,7 +44,7 @@ KOKKOS_FORCEINLINE_FUNCTION std::uint16_t half_multiply(std::uint16_t a, std::ui
 
 /// No GPU has an instruction for this.
 KOKKOS_FORCEINLINE_FUNCTION std::uint16_t half_divide(std::uint16_t a, std::uint16_t b) {
-  return with_one_nan(round_to_binary16(widen_binary16(a) / widen_binary16(b)));
+  return with_one_nan(round_to_binary16(ieee::divide(widen_binary16(a), widen_binary16(b))));
 }
 
 KOKKOS_FORCEINLINE_FUNCTION std::uint16_t half_fma(std::uint16_t a, std::uint16_t b,

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <Kokkos_Macros.hpp>
+#include <kufunc/views/detail/ieee.hpp>
 
 #include <cmath>
 #include <concepts>
@@ -19,6 +19,9 @@ template <std::integral To, std::floating_point From>
 KOKKOS_FORCEINLINE_FUNCTION To saturate(From x) {
   // The largest integer may round up to a power of two, which is then the first value beyond it.
   constexpr auto limit = static_cast<From>(highest<To>);
+  if constexpr (has_fast_math) {
+    if (ieee::isnan(x)) return 0;
+  }
   // A host branches where a GPU selects, so there one test settles the usual case.
   KOKKOS_IF_ON_HOST(
       (if (std::signed_integral<To> && std::abs(x) < limit) [[likely]] return static_cast<To>(x);))

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <kufunc/intrinsics/detail/atomic_update.hpp>
+#include <kufunc/views/detail/ieee.hpp>
 #include <kufunc/views/dtype.hpp>
 
 #include <Kokkos_Core.hpp>
@@ -93,8 +94,8 @@ struct FetchExtreme {
   KOKKOS_FORCEINLINE_FUNCTION T operator()(T* cell, T value) const {
     if constexpr (std::floating_point<T>) {
       return atomic_update(cell, [&](T old) {
-        const bool wins = Largest ? value > old : value < old;
-        return wins || (ReplacesNan && Kokkos::isnan(old)) ? value : old;
+        const bool wins = Largest ? ieee::less(old, value) : ieee::less(value, old);
+        return wins || (ReplacesNan && ieee::isnan(old)) ? value : old;
       });
     } else if constexpr (Largest) {
       return KUFUNC_DETAIL_EITHER(Kokkos::atomic_fetch_max, atomicMax)(cell, value);

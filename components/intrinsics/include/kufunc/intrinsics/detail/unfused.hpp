@@ -1,6 +1,6 @@
 #pragma once
 
-#include <Kokkos_Macros.hpp>
+#include <kufunc/views/detail/ieee.hpp>
 
 #include <concepts>
 
@@ -16,6 +16,13 @@ KOKKOS_FORCEINLINE_FUNCTION T unfused_product(T a, T b) {
   } else {
     return __dmul_rn(a, b);
   }
+#elif defined(KUFUNC_DETAIL_FAST_MATH)
+  return ieee::opaque(a * b);
+#elif defined(__clang__) && defined(__FMA__) && !defined(__HIP_DEVICE_COMPILE__) && \
+    !defined(__NVCC__)
+  // The fence is there only under -ffast-math -fno-finite-math-only, which ignores the pragma.
+#pragma clang fp contract(off)
+  return __arithmetic_fence(a * b);
 #elif defined(__clang__)
   // For a GPU, Clang fuses across statements unless told this.
 #pragma clang fp contract(off)

@@ -13,7 +13,7 @@ KOKKOS_FORCEINLINE_FUNCTION bool is_nan([[maybe_unused]] T x) {
   if constexpr (Complex<T>) {
     return has_nan(x);
   } else if constexpr (Real<T>) {
-    return Kokkos::isnan(x);
+    return ieee::isnan(x);
   } else {
     return false;
   }
@@ -21,8 +21,10 @@ KOKKOS_FORCEINLINE_FUNCTION bool is_nan([[maybe_unused]] T x) {
 
 template <class A, class B>
 KOKKOS_FORCEINLINE_FUNCTION bool is_equal(A a, B b) {
-  if constexpr (std::same_as<A, B>) {
-    return a == b;
+  if constexpr (Complex<A>) {
+    return ieee::equal(a.real(), b.real()) && ieee::equal(a.imag(), b.imag());
+  } else if constexpr (std::same_as<A, B>) {
+    return ieee::equal(a, b);
   } else {
     return is_negative(a) == is_negative(b) &&
            static_cast<std::uint64_t>(a) == static_cast<std::uint64_t>(b);
@@ -32,10 +34,10 @@ KOKKOS_FORCEINLINE_FUNCTION bool is_equal(A a, B b) {
 template <class A, class B>
 KOKKOS_FORCEINLINE_FUNCTION bool is_less(A a, B b) {
   if constexpr (Complex<A>) {
-    if (a.real() == b.real()) return a.imag() < b.imag();
-    return a.real() < b.real() && !has_nan(a) && !has_nan(b);
+    if (ieee::equal(a.real(), b.real())) return ieee::less(a.imag(), b.imag());
+    return ieee::less(a.real(), b.real()) && !has_nan(a) && !has_nan(b);
   } else if constexpr (std::same_as<A, B>) {
-    return a < b;
+    return ieee::less(a, b);
   } else {
     // Two's complement keeps the order of numbers of one sign.
     if (is_negative(a) != is_negative(b)) return is_negative(a);
@@ -46,7 +48,7 @@ KOKKOS_FORCEINLINE_FUNCTION bool is_less(A a, B b) {
 template <class A, class B>
 KOKKOS_FORCEINLINE_FUNCTION bool is_less_or_equal(A a, B b) {
   if constexpr (std::same_as<A, B> && !Complex<A>) {
-    return a <= b;
+    return ieee::less_equal(a, b);
   } else {
     return is_less(a, b) || is_equal(a, b);
   }
@@ -55,8 +57,11 @@ KOKKOS_FORCEINLINE_FUNCTION bool is_less_or_equal(A a, B b) {
 /// `a >= b`, except that for reals -0 is below +0.
 template <Number T>
 KOKKOS_FORCEINLINE_FUNCTION bool is_at_least(T a, T b) {
-  if constexpr (Real<T>) {
-    return b < a || (a == b && Kokkos::copysign(T{1}, a) >= Kokkos::copysign(T{1}, b));
+  if constexpr (ieee::ByBits<T>) {
+    const bool holds = ieee::Fields<T>(a).total_rank() >= ieee::Fields<T>(b).total_rank();
+    return ieee::are_ordered(a, b) && holds;
+  } else if constexpr (Real<T>) {
+    return b < a || (a == b && ieee::copysign(T{1}, a) >= ieee::copysign(T{1}, b));
   } else {
     return is_less_or_equal(b, a);
   }

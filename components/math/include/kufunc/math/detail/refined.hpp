@@ -6,6 +6,7 @@
 
 // float64 functions for devices. CUDA's own are up to 2.3 ULP out, which fails NumPy's accuracy
 // tests, and miss whole numbers: pow(3, 1), log2(8) and hypot(63, 84) are all inexact.
+KUFUNC_BEGIN_PRECISE
 namespace kufunc::detail::refined {
 
 using Wide = TwoFloats<double>;
@@ -14,71 +15,71 @@ using Wide = TwoFloats<double>;
 inline constexpr double small = 1e-8;
 inline constexpr double large = 1e8;
 
-KOKKOS_INLINE_FUNCTION double log(Wide x) { return Kokkos::log(x.high) + x.low / x.high; }
+KOKKOS_INLINE_FUNCTION double log(Wide x) { return ieee::log(x.high) + x.low / x.high; }
 
 KOKKOS_INLINE_FUNCTION double log2(double x) {
   int exponent = 0;
   const double mantissa = std::frexp(x, &exponent);
   const bool low = mantissa < Kokkos::numbers::sqrt2 / 2;
-  return Kokkos::log2(low ? 2 * mantissa : mantissa) + (low ? exponent - 1 : exponent);
+  return ieee::log2(low ? 2 * mantissa : mantissa) + (low ? exponent - 1 : exponent);
 }
 
 KOKKOS_INLINE_FUNCTION double pow(double base, double exponent) {
-  if (exponent == 0.5 && base > 0) return Kokkos::sqrt(base);
-  if (Kokkos::abs(exponent) <= 1024 && exponent == Kokkos::trunc(exponent)) {
+  if (exponent == 0.5 && base > 0) return ieee::sqrt(base);
+  if (ieee::fabs(exponent) <= 1024 && exponent == ieee::trunc(exponent)) {
     Wide result{1};
     Wide square{base};
     for (auto bits = magnitude(static_cast<int>(exponent)); bits != 0; bits >>= 1U) {
       if ((bits & 1U) != 0) result = result * square;
       square = square * square;
     }
-    const double size = Kokkos::abs(result.high);
+    const double size = ieee::fabs(result.high);
     if (size > 1e-290 && size < infinity<double>())
       return exponent < 0 ? (Wide{1} / result).high : result.high;
   }
-  return Kokkos::pow(base, exponent);
+  return ieee::pow(base, exponent);
 }
 
 KOKKOS_INLINE_FUNCTION double hypot(double x, double y) {
-  const double larger = Kokkos::fmax(Kokkos::abs(x), Kokkos::abs(y));
-  if (larger < 1e-140 || larger > 1e150) return Kokkos::hypot(x, y);
+  const double larger = ieee::fmax(ieee::fabs(x), ieee::fabs(y));
+  if (larger < 1e-140 || larger > 1e150) return ieee::hypot(x, y);
   return square_root(exact_product(x, x) + exact_product(y, y)).high;
 }
 
 /// The library's value and one step of Newton's method, with the sine from its series.
 KOKKOS_INLINE_FUNCTION Wide asin_up_to_half(Wide x) {
-  const double angle = Kokkos::asin(x.high);
+  const double angle = ieee::asin(x.high);
   double tail = 0;  // sin(angle) is angle * (1 + tail)
   for (int n = 17; n > 1; n -= 2) tail = angle * angle * (-1. / (n * (n - 1))) * (1 + tail);
-  return {angle, ((x.high - angle) - angle * tail + x.low) / Kokkos::sqrt(1 - x.high * x.high)};
+  return {angle, ((x.high - angle) - angle * tail + x.low) / ieee::sqrt(1 - x.high * x.high)};
 }
 
 /// Near ±1, by arcsin x = pi/2 - 2 arcsin(sqrt((1 - x) / 2)).
 KOKKOS_INLINE_FUNCTION double asin(double x) {
-  const double size = Kokkos::abs(x);
-  if (size < small || size >= 1) return Kokkos::asin(x);
+  const double size = ieee::fabs(x);
+  if (size < small || size >= 1) return ieee::asin(x);
   const bool near_one = size > 0.5;
   const Wide angle = asin_up_to_half(near_one ? square_root(Wide{(1 - size) / 2}) : Wide{size});
   const Wide half_pi{Kokkos::numbers::pi / 2, 6.123233995736766e-17};
   const Wide result = near_one ? half_pi + Wide{-2 * angle.high, -2 * angle.low} : angle;
-  return Kokkos::copysign(result.high + result.low, x);
+  return ieee::copysign(result.high + result.low, x);
 }
 
 KOKKOS_INLINE_FUNCTION double asinh(double x) {
-  const double size = Kokkos::abs(x);
-  if (size < small || size > large) return Kokkos::asinh(x);
-  return Kokkos::copysign(log(Wide{size} + square_root(exact_product(x, x) + Wide{1})), x);
+  const double size = ieee::fabs(x);
+  if (size < small || size > large) return ieee::asinh(x);
+  return ieee::copysign(log(Wide{size} + square_root(exact_product(x, x) + Wide{1})), x);
 }
 
 KOKKOS_INLINE_FUNCTION double acosh(double x) {
-  if (x <= 1 || x > large) return Kokkos::acosh(x);
+  if (x <= 1 || x > large) return ieee::acosh(x);
   return log(Wide{x} + square_root(exact_product(x, x) + Wide{-1}));
 }
 
 KOKKOS_INLINE_FUNCTION double atanh(double x) {
-  const double size = Kokkos::abs(x);
-  if (size < small || size >= 1) return Kokkos::atanh(x);
-  return Kokkos::copysign(log(exact_sum(1., size) / exact_sum(1., -size)) / 2, x);
+  const double size = ieee::fabs(x);
+  if (size < small || size >= 1) return ieee::atanh(x);
+  return ieee::copysign(log(exact_sum(1., size) / exact_sum(1., -size)) / 2, x);
 }
 
 /// Whether a scalar function should use these.
@@ -89,3 +90,4 @@ KOKKOS_FORCEINLINE_FUNCTION bool serves() {
 }
 
 }  // namespace kufunc::detail::refined
+KUFUNC_END_PRECISE

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <kufunc/views/detail/convert.hpp>
+#include <kufunc/views/detail/libm.hpp>
 #include <kufunc/views/dtype.hpp>
 
 #include <Kokkos_Core.hpp>
@@ -18,15 +19,8 @@ concept Real = std::floating_point<T>;
 template <class T>
 concept Number = std::integral<T> || Real<T> || Complex<T>;
 
-// Functions, because a kernel may not refer to a host's variable.
-template <Real T>
-KOKKOS_FUNCTION constexpr T infinity() {
-  return INFINITY;
-}
-template <Real T>
-KOKKOS_FUNCTION constexpr T not_a_number() {
-  return NAN;
-}
+using ieee::infinity;
+using ieee::not_a_number;
 
 template <class T>
 using Widened = std::conditional_t<std::same_as<T, float16>, float, T>;

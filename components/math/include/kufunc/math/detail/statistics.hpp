@@ -14,7 +14,7 @@ KOKKOS_FORCEINLINE_FUNCTION T divided(const T& total, std::int64_t count) {
   if constexpr (Complex<T>) {
     return {divided(total.real(), count), divided(total.imag(), count)};
   } else {
-    return total / static_cast<T>(count);
+    return ieee::divide(total, static_cast<T>(count));
   }
 }
 

@@ -5,6 +5,7 @@
 
 // Twice the precision of a floating-point type, as a rounded value and its rounding error (Dekker,
 // 1971). It holds only away from overflow and underflow.
+KUFUNC_BEGIN_PRECISE
 namespace kufunc::detail {
 
 template <Real T>
@@ -23,7 +24,7 @@ KOKKOS_FUNCTION TwoFloats<T> exact_sum(T a, T b) {
 template <Real T>
 KOKKOS_FUNCTION TwoFloats<T> exact_product(T a, T b) {
   const T product = unfused_product(a, b);
-  return {product, Kokkos::fma(a, b, -product)};
+  return {product, ieee::fma(a, b, -product)};
 }
 
 template <Real T>
@@ -41,15 +42,16 @@ KOKKOS_FUNCTION TwoFloats<T> operator*(TwoFloats<T> a, TwoFloats<T> b) {
 template <Real T>
 KOKKOS_FUNCTION TwoFloats<T> operator/(TwoFloats<T> a, TwoFloats<T> b) {
   const T quotient = a.high / b.high;
-  const T rest = Kokkos::fma(-quotient, b.high, a.high) + (a.low - quotient * b.low);
+  const T rest = ieee::fma(-quotient, b.high, a.high) + (a.low - quotient * b.low);
   return exact_sum(quotient, rest / b.high);
 }
 
 /// Of a positive number.
 template <Real T>
 KOKKOS_FUNCTION TwoFloats<T> square_root(TwoFloats<T> x) {
-  const T root = Kokkos::sqrt(x.high);
-  return exact_sum(root, (Kokkos::fma(-root, root, x.high) + x.low) / (2 * root));
+  const T root = ieee::sqrt(x.high);
+  return exact_sum(root, (ieee::fma(-root, root, x.high) + x.low) / (2 * root));
 }
 
 }  // namespace kufunc::detail
+KUFUNC_END_PRECISE

@@ -4,57 +4,59 @@
 #include <kufunc/math/op/power.hpp>
 
 // Integers wrap, as in NumPy.
+KUFUNC_BEGIN_PRECISE
 namespace kufunc::op {
 
 struct add : detail::ScalarFunction<add> {
   template <std::same_as<bool> T>
-  KOKKOS_FUNCTION static bool of(T a, T b) {
+  KOKKOS_FORCEINLINE_FUNCTION static bool of(T a, T b) {
     return a || b;
   }
   template <detail::Integer T>
-  KOKKOS_FUNCTION static T of(T a, T b) {
+  KOKKOS_FORCEINLINE_FUNCTION static T of(T a, T b) {
     return static_cast<T>(detail::wrapping(a) + detail::wrapping(b));
   }
   template <detail::Real T>
-  KOKKOS_FUNCTION static T of(T a, T b) {
+  KOKKOS_FORCEINLINE_FUNCTION static T of(T a, T b) {
     return a + b;
   }
   template <detail::Complex C>
-  KOKKOS_FUNCTION static C of(C a, C b) {
+  KOKKOS_FORCEINLINE_FUNCTION static C of(C a, C b) {
     return a + b;
   }
 };
 
 struct subtract : detail::ScalarFunction<subtract> {
   template <detail::Integer T>
-  KOKKOS_FUNCTION static T of(T a, T b) {
+  KOKKOS_FORCEINLINE_FUNCTION static T of(T a, T b) {
     return static_cast<T>(detail::wrapping(a) - detail::wrapping(b));
   }
   template <detail::Real T>
-  KOKKOS_FUNCTION static T of(T a, T b) {
+  KOKKOS_FORCEINLINE_FUNCTION static T of(T a, T b) {
     return a - b;
   }
   template <detail::Complex C>
-  KOKKOS_FUNCTION static C of(C a, C b) {
+  KOKKOS_FORCEINLINE_FUNCTION static C of(C a, C b) {
     return a - b;
   }
 };
 
 struct multiply : detail::ScalarFunction<multiply> {
   template <std::same_as<bool> T>
-  KOKKOS_FUNCTION static bool of(T a, T b) {
+  KOKKOS_FORCEINLINE_FUNCTION static bool of(T a, T b) {
     return a && b;
   }
   template <detail::Integer T>
-  KOKKOS_FUNCTION static T of(T a, T b) {
+  KOKKOS_FORCEINLINE_FUNCTION static T of(T a, T b) {
     return static_cast<T>(detail::wrapping(a) * detail::wrapping(b));
   }
   template <detail::Real T>
-  KOKKOS_FUNCTION static T of(T a, T b) {
-    return detail::unfused_product(a, b);
+  KOKKOS_FORCEINLINE_FUNCTION static T of(T a, T b) {
+    // With fast math, a lazy expression rounds every step itself.
+    return detail::has_fast_math ? a * b : detail::unfused_product(a, b);
   }
   template <detail::Complex C>
-  KOKKOS_FUNCTION static C of(C a, C b) {
+  KOKKOS_FORCEINLINE_FUNCTION static C of(C a, C b) {
     return detail::complex_product(a, b);
   }
 };
@@ -62,7 +64,7 @@ struct multiply : detail::ScalarFunction<multiply> {
 struct divide : detail::ScalarFunction<divide> {
   template <detail::Real T>
   KOKKOS_FUNCTION static T of(T a, T b) {
-    return a / b;
+    return detail::ieee::divide(a, b);
   }
   template <detail::Complex C>
   KOKKOS_FUNCTION static C of(C a, C b) {
@@ -72,7 +74,7 @@ struct divide : detail::ScalarFunction<divide> {
 
 struct square : detail::ScalarFunction<square> {
   template <detail::Number T>
-  KOKKOS_FUNCTION static T of(T x) {
+  KOKKOS_FORCEINLINE_FUNCTION static T of(T x) {
     return multiply::of(x, x);
   }
 };
@@ -95,29 +97,29 @@ struct reciprocal : detail::ScalarFunction<reciprocal> {
 
 struct negative : detail::ScalarFunction<negative> {
   template <detail::Integer T>
-  KOKKOS_FUNCTION static T of(T x) {
+  KOKKOS_FORCEINLINE_FUNCTION static T of(T x) {
     return static_cast<T>(0U - detail::wrapping(x));
   }
   template <detail::Real T>
-  KOKKOS_FUNCTION static T of(T x) {
+  KOKKOS_FORCEINLINE_FUNCTION static T of(T x) {
     return -x;
   }
   template <detail::Complex C>
-  KOKKOS_FUNCTION static C of(C z) {
+  KOKKOS_FORCEINLINE_FUNCTION static C of(C z) {
     return {-z.real(), -z.imag()};
   }
 };
 
 struct positive : detail::ScalarFunction<positive> {
   template <detail::Number T>
-  KOKKOS_FUNCTION static T of(T x) {
+  KOKKOS_FORCEINLINE_FUNCTION static T of(T x) {
     return x;
   }
 };
 
 struct conjugate : detail::ScalarFunction<conjugate> {
   template <detail::Number T>
-  KOKKOS_FUNCTION static T of(T x) {
+  KOKKOS_FORCEINLINE_FUNCTION static T of(T x) {
     if constexpr (detail::Complex<T>) {
       return {x.real(), -x.imag()};
     } else {
@@ -136,7 +138,7 @@ struct absolute : detail::ScalarFunction<absolute> {
     return static_cast<T>(detail::magnitude(x));
   }
   template <detail::Real T>
-  KOKKOS_FUNCTION static T of(T x) {
+  KOKKOS_FORCEINLINE_FUNCTION static T of(T x) {
     return Kokkos::abs(x);
   }
   template <detail::Complex C>
@@ -147,7 +149,7 @@ struct absolute : detail::ScalarFunction<absolute> {
 
 struct fabs : detail::ScalarFunction<fabs> {
   template <detail::Real T>
-  KOKKOS_FUNCTION static T of(T x) {
+  KOKKOS_FORCEINLINE_FUNCTION static T of(T x) {
     return Kokkos::abs(x);
   }
 };
@@ -159,7 +161,7 @@ struct sign : detail::ScalarFunction<sign> {
   }
   template <detail::Real T>
   KOKKOS_FUNCTION static T of(T x) {
-    return Kokkos::isnan(x) ? x : static_cast<T>(int{x > 0} - int{x < 0});
+    return detail::ieee::isnan(x) ? x : static_cast<T>(int{x > 0} - int{x < 0});
   }
   template <detail::Complex C>
   KOKKOS_FUNCTION static C of(C z) {
@@ -171,8 +173,9 @@ struct heaviside : detail::ScalarFunction<heaviside> {
   template <detail::Real T>
   KOKKOS_FUNCTION static T of(T x, T at_zero) {
     if (x == 0) return at_zero;
-    return Kokkos::isnan(x) ? x : static_cast<T>(x > 0);
+    return detail::ieee::isnan(x) ? x : static_cast<T>(x > 0);
   }
 };
 
 }  // namespace kufunc::op
+KUFUNC_END_PRECISE

@@ -3,6 +3,7 @@
 #include <kufunc/math/detail/scalar_function.hpp>
 
 // Division with a remainder. An integer divided by 0 gives 0, and leaves 0.
+KUFUNC_BEGIN_PRECISE
 namespace kufunc::detail {
 
 template <class T>
@@ -36,7 +37,7 @@ struct fmod : detail::ScalarFunction<fmod> {
   }
   template <detail::Real T>
   KOKKOS_FUNCTION static T of(T a, T b) {
-    return Kokkos::fmod(a, b);
+    return detail::ieee::fmod(a, b);
   }
 };
 
@@ -58,15 +59,15 @@ struct divmod {
   /// Derived from the exact remainder, so that 1 // 0.1 is 9.
   template <detail::Real T>
   KOKKOS_FUNCTION void operator()(T a, T b, T& quotient, T& rest) const {
-    const T left = Kokkos::fmod(a, b);
-    const bool overshot = left != 0 && (left < 0) != (b < 0) && !Kokkos::isnan(left);
+    const T left = detail::ieee::fmod(a, b);
+    const bool overshot = left != 0 && (left < 0) != (b < 0) && !detail::ieee::isnan(left);
     const T nearly_whole = (a - left) / b - static_cast<T>(overshot);
-    const T below = Kokkos::floor(nearly_whole);
+    const T below = detail::ieee::floor(nearly_whole);
     quotient = nearly_whole - below > T{0.5} ? below + 1 : below;
-    if (nearly_whole == 0) quotient = Kokkos::copysign(T{0}, a / b);
+    if (nearly_whole == 0) quotient = detail::ieee::copysign(T{0}, a / b);
     if (b == 0) quotient = a / b;
     rest = overshot ? left + b : left;
-    if (left == 0) rest = Kokkos::copysign(T{0}, b);
+    if (left == 0) rest = detail::ieee::copysign(T{0}, b);
   }
 
   KOKKOS_FUNCTION void operator()(float16 a, float16 b, float16& quotient, float16& rest) const {
@@ -114,3 +115,4 @@ struct lcm : detail::ScalarFunction<lcm> {
 };
 
 }  // namespace kufunc::op
+KUFUNC_END_PRECISE

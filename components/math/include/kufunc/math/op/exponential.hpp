@@ -3,13 +3,14 @@
 #include <kufunc/math/detail/complex/exponential.hpp>
 #include <kufunc/math/detail/refined.hpp>
 
+KUFUNC_BEGIN_PRECISE
 namespace kufunc::detail {
 
 /// -|a - b| with its rounding error, which an exponential would magnify.
 template <Real T>
 KOKKOS_FUNCTION TwoFloats<T> negative_gap(T a, T b) {
   const TwoFloats<T> gap = a > b ? exact_sum(b, -a) : exact_sum(a, -b);
-  return {gap.high, Kokkos::isfinite(gap.low) ? gap.low : 0};
+  return {gap.high, ieee::isfinite(gap.low) ? gap.low : 0};
 }
 
 }  // namespace kufunc::detail
@@ -19,7 +20,7 @@ namespace kufunc::op {
 struct exp : detail::ScalarFunction<exp> {
   template <detail::Real T>
   KOKKOS_FUNCTION static T of(T x) {
-    return Kokkos::exp(x);
+    return detail::ieee::exp(x);
   }
   template <detail::Complex C>
   KOKKOS_FUNCTION static auto of(C z) {
@@ -30,7 +31,7 @@ struct exp : detail::ScalarFunction<exp> {
 struct exp2 : detail::ScalarFunction<exp2> {
   template <detail::Real T>
   KOKKOS_FUNCTION static T of(T x) {
-    return Kokkos::exp2(x);
+    return detail::ieee::exp2(x);
   }
   template <detail::Complex C>
   KOKKOS_FUNCTION static auto of(C z) {
@@ -41,7 +42,7 @@ struct exp2 : detail::ScalarFunction<exp2> {
 struct expm1 : detail::ScalarFunction<expm1> {
   template <detail::Real T>
   KOKKOS_FUNCTION static T of(T x) {
-    return Kokkos::expm1(x);
+    return detail::ieee::expm1(x);
   }
   template <detail::Complex C>
   KOKKOS_FUNCTION static auto of(C z) {
@@ -52,7 +53,7 @@ struct expm1 : detail::ScalarFunction<expm1> {
 struct log : detail::ScalarFunction<log> {
   template <detail::Real T>
   KOKKOS_FUNCTION static T of(T x) {
-    return Kokkos::log(x);
+    return detail::ieee::log(x);
   }
   template <detail::Complex C>
   KOKKOS_FUNCTION static auto of(C z) {
@@ -63,7 +64,7 @@ struct log : detail::ScalarFunction<log> {
 struct log2 : detail::ScalarFunction<log2> {
   template <detail::Real T>
   KOKKOS_FUNCTION static T of(T x) {
-    return detail::refined::serves<T>() ? T(detail::refined::log2(x)) : Kokkos::log2(x);
+    return detail::refined::serves<T>() ? T(detail::refined::log2(x)) : detail::ieee::log2(x);
   }
   template <detail::Complex C>
   KOKKOS_FUNCTION static auto of(C z) {
@@ -74,7 +75,7 @@ struct log2 : detail::ScalarFunction<log2> {
 struct log10 : detail::ScalarFunction<log10> {
   template <detail::Real T>
   KOKKOS_FUNCTION static T of(T x) {
-    return Kokkos::log10(x);
+    return detail::ieee::log10(x);
   }
   template <detail::Complex C>
   KOKKOS_FUNCTION static auto of(C z) {
@@ -85,7 +86,7 @@ struct log10 : detail::ScalarFunction<log10> {
 struct log1p : detail::ScalarFunction<log1p> {
   template <detail::Real T>
   KOKKOS_FUNCTION static T of(T x) {
-    return Kokkos::log1p(x);
+    return detail::ieee::log1p(x);
   }
   template <detail::Complex C>
   KOKKOS_FUNCTION static auto of(C z) {
@@ -99,8 +100,8 @@ struct logaddexp : detail::ScalarFunction<logaddexp> {
     // Equal infinities have no difference.
     if (a == b) return a + Kokkos::numbers::ln2_v<T>;
     const auto gap = detail::negative_gap(a, b);
-    const T ratio = Kokkos::exp(gap.high);
-    return Kokkos::fmax(a, b) + Kokkos::log1p(ratio + ratio * gap.low);
+    const T ratio = detail::ieee::exp(gap.high);
+    return detail::ieee::fmax(a, b) + detail::ieee::log1p(ratio + ratio * gap.low);
   }
 };
 
@@ -109,10 +110,11 @@ struct logaddexp2 : detail::ScalarFunction<logaddexp2> {
   KOKKOS_FUNCTION static T of(T a, T b) {
     if (a == b) return a + 1;
     const auto gap = detail::negative_gap(a, b);
-    const T ratio = Kokkos::exp2(gap.high);
-    const T natural = Kokkos::log1p(ratio + ratio * gap.low * Kokkos::numbers::ln2_v<T>);
-    return Kokkos::fmax(a, b) + natural * Kokkos::numbers::log2e_v<T>;
+    const T ratio = detail::ieee::exp2(gap.high);
+    const T natural = detail::ieee::log1p(ratio + ratio * gap.low * Kokkos::numbers::ln2_v<T>);
+    return detail::ieee::fmax(a, b) + natural * Kokkos::numbers::log2e_v<T>;
   }
 };
 
 }  // namespace kufunc::op
+KUFUNC_END_PRECISE

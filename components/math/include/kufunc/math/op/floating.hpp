@@ -21,7 +21,7 @@ struct isinf : detail::ScalarFunction<isinf> {
   }
   template <detail::Real T>
   KOKKOS_FUNCTION static bool of(T x) {
-    return Kokkos::isinf(x);
+    return detail::ieee::isinf(x);
   }
   template <detail::Complex C>
   KOKKOS_FUNCTION static bool of(C z) {
@@ -39,22 +39,28 @@ struct isfinite : detail::ScalarFunction<isfinite> {
 struct signbit : detail::ScalarFunction<signbit> {
   template <detail::Real T>
   KOKKOS_FUNCTION static bool of(T x) {
-    // g++ 12 crashes when it vectorises std::signbit of a widened float16.
-    return Kokkos::copysign(T{1}, x) < 0;
+    if constexpr (detail::has_fast_math) {
+      return detail::ieee::signbit(x);
+    } else {
+      // g++ 12 crashes when it vectorises std::signbit of a widened float16.
+      return Kokkos::copysign(T{1}, x) < 0;
+    }
   }
 };
 
 struct copysign : detail::ScalarFunction<copysign> {
   template <detail::Real T>
   KOKKOS_FUNCTION static T of(T x, T sign) {
-    return Kokkos::copysign(x, sign);
+    return detail::ieee::copysign(x, sign);
   }
 };
+
+KUFUNC_BEGIN_PRECISE
 
 struct nextafter {
   template <detail::Real T>
   KOKKOS_FUNCTION T operator()(T x, T toward) const {
-    return Kokkos::nextafter(x, toward);
+    return detail::ieee::nextafter(x, toward);
   }
 
   KOKKOS_FUNCTION float16 operator()(float16 x, float16 toward) const {
@@ -100,5 +106,7 @@ struct ldexp {
     return T(std::ldexp(static_cast<detail::Widened<T>>(x), clamped));
   }
 };
+
+KUFUNC_END_PRECISE
 
 }  // namespace kufunc::op

@@ -4,12 +4,13 @@
 #include <kufunc/math/detail/complex/inverse.hpp>
 #include <kufunc/math/detail/refined.hpp>
 
+KUFUNC_BEGIN_PRECISE
 namespace kufunc::op {
 
 struct sinh : detail::ScalarFunction<sinh> {
   template <detail::Real T>
   KOKKOS_FUNCTION static T of(T x) {
-    return Kokkos::sinh(x);
+    return detail::ieee::sinh(x);
   }
   template <detail::Complex C>
   KOKKOS_FUNCTION static auto of(C z) {
@@ -20,7 +21,7 @@ struct sinh : detail::ScalarFunction<sinh> {
 struct cosh : detail::ScalarFunction<cosh> {
   template <detail::Real T>
   KOKKOS_FUNCTION static T of(T x) {
-    return Kokkos::cosh(x);
+    return detail::ieee::cosh(x);
   }
   template <detail::Complex C>
   KOKKOS_FUNCTION static auto of(C z) {
@@ -31,7 +32,7 @@ struct cosh : detail::ScalarFunction<cosh> {
 struct tanh : detail::ScalarFunction<tanh> {
   template <detail::Real T>
   KOKKOS_FUNCTION static T of(T x) {
-    return Kokkos::tanh(x);
+    return detail::ieee::tanh(x);
   }
   template <detail::Complex C>
   KOKKOS_FUNCTION static auto of(C z) {
@@ -42,7 +43,7 @@ struct tanh : detail::ScalarFunction<tanh> {
 struct arcsinh : detail::ScalarFunction<arcsinh> {
   template <detail::Real T>
   KOKKOS_FUNCTION static T of(T x) {
-    return detail::refined::serves<T>() ? T(detail::refined::asinh(x)) : Kokkos::asinh(x);
+    return detail::refined::serves<T>() ? T(detail::refined::asinh(x)) : detail::ieee::asinh(x);
   }
   template <detail::Complex C>
   KOKKOS_FUNCTION static auto of(C z) {
@@ -53,7 +54,7 @@ struct arcsinh : detail::ScalarFunction<arcsinh> {
 struct arccosh : detail::ScalarFunction<arccosh> {
   template <detail::Real T>
   KOKKOS_FUNCTION static T of(T x) {
-    return detail::refined::serves<T>() ? T(detail::refined::acosh(x)) : Kokkos::acosh(x);
+    return detail::refined::serves<T>() ? T(detail::refined::acosh(x)) : detail::ieee::acosh(x);
   }
   template <detail::Complex C>
   KOKKOS_FUNCTION static auto of(C z) {
@@ -64,7 +65,7 @@ struct arccosh : detail::ScalarFunction<arccosh> {
 struct arctanh : detail::ScalarFunction<arctanh> {
   template <detail::Real T>
   KOKKOS_FUNCTION static T of(T x) {
-    return detail::refined::serves<T>() ? T(detail::refined::atanh(x)) : Kokkos::atanh(x);
+    return detail::refined::serves<T>() ? T(detail::refined::atanh(x)) : detail::ieee::atanh(x);
   }
   template <detail::Complex C>
   KOKKOS_FUNCTION static auto of(C z) {
@@ -73,3 +74,4 @@ struct arctanh : detail::ScalarFunction<arctanh> {
 };
 
 }  // namespace kufunc::op
+KUFUNC_END_PRECISE

@@ -3,6 +3,7 @@
 #include <kufunc/math/detail/complex/power.hpp>
 #include <kufunc/math/detail/refined.hpp>
 
+KUFUNC_BEGIN_PRECISE
 namespace kufunc::op {
 
 /// Integers wrap, and a negative power of one truncates.
@@ -21,7 +22,7 @@ struct power : detail::ScalarFunction<power> {
   template <detail::Real T>
   KOKKOS_FUNCTION static T of(T base, T exponent) {
     return detail::refined::serves<T>() ? T(detail::refined::pow(base, exponent))
-                                        : Kokkos::pow(base, exponent);
+                                        : detail::ieee::pow(base, exponent);
   }
   template <detail::Complex C>
   KOKKOS_FUNCTION static C of(C base, C exponent) {
@@ -34,7 +35,7 @@ using float_power = power;
 struct sqrt : detail::ScalarFunction<sqrt> {
   template <detail::Real T>
   KOKKOS_FUNCTION static T of(T x) {
-    return Kokkos::sqrt(x);
+    return detail::ieee::sqrt(x);
   }
   template <detail::Complex C>
   KOKKOS_FUNCTION static auto of(C z) {
@@ -45,15 +46,17 @@ struct sqrt : detail::ScalarFunction<sqrt> {
 struct cbrt : detail::ScalarFunction<cbrt> {
   template <detail::Real T>
   KOKKOS_FUNCTION static T of(T x) {
-    return Kokkos::cbrt(x);
+    return detail::ieee::cbrt(x);
   }
 };
 
 struct hypot : detail::ScalarFunction<hypot> {
   template <detail::Real T>
   KOKKOS_FUNCTION static T of(T x, T y) {
-    return detail::refined::serves<T>() ? T(detail::refined::hypot(x, y)) : Kokkos::hypot(x, y);
+    return detail::refined::serves<T>() ? T(detail::refined::hypot(x, y))
+                                        : detail::ieee::hypot(x, y);
   }
 };
 
 }  // namespace kufunc::op
+KUFUNC_END_PRECISE

@@ -2,6 +2,7 @@
 
 #include <kufunc/math/detail/scalar_function.hpp>
 
+KUFUNC_BEGIN_PRECISE
 namespace kufunc::op {
 
 struct floor : detail::ScalarFunction<floor> {
@@ -11,7 +12,7 @@ struct floor : detail::ScalarFunction<floor> {
   }
   template <detail::Real T>
   KOKKOS_FUNCTION static T of(T x) {
-    return Kokkos::floor(x);
+    return detail::ieee::floor(x);
   }
 };
 
@@ -22,7 +23,7 @@ struct ceil : detail::ScalarFunction<ceil> {
   }
   template <detail::Real T>
   KOKKOS_FUNCTION static T of(T x) {
-    return Kokkos::ceil(x);
+    return detail::ieee::ceil(x);
   }
 };
 
@@ -33,7 +34,7 @@ struct trunc : detail::ScalarFunction<trunc> {
   }
   template <detail::Real T>
   KOKKOS_FUNCTION static T of(T x) {
-    return Kokkos::trunc(x);
+    return detail::ieee::trunc(x);
   }
 };
 
@@ -41,7 +42,7 @@ struct trunc : detail::ScalarFunction<trunc> {
 struct rint : detail::ScalarFunction<rint> {
   template <detail::Real T>
   KOKKOS_FUNCTION static T of(T x) {
-    return Kokkos::nearbyint(x);
+    return detail::ieee::nearbyint(x);
   }
   template <detail::Complex C>
   KOKKOS_FUNCTION static C of(C z) {
@@ -55,10 +56,11 @@ struct modf {
     requires detail::Real<detail::Widened<T>>
   KOKKOS_FUNCTION void operator()(T x, T& fraction, T& whole) const {
     const detail::Widened<T> wide = x;
-    const auto truncated = Kokkos::trunc(wide);
-    fraction = T(Kokkos::copysign(Kokkos::isinf(wide) ? 0 : wide - truncated, wide));
+    const auto truncated = detail::ieee::trunc(wide);
+    fraction = T(detail::ieee::copysign(detail::ieee::isinf(wide) ? 0 : wide - truncated, wide));
     whole = T(truncated);
   }
 };
 
 }  // namespace kufunc::op
+KUFUNC_END_PRECISE

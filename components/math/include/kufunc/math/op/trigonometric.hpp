@@ -4,12 +4,13 @@
 #include <kufunc/math/detail/complex/inverse.hpp>
 #include <kufunc/math/detail/refined.hpp>
 
+KUFUNC_BEGIN_PRECISE
 namespace kufunc::op {
 
 struct sin : detail::ScalarFunction<sin> {
   template <detail::Real T>
   KOKKOS_FUNCTION static T of(T x) {
-    return Kokkos::sin(x);
+    return detail::ieee::sin(x);
   }
   template <detail::Complex C>
   KOKKOS_FUNCTION static auto of(C z) {
@@ -20,7 +21,7 @@ struct sin : detail::ScalarFunction<sin> {
 struct cos : detail::ScalarFunction<cos> {
   template <detail::Real T>
   KOKKOS_FUNCTION static T of(T x) {
-    return Kokkos::cos(x);
+    return detail::ieee::cos(x);
   }
   template <detail::Complex C>
   KOKKOS_FUNCTION static auto of(C z) {
@@ -31,7 +32,7 @@ struct cos : detail::ScalarFunction<cos> {
 struct tan : detail::ScalarFunction<tan> {
   template <detail::Real T>
   KOKKOS_FUNCTION static T of(T x) {
-    return Kokkos::tan(x);
+    return detail::ieee::tan(x);
   }
   template <detail::Complex C>
   KOKKOS_FUNCTION static auto of(C z) {
@@ -42,7 +43,7 @@ struct tan : detail::ScalarFunction<tan> {
 struct arcsin : detail::ScalarFunction<arcsin> {
   template <detail::Real T>
   KOKKOS_FUNCTION static T of(T x) {
-    return detail::refined::serves<T>() ? T(detail::refined::asin(x)) : Kokkos::asin(x);
+    return detail::refined::serves<T>() ? T(detail::refined::asin(x)) : detail::ieee::asin(x);
   }
   template <detail::Complex C>
   KOKKOS_FUNCTION static auto of(C z) {
@@ -53,7 +54,7 @@ struct arcsin : detail::ScalarFunction<arcsin> {
 struct arccos : detail::ScalarFunction<arccos> {
   template <detail::Real T>
   KOKKOS_FUNCTION static T of(T x) {
-    return Kokkos::acos(x);
+    return detail::ieee::acos(x);
   }
   template <detail::Complex C>
   KOKKOS_FUNCTION static auto of(C z) {
@@ -64,7 +65,7 @@ struct arccos : detail::ScalarFunction<arccos> {
 struct arctan : detail::ScalarFunction<arctan> {
   template <detail::Real T>
   KOKKOS_FUNCTION static T of(T x) {
-    return Kokkos::atan(x);
+    return detail::ieee::atan(x);
   }
   template <detail::Complex C>
   KOKKOS_FUNCTION static auto of(C z) {
@@ -75,7 +76,7 @@ struct arctan : detail::ScalarFunction<arctan> {
 struct arctan2 : detail::ScalarFunction<arctan2> {
   template <detail::Real T>
   KOKKOS_FUNCTION static T of(T y, T x) {
-    return Kokkos::atan2(y, x);
+    return detail::ieee::atan2(y, x);
   }
 };
 
@@ -97,3 +98,4 @@ using radians = deg2rad;
 using degrees = rad2deg;
 
 }  // namespace kufunc::op
+KUFUNC_END_PRECISE

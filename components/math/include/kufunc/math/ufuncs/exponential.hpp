@@ -24,9 +24,9 @@ KUFUNC_CONSTANT auto log10 = detail::builtin<op::log10, detail::UnaryInexactLoop
 KUFUNC_CONSTANT auto log1p = detail::builtin<op::log1p, detail::UnaryInexactLoops>("log1p");
 KUFUNC_CONSTANT auto logaddexp =
     detail::builtin<op::logaddexp, detail::BinaryRealLoops>("logaddexp")
-        .with_identity(-detail::infinity<double>());
+        .with_identity(-Kokkos::Experimental::infinity_v<double>);
 KUFUNC_CONSTANT auto logaddexp2 =
     detail::builtin<op::logaddexp2, detail::BinaryRealLoops>("logaddexp2")
-        .with_identity(-detail::infinity<double>());
+        .with_identity(-Kokkos::Experimental::infinity_v<double>);
 
 }  // namespace kufunc

@@ -23,9 +23,9 @@ struct BinnedFold {
   /// The real part is the first.
   KOKKOS_FORCEINLINE_FUNCTION static double part_of(const Term& term, [[maybe_unused]] int part) {
     if constexpr (Complex<T>) {
-      return part == 0 ? term.real() : term.imag();
+      return ieee::cast<double>(part == 0 ? term.real() : term.imag());
     } else {
-      return term;
+      return ieee::cast<double>(term);
     }
   }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <kufunc/intrinsics/detail/hints.hpp>
+#include <kufunc/views/detail/libm.hpp>
 
 #include <Kokkos_Core.hpp>
 
@@ -12,6 +13,7 @@
 // whole number for each bin, and a sum adds those exactly, in the bin of its largest term and the
 // two below. Nothing is ever carried from one bin to the next, so when a larger term arrives,
 // dropping the lowest bins leaves just what the sum would hold had that term come first.
+KUFUNC_BEGIN_PRECISE
 namespace kufunc::detail {
 
 /// All-zero bytes are the sum of no terms.
@@ -48,7 +50,7 @@ struct BinnedSum {
     double scaled = term * scale();
     if (!has_room_for(term)) {
       *this = with_room_for(*this, term);
-      scaled = Kokkos::isfinite(term) ? term * scale() : 0;
+      scaled = ieee::isfinite(term) ? term * scale() : 0;
     }
     state = (state | sign_flag(term)) + one_add;
     add_cuts(cut(scaled), 1);
@@ -56,7 +58,8 @@ struct BinnedSum {
 
   /// Whether a term can be added with no change of bins, and no carry.
   KOKKOS_FORCEINLINE_FUNCTION bool has_room_for(double term) const {
-    return Kokkos::abs(term * scale()) < power_of_two(bin_bits - 1) && (state & needs_carry) == 0;
+    return ieee::less(Kokkos::abs(term * scale()), power_of_two(bin_bits - 1)) &&
+           (state & needs_carry) == 0;
   }
 
   /// Adds a few terms without a branch. There is room for `bound`, their TermBound.
@@ -83,9 +86,9 @@ struct BinnedSum {
 
   /// The `state` of a sum of this one term.
   KOKKOS_FORCEINLINE_FUNCTION static std::uint32_t state_for(double term) {
-    if (Kokkos::isnan(term)) return has_positive | has_plus_infinity | has_minus_infinity;
-    if (Kokkos::isinf(term))
-      return sign_flag(term) | (term > 0 ? has_plus_infinity : has_minus_infinity);
+    if (ieee::isnan(term)) return has_positive | has_plus_infinity | has_minus_infinity;
+    if (ieee::isinf(term))
+      return sign_flag(term) | (ieee::less(0., term) ? has_plus_infinity : has_minus_infinity);
     // The term is below 2^bound, and must be below half a unit of the bin above the top.
     const int bound = static_cast<int>(Kokkos::bit_cast<std::uint64_t>(term) >> 52 & 0x7ff) - 1022;
     return sign_flag(term) |
@@ -106,7 +109,7 @@ struct BinnedSum {
 
   /// Cuts a scaled term. Adding a pivot rounds it to a bin's units, and leaves their number in the
   /// low bits, so each cut is that number plus the bits of the pivot.
-  KOKKOS_FORCEINLINE_FUNCTION static Cuts cut(double scaled) {
+  KUFUNC_PRECISE_FUNCTION static Cuts cut(double scaled) {
     Cuts cuts;
     KUFUNC_UNROLL
     for (int k = 0; k < bins; ++k) {
@@ -174,3 +177,4 @@ struct BinnedSum {
 };
 
 }  // namespace kufunc::detail
+KUFUNC_END_PRECISE

@@ -4,6 +4,7 @@
 
 #include <concepts>
 
+KUFUNC_BEGIN_PRECISE
 namespace kufunc::detail {
 
 /// The number `bits * 2^exponent`. Bits that did not fit are ORed into the lowest, which is too low
@@ -42,10 +43,10 @@ template <std::floating_point T>
 [[gnu::noinline]] KOKKOS_FUNCTION T rounded(BinnedSum sum) {
   using Wide = BinnedSum::Wide;
   constexpr int bits = BinnedSum::bin_bits;
-  constexpr T infinity = Kokkos::Experimental::infinity_v<T>;
+  const T infinity = ieee::infinity<T>();
   const bool has_plus = (sum.state & BinnedSum::has_plus_infinity) != 0;
   const bool has_minus = (sum.state & BinnedSum::has_minus_infinity) != 0;
-  if (has_plus && has_minus) return Kokkos::Experimental::quiet_NaN_v<T>;
+  if (has_plus && has_minus) return ieee::not_a_number<T>();
   if (has_plus || has_minus) return has_plus ? infinity : -infinity;
 
   constexpr Wide digit = (Wide{1} << bits) - 1;
@@ -65,8 +66,9 @@ template <std::floating_point T>
   // In two steps, since the power of two itself may be out of range.
   const double value = leading * BinnedSum::power_of_two(exponent / 2) *
                        BinnedSum::power_of_two(exponent - exponent / 2);
-  const T result = value > Kokkos::Experimental::finite_max_v<T> ? infinity : static_cast<T>(value);
-  return is_negative ? -result : result;
+  if (value > Kokkos::Experimental::finite_max_v<T>) return is_negative ? -infinity : infinity;
+  return ieee::cast<T>(is_negative ? -value : value);
 }
 
 }  // namespace kufunc::detail
+KUFUNC_END_PRECISE

@@ -89,7 +89,7 @@ class UpdateReader<Term, ForBins<T, Stored>> {
         const double value = BinnedFold<T>::part_of(values.values[k].value, part);
         BinnedSum& sum = term[part];
         sum.state = states_[values.cells[k] * parts + part];
-        sum.add_cuts(BinnedSum::cut(Kokkos::isfinite(value) ? value * sum.scale() : 0), 1);
+        sum.add_cuts(BinnedSum::cut(ieee::isfinite(value) ? value * sum.scale() : 0), 1);
       }
       handful.values[k] = term;
     }

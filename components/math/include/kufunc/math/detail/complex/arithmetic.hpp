@@ -4,16 +4,17 @@
 #include <kufunc/math/detail/scalar_function.hpp>
 
 // NumPy's formulas, operation for operation, so that every backend gives the same bits.
+KUFUNC_BEGIN_PRECISE
 namespace kufunc::detail {
 
 template <Complex C>
 KOKKOS_FORCEINLINE_FUNCTION bool has_nan(C z) {
-  return Kokkos::isnan(z.real()) || Kokkos::isnan(z.imag());
+  return ieee::isnan(z.real()) || ieee::isnan(z.imag());
 }
 
 template <Complex C>
 KOKKOS_FORCEINLINE_FUNCTION bool has_infinity(C z) {
-  return Kokkos::isinf(z.real()) || Kokkos::isinf(z.imag());
+  return ieee::isinf(z.real()) || ieee::isinf(z.imag());
 }
 
 template <Complex C>
@@ -27,7 +28,7 @@ template <Complex C>
 KOKKOS_INLINE_FUNCTION C complex_quotient(C a, C b) {
   using T = C::value_type;
   if (b.real() == 0 && b.imag() == 0) return {a.real() * infinity<T>(), a.imag() * infinity<T>()};
-  if (Kokkos::abs(b.real()) >= Kokkos::abs(b.imag())) {
+  if (ieee::fabs(b.real()) >= ieee::fabs(b.imag())) {
     const T ratio = b.imag() / b.real();
     const T scale = 1 / (b.real() + unfused_product(b.imag(), ratio));
     return {unfused_product(a.real() + unfused_product(a.imag(), ratio), scale),
@@ -42,7 +43,7 @@ KOKKOS_INLINE_FUNCTION C complex_quotient(C a, C b) {
 template <Complex C>
 KOKKOS_INLINE_FUNCTION C complex_reciprocal(C z) {
   using T = C::value_type;
-  if (Kokkos::abs(z.imag()) <= Kokkos::abs(z.real())) {
+  if (ieee::fabs(z.imag()) <= ieee::fabs(z.real())) {
     const T ratio = z.imag() / z.real();
     const T divisor = z.real() + unfused_product(z.imag(), ratio);
     return {1 / divisor, -ratio / divisor};
@@ -56,18 +57,19 @@ KOKKOS_INLINE_FUNCTION C complex_reciprocal(C z) {
 template <Complex C>
 KOKKOS_INLINE_FUNCTION C complex_sign(C z) {
   using T = C::value_type;
-  const bool real_is_infinite = Kokkos::isinf(z.real());
-  if (real_is_infinite != Kokkos::isinf(z.imag())) {
-    return real_is_infinite ? C(Kokkos::copysign(T{1}, z.real()), 0)
-                            : C(0, Kokkos::copysign(T{1}, z.imag()));
+  const bool real_is_infinite = ieee::isinf(z.real());
+  if (real_is_infinite != ieee::isinf(z.imag())) {
+    return real_is_infinite ? C(ieee::copysign(T{1}, z.real()), 0)
+                            : C(0, ieee::copysign(T{1}, z.imag()));
   }
   if (z.real() == 0 && z.imag() == 0) return {0, 0};
   // The modulus itself may overflow or be subnormal.
-  const T larger = Kokkos::fmax(Kokkos::abs(z.real()), Kokkos::abs(z.imag()));
+  const T larger = ieee::fmax(ieee::fabs(z.real()), ieee::fabs(z.imag()));
   const T x = z.real() / larger;
   const T y = z.imag() / larger;
-  const T modulus = Kokkos::hypot(x, y);
+  const T modulus = ieee::hypot(x, y);
   return {x / modulus, y / modulus};
 }
 
 }  // namespace kufunc::detail
+KUFUNC_END_PRECISE

@@ -4,6 +4,7 @@
 
 // The inverse circular and hyperbolic functions, after W. Kahan, "Branch cuts for complex
 // elementary functions" (1987). The sign of a zero picks the side of a cut.
+KUFUNC_BEGIN_PRECISE
 namespace kufunc::detail {
 
 inline constexpr double half_pi = Kokkos::numbers::pi / 2;
@@ -18,22 +19,22 @@ struct Arcs {
 [[gnu::noinline]] KOKKOS_INLINE_FUNCTION Arcs complex_arcs(Complex128 z) {
   const double x = z.real();
   const double y = z.imag();
-  const double height = Kokkos::abs(y);
+  const double height = ieee::fabs(y);
   // Far out, 1 - z² rounds to -z².
-  if (Kokkos::fmax(Kokkos::abs(x), height) > 1e9) {
-    return {Kokkos::atan2(x, height), Kokkos::atan2(height, x),
-            Kokkos::copysign(log_modulus(x, y) + ln2, y)};
+  if (ieee::fmax(ieee::fabs(x), height) > 1e9) {
+    return {ieee::atan2(x, height), ieee::atan2(height, x),
+            ieee::copysign(log_modulus(x, y) + ln2, y)};
   }
-  if (x == 0) return {x, half_pi, Kokkos::asinh(y)};
+  if (x == 0) return {x, half_pi, ieee::asinh(y)};
   // Close to the real segment, the products below would underflow.
-  if (Kokkos::abs(x) < 1 && height < 1e-150) {
-    return {Kokkos::asin(x), Kokkos::acos(x), y / Kokkos::sqrt((1 - x) * (1 + x))};
+  if (ieee::fabs(x) < 1 && height < 1e-150) {
+    return {ieee::asin(x), ieee::acos(x), y / ieee::sqrt((1 - x) * (1 + x))};
   }
   const Complex128 below = complex_sqrt({1 - x, -y});
   const Complex128 above = complex_sqrt({1 + x, y});
-  return {Kokkos::atan2(x, below.real() * above.real() - below.imag() * above.imag()),
-          2 * Kokkos::atan2(below.real(), above.real()),
-          Kokkos::asinh(below.real() * above.imag() - below.imag() * above.real())};
+  return {ieee::atan2(x, below.real() * above.real() - below.imag() * above.imag()),
+          2 * ieee::atan2(below.real(), above.real()),
+          ieee::asinh(below.real() * above.imag() - below.imag() * above.real())};
 }
 
 KOKKOS_INLINE_FUNCTION Complex128 complex_arcsin(Complex128 z) {
@@ -48,29 +49,30 @@ KOKKOS_INLINE_FUNCTION Complex128 complex_arccos(Complex128 z) {
 
 KOKKOS_INLINE_FUNCTION Complex128 complex_arccosh(Complex128 z) {
   const Arcs arcs = complex_arcs(z);
-  return {Kokkos::abs(arcs.sine_imag), Kokkos::copysign(arcs.cosine_real, z.imag())};
+  return {ieee::fabs(arcs.sine_imag), ieee::copysign(arcs.cosine_real, z.imag())};
 }
 
 [[gnu::noinline]] KOKKOS_INLINE_FUNCTION Complex128 complex_arctanh(Complex128 z) {
-  const double x = Kokkos::abs(z.real());
-  const double y = Kokkos::abs(z.imag());
+  const double x = ieee::fabs(z.real());
+  const double y = ieee::fabs(z.imag());
   double real = 0;
-  double imag = Kokkos::isnan(y) ? y : half_pi;
-  if (Kokkos::fmax(x, y) > 1e150) {
+  double imag = ieee::isnan(y) ? y : half_pi;
+  if (ieee::fmax(x, y) > 1e150) {
     if (!has_infinity(z)) {
-      const double half_modulus = Kokkos::hypot(x / 2, y / 2);
+      const double half_modulus = ieee::hypot(x / 2, y / 2);
       real = x / 4 / half_modulus / half_modulus;
-      if (Kokkos::isnan(x)) imag = x;
+      if (ieee::isnan(x)) imag = x;
     }
   } else {
     if (x == 1 && y < 1e-150) {
-      real = (ln2 - Kokkos::log(y)) / 2;
+      real = (ln2 - ieee::log(y)) / 2;
     } else if (x != 0) {
-      real = Kokkos::log1p(4 * x / ((1 - x) * (1 - x) + y * y)) / 4;
+      real = ieee::log1p(4 * x / ((1 - x) * (1 - x) + y * y)) / 4;
     }
-    imag = Kokkos::atan2(2 * y, 0 - norm_plus(x, y, -1)) / 2;
+    imag = ieee::atan2(2 * y, 0 - norm_plus(x, y, -1)) / 2;
   }
-  return {Kokkos::copysign(real, z.real()), Kokkos::copysign(imag, z.imag())};
+  return {ieee::copysign(real, z.real()), ieee::copysign(imag, z.imag())};
 }
 
 }  // namespace kufunc::detail
+KUFUNC_END_PRECISE

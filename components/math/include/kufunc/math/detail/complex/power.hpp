@@ -2,18 +2,19 @@
 
 #include <kufunc/math/detail/complex/exponential.hpp>
 
+KUFUNC_BEGIN_PRECISE
 namespace kufunc::detail {
 
 /// C's product, in which an infinite factor gives an infinite result though its other part is NaN.
 KOKKOS_INLINE_FUNCTION Complex128 product_keeping_infinity(Complex128 a, Complex128 b) {
   const Complex128 plain = complex_product(a, b);
-  const bool lost = Kokkos::isnan(plain.real()) && Kokkos::isnan(plain.imag());
+  const bool lost = ieee::isnan(plain.real()) && ieee::isnan(plain.imag());
   if (!lost || !(has_infinity(a) || has_infinity(b))) return plain;
 
   const auto direction = [](Complex128 z) {
     const auto part = [&](double x) {
-      if (has_infinity(z)) return Kokkos::copysign(Kokkos::isinf(x) ? 1. : 0., x);
-      return Kokkos::isnan(x) ? Kokkos::copysign(0., x) : x;
+      if (has_infinity(z)) return ieee::copysign(ieee::isinf(x) ? 1. : 0., x);
+      return ieee::isnan(x) ? ieee::copysign(0., x) : x;
     };
     return Complex128(part(z.real()), part(z.imag()));
   };
@@ -43,10 +44,11 @@ template <Complex C>
   if (n == 0 && exponent.imag() == 0) return {1, 0};
   if (base.real() == 0 && base.imag() == 0)
     return n > 0 ? C(0, 0) : C(not_a_number<T>(), not_a_number<T>());
-  if (exponent.imag() == 0 && Kokkos::abs(n) < 100 && n == Kokkos::trunc(n)) {
+  if (exponent.imag() == 0 && ieee::fabs(n) < 100 && n == ieee::trunc(n)) {
     return power_by_squaring(base, static_cast<int>(n));
   }
   return convert<C>(complex_exp(product_keeping_infinity(exponent, complex_log(base))));
 }
 
 }  // namespace kufunc::detail
+KUFUNC_END_PRECISE

@@ -118,16 +118,21 @@ struct LazyStep : Step<Functor, Loop, Nodes...> {
   template <std::size_t... O, class... Out>
   KOKKOS_FORCEINLINE_FUNCTION Tuple<Out...> rounded(
       IndexedTuple<std::index_sequence<O...>, Out...> all) const {
-    if constexpr (may_contract && !EndsRounded<Functor>) (round_off(get<O>(all)), ...);
+    if constexpr (has_fast_math || (may_contract && !EndsRounded<Functor>))
+      (round_off(get<O>(all)), ...);
     return all;
   }
 
   template <class T>
   KOKKOS_FORCEINLINE_FUNCTION void round_off([[maybe_unused]] T& x) const {
-    if constexpr (std::floating_point<T>) {
+    if constexpr (ieee::ByBits<T>) {
+      // Fast math would regroup that addition too.
+      x = ieee::hidden_by(Kokkos::bit_cast<std::uint32_t>(negative_zero) << 1, x);
+    } else if constexpr (std::floating_point<T>) {
       x = x + negative_zero;
     } else if constexpr (Complex<T>) {
-      x = T(x.real() + negative_zero, x.imag() + negative_zero);
+      round_off(x.real());
+      round_off(x.imag());
     }
   }
 };

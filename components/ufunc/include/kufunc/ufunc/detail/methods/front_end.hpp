@@ -227,7 +227,6 @@ consteval bool check_method_algebra() {
   constexpr bool is_reorderable = std::derived_from<Algebra, Reorderable>;
   // clang-format off
   KUFUNC_REQUIRE(!is_reproducible || Summation<Functor>, "only sum, mean, add.reduce and add.at take ku::reproducible.")
-  KUFUNC_REQUIRE(!is_reproducible || !has_fast_math, "ku::reproducible needs exact arithmetic, which -ffast-math gives up.")
   KUFUNC_REQUIRE(!has_ranks || is_reorderable, "only a reorderable ufunc reduces across ranks.")
   KUFUNC_REQUIRE(!has_ranks || !own_result<Functor>, "argmin and argmax do not reduce across ranks, whose elements have no common index.")
   return true;

@@ -6,13 +6,6 @@
 
 namespace kufunc::detail {
 
-/// Whether the compiler may regroup sums, which would undo the cutting of terms for bins.
-#if defined(__FAST_MATH__) || defined(__ASSOCIATIVE_MATH__)
-constexpr bool has_fast_math = true;
-#else
-constexpr bool has_fast_math = false;
-#endif
-
 /// Stands for a functor that adds, in a call with `ku::reproducible`.
 template <class Functor>
 struct Reproducibly {
@@ -33,8 +26,7 @@ using Asked =
 /// `plain` if that is exact already.
 MethodLoop reproducible_addition(const Call& call, DType dtype, const MethodLoop& plain);
 
-/// Throws ValueError if a result would have more terms than bins have room for, or if the library
-/// itself has fast math.
+/// Throws ValueError if a result would have more terms than bins have room for.
 void check_binned_terms(std::string_view name, std::int64_t terms);
 
 }  // namespace kufunc::detail

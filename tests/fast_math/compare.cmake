@@ -1,0 +1,15 @@
+# Runs two programs, `plain` and `fast`, and names the lines in which their outputs differ.
+cmake_minimum_required(VERSION 3.25)
+
+foreach(program plain fast)
+  execute_process(COMMAND ${${program}} OUTPUT_VARIABLE text COMMAND_ERROR_IS_FATAL ANY)
+  string(REPLACE "\n" ";" ${program}_lines "${text}")
+endforeach()
+if(NOT plain_lines)
+  message(FATAL_ERROR "${plain} printed nothing")
+endif()
+foreach(expected found IN ZIP_LISTS plain_lines fast_lines)
+  if(NOT expected STREQUAL found)
+    message(SEND_ERROR "without fast math:\n${expected}\nwith it:\n${found}")
+  endif()
+endforeach()

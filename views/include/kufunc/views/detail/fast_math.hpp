@@ -1,0 +1,64 @@
+#pragma once
+
+#include <Kokkos_Macros.hpp>
+
+// What keeps kufunc's arithmetic right in a source that is compiled with -ffast-math, or with one
+// of its parts. Without such a flag, these macros change nothing.
+
+// nvcc's device code does not follow the host compiler's flags.
+#if !(defined(__NVCC__) && defined(__CUDA_ARCH__)) &&                                     \
+    ((defined(__FINITE_MATH_ONLY__) && __FINITE_MATH_ONLY__) || defined(__FAST_MATH__) || \
+     defined(__ASSOCIATIVE_MATH__) || defined(__RECIPROCAL_MATH__) ||                     \
+     defined(__NO_SIGNED_ZEROS__) || defined(__INTEL_LLVM_COMPILER))
+#define KUFUNC_DETAIL_FAST_MATH
+#endif
+
+// Functions between KUFUNC_BEGIN_PRECISE and KUFUNC_END_PRECISE are compiled without fast math.
+// g++ achieves that by not inlining them, so there a function that forces inlining takes on its
+// caller's flags, and has to be right under those.
+// clang-format off
+#if defined(__clang__) && !defined(__NVCC__) && !defined(__CUDA_ARCH__) && !defined(__HIP_DEVICE_COMPILE__) && \
+    (defined(KUFUNC_DETAIL_FAST_MATH) || defined(__NO_MATH_ERRNO__))
+// No other macro tells of Clang's -ffast-math -fno-finite-math-only.
+#define KUFUNC_BEGIN_PRECISE _Pragma("float_control(precise, on, push)") _Pragma("clang fp contract(off)")
+#define KUFUNC_END_PRECISE _Pragma("float_control(pop)")
+#elif defined(__clang__) && !defined(__NVCC__)
+// Nor does any tell of its -funsafe-math-optimizations, and GPUs lack the pragma above.
+#define KUFUNC_BEGIN_PRECISE _Pragma("float_control(push)") _Pragma("clang fp reassociate(off)")
+#define KUFUNC_END_PRECISE _Pragma("float_control(pop)")
+#elif defined(KUFUNC_DETAIL_FAST_MATH)
+#ifdef __NVCC__
+// nvcc passes these pragmas on to g++, but warns that it does not know them.
+#pragma nv_diag_suppress 1675
+#endif
+#ifdef __x86_64__
+// Fast math also turns off this option, without which a NaN may compare equal.
+#define KUFUNC_DETAIL_PRECISE_TARGET _Pragma("GCC target(\"ieee-fp\")")
+#else
+#define KUFUNC_DETAIL_PRECISE_TARGET
+#endif
+#define KUFUNC_BEGIN_PRECISE \
+  _Pragma("GCC push_options") _Pragma("GCC optimize(\"no-fast-math\")") KUFUNC_DETAIL_PRECISE_TARGET
+#define KUFUNC_END_PRECISE _Pragma("GCC pop_options")
+#else
+#define KUFUNC_BEGIN_PRECISE
+#define KUFUNC_END_PRECISE
+#endif
+// clang-format on
+
+/// For a function between those that should be inlined, unless that would bring back fast math.
+#ifdef KUFUNC_DETAIL_FAST_MATH
+#define KUFUNC_PRECISE_FUNCTION KOKKOS_INLINE_FUNCTION
+#else
+#define KUFUNC_PRECISE_FUNCTION KOKKOS_FORCEINLINE_FUNCTION
+#endif
+
+namespace kufunc::detail {
+
+#ifdef KUFUNC_DETAIL_FAST_MATH
+constexpr bool has_fast_math = true;
+#else
+constexpr bool has_fast_math = false;
+#endif
+
+}  // namespace kufunc::detail
