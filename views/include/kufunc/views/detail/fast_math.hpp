@@ -17,13 +17,21 @@
 // g++ achieves that by not inlining them, so there a function that forces inlining takes on its
 // caller's flags, and has to be right under those.
 // clang-format off
-#if defined(__clang__) && !defined(__NVCC__) && !defined(__CUDA_ARCH__) && !defined(__HIP_DEVICE_COMPILE__) && \
-    (defined(KUFUNC_DETAIL_FAST_MATH) || defined(__NO_MATH_ERRNO__))
+#if defined(__clang__) && !defined(__NVCC__) && (defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__))
+// A GPU has no stack of these settings, so only one that is known can be put back.
+#ifdef __FAST_MATH__
+#define KUFUNC_BEGIN_PRECISE _Pragma("clang fp reassociate(off)")
+#define KUFUNC_END_PRECISE _Pragma("clang fp reassociate(on)")
+#else
+#define KUFUNC_BEGIN_PRECISE
+#define KUFUNC_END_PRECISE
+#endif
+#elif defined(__clang__) && !defined(__NVCC__) && (defined(KUFUNC_DETAIL_FAST_MATH) || defined(__NO_MATH_ERRNO__))
 // No other macro tells of Clang's -ffast-math -fno-finite-math-only.
 #define KUFUNC_BEGIN_PRECISE _Pragma("float_control(precise, on, push)") _Pragma("clang fp contract(off)")
 #define KUFUNC_END_PRECISE _Pragma("float_control(pop)")
 #elif defined(__clang__) && !defined(__NVCC__)
-// Nor does any tell of its -funsafe-math-optimizations, and GPUs lack the pragma above.
+// Nor does any tell of its -funsafe-math-optimizations.
 #define KUFUNC_BEGIN_PRECISE _Pragma("float_control(push)") _Pragma("clang fp reassociate(off)")
 #define KUFUNC_END_PRECISE _Pragma("float_control(pop)")
 #elif defined(KUFUNC_DETAIL_FAST_MATH)

@@ -6,6 +6,11 @@
 #include <cstddef>
 #include <cstdint>
 
+#ifdef __clang__
+#pragma clang diagnostic push
+#pragma clang diagnostic ignored "-Wpass-failed"  // not every loop can be vectorised
+#endif
+
 namespace kufunc::detail {
 
 inline constexpr std::int64_t cache_line = 64;
@@ -50,3 +55,7 @@ void stream_through(std::int64_t count, const Prepare& prepare, const Visit& vis
 }
 
 }  // namespace kufunc::detail
+
+#ifdef __clang__
+#pragma clang diagnostic pop
+#endif

@@ -9,6 +9,11 @@
 #include <algorithm>
 #include <bit>
 
+#ifdef __clang__
+#pragma clang diagnostic push
+#pragma clang diagnostic ignored "-Wpass-failed"  // not every loop can be vectorised
+#endif
+
 // The host's vectorised loops over a block of a reorderable fold's terms, without a mask.
 namespace kufunc::detail {
 
@@ -187,3 +192,7 @@ class BlockAdder<F, B, IndexedTuple<std::index_sequence<I...>, In...>> {
 inline constexpr std::size_t most_inputs_added_directly = 4;
 
 }  // namespace kufunc::detail
+
+#ifdef __clang__
+#pragma clang diagnostic pop
+#endif

@@ -6,6 +6,11 @@
 
 #include <cstdlib>
 
+#ifdef __clang__
+#pragma clang diagnostic push
+#pragma clang diagnostic ignored "-Wpass-failed"  // not every loop can be vectorised
+#endif
+
 // On a host a fold compiles to a few plain loops over blocks, which one compiled driver calls.
 namespace kufunc::detail {
 
@@ -209,3 +214,7 @@ HostLoops host_loops(bool may_skip_terms) {
 }
 
 }  // namespace kufunc::detail
+
+#ifdef __clang__
+#pragma clang diagnostic pop
+#endif
