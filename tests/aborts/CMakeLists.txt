@@ -8,7 +8,8 @@ set(messages
     "max: axis 2 is out of range for 2 axes"
     "max: axis -1 is repeated"
     "max: a reduction of no elements needs an identity"
-    "subtract: only a reorderable ufunc reduces several axes")
+    "subtract: only a reorderable ufunc reduces several axes"
+    "an atomic maximum or minimum does not fit the element type")
 # The last mistake is one thing on a device and another on a host.
 if(Kokkos_ENABLE_CUDA OR Kokkos_ENABLE_HIP)
   list(APPEND messages "a shared array's size differs between host and device")

@@ -14,6 +14,7 @@ struct Mistake {
   int number;
   Kokkos::View<std::int8_t**> matrix{"matrix", 2, 3};
   Kokkos::View<std::int8_t*> pair{"pair", 2};
+  Kokkos::View<int*> counter{"counter", 1};
 
   KOKKOS_FUNCTION void operator()(const ku::device::Block<>& block) const {
     const auto& team = block.team();
@@ -25,7 +26,8 @@ struct Mistake {
     if (number == 5) ku::max(team, matrix, ku::axis(1, -1), ku::out(one));
     if (number == 6) ku::max(team, Kokkos::subview(pair, Kokkos::pair(0, 0)), ku::out(one));
     if (number == 7) ku::subtract.reduce(team, matrix, ku::all_axes, ku::out(one));
-    if (number == 8)
+    if (number == 8) ku::atomic::max(counter, 0, std::int64_t{1} << 32);
+    if (number == 9)
       block.for_each_thread([&](const ku::device::Thread& /*thread*/) { block.sync(); });
   }
 };
@@ -45,7 +47,7 @@ int main(int argc, char** argv) try {
   const Kokkos::ScopeGuard kokkos;
   const int number = argc == 2 ? std::stoi(argv[1]) : 0;
   kufunc::device::launch("mistake", {1, 1}, aborts::Mistake{number});
-  if (number == 8) kufunc::device::launch("mistake", {1, 1}, aborts::SizedByWarp{});
+  if (number == 9) kufunc::device::launch("mistake", {1, 1}, aborts::SizedByWarp{});
   Kokkos::fence();
   std::puts("it did not abort");
 } catch (const std::exception& error) {

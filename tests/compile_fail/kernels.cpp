@@ -19,6 +19,8 @@ void atomics() {
   ku::atomic::bit_or(x, 0, 1);
   // error: inc and dec take unsigned integers of 32 or 64 bits.
   ku::atomic::inc(integers, 0, 1);
+  // error: an atomic would drop part of this value, so convert it to the element type first.
+  ku::atomic::add(integers, 0, 0.5);
   // error: a match compares values of 32 or 64 bits.
   ku::warp::match_any('a');
 }

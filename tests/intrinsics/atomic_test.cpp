@@ -204,12 +204,15 @@ struct OddIndices {
   Kokkos::Experimental::OffsetView<int*, Kokkos::LayoutRight, typename Space::memory_space> centred;
 
   KOKKOS_FUNCTION void operator()(int /*once*/) const {
-    atomic::add(flipped, 0U, 10.9);
+    atomic::add(flipped, 0U, std::size_t{10});
     atomic::add(flipped, std::int8_t{-1}, 20);
     atomic::exch(flipped, 1, atomic::compare_and_swap(flipped, 13, 7));
     atomic::sub(cube, {-1, std::size_t{0}, 1L}, 1);
     atomic::max(single, {}, 0.0);
     atomic::add(centred, -1, 100);
+    // As ints these would be -1 and 1000, and would win.
+    atomic::min(flipped, 0, ~std::uint64_t{0} >> 1);
+    atomic::nanmax(flipped, 0, 1000 - (std::int64_t{1} << 32));
   }
 };
 

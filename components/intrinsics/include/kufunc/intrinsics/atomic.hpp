@@ -70,26 +70,22 @@ KOKKOS_FORCEINLINE_FUNCTION auto compare_and_swap(const V& vector, Expected expe
 
 template <detail::RankedView V, class Value>
 KOKKOS_FORCEINLINE_FUNCTION auto max(const V& array, detail::IndexInto<V> index, Value value) {
-  return detail::on_cell<detail::Cells::numbers>(array, index, detail::FetchExtreme<true, false>{},
-                                                 value);
+  return detail::extreme_on_cell<true, false>(array, index, value);
 }
 
 template <detail::RankedView V, class Value>
 KOKKOS_FORCEINLINE_FUNCTION auto min(const V& array, detail::IndexInto<V> index, Value value) {
-  return detail::on_cell<detail::Cells::numbers>(array, index, detail::FetchExtreme<false, false>{},
-                                                 value);
+  return detail::extreme_on_cell<false, false>(array, index, value);
 }
 
 template <detail::RankedView V, class Value>
 KOKKOS_FORCEINLINE_FUNCTION auto nanmax(const V& array, detail::IndexInto<V> index, Value value) {
-  return detail::on_cell<detail::Cells::numbers>(array, index, detail::FetchExtreme<true, true>{},
-                                                 value);
+  return detail::extreme_on_cell<true, true>(array, index, value);
 }
 
 template <detail::RankedView V, class Value>
 KOKKOS_FORCEINLINE_FUNCTION auto nanmin(const V& array, detail::IndexInto<V> index, Value value) {
-  return detail::on_cell<detail::Cells::numbers>(array, index, detail::FetchExtreme<false, true>{},
-                                                 value);
+  return detail::extreme_on_cell<false, true>(array, index, value);
 }
 
 }  // namespace kufunc::atomic

@@ -54,7 +54,7 @@ using IndexInto = std::type_identity_t<CellIndex<rank_of<V>>>;
 
 enum class Cells : std::uint8_t { numbers, integers, counters };
 
-template <Cells cells, class T>
+template <Cells cells, class T, class... Values>
 consteval bool check_cell() {
   constexpr bool is_wide = sizeof(T) == 4 || sizeof(T) == 8;
   // clang-format off
@@ -62,6 +62,7 @@ consteval bool check_cell() {
   KUFUNC_REQUIRE(cells != Cells::numbers || (is_wide && std::is_arithmetic_v<T>), "this atomic takes integers of 32 or 64 bits, float and double.")
   KUFUNC_REQUIRE(cells != Cells::integers || (is_wide && std::integral<T>), "this atomic takes integers of 32 or 64 bits.")
   KUFUNC_REQUIRE(cells != Cells::counters || (is_wide && std::unsigned_integral<T>), "inc and dec take unsigned integers of 32 or 64 bits.")
+  KUFUNC_REQUIRE(((std::integral<T> ? std::integral<Values> || std::is_enum_v<Values> : !Complex<Values>) && ...), "an atomic would drop part of this value, so convert it to the element type first.")
   return true;
   // clang-format on
 }
@@ -70,11 +71,31 @@ consteval bool check_cell() {
 template <Cells cells, RankedView V, class Operation, class... Values>
 KOKKOS_FORCEINLINE_FUNCTION ElementOf<V> on_cell(const V& array, const IndexInto<V>& index,
                                                  const Operation& operation, Values... values) {
-  if constexpr (check_cell<cells, typename V::value_type>()) {
+  if constexpr (check_cell<cells, typename V::value_type, Values...>()) {
     using T = AtomicType<ElementOf<V>>;
     return operation(reinterpret_cast<T*>(index.in(array)), convert<T>(values)...);
   } else {
     return {};
+  }
+}
+
+/// A maximum or minimum, for which an integer must not wrap around on its way to the element type.
+template <bool Largest, bool ReplacesNan, RankedView V, class Value>
+KOKKOS_FORCEINLINE_FUNCTION ElementOf<V> extreme_on_cell(const V& array, const IndexInto<V>& index,
+                                                         Value value) {
+  using T = ElementOf<V>;
+  const FetchExtreme<Largest, ReplacesNan> operation;
+  if constexpr (Integer<T> && Integer<Value>) {
+    auto narrow = static_cast<T>(value);
+    if (static_cast<Value>(narrow) != value || (narrow > 0) != (value > 0)) {
+      if ((value > 0) == Largest)
+        Kokkos::abort("kufunc: an atomic maximum or minimum does not fit the element type\n");
+      narrow =
+          Largest ? lowest<T> : highest<T>;  // which changes no element, as the value would not
+    }
+    return on_cell<Cells::numbers>(array, index, operation, narrow);
+  } else {
+    return on_cell<Cells::numbers>(array, index, operation, value);
   }
 }
 
