@@ -40,7 +40,7 @@ target_of() {
   case $1 in
     */src/*) echo "${1%/src/*}" ;;
     perf/*) echo perf ;;
-    tests/package/consumer/*) echo "$1" ;;  # each has its own main
+    tests/package/consumer/* | tests/fast_math/*) echo "$1" ;;  # each has its own main
     *) echo "${1%/*}" ;;
   esac
 }

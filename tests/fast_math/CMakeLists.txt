@@ -4,7 +4,7 @@
 function(kufunc_add_scalars name)
   add_executable(${name} scalars.cpp)
   target_link_libraries(${name} PRIVATE kufunc::kufunc)
-  target_compile_options(${name} PRIVATE ${ARGN} -ffp-contract=off)
+  target_compile_options(${name} PRIVATE ${ARGN} -ffp-contract=off -Wno-overriding-option)
 endfunction()
 
 function(kufunc_test_fast_math name)

@@ -110,7 +110,7 @@ void check_lazy_rounding(const Space& exec, std::size_t length) {
 
 }  // namespace
 
-int main(int argc, char** argv) {
+int main(int argc, char** argv) try {
   const Kokkos::ScopeGuard guard(argc, argv);
   for (const std::size_t length : {4U, 10000U}) {
     check_nans(Space{}, length);
@@ -119,4 +119,7 @@ int main(int argc, char** argv) {
   }
   check_subnormals_on_every_thread(Space{});
   return failures == 0 ? 0 : 1;
+} catch (const std::exception& error) {
+  std::puts(error.what());
+  return 1;
 }

@@ -74,9 +74,10 @@ void print(const T* x) {
     for (int part = 0; part < 2; ++part) print(reinterpret_cast<const double*>(x) + part);
   } else if constexpr (std::integral<T>) {
     print_word(x, sizeof(T), 0);
+  } else if constexpr (std::same_as<T, float16>) {
+    print_word(x, sizeof(T), 0x7c00);
   } else {
-    print_word(x, sizeof(T),
-               sizeof(T) == 2 ? 0x7c00 : (sizeof(T) == 4 ? 0x7f80'0000 : 0x7ffULL << 52));
+    print_word(x, sizeof(T), sizeof(T) == 4 ? 0x7f80'0000 : 0x7ffULL << 52);
   }
 }
 

@@ -40,7 +40,8 @@
 #pragma nv_diag_suppress 1675
 #endif
 #ifdef __x86_64__
-// Fast math also turns off this option, without which a NaN may compare equal.
+// Fast math also turns off this option, without which a NaN may compare equal. The pragma does not
+// reach templates, so they compare with `ieee::equal` and `ieee::less` wherever a NaN would matter.
 #define KUFUNC_DETAIL_PRECISE_TARGET _Pragma("GCC target(\"ieee-fp\")")
 #else
 #define KUFUNC_DETAIL_PRECISE_TARGET

@@ -172,7 +172,7 @@ struct sign : detail::ScalarFunction<sign> {
 struct heaviside : detail::ScalarFunction<heaviside> {
   template <detail::Real T>
   KOKKOS_FUNCTION static T of(T x, T at_zero) {
-    if (x == 0) return at_zero;
+    if (detail::ieee::equal(x, 0)) return at_zero;
     return detail::ieee::isnan(x) ? x : static_cast<T>(x > 0);
   }
 };

@@ -63,11 +63,11 @@ struct divmod {
     const bool overshot = left != 0 && (left < 0) != (b < 0) && !detail::ieee::isnan(left);
     const T nearly_whole = (a - left) / b - static_cast<T>(overshot);
     const T below = detail::ieee::floor(nearly_whole);
-    quotient = nearly_whole - below > T{0.5} ? below + 1 : below;
-    if (nearly_whole == 0) quotient = detail::ieee::copysign(T{0}, a / b);
-    if (b == 0) quotient = a / b;
+    quotient = detail::ieee::less(T{0.5}, nearly_whole - below) ? below + 1 : below;
+    if (detail::ieee::equal(nearly_whole, 0)) quotient = detail::ieee::copysign(T{0}, a / b);
+    if (detail::ieee::equal(b, 0)) quotient = a / b;
     rest = overshot ? left + b : left;
-    if (left == 0) rest = detail::ieee::copysign(T{0}, b);
+    if (detail::ieee::equal(left, 0)) rest = detail::ieee::copysign(T{0}, b);
   }
 
   KOKKOS_FUNCTION void operator()(float16 a, float16 b, float16& quotient, float16& rest) const {

@@ -9,7 +9,7 @@ namespace kufunc::detail {
 /// -|a - b| with its rounding error, which an exponential would magnify.
 template <Real T>
 KOKKOS_FUNCTION TwoFloats<T> negative_gap(T a, T b) {
-  const TwoFloats<T> gap = a > b ? exact_sum(b, -a) : exact_sum(a, -b);
+  const TwoFloats<T> gap = ieee::less(b, a) ? exact_sum(b, -a) : exact_sum(a, -b);
   return {gap.high, ieee::isfinite(gap.low) ? gap.low : 0};
 }
 
@@ -98,7 +98,7 @@ struct logaddexp : detail::ScalarFunction<logaddexp> {
   template <detail::Real T>
   KOKKOS_FUNCTION static T of(T a, T b) {
     // Equal infinities have no difference.
-    if (a == b) return a + Kokkos::numbers::ln2_v<T>;
+    if (detail::ieee::equal(a, b)) return a + Kokkos::numbers::ln2_v<T>;
     const auto gap = detail::negative_gap(a, b);
     const T ratio = detail::ieee::exp(gap.high);
     return detail::ieee::fmax(a, b) + detail::ieee::log1p(ratio + ratio * gap.low);
@@ -108,7 +108,7 @@ struct logaddexp : detail::ScalarFunction<logaddexp> {
 struct logaddexp2 : detail::ScalarFunction<logaddexp2> {
   template <detail::Real T>
   KOKKOS_FUNCTION static T of(T a, T b) {
-    if (a == b) return a + 1;
+    if (detail::ieee::equal(a, b)) return a + 1;
     const auto gap = detail::negative_gap(a, b);
     const T ratio = detail::ieee::exp2(gap.high);
     const T natural = detail::ieee::log1p(ratio + ratio * gap.low * Kokkos::numbers::ln2_v<T>);

@@ -27,7 +27,8 @@ inline constexpr std::size_t most_padded_level_0_bytes = most_level_0_bytes + 10
 /// Limits a kernel's registers so that `Teams` fit on a multiprocessor. One large block has the
 /// same limit as several small ones, but Kokkos then does not insist that their scratch fits too.
 template <unsigned Teams>
-using RegistersForTeams = Kokkos::LaunchBounds<team_threads * std::max(Teams, 1U), Teams ? 1 : 0>;
+using RegistersForTeams =
+    Kokkos::LaunchBounds<team_threads * std::max(Teams, 1U), std::min(Teams, 1U)>;
 
 /// Teams with `bytes` of scratch, at the level for `MostBytes`. The kernels are plain Kokkos, so
 /// they also run, slowly, on a host space, with one thread in a team. Tests rely on that, so a host

@@ -27,8 +27,9 @@ KOKKOS_FORCEINLINE_FUNCTION C complex_product(C a, C b) {
 template <Complex C>
 KOKKOS_INLINE_FUNCTION C complex_quotient(C a, C b) {
   using T = C::value_type;
-  if (b.real() == 0 && b.imag() == 0) return {a.real() * infinity<T>(), a.imag() * infinity<T>()};
-  if (ieee::fabs(b.real()) >= ieee::fabs(b.imag())) {
+  if (ieee::equal(b.real(), 0) && ieee::equal(b.imag(), 0))
+    return {a.real() * infinity<T>(), a.imag() * infinity<T>()};
+  if (ieee::less_equal(ieee::fabs(b.imag()), ieee::fabs(b.real()))) {
     const T ratio = b.imag() / b.real();
     const T scale = 1 / (b.real() + unfused_product(b.imag(), ratio));
     return {unfused_product(a.real() + unfused_product(a.imag(), ratio), scale),
@@ -43,7 +44,7 @@ KOKKOS_INLINE_FUNCTION C complex_quotient(C a, C b) {
 template <Complex C>
 KOKKOS_INLINE_FUNCTION C complex_reciprocal(C z) {
   using T = C::value_type;
-  if (ieee::fabs(z.imag()) <= ieee::fabs(z.real())) {
+  if (ieee::less_equal(ieee::fabs(z.imag()), ieee::fabs(z.real()))) {
     const T ratio = z.imag() / z.real();
     const T divisor = z.real() + unfused_product(z.imag(), ratio);
     return {1 / divisor, -ratio / divisor};
@@ -62,7 +63,7 @@ KOKKOS_INLINE_FUNCTION C complex_sign(C z) {
     return real_is_infinite ? C(ieee::copysign(T{1}, z.real()), 0)
                             : C(0, ieee::copysign(T{1}, z.imag()));
   }
-  if (z.real() == 0 && z.imag() == 0) return {0, 0};
+  if (ieee::equal(z.real(), 0) && ieee::equal(z.imag(), 0)) return {0, 0};
   // The modulus itself may overflow or be subnormal.
   const T larger = ieee::fmax(ieee::fabs(z.real()), ieee::fabs(z.imag()));
   const T x = z.real() / larger;

@@ -41,10 +41,11 @@ template <Complex C>
 [[gnu::noinline]] KOKKOS_FUNCTION C complex_power(C base, C exponent) {
   using T = C::value_type;
   const T n = exponent.real();
-  if (n == 0 && exponent.imag() == 0) return {1, 0};
-  if (base.real() == 0 && base.imag() == 0)
-    return n > 0 ? C(0, 0) : C(not_a_number<T>(), not_a_number<T>());
-  if (exponent.imag() == 0 && ieee::fabs(n) < 100 && n == ieee::trunc(n)) {
+  if (ieee::equal(n, 0) && ieee::equal(exponent.imag(), 0)) return {1, 0};
+  if (ieee::equal(base.real(), 0) && ieee::equal(base.imag(), 0))
+    return ieee::less<T>(0, n) ? C(0, 0) : C(not_a_number<T>(), not_a_number<T>());
+  if (ieee::equal(exponent.imag(), 0) && ieee::less(ieee::fabs(n), 100) &&
+      ieee::equal(n, ieee::trunc(n))) {
     return power_by_squaring(base, static_cast<int>(n));
   }
   return convert<C>(complex_exp(product_keeping_infinity(exponent, complex_log(base))));
