@@ -11,7 +11,8 @@ set(messages
     "subtract: only a reorderable ufunc reduces several axes"
     "negative: argument 0 overlaps an output"
     "power: integers to negative integer powers are not allowed"
-    "sum: the result does not fit its variable")
+    "sum: the result does not fit its variable"
+    "an atomic maximum or minimum does not fit the element type")
 # The last mistake is one thing on a device and another on a host.
 if(Kokkos_ENABLE_CUDA OR Kokkos_ENABLE_HIP)
   list(APPEND messages "a shared array's size differs between host and device")

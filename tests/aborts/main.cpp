@@ -14,6 +14,7 @@ struct Mistake {
   int number;
   Kokkos::View<std::int8_t**> matrix{"matrix", 2, 3};
   Kokkos::View<std::int8_t*> pair{"pair", 2};
+  Kokkos::View<int*> counter{"counter", 1};
 
   KOKKOS_FUNCTION void operator()(const ku::device::Block<>& block) const {
     const auto& team = block.team();
@@ -31,7 +32,8 @@ struct Mistake {
                    ku::out(Kokkos::subview(row, Kokkos::pair(1, 3))));
     if (number == 9) ku::power(ku::this_thread, pair, -1, ku::out(pair));
     if (number == 10) ku::sum(team, pair, ku::initial(300), ku::out(one));
-    if (number == 11)
+    if (number == 11) ku::atomic::max(counter, 0, std::int64_t{1} << 32);
+    if (number == 12)
       block.for_each_thread([&](const ku::device::Thread& /*thread*/) { block.sync(); });
   }
 };
@@ -51,7 +53,7 @@ int main(int argc, char** argv) try {
   const Kokkos::ScopeGuard kokkos;
   const int number = argc == 2 ? std::stoi(argv[1]) : 0;
   kufunc::device::launch("mistake", {1, 1}, aborts::Mistake{number});
-  if (number == 11) kufunc::device::launch("mistake", {1, 1}, aborts::SizedByWarp{});
+  if (number == 12) kufunc::device::launch("mistake", {1, 1}, aborts::SizedByWarp{});
   Kokkos::fence();
   std::puts("it did not abort");
 } catch (const std::exception& error) {

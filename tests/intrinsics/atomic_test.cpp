@@ -210,6 +210,9 @@ struct OddIndices {
     atomic::sub(cube, {-1, std::size_t{0}, 1L}, 1);
     atomic::max(single, {}, 0.0);
     atomic::add(centred, -1, 100);
+    // As ints these would be -1 and 1000, and would win.
+    atomic::min(flipped, 0, ~std::uint64_t{0} >> 1);
+    atomic::nanmax(flipped, 0, 1000 - (std::int64_t{1} << 32));
   }
 };
 

@@ -35,9 +35,7 @@ struct RadixPass {
   template <class Space>
   void launch(const Space& exec, std::string_view name) const {
     launch_kernel(kernel_label(name, to == nullptr ? "count" : "sort"),
-                  team_policy(exec, divide_up<int>(count, keys_per_team),
-                              scratch_level_for<Space, scratch_bytes>, scratch_bytes),
-                  *this);
+                  team_policy<scratch_bytes>(exec, divide_up<int>(count, keys_per_team)), *this);
   }
 
   template <class Team>

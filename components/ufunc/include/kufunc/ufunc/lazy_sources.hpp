@@ -122,8 +122,9 @@ auto arange(const Start& start, const Stop& stop, const Step& step = 1) {
     const auto first = static_cast<double>(start);
     const auto stride = static_cast<double>(step);
     // NumPy steps by the distance between the first two elements, as they are rounded.
-    return detail::make_range<double>(detail::count_range(first, static_cast<double>(stop), stride),
-                                      detail::RealCounter{first, (first + stride) - first});
+    return detail::make_range<double>(
+        detail::count_range(first, static_cast<double>(stop), stride),
+        detail::RealCounter{first, detail::ieee::opaque(first + stride) - first});
   } else {
     const std::int64_t first = detail::range_bound(start, 0);
     const std::int64_t stride = detail::range_bound(step, 2);
@@ -141,10 +142,9 @@ auto arange(const Stop& stop) {
 /// The elements of a View at some indices along one axis, which gives way to the indices' own. A
 /// negative index counts from the end, but an OffsetView takes its own. The call that uses it
 /// checks them, unless it is `unchecked`.
-template <class V, class Indices, class Axis>
-auto take(const V& view, const Indices& indices, const Axis& axis) {
-  static_assert(!detail::RealNumber<Axis>, "kufunc: an axis must be an integer.");
-  return detail::make_take<true>(view, indices, detail::as_signed(axis));
+template <class V, class Indices>
+auto take(const V& view, const Indices& indices, detail::Int64Argument axis) {
+  return detail::make_take<true>(view, indices, axis.get());
 }
 template <class V, class Indices>
 auto take(const V& vector, const Indices& indices) {
@@ -181,7 +181,7 @@ auto expand_dims(const Lazy<Node, Values, Held, Form>& operand, Axes... axes) {
       detail::LazyAccess::step(operand), [&](detail::LeafCollector& collector) {
         const Node node = detail::Binding<Lazy<Node, Values, Held, Form>>::template bind<void>(
             operand, {}, collector);
-        collector.expand({detail::as_signed(axes)...});
+        collector.expand({axes...});
         return node;
       });
 }

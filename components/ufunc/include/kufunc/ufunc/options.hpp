@@ -155,7 +155,7 @@ constexpr detail::DTypeOption dtype(DType forced) { return {forced}; }
 template <detail::Integer... Axes>
 KOKKOS_FUNCTION constexpr detail::AxisOption<sizeof...(Axes)> axis(Axes... axes) {
   Shape listed;
-  (listed.push_back(static_cast<std::int64_t>(axes)), ...);
+  (listed.push_back(axes), ...);
   return {listed};
 }
 template <detail::IntegerRange Range>

@@ -78,4 +78,24 @@ KOKKOS_FORCEINLINE_FUNCTION ElementOf<V> on_cell(const V& array, const IndexInto
   }
 }
 
+/// A maximum or minimum, for which an integer must not wrap around on its way to the element type.
+template <bool Largest, bool ReplacesNan, RankedView V, class Value>
+KOKKOS_FORCEINLINE_FUNCTION ElementOf<V> extreme_on_cell(const V& array, const IndexInto<V>& index,
+                                                         Value value) {
+  using T = ElementOf<V>;
+  const FetchExtreme<Largest, ReplacesNan> operation;
+  if constexpr (Integer<T> && Integer<Value>) {
+    auto narrow = static_cast<T>(value);
+    if (static_cast<Value>(narrow) != value || (narrow > 0) != (value > 0)) {
+      if ((value > 0) == Largest)
+        Kokkos::abort("kufunc: an atomic maximum or minimum does not fit the element type\n");
+      narrow =
+          Largest ? lowest<T> : highest<T>;  // which changes no element, as the value would not
+    }
+    return on_cell<Cells::numbers>(array, index, operation, narrow);
+  } else {
+    return on_cell<Cells::numbers>(array, index, operation, value);
+  }
+}
+
 }  // namespace kufunc::detail

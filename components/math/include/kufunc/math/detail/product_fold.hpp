@@ -2,13 +2,12 @@
 
 #include <kufunc/engine/detail/reduce/host_add.hpp>
 #include <kufunc/engine/detail/reduce/reduction.hpp>
-#include <kufunc/math/detail/order.hpp>
 #include <kufunc/math/op/arithmetic.hpp>
+#include <kufunc/views/detail/ieee.hpp>
 
 #include <Kokkos_NumericTraits.hpp>
 
 #include <cmath>
-#include <limits>
 
 namespace kufunc::detail {
 
@@ -77,7 +76,7 @@ struct ProductFold {
     static T finish(T product) { return product; }
     T operator()(T a, T b) const {
       const T product = a * b;
-      return std::abs(product) < smallest ? std::numeric_limits<T>::quiet_NaN() : product;
+      return std::abs(product) < smallest ? ieee::not_a_number<T>() : product;
     }
   };
 
@@ -94,7 +93,7 @@ struct ProductFold {
     if constexpr (Complex<T>) {
       const Part real = Kokkos::abs(x.real());
       const Part imag = Kokkos::abs(x.imag());
-      return real < imag || is_nan(imag) ? imag : real;
+      return ieee::less(real, imag) || ieee::isnan(imag) ? imag : real;
     } else {
       return Kokkos::abs(x);
     }
@@ -102,7 +101,7 @@ struct ProductFold {
 
   KOKKOS_FORCEINLINE_FUNCTION static bool is_in_range(const T& x) {
     const Part size = size_of_factor(x);
-    return size >= smallest && size <= largest;
+    return ieee::less_equal(+smallest, size) && ieee::less_equal(size, +largest);
   }
 
   [[gnu::noinline]] KOKKOS_FUNCTION static T scaled(T x, std::int64_t exponent) {
@@ -119,7 +118,7 @@ struct ProductFold {
   [[gnu::noinline]] KOKKOS_FUNCTION static Sum rescaled_product(T a, T b, std::int64_t exponent) {
     const auto near_1 = [&](const T& x) {
       int own = 0;
-      if (size_of_factor(x) <= largest) static_cast<void>(std::frexp(size_of_factor(x), &own));
+      if (ieee::isfinite(size_of_factor(x))) static_cast<void>(std::frexp(size_of_factor(x), &own));
       exponent += own;
       return scaled(x, -own);
     };

@@ -23,8 +23,8 @@ KUFUNC_CONSTANT auto log2 = detail::builtin<op::log2, detail::UnaryInexactLoops>
 KUFUNC_CONSTANT auto log10 = detail::builtin<op::log10, detail::UnaryInexactLoops>("log10");
 KUFUNC_CONSTANT auto log1p = detail::builtin<op::log1p, detail::UnaryInexactLoops>("log1p");
 KUFUNC_CONSTANT auto logaddexp = detail::builtin<op::logaddexp, detail::BinaryRealLoops>(
-    "logaddexp", detail::identity(-detail::infinity<double>()));
+    "logaddexp", detail::identity(-Kokkos::Experimental::infinity_v<double>));
 KUFUNC_CONSTANT auto logaddexp2 = detail::builtin<op::logaddexp2, detail::BinaryRealLoops>(
-    "logaddexp2", detail::identity(-detail::infinity<double>()));
+    "logaddexp2", detail::identity(-Kokkos::Experimental::infinity_v<double>));
 
 }  // namespace kufunc

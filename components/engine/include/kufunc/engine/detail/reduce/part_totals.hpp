@@ -23,7 +23,7 @@ struct PartTotals {
 
   template <class Space>
   void launch(const Space& exec, const Reduction& scan) const {
-    launch_kernel(kernel_label(scan.name, "carries"), team_policy(exec, scan.lines.size(), 0, 0),
+    launch_kernel(kernel_label(scan.name, "carries"), team_policy<0>(exec, scan.lines.size()),
                   *this);
   }
 

@@ -23,7 +23,7 @@ KOKKOS_FUNCTION bool survives_as([[maybe_unused]] const Value& identity) {
            (identity > 0 && convert<T>(identity) == Kokkos::Experimental::finite_max_v<T>);
   } else if constexpr (Integer<T>) {
     // A real saturates, and so an infinity stays beyond all values.
-    return Kokkos::trunc(convert<double>(identity)) == convert<double>(identity);
+    return ieee::equal(Kokkos::trunc(convert<double>(identity)), convert<double>(identity));
   } else {
     return true;
   }
