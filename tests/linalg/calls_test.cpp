@@ -4,6 +4,8 @@
 #include <catch2/catch_template_test_macros.hpp>
 #include <catch2/catch_test_macros.hpp>
 
+#include <memory>
+#include <sys/mman.h>
 #include <vector>
 
 #include "support/arrays.hpp"
@@ -63,6 +65,10 @@ TEMPLATE_LIST_TEST_CASE("results have the ranks and types of the signature", "",
   CHECK(read_back(linalg::eigvalsh(exec, z)) == std::vector{-1.F, 2.F});
   CHECK(read_back<double>(linalg::det(exec, AnyView(reversals<TestType>(2, 2)))) ==
         Doubles{-1, -4});
+
+  const auto x = make_vector<TestType>("x", std::vector{1, 2, 3});
+  const auto crossed = linalg::cross(exec, x, make_vector<TestType>("y", std::vector{0, 1, 0}));
+  CHECK(read_back(crossed) == std::vector{-3, 0, 1});
 }
 
 TEMPLATE_LIST_TEST_CASE("linear algebra is one kernel on the caller's instance", "",
@@ -80,6 +86,59 @@ TEMPLATE_LIST_TEST_CASE("linear algebra is one kernel on the caller's instance",
     CHECK(events.fences.empty());
     CHECK(events.allocations.empty());
     CHECK(read_back(inverse).end()[-n] == 0.25);
+  }
+}
+
+TEST_CASE("a matrix may span more than 2^32 elements") {
+  const Kokkos::DefaultHostExecutionSpace exec;
+  // Only the pages that are touched take memory.
+  static constexpr std::size_t bytes = sizeof(float) * ((std::size_t{1} << 32) + 4096);
+  const auto unmap = [](void* data) { munmap(data, bytes); };
+  void* const mapped = mmap(nullptr, bytes, PROT_READ | PROT_WRITE,
+                            MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  if (mapped == MAP_FAILED) SKIP("this system does not map 16 GiB lazily");
+  const std::unique_ptr<void, decltype(unmap)> memory(mapped, unmap);
+
+  for (const int n : {3, 12, 64}) {
+    using Matrix = StridedView<float, 2, Kokkos::HostSpace>;
+    const auto spread = [&](std::int64_t first) {
+      return Matrix(static_cast<float*>(mapped) + first, {n, n},
+                    {(std::int64_t{1} << 32) / (n - 1) + 1, 1});
+    };
+    const Matrix a = spread(0);
+    const Matrix result = spread(128);
+    const Kokkos::View<float**, Kokkos::HostSpace> dense("dense", n, n);
+    for (int k = 0; k < n * n; ++k) {
+      const int i = k / n;
+      const int j = k % n;
+      a(i, j) = dense(i, j) = i == j ? 4.F : 1.F / static_cast<float>(1 + i + 2 * j);
+    }
+    const auto holds = [&](const auto& expected) {
+      bool is_equal = true;
+      for (int k = 0; k < n * n; ++k)
+        is_equal = is_equal && result(k / n, k % n) == expected(k / n, k % n);
+      return is_equal;
+    };
+
+    INFO("n = " << n);
+    linalg::inv(exec, a, out(result));
+    CHECK(holds(linalg::inv(exec, dense)));
+    linalg::solve(exec, dense, a, out(result));
+    CHECK(holds(linalg::solve(exec, dense, dense)));
+    linalg::cholesky(exec, a, out(result));
+    CHECK(holds(linalg::cholesky(exec, dense)));
+
+    const auto [values, vectors] = linalg::eigh(exec, dense);
+    linalg::eigh(exec, a, out(values, result));
+    CHECK(holds(vectors));
+    const auto [q, r] = linalg::qr(exec, dense);
+    linalg::qr(exec, a, out(result, r));
+    CHECK(holds(q));
+    const auto [u, s, vt] = linalg::svd(exec, dense);
+    linalg::svd(exec, a, out(result, s, vt));
+    CHECK(holds(u));
+    CHECK(read_back(linalg::norm(exec, a, axis(0))) ==
+          read_back(linalg::norm(exec, dense, axis(0))));
   }
 }
 

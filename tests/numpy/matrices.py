@@ -1,12 +1,14 @@
 """Stacks of matrices for the tests of linear algebra, and how to measure errors in them."""
 
 import itertools
+import os
 import unittest
 
 import client
 import numpy as np
 
-RANDOM = np.random.default_rng(7)
+SEED = int(os.environ.get("KUFUNC_TEST_SEED", "7"))
+RANDOM = np.random.default_rng(SEED)
 REALS = [np.dtype("f"), np.dtype("d")]
 DTYPES = [*REALS, np.dtype("F"), np.dtype("D")]
 
@@ -32,6 +34,12 @@ def adjoint(array):
     return wide(array).conj().mT
 
 
+def hermitian(a):
+    """What the lower triangle stands for."""
+    lower = np.tril(wide(a), -1)
+    return lower + adjoint(lower) + wide(a).real * np.eye(a.shape[-1])
+
+
 def with_values(dtype, values):
     """A few matrices with these singular values."""
     u, v = np.linalg.qr(wide(normal(dtype, 2, 5, len(values), len(values)))).Q
@@ -46,7 +54,7 @@ def size(array):
 class MatrixTest(unittest.TestCase):
     def cases(self, dtypes=DTYPES, sizes=SIZES):
         for self.space, dtype, n in itertools.product(client.SPACES, dtypes, sizes):
-            self.case = f"{self.space}, {dtype}, size {n}"
+            self.case = f"KUFUNC_TEST_SEED={SEED}, {self.space}, {dtype}, size {n}"
             self.tolerance = 8 * (np.max(n) + 1) * np.finfo(dtype).eps
             yield dtype, n
 

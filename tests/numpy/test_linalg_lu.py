@@ -3,7 +3,7 @@
 import unittest
 
 import numpy as np
-from matrices import MatrixTest, normal, size, stack, wide, with_entry, with_values
+from matrices import SIZES, MatrixTest, normal, size, stack, wide, with_entry, with_values
 
 
 def singular_matrices(dtype, n):
@@ -15,6 +15,14 @@ def singular_matrices(dtype, n):
         yield np.ones((n, n), dtype)
         repeated_row[[0, -1]] = 2.0 ** np.arange(6, 6 - n, -1)
         yield repeated_row
+
+
+def padded(block, dtype, n):
+    """The identity, with this block in each possible place on its diagonal."""
+    matrices = np.tile(np.eye(n, dtype=dtype), (n - len(block) + 1, 1, 1))
+    for k, matrix in enumerate(matrices):
+        matrix[k : k + len(block), k : k + len(block)] = block
+    return matrices
 
 
 class Solve(MatrixTest):
@@ -64,6 +72,25 @@ class Solve(MatrixTest):
                 self.check_solves(a, b, self.call("solve", a, b))
                 self.check_solves(a, np.eye(n), self.call("inv", a))
 
+    def test_subnormal_and_huge_pivots(self):
+        for dtype, n in self.cases(sizes=SIZES[1:]):
+            info = np.finfo(dtype)
+            unit = 1 + 1j if dtype.kind == "c" else 1
+            for pivot in (info.smallest_subnormal * 4, info.tiny / 16, 2.0 ** (info.maxexp - 1)):
+                a = padded([[pivot / 2 * unit, 1], [pivot * unit, 1]], dtype, n)
+                x = np.eye(n, dtype=dtype)[:-1, :, None]
+                np.testing.assert_allclose(self.call("solve", a, a @ x), x, 0, self.tolerance)
+                expected = -pivot / 2 * unit
+                np.testing.assert_allclose(self.call("det", a), expected, self.tolerance)
+
+    def test_single_precision_pivots_that_underflow(self):
+        for dtype, n in self.cases([np.dtype("f"), np.dtype("F")], [3, 7, 12, 64]):
+            for small in (1e-20, 1e-22, 1e-30):
+                a = padded([[1, small, 0], [small, 0, 0], [0, 0, 1e10]], dtype, n)[0]
+                b = np.array([2, small, 1e10, *np.ones(n - 3)], dtype)
+                expected = [1, 1 / small, *np.ones(n - 2)]
+                np.testing.assert_allclose(self.call("solve", a, b), expected, 3e-7)
+
     def test_singular_and_nan_slices(self):
         for dtype, n in self.cases():
             a = normal(dtype, 4, n, n)
@@ -103,6 +130,14 @@ class Determinants(MatrixTest):
             sign, logarithm = self.call("slogdet", np.eye(n, dtype=dtype) * large)
             self.assertEqual(sign, 1)
             np.testing.assert_allclose(logarithm, n * np.log(large), self.tolerance)
+
+    def test_subnormal_pivots(self):
+        for dtype, n in self.cases():
+            a = padded([[np.finfo(dtype).tiny / 12]], dtype, n)
+            np.testing.assert_array_equal(self.call("det", a), a[0, 0, 0], self.case)
+        for dtype, n in self.cases(sizes=[40, 64]):
+            value = 0.1 + 0.2j if dtype.kind == "c" else 0.1
+            self.assertEqual(self.call("det", np.full((n, n), value, dtype)), 0)
 
     def test_singular_and_nan_slices(self):
         for dtype, n in self.cases():

@@ -1,13 +1,17 @@
 """cholesky, eigh, qr and svd, and the functions of vectors."""
 
+import itertools
 import unittest
 
+import client
 import numpy as np
 from matrices import (
+    RANDOM,
     REALS,
     SIZES,
     MatrixTest,
     adjoint,
+    hermitian,
     normal,
     size,
     stack,
@@ -34,12 +38,6 @@ def hard_matrices(dtype, m, n):
         noise.real > 0.8,
     ]
     return np.array(matrices).astype(dtype)
-
-
-def hermitian(a):
-    """What the lower triangle stands for."""
-    lower = np.tril(wide(a), -1)
-    return lower + adjoint(lower) + wide(a).real * np.eye(a.shape[-1])
 
 
 def definite(dtype, n):
@@ -78,6 +76,22 @@ class Hermitian(MatrixTest):
                 self.check_small((found - expected)[:, None], scale)
                 self.assertTrue((np.diff(found) >= 0).all())
 
+    def test_small_values_beside_a_penalty(self):
+        for dtype, _ in self.cases(sizes=[3]):
+            for penalty, shift in itertools.product((1e14, 1e17, np.finfo(dtype).max / 2), range(3)):
+                a = np.roll(np.array([[penalty, 0, 0], [0, 2, 1], [0, 1, 2]], dtype), shift, (0, 1))
+                found = [self.call("eigvalsh", a), self.call("eigh", a)[0]]
+                if dtype in REALS:
+                    found += [self.call("svdvals", a)[::-1], self.call("svd", a)[1][::-1]]
+                for values in found:
+                    np.testing.assert_allclose(values, [1, 3, penalty], self.tolerance)
+
+    def test_complex_entries_in_the_last_binade(self):
+        for dtype, _ in self.cases([np.dtype("F"), np.dtype("D")], [2]):
+            part = np.finfo(dtype).max * 0.6
+            values = self.call("eigvalsh", np.array([[0, 0], [complex(part, part), 0]], dtype))
+            np.testing.assert_allclose(values / part, [-(2**0.5), 2**0.5], self.tolerance)
+
     def test_eigh_of_empty_and_nan_slices(self):
         for dtype, n in self.cases(sizes=[1, 3, 33]):
             a = normal(dtype, 4, n, n)
@@ -104,6 +118,25 @@ class Orthogonal(MatrixTest):
             self.check_orthonormal(q)
             self.check_small(wide(q) @ r - a, size(a))
             np.testing.assert_array_equal(np.tril(r, -1), 0)
+
+    def test_qr_when_the_remainder_underflows(self):
+        for dtype, _ in self.cases(REALS, [16]):
+            columns = RANDOM.integers(1, 10, (500, 16, 1))
+            columns[0, :, 0] = [1, 7, 6, 3, 6, 8, 8, 2, 1, 8, 5, 3, 5, 8, 5, 8]
+            a = columns.repeat(16, -1).astype(dtype)
+            a[..., -1] = [1, -1] * 8
+            q, r = self.call("qr", a)
+            self.check_orthonormal(q)
+            self.check_small(wide(q) @ r - a, size(a))
+
+    def test_errors_do_not_grow_with_the_height(self):
+        for dtype, _ in self.cases([np.dtype("d")], [4]):
+            height = 1 << 18
+            a = np.tile(np.array([[0.1, 0.7], [0.1, -0.1]], dtype), (height // 2, 1))
+            expected = np.linalg.qr(a[:2]).R * (height / 2) ** 0.5
+            self.check_small(abs(self.call("qr", a)[1]) - abs(expected), size(expected))
+            values = self.call("svdvals", a)
+            np.testing.assert_allclose(values, np.linalg.svdvals(expected), self.tolerance)
 
     def test_svd(self):
         for dtype, (m, n) in self.cases(REALS, SHAPES):
@@ -151,10 +184,18 @@ class Vectors(MatrixTest):
                 expected = np.linalg.norm(wide(x), axis=-1) * 2.0**exponent
                 np.testing.assert_allclose(found, expected, 16 * info.eps, err_msg=self.case)
 
+    def test_norm_of_a_long_vector(self):
+        for dtype, n in self.cases([np.dtype("d")], [1 << 20]):
+            for value in (0.1, 0.7e-200, 0.3e200):
+                found = self.call("norm", np.full(n, value, dtype))
+                np.testing.assert_allclose(found, value * n**0.5, 32 * np.finfo(dtype).eps)
+
     def test_norm_of_special_values(self):
         for dtype, _ in self.cases(sizes=[2]):
             x = np.array([[np.inf, 1], [np.nan, 0], [np.nan, np.inf], [0, 0], [3, -4]], dtype)
             np.testing.assert_array_equal(self.call("norm", x), [np.inf, np.nan, np.nan, 0, 5])
+            padded = np.pad(x, [(0, 0), (0, 1000)])
+            np.testing.assert_array_equal(self.call("norm", padded), self.call("norm", x))
 
     def test_cross(self):
         for dtype, _ in self.cases(sizes=[3]):
@@ -163,6 +204,20 @@ class Vectors(MatrixTest):
             self.check_like([found], [expected])
             self.check_small(found - expected, size(a) * size(b))
             np.testing.assert_array_equal(self.call("cross", a, a), 0)
+
+    def test_cross_of_integers_is_exact_and_wraps(self):
+        integers = [np.dtype(code) for code in "bBhHiIlL"]
+        for self.space, dtypes in itertools.product(
+            client.SPACES, itertools.product(integers, repeat=2)
+        ):
+            a, b = (RANDOM.integers(2**64, size=(9, 3), dtype="L").astype(t) for t in dtypes)
+            found = self.call("cross", a, b)
+            np.testing.assert_array_equal(found, np.linalg.cross(a, b), strict=True)
+        for self.space in client.SPACES:
+            a, b = np.array([[2**31 + 1, 2**31, 0], [2**31 + 2, 2**31 + 1, 0]])
+            np.testing.assert_array_equal(self.call("cross", a, b), [0, 0, 1], strict=True)
+            with self.assertRaises(TypeError):
+                self.call("cross", a > 0, b > 0)
 
 
 if __name__ == "__main__":

@@ -15,21 +15,20 @@ struct Cholesky {
   template <class Crew, class A, class L, class Work>
   KOKKOS_FORCEINLINE_FUNCTION void operator()(const Crew& crew, const A& a, const L& l,
                                               const Work& work) const {
-    using R = RealOf<T>;
     const int n = a.extent_int(0);
     const Lines<T> rows = lines_of(work);
     transfer(
-        crew, a, [&](int i, int j) { return j <= i ? a(i, j) : T{}; },
+        crew, a, [&](int i, int j) { return j <= i ? T(a(i, j)) : T{}; },
         [&](int i, int j, const T& value) { rows[i][j] = value; });
     crew.sync();
 
     bool is_definite = true;
     for (int k = 0; k < n; ++k) {
       const T* const leading = rows[k];
-      R square = Kokkos::real(leading[k]);
+      double square = Kokkos::real(leading[k]);
       for (int j = 0; j < k; ++j) square -= squared_modulus(leading[j]);
       is_definite = is_definite && square > 0;
-      const R diagonal = Kokkos::sqrt(square);
+      const double diagonal = Kokkos::sqrt(square);
       if (crew.rank == 0) rows[k][n] = diagonal;
 
       for (int i = k + 1 + crew.rank; i < n; i += crew.size) {
@@ -42,7 +41,7 @@ struct Cholesky {
     }
     transfer(
         crew, l, [&](int i, int j) { return rows[i][i == j ? n : j]; },
-        [&](int i, int j, const T& value) { l(i, j) = is_definite ? value : no_answer<T>(); });
+        [&](int i, int j, const T& value) { set_result(l(i, j), value, is_definite); });
   }
 };
 

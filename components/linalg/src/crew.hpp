@@ -84,7 +84,7 @@ KOKKOS_FORCEINLINE_FUNCTION auto lines_of(const Scratch& scratch) {
 /// The shape of scratch for such lines. An odd pitch keeps them in different memory banks.
 inline Shape lines_shape(std::int64_t lines, std::int64_t length) { return {lines, length | 1}; }
 
-/// The call with this scratch. Throws ValueError beyond what `Lines` and Kokkos Kernels can index.
+/// The call with this scratch. Throws ValueError beyond what `Lines` can index.
 inline SliceCall with_scratch(SliceCall call, std::span<const Shape> scratch) {
   for (const Shape& shape : scratch) {
     if (element_count(shape) < idle_rank) continue;

@@ -3,7 +3,6 @@
 #include <array>
 
 #include "lu_crew.hpp"
-#include "lu_kernels.hpp"
 #include "lu_unrolled.hpp"
 
 // Picks the kernel for `solve`, `inv`, `det` and `slogdet`.
@@ -14,6 +13,7 @@ class LuDispatch {
   using In = MatrixCore<const T>;
   using Out = MatrixCore<T>;
   using Logarithm = Core<RealOf<T>>;
+  using Work = InDouble<T>;
 
  public:
   static void run(Lu routine, const SliceCall& call) {
@@ -33,23 +33,13 @@ class LuDispatch {
   static constexpr int largest_unrolled_solve = Real<T> ? largest_unrolled_real : largest_unrolled;
   static constexpr int most_unrolled_sides = 8;
 
-  // On a host, a crew of one beats Kokkos Kernels below this size. On a device a crew always does.
-  static constexpr int smallest_for_kokkos_kernels = 64;
-
   static std::int64_t order(const SliceCall& call) { return call.layouts[0].extents[0]; }
 
   template <class... Operands, class Functor>
   static void share(const SliceCall& call, std::int64_t sides, const Functor& functor) {
-    if constexpr (RunsOnHost<Space>) {
-      if (const std::int64_t n = order(call); n >= smallest_for_kokkos_kernels) {
-        const std::array<Shape, 2> scratch{{{n, n}, {n}}};
-        return run_slices<Space, TypeList<Operands...>, TypeList<Out, VectorCore<int>>>(
-            with_scratch(call, scratch), KernelsRoutines<T>{});
-      }
-    }
     const std::array scratch{lu_scratch(order(call), sides)};
-    run_crews<Space, TypeList<Operands...>, TypeList<Out>>(with_scratch(call, scratch),
-                                                           crew_size(scratch[0][0]), functor);
+    run_crews<Space, TypeList<Operands...>, TypeList<MatrixCore<Work>>>(
+        with_scratch(call, scratch), crew_size(scratch[0][0]), functor);
   }
 
   static void solve(SliceCall call) {
@@ -66,7 +56,7 @@ class LuDispatch {
     };
     if (sides <= most_unrolled_sides && with_frozen<largest_unrolled_solve>(order(call), unrolled))
       return;
-    share<In, In, Out>(call, sides, CrewSolve<T>{});
+    share<In, In, Out>(call, sides, CrewSolve<Work>{});
   }
 
   static void invert(const SliceCall& call) {
@@ -75,7 +65,7 @@ class LuDispatch {
                                                                       UnrolledInverse<T, N>{});
     };
     if (!with_frozen<largest_unrolled>(order(call), unrolled))
-      share<In, Out>(call, order(call), CrewSolve<T>{});
+      share<In, Out>(call, order(call), CrewSolve<Work>{});
   }
 
   template <class... Results>
@@ -85,7 +75,7 @@ class LuDispatch {
                                                                    UnrolledDeterminant<T, N>{});
     };
     if (!with_frozen<largest_unrolled>(order(call), unrolled))
-      share<In, Results...>(call, 0, CrewDeterminant<T>{});
+      share<In, Results...>(call, 0, CrewDeterminant<Work>{});
   }
 };
 

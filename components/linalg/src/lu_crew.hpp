@@ -21,26 +21,28 @@ class CrewLu {
   }
 
   /// Each thread has whole columns, and finds the pivot for itself, so a step needs one barrier.
-  /// The pivot's own column is left as it is; `on_pivot(value, swaps_rows)` sees it.
+  /// Rows are not swapped in the pivot's own column; `on_pivot(value, swaps_rows)` sees it.
   template <class OnPivot>
   KOKKOS_FORCEINLINE_FUNCTION void eliminate(const OnPivot& on_pivot) {
     for (int k = 0; k < n_; ++k) {
-      const T* const leading = columns_[k];
+      T* const leading = columns_[k];
       const int row = find_pivot(leading, k);
       const T pivot = leading[row];
       on_pivot(pivot, row != k);
-      is_singular_ = is_singular_ || pivot == T{};
-      const T inverse = pivot == T{} ? T{} : inverse_of(pivot);
-      // The entry below the matrix, which no step reads.
-      if (crew_.rank == 0) columns_[k][n_] = inverse;
-
-      for (int j = k + 1 + crew_.rank; j < width_; j += crew_.size) {
-        T* const column = columns_[j];
-        const T top = column[k];
-        const T chosen = column[row];
-        update(column, k + 1, n_, 1, [&](int i) { return leading[i] * inverse; }, chosen);
-        column[row] = top - leading[k] * inverse * chosen;
-        column[k] = chosen;
+      if (is_subnormal(rough_modulus(pivot))) [[unlikely]] {
+        // Scaling both sides of each division by this pivot keeps its reciprocal finite.
+        is_singular_ = is_singular_ || pivot == T{};
+        has_subnormal_pivot_ = true;
+        const T inverse = pivot == T{} ? T{} : inverse_of(scaled_up(pivot));
+        step(k, row, inverse, [&](int i) { return scaled_up(leading[i]) * inverse; });
+      } else if constexpr (std::same_as<Crew, LoneThread>) {
+        // No other thread reads the column, so the multipliers can replace it.
+        const T inverse = inverse_of(pivot);
+        for (int i = k; i < n_; ++i) leading[i] *= inverse;
+        step(k, row, inverse, [&](int i) { return leading[i]; });
+      } else {
+        const T inverse = inverse_of(pivot);
+        step(k, row, inverse, [&](int i) { return leading[i] * inverse; });
       }
       crew_.sync();
     }
@@ -55,9 +57,12 @@ class CrewLu {
     const int first_column = first_row < down ? n_ + crew_.rank % across : width_;
     for (int k = n_ - 1; k >= 0; --k) {
       const T* const leading = columns_[k];
+      // A subnormal pivot is still in its column, and is still the largest entry there.
+      const bool is_scaled =
+          has_subnormal_pivot_ && is_subnormal(rough_modulus(leading[find_pivot(leading, k)]));
       for (int j = first_column; j < width_; j += across) {
-        const T solved = columns_[j][k] * leading[n_];
-        if (first_row == 0) x(k, j - n_) = is_singular_ ? no_answer<T>() : solved;
+        const T solved = (is_scaled ? scaled_up(columns_[j][k]) : columns_[j][k]) * leading[n_];
+        if (first_row == 0) set_result(x(k, j - n_), solved, !is_singular_);
         update(columns_[j], first_row, k, down, [&](int i) { return leading[i]; }, solved);
       }
       crew_.sync();
@@ -65,12 +70,28 @@ class CrewLu {
   }
 
  private:
+  /// Swaps rows k and `row` of the later columns, and subtracts multiples of the pivot's row.
+  template <class Multiplier>
+  KOKKOS_FORCEINLINE_FUNCTION void step(int k, int row, const T& inverse,
+                                        const Multiplier& multiplier) const {
+    // The entry below the matrix, which no step reads.
+    if (crew_.rank == 0) columns_[k][n_] = inverse;
+    for (int j = k + 1 + crew_.rank; j < width_; j += crew_.size) {
+      T* const column = columns_[j];
+      const T top = column[k];
+      const T chosen = column[row];
+      update(column, k + 1, n_, 1, multiplier, chosen);
+      column[row] = top - multiplier(k) * chosen;
+      column[k] = chosen;
+    }
+  }
+
   KOKKOS_FORCEINLINE_FUNCTION int find_pivot(const T* column, int k) const {
     int row = k;
-    RealOf<T> largest = rough_modulus(column[k]);
+    double largest = rough_modulus(column[k]);
     KUFUNC_UNROLL_BY(4)
     for (int i = k + 1; i < n_; ++i) {
-      const RealOf<T> modulus = rough_modulus(column[i]);
+      const double modulus = rough_modulus(column[i]);
       row = modulus > largest ? i : row;
       largest = modulus > largest ? modulus : largest;
     }
@@ -80,19 +101,19 @@ class CrewLu {
   /// `column[i] -= multiplier(i) * factor`. Several loads precede their stores, which the compiler
   /// cannot tell do not overlap them.
   template <class Multiplier>
-  KOKKOS_FORCEINLINE_FUNCTION static void update(T* column, int i, int end, int step,
+  KOKKOS_FORCEINLINE_FUNCTION static void update(T* column, int i, int end, int stride,
                                                  const Multiplier& multiplier, T factor) {
     constexpr int batch = 4;
-    for (; i + (batch - 1) * step < end; i += batch * step) {
+    for (; i + (batch - 1) * stride < end; i += batch * stride) {
       Kokkos::Array<T, batch> values;
       KUFUNC_UNROLL
       for (int k = 0; k < batch; ++k)
-        values[k] = column[i + k * step] - multiplier(i + k * step) * factor;
+        values[k] = column[i + k * stride] - multiplier(i + k * stride) * factor;
       KUFUNC_UNROLL
-      for (int k = 0; k < batch; ++k) column[i + k * step] = values[k];
+      for (int k = 0; k < batch; ++k) column[i + k * stride] = values[k];
     }
     KUFUNC_DO_NOT_UNROLL
-    for (; i < end; i += step) column[i] -= multiplier(i) * factor;
+    for (; i < end; i += stride) column[i] -= multiplier(i) * factor;
   }
 
   const Crew& crew_;
@@ -100,6 +121,7 @@ class CrewLu {
   int n_;
   int width_;
   bool is_singular_ = false;
+  bool has_subnormal_pivot_ = false;
 };
 
 /// The scratch for a matrix and its right-hand sides.
@@ -107,6 +129,7 @@ inline Shape lu_scratch(std::int64_t n, std::int64_t sides) {
   return lines_shape(n + sides, n + 1);
 }
 
+/// Here and below, `T` is the type of the scratch, which may be wider than the operands'.
 template <class T>
 struct CrewSolve {
   template <class Crew, class A, class B, class X, class Work>
@@ -136,16 +159,16 @@ struct CrewSolve {
 
 template <class T>
 struct CrewDeterminant {
-  template <class Crew, class A, class Work>
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(const Crew& crew, const A& a, T& value,
+  template <class Crew, class A, class Out, class Work>
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(const Crew& crew, const A& a, Out& value,
                                               const Work& work) const {
     const Determinant<T> product = of(crew, a, work);
     if (crew.rank == 0) product.give(value);
   }
 
-  template <class Crew, class A, class Work>
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(const Crew& crew, const A& a, T& sign,
-                                              RealOf<T>& logarithm, const Work& work) const {
+  template <class Crew, class A, class Out, class Work>
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(const Crew& crew, const A& a, Out& sign,
+                                              RealOf<Out>& logarithm, const Work& work) const {
     const Determinant<T> product = of(crew, a, work);
     if (crew.rank == 0) product.give(sign, logarithm);
   }

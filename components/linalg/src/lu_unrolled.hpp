@@ -36,15 +36,15 @@ class UnrolledLu {
     eliminate<0>();
   }
 
-  /// Takes the right-hand side from `read(i)`, and gives the solution to `write(i, x)`.
-  template <class Read, class Write>
-  KOKKOS_FORCEINLINE_FUNCTION void solve(const Read& read, const Write& write) const {
+  /// Takes the right-hand side from `read(i)`, and writes the solution to `output(i)`.
+  template <class Read, class Output>
+  KOKKOS_FORCEINLINE_FUNCTION void solve(const Read& read, const Output& output) const {
     Column b;
     KUFUNC_UNROLL
     for (int i = 0; i < N; ++i) b[i] = read(i);
     substitute<0>(b);
     KUFUNC_UNROLL
-    for (int i = 0; i < N; ++i) write(i, is_singular_ ? no_answer<T>() : b[i]);
+    for (int i = 0; i < N; ++i) set_result(output(i), b[i], !is_singular_);
   }
 
   KOKKOS_FORCEINLINE_FUNCTION Determinant<T> determinant() const {
@@ -79,18 +79,26 @@ class UnrolledLu {
   KOKKOS_FORCEINLINE_FUNCTION void eliminate() {
     Column& column = columns_[K];
     int pivot = K;
-    RealOf<T> largest = rough_modulus(column[K]);
+    double largest = rough_modulus(column[K]);
     KUFUNC_UNROLL
     for (int i = K + 1; i < N; ++i) {
-      const RealOf<T> modulus = rough_modulus(column[i]);
+      const double modulus = rough_modulus(column[i]);
       pivot += (i - pivot) * int{modulus > largest};
       largest = modulus > largest ? modulus : largest;
     }
     pivots_[K] = pivot;
     swap_rows<K>(column);
-    is_singular_ = is_singular_ || largest == 0;
-    inverses_[K] = largest == 0 ? T{} : inverse_of(column[K]);
 
+    T divisor = column[K];
+    if (is_subnormal(largest)) [[unlikely]] {
+      // Scaling both sides of each division by this pivot keeps its reciprocal finite.
+      is_singular_ = is_singular_ || largest == 0;
+      subnormal_pivots_ |= 1U << K;
+      divisor = largest == 0 ? T(1) : scaled_up(divisor);
+      KUFUNC_UNROLL
+      for (int i = K + 1; i < N; ++i) column[i] = scaled_up(column[i]);
+    }
+    inverses_[K] = inverse_of(divisor);
     KUFUNC_UNROLL
     for (int i = K + 1; i < N; ++i) column[i] *= inverses_[K];
     KUFUNC_UNROLL
@@ -103,6 +111,8 @@ class UnrolledLu {
   KOKKOS_FORCEINLINE_FUNCTION void substitute(Column& b) const {
     repeat_step<K>(b);
     if constexpr (K + 1 < N) substitute<K + 1>(b);
+    if ((subnormal_pivots_ & 1U << K) != 0) [[unlikely]]
+      b[K] = scaled_up(b[K]);
     b[K] *= inverses_[K];
     KUFUNC_UNROLL
     for (int i = 0; i != K; ++i) b[i] -= columns_[K][i] * b[K];
@@ -111,6 +121,7 @@ class UnrolledLu {
   Kokkos::Array<Column, N> columns_;
   Column inverses_;
   Kokkos::Array<int, N> pivots_;
+  unsigned subnormal_pivots_ = 0;  ///< a bit for each step
   bool is_singular_ = false;
 };
 
@@ -118,10 +129,10 @@ template <class T, int N>
 struct UnrolledSolve {
   template <class A, class B, class X>
   KOKKOS_FORCEINLINE_FUNCTION void operator()(const A& a, const B& b, const X& x) const {
-    const UnrolledLu<T, N> lu(a);
+    const UnrolledLu<InDouble<T>, N> lu(a);
     KUFUNC_DO_NOT_UNROLL
     for (int j = 0; j < b.extent_int(1); ++j) {
-      lu.solve([&](int i) { return b(i, j); }, [&](int i, const T& value) { x(i, j) = value; });
+      lu.solve([&](int i) { return b(i, j); }, [&](int i) -> T& { return x(i, j); });
     }
   }
 };
@@ -130,11 +141,10 @@ template <class T, int N>
 struct UnrolledInverse {
   template <class A, class X>
   KOKKOS_FORCEINLINE_FUNCTION void operator()(const A& a, const X& x) const {
-    const UnrolledLu<T, N> lu(a);
+    const UnrolledLu<InDouble<T>, N> lu(a);
     KUFUNC_UNROLL
     for (int j = 0; j < N; ++j) {
-      lu.solve([&](int i) { return T(i == j ? 1 : 0); },
-               [&](int i, const T& value) { x(i, j) = value; });
+      lu.solve([&](int i) { return i == j ? 1.0 : 0.0; }, [&](int i) -> T& { return x(i, j); });
     }
   }
 };
@@ -143,7 +153,7 @@ template <class T, int N>
 struct UnrolledDeterminant {
   template <class A, class... Results>
   KOKKOS_FORCEINLINE_FUNCTION void operator()(const A& a, Results&... results) const {
-    UnrolledLu<T, N>(a).determinant().give(results...);
+    UnrolledLu<InDouble<T>, N>(a).determinant().give(results...);
   }
 };
 

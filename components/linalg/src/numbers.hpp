@@ -2,12 +2,18 @@
 
 #include <kufunc/linalg/detail/routines.hpp>
 #include <kufunc/math/detail/complex/arithmetic.hpp>
-#include <kufunc/math/op/floating.hpp>
 
 #include <Kokkos_Core.hpp>
 
+#include <type_traits>
+
 // What lets one algorithm serve real and complex elements.
 namespace kufunc::detail {
+
+/// Matrices are factored in double precision, as NumPy does. In single precision, the product of
+/// two small entries underflows, and one large entry rounds the others away.
+template <class T>
+using InDouble = std::conditional_t<Complex<T>, Kokkos::complex<double>, double>;
 
 template <class T>
 KOKKOS_FORCEINLINE_FUNCTION T conjugated(const T& x) {
@@ -27,6 +33,12 @@ KOKKOS_FORCEINLINE_FUNCTION RealOf<T> squared_modulus(const T& x) {
   }
 }
 
+/// The larger of two moduli, or NaN if either is.
+template <Real T>
+KOKKOS_FORCEINLINE_FUNCTION T larger_or_nan(T largest, T modulus) {
+  return modulus > largest || Kokkos::isnan(modulus) ? modulus : largest;
+}
+
 /// Within a factor of 1.5 of the modulus, without a square root. LAPACK pivots by it too.
 template <class T>
 KOKKOS_FORCEINLINE_FUNCTION RealOf<T> rough_modulus(const T& x) {
@@ -37,16 +49,22 @@ KOKKOS_FORCEINLINE_FUNCTION RealOf<T> rough_modulus(const T& x) {
   }
 }
 
-/// The larger of two moduli, or NaN if either is.
-template <Real T>
-KOKKOS_FORCEINLINE_FUNCTION T larger_or_nan(T largest, T modulus) {
-  return modulus > largest || Kokkos::isnan(modulus) ? modulus : largest;
+/// The same, but it cannot overflow. It is NaN if either part is.
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION RealOf<T> larger_part(const T& x) {
+  if constexpr (Complex<T>) {
+    return larger_or_nan(Kokkos::abs(x.real()), Kokkos::abs(x.imag()));
+  } else {
+    return Kokkos::abs(x);
+  }
 }
 
 template <class T>
 KOKKOS_FORCEINLINE_FUNCTION T inverse_of(const T& x) {
   if constexpr (Complex<T>) {
-    return complex_reciprocal(x);
+    // Smith's method adds the parts, which overflows in the last binade.
+    const double scale = rough_modulus(x) > 0x1p1023 ? 0.5 : 1.0;
+    return complex_reciprocal(x * scale) * scale;
   } else {
     return 1 / x;
   }
@@ -62,23 +80,11 @@ KOKKOS_FORCEINLINE_FUNCTION T no_answer() {
   }
 }
 
-/// The power of two that brings a modulus to between a half and one; 0 if it is not finite.
-template <Real T>
-KOKKOS_FORCEINLINE_FUNCTION int exponent_of(T modulus) {
-  T mantissa{};
-  std::int32_t exponent = 0;
-  op::frexp{}(modulus, mantissa, exponent);
-  return exponent;
-}
-
-/// Multiplies by a power of two, which does not round.
+/// Rounds a result to the output's type, or writes NaN if the slice has no answer.
 template <class T>
-KOKKOS_FORCEINLINE_FUNCTION T scaled(const T& x, std::int64_t exponent) {
-  if constexpr (Complex<T>) {
-    return {scaled(x.real(), exponent), scaled(x.imag(), exponent)};
-  } else {
-    return op::ldexp{}(x, exponent);
-  }
+KOKKOS_FORCEINLINE_FUNCTION void set_result(T& output, const InDouble<T>& value,
+                                            bool has_answer = true) {
+  output = has_answer ? static_cast<T>(value) : no_answer<T>();
 }
 
 }  // namespace kufunc::detail

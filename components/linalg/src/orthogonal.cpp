@@ -1,10 +1,10 @@
 #include <algorithm>
 #include <array>
 
-#include "crew.hpp"
+#include "qr.hpp"
 #include "svd.hpp"
 
-// Kokkos Kernels has these for one thread only, so each matrix gets one.
+// Picks the kernel for `qr`, `svd` and `svdvals`, which give each matrix one thread.
 namespace kufunc::detail {
 namespace {
 
@@ -19,23 +19,21 @@ void run_orthogonal(Orthogonal routine, const SliceCall& call) {
   const std::int64_t k = std::min(m, n);
 
   if (routine == Orthogonal::qr) {
-    const std::array<Shape, 5> scratch{{{m, n}, {m, k}, {n}, {n}, {n}}};
-    return run_slices<Space, TypeList<In, Out, Out>,
-                      TypeList<Matrix, Matrix, Vector, Vector, Vector>>(with_scratch(call, scratch),
-                                                                        Qr{});
+    const std::array<Shape, 4> scratch{{{n, m}, {n}, {k}, {m}}};
+    return run_slices<Space, TypeList<In, Out, Out>, TypeList<Matrix, Vector, Vector, Vector>>(
+        with_scratch(call, scratch), Qr{});
   }
 
-  using Scratch = TypeList<Matrix, Matrix, Matrix, Vector, Vector, Vector>;
-  const auto square = [&](std::int64_t side) {
-    return Shape::filled(2, routine == Orthogonal::svd ? side : 0);
-  };
-  const std::array<Shape, 6> scratch{{{m, n}, square(m), square(n), {k}, {k}, {std::max(m, n)}}};
+  using Steps = VectorCore<Bidiagonal::Step>;
+  const std::int64_t longer = std::max(m, n);
   if (routine == Orthogonal::svd) {
-    run_slices<Space, TypeList<In, Out, VectorCore<T>, Out>, Scratch>(with_scratch(call, scratch),
-                                                                      Svd{});
+    const std::array<Shape, 5> scratch{{{k, longer}, {longer, longer}, {k, k}, {2 * k}, {m + n}}};
+    run_slices<Space, TypeList<In, Out, VectorCore<T>, Out>,
+               TypeList<Matrix, Matrix, Matrix, Steps, Vector>>(with_scratch(call, scratch), Svd{});
   } else {
-    run_slices<Space, TypeList<In, VectorCore<T>>, Scratch>(with_scratch(call, scratch),
-                                                            SingularValues{});
+    const std::array<Shape, 3> scratch{{{k, longer}, {2 * k}, {m + n}}};
+    run_slices<Space, TypeList<In, VectorCore<T>>, TypeList<Matrix, Steps, Vector>>(
+        with_scratch(call, scratch), Svd{});
   }
 }
 

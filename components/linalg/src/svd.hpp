@@ -1,111 +1,98 @@
 #pragma once
 
-#include <KokkosBatched_SVD_Decl.hpp>
+#include "bidiagonal.hpp"
+#include "bidiagonal_qr.hpp"
 
-#include "jacobi_svd.hpp"
-
-// Kokkos Kernels' SVD, made safe. It never converges on NaN, nor where singular values agree to
-// eight digits, as they do near the identity; and underflow can spoil its rotations unannounced.
-// So its iterations are capped, its result is checked, and Jacobi's method takes what it fails on.
 namespace kufunc::detail {
 
-KOKKOS_INLINE_FUNCTION WorkMatrix transposed(const WorkMatrix& a) {
-  return WorkMatrix(a.data(),
-                    Kokkos::LayoutStride(a.extent(1), a.stride(1), a.extent(0), a.stride(0)));
-}
-
-/// Whether two sums of squares that come from this matrix differ by no more than rounding.
-KOKKOS_INLINE_FUNCTION bool nearly_equal(const WorkMatrix& a, double found, double expected) {
-  const double roundings = 8.0 * (a.extent_int(0) + a.extent_int(1));
-  return Kokkos::abs(found - expected) <=
-         roundings * Kokkos::Experimental::epsilon_v<double> * expected;
-}
-
-KOKKOS_INLINE_FUNCTION bool has_unit_columns(const WorkMatrix& a) {
-  for (int j = 0; j < a.extent_int(1); ++j) {
-    if (!nearly_equal(a, dot_columns(a, j, j), 1)) return false;
-  }
-  return true;
-}
-
-/// The scratch arrays. For the values alone, `u` and `vt` are empty.
-struct SvdWork {
-  WorkMatrix a;
-  WorkMatrix u;
-  WorkMatrix vt;
-  WorkVector values;
-  WorkVector tau;
-  WorkVector spare;
-
-  // Out of line, so that these are compiled once for all kernels.
-  [[gnu::noinline]] KOKKOS_FUNCTION bool try_kokkos_kernels() const {
-    // Two or three iterations for each value are usual.
-    const int most_iterations = 8 + 8 * values.extent_int(0);
-    const double negligible = Kokkos::Experimental::epsilon_v<double> / 16;
-    for (int k = 0; k < values.extent_int(0); ++k) values(k) = 0;  // it sorts them even if it fails
-    double square = 0;
-    for (int j = 0; j < a.extent_int(1); ++j) square += dot_columns(a, j, j);
-
-    using KokkosBatched::SerialSVD;
-    const int status = u.extent(0) == 0
-                           ? SerialSVD::invoke(KokkosBatched::SVD_S_Tag{}, a, values, spare,
-                                               negligible, most_iterations)
-                           : SerialSVD::invoke(KokkosBatched::SVD_USV_Tag{}, a, u, values, vt,
-                                               spare, negligible, most_iterations);
-
-    // Rotations that are not quite orthogonal change lengths.
-    double found = 0;
-    for (int k = 0; k < values.extent_int(0); ++k) found += values(k) * values(k);
-    return status == 0 && nearly_equal(a, found, square) && has_unit_columns(u) &&
-           has_unit_columns(transposed(vt));
-  }
-
-  [[gnu::noinline]] KOKKOS_FUNCTION bool try_jacobi() const {
-    const bool is_tall = a.extent(0) >= a.extent(1);
-    const WorkMatrix v = transposed(vt);
-    return jacobi_svd(is_tall ? a : transposed(a), is_tall ? u : v, values, is_tall ? v : u, tau,
-                      spare);
-  }
-
-  /// Returns whether there is an answer.
-  template <class A, class S>
-  KOKKOS_FUNCTION bool decompose(const A& matrix, const S& s) const {
-    bool is_solved = true;
-    const int exponent = exponent_of_columns(matrix, 0, matrix.extent_int(1), is_solved);
-    const auto load = [&] {
-      assign(a, [&](int i, int j) { return scaled<double>(matrix(i, j), -exponent); });
-    };
-    load();
-    if (s.extent(0) == 0) {
-      assign_identity(u);
-      assign_identity(vt);
-    } else if (is_solved && !try_kokkos_kernels()) {
-      load();
-      is_solved = try_jacobi();
-    }
-    for (int k = 0; k < s.extent_int(0); ++k) {
-      s(k) = static_cast<S::value_type>(is_solved ? scaled(Kokkos::abs(values(k)), exponent)
-                                                  : no_answer<double>());
-    }
-    return is_solved;
-  }
-};
-
+/// The singular value decomposition, by Golub and Kahan's method. A wide matrix is transposed, so
+/// here m is the longer side and n the shorter. The scratch is:
+///
+/// - `work`, with n lines of m numbers, for the matrix;
+/// - `left` and `right`, with a line for each singular vector;
+/// - `steps`, with 2n elements, and `spare`, with m + n.
 struct Svd {
-  template <class A, class U, class S, class... Scratch>
-  KOKKOS_FUNCTION void operator()(const A& a, const U& u, const S& s, const U& vt,
-                                  const Scratch&... scratch) const {
-    const SvdWork work{scratch...};
-    const bool is_solved = work.decompose(a, s);
-    assign(u, [&](int i, int j) { return is_solved ? work.u(i, j) : no_answer<double>(); });
-    assign(vt, [&](int i, int j) { return is_solved ? work.vt(i, j) : no_answer<double>(); });
-  }
-};
+  template <class A, class U, class S, class Work, class Steps, class Spare>
+  KOKKOS_FUNCTION void operator()(const A& a, const U& u, const S& s, const U& vt, const Work& work,
+                                  const Work& left, const Work& right, const Steps& steps,
+                                  const Spare& spare) const {
+    const int m = work.extent_int(1);
+    const int n = work.extent_int(0);
+    const Lines<double> lefts = lines_of(left);
+    const Lines<double> rights = lines_of(right);
+    double* const values = spare.data();
 
-struct SingularValues {
-  template <class A, class S, class... Scratch>
-  KOKKOS_FUNCTION void operator()(const A& a, const S& s, const Scratch&... scratch) const {
-    SvdWork{scratch...}.decompose(a, s);
+    bool is_solved = true;
+    const double scale = load(a, work, is_solved);
+    const Bidiagonal reduced(lines_of(work), m, n, steps.data(), values);
+    reduced.form_vectors(lefts, rights);
+    const auto rotate = [&](bool is_left, int j, int k, Rotation rotation) {
+      const Lines<double> lines = is_left ? lefts : rights;
+      for (int i = 0; i < lines.pitch; ++i) rotation.apply(lines[j][i], lines[k][i]);
+    };
+    is_solved = is_solved && iterate(reduced, n, values, rotate);
+
+    for (int k = 0; k < n; ++k) {
+      if (values[k] >= 0) continue;
+      for (int i = 0; i < n; ++i) rights[k][i] = -rights[k][i];
+    }
+    const bool is_wide = a.extent(0) < a.extent(1);
+    const auto write_vectors = [&](int k, int place) {
+      for (int i = 0; i < m; ++i)
+        set_result(is_wide ? vt(place, i) : u(i, place), lefts[k][i], is_solved);
+      for (int i = 0; k < n && i < n; ++i)
+        set_result(is_wide ? u(i, place) : vt(place, i), rights[k][i], is_solved);
+    };
+    write_sorted(values, scale, is_solved, s, write_vectors);
+    for (int k = n; k < m; ++k) write_vectors(k, k);
+  }
+
+  /// The singular values alone.
+  template <class A, class S, class Work, class Steps, class Spare>
+  KOKKOS_FUNCTION void operator()(const A& a, const S& s, const Work& work, const Steps& steps,
+                                  const Spare& spare) const {
+    const int n = work.extent_int(0);
+    double* const values = spare.data();
+    bool is_solved = true;
+    const double scale = load(a, work, is_solved);
+    const Bidiagonal reduced(lines_of(work), work.extent_int(1), n, steps.data(), values);
+    is_solved = is_solved && iterate(reduced, n, values, [](bool, int, int, Rotation) {});
+    write_sorted(values, scale, is_solved, s, [](int, int) {});
+  }
+
+  /// Returns the factor by which it scaled the matrix.
+  template <class A, class Work>
+  KOKKOS_FORCEINLINE_FUNCTION static double load(const A& a, const Work& work, bool& is_finite) {
+    const bool is_wide = a.extent(0) < a.extent(1);
+    for (int j = 0; j < work.extent_int(0); ++j) {
+      for (int i = 0; i < work.extent_int(1); ++i) work(j, i) = is_wide ? a(j, i) : a(i, j);
+    }
+    return rescale(work.data(), work.extent_int(0) * work.extent_int(1), is_finite);
+  }
+
+  /// Leaves the singular values, with either sign, in `values`. Returns whether it converged.
+  template <class Rotate>
+  KOKKOS_FORCEINLINE_FUNCTION static bool iterate(const Bidiagonal& reduced, int n, double* values,
+                                                  const Rotate& rotate) {
+    for (int k = 0; k < n; ++k) {
+      values[k] = reduced.diagonal(k);
+      values[n + k] = reduced.off_diagonal(k);
+    }
+    BidiagonalQr<Rotate> method(rotate);
+    return deflate(values, values + n, n, method);
+  }
+
+  /// Writes the moduli in falling order, and calls `on_value(k, place)` for each.
+  template <class S, class OnValue>
+  KOKKOS_FORCEINLINE_FUNCTION static void write_sorted(double* values, double scale, bool is_solved,
+                                                       const S& s, const OnValue& on_value) {
+    const int n = s.extent_int(0);
+    for (int k = 0; k < n; ++k) values[k] = -Kokkos::abs(values[k]);
+    for (int k = 0; k < n; ++k) {
+      const int place = is_solved ? sorted_place(values, n, k) : k;
+      set_result(s(place), -values[k] / scale, is_solved);
+      on_value(k, place);
+    }
   }
 };
 

@@ -1,6 +1,7 @@
 #include <kufunc/gufunc/detail/slices/team_slices.hpp>
 #include <kufunc/math/op/arithmetic.hpp>
 
+#include "blocked_sum.hpp"
 #include "crew.hpp"
 #include "numbers.hpp"
 
@@ -37,6 +38,12 @@ struct Squares {
     return *this;
   }
 
+  KOKKOS_FORCEINLINE_FUNCTION friend void carry(Squares& total, Squares& block) {
+    detail::carry(total.small, block.small);
+    detail::carry(total.middle, block.middle);
+    detail::carry(total.large, block.large);
+  }
+
   KOKKOS_FORCEINLINE_FUNCTION double root() const {
     if (large > 0) return Kokkos::sqrt(large + middle * 0x1p-538 * 0x1p-538) * 0x1p538;
     if (small > 0) return Kokkos::hypot(Kokkos::sqrt(middle), Kokkos::sqrt(small) * 0x1p-537);
@@ -63,18 +70,12 @@ struct Norm {
 
   template <class X>
   KOKKOS_FORCEINLINE_FUNCTION static Squares add_up(const X& x, int first, int step) {
-    // In blocks, so that rounding errors grow slowly.
-    constexpr std::int64_t block_terms = 256;
-    const std::int64_t length = as_signed(x.extent(0));
-    Squares sum;
-    for (std::int64_t start = first; start < length; start += block_terms * step) {
-      const std::int64_t end = Kokkos::min(length, start + block_terms * step);
-      Squares block;
+    const auto add_block = [&](Squares& sum, std::int64_t start, std::int64_t stop) {
       KUFUNC_UNROLL_BY(8)
-      for (std::int64_t i = start; i < end; i += step) block.add(x(i));
-      sum += block;
-    }
-    return sum;
+      for (std::int64_t i = start; i < stop; i += step) sum.add(x(i));
+    };
+    return blocked_sum<Squares, std::int64_t>(first, as_signed(x.extent(0)),
+                                              std::int64_t{256} * step, add_block);
   }
 };
 
@@ -84,11 +85,7 @@ struct Cross {
     // Fused, the two products would round differently, and a x a would not be zero.
     const op::multiply times;
     const auto minor = [&](int i, int j) {
-      if constexpr (Complex<typename C::value_type>) {
-        return times(a(i), b(j)) - times(a(j), b(i));
-      } else {
-        return unfused_product(a(i), b(j)) - unfused_product(a(j), b(i));
-      }
+      return op::subtract{}(times(a(i), b(j)), times(a(j), b(i)));
     };
     c(0) = minor(1, 2);
     c(1) = minor(2, 0);
@@ -112,16 +109,34 @@ void run_norm(const SliceCall& call) {
   run_slices<Space, Operands>(call, Norm<T>{});
 }
 
+template <class Space, class T>
+void run_cross(const SliceCall& call) {
+  if constexpr (std::signed_integral<T>) {
+    // Integers wrap, so one kernel gives the right bits with or without a sign.
+    run_cross<Space, std::make_unsigned_t<T>>(call);
+  } else {
+    run_slices<Space, TypeList<Core<const T, 3>, Core<const T, 3>, Core<T, 3>>>(call, Cross{});
+  }
+}
+
 }  // namespace
 
 template <class T>
 void run_routine(Vectors routine, const SliceCall& call) {
   with_kernel_space(call.exec, [&]<class Space>(std::type_identity<Space>) {
-    if (routine == Vectors::norm) return run_norm<Space, T>(call);
-    run_slices<Space, TypeList<Core<const T, 3>, Core<const T, 3>, Core<T, 3>>>(call, Cross{});
+    if (routine == Vectors::cross) return run_cross<Space, T>(call);
+    if constexpr (!std::integral<T>) run_norm<Space, T>(call);
   });
 }
 
+template void run_routine<std::int8_t>(Vectors, const SliceCall&);
+template void run_routine<std::uint8_t>(Vectors, const SliceCall&);
+template void run_routine<std::int16_t>(Vectors, const SliceCall&);
+template void run_routine<std::uint16_t>(Vectors, const SliceCall&);
+template void run_routine<std::int32_t>(Vectors, const SliceCall&);
+template void run_routine<std::uint32_t>(Vectors, const SliceCall&);
+template void run_routine<std::int64_t>(Vectors, const SliceCall&);
+template void run_routine<std::uint64_t>(Vectors, const SliceCall&);
 template void run_routine<float>(Vectors, const SliceCall&);
 template void run_routine<double>(Vectors, const SliceCall&);
 template void run_routine<Kokkos::complex<float>>(Vectors, const SliceCall&);

@@ -39,8 +39,10 @@ KUFUNC_CONSTANT auto eigvalsh =
 /// The Euclidean length, which overflows only if the result does.
 KUFUNC_CONSTANT auto norm =
     detail::linalg_gufunc<"(n)->()", detail::Vectors::norm, detail::GivesReal>("linalg.norm");
+/// Integers stay integers, and wrap.
 KUFUNC_CONSTANT auto cross =
-    detail::linalg_gufunc<"(3),(3)->(3)", detail::Vectors::cross, detail::TakesTwo>("linalg.cross");
+    detail::linalg_gufunc<"(3),(3)->(3)", detail::Vectors::cross, detail::TakesTwo,
+                          detail::CrossTypes, detail::Rule::refuses_bool>("linalg.cross");
 
 // For real types; k is the smaller of m and n.
 KUFUNC_CONSTANT auto qr =

@@ -23,10 +23,10 @@ template <class T> void run_routine(Orthogonal routine, const SliceCall& call);
 template <class T> void run_routine(Vectors routine, const SliceCall& call);
 // clang-format on
 
-template <auto routine>
+template <auto routine, Rule promotion>
 struct LinalgDispatcher {
   static constexpr bool is_dispatcher = true;
-  static constexpr Rule rule = Rule::integers_as_float64;
+  static constexpr Rule rule = promotion;
 
   template <class Space, class T>
   static void run(const SliceCall& call) {
@@ -43,6 +43,7 @@ using RealOf = RealPartOf<T>::type;
 
 using RealMatrixTypes = TypeList<float, double>;
 using MatrixTypes = Joined<RealMatrixTypes, ComplexTypes>;
+using CrossTypes = Joined<IntegerTypes, MatrixTypes>;
 
 // clang-format off
 template <class T> using GivesOne = void(T, T&);
@@ -54,10 +55,11 @@ template <class T> using GivesRealAndOne = void(T, RealOf<T>&, T&);
 template <class T> using TakesTwo = void(T, T, T&);
 // clang-format on
 
-template <Text signature, auto routine, template <class> class Loop, class Types = MatrixTypes>
+template <Text signature, auto routine, template <class> class Loop, class Types = MatrixTypes,
+          Rule rule = Rule::integers_as_float64>
 constexpr auto linalg_gufunc(std::string_view name) {
-  return Gufunc<Form<signature, false>, LinalgDispatcher<routine>, ForEach<Loop, Types>>(Name(name),
-                                                                                         {});
+  return Gufunc<Form<signature, false>, LinalgDispatcher<routine, rule>, ForEach<Loop, Types>>(
+      Name(name), {});
 }
 
 struct ShorterSide {

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <Kokkos_Core.hpp>
+
+namespace kufunc::detail {
+
+/// Adds a block's sum to the total, and leaves in `block` what that addition rounded away.
+KOKKOS_FORCEINLINE_FUNCTION void carry(double& total, double& block) {
+  const double sum = total + block;
+  block = Kokkos::isfinite(sum) ? block - (sum - total) : 0;
+  total = sum;
+}
+
+/// Calls `add_block(sum, start, stop)` on consecutive parts of a range, and adds their sums with
+/// Kahan's compensation. The error is that of one block, however long the range is.
+template <class Sum, class Index, class AddBlock>
+KOKKOS_FORCEINLINE_FUNCTION Sum blocked_sum(Index first, Index end, Index block_length,
+                                            const AddBlock& add_block) {
+  Sum total{};
+  Sum block{};
+  for (Index start = first;; start += block_length) {
+    const bool is_last = end - start <= block_length;
+    add_block(block, start, is_last ? end : start + block_length);
+    if (is_last) return total += block;
+    carry(total, block);
+  }
+}
+
+/// The sum of `term(i)`, for i from `first` up to `end`.
+template <class Term>
+KOKKOS_FORCEINLINE_FUNCTION double sum_of(int first, int end, const Term& term) {
+  return blocked_sum<double>(first, end, 64, [&](double& sum, int start, int stop) {
+    for (int i = start; i < stop; ++i) sum += term(i);
+  });
+}
+
+}  // namespace kufunc::detail

@@ -1,0 +1,87 @@
+#pragma once
+
+#include "blocked_sum.hpp"
+#include "scaling.hpp"
+
+namespace kufunc::detail {
+
+/// The Householder reflection H = I - tau v v^H, for which H^H x = (beta, 0, ...) with beta real.
+/// v starts with 1. The signs are those of LAPACK's `larfg`.
+template <class T>
+class Reflector {
+ public:
+  /// The vector is `x(i)`, for i from `first` up to `end`. Its squares must not overflow.
+  template <class X>
+  KOKKOS_FORCEINLINE_FUNCTION Reflector(int first, int end, const X& x) {
+    T alpha = x(first);
+    beta_ = Kokkos::real(alpha);
+    bool is_reduced = alpha == T(beta_);
+    for (int i = first + 1; is_reduced && i < end; ++i) is_reduced = x(i) == T{};
+    if (is_reduced) return;
+
+    double square = sum_of(first, end, [&](int i) { return squared_modulus(x(i)); });
+    if (has_underflowed(square)) [[unlikely]] {
+      scale_ = scaled_up(1.0);
+      alpha *= scale_;
+      square = sum_of(first, end, [&](int i) { return squared_modulus(x(i) * scale_); });
+    }
+    const double beta = -Kokkos::copysign(Kokkos::sqrt(square), Kokkos::real(alpha));
+    tau_ = (beta - alpha) / beta;
+    inverse_ = inverse_of(T(alpha - beta));
+    beta_ = scale_ == 1 ? beta : scaled_down(beta);
+  }
+
+  KOKKOS_FUNCTION double beta() const { return beta_; }
+  KOKKOS_FUNCTION T tau() const { return tau_; }
+
+  /// The element of v that belongs to this element of x, for any but the first.
+  KOKKOS_FORCEINLINE_FUNCTION T element(const T& x) const { return x * scale_ * inverse_; }
+
+ private:
+  double beta_;
+  double scale_ = 1;
+  T tau_{};
+  T inverse_{};
+};
+
+/// The place of the largest element. Swapped to the front, it makes the reflection close to the
+/// identity for all small elements, which keeps the rounding errors of large rows out of small
+/// ones.
+template <class X>
+KOKKOS_FORCEINLINE_FUNCTION int place_of_largest(int first, int end, const X& x) {
+  int place = first;
+  double largest = 0;
+  for (int i = first; i < end; ++i) {
+    const double modulus = rough_modulus(x(i));
+    place = modulus > largest ? i : place;
+    largest = modulus > largest ? modulus : largest;
+  }
+  return place;
+}
+
+/// Replaces `x(first)` by beta and the later elements by v's, and returns tau.
+template <class X>
+KOKKOS_FORCEINLINE_FUNCTION double store_reflector(int first, int end, const X& x) {
+  const Reflector<double> reflector(first, end, x);
+  x(first) = reflector.beta();
+  for (int i = first + 1; i < end; ++i) x(i) = reflector.element(x(i));
+  return reflector.tau();
+}
+
+/// Applies such a stored reflection to the same elements of `y`.
+template <class V>
+KOKKOS_FORCEINLINE_FUNCTION void apply_reflector(int first, int end, const V& v, double tau,
+                                                 double* y) {
+  if (tau == 0) return;
+  const double factor =
+      tau * (y[first] + sum_of(first + 1, end, [&](int i) { return v(i) * y[i]; }));
+  y[first] -= factor;
+  for (int i = first + 1; i < end; ++i) y[i] -= factor * v(i);
+}
+
+/// Column k of the identity, from which reflections form that of an orthogonal factor.
+KOKKOS_FORCEINLINE_FUNCTION void set_unit_vector(double* y, int length, int k) {
+  for (int i = 0; i < length; ++i) y[i] = i == k ? 1 : 0;
+}
+
+}  // namespace kufunc::detail

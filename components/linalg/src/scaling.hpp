@@ -1,0 +1,59 @@
+#pragma once
+
+#include <kufunc/math/op/floating.hpp>
+
+#include "numbers.hpp"
+
+// Multiplication by a power of two does not round, so it keeps numbers in range at no cost in
+// accuracy.
+namespace kufunc::detail {
+
+/// The power of two that brings a modulus to between a half and one; 0 if it is not finite.
+KOKKOS_FORCEINLINE_FUNCTION int exponent_of(double modulus) {
+  double mantissa = 0;
+  std::int32_t exponent = 0;
+  op::frexp{}(modulus, mantissa, exponent);
+  return exponent;
+}
+
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION T scaled(const T& x, int exponent) {
+  if constexpr (Complex<T>) {
+    return {scaled(x.real(), exponent), scaled(x.imag(), exponent)};
+  } else {
+    return op::ldexp{}(x, exponent);
+  }
+}
+
+/// The factor that brings a matrix's largest entry up or down towards 2^480. The sum of the squares
+/// of 2^30 such entries is still finite, and the most room is left for small entries.
+KOKKOS_FORCEINLINE_FUNCTION double scale_for(double largest) {
+  return scaled(1.0, Kokkos::min(480 - exponent_of(largest), 1000));
+}
+
+/// Multiplies `count` numbers by the factor for their largest, and returns it. If a number is not
+/// finite, it clears `is_finite`.
+KOKKOS_FORCEINLINE_FUNCTION double rescale(double* x, int count, bool& is_finite) {
+  double largest = 0;
+  for (int i = 0; i < count; ++i) largest = larger_or_nan(largest, Kokkos::abs(x[i]));
+  is_finite = is_finite && Kokkos::isfinite(largest);
+  const double scale = scale_for(largest);
+  for (int i = 0; i < count; ++i) x[i] *= scale;
+  return scale;
+}
+
+/// Whether the reciprocal of a number with this modulus may overflow. Zero counts too.
+KOKKOS_FORCEINLINE_FUNCTION bool is_subnormal(double modulus) { return modulus < 0x1p-1022; }
+
+/// Whether a sum of squares is so small that its terms may have lost digits to underflow.
+KOKKOS_FORCEINLINE_FUNCTION bool has_underflowed(double square) { return square < 0x1p-900; }
+
+/// After this, any number but zero has a finite reciprocal and a normal square.
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION T scaled_up(const T& x) {
+  return x * 0x1p600;
+}
+
+KOKKOS_FORCEINLINE_FUNCTION double scaled_down(double x) { return x * 0x1p-600; }
+
+}  // namespace kufunc::detail

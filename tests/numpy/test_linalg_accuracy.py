@@ -1,0 +1,177 @@
+"""On families of hard matrices, every routine is about as accurate as NumPy's LAPACK."""
+
+import itertools
+import unittest
+
+import client
+import long_double
+import numpy as np
+from families import clustered, erratic, gather, graded, penalised, scaled, singular
+from matrices import DTYPES, REALS, SEED, hermitian, normal
+from oracle import widen
+
+INVERTIBLE = [penalised, graded, scaled]
+ALL = [*INVERTIBLE, singular, erratic, clustered]
+
+# Two sound methods can differ by this factor, since they round differently.
+LUCK = 100
+
+
+def squares(*sizes):
+    return [(n, n) for n in sizes]
+
+
+def largest(array):
+    return abs(array).max(axis=(-2, -1))
+
+
+def relative(error, scale, dtype):
+    """Below the normal numbers, a rounding error no longer shrinks with the number."""
+    return abs(error) / (abs(scale) + np.finfo(dtype).tiny)
+
+
+def residual(product, a):
+    return relative(largest(product - a), largest(widen(a)), a.dtype)
+
+
+def orthogonality(q):
+    return largest(widen(q).conj().mT @ q - np.eye(q.shape[-1]))
+
+
+def lapack(name, *operands):
+    """NumPy's results, as a tuple, with NaN for each matrix that it refuses."""
+    function = getattr(np.linalg, name)
+    try:
+        results = function(*operands)
+    except np.linalg.LinAlgError:
+        a = operands[0]
+        if a.ndim > 2:
+            parts = (lapack(name, *each) for each in zip(*operands, strict=True))
+            return tuple(np.array(part) for part in zip(*parts, strict=True))
+        harmless = lapack(name, np.eye(*a.shape, dtype=a.dtype), *operands[1:])
+        return tuple(result * np.nan for result in harmless)
+    return results if isinstance(results, tuple) else (results,)
+
+
+class Accuracy(unittest.TestCase):
+    def matrices(self, families, dtypes, shapes):
+        for dtype, shape in itertools.product(dtypes, shapes):
+            self.names, a = gather(families, dtype, *shape)
+            self.tolerance = 8 * (max(shape) + 1) * np.finfo(dtype).eps
+            yield a
+
+    def compare(self, name, operands, measure):
+        """`measure(*results)` gives relative errors, with the family as their first axis. A family
+        counts if LAPACK gets three digits right, as it must for a good part of them."""
+
+        def worst(results):
+            return measure(*results).reshape(len(self.names), -1).max(axis=1).astype(float)
+
+        theirs = worst(lapack(name, *operands))
+        counts = theirs < 1e-3
+        case = f"KUFUNC_TEST_SEED={SEED}, {name}, {operands[0].dtype}, {operands[0].shape[2:]}"
+        self.assertGreater(counts.mean(), 0.25, case)
+        for space in client.SPACES:
+            ours = worst(client.call(space, f"linalg.{name}", *operands))
+            fails = counts & ~(ours <= LUCK * theirs + self.tolerance)
+            lines = [
+                f"{self.names[k]}: {ours[k]:.1e}, and LAPACK {theirs[k]:.1e}"
+                for k in np.flatnonzero(fails)
+            ]
+            with self.subTest(f"{case}, {space}"):
+                self.assertFalse(lines, "\n".join(lines))
+
+    def test_solve_and_inv(self):
+        for a in self.matrices(INVERTIBLE, DTYPES, squares(1, 2, 3, 4, 5, 8, 10, 11, 28)):
+            self.check_solves(a, (a @ normal(a.dtype, a.shape[-1], 2) / 16).astype(a.dtype))
+        for a in self.matrices([scaled], DTYPES, squares(64)):
+            self.check_solves(a, a[..., :2])
+
+    def check_solves(self, a, b):
+        def backward_error(x, sides):
+            scale = largest(widen(a)) * (largest(widen(x)) + np.finfo(a.dtype).tiny)
+            return relative(largest(widen(a) @ x - sides), scale, a.dtype)
+
+        self.compare("solve", [a, b], lambda x: backward_error(x, b))
+        self.compare("inv", [a], lambda x: backward_error(x, np.eye(a.shape[-1])))
+
+    def test_determinants(self):
+        for a in self.matrices(INVERTIBLE, DTYPES, squares(1, 2, 3, 4, 5, 12, 28)):
+            self.check_determinants(a)
+
+    def check_determinants(self, a):
+        sign, logarithm = long_double.slogdet(a)
+        exact = sign * np.exp(logarithm)
+        self.compare("det", [a], lambda det: relative(det - exact, exact, a.dtype))
+        self.compare(
+            "slogdet",
+            [a],
+            lambda s, log: abs(s - sign) + abs(log - logarithm) / (1 + abs(logarithm)),
+        )
+
+    def test_determinants_of_singular_matrices(self):
+        # Whether a pivot is exactly zero is luck, so only Hadamard's bound can be asked for.
+        for a in self.matrices([singular], DTYPES, squares(4, 16, 40, 64)):
+            bound = np.linalg.norm(widen(a), axis=-1).prod(-1)
+            exact = np.nan_to_num(np.exp(long_double.slogdet(a)[1]))
+            self.compare("det", [a], lambda det, b=bound, e=exact: abs(abs(det) - e) / b)
+
+    def test_cholesky(self):
+        for a in self.matrices([*INVERTIBLE, clustered], DTYPES, squares(1, 2, 5, 12, 28)):
+            self.check_cholesky(a)
+
+    def check_cholesky(self, a):
+        roots = np.sqrt(widen(a).diagonal(0, -2, -1).real)
+        scale = roots[..., None] * roots[..., None, :]
+        self.compare(
+            "cholesky",
+            [a],
+            lambda f: relative(widen(f) @ f.conj().mT - hermitian(a), scale, a.dtype),
+        )
+
+    def test_eigh(self):
+        for a in self.matrices(ALL, DTYPES, squares(2, 3, 6, 13, 30)):
+            self.check_eigh(a)
+
+    def check_eigh(self, a):
+        full = hermitian(a).astype(a.dtype)
+        self.compare(
+            "eigh",
+            [a],
+            lambda w, v: residual(widen(v) * w[..., None, :] @ v.conj().mT, full) + orthogonality(v),
+        )
+
+    def test_small_eigenvalues(self):
+        for a in self.matrices(INVERTIBLE, DTYPES, squares(2, 3, 6, 13)):
+            self.check_values(a, long_double.eigvalsh(hermitian(a)), {"eigvalsh": 0, "eigh": 0})
+
+    def test_small_singular_values(self):
+        for a in self.matrices(INVERTIBLE, REALS, [*squares(2, 3, 6, 13), (12, 4), (5, 7)]):
+            self.check_values(a, long_double.svdvals(a), {"svdvals": 0, "svd": 1})
+
+    def check_values(self, a, exact, places):
+        """`places` says which result of each routine holds the values."""
+        for name, k in places.items():
+            self.compare(name, [a], lambda *found, k=k: relative(found[k] - exact, exact, a.dtype))
+
+    def test_qr_and_svd(self):
+        for a in self.matrices(ALL, REALS, [*squares(2, 3, 6, 16, 30), (70, 5), (4, 9)]):
+            self.check_qr_and_svd(a)
+
+    def check_qr_and_svd(self, a):
+        def qr_error(q, r):
+            # Each column is held to its own size.
+            errors = relative(widen(q) @ r - a, abs(a).max(-2, keepdims=True), a.dtype)
+            return largest(errors) + orthogonality(q)
+
+        def svd_error(u, s, vt):
+            k = s.shape[-1]
+            product = widen(u[..., :k]) * s[..., None, :] @ vt[..., :k, :]
+            return residual(product, a) + orthogonality(u) + orthogonality(vt)
+
+        self.compare("qr", [a], qr_error)
+        self.compare("svd", [a], svd_error)
+
+
+if __name__ == "__main__":
+    unittest.main()
