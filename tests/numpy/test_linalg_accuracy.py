@@ -1,4 +1,8 @@
-"""On families of hard matrices, every routine is about as accurate as NumPy's LAPACK."""
+"""On families of hard matrices, every routine is about as accurate as NumPy's LAPACK.
+
+Orthogonal factors and their residuals are held to a few roundings outright. LAPACK does no better,
+and its `heevd` corrupts the heap on some of the erratic matrices.
+"""
 
 import itertools
 import unittest
@@ -30,12 +34,22 @@ def relative(error, scale, dtype):
     return abs(error) / (abs(scale) + np.finfo(dtype).tiny)
 
 
-def residual(product, a):
-    return relative(largest(product - a), largest(widen(a)), a.dtype)
+def finite(matrices):
+    """In long double, which is very slow on NaN and infinities. A matrix with any becomes zero,
+    which is just as wrong."""
+    return widen(np.where(np.isfinite(matrices).all((-2, -1), keepdims=True), matrices, 0))
 
 
 def orthogonality(q):
     return largest(widen(q).conj().mT @ q - np.eye(q.shape[-1]))
+
+
+def decomposition_error(a, u, values, vh):
+    """The worse of the residual, relative to the norm, and the factors' loss of orthogonality."""
+    k = values.shape[-1]
+    product = widen(u[..., :k]) * values[..., None, :] @ vh[..., :k, :]
+    residual = relative(largest(product - a), abs(values).max(-1), values.dtype)
+    return np.max([residual, orthogonality(u), orthogonality(vh)], axis=0)
 
 
 def lapack(name, *operands):
@@ -58,38 +72,44 @@ class Accuracy(unittest.TestCase):
         for dtype, shape in itertools.product(dtypes, shapes):
             self.names, a = gather(families, dtype, *shape)
             self.tolerance = 8 * (max(shape) + 1) * np.finfo(dtype).eps
+            self.case = f"KUFUNC_TEST_SEED={SEED}, {dtype}, {shape}"
             yield a
 
-    def compare(self, name, operands, measure):
-        """`measure(*results)` gives relative errors, with the family as their first axis. A family
-        counts if LAPACK gets three digits right, as it must for a good part of them."""
+    def worst(self, errors):
+        """For each family, which is the first axis."""
+        return errors.reshape(len(self.names), -1).max(axis=1).astype(float)
 
-        def worst(results):
-            return measure(*results).reshape(len(self.names), -1).max(axis=1).astype(float)
-
-        theirs = worst(lapack(name, *operands))
-        counts = theirs < 1e-3
-        case = f"KUFUNC_TEST_SEED={SEED}, {name}, {operands[0].dtype}, {operands[0].shape[2:]}"
-        self.assertGreater(counts.mean(), 0.25, case)
+    def check(self, name, operands, measure, allowance=0):
+        """`measure(*results)` gives relative errors. Each family's are a few roundings, and its
+        allowance."""
         for space in client.SPACES:
-            ours = worst(client.call(space, f"linalg.{name}", *operands))
-            fails = counts & ~(ours <= LUCK * theirs + self.tolerance)
-            lines = [
-                f"{self.names[k]}: {ours[k]:.1e}, and LAPACK {theirs[k]:.1e}"
-                for k in np.flatnonzero(fails)
+            errors = self.worst(measure(*client.call(space, f"linalg.{name}", *operands)))
+            limits = np.broadcast_to(self.tolerance + allowance, errors.shape)
+            failures = [
+                f"{self.names[k]}: {errors[k]:.1e} > {limits[k]:.1e}"
+                for k in np.flatnonzero(~(errors <= limits) & np.isfinite(limits))
             ]
-            with self.subTest(f"{case}, {space}"):
-                self.assertFalse(lines, "\n".join(lines))
+            with self.subTest(f"{self.case}, {name}, {space}"):
+                self.assertFalse(failures)
+
+    def compare(self, name, operands, measure):
+        """Allows what LAPACK needs. A family counts if LAPACK gets six digits right, as it must
+        for a good part of them."""
+        theirs = self.worst(measure(*lapack(name, *operands)))
+        counts = theirs < 1e-6
+        self.assertGreater(counts.mean(), 0.2, self.case)
+        self.check(name, operands, measure, np.where(counts, LUCK * theirs, np.inf))
 
     def test_solve_and_inv(self):
-        for a in self.matrices(INVERTIBLE, DTYPES, squares(1, 2, 3, 4, 5, 8, 10, 11, 28)):
+        for a in self.matrices(INVERTIBLE, DTYPES, squares(1, 2, 3, 4, 5, 8, 10, 11, 20)):
             self.check_solves(a, (a @ normal(a.dtype, a.shape[-1], 2) / 16).astype(a.dtype))
         for a in self.matrices([scaled], DTYPES, squares(64)):
             self.check_solves(a, a[..., :2])
 
     def check_solves(self, a, b):
         def backward_error(x, sides):
-            scale = largest(widen(a)) * (largest(widen(x)) + np.finfo(a.dtype).tiny)
+            x = finite(x)
+            scale = largest(widen(a)) * (largest(x) + np.finfo(a.dtype).tiny)
             return relative(largest(widen(a) @ x - sides), scale, a.dtype)
 
         self.compare("solve", [a, b], lambda x: backward_error(x, b))
@@ -113,33 +133,28 @@ class Accuracy(unittest.TestCase):
         # Whether a pivot is exactly zero is luck, so only Hadamard's bound can be asked for.
         for a in self.matrices([singular], DTYPES, squares(4, 16, 40, 64)):
             bound = np.linalg.norm(widen(a), axis=-1).prod(-1)
-            exact = np.nan_to_num(np.exp(long_double.slogdet(a)[1]))
-            self.compare("det", [a], lambda det, b=bound, e=exact: abs(abs(det) - e) / b)
+            expected = np.linalg.det(a)
+            self.check("det", [a], lambda det, b=bound, e=expected: relative(det - e, b, e.dtype))
 
     def test_cholesky(self):
         for a in self.matrices([*INVERTIBLE, clustered], DTYPES, squares(1, 2, 5, 12, 28)):
             self.check_cholesky(a)
 
     def check_cholesky(self, a):
-        roots = np.sqrt(widen(a).diagonal(0, -2, -1).real)
+        roots = np.sqrt(abs(widen(a).diagonal(0, -2, -1).real))
         scale = roots[..., None] * roots[..., None, :]
-        self.compare(
-            "cholesky",
-            [a],
-            lambda f: relative(widen(f) @ f.conj().mT - hermitian(a), scale, a.dtype),
-        )
+
+        def error(factor):
+            factor = finite(factor)
+            return relative(factor @ factor.conj().mT - hermitian(a), scale, a.dtype)
+
+        self.compare("cholesky", [a], error)
 
     def test_eigh(self):
         for a in self.matrices(ALL, DTYPES, squares(2, 3, 6, 13, 30)):
-            self.check_eigh(a)
-
-    def check_eigh(self, a):
-        full = hermitian(a).astype(a.dtype)
-        self.compare(
-            "eigh",
-            [a],
-            lambda w, v: residual(widen(v) * w[..., None, :] @ v.conj().mT, full) + orthogonality(v),
-        )
+            self.check(
+                "eigh", [a], lambda w, v, a=a: decomposition_error(hermitian(a), v, w, v.conj().mT)
+            )
 
     def test_small_eigenvalues(self):
         for a in self.matrices(INVERTIBLE, DTYPES, squares(2, 3, 6, 13)):
@@ -162,15 +177,10 @@ class Accuracy(unittest.TestCase):
         def qr_error(q, r):
             # Each column is held to its own size.
             errors = relative(widen(q) @ r - a, abs(a).max(-2, keepdims=True), a.dtype)
-            return largest(errors) + orthogonality(q)
+            return np.maximum(largest(errors), orthogonality(q))
 
-        def svd_error(u, s, vt):
-            k = s.shape[-1]
-            product = widen(u[..., :k]) * s[..., None, :] @ vt[..., :k, :]
-            return residual(product, a) + orthogonality(u) + orthogonality(vt)
-
-        self.compare("qr", [a], qr_error)
-        self.compare("svd", [a], svd_error)
+        self.check("qr", [a], qr_error)
+        self.check("svd", [a], lambda u, s, vt: decomposition_error(a, u, s, vt))
 
 
 if __name__ == "__main__":

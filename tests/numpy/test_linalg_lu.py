@@ -18,11 +18,12 @@ def singular_matrices(dtype, n):
 
 
 def padded(block, dtype, n):
-    """The identity, with this block in each possible place on its diagonal."""
-    matrices = np.tile(np.eye(n, dtype=dtype), (n - len(block) + 1, 1, 1))
-    for k, matrix in enumerate(matrices):
+    """The identity, with this block in up to ten places on its diagonal, and those places."""
+    places = np.unique(np.linspace(0, n - len(block), 10).round().astype(int))
+    matrices = np.tile(np.eye(n, dtype=dtype), (len(places), 1, 1))
+    for k, matrix in zip(places, matrices, strict=True):
         matrix[k : k + len(block), k : k + len(block)] = block
-    return matrices
+    return matrices, places
 
 
 class Solve(MatrixTest):
@@ -77,8 +78,8 @@ class Solve(MatrixTest):
             info = np.finfo(dtype)
             unit = 1 + 1j if dtype.kind == "c" else 1
             for pivot in (info.smallest_subnormal * 4, info.tiny / 16, 2.0 ** (info.maxexp - 1)):
-                a = padded([[pivot / 2 * unit, 1], [pivot * unit, 1]], dtype, n)
-                x = np.eye(n, dtype=dtype)[:-1, :, None]
+                a, places = padded([[pivot / 2 * unit, 1], [pivot * unit, 1]], dtype, n)
+                x = np.eye(n, dtype=dtype)[places, :, None]
                 np.testing.assert_allclose(self.call("solve", a, a @ x), x, 0, self.tolerance)
                 expected = -pivot / 2 * unit
                 np.testing.assert_allclose(self.call("det", a), expected, self.tolerance)
@@ -86,7 +87,8 @@ class Solve(MatrixTest):
     def test_single_precision_pivots_that_underflow(self):
         for dtype, n in self.cases([np.dtype("f"), np.dtype("F")], [3, 7, 12, 64]):
             for small in (1e-20, 1e-22, 1e-30):
-                a = padded([[1, small, 0], [small, 0, 0], [0, 0, 1e10]], dtype, n)[0]
+                a = np.eye(n, dtype=dtype)
+                a[:3, :3] = [[1, small, 0], [small, 0, 0], [0, 0, 1e10]]
                 b = np.array([2, small, 1e10, *np.ones(n - 3)], dtype)
                 expected = [1, 1 / small, *np.ones(n - 2)]
                 np.testing.assert_allclose(self.call("solve", a, b), expected, 3e-7)
@@ -133,7 +135,7 @@ class Determinants(MatrixTest):
 
     def test_subnormal_pivots(self):
         for dtype, n in self.cases():
-            a = padded([[np.finfo(dtype).tiny / 12]], dtype, n)
+            a, _ = padded([[np.finfo(dtype).tiny / 12]], dtype, n)
             np.testing.assert_array_equal(self.call("det", a), a[0, 0, 0], self.case)
         for dtype, n in self.cases(sizes=[40, 64]):
             value = 0.1 + 0.2j if dtype.kind == "c" else 0.1

@@ -47,7 +47,8 @@ class TridiagonalQr {
       previous = rotation;
     }
     block.d(last) = above;
-    block.e(last - 1) = previous.s * pivot;
+    // For two rows the shift is an eigenvalue, so only rounding would be left.
+    block.e(last - 1) = last == 1 ? 0 : previous.s * pivot;
   }
 
  private:
