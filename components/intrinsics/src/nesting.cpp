@@ -32,7 +32,7 @@ const Space& instance_of_this_thread(Argument argument) {
 #ifdef KOKKOS_ENABLE_OPENMP
 bool is_nested(const Kokkos::OpenMP& /*exec*/) { return omp_get_level() > 0; }
 
-const Kokkos::OpenMP& instance_for_teams(const Kokkos::OpenMP& exec) {
+Kokkos::OpenMP instance_for_teams(const Kokkos::OpenMP& exec) {
   return is_nested(exec) ? instance_of_this_thread<Kokkos::OpenMP>(1) : exec;
 }
 #endif
@@ -44,7 +44,7 @@ bool is_nested(const Kokkos::Serial& exec) {
   return !std::unique_lock(exec.impl_internal_space_instance()->m_instance_mutex, std::try_to_lock);
 }
 
-const Kokkos::Serial& instance_for_teams(const Kokkos::Serial& exec) {
+Kokkos::Serial instance_for_teams(const Kokkos::Serial& exec) {
   return is_nested(exec) ? instance_of_this_thread<Kokkos::Serial>(Kokkos::NewInstance{}) : exec;
 }
 #endif

@@ -62,7 +62,7 @@ Fused Fusion::prepare(const Call& call, const Shape& shape) {
     if (leaf.lookup.axis >= 0 && leaf.array.shape[leaf.lookup.axis] == 0)
       blank_size = std::max(blank_size, leaf.array.element_size);
   }
-  if (blank_size > 0) blank_.emplace(call.exec, blank_size);
+  std::byte* const blank = blank_size > 0 ? blank_.emplace(call.exec, blank_size).data() : nullptr;
 
   Uninitialized<StagedTable, max_leaves> tables;
   StagedTable* table = tables.items;
@@ -75,7 +75,7 @@ Fused Fusion::prepare(const Call& call, const Shape& shape) {
       continue;
     }
     // Even a table with no elements has a first one to read, for the reason that Wrapped gives.
-    if (array.shape[lookup.axis] == 0) array.data = blank_->data();
+    if (array.shape[lookup.axis] == 0) array.data = blank;
     *table++ = {array.data, array.strides[lookup.axis], static_cast<int>(i)};
     if (lookup.has_leaf) arrays_.items[input_count_++] = starts_of(array, lookup);
   }

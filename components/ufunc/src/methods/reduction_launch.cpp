@@ -73,22 +73,28 @@ void ReductionCall::run(const MethodLoop& loop, const void* functor, const Sever
   check_starts();
 
   if (are_several && seed_.data != nullptr) seed_ = {several.seed, DType::user};
-  ArrayRef results = is_indirect ? gapless_like(output, size, near.data()) : output;
+  const ArrayRef results = is_indirect ? gapless_like(output, size, near.data()) : output;
   launch(loop, functor, results, dtype);
+  if (is_indirect) deliver(results, fields);
+  staging.finish();
+  if (call_.fusion != nullptr) call_.fusion->finish();
+}
 
+/// Takes the results from the workspace to the outputs. Without fields, it holds one output as it
+/// is.
+void ReductionCall::deliver(ArrayRef results, std::span<const Field> fields) const {
   const Kokkos::DefaultHostExecutionSpace host;
   const bool checks = request_.has_variables && !fields.empty();
   const bool fetches = is_for_host() || (checks && !runs_on_host(call_.exec));
-  std::vector<std::byte> fetched(fetches && !fields.empty() ? static_cast<std::size_t>(size) : 0);
-  std::byte* const on_host = fields.empty() ? output.data : fetched.data();
+  std::vector<std::byte> fetched(
+      fetches && !fields.empty() ? static_cast<std::size_t>(results.element_size) : 0);
+  std::byte* const on_host = fields.empty() ? call_.arrays.back().data : fetched.data();
   if (fetches)
-    transfer_bytes(step_label(call_.name, "result"), {call_.exec, near.data()}, {&host, on_host},
-                   size);
-  if (checks) check_variables(fetches ? on_host : near.data(), fields);
+    transfer_bytes(step_label(call_.name, "result"), {call_.exec, results.data}, {&host, on_host},
+                   results.element_size);
+  if (checks) check_variables(fetches ? on_host : results.data, fields);
   if (is_for_host()) results.data = on_host;
   deliver_fields(is_for_host() ? &host : call_.exec, results, fields);
-  staging.finish();
-  if (call_.fusion != nullptr) call_.fusion->finish();
 }
 
 bool ReductionCall::may_overflow_variable() const {

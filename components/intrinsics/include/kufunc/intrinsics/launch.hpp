@@ -41,7 +41,7 @@ void launch_blocks(const Space& exec, std::string_view name, const LaunchGeometr
   const Functor functor{kernel, geometry};
   const int blocks = geometry.grid.count();
   const int threads = geometry.block.count();
-  const Space& instance = instance_for_teams(exec);
+  const Space instance = instance_for_teams(exec);
   const auto policy_for = [&](int team_size) {
     return Kokkos::TeamPolicy<Space>(instance, blocks, team_size)
         .set_scratch_size(Functor::level, Kokkos::PerTeam(functor.scratch_bytes()));

@@ -16,7 +16,7 @@ namespace detail {
 template <class T>
 inline constexpr std::int64_t no_index_as = no_index;
 template <std::signed_integral T>
-inline constexpr std::int64_t no_index_as<T> = std::numeric_limits<T>::lowest();
+inline constexpr std::int64_t no_index_as<T> = no_index >> (64 - 8 * sizeof(T));
 template <std::unsigned_integral T>
 inline constexpr std::int64_t no_index_as<T> = -1;
 

@@ -15,18 +15,18 @@ bool is_nested(const Space& /*exec*/) {
 /// Where a call launches its teams: on `exec`, or if it is nested on an instance of one thread that
 /// belongs to the calling thread until Kokkos is finalized.
 template <class Space>
-const Space& instance_for_teams(const Space& exec) {
+Space instance_for_teams(const Space& exec) {
   return exec;
 }
 
 #ifdef KOKKOS_ENABLE_OPENMP
 bool is_nested(const Kokkos::OpenMP& exec);
-const Kokkos::OpenMP& instance_for_teams(const Kokkos::OpenMP& exec);
+Kokkos::OpenMP instance_for_teams(const Kokkos::OpenMP& exec);
 #endif
 
 #ifdef KOKKOS_ENABLE_SERIAL
 bool is_nested(const Kokkos::Serial& exec);
-const Kokkos::Serial& instance_for_teams(const Kokkos::Serial& exec);
+Kokkos::Serial instance_for_teams(const Kokkos::Serial& exec);
 #endif
 
 /// The threads among which a call can share its work.

@@ -107,7 +107,7 @@ void launch_groups(const Space& exec, const std::string& label, const Grouping& 
   const Workspace workspace(&exec, in_workspace ? grouping.teams * grouping.scratch_bytes : 0);
   const GroupKernel<Work> kernel{work, grouping, workspace.data()};
 
-  const Space& instance = instance_for_teams(exec);
+  const Space instance = instance_for_teams(exec);
   const auto policy_for = [&](int threads) {
     const auto lanes = static_cast<unsigned>(std::min(team.lanes, Policy::vector_length_max()));
     Policy policy(instance, static_cast<int>(grouping.teams), threads,

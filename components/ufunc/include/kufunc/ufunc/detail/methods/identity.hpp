@@ -11,21 +11,21 @@ namespace kufunc::detail {
 /// as an int it is -1. A reduction does without an identity that is lost, where it can.
 template <class T, class Value>
 KOKKOS_FUNCTION bool survives_as([[maybe_unused]] const Value& identity) {
-  if constexpr (!Builtin<T> || !Builtin<Value> || std::same_as<T, Value> || Complex<T>) {
+  constexpr bool only_rounds = !std::integral<T> && !Complex<Value>;
+  if constexpr (!Builtin<T> || !Builtin<Value> || std::same_as<T, Value> || Complex<T> ||
+                only_rounds) {
     return true;
   } else if constexpr (Complex<Value>) {
     return identity.imag() == 0 && survives_as<T>(identity.real());
   } else if constexpr (std::same_as<T, bool>) {
     return convert<double>(identity) >= 0;
-  } else if constexpr (Integer<T> && Integer<Value>) {
+  } else if constexpr (Integer<Value>) {
     // If all bits stay set, it is the identity of a minimum and of a bitwise and alike.
     return fits<T>(identity) ||
            (identity > 0 && convert<T>(identity) == Kokkos::Experimental::finite_max_v<T>);
-  } else if constexpr (Integer<T>) {
+  } else {
     // A real saturates, and so an infinity stays beyond all values.
     return ieee::equal(Kokkos::trunc(convert<double>(identity)), convert<double>(identity));
-  } else {
-    return true;
   }
 }
 

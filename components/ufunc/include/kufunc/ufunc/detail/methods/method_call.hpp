@@ -95,6 +95,7 @@ class ReductionCall {
   void launch_across(const MethodLoop& loop, const void* functor, const ArrayRef& results,
                      DType dtype) const;
   std::int64_t term_count() const;
+  void deliver(ArrayRef results, std::span<const Field> fields) const;
   bool may_overflow_variable() const;
   void check_variables(const std::byte* results, std::span<const Field> fields) const;
   void deliver_fields(Executor exec, const ArrayRef& results, std::span<const Field> fields) const;
