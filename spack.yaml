@@ -8,6 +8,7 @@ spack:
     # For the tests, the benchmarks and builds outside Spack.
     - catch2@3.4:3
     - "benchmark@1.7:"
+    - "kokkos-kernels@5:"
     - py-numpy@2.3:2
     - cli11
     - "cmake@3.25:"

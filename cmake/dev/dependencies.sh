@@ -52,7 +52,7 @@ need_kokkos() {
   export CMAKE_TOOLCHAIN_FILE=${CMAKE_TOOLCHAIN_FILE:-$deps/kokkos/toolchain.cmake}
 }
 
-# Optional for users: elsewhere than on Debian, CMake takes it only if it finds it.
+# For one benchmark: elsewhere than on Debian, CMake takes it only if it finds it.
 need_kernels() {
   if [[ ! -d $deps/kokkos-kernels ]]; then
     if ! is_debian || cmake_finds KokkosKernels ""; then return; fi

@@ -118,7 +118,7 @@ class Gufuncs(CommandTest):
         for text in ("x", "1,", "1.5", "99999999999999999999"):
             self.check_fails(2, f"run vecdot a.npy a.npy --axis {text}", "--axis takes integers")
 
-    @unittest.skipUnless(os.environ.get("KUFUNC_HAS_LINALG"), "needs Kokkos Kernels")
+    @unittest.skipUnless(os.environ.get("KUFUNC_HAS_LINALG"), "needs kufunc::linalg")
     def test_linear_algebra(self):
         self.write("a.npy", np.array([[0, 2], [4, 0]]))
         self.write("b.npy", np.array([2.0, 12.0]))

@@ -1,4 +1,4 @@
-// Linear algebra needs nothing of Kokkos Kernels once kufunc is built.
+// A call of the linear algebra, whose kernels are in the library.
 #include <kufunc/linalg.hpp>
 
 #include <cstdio>

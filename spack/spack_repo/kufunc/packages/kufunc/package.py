@@ -41,7 +41,6 @@ class Kufunc(CMakePackage, CudaPackage, ROCmPackage):
     depends_on("cmake@3.25:", type="build")
     depends_on("cli11@2.1:", type="build", when="+cli")
     depends_on("kokkos@5: ~cmake_lang")  # kufunc's CMake enables no language but C++
-    depends_on("kokkos-kernels@5:", when="+linalg")
     depends_on("mpi", when="+mpi")
     depends_on("sleef@3.5.1:", when="+sleef")
 
@@ -54,13 +53,8 @@ class Kufunc(CMakePackage, CudaPackage, ROCmPackage):
         depends_on(f"kokkos +{backend}", when=f"+{backend}")
         depends_on(f"kokkos ~{backend}", when=f"~{backend}")
 
-    # Kokkos Kernels has no variants for ROCm: it follows Kokkos.
-    for backend in ("serial", "openmp", "cuda"):
-        depends_on(f"kokkos-kernels +{backend}", when=f"+linalg +{backend}")
-
     for arch in CudaPackage.cuda_arch_values:
         depends_on(f"kokkos cuda_arch={arch}", when=f"+cuda cuda_arch={arch}")
-        depends_on(f"kokkos-kernels cuda_arch={arch}", when=f"+linalg +cuda cuda_arch={arch}")
 
     for arch in ROCmPackage.amdgpu_targets:
         depends_on(f"kokkos amdgpu_target={arch}", when=f"+rocm amdgpu_target={arch}")
