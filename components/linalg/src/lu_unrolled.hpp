@@ -44,7 +44,7 @@ class UnrolledLu {
     for (int i = 0; i < N; ++i) b[i] = read(i);
     substitute<0>(b);
     KUFUNC_UNROLL
-    for (int i = 0; i < N; ++i) set_result(output(i), b[i], !is_singular_);
+    for (int i = 0; i < N; ++i) set_result(output(i), b[i], subnormal_pivots_ != singular);
   }
 
   KOKKOS_FORCEINLINE_FUNCTION Determinant<T> determinant() const {
@@ -56,6 +56,9 @@ class UnrolledLu {
 
  private:
   using Column = Kokkos::Array<T, N>;
+
+  /// A flag of its own for a zero pivot would cost a device many registers.
+  static constexpr unsigned singular = ~0U;
 
   template <int K>
   KOKKOS_FORCEINLINE_FUNCTION void swap_rows(Column& column) const {
@@ -92,8 +95,7 @@ class UnrolledLu {
     T divisor = column[K];
     if (is_subnormal(largest)) [[unlikely]] {
       // Scaling both sides of each division by this pivot keeps its reciprocal finite.
-      is_singular_ = is_singular_ || largest == 0;
-      subnormal_pivots_ |= 1U << K;
+      subnormal_pivots_ |= largest == 0 ? singular : 1U << K;
       divisor = largest == 0 ? T(1) : scaled_up(divisor);
       KUFUNC_UNROLL
       for (int i = K + 1; i < N; ++i) column[i] = scaled_up(column[i]);
@@ -121,8 +123,7 @@ class UnrolledLu {
   Kokkos::Array<Column, N> columns_;
   Column inverses_;
   Kokkos::Array<int, N> pivots_;
-  unsigned subnormal_pivots_ = 0;  ///< a bit for each step
-  bool is_singular_ = false;
+  unsigned subnormal_pivots_ = 0;  ///< a bit for each step, or `singular`
 };
 
 template <class T, int N>
