@@ -78,7 +78,8 @@ class Hermitian(MatrixTest):
 
     def test_small_values_beside_a_penalty(self):
         for dtype, _ in self.cases(sizes=[3]):
-            for penalty, shift in itertools.product((1e14, 1e17, np.finfo(dtype).max / 2), range(3)):
+            penalties = (1e14, 1e17, np.finfo(dtype).max / 2)
+            for penalty, shift in itertools.product(penalties, range(3)):
                 a = np.roll(np.array([[penalty, 0, 0], [0, 2, 1], [0, 1, 2]], dtype), shift, (0, 1))
                 found = [self.call("eigvalsh", a), self.call("eigh", a)[0]]
                 if dtype in REALS:

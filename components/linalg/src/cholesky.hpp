@@ -18,7 +18,7 @@ struct Cholesky {
     const int n = a.extent_int(0);
     const Lines<T> rows = lines_of(work);
     transfer(
-        crew, a, [&](int i, int j) { return j <= i ? T(a(i, j)) : T{}; },
+        crew, a, [&](int i, int j) { return j <= i ? T(entry(a, i, j)) : T{}; },
         [&](int i, int j, const T& value) { rows[i][j] = value; });
     crew.sync();
 
@@ -41,7 +41,7 @@ struct Cholesky {
     }
     transfer(
         crew, l, [&](int i, int j) { return rows[i][i == j ? n : j]; },
-        [&](int i, int j, const T& value) { set_result(l(i, j), value, is_definite); });
+        [&](int i, int j, const T& value) { set_result(entry(l, i, j), value, is_definite); });
   }
 };
 

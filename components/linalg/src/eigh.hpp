@@ -26,8 +26,9 @@ struct Eigh {
     });
     for (int k = 0; k < n; ++k) {
       const int place = is_solved ? sorted_place(values, n, k) : k;
-      if (crew.rank == 0) set_result(w(place), values[k] / reduced.scale(), is_solved);
-      for (int i = crew.rank; i < n; i += crew.size) set_result(v(i, place), q[k][i], is_solved);
+      if (crew.rank == 0) set_result(entry(w, place), values[k] / reduced.scale(), is_solved);
+      for (int i = crew.rank; i < n; i += crew.size)
+        set_result(entry(v, i, place), q[k][i], is_solved);
     }
   }
 
@@ -41,7 +42,7 @@ struct Eigh {
     double* const values = own.data();
     const bool is_solved = iterate(reduced, n, values, [](int, int, const Rotation&) {});
     for (int k = 0; k < n; ++k) {
-      set_result(w(is_solved ? sorted_place(values, n, k) : k), values[k] / reduced.scale(),
+      set_result(entry(w, is_solved ? sorted_place(values, n, k) : k), values[k] / reduced.scale(),
                  is_solved);
     }
   }

@@ -15,7 +15,7 @@ class CrewLu {
   KOKKOS_FORCEINLINE_FUNCTION CrewLu(const Crew& crew, const A& a, Lines<T> work, int width)
       : crew_(crew), columns_(work), n_(a.extent_int(0)), width_(width) {
     transfer(
-        crew, a, [&](int i, int j) { return a(i, j); },
+        crew, a, [&](int i, int j) { return entry(a, i, j); },
         [&](int i, int j, const T& value) { work[j][i] = value; });
     crew.sync();
   }
@@ -62,7 +62,7 @@ class CrewLu {
           has_subnormal_pivot_ && is_subnormal(rough_modulus(leading[find_pivot(leading, k)]));
       for (int j = first_column; j < width_; j += across) {
         const T solved = (is_scaled ? scaled_up(columns_[j][k]) : columns_[j][k]) * leading[n_];
-        if (first_row == 0) set_result(x(k, j - n_), solved, !is_singular_);
+        if (first_row == 0) set_result(entry(x, k, j - n_), solved, !is_singular_);
         update(columns_[j], first_row, k, down, [&](int i) { return leading[i]; }, solved);
       }
       crew_.sync();
@@ -135,7 +135,7 @@ struct CrewSolve {
   template <class Crew, class A, class B, class X, class Work>
   KOKKOS_FORCEINLINE_FUNCTION void operator()(const Crew& crew, const A& a, const B& b, const X& x,
                                               const Work& work) const {
-    solve(crew, a, b, [&](int i, int j) { return b(i, j); }, x, work);
+    solve(crew, a, b, [&](int i, int j) { return entry(b, i, j); }, x, work);
   }
 
   /// The inverse.

@@ -133,7 +133,7 @@ struct UnrolledSolve {
     const UnrolledLu<InDouble<T>, N> lu(a);
     KUFUNC_DO_NOT_UNROLL
     for (int j = 0; j < b.extent_int(1); ++j) {
-      lu.solve([&](int i) { return b(i, j); }, [&](int i) -> T& { return x(i, j); });
+      lu.solve([&](int i) { return entry(b, i, j); }, [&](int i) -> T& { return entry(x, i, j); });
     }
   }
 };

@@ -5,6 +5,7 @@
 
 #include <Kokkos_Core.hpp>
 
+#include <cstddef>
 #include <type_traits>
 
 // What lets one algorithm serve real and complex elements.
@@ -78,6 +79,13 @@ KOKKOS_FORCEINLINE_FUNCTION T no_answer() {
   } else {
     return not_a_number<T>();
   }
+}
+
+/// An element of an operand. Some versions of Kokkos compute a View's offset in the type of the
+/// indices, and an operand's strides may be too large for an int.
+template <class View, class... Index>
+KOKKOS_FORCEINLINE_FUNCTION decltype(auto) entry(const View& view, Index... index) {
+  return view(static_cast<std::size_t>(index)...);
 }
 
 /// Rounds a result to the output's type, or writes NaN if the slice has no answer.

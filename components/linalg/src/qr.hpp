@@ -20,7 +20,7 @@ struct Qr {
     // Scaling a column leaves Q as it is.
     bool is_finite = true;
     for (int j = 0; j < n; ++j) {
-      for (int i = 0; i < m; ++i) columns[j][i] = a(i, j);
+      for (int i = 0; i < m; ++i) columns[j][i] = entry(a, i, j);
       scales(j) = rescale(columns[j], m, is_finite);
     }
 
@@ -32,12 +32,12 @@ struct Qr {
     for (int j = 0; j < n; ++j) {
       const double inverse = 1 / scales(j);
       for (int i = 0; i < steps; ++i)
-        set_result(r(i, j), i <= j ? columns[j][i] * inverse : 0.0, is_finite);
+        set_result(entry(r, i, j), i <= j ? columns[j][i] * inverse : 0.0, is_finite);
     }
     for (int j = 0; j < steps; ++j) {
       set_unit_vector(spare.data(), m, j);
       for (int k = j; k >= 0; --k) apply_reflector(k, m, column(k), tau(k), spare.data());
-      for (int i = 0; i < m; ++i) set_result(q(i, j), spare(i), is_finite);
+      for (int i = 0; i < m; ++i) set_result(entry(q, i, j), spare(i), is_finite);
     }
   }
 };

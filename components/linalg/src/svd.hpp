@@ -39,9 +39,9 @@ struct Svd {
     const bool is_wide = a.extent(0) < a.extent(1);
     const auto write_vectors = [&](int k, int place) {
       for (int i = 0; i < m; ++i)
-        set_result(is_wide ? vt(place, i) : u(i, place), lefts[k][i], is_solved);
+        set_result(is_wide ? entry(vt, place, i) : entry(u, i, place), lefts[k][i], is_solved);
       for (int i = 0; k < n && i < n; ++i)
-        set_result(is_wide ? u(i, place) : vt(place, i), rights[k][i], is_solved);
+        set_result(is_wide ? entry(u, i, place) : entry(vt, place, i), rights[k][i], is_solved);
     };
     write_sorted(values, scale, is_solved, s, write_vectors);
     for (int k = n; k < m; ++k) write_vectors(k, k);
@@ -65,7 +65,8 @@ struct Svd {
   KOKKOS_FORCEINLINE_FUNCTION static double load(const A& a, const Work& work, bool& is_finite) {
     const bool is_wide = a.extent(0) < a.extent(1);
     for (int j = 0; j < work.extent_int(0); ++j) {
-      for (int i = 0; i < work.extent_int(1); ++i) work(j, i) = is_wide ? a(j, i) : a(i, j);
+      for (int i = 0; i < work.extent_int(1); ++i)
+        work(j, i) = is_wide ? entry(a, j, i) : entry(a, i, j);
     }
     return rescale(work.data(), work.extent_int(0) * work.extent_int(1), is_finite);
   }
@@ -90,7 +91,7 @@ struct Svd {
     for (int k = 0; k < n; ++k) values[k] = -Kokkos::abs(values[k]);
     for (int k = 0; k < n; ++k) {
       const int place = is_solved ? sorted_place(values, n, k) : k;
-      set_result(s(place), -values[k] / scale, is_solved);
+      set_result(entry(s, place), -values[k] / scale, is_solved);
       on_value(k, place);
     }
   }

@@ -50,7 +50,7 @@ class Tridiagonal {
   template <class A>
   KOKKOS_FORCEINLINE_FUNCTION void load(const A& a) {
     transfer(
-        crew_, a, [&](int i, int j) { return j <= i ? T(a(i, j)) : T{}; },
+        crew_, a, [&](int i, int j) { return j <= i ? T(entry(a, i, j)) : T{}; },
         [&](int i, int j, const T& value) {
           if (j < i) rows_[j][i] = conjugated(value);
           if (j <= i) rows_[i][j] = j < i ? value : T(Kokkos::real(value));
