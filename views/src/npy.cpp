@@ -93,8 +93,8 @@ void write_gathered(OutputFile& file, const std::byte* data, const Shape& shape,
                     const Strides& strides) {
   constexpr auto element_size = static_cast<std::int64_t>(ElementSize);
   const int last = shape.rank() - 1;
-  const std::int64_t length = shape[last];
-  const std::int64_t step = strides[last];
+  const std::int64_t length = *std::prev(shape.end());
+  const std::int64_t step = *std::prev(strides.end());
   const std::int64_t rows = element_count(shape) / length;
   std::vector<std::byte> buffer(chunk_size);
   std::size_t used = 0;

@@ -8,10 +8,12 @@
 namespace kufunc::detail {
 
 /// Replaces the operands that a View cannot present to the functor with copies that it can: those
-/// of another dtype than the loop's, and those with a core stride that is not positive.
+/// of another dtype than the loop's, those with a core stride that is not positive, and with
+/// `may_index_in_int` those whose cores lie too far apart for that.
 class CoreCopies {
  public:
-  explicit CoreCopies(Call& call) : call_(call) {}
+  CoreCopies(Call& call, bool may_index_in_int)
+      : call_(call), may_index_in_int_(may_index_in_int) {}
 
   /// Operand `i` is within reach. Copying an `inout` reads it, but nothing is written yet.
   void fit(std::size_t i, DType dtype, const Shape& core_axes);
@@ -28,6 +30,7 @@ class CoreCopies {
   };
 
   Call& call_;
+  bool may_index_in_int_;
   std::vector<Copy> copies_;
 };
 

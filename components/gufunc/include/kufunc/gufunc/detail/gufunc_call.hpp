@@ -19,6 +19,7 @@ struct GufuncRules {
   SizeRule sizes;
   /// If not null, it gets the call without its slices, and throws if they are too large to run.
   void (*check_limits)(const SliceCall& call) = nullptr;
+  bool may_index_in_int = false;  ///< the functor is a user's
 
   /// The loop as its author wrote it.
   LoopDTypes dtypes(std::size_t loop) const;

@@ -140,6 +140,7 @@ struct GufuncLoops
     GufuncRules made{&F::cores, GufuncLoops::table(),
                      std::span<const bool>(First::is_inout).subspan(input_count), std::move(sizes)};
     if constexpr (LimitedDispatcher<Functor>) made.check_limits = &Functor::check_limits;
+    made.may_index_in_int = !Dispatcher<Functor>;
     return made;
   }
 };

@@ -113,12 +113,14 @@ class MethodFrontEnd {
   static auto allocate(const Args& args, const Call& call, const ReductionCall& checked) {
     using Traits = ResultTraits<typename Args::Space, TypeList<Values>>;
     constexpr int rank = Typing::result_rank();
-    if constexpr (std::is_void_v<Result> || rank == run_time_count) {
-      static_assert(std::is_void_v<Result> || Builtin<Result>,
+    if constexpr (std::is_void_v<Result>) {
+      return allocate_any_result<Traits>(*args.exec, call, checked.result_dtype(),
+                                         checked.result_shape());
+    } else if constexpr (rank == run_time_count) {
+      static_assert(Builtin<Result>,
                     "kufunc: a result of a user type and run-time rank needs ku::out.");
-      return allocate_any_result<Traits>(
-          *args.exec, call, std::is_void_v<Result> ? checked.result_dtype() : dtype_of<Result>,
-          checked.result_shape());
+      return allocate_any_result<Traits>(*args.exec, call, dtype_of<Result>,
+                                         checked.result_shape());
     } else {
       return allocate_result<Result, Traits, rank>(*args.exec, call, checked.result_shape());
     }
