@@ -11,10 +11,13 @@
 
 namespace kufunc::test {
 
-struct FirstOfRow {
+struct MeanOfRow {
   template <class Team, class X>
-  KOKKOS_FUNCTION void operator()(const Team& team, X x, double& first) const {
-    Kokkos::single(Kokkos::PerTeam(team), [&] { first = x(0); });
+  KOKKOS_FUNCTION void operator()(const Team& team, X x, double& mean) const {
+    double total = 0;
+    sum(team, x, out(total));
+    team.team_barrier();
+    Kokkos::single(Kokkos::PerTeam(team), [&] { mean = total / x.extent_int(0); });
   }
 };
 
@@ -38,7 +41,7 @@ class NestedCalls {
     functions_.at("reverse")(exec, {y}, {.out = {x}});
     plus.at(exec, {x, cells_, 1});
     plus.reduce(exec, {x}, {.out = {select(total, 0, 0)}});
-    first_of_row(exec, x, out(select(total, 0, 1)));
+    mean_of_row(exec, x, out(select(total, 0, 1)));
   }
 
   void check() const {
@@ -52,8 +55,8 @@ class NestedCalls {
 
  private:
   static constexpr int columns = 100'000;
-  static constexpr auto first_of_row =
-      team_guvectorize<"(n)->()", void(double, double&)>("first", FirstOfRow{});
+  static constexpr auto mean_of_row =
+      team_guvectorize<"(n)->()", void(double, double&)>("mean", MeanOfRow{});
 
   Registry<Space> functions_ = stress_functions<Space>();
   ViewIn<Space, double, 2> x_ = make_filled<Space>("x", 1.0, nested_rows, columns);

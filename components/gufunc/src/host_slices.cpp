@@ -30,7 +30,7 @@ void share_slices(const SliceCall& call, std::int64_t scratch_bytes, const Share
   }
   with_instance(call.exec, [&]<class Space>(const Space& exec) {
     if constexpr (RunsOnHost<Space>) {
-      const std::int64_t shares = std::min<std::int64_t>(usable_threads(exec), tasks);
+      const std::int64_t shares = std::min<std::int64_t>(exec.concurrency(), tasks);
       const Grouping grouping =
           choose_grouping(scratch_limits<Space>(), {.scratch_bytes = scratch_bytes}, shares);
       launch_groups(exec, kernel_label(call.name, "slices"), grouping, {1, 1},

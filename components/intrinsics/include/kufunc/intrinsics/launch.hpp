@@ -2,7 +2,6 @@
 
 #include <kufunc/intrinsics/detail/block_kernel.hpp>
 #include <kufunc/intrinsics/detail/label.hpp>
-#include <kufunc/intrinsics/detail/nesting.hpp>
 #include <kufunc/intrinsics/detail/parallel_for.hpp>
 
 #include <Kokkos_Core.hpp>
@@ -41,16 +40,15 @@ void launch_blocks(const Space& exec, std::string_view name, const LaunchGeometr
   const Functor functor{kernel, geometry};
   const int blocks = geometry.grid.count();
   const int threads = geometry.block.count();
-  const Space instance = instance_for_teams(exec);
   const auto policy_for = [&](int team_size) {
-    return Kokkos::TeamPolicy<Space>(instance, blocks, team_size)
+    return Kokkos::TeamPolicy<Space>(exec, blocks, team_size)
         .set_scratch_size(Functor::level, Kokkos::PerTeam(functor.scratch_bytes()));
   };
   launch_kernel(kernel_label(name, "blocks"), functor, [&] {
     const int most = policy_for(1).team_size_max(functor, Kokkos::ParallelForTag{});
     if constexpr (RunsOnHost<Space>) {
       // Barriers are slow here, so threads share a block only if there are too few to go round.
-      return policy_for(std::clamp(usable_threads(exec) / blocks, 1, std::min(most, threads)));
+      return policy_for(std::clamp(exec.concurrency() / blocks, 1, std::min(most, threads)));
     } else {
       check_threads(name, threads, most);
       return policy_for(threads);

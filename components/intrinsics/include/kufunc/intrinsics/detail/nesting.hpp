@@ -2,6 +2,11 @@
 
 #include <Kokkos_Core.hpp>
 
+#include <concepts>
+#include <cstddef>
+#include <impl/Kokkos_HostThreadTeam.hpp>
+#include <memory>
+
 // A call from inside a host's parallel region. Kokkos holds an instance's lock while a kernel runs,
 // so a launch or a fence from that kernel would wait for itself.
 namespace kufunc::detail {
@@ -12,27 +17,50 @@ bool is_nested(const Space& /*exec*/) {
   return false;
 }
 
-/// Where a call launches its teams: on `exec`, or if it is nested on an instance of one thread that
-/// belongs to the calling thread until Kokkos is finalized.
-template <class Space>
-Space instance_for_teams(const Space& exec) {
-  return exec;
-}
-
 #ifdef KOKKOS_ENABLE_OPENMP
 bool is_nested(const Kokkos::OpenMP& exec);
-Kokkos::OpenMP instance_for_teams(const Kokkos::OpenMP& exec);
 #endif
 
 #ifdef KOKKOS_ENABLE_SERIAL
 bool is_nested(const Kokkos::Serial& exec);
-Kokkos::Serial instance_for_teams(const Kokkos::Serial& exec);
 #endif
 
-/// The threads among which a call can share its work.
-template <class Space>
-int usable_threads(const Space& exec) {
-  return is_nested(exec) ? 1 : exec.concurrency();
+/// The state of a team that has only the calling thread. Kokkos makes no new instance inside a
+/// parallel region, so this has to use its internals.
+class CallingThreadTeam {
+ public:
+  using Data = Kokkos::Impl::HostThreadTeamData;
+
+  explicit CallingThreadTeam(std::size_t scratch_bytes);
+
+  Data& data() { return data_; }
+
+ private:
+  std::unique_ptr<std::int64_t[]> memory_;
+  Data data_;
+};
+
+template <class Policy>
+concept HasHostTeams =
+    std::constructible_from<typename Policy::member_type, CallingThreadTeam::Data&, int, int>;
+
+/// Does what `Kokkos::parallel_for` would, and says so, if the policy's instance is nested.
+template <class Policy, class Kernel>
+bool run_if_nested([[maybe_unused]] const Policy& policy, [[maybe_unused]] const Kernel& kernel) {
+  using Member = Policy::member_type;
+  if constexpr (HasHostTeams<Policy>) {
+    if (!is_nested(policy.space())) return false;
+    CallingThreadTeam team(policy.scratch_size(0, 1) + policy.scratch_size(1, 1));
+    for (int rank = 0; rank < policy.league_size(); ++rank)
+      kernel(Member(team.data(), rank, policy.league_size()));
+    return true;
+  } else if constexpr (std::integral<Member>) {
+    if (!is_nested(policy.space())) return false;
+    for (Member i = policy.begin(); i < policy.end(); ++i) kernel(i);
+    return true;
+  } else {
+    return false;
+  }
 }
 
 }  // namespace kufunc::detail

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <kufunc/intrinsics/detail/nesting.hpp>
 #include <kufunc/views/detail/view_concepts.hpp>
 
 #include <Kokkos_Core.hpp>
@@ -22,8 +23,8 @@ concept SuitsEveryDevice = Bounds::maxTperB <= 1024 && Bounds::minBperSM <= 1;
 template <class Kernel>
 inline std::mutex launch_mutex;
 
-/// `Kokkos::parallel_for`, but safe from several host threads. So is asking for the kernel's
-/// largest team in `make_policy`.
+/// `Kokkos::parallel_for`, but safe from several host threads and inside a host's kernel. So is
+/// asking for the kernel's largest team in `make_policy`.
 template <class Kernel, std::invocable MakePolicy>
 void launch_kernel(const std::string& label, const Kernel& kernel, const MakePolicy& make_policy) {
   using Policy = std::invoke_result_t<MakePolicy>;
@@ -33,6 +34,9 @@ void launch_kernel(const std::string& label, const Kernel& kernel, const MakePol
   if constexpr (!RunsOnHost<typename Policy::execution_space>)
     lock = std::unique_lock(launch_mutex<Kernel>);
   const auto policy = make_policy();
+  if constexpr (RunsOnHost<typename Policy::execution_space>) {
+    if (run_if_nested(policy, kernel)) return;
+  }
   if constexpr (sizeof(Kernel) < 384) {
     Kokkos::parallel_for(label, policy, kernel);
   } else {

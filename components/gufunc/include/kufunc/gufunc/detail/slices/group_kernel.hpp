@@ -3,7 +3,6 @@
 #include <kufunc/engine/detail/device/indexer.hpp>
 #include <kufunc/engine/detail/workspace.hpp>
 #include <kufunc/gufunc/detail/slices/grouping.hpp>
-#include <kufunc/intrinsics/detail/nesting.hpp>
 #include <kufunc/intrinsics/detail/parallel_for.hpp>
 
 #include <Kokkos_Core.hpp>
@@ -107,10 +106,9 @@ void launch_groups(const Space& exec, const std::string& label, const Grouping& 
   const Workspace workspace(&exec, in_workspace ? grouping.teams * grouping.scratch_bytes : 0);
   const GroupKernel<Work> kernel{work, grouping, workspace.data()};
 
-  const Space instance = instance_for_teams(exec);
   const auto policy_for = [&](int threads) {
     const auto lanes = static_cast<unsigned>(std::min(team.lanes, Policy::vector_length_max()));
-    Policy policy(instance, static_cast<int>(grouping.teams), threads,
+    Policy policy(exec, static_cast<int>(grouping.teams), threads,
                   static_cast<int>(std::bit_floor(lanes)));
     for (const int level : {0, 1}) {
       const std::int64_t bytes = kernel.bytes_at(level);

@@ -27,7 +27,7 @@ template <class Space>
 TeamSizeOption default_team_size(const Space& exec, const SliceCall& call) {
   if constexpr (RunsOnHost<Space>) {
     // Barriers are slow here, so threads share a slice only if there are too few to go round.
-    return {static_cast<int>(std::max<std::int64_t>(usable_threads(exec) / call.slice_count(), 1)),
+    return {static_cast<int>(std::max<std::int64_t>(exec.concurrency() / call.slice_count(), 1)),
             1};
   } else {
     // With fewer, a thread would mostly wait at barriers.
