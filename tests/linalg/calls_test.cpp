@@ -160,7 +160,7 @@ TEMPLATE_LIST_TEST_CASE("a matrix beyond the limit is refused at once", "", Exec
     CHECK_THROWS_AS(linalg::eigh(TestType{}, stretched), ValueError);
     CHECK_THROWS_AS(linalg::svd(TestType{}, slice(a, 1, 0, 1)), ValueError);
   });
-  CHECK(labels(events.allocations) == Labels{});
+  CHECK(events.allocations.empty());
 }
 
 }  // namespace

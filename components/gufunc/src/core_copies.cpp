@@ -45,8 +45,12 @@ ArrayRef forward_like(const ArrayRef& model, std::int64_t element_size, const Sh
   const auto is_core = [&](std::int64_t axis) {
     return std::ranges::find(core_axes, axis) != core_axes.end();
   };
-  Shape order = axes_by_stride(model.strides);
-  if (cores_first) std::ranges::stable_partition(order, is_core);
+  Shape order;
+  for (const bool comes_first : {true, false}) {
+    for (const std::int64_t axis : axes_by_stride(model.strides)) {
+      if ((cores_first && is_core(axis)) == comes_first) order.push_back(axis);
+    }
+  }
   ArrayRef array{nullptr, element_size, model.shape, Strides::filled(model.shape.rank(), 0)};
   std::int64_t stride = element_size;
   for (const std::int64_t sorted : order) {

@@ -109,8 +109,8 @@ class SliceBody<Functor, TypeList<C...>, TypeList<W...>, std::index_sequence<I..
   template <class Slices, class... Team>
   KOKKOS_FUNCTION void poison_unread(Slices& slices, [[maybe_unused]] std::byte* scratch,
                                      const Team&... team) const {
-    const auto thread = static_cast<std::size_t>((0 + ... + team.team_rank()));
-    const auto threads = static_cast<std::size_t>((1 * ... * team.team_size()));
+    const auto thread = (std::size_t{0} + ... + static_cast<std::size_t>(team.team_rank()));
+    const auto threads = (std::size_t{1} * ... * static_cast<std::size_t>(team.team_size()));
     (poison<C>(get<I>(slices).argument(), thread, threads), ...);
     (poison<W>(
          SliceInPlace<W, Kokkos::LayoutRight>(scratch + places_[S], get<S>(scratch_)).argument(),
