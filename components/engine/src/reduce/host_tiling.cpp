@@ -42,7 +42,7 @@ bool reads_directly(const Reduction& reduction, const HostLoops& loops, bool by_
 }
 
 /// A sum takes up to this many terms one after another.
-constexpr std::int64_t longest_chain = 128;
+constexpr std::int64_t most_chained_terms = 128;
 
 /// `row` is as many sums as stay in the first-level cache.
 void size_rows(HostTiling& tiling, const Reduction& reduction, const HostLoops& loops,
@@ -55,7 +55,7 @@ void size_rows(HostTiling& tiling, const Reduction& reduction, const HostLoops& 
   if (tiling.is_direct && is_vectorised(reduction, loops) &&
       (!reduction.scans || reduction.results.dtype == loops.result_dtype)) {
     tiling.width = std::min(lines, row);
-    tiling.depth = longest_chain / 2;
+    tiling.depth = most_chained_terms / 2;
     if (may_join && steps_by(reduction, reduction.terms, tiling.width))
       tiling.rows_as_one = joined(row / 2);
   } else if (reduction.fused.body != nullptr) {
@@ -63,10 +63,10 @@ void size_rows(HostTiling& tiling, const Reduction& reduction, const HostLoops& 
     tiling.width = std::min(lines, row);
     if (may_join) tiling.rows_as_one = joined(row / 16);
     tiling.depth =
-        std::clamp<std::int64_t>(row / (tiling.width * tiling.rows_as_one), 4, longest_chain);
+        std::clamp<std::int64_t>(row / (tiling.width * tiling.rows_as_one), 4, most_chained_terms);
   } else {
     tiling.width = std::min(lines, std::max<std::int64_t>(row / 16, 1));
-    tiling.depth = std::clamp<std::int64_t>(row / tiling.width, 1, longest_chain);
+    tiling.depth = std::clamp<std::int64_t>(row / tiling.width, 1, most_chained_terms);
   }
 }
 
@@ -91,7 +91,7 @@ HostTiling::HostTiling(const Reduction& reduction, const HostLoops& loops) {
   } else {
     // A vectorised line has 16 sums side by side.
     const std::int64_t longest =
-        longest_chain * (is_vectorised(reduction, loops) && !reduction.scans ? 16 : 1);
+        most_chained_terms * (is_vectorised(reduction, loops) && !reduction.scans ? 16 : 1);
     depth = is_narrow ? most_narrow_terms
                       : std::clamp<std::int64_t>(cached_bytes / loops.term_size, 1, longest);
     if (reduction.segments == 0) depth = std::min(depth, reduction.terms.run());
