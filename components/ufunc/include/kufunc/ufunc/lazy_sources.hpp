@@ -29,9 +29,10 @@ template <bool NamesAxis, class V, class Indices>
 auto make_take(const V& table, const Indices& indices, std::int64_t axis) {
   if constexpr (Takeable<V, Indices, NamesAxis>) {
     using Index = NodeFor<Indices, IndexType<Indices>>;
+    using WrappedIndex = Wrapped<Index, Kokkos::Experimental::is_offset_view_v<V>>;
     constexpr bool has_leaf = static_rank<V> != 1;
-    using Node = std::conditional_t<has_leaf, Take<ValueOf<V>, Index, Leaf<Address>>,
-                                    Take<ValueOf<V>, Index>>;
+    using Node = std::conditional_t<has_leaf, Take<ValueOf<V>, WrappedIndex, Leaf<Address>>,
+                                    Take<ValueOf<V>, WrappedIndex>>;
     constexpr ResultForm form =
         (form_of<V> | form_of<Indices>).with_rank(static_rank<V> - 1 + static_rank<Indices>);
     using Made = Lazy<Node, TypeList<ValueOf<V>>, Binding<Indices>::held + 1, form>;
@@ -39,7 +40,7 @@ auto make_take(const V& table, const Indices& indices, std::int64_t axis) {
       const Index index =
           Binding<Indices>::template bind<IndexType<Indices>>(indices, {Role::input, 1}, collector);
       const int own_axis = collector.add_table(table, axis, has_leaf);
-      const Wrapped<Index> wrapped{
+      const WrappedIndex wrapped{
           index,
           index_range(first_index_finder<V>(), &table, own_axis, as_signed(table.extent(own_axis))),
           own_axis};

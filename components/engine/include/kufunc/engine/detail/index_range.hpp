@@ -22,9 +22,10 @@ struct IndexRange {
   KOKKOS_FORCEINLINE_FUNCTION std::int64_t highest() const { return first() + extent - 1; }
 
   /// It is unsigned, because an index that nothing has checked may be anything.
+  template <bool IsOffset>
   KOKKOS_FORCEINLINE_FUNCTION std::uint64_t position_of(std::int64_t index) const {
-    return static_cast<std::uint64_t>(index) +
-           static_cast<std::uint64_t>(index < 0 ? negative_shift : shift);
+    const auto bits = static_cast<std::uint64_t>(index);
+    return IsOffset || index < 0 ? bits + static_cast<std::uint64_t>(negative_shift) : bits;
   }
 
   std::int64_t extent = 0;

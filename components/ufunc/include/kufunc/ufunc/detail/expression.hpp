@@ -27,17 +27,24 @@ struct ExpressionBody<Root, Mask, TypeList<Out...>, TakesScalars, TypeList<In...
   static constexpr bool is_masked = !std::same_as<Mask, Unmasked>;
   static constexpr bool has_own_loop = RunsInBatches<Root> && sizeof...(Out) == 1 && !is_masked;
 
+  /// Only an expression with indices gains by knowing that it is repeatable.
+  using Given =
+      std::conditional_t<((Root::traits | Mask::traits) & (checks_data | may_vary)) == checks_data,
+                         Repeatable<Inputs>, const Inputs&>;
+
   Root root;
   Mask mask;
 
   KOKKOS_FORCEINLINE_FUNCTION bool selects(const Inputs& leaves) const
     requires is_masked
   {
-    return mask.template value<Root::Leaves::size>(leaves);
+    Given given{leaves};
+    return mask.template value<Root::Leaves::size>(given);
   }
 
   KOKKOS_FORCEINLINE_FUNCTION Outputs operator()(const Inputs& leaves) const {
-    return stored(root.template results<0>(leaves));
+    Given given{leaves};
+    return stored(root.template results<0>(given));
   }
 
   template <std::size_t... O, class... Results>

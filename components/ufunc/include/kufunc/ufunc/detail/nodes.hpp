@@ -25,6 +25,22 @@ enum NodeTraits : std::uint8_t {
   may_vary = 16       ///< it calls a user's functor, which might answer differently each time
 };
 
+/// The leaves of an expression in which nothing `may_vary`, so that what was checked still holds.
+template <class Loaded>
+struct Repeatable {
+  const Loaded& leaves;
+};
+
+template <std::size_t I, class Loaded>
+KOKKOS_FORCEINLINE_FUNCTION const auto& get(const Repeatable<Loaded>& repeatable) {
+  return get<I>(repeatable.leaves);
+}
+
+template <class Loaded>
+inline constexpr bool is_repeatable = false;
+template <class Loaded>
+inline constexpr bool is_repeatable<Repeatable<Loaded>> = true;
+
 template <class T>
 struct Leaf {
   using Leaves = TypeList<T>;

@@ -21,7 +21,8 @@ struct ScanLoops {
     const F fold = *static_cast<const F*>(erased);
     auto* const sums = reinterpret_cast<Sum*>(bytes);
     if constexpr (GivesItsSums<F>) {
-      if (block.lines > 1 && block.line_step == sizeof(Sum) && results.line_step == sizeof(Sum))
+      // Rows of a few lines would not repay a call each.
+      if (block.lines >= 8 && block.line_step == sizeof(Sum) && results.line_step == sizeof(Sum))
         return scan_rows(fold, block, results, carries, sums, starts);
       // The innermost carry hides behind the chain of additions, and the others can be vectorised.
       const Sum* const inner = carries.empty() ? nullptr : row(carries[0]);
@@ -90,18 +91,24 @@ struct ScanLoops {
     }
   }
 
+  /// Inlined, its caller would be too large for g++ to move the tests out of the loop and vectorise
+  /// it.
+  [[gnu::noinline]] static void scan_row(F fold, const Sum* terms, const Sum* inner, Sum* sums,
+                                         Sum* running, std::int64_t lines, bool is_first) {
+    KUFUNC_INDEPENDENT_ITERATIONS
+    for (std::int64_t line = 0; line < lines; ++line) {
+      sums[line] = is_first ? terms[line] : fold(sums[line], terms[line]);
+      running[line] = inner == nullptr ? sums[line] : fold(inner[line], sums[line]);
+    }
+  }
+
   static void scan_rows(const F& fold, TermBlock block, TermBlock results, CarryRows carries,
                         Sum* sums, bool starts) {
     const Sum* const inner = carries.empty() ? nullptr : row(carries[0]);
     for (std::int64_t term = 0; term < block.terms; ++term) {
       const Sum* const terms = &block.at<Sum>(0, term);
       Sum* const running = &results.at<Sum>(0, term);
-      const bool is_first = starts && term == 0;
-      KUFUNC_INDEPENDENT_ITERATIONS
-      for (std::int64_t line = 0; line < block.lines; ++line) {
-        sums[line] = is_first ? terms[line] : fold(sums[line], terms[line]);
-        running[line] = inner == nullptr ? sums[line] : fold(inner[line], sums[line]);
-      }
+      scan_row(fold, terms, inner, sums, running, block.lines, starts && term == 0);
       for (std::size_t level = 1; RoundsSums<F> && level < carries.size(); ++level) {
         const Sum* const outer = row(carries[level]);
         KUFUNC_INDEPENDENT_ITERATIONS

@@ -247,8 +247,8 @@ struct RealCounter {
   }
 };
 
-/// An index along an axis, as a position from 0.
-template <class Index>
+/// An index along an axis, as a position from 0. `IsOffset` says that it is an OffsetView's.
+template <class Index, bool IsOffset>
 struct Wrapped {
   using Leaves = Index::Leaves;
   static constexpr unsigned traits = Index::traits | check_for<Index>;
@@ -262,9 +262,9 @@ struct Wrapped {
   /// that the check skipped. So it is held within the axis.
   template <std::size_t First, class Loaded>
   KOKKOS_FORCEINLINE_FUNCTION std::int64_t value(const Loaded& leaves) const {
-    const std::uint64_t position =
-        range.position_of(static_cast<std::int64_t>(+index.template value<First>(leaves)));
-    return static_cast<std::int64_t>(position < last ? position : last);
+    const std::uint64_t position = range.position_of<IsOffset>(
+        static_cast<std::int64_t>(+index.template value<First>(leaves)));
+    return static_cast<std::int64_t>(is_repeatable<Loaded> || position < last ? position : last);
   }
 
   template <std::size_t First, class Loaded>
@@ -290,9 +290,9 @@ struct Wrapped {
 };
 
 /// `take`. If its table has other axes, a last leaf has the address of each element with index 0.
-template <class T, class Index, class... Start>
-struct Take : Branches<Wrapped<Index>, Start...> {
-  static constexpr unsigned traits = Wrapped<Index>::traits | attaches | is_observable;
+template <class T, class WrappedIndex, class... Start>
+struct Take : Branches<WrappedIndex, Start...> {
+  static constexpr unsigned traits = WrappedIndex::traits | attaches | is_observable;
 
   const std::byte* data = nullptr;
   std::int64_t stride = 0;
@@ -311,7 +311,7 @@ struct Take : Branches<Wrapped<Index>, Start...> {
 
   void attach(Attachment& attachment) {
     // Tables within the index come first, and a constant index has none.
-    Wrapped<Index>& index = get<0>(this->nodes);
+    WrappedIndex& index = get<0>(this->nodes);
     index.source = attachment.tables->leaf;
     index.attach(attachment);
     const StagedTable& own = *attachment.tables++;

@@ -91,7 +91,9 @@ class FusedMethod {
   }
 
   template <std::size_t I, class Index = Inputs::template At<I>>
-  using IndexNode = Wrapped<NodeFor<Index, IndexType<Index>>>;
+  using IndexNode = Wrapped<NodeFor<Index, IndexType<Index>>,
+                            Kokkos::Experimental::is_offset_view_v<
+                                typename Joined<OutputsOf<Args>, TypeList<void>>::template At<0>>>;
 
   /// The target is the caller's argument 0.
   template <std::size_t I, class Index = Inputs::template At<I>>
