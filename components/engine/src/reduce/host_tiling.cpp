@@ -16,8 +16,10 @@ std::int64_t count_parts(const Reduction& reduction, const HostLoops& loops,
   const std::int64_t shortest =
       std::max(reduction.shortest_part(static_cast<std::size_t>(loops.sum_size)),
                (reduction.scans ? 1 << 17 : 1 << 14) / tiling.width);
-  return std::max<std::int64_t>(
-      std::min(tasks / tiling.tiles, reduction.terms_per_line() / shortest), 1);
+  std::int64_t parts = std::min(tasks / tiling.tiles, reduction.terms_per_line() / shortest);
+  // Each part of a scan adds up the totals of all earlier parts, which must stay a small share.
+  while (reduction.scans && parts * parts * 4 > reduction.terms_per_line()) parts /= 2;
+  return std::max<std::int64_t>(parts, 1);
 }
 
 bool is_vectorised(const Reduction& reduction, const HostLoops& loops) {
@@ -104,8 +106,9 @@ HostTiling::HostTiling(const Reduction& reduction, const HostLoops& loops) {
   tiles = tiles_per_run * (lines.size() / lines.run());
 
   parts = count_parts(reduction, loops, *this);
+  // Long rows are scanned in vectors, so reading them twice is cheaper than writing them twice.
   rehearses = reduction.scans && parts > 1 && !loops.is_exact &&
-              (loops.add_carries == nullptr || !stores_directly);
+              (loops.add_carries == nullptr || !stores_directly || (by_rows && width >= 16));
 }
 
 }  // namespace kufunc::detail

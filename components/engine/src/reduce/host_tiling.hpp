@@ -24,8 +24,8 @@ struct HostTiling {
   std::int64_t tiles_per_run;
   std::int64_t tiles;
   std::int64_t parts = 1;
-  /// A scan in parts finds their totals by scanning them into a buffer, since the totals may round
-  /// and the results cannot hold the sums.
+  /// A scan in parts finds their totals by a first scan that keeps no results. Otherwise it stores
+  /// each part's own running sums, and adds the carries to them afterwards.
   bool rehearses = false;
 };
 

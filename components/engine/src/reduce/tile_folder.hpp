@@ -30,7 +30,7 @@ class TileFolder {
         return divide_up(bytes, cache_line) * cache_line;
       };
       const bool has_blocks =
-          !tiling.is_direct || (reduction.scans && !tiling.stores_directly) || tiling.rehearses;
+          !tiling.is_direct || (reduction.scans && !tiling.stores_directly);
       const std::int64_t block =
           tiling.width * (has_blocks ? tiling.depth * tiling.rows_as_one : 1);
       row_bytes = whole_lines(tiling.width * tiling.rows_as_one * loops.sum_size);
@@ -107,7 +107,7 @@ class TileFolder {
   /// results go no further than a buffer.
   void scan(TermRange range, ScanCarries& carries, bool stores) const {
     while (range.begin < range.end) {
-      range.begin += scan_block(range, carries.rows(), sums_, true, stores);
+      range.begin += scan_block(range, stores ? carries.rows() : CarryRows{}, sums_, true, stores);
       carries.push(sums_);
     }
   }
@@ -242,9 +242,11 @@ class TileFolder {
     const TermBlock terms = load_block(range);
     const TermBlock results =
         block_of(reduction_.results.data, track::results, range.begin, terms.terms);
-    const TermBlock first = stores && stores_directly()
-                                ? results
-                                : packed(results, results_buffer_, loops_.result_size);
+    // Results that nobody reads overwrite each other, in one row.
+    const TermBlock discarded{results_buffer_, loops_.result_size, 0, results.lines, results.terms};
+    const TermBlock first = !stores             ? discarded
+                            : stores_directly() ? results
+                                                : packed(results, results_buffer_, loops_.result_size);
     loops_.scan(fold_, terms, first, carries, sums, starts);
     if (stores && !stores_directly())
       convert_block(first, loops_.result_dtype, results, reduction_.results.dtype, 0);
