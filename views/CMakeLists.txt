@@ -1,1 +1,1 @@
-kufunc_add_component(views DEPENDS Kokkos::kokkos)
+kufunc_add_component(views DEPENDS kufunc::scalars)

@@ -1,4 +1,4 @@
-kufunc_add_component(engine DEPENDS kufunc::intrinsics)
+kufunc_add_component(engine DEPENDS kufunc::types)
 
 # The slowest source by far; the others compile beside it.
-set_source_files_properties(src/convert.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+set_source_files_properties(src/map/convert_elements.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

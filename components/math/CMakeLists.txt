@@ -1,4 +1,4 @@
-kufunc_add_component(math DEPENDS kufunc::gufunc kufunc::intrinsics)
+kufunc_add_component(math DEPENDS kufunc::ufunc)
 
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$")
   kufunc_find_optional(KUFUNC_ENABLE_SLEEF SLEEF)

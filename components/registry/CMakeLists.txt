@@ -1,1 +1,1 @@
-kufunc_add_component(registry DEPENDS kufunc::views)
+kufunc_add_component(registry DEPENDS kufunc::types)

@@ -1,1 +1,1 @@
-kufunc_add_component(ufunc DEPENDS kufunc::registry kufunc::engine)
+kufunc_add_component(ufunc DEPENDS kufunc::call kufunc::registry)

@@ -1,6 +1,6 @@
 #include "random_case.hpp"
 
-#include <kufunc/views/detail/text.hpp>
+#include <kufunc/core/text.hpp>
 
 #include <algorithm>
 #include <cmath>

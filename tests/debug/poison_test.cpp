@@ -1,5 +1,5 @@
 // This folder is compiled with Kokkos's bounds checks on.
-#include <kufunc/gufunc/guvectorize.hpp>
+#include <kufunc/ufunc/guvectorize.hpp>
 
 #include <catch2/catch_template_test_macros.hpp>
 #include <catch2/catch_test_macros.hpp>

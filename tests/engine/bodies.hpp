@@ -1,6 +1,6 @@
 #pragma once
 
-#include <kufunc/engine/detail/run.hpp>
+#include <kufunc/engine/map/run_map.hpp>
 
 #include <array>
 #include <concepts>
@@ -78,7 +78,7 @@ struct DeviceKernels {
   template <class B>
   static void run(const B& body, std::span<const detail::ArrayRef> arrays) {
     if (element_count(arrays.back().shape) == 0) return;
-    std::array<detail::Stream, B::Inputs::size + B::Outputs::size> streams;
+    std::array<detail::PlanOperand, B::Inputs::size + B::Outputs::size> streams;
     detail::launch_on_device(Space{}, "mix", detail::make_plan(arrays, B::Inputs::size, streams),
                              body);
   }

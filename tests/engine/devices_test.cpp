@@ -1,7 +1,7 @@
 // The launchers limit every kernel's bounds and scratch. These tests show that the largest launch
 // which each allows fits every NVIDIA GPU from Volta on, as Kokkos judges that.
-#include <kufunc/engine/detail/device/team.hpp>
-#include <kufunc/math/detail/product/device_tiles.hpp>
+#include <kufunc/engine/map/device/team.hpp>
+#include <kufunc/products/detail/device_tiles.hpp>
 
 #include <catch2/catch_test_macros.hpp>
 
@@ -36,16 +36,16 @@ constexpr std::array<GpuModel, 9> gpu_models{{{"V100", 7, 2048, 96},
 /// bounds allow.
 template <class Bounds>
 bool kokkos_accepts(const GpuModel& gpu, int threads, std::size_t scratch) {
-  constexpr int most_threads = Bounds::maxTperB;
+  constexpr int max_threads = Bounds::maxTperB;
   constexpr int blocks = std::max<int>(Bounds::minBperSM, 1);
-  constexpr int registers = std::min(65536 / (most_threads * blocks), 256);
+  constexpr int registers = std::min(65536 / (max_threads * blocks), 256);
   constexpr int block_bytes = 48 << 10;
   // Kokkos keeps a word of static shared memory, and a double for each thread and two more.
   constexpr int static_bytes = 16;
   const auto dynamic_bytes = [&](int block) { return static_cast<int>(scratch) + 8 * (block + 2); };
 
   const int bytes = static_bytes + dynamic_bytes(threads);
-  const bool fits = threads <= most_threads && bytes <= block_bytes &&
+  const bool fits = threads <= max_threads && bytes <= block_bytes &&
                     blocks * bytes <= gpu.shared_kib << 10 && blocks * threads <= gpu.threads &&
                     blocks * threads * registers <= 65536;
 #ifdef KOKKOS_ENABLE_CUDA
@@ -60,7 +60,7 @@ bool kokkos_accepts(const GpuModel& gpu, int threads, std::size_t scratch) {
   properties.sharedMemPerMultiprocessor = static_cast<std::size_t>(gpu.shared_kib) << 10;
   cudaFuncAttributes attributes{};
   attributes.numRegs = registers;
-  attributes.maxThreadsPerBlock = most_threads;
+  attributes.maxThreadsPerBlock = max_threads;
   attributes.sharedSizeBytes = static_bytes;
   attributes.maxDynamicSharedSizeBytes = block_bytes - static_bytes;
   const int largest_team =
@@ -72,10 +72,10 @@ bool kokkos_accepts(const GpuModel& gpu, int threads, std::size_t scratch) {
 
 template <unsigned TeamsAtOnce>
 bool takes_largest_team_policy(const GpuModel& gpu) {
-  using Policy = decltype(detail::team_policy<detail::most_level_0_bytes, TeamsAtOnce>(
+  using Policy = decltype(detail::team_policy<detail::max_level_0_bytes, TeamsAtOnce>(
       Kokkos::DefaultExecutionSpace{}, 1));
   return kokkos_accepts<typename Policy::launch_bounds>(gpu, detail::team_threads,
-                                                        detail::most_padded_level_0_bytes);
+                                                        detail::max_padded_level_0_bytes);
 }
 
 TEST_CASE("the largest launch of each launcher fits every NVIDIA GPU") {
@@ -87,7 +87,7 @@ TEST_CASE("the largest launch of each launcher fits every NVIDIA GPU") {
     CHECK(takes_largest_team_policy<3>(gpu));
     CHECK(takes_largest_team_policy<4>(gpu));
     // Groups of slices, whose teams are lowered to fit if they are larger.
-    CHECK(kokkos_accepts<Kokkos::LaunchBounds<512, 1>>(gpu, 512, detail::most_group_bytes));
+    CHECK(kokkos_accepts<Kokkos::LaunchBounds<512, 1>>(gpu, 512, detail::max_group_bytes));
     // Bounds with more teams at once do not compile.
     STATIC_CHECK(!detail::SuitsEveryDevice<detail::RegistersForTeams<5>>);
   }
@@ -107,7 +107,7 @@ TEST_CASE("bounds that demand several blocks fail on the smaller GPUs, and are n
 
 TEST_CASE("a host too refuses scratch that a GPU's block would not hold") {
   const Kokkos::DefaultHostExecutionSpace exec;
-  CHECK_NOTHROW(detail::team_policy<detail::most_level_0_bytes>(exec, 1));
+  CHECK_NOTHROW(detail::team_policy<detail::max_level_0_bytes>(exec, 1));
   CHECK_THROWS_AS(detail::team_policy<1024>(exec, 1, 46 << 10), std::logic_error);
 }
 
@@ -116,10 +116,10 @@ TEST_CASE("the tiles of a product fit a GPU's block") {
   constexpr std::array<std::int64_t, 14> sides{1,  2,  3,  5,  8,  16,  17,
                                                33, 40, 63, 64, 65, 256, 4096};
   std::int64_t most_bytes = 0;
-  int most_threads = 0;
+  int max_threads = 0;
   for (const std::int64_t size : {1, 2, 4, 8, 16}) {
-    std::array<detail::Stream, 3> streams{};
-    for (detail::Stream& stream : streams) {
+    std::array<detail::PlanOperand, 3> streams{};
+    for (detail::PlanOperand& stream : streams) {
       stream.element_size = size;
       stream.strides[0] = size;
     }
@@ -133,13 +133,13 @@ TEST_CASE("the tiles of a product fit a GPU's block") {
           product.columns = columns;
           const detail::Tiling tiling = detail::choose_tiling(plan, product, true);
           most_bytes = std::max(most_bytes, tiling.elements * size);
-          most_threads = std::max(most_threads, tiling.threads);
+          max_threads = std::max(max_threads, tiling.threads);
         }
       }
     }
   }
-  CHECK(most_bytes <= std::int64_t{detail::most_level_0_bytes});
-  CHECK(most_threads <= detail::team_threads);
+  CHECK(most_bytes <= std::int64_t{detail::max_level_0_bytes});
+  CHECK(max_threads <= detail::team_threads);
 }
 
 }  // namespace

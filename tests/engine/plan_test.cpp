@@ -1,4 +1,4 @@
-#include <kufunc/engine/detail/run.hpp>
+#include <kufunc/engine/map/run_map.hpp>
 
 #include <catch2/catch_template_test_macros.hpp>
 #include <catch2/catch_test_macros.hpp>
@@ -27,7 +27,7 @@ struct PlannedCopy {
                                           detail::make_array_ref(data, 1, shape, to)},
                                1, streams)) {}
 
-  std::array<detail::Stream, 2> streams;
+  std::array<detail::PlanOperand, 2> streams;
   detail::Plan plan;
 };
 
@@ -62,8 +62,8 @@ TEST_CASE("a host follows the inputs if only the output disagrees") {
     return detail::make_array_ref(&memory[i * side * side], 1, {side, side}, strides);
   };
   const auto buffered = [&](const Strides& a, const Strides& b) {
-    std::array<detail::Stream, 3> streams;
-    std::array<detail::Stream, 3> reordered;
+    std::array<detail::PlanOperand, 3> streams;
+    std::array<detail::PlanOperand, 3> reordered;
     const auto plan =
         detail::make_plan(std::array{array(0, a), array(1, b), array(2, {side, 1})}, 2, streams);
     return detail::choose_blocking(detail::in_cheapest_order(plan, reordered), 1, false).buffered;

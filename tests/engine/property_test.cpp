@@ -1,5 +1,5 @@
-#include <kufunc/engine/detail/run.hpp>
-#include <kufunc/engine/detail/transfer.hpp>
+#include <kufunc/engine/map/copy_elements.hpp>
+#include <kufunc/engine/map/run_map.hpp>
 
 #include <catch2/catch_template_test_macros.hpp>
 #include <catch2/catch_test_macros.hpp>

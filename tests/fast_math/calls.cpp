@@ -1,6 +1,6 @@
 // Calls that have to stay right in a program that is compiled and linked with fast math. The test's
 // own code cannot be trusted with a NaN, so values enter and leave as bits.
-#include <kufunc/engine/detail/host/subnormals.hpp>
+#include <kufunc/backend/subnormals.hpp>
 #include <kufunc/kufunc.hpp>
 
 #include <Kokkos_Core.hpp>

@@ -1,6 +1,6 @@
 // Prints the bits of every scalar function at awkward values. They must not depend on the flags
 // that this is compiled with.
-#include <kufunc/intrinsics/reals.hpp>
+#include <kufunc/device/reals.hpp>
 #include <kufunc/math/op/arithmetic.hpp>
 #include <kufunc/math/op/comparison.hpp>
 #include <kufunc/math/op/division.hpp>

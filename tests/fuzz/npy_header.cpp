@@ -1,7 +1,7 @@
 // A libFuzzer target: any bytes are refused with a printable IoError, or else give a header that
 // survives being written and read again.
+#include <kufunc/core/errors.hpp>
 #include <kufunc/views/detail/npy_header.hpp>
-#include <kufunc/views/errors.hpp>
 
 #include <algorithm>
 #include <cstdint>

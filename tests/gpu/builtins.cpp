@@ -22,8 +22,8 @@ KOKKOS_FUNCTION void call(std::byte* memory, TypeList<In...> /*inputs*/,
 template <class Ufunc>
 struct EveryLoop;
 
-template <class Functor, class... Loops, class Algebra>
-struct EveryLoop<ku::Ufunc<Functor, ku::detail::InLibrary<TypeList<Loops...>>, Algebra>> {
+template <class Functor, class... Loops, class ReductionTraits>
+struct EveryLoop<ku::Ufunc<Functor, ku::detail::InLibrary<TypeList<Loops...>>, ReductionTraits>> {
   std::byte* memory;
 
   template <class Loop>

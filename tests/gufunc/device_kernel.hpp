@@ -1,6 +1,6 @@
 #pragma once
 
-#include <kufunc/gufunc/guvectorize.hpp>
+#include <kufunc/ufunc/guvectorize.hpp>
 
 #include <concepts>
 #include <variant>

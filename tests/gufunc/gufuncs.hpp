@@ -1,7 +1,7 @@
 #pragma once
 
-#include <kufunc/gufunc/guvectorize.hpp>
 #include <kufunc/registry/registry.hpp>
+#include <kufunc/ufunc/guvectorize.hpp>
 #include <kufunc/views/adaptors.hpp>
 
 #include <set>

@@ -97,7 +97,7 @@ TEMPLATE_LIST_TEST_CASE("an inout arrives holding its values", "", ExecutionSpac
   CHECK(read_back(totals) == Ints{11, 22, 31, 42});
 
   // In the loop that x alone would choose, the halves would be lost.
-  const auto halves = make_vector<FarMemory<TestType>, float>("halves", {0.5F, 1.5F});
+  const auto halves = make_vector<RemoteMemory<TestType>, float>("halves", {0.5F, 1.5F});
   add_to(exec, x, out(halves));
   CHECK(read_back(halves) == std::vector{1.5F, 3.5F});
   add_to(exec, AnyView(x), out(flip(halves, 0)));

@@ -1,6 +1,6 @@
 // matmul, matvec, vecmat and vecdot against a naive reference.
-#include <kufunc/engine/workspace.hpp>
-#include <kufunc/math/products.hpp>
+#include <kufunc/backend/release_workspace.hpp>
+#include <kufunc/products/products.hpp>
 
 #include <catch2/catch_template_test_macros.hpp>
 #include <catch2/catch_test_macros.hpp>
@@ -211,8 +211,8 @@ struct DeepDots : detail::ProductDispatcher<2, 2> {
   template <class Space, class T>
   static void run(const detail::SliceCall& call) {
     const detail::Product product = detail::product_of(call);
-    std::array<detail::Stream, 3> streams;
-    const detail::DotSplit split{1, detail::divide_up<std::int64_t>(product.depth, PartLength),
+    std::array<detail::PlanOperand, 3> streams;
+    const detail::DotSplit split{1, detail::ceil_div<std::int64_t>(product.depth, PartLength),
                                  PartLength};
     REQUIRE(split.needs_cascade());
     detail::DeviceDots<T, true>::launch(instance_for<Space>(call), call.name,

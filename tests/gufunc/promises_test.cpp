@@ -69,14 +69,15 @@ TEMPLATE_LIST_TEST_CASE("a device stages only what it would scatter", "", Execut
 
 TEMPLATE_LIST_TEST_CASE("an empty gufunc call does nothing", "", ExecutionSpaces) {
   const auto none = make_filled<TestType>("none", 1, 0, 3);
-  const auto far = make_filled<FarMemory<TestType>, short>("far", 1, 3);
+  const auto far = make_filled<RemoteMemory<TestType>, short>("far", 1, 3);
   const Events events = record([&] { cross(TestType{}, none, far, out(none)); });
   CHECK_THAT(labels(events.kernels), Catch::Matchers::IsEmpty());
   CHECK_THAT(labels(events.allocations), Catch::Matchers::IsEmpty());
   CHECK_THAT(labels(events.fences), Catch::Matchers::IsEmpty());
 }
 
-TEMPLATE_LIST_TEST_CASE("a gufunc's copies are labelled and unstretched", "", ExecutionSpaces) {
+TEMPLATE_LIST_TEST_CASE("a gufunc's copies are labelled and without_broadcast", "",
+                        ExecutionSpaces) {
   const auto exec = new_instance<TestType>();
   const auto entry = entry_of<TestType>(differences);
   const auto x = make_vector<TestType, short>("x", {1, 4, 9});

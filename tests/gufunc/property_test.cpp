@@ -139,7 +139,7 @@ void check_mixes(const AnyUfunc<Space>& entry, const Strategies& strategies) {
         random_mix(random, entry.signature() == decltype(frozen_mix)::signature());
     INFO(to_string(stacks));
     const Events events = record([&] {
-      if (random.one_in(6)) return check_mix<FarMemory<Space>>(random, entry, stacks, true);
+      if (random.one_in(6)) return check_mix<RemoteMemory<Space>>(random, entry, stacks, true);
       check_mix<typename Space::memory_space>(random, entry, stacks, false);
     });
     reached.merge(kernel_steps(events, "mix"));

@@ -1,5 +1,5 @@
 // Scratch arrays wherever they have to live, and teams of any size.
-#include <kufunc/engine/workspace.hpp>
+#include <kufunc/backend/release_workspace.hpp>
 
 #include <catch2/catch_template_test_macros.hpp>
 #include <catch2/catch_test_macros.hpp>

@@ -137,7 +137,7 @@ TEMPLATE_LIST_TEST_CASE("the functor runs on empty cores, not empty loops", "", 
   CHECK(entry({make_filled<TestType>("none", 1, 0, 3), v})[0].shape() == Shape{0});
 
   const auto hollow = make_filled<TestType>("hollow", 1, 3, 0);
-  entry({hollow, make_filled<FarMemory<TestType>, short>("far", 1, 0)}, {.out = {v}});
+  entry({hollow, make_filled<RemoteMemory<TestType>, short>("far", 1, 0)}, {.out = {v}});
   CHECK(read_back(v) == Ints{0, 0, 0});
 }
 

@@ -1,6 +1,6 @@
-#include <kufunc/gufunc/detail/parser.hpp>
-#include <kufunc/gufunc/signature.hpp>
-#include <kufunc/views/errors.hpp>
+#include <kufunc/core/errors.hpp>
+#include <kufunc/types/detail/signature_parser.hpp>
+#include <kufunc/types/signature.hpp>
 
 #include <catch2/catch_test_macros.hpp>
 

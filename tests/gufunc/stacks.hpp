@@ -1,7 +1,7 @@
 #pragma once
 
+#include <kufunc/scalars/float16.hpp>
 #include <kufunc/views/any_view.hpp>
-#include <kufunc/views/float16.hpp>
 
 #include <algorithm>
 #include <array>
@@ -168,11 +168,11 @@ inline Bytes expected_stacks(const Stacks& stacks, const std::function<void(Slic
   return after;
 }
 
-/// Up to `most_rank` axes, with about `most_slices` elements at most.
-inline Shape random_loop(Random& random, int most_rank, std::int64_t most_slices) {
+/// Up to `most_rank` axes, with about `max_slices` elements at most.
+inline Shape random_loop(Random& random, int most_rank, std::int64_t max_slices) {
   Shape loop = Shape::filled(static_cast<int>(random.between(0, most_rank)), 1);
   for (const std::int64_t axis : random_axis_order(random, loop.rank())) {
-    const std::int64_t room = std::max<std::int64_t>(most_slices / element_count(loop), 1);
+    const std::int64_t room = std::max<std::int64_t>(max_slices / element_count(loop), 1);
     loop[static_cast<int>(axis)] =
         random.between(1, random.one_in(2) ? room : std::min<std::int64_t>(room, 5));
   }

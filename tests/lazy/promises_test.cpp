@@ -66,7 +66,7 @@ TEMPLATE_LIST_TEST_CASE("leaves and tables out of reach are staged, each once", 
                         ExecutionSpaces) {
   const TestType exec;
   const auto far =
-      slice(make_view<FarMemory<TestType>>("far", counting<int>(8), 4, 2), 0, 3, 0, -2);
+      slice(make_view<RemoteMemory<TestType>>("far", counting<int>(8), 4, 2), 0, 3, 0, -2);
   const auto rows = make_vector<TestType, int>("rows", {1, 0});
   const auto result = make_filled<TestType>("result", 0, 2, 2);
   const Events events =

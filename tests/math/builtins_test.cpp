@@ -90,7 +90,7 @@ TEMPLATE_LIST_TEST_CASE("a negative integer power is refused where it is used", 
   const TestType exec;
   const auto base = make_vector<TestType, int>("base", {2, 1, -1});
   const auto mixed = make_vector<TestType, int>("mixed", {3, -2, -5});
-  const auto far = make_vector<FarMemory<TestType>, int>("far", {3, -4, 0});
+  const auto far = make_vector<RemoteMemory<TestType>, int>("far", {3, -4, 0});
   const auto result = make_filled<TestType>("result", 7, 3);
   const auto mask = [](const Bools& flags) { return where(make_vector<TestType>("mask", flags)); };
 
@@ -112,7 +112,7 @@ TEMPLATE_LIST_TEST_CASE("a negative integer power is refused where it is used", 
 
   ku::power(exec, base, mixed, out(result), mask({true, false, false}));
   CHECK(read_back(result) == std::vector{8, 7, 7});
-  ku::power(exec, base, make_vector<FarMemory<TestType>, int>("far", {4, 0, 3}), out(result));
+  ku::power(exec, base, make_vector<RemoteMemory<TestType>, int>("far", {4, 0, 3}), out(result));
   CHECK(read_back(result) == std::vector{16, 1, -1});
   ku::power(exec, base, make_vector<TestType, int>("all", {-1, -2, -5}), out(result), unchecked);
   CHECK(read_back(result) == std::vector{0, 1, -1});

@@ -181,7 +181,7 @@ TEMPLATE_LIST_TEST_CASE("an entry runs one kernel on the caller's instance", "",
 }
 
 TEMPLATE_LIST_TEST_CASE("an entry stages what its space cannot reach", "", ExecutionSpaces) {
-  using Far = FarMemory<TestType>;
+  using Far = RemoteMemory<TestType>;
   const auto& plus = builtins<TestType>().at("add");
   const auto near = make_vector<TestType>("near", Ints{1, 2, 3});
   const auto far = make_vector<Far, std::int16_t>("far", {10, 20, 30});

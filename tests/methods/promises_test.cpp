@@ -191,7 +191,7 @@ TEMPLATE_LIST_TEST_CASE("at reads its indices and values before it writes", "", 
 }
 
 TEMPLATE_LIST_TEST_CASE("operands of a method may lie in different memories", "", ExecutionSpaces) {
-  using Far = FarMemory<TestType>;
+  using Far = RemoteMemory<TestType>;
   const auto total = subject_on<TestType>(Subject::total);
   const auto near = make_vector<TestType, float>("near", {1, 2, 4});
   const auto far = make_vector<Far, float>("far", {10, 20, 40});

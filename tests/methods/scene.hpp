@@ -165,7 +165,7 @@ void check_scenes(std::uint64_t cases, const std::vector<Subject>& subjects,
       INFO(ufunc.name() << detail::concat(" along ", axes, " of ") << to_string(scene.problem));
       CAPTURE(kernels, is_far);
       const Events events = record([&] {
-        if (is_far) return perform<FarMemory<Space>>(scene, ufunc);
+        if (is_far) return perform<RemoteMemory<Space>>(scene, ufunc);
         perform<typename Space::memory_space>(scene, ufunc);
       });
       if (kernels == Kernels::of_device) seen.merge(kernel_steps(events, ufunc.name() + method));

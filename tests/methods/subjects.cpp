@@ -41,10 +41,10 @@ detail::ErasedUfunc as_argmax(detail::ErasedUfunc erased, Kernels kernels) {
   return erased;
 }
 
-template <class Space, class Functor, class T, class Algebra>
-detail::ErasedUfunc with_kernels(const Ufunc<Functor, detail::TypeList<T(T, T)>, Algebra>& ufunc,
-                                 Kernels kernels) {
-  constexpr bool is_reorderable = std::derived_from<Algebra, detail::Reorderable>;
+template <class Space, class Functor, class T, class ReductionTraits>
+detail::ErasedUfunc with_kernels(
+    const Ufunc<Functor, detail::TypeList<T(T, T)>, ReductionTraits>& ufunc, Kernels kernels) {
+  constexpr bool is_reorderable = std::derived_from<ReductionTraits, detail::Reorderable>;
   detail::ErasedUfunc erased = detail::erase<Space>(ufunc);
   using enum detail::Method;
   static constexpr std::array of_device{

@@ -32,7 +32,7 @@ TEST_CASE("every rank gets the result, although one has no elements") {
   CHECK(read_back(mean(x, world.ranks)).at(0) == 15.5);
   CHECK(read_back(max(x, world.ranks)).at(0) == 30);
 
-  const auto far = make_filled<FarMemory<Exec>, float>("far", 0, 3);
+  const auto far = make_filled<RemoteMemory<Exec>, float>("far", 0, 3);
   sum(x, axis(0), dtype<double>(), world.ranks, out(flip(far, 0)));
   CHECK(read_back(far) == std::vector<float>{165, 155, 145});
 }

@@ -1,9 +1,9 @@
 # Each public header as a source of its own. ./dev package-check builds this.
 get_property(components GLOBAL PROPERTY KUFUNC_COMPILED_COMPONENTS)
 add_custom_target(kufunc_headers_alone)
-foreach(component kufunc_kufunc kufunc_intrinsics ${components})
+foreach(component kufunc_kufunc kufunc_scalars kufunc_registry kufunc_math ${components})
   get_target_property(headers ${component} HEADER_SET)
-  list(FILTER headers EXCLUDE REGEX "/detail/|NOTFOUND")
+  list(FILTER headers EXCLUDE REGEX "/detail/|/(backend|engine|call)/|NOTFOUND")
   if(NOT headers OR TARGET ${component}_headers)
     continue()
   endif()

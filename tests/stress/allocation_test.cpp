@@ -14,7 +14,7 @@ namespace {
 
 // Where there is a device, the arrays lie on it, and so every call is staged.
 using Host = Kokkos::DefaultHostExecutionSpace;
-using Far = FarMemory<Host>;
+using Far = RemoteMemory<Host>;
 using Array = ViewIn<Far, double, 1>;
 
 constexpr std::int64_t length = 1 << 16;

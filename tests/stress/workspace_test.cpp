@@ -1,5 +1,5 @@
 // The fill that keeps compute-sanitizer's initcheck quiet about padding.
-#include <kufunc/engine/detail/workspace.hpp>
+#include <kufunc/backend/workspace.hpp>
 
 #include <catch2/catch_test_macros.hpp>
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <kufunc/views/detail/text.hpp>
-#include <kufunc/views/dtype.hpp>
+#include <kufunc/core/text.hpp>
+#include <kufunc/scalars/scalar_types.hpp>
 
 #include <algorithm>
 #include <cstdint>

@@ -41,8 +41,8 @@ inline constexpr bool has_device = !is_host<Kokkos::DefaultExecutionSpace>;
 
 /// The memory that `Space` cannot reach. A build without a device has none, and this is HostSpace.
 template <class Space>
-using FarMemory = std::conditional_t<is_host<Space>, Kokkos::DefaultExecutionSpace::memory_space,
-                                     Kokkos::HostSpace>;
+using RemoteMemory = std::conditional_t<is_host<Space>, Kokkos::DefaultExecutionSpace::memory_space,
+                                        Kokkos::HostSpace>;
 
 /// An instance other than the default one: on a device, a stream of its own.
 template <class Space>

@@ -204,7 +204,7 @@ TEMPLATE_LIST_TEST_CASE("a result is on the host only if all inputs are", "", Ex
   const std::same_as<ViewIn<Kokkos::HostSpace, int, 1>> auto from_host = plus(exec, host, host);
   CHECK(from_host(1) == 4);
 
-  const auto far = make_vector<FarMemory<TestType>, int>("far", {10, 20});
+  const auto far = make_vector<RemoteMemory<TestType>, int>("far", {10, 20});
   const std::same_as<ViewIn<TestType, int, 1>> auto mixed =
       plus(exec, far, make_vector<TestType, int>("near", {1, 2}));
   CHECK(read_back(mixed) == Ints{11, 22});

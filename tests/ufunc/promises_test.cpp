@@ -67,7 +67,7 @@ TEMPLATE_LIST_TEST_CASE("a call with out is one kernel on its instance", "", Exe
 
 TEMPLATE_LIST_TEST_CASE("an empty call does nothing", "", ExecutionSpaces) {
   const auto none = make_filled<TestType>("none", 1, 0, 3);
-  const auto row = make_filled<FarMemory<TestType>>("row", 1, 3);
+  const auto row = make_filled<RemoteMemory<TestType>>("row", 1, 3);
   const Events events = record([&] { plus(TestType{}, none, row, out(none)); });
   CHECK_THAT(labels(events.kernels), IsEmpty());
   CHECK_THAT(labels(events.allocations), IsEmpty());
@@ -83,7 +83,8 @@ TEMPLATE_LIST_TEST_CASE("interleaved subviews are not copied", "", ExecutionSpac
   CHECK(read_back(x) == Ints{1, 2, 3, 1, 4, 2});
 }
 
-TEMPLATE_LIST_TEST_CASE("an overlapping input is copied first, unstretched", "", ExecutionSpaces) {
+TEMPLATE_LIST_TEST_CASE("an overlapping input is copied first, without_broadcast", "",
+                        ExecutionSpaces) {
   constexpr int count = 100'000;
   const auto exec = new_instance<TestType>();
   const auto x = make_vector<TestType>("x", counting<int>(count + 1));
@@ -169,8 +170,8 @@ void plus_from_afar(const Space& exec, const A& a, const B& b, const C& c, Optio
   }
 }
 
-TEMPLATE_LIST_TEST_CASE("arrays out of reach are staged, unstretched", "", ExecutionSpaces) {
-  using Far = FarMemory<TestType>;
+TEMPLATE_LIST_TEST_CASE("arrays out of reach are staged, without_broadcast", "", ExecutionSpaces) {
+  using Far = RemoteMemory<TestType>;
   const auto exec = new_instance<TestType>();
   const auto a = make_view<Far, int>("a", {10, 20}, 2, 1);
   const auto b = make_view<Far, int>("b", {1, 0, 2, 0, 3}, 1, 5);
@@ -226,7 +227,7 @@ TEST_CASE("a host space waits for whichever instance makes its input") {
 TEMPLATE_LIST_TEST_CASE("a copy between like arrays needs no temporary", "", ExecutionSpaces) {
   const TestType exec;
   const auto near = make_vector<TestType>("near", counting<int>(100));
-  const auto far = make_filled<FarMemory<TestType>>("far", 0, 100);
+  const auto far = make_filled<RemoteMemory<TestType>>("far", 0, 100);
   const auto back = make_filled<TestType>("back", 0, 100);
   const Events events = record([&] {
     ku::copy(exec, near, out(far));

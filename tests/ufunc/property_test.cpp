@@ -238,9 +238,9 @@ void check_staged_call(Random& random, const Problem& problem, const Reference& 
   const std::uint64_t far_arrays = random.bits() % (std::uint64_t{1} << problem.arrays.size());
   INFO(to_string(problem) << "\nbits of the far arrays: " << far_arrays);
   const OperandsIn<Space> near(problem);
-  const Operands<FarMemory<Space>> far(problem);
+  const Operands<RemoteMemory<Space>> far(problem);
   std::vector<AnyView<typename Space::memory_space>> near_views;
-  std::vector<AnyView<FarMemory<Space>>> far_views;
+  std::vector<AnyView<RemoteMemory<Space>>> far_views;
   for (std::size_t i = 0; i < problem.arrays.size(); ++i) {
     near_views.push_back(near.any(i));
     far_views.push_back(far.any(i));

@@ -1,5 +1,5 @@
+#include <kufunc/core/text.hpp>
 #include <kufunc/views/adaptors.hpp>
-#include <kufunc/views/detail/text.hpp>
 
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/matchers/catch_matchers_exception.hpp>
@@ -49,13 +49,13 @@ TEST_CASE("text is not mistaken for a shape") {
 
 TEST_CASE("density ignores the strides of axes of extent 1") {
   using ku::Order;
-  using ku::detail::is_dense;
+  using ku::detail::is_dense_in;
   CHECK(dense_strides(Shape{2, 3, 4}) == Strides{12, 4, 1});
   CHECK(dense_strides(Shape{2, 3, 4}, Order::column_major) == Strides{1, 2, 6});
-  CHECK(is_dense({2, 1, 4}, {4, 99, 1}, Order::row_major));
-  CHECK(is_dense({2, 0}, {7, 7}, Order::column_major));
-  CHECK_FALSE(is_dense({2, 4}, {4, 1}, Order::column_major));
-  CHECK_FALSE(is_dense({4}, {-1}, Order::row_major));
+  CHECK(is_dense_in({2, 1, 4}, {4, 99, 1}, Order::row_major));
+  CHECK(is_dense_in({2, 0}, {7, 7}, Order::column_major));
+  CHECK_FALSE(is_dense_in({2, 4}, {4, 1}, Order::column_major));
+  CHECK_FALSE(is_dense_in({4}, {-1}, Order::row_major));
 }
 
 TEST_CASE("an AnyView describes a View and shares its allocation") {

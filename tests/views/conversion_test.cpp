@@ -1,4 +1,4 @@
-#include <kufunc/views/detail/convert.hpp>
+#include <kufunc/scalars/convert.hpp>
 
 #include <catch2/catch_test_macros.hpp>
 

@@ -1,5 +1,5 @@
+#include <kufunc/core/errors.hpp>
 #include <kufunc/views/detail/npy_header.hpp>
-#include <kufunc/views/errors.hpp>
 
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/matchers/catch_matchers_exception.hpp>

@@ -1,5 +1,5 @@
-#include <kufunc/views/detail/layout.hpp>
-#include <kufunc/views/detail/overlap.hpp>
+#include <kufunc/core/overlap.hpp>
+#include <kufunc/views/detail/strided_layout.hpp>
 
 #include <catch2/catch_test_macros.hpp>
 
@@ -142,11 +142,11 @@ TEST_CASE("an output has the same elements as an input only if none moves") {
 
 TEST_CASE("a gapless copy keeps the order, directions and stretching of its model") {
   const ArrayRef model = of_doubles({{3, 5, 4}, {-2, 0, 10}});
-  const ArrayRef copy = gapless_like(model, 4, origin);
-  CHECK_FALSE(is_gapless(model));
-  CHECK(is_gapless(copy));
+  const ArrayRef copy = dense_like(model, 4, origin);
+  CHECK_FALSE(is_dense(model));
+  CHECK(is_dense(copy));
   CHECK(copy.strides == ku::Strides{-4, 0, 12});
   CHECK(copy.data - origin == 8);
   CHECK(copy.span() == 48);
-  CHECK(unstretched(copy).shape == ku::Shape{3, 1, 4});
+  CHECK(without_broadcast(copy).shape == ku::Shape{3, 1, 4});
 }

@@ -1,5 +1,5 @@
+#include <kufunc/core/text.hpp>
 #include <kufunc/views/any_view.hpp>
-#include <kufunc/views/detail/text.hpp>
 
 #include <cmath>
 

@@ -1,5 +1,5 @@
+#include <kufunc/core/text.hpp>
 #include <kufunc/views/detail/npy_header.hpp>
-#include <kufunc/views/detail/text.hpp>
 #include <kufunc/views/npy.hpp>
 
 #include <algorithm>
@@ -115,8 +115,8 @@ void write_gathered(OutputFile& file, const std::byte* data, const Shape& shape,
 void write_array(OutputFile& file, const NpyFile& array) {
   const auto& [path, data, dtype, shape, strides, descriptor] = array;
   // NumPy too prefers row-major order where both describe the array.
-  const bool by_rows = is_dense(shape, strides, Order::row_major);
-  const bool by_columns = !by_rows && is_dense(shape, strides, Order::column_major);
+  const bool by_rows = is_dense_in(shape, strides, Order::row_major);
+  const bool by_columns = !by_rows && is_dense_in(shape, strides, Order::column_major);
   const std::string head =
       format_npy_header({kind_letter(dtype), size_of(dtype), false,
                          by_columns ? Order::column_major : Order::row_major, shape});

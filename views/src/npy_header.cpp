@@ -1,6 +1,6 @@
+#include <kufunc/core/errors.hpp>
+#include <kufunc/core/text.hpp>
 #include <kufunc/views/detail/npy_header.hpp>
-#include <kufunc/views/detail/text.hpp>
-#include <kufunc/views/errors.hpp>
 
 #include <algorithm>
 #include <array>

@@ -135,7 +135,7 @@ HostArray on_host(const AnyView<Memory>& result) {
   if constexpr (std::same_as<Memory, Kokkos::HostSpace>) {
     return result;
   } else {
-    const bool by_rows = detail::is_dense(result.shape(), result.strides(), Order::row_major);
+    const bool by_rows = detail::is_dense_in(result.shape(), result.strides(), Order::row_major);
     const auto mirror =
         HostArray::allocate(Kokkos::DefaultHostExecutionSpace{}, "kufunc::result", result.dtype(),
                             result.shape(), by_rows ? Order::row_major : Order::column_major);

@@ -1,7 +1,7 @@
 #include "number.hpp"
 
-#include <kufunc/views/detail/text.hpp>
-#include <kufunc/views/errors.hpp>
+#include <kufunc/core/errors.hpp>
+#include <kufunc/core/text.hpp>
 
 #include <cctype>
 #include <charconv>

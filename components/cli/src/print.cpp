@@ -9,7 +9,7 @@ namespace kufunc::cli {
 namespace {
 
 // NumPy's default `threshold` and `edgeitems`.
-constexpr std::int64_t most_shown_whole = 1000;
+constexpr std::int64_t max_shown_whole = 1000;
 constexpr std::int64_t edge_length = 3;
 
 template <class... Arguments>
@@ -53,7 +53,7 @@ void append_from(std::string& text, const AnyView<Kokkos::HostSpace>& array, con
     return;
   }
   const std::int64_t extent = array.extent(axis);
-  const bool abridged = array.size() > most_shown_whole && extent > 2 * edge_length;
+  const bool abridged = array.size() > max_shown_whole && extent > 2 * edge_length;
   const std::string separator = axis + 1 == array.rank()
                                     ? ", "
                                     : ",\n" + std::string(static_cast<std::size_t>(axis) + 1, ' ');

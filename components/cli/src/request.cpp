@@ -1,7 +1,7 @@
 #include "request.hpp"
 
-#include <kufunc/views/detail/spelling.hpp>
-#include <kufunc/views/detail/text.hpp>
+#include <kufunc/core/spelling.hpp>
+#include <kufunc/core/text.hpp>
 
 #include <CLI/CLI.hpp>
 

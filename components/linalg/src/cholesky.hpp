@@ -12,8 +12,8 @@ struct Cholesky {
   /// replace.
   static Shape scratch(std::int64_t n) { return lines_shape(n, n + 1); }
 
-  template <class Crew, class A, class L, class Work>
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(const Crew& crew, const A& a, const L& l,
+  template <class SubTeam, class A, class L, class Work>
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(const SubTeam& crew, const A& a, const L& l,
                                               const Work& work) const {
     const int n = a.extent_int(0);
     const Lines<T> rows = lines_of(work);

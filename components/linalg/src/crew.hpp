@@ -1,7 +1,7 @@
 #pragma once
 
-#include <kufunc/gufunc/detail/slices/run_slices.hpp>
-#include <kufunc/views/detail/text.hpp>
+#include <kufunc/core/text.hpp>
+#include <kufunc/engine/slices/run_slices.hpp>
 
 #include <algorithm>
 #include <span>
@@ -21,7 +21,7 @@ struct LoneThread {
 };
 
 template <class Team>
-struct Crew {
+struct SubTeam {
   const Team& team;
   int rank;
   int size;
@@ -31,8 +31,8 @@ struct Crew {
 /// Calls `write(i, j, read(i, j))` for this thread's share of a matrix, in the order in which
 /// `like` lies in memory. Several reads come before their writes, so that they are in flight
 /// together.
-template <class Crew, class Matrix, class Read, class Write>
-KOKKOS_FORCEINLINE_FUNCTION void transfer(const Crew& crew, const Matrix& like, const Read& read,
+template <class SubTeam, class Matrix, class Read, class Write>
+KOKKOS_FORCEINLINE_FUNCTION void transfer(const SubTeam& crew, const Matrix& like, const Read& read,
                                           const Write& write) {
   constexpr int batch = 4;
   const bool by_rows =
@@ -95,7 +95,7 @@ inline SliceCall with_scratch(SliceCall call, std::span<const Shape> scratch) {
   return call;
 }
 
-inline constexpr int most_crew_threads = 256;
+inline constexpr int max_crew_threads = 256;
 
 template <class Body>
 struct CrewSlices {
@@ -108,15 +108,15 @@ struct CrewSlices {
   template <class Team>
   KOKKOS_FORCEINLINE_FUNCTION void operator()(const Team& team, const Group& group) const {
     auto slice = static_cast<std::uint32_t>(team.team_rank());
-    Crew<Team> crew{team, static_cast<int>(crew_size.split(slice)),
-                    static_cast<int>(crew_size.divisor())};
+    SubTeam<Team> crew{team, static_cast<int>(crew_size.split(slice)),
+                       static_cast<int>(crew_size.divisor())};
     if (slice >= group.size) {
       slice = 0;
       crew.rank = idle_rank;
     }
     const auto data = locator(group.first + slice);
     if (is_in_level_0) {
-      body(data, in_level_0(group.scratch + slice * pitch), crew);
+      body(data, as_shared(group.scratch + slice * pitch), crew);
     } else {
       body(data, group.scratch + slice * pitch, crew);
     }
@@ -139,14 +139,14 @@ void run_crews(const SliceCall& call, int threads, const Functor& functor) {
                               as_signed(sizeof(typename Scratch::template At<0>::Element)) %
                               all_banks;
     const std::int64_t pitch =
-        divide_up(std::max<std::int64_t>(body.scratch_bytes() - skew, 0), all_banks) * all_banks +
+        ceil_div(std::max<std::int64_t>(body.scratch_bytes() - skew, 0), all_banks) * all_banks +
         skew;
     for_each_piece(call.plan, [&](const Plan& piece) {
       const Grouping grouping =
           choose_grouping(scratch_limits<Space>(),
-                          {.scratch_bytes = pitch, .most_slices = most_crew_threads / threads},
+                          {.scratch_bytes = pitch, .max_slices = max_crew_threads / threads},
                           element_count(piece.extents));
-      launch_groups<Kokkos::LaunchBounds<most_crew_threads, 1>>(
+      launch_groups<Kokkos::LaunchBounds<max_crew_threads, 1>>(
           *std::get<const Space*>(call.exec), kernel_label(call.name, "crews"), grouping,
           {threads * static_cast<int>(grouping.group_size), 1},
           CrewSlices<Body>{body, SliceLocator<Operands::size>(piece), Divider(threads), pitch,
@@ -160,13 +160,13 @@ void run_crews(const SliceCall& call, int threads, const Functor& functor) {
 /// more threads to hide their waiting.
 inline int crew_size(std::int64_t lines) {
   const auto wanted = static_cast<unsigned>(
-      std::clamp<std::int64_t>(lines > 26 ? lines * 3 / 5 : lines / 3, 1, most_crew_threads));
+      std::clamp<std::int64_t>(lines > 26 ? lines * 3 / 5 : lines / 3, 1, max_crew_threads));
   return static_cast<int>(std::bit_ceil(wanted));
 }
 
 template <class T>
-using MatrixCore = Core<T, unfrozen, unfrozen>;
+using MatrixCore = Core<T, dynamic_extent, dynamic_extent>;
 template <class T>
-using VectorCore = Core<T, unfrozen>;
+using VectorCore = Core<T, dynamic_extent>;
 
 }  // namespace kufunc::detail

@@ -10,12 +10,12 @@ namespace kufunc::detail {
 /// its own line of `own`, and turns its own rows of the eigenvectors.
 template <class T>
 struct Eigh {
-  template <class Crew, class A, class W, class V, class Work, class Own>
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(const Crew& crew, const A& a, const W& w, const V& v,
-                                              const Work& work, const Own& own,
+  template <class SubTeam, class A, class W, class V, class Work, class Own>
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(const SubTeam& crew, const A& a, const W& w,
+                                              const V& v, const Work& work, const Own& own,
                                               const Work& vectors) const {
     const int n = a.extent_int(0);
-    const Tridiagonal<T, Crew> reduced(crew, a, lines_of(work));
+    const Tridiagonal<T, SubTeam> reduced(crew, a, lines_of(work));
     if (crew.rank >= n) return;
     const Lines<T> q = lines_of(vectors);
     reduced.form_q(q);
@@ -33,11 +33,11 @@ struct Eigh {
   }
 
   /// The eigenvalues alone.
-  template <class Crew, class A, class W, class Work, class Own>
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(const Crew& crew, const A& a, const W& w,
+  template <class SubTeam, class A, class W, class Work, class Own>
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(const SubTeam& crew, const A& a, const W& w,
                                               const Work& work, const Own& own) const {
     const int n = a.extent_int(0);
-    const Tridiagonal<T, Crew> reduced(crew, a, lines_of(work));
+    const Tridiagonal<T, SubTeam> reduced(crew, a, lines_of(work));
     if (crew.rank > 0) return;
     double* const values = own.data();
     const bool is_solved = iterate(reduced, n, values, [](int, int, const Rotation&) {});

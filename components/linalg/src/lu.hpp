@@ -31,7 +31,7 @@ class LuDispatch {
   static constexpr int largest_unrolled = 4;
   static constexpr int largest_unrolled_real = RunsOnHost<Space> ? 8 : 10;
   static constexpr int largest_unrolled_solve = Real<T> ? largest_unrolled_real : largest_unrolled;
-  static constexpr int most_unrolled_sides = 8;
+  static constexpr int max_unrolled_sides = 8;
 
   static std::int64_t order(const SliceCall& call) { return call.layouts[0].extents[0]; }
 
@@ -54,7 +54,7 @@ class LuDispatch {
     const auto unrolled = [&]<int N>(std::integral_constant<int, N>) {
       run_slices<Space, TypeList<Core<const T, N, N>, In, Out>>(call, UnrolledSolve<T, N>{});
     };
-    if (sides <= most_unrolled_sides && with_frozen<largest_unrolled_solve>(order(call), unrolled))
+    if (sides <= max_unrolled_sides && with_frozen<largest_unrolled_solve>(order(call), unrolled))
       return;
     share<In, In, Out>(call, sides, CrewSolve<Work>{});
   }

@@ -7,12 +7,12 @@
 // several threads that pivots. The right-hand sides stand beside the matrix as more columns.
 namespace kufunc::detail {
 
-template <class T, class Crew>
+template <class T, class SubTeam>
 class CrewLu {
  public:
   /// `work` has a line for each of `width` columns; the caller fills those beyond the matrix.
   template <class A>
-  KOKKOS_FORCEINLINE_FUNCTION CrewLu(const Crew& crew, const A& a, Lines<T> work, int width)
+  KOKKOS_FORCEINLINE_FUNCTION CrewLu(const SubTeam& crew, const A& a, Lines<T> work, int width)
       : crew_(crew), columns_(work), n_(a.extent_int(0)), width_(width) {
     transfer(
         crew, a, [&](int i, int j) { return entry(a, i, j); },
@@ -35,7 +35,7 @@ class CrewLu {
         has_subnormal_pivot_ = true;
         const T inverse = pivot == T{} ? T{} : inverse_of(scaled_up(pivot));
         step(k, row, inverse, [&](int i) { return scaled_up(leading[i]) * inverse; });
-      } else if constexpr (std::same_as<Crew, LoneThread>) {
+      } else if constexpr (std::same_as<SubTeam, LoneThread>) {
         // No other thread reads the column, so the multipliers can replace it.
         const T inverse = inverse_of(pivot);
         for (int i = k; i < n_; ++i) leading[i] *= inverse;
@@ -116,7 +116,7 @@ class CrewLu {
     for (; i < end; i += stride) column[i] -= multiplier(i) * factor;
   }
 
-  const Crew& crew_;
+  const SubTeam& crew_;
   Lines<T> columns_;
   int n_;
   int width_;
@@ -132,26 +132,26 @@ inline Shape lu_scratch(std::int64_t n, std::int64_t sides) {
 /// Here and below, `T` is the type of the scratch, which may be wider than the operands'.
 template <class T>
 struct CrewSolve {
-  template <class Crew, class A, class B, class X, class Work>
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(const Crew& crew, const A& a, const B& b, const X& x,
-                                              const Work& work) const {
+  template <class SubTeam, class A, class B, class X, class Work>
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(const SubTeam& crew, const A& a, const B& b,
+                                              const X& x, const Work& work) const {
     solve(crew, a, b, [&](int i, int j) { return entry(b, i, j); }, x, work);
   }
 
   /// The inverse.
-  template <class Crew, class A, class X, class Work>
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(const Crew& crew, const A& a, const X& x,
+  template <class SubTeam, class A, class X, class Work>
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(const SubTeam& crew, const A& a, const X& x,
                                               const Work& work) const {
     solve(crew, a, a, [](int i, int j) { return T(i == j ? 1 : 0); }, x, work);
   }
 
-  template <class Crew, class A, class B, class Read, class X, class Work>
-  KOKKOS_FORCEINLINE_FUNCTION static void solve(const Crew& crew, const A& a, const B& like,
+  template <class SubTeam, class A, class B, class Read, class X, class Work>
+  KOKKOS_FORCEINLINE_FUNCTION static void solve(const SubTeam& crew, const A& a, const B& like,
                                                 const Read& read, const X& x, const Work& work) {
     const Lines<T> columns = lines_of(work);
     const int n = a.extent_int(0);
     transfer(crew, like, read, [&](int i, int j, const T& value) { columns[n + j][i] = value; });
-    CrewLu<T, Crew> lu(crew, a, columns, work.extent_int(0));
+    CrewLu<T, SubTeam> lu(crew, a, columns, work.extent_int(0));
     lu.eliminate([](const T& /*pivot*/, bool /*swaps_rows*/) {});
     lu.substitute(x);
   }
@@ -159,25 +159,25 @@ struct CrewSolve {
 
 template <class T>
 struct CrewDeterminant {
-  template <class Crew, class A, class Out, class Work>
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(const Crew& crew, const A& a, Out& value,
+  template <class SubTeam, class A, class Out, class Work>
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(const SubTeam& crew, const A& a, Out& value,
                                               const Work& work) const {
     const Determinant<T> product = of(crew, a, work);
     if (crew.rank == 0) product.give(value);
   }
 
-  template <class Crew, class A, class Out, class Work>
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(const Crew& crew, const A& a, Out& sign,
+  template <class SubTeam, class A, class Out, class Work>
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(const SubTeam& crew, const A& a, Out& sign,
                                               RealOf<Out>& logarithm, const Work& work) const {
     const Determinant<T> product = of(crew, a, work);
     if (crew.rank == 0) product.give(sign, logarithm);
   }
 
-  template <class Crew, class A, class Work>
-  KOKKOS_FORCEINLINE_FUNCTION static Determinant<T> of(const Crew& crew, const A& a,
+  template <class SubTeam, class A, class Work>
+  KOKKOS_FORCEINLINE_FUNCTION static Determinant<T> of(const SubTeam& crew, const A& a,
                                                        const Work& work) {
     Determinant<T> product;
-    CrewLu<T, Crew>(crew, a, lines_of(work), a.extent_int(0))
+    CrewLu<T, SubTeam>(crew, a, lines_of(work), a.extent_int(0))
         .eliminate([&](const T& pivot, bool swaps_rows) { product.multiply(pivot, swaps_rows); });
     return product;
   }

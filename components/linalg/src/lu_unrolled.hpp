@@ -1,7 +1,7 @@
 #pragma once
 
-#include <kufunc/intrinsics/detail/hints.hpp>
-#include <kufunc/intrinsics/detail/word.hpp>
+#include <kufunc/backend/hints.hpp>
+#include <kufunc/core/word.hpp>
 
 #include "determinant.hpp"
 

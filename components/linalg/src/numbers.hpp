@@ -1,7 +1,7 @@
 #pragma once
 
 #include <kufunc/linalg/detail/routines.hpp>
-#include <kufunc/math/detail/complex/arithmetic.hpp>
+#include <kufunc/math/detail/complex/complex_arithmetic.hpp>
 
 #include <Kokkos_Core.hpp>
 

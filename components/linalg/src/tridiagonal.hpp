@@ -12,12 +12,12 @@ namespace kufunc::detail {
 /// Afterwards row k holds T's diagonal entry, then the reflection's vector from its second element
 /// on, with T's next entry in place of the first. Column n holds the reflections' factors, and
 /// column n + 1 the rows that were swapped in.
-template <class T, class Crew>
+template <class T, class SubTeam>
 class Tridiagonal {
  public:
   /// Reads the lower triangle. The rows have two entries more than the matrix.
   template <class A>
-  KOKKOS_FORCEINLINE_FUNCTION Tridiagonal(const Crew& crew, const A& a, Lines<T> rows)
+  KOKKOS_FORCEINLINE_FUNCTION Tridiagonal(const SubTeam& crew, const A& a, Lines<T> rows)
       : crew_(crew), rows_(rows), n_(a.extent_int(0)) {
     load(a);
     for (int k = 0; k + 1 < n_; ++k) reflect(k);
@@ -130,7 +130,7 @@ class Tridiagonal {
     crew_.sync();
   }
 
-  const Crew& crew_;
+  const SubTeam& crew_;
   Lines<T> rows_;
   int n_;
   double scale_ = 1;

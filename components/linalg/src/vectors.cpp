@@ -1,4 +1,4 @@
-#include <kufunc/gufunc/detail/slices/team_slices.hpp>
+#include <kufunc/engine/slices/team_slices.hpp>
 #include <kufunc/math/op/arithmetic.hpp>
 
 #include "blocked_sum.hpp"

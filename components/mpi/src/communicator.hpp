@@ -1,6 +1,6 @@
 #pragma once
 
-#include <kufunc/views/detail/array_ref.hpp>
+#include <kufunc/core/array_ref.hpp>
 
 #include <mpi.h>
 #include <string>

@@ -1,4 +1,4 @@
-#include <kufunc/engine/detail/workspace.hpp>
+#include <kufunc/backend/workspace.hpp>
 #include <kufunc/mpi.hpp>
 
 #include <algorithm>
@@ -16,7 +16,7 @@ namespace kufunc::detail {
 namespace {
 
 /// Up to here, the two further collectives of the sliced way cost more than they save.
-constexpr std::int64_t most_gathered_bytes = 256 << 10;
+constexpr std::int64_t max_gathered_bytes = 256 << 10;
 
 class MpiExchange final : public RankExchange {
  public:
@@ -30,15 +30,15 @@ class MpiExchange final : public RankExchange {
   bool is_first() const override { return comm_.rank() == 0; }
 
   /// All memory is taken now, while a failure can still be reported.
-  ArrayRef make_room(Contribution own) override {
+  ArrayRef make_room(RankPartials own) override {
     own_ = std::move(own);
     count_ = element_count(own_.shape);
     if (count_ > std::numeric_limits<int>::max()) {
       throw ValueError(
           concat(name(), ": a reduction across ranks has fewer than 2^31 results, not ", count_));
     }
-    is_sliced_ = count_ > 1 && bytes(count_) > most_gathered_bytes / comm_.size();
-    slice_ = is_sliced_ ? divide_up<std::int64_t>(count_, comm_.size()) : count_;
+    is_sliced_ = count_ > 1 && bytes(count_) > max_gathered_bytes / comm_.size();
+    slice_ = is_sliced_ ? ceil_div<std::int64_t>(count_, comm_.size()) : count_;
     const std::int64_t all = bytes(slice_ * comm_.size());
     const std::int64_t sent = is_sliced_ ? all : bytes(count_);
     sent_ = std::make_unique<Workspace>(own_.exec, sent);
@@ -145,7 +145,7 @@ class MpiExchange final : public RankExchange {
 
   Communicator comm_;
   bool is_awaited_ = true;  ///< the others are on their way to a meeting
-  Contribution own_{};
+  RankPartials own_{};
   std::int64_t count_ = 0;
   std::int64_t slice_ = 0;  ///< how many Partials one rank sends to another
   bool is_sliced_ = false;

@@ -1,6 +1,6 @@
 #include "meeting.hpp"
 
-#include <kufunc/views/detail/text.hpp>
+#include <kufunc/core/text.hpp>
 
 #include <cstring>
 #include <tuple>
@@ -11,7 +11,7 @@ namespace {
 constexpr int nobody = -1;
 
 /// What must be the same on all ranks.
-struct Outline {
+struct CallSignature {
   Shape shape;
   DType dtype = DType::user;
   std::int64_t partial_size = 0;
@@ -19,7 +19,7 @@ struct Outline {
   bool has_seed = false;
   bool is_binned = false;
 
-  friend bool operator==(const Outline&, const Outline&) = default;
+  friend bool operator==(const CallSignature&, const CallSignature&) = default;
 };
 
 using ErrorTypes =
@@ -27,16 +27,16 @@ using ErrorTypes =
 constexpr std::size_t other_error = std::tuple_size_v<ErrorTypes> - 1;
 
 /// What a run of ranks has said.
-struct Minutes {
+struct RankStatus {
   int first_rank = 0;
-  Outline first{};
+  CallSignature first{};
   int odd_rank = nobody;  ///< the first whose outline differs
-  Outline odd{};
+  CallSignature odd{};
   int failed_rank = nobody;  ///< the first
   std::size_t error_type = other_error;
   std::int64_t terms = 0;
 
-  void append(const Minutes& later) {
+  void append(const RankStatus& later) {
     terms += later.terms;
     if (failed_rank == nobody) {
       failed_rank = later.failed_rank;
@@ -52,16 +52,16 @@ struct Minutes {
 // NOLINTNEXTLINE(readability-non-const-parameter): the signature is MPI's
 void append_minutes(void* earlier, void* later, int* count, MPI_Datatype* /*type*/) {
   for (std::size_t i = 0; i < static_cast<std::size_t>(*count); ++i) {
-    Minutes both;
-    Minutes second;
-    std::memcpy(&both, as_bytes(earlier) + i * sizeof(Minutes), sizeof(Minutes));
-    std::memcpy(&second, as_bytes(later) + i * sizeof(Minutes), sizeof(Minutes));
+    RankStatus both;
+    RankStatus second;
+    std::memcpy(&both, as_bytes(earlier) + i * sizeof(RankStatus), sizeof(RankStatus));
+    std::memcpy(&second, as_bytes(later) + i * sizeof(RankStatus), sizeof(RankStatus));
     both.append(second);
-    std::memcpy(as_bytes(later) + i * sizeof(Minutes), &both, sizeof(Minutes));
+    std::memcpy(as_bytes(later) + i * sizeof(RankStatus), &both, sizeof(RankStatus));
   }
 }
 
-Minutes attend(const Communicator& comm, Minutes own) {
+RankStatus attend(const Communicator& comm, RankStatus own) {
   own.first_rank = comm.rank();
   comm.all_reduce(&own, sizeof(own), &append_minutes);
   return own;
@@ -84,7 +84,7 @@ template <std::size_t Type = 0>
   throw std::tuple_element_t<Type, ErrorTypes>(message);
 }
 
-[[noreturn]] void throw_disagreement(std::string_view name, const Minutes& all) {
+[[noreturn]] void throw_disagreement(std::string_view name, const RankStatus& all) {
   const std::string other = concat(" on rank ", all.odd_rank);
   if (all.first.shape != all.odd.shape) {
     throw ShapeError(concat(name, ": the result has shape ", all.first.shape, " on rank 0, but ",
@@ -99,12 +99,12 @@ template <std::size_t Type = 0>
 
 }  // namespace
 
-std::int64_t meet(const Communicator& comm, const Contribution& own) {
+std::int64_t meet(const Communicator& comm, const RankPartials& own) {
   const std::string_view name = comm.caller();
-  const Outline outline{own.shape,        own.dtype,
-                        own.partial_size, std::hash<std::string_view>{}(name),
-                        own.has_seed,     own.is_binned};
-  const Minutes all = attend(comm, {.first = outline, .terms = own.terms});
+  const CallSignature outline{own.shape,        own.dtype,
+                              own.partial_size, std::hash<std::string_view>{}(name),
+                              own.has_seed,     own.is_binned};
+  const RankStatus all = attend(comm, {.first = outline, .terms = own.terms});
   if (all.failed_rank != nobody) {
     const std::string cause = comm.broadcast({}, all.failed_rank);
     throw_error(all.error_type, concat(name, ": rank ", all.failed_rank, " failed: ", cause));
@@ -114,7 +114,7 @@ std::int64_t meet(const Communicator& comm, const Contribution& own) {
 }
 
 void report_failure(const Communicator& comm, const std::exception_ptr& error) {
-  Minutes own{.failed_rank = comm.rank()};
+  RankStatus own{.failed_rank = comm.rank()};
   std::string cause;
   try {
     std::rethrow_exception(error);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <kufunc/ufunc/detail/methods/rank_exchange.hpp>
+#include <kufunc/call/rank_exchange.hpp>
 
 #include "communicator.hpp"
 
@@ -10,7 +10,7 @@ namespace kufunc::detail {
 
 /// Returns the number of terms of each result on all ranks together. Throws if another rank has
 /// failed, or if the ranks' calls do not fit together.
-std::int64_t meet(const Communicator& comm, const Contribution& own);
+std::int64_t meet(const Communicator& comm, const RankPartials& own);
 
 /// Attends in place of `meet`, and makes the others throw an error of the same type.
 void report_failure(const Communicator& comm, const std::exception_ptr& error);

@@ -1,4 +1,4 @@
-#include <kufunc/engine/detail/transfer.hpp>
+#include <kufunc/engine/map/copy_elements.hpp>
 #include <kufunc/ufunc/copy.hpp>
 
 #include <vector>

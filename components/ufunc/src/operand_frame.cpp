@@ -1,5 +1,5 @@
+#include <kufunc/core/text.hpp>
 #include <kufunc/ufunc/detail/operand_frame.hpp>
-#include <kufunc/views/detail/text.hpp>
 
 #include <algorithm>
 #include <utility>

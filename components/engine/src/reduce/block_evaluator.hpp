@@ -1,7 +1,7 @@
 #pragma once
 
-#include <kufunc/engine/detail/reduce/host_loops.hpp>
-#include <kufunc/views/detail/uninitialized.hpp>
+#include <kufunc/core/uninitialized.hpp>
+#include <kufunc/engine/reduce/host_loops.hpp>
 
 namespace kufunc::detail {
 
@@ -24,8 +24,8 @@ class BlockEvaluator {
 
   const Reduction& reduction_;
   std::int64_t term_size_;
-  Uninitialized<Stream, max_operands> streams_;
-  TermBlock leaves_[most_inputs_added_directly];
+  Uninitialized<PlanOperand, max_operands> streams_;
+  TermBlock leaves_[max_inputs_added_directly];
   // These hold for as long as the blocks have one shape.
   TermBlock prepared_;
   Plan plan_;

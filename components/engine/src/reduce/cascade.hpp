@@ -1,6 +1,6 @@
 #pragma once
 
-#include <kufunc/engine/detail/reduce/host_loops.hpp>
+#include <kufunc/engine/reduce/host_loops.hpp>
 
 #include <cstring>
 

@@ -44,7 +44,7 @@ bool reads_directly(const Reduction& reduction, const HostLoops& loops, bool by_
 }
 
 /// A sum takes up to this many terms one after another.
-constexpr std::int64_t most_chained_terms = 128;
+constexpr std::int64_t max_chained_terms = 128;
 
 /// `row` is as many sums as stay in the first-level cache.
 void size_rows(HostTiling& tiling, const Reduction& reduction, const HostLoops& loops,
@@ -57,7 +57,7 @@ void size_rows(HostTiling& tiling, const Reduction& reduction, const HostLoops& 
   if (tiling.is_direct && is_vectorised(reduction, loops) &&
       (!reduction.scans || reduction.results.dtype == loops.result_dtype)) {
     tiling.width = std::min(lines, row);
-    tiling.depth = most_chained_terms / 2;
+    tiling.depth = max_chained_terms / 2;
     if (may_join && steps_by(reduction, reduction.terms, tiling.width))
       tiling.rows_as_one = joined(row / 2);
   } else if (reduction.fused.body != nullptr) {
@@ -65,10 +65,10 @@ void size_rows(HostTiling& tiling, const Reduction& reduction, const HostLoops& 
     tiling.width = std::min(lines, row);
     if (may_join) tiling.rows_as_one = joined(row / 16);
     tiling.depth =
-        std::clamp<std::int64_t>(row / (tiling.width * tiling.rows_as_one), 4, most_chained_terms);
+        std::clamp<std::int64_t>(row / (tiling.width * tiling.rows_as_one), 4, max_chained_terms);
   } else {
     tiling.width = std::min(lines, std::max<std::int64_t>(row / 16, 1));
-    tiling.depth = std::clamp<std::int64_t>(row / tiling.width, 1, most_chained_terms);
+    tiling.depth = std::clamp<std::int64_t>(row / tiling.width, 1, max_chained_terms);
   }
 }
 
@@ -93,8 +93,8 @@ HostTiling::HostTiling(const Reduction& reduction, const HostLoops& loops) {
   } else {
     // A vectorised line has 16 sums side by side.
     const std::int64_t longest =
-        most_chained_terms * (is_vectorised(reduction, loops) && !reduction.scans ? 16 : 1);
-    depth = is_narrow ? most_narrow_terms
+        max_chained_terms * (is_vectorised(reduction, loops) && !reduction.scans ? 16 : 1);
+    depth = is_narrow ? max_narrow_terms
                       : std::clamp<std::int64_t>(cached_bytes / loops.term_size, 1, longest);
     if (reduction.segments == 0) depth = std::min(depth, reduction.terms.run());
     width =
@@ -102,7 +102,7 @@ HostTiling::HostTiling(const Reduction& reduction, const HostLoops& loops) {
             ? std::clamp<std::int64_t>(row / depth, 1, std::min<std::int64_t>(lines.run(), 1024))
             : 1;
   }
-  tiles_per_run = divide_up(lines.run(), width);
+  tiles_per_run = ceil_div(lines.run(), width);
   tiles = tiles_per_run * (lines.size() / lines.run());
 
   parts = count_parts(reduction, loops, *this);

@@ -1,16 +1,16 @@
 #pragma once
 
-#include <kufunc/engine/detail/host/prefetch.hpp>
-#include <kufunc/engine/detail/host/share.hpp>
+#include <kufunc/backend/host_prefetch.hpp>
+#include <kufunc/engine/map/host/share.hpp>
 
 #include <bit>
 
+#include "../scan/scan_carries.hpp"
 #include "block_evaluator.hpp"
 #include "cascade.hpp"
 #include "convert_block.hpp"
 #include "host_tiling.hpp"
 #include "narrow_sum.hpp"
-#include "scan_carries.hpp"
 
 namespace kufunc::detail {
 
@@ -27,10 +27,9 @@ class TileFolder {
 
     Scratch(const Reduction& reduction, const HostLoops& loops, const HostTiling& tiling) {
       const auto whole_lines = [](std::int64_t bytes) {
-        return divide_up(bytes, cache_line) * cache_line;
+        return ceil_div(bytes, cache_line) * cache_line;
       };
-      const bool has_blocks =
-          !tiling.is_direct || (reduction.scans && !tiling.stores_directly);
+      const bool has_blocks = !tiling.is_direct || (reduction.scans && !tiling.stores_directly);
       const std::int64_t block =
           tiling.width * (has_blocks ? tiling.depth * tiling.rows_as_one : 1);
       row_bytes = whole_lines(tiling.width * tiling.rows_as_one * loops.sum_size);
@@ -244,9 +243,10 @@ class TileFolder {
         block_of(reduction_.results.data, track::results, range.begin, terms.terms);
     // Results that nobody reads overwrite each other, in one row.
     const TermBlock discarded{results_buffer_, loops_.result_size, 0, results.lines, results.terms};
-    const TermBlock first = !stores             ? discarded
-                            : stores_directly() ? results
-                                                : packed(results, results_buffer_, loops_.result_size);
+    const TermBlock first = !stores ? discarded
+                            : stores_directly()
+                                ? results
+                                : packed(results, results_buffer_, loops_.result_size);
     loops_.scan(fold_, terms, first, carries, sums, starts);
     if (stores && !stores_directly())
       convert_block(first, loops_.result_dtype, results, reduction_.results.dtype, 0);

@@ -1,5 +1,5 @@
-#include <kufunc/engine/detail/reduce/running_counts.hpp>
-#include <kufunc/engine/detail/reproducible/bands.hpp>
+#include <kufunc/engine/reproducible/bands.hpp>
+#include <kufunc/engine/scan/running_counts.hpp>
 
 #include <bit>
 #include <limits>
@@ -9,12 +9,12 @@ namespace {
 
 Bands::Layout lay_out_bands(const Scatter& scatter) {
   // As many teams as an H100 runs at once.
-  constexpr std::int64_t most_teams = 512;
+  constexpr std::int64_t max_teams = 512;
   constexpr std::int64_t round = updates_at_once * team_threads;
-  const std::int64_t stretch = divide_up(scatter.walk.size(), most_teams * round) * round;
+  const std::int64_t stretch = ceil_div(scatter.walk.size(), max_teams * round) * round;
   const auto last_cell = static_cast<std::uint64_t>(scatter.cell_count - 1);
   return {static_cast<int>(std::bit_width(last_cell / band_count)),
-          divide_up(scatter.walk.size(), stretch), stretch, nullptr, nullptr};
+          ceil_div(scatter.walk.size(), stretch), stretch, nullptr, nullptr};
 }
 
 /// One for each band and team, after a first that stays 0.
@@ -57,7 +57,7 @@ Scatter Bands::sorted(DType dtype, std::int64_t value_size) const {
   next.values = {layout_.sorted, dtype};
   next.indices[next.index_count++] = {
       {layout_.sorted + value_size, DType::int32}, next.cell_count, 1};
-  Walk<feed::count>::Steps strides{};
+  Indexer<feed::count>::Steps strides{};
   strides[feed::values] = strides[feed::first_index] = update_size_;
   next.walk.add_axis(scatter_.walk.size(), strides, feed::values);
   next.walk.close();

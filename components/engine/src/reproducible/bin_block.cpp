@@ -1,4 +1,4 @@
-#include <kufunc/engine/detail/reproducible/binned_fold.hpp>
+#include <kufunc/engine/reproducible/binned_fold.hpp>
 
 #include <algorithm>
 #include <memory>
@@ -44,20 +44,20 @@ void ask_for_next_block(const Rows<T>& rows, const T* terms, std::int64_t count)
 }
 
 /// So that their scales and totals, 16 KiB, stay in the first-level cache.
-constexpr std::int64_t most_columns = 512;
+constexpr std::int64_t max_columns = 512;
 
 /// Lines side by side. Each bin has an array of its own, so that loops over the lines vectorise.
 template <class T>
 void bin_columns(const Rows<T>& rows, std::int64_t width, BinnedSum* sums) {
-  Uninitialized<TermBound<T>, most_columns> storage;
+  Uninitialized<TermBound<T>, max_columns> storage;
   TermBound<T>* const bounds = storage.items;
   std::uninitialized_default_construct_n(bounds, width);
   for (std::int64_t row = 0; row < rows.count; ++row) {
     for (std::int64_t i = 0; i < width; ++i) bounds[i].admit(rows[row][i]);
   }
 
-  double scales[most_columns];
-  std::uint64_t totals[BinnedSum::bins][most_columns];
+  double scales[max_columns];
+  std::uint64_t totals[BinnedSum::bins][max_columns];
   for (std::int64_t i = 0; i < width; ++i) {
     sums[i] = empty_sum_for(bounds[i]);
     scales[i] = sums[i].scale();
@@ -106,22 +106,22 @@ BinnedSum bin_line(const Rows<T>& line, int part) {
 }
 
 /// Shorter lines do not repay setting up the loops.
-constexpr std::int64_t fewest_vectorised_terms = 16;
+constexpr std::int64_t min_vectorised_terms = 16;
 
 template <int Parts, class T>
 void bin_terms(const TermBlock& block, BinnedSum* sums) {
   constexpr std::int64_t size = Parts * sizeof(T);
-  const bool may_vectorise = block.terms <= BinnedSum::most_cuts;
+  const bool may_vectorise = block.terms <= BinnedSum::max_cuts;
   if (may_vectorise && block.lines > 1 && block.line_step == size) {
     const std::int64_t columns = block.lines * Parts;
-    for (std::int64_t first = 0; first < columns; first += most_columns) {
+    for (std::int64_t first = 0; first < columns; first += max_columns) {
       bin_columns<T>({block.data + first * std::int64_t{sizeof(T)}, block.term_step, block.terms},
-                     std::min(columns - first, most_columns), sums + first);
+                     std::min(columns - first, max_columns), sums + first);
     }
     return;
   }
   const bool is_long =
-      may_vectorise && block.term_step == size && block.terms >= fewest_vectorised_terms;
+      may_vectorise && block.term_step == size && block.terms >= min_vectorised_terms;
   for (std::int64_t line = 0; line < block.lines; ++line) {
     const Rows<T> terms{block.data + line * block.line_step, block.term_step, block.terms};
     for (int part = 0; part < Parts; ++part)

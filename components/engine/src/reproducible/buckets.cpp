@@ -1,5 +1,5 @@
-#include <kufunc/engine/detail/reproducible/binned_fold.hpp>
-#include <kufunc/engine/detail/reproducible/buckets.hpp>
+#include <kufunc/engine/reproducible/binned_fold.hpp>
+#include <kufunc/engine/reproducible/buckets.hpp>
 
 #include <array>
 #include <cmath>
@@ -31,7 +31,7 @@ enum class Hits : std::uint8_t { none, one, several };
 
 Buckets::Buckets(const Scatter& scatter, std::int64_t update_size)
     : scatter_(scatter),
-      buckets_(divide_up<std::int64_t>(scatter.cell_count, 1 << bucket_bits)),
+      buckets_(ceil_div<std::int64_t>(scatter.cell_count, 1 << bucket_bits)),
       sorted_(scatter.exec, scatter.walk.size() * update_size) {
   // No more counters than updates, beyond one set.
   with_instance(scatter.exec, [&](const auto& instance) {

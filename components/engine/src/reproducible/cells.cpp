@@ -1,10 +1,10 @@
-#include <kufunc/engine/detail/any_data.hpp>
-#include <kufunc/engine/detail/reproducible/binned_fold.hpp>
-#include <kufunc/engine/detail/reproducible/buckets.hpp>
-#include <kufunc/engine/detail/reproducible/cells.hpp>
-#include <kufunc/engine/detail/transfer.hpp>
-#include <kufunc/intrinsics/detail/label.hpp>
-#include <kufunc/intrinsics/detail/parallel_for.hpp>
+#include <kufunc/backend/label.hpp>
+#include <kufunc/backend/launch_kernel.hpp>
+#include <kufunc/engine/layout/any_data.hpp>
+#include <kufunc/engine/map/copy_elements.hpp>
+#include <kufunc/engine/reproducible/binned_fold.hpp>
+#include <kufunc/engine/reproducible/buckets.hpp>
+#include <kufunc/engine/reproducible/cells.hpp>
 
 namespace kufunc::detail {
 namespace {
@@ -15,7 +15,7 @@ std::int64_t cell_size(DType dtype) {
 
 template <class F>
 struct RoundCells {
-  Walk<2> walk;  ///< of the target and the cells
+  Indexer<2> walk;  ///< of the target and the cells
   AnyData target;
   const std::byte* cells;
 
@@ -44,7 +44,7 @@ BinnedCells::BinnedCells(Executor exec, std::string_view name, const ArrayRef& t
       stored_(stored),
       dtype_(dtype),
       storage_(exec, element_count(target.shape) * cell_size(dtype)),
-      cells_(gapless_like(target, cell_size(dtype), storage_.data())) {
+      cells_(dense_like(target, cell_size(dtype), storage_.data())) {
   // A device starts its cells once it knows their states, which saves a pass over them.
   if (!runs_on_host(exec)) return;
   constexpr std::int64_t zero = 0;
@@ -54,7 +54,7 @@ BinnedCells::BinnedCells(Executor exec, std::string_view name, const ArrayRef& t
 }
 
 void BinnedCells::add_to_target() const {
-  Walk<2> walk;
+  Indexer<2> walk;
   for (int axis = 0; axis < target_.shape.rank(); ++axis)
     walk.add_axis(target_.shape[axis], {target_.strides[axis], cells_.strides[axis]}, 0);
   walk.close();

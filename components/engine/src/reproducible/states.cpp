@@ -1,5 +1,5 @@
-#include <kufunc/engine/detail/reproducible/states.hpp>
-#include <kufunc/engine/detail/transfer.hpp>
+#include <kufunc/engine/map/copy_elements.hpp>
+#include <kufunc/engine/reproducible/states.hpp>
 
 #include <cstddef>
 
@@ -12,7 +12,7 @@ struct StartCells {
   static constexpr int cell_words = sizeof(BinnedSum) / sizeof(Word);
   static constexpr int state_word = offsetof(BinnedSum, state) / sizeof(Word);
   static constexpr int words_per_thread = 8;
-  using Deal = Dealing<words_per_thread>;
+  using Deal = StripedArrangement<words_per_thread>;
 
   const std::uint32_t* states;
   std::byte* cells;

@@ -1,6 +1,6 @@
+#include <kufunc/core/text.hpp>
 #include <kufunc/ufunc/detail/erased_ufunc.hpp>
 #include <kufunc/ufunc/detail/operand_frame.hpp>
-#include <kufunc/views/detail/text.hpp>
 
 #include <array>
 

@@ -1,5 +1,5 @@
+#include <kufunc/core/text.hpp>
 #include <kufunc/ufunc/detail/methods/folds.hpp>
-#include <kufunc/views/detail/text.hpp>
 
 namespace kufunc::detail {
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <kufunc/views/any_view.hpp>
-#include <kufunc/views/detail/layout.hpp>
+#include <kufunc/views/detail/strided_layout.hpp>
 #include <kufunc/views/strided_view.hpp>
 
 #include <concepts>
@@ -28,12 +28,12 @@ Shape first_indices_of([[maybe_unused]] const V& view) {
 }
 
 template <ArrayView V>
-Layout layout_of(const V& view) {
+StridedLayout layout_of(const V& view) {
   return {shape_of(view), strides_of(view)};
 }
 
 template <class MemorySpace>
-AnyView<MemorySpace> rearrange_any(const AnyView<MemorySpace>& view, const Layout& layout) {
+AnyView<MemorySpace> rearrange_any(const AnyView<MemorySpace>& view, const StridedLayout& layout) {
   std::byte* const data =
       static_cast<std::byte*>(view.data()) + layout.offset * size_of(view.dtype());
   const auto describe = [&](auto* first) {
@@ -46,7 +46,7 @@ AnyView<MemorySpace> rearrange_any(const AnyView<MemorySpace>& view, const Layou
 
 /// `view`'s memory under `layout`, which has `AddedAxes` more axes than the view.
 template <int AddedAxes = 0, ArrayView V>
-auto rearrange(const V& view, const Layout& layout) {
+auto rearrange(const V& view, const StridedLayout& layout) {
   if constexpr (RankedView<V>) {
     static_assert(rank_of<V> + AddedAxes >= 0,
                   "kufunc: a rank-0 array has no axis to select from.");
@@ -59,7 +59,7 @@ auto rearrange(const V& view, const Layout& layout) {
 
 template <std::size_t Rank, ArrayView V>
 auto stretch(const V& view, const Shape& shape) {
-  const Layout layout = stretched(layout_of(view), shape);
+  const StridedLayout layout = stretched(layout_of(view), shape);
   if constexpr (TypedView<V>) {
     return make_strided_view<static_cast<int>(Rank)>(view, view.data(), shape, layout.strides);
   } else {

@@ -15,8 +15,8 @@ template <class A, class B>
 concept LazyPair = (BuildsLazily<A> && InputOperand<B>) || (InputOperand<A> && BuildsLazily<B>);
 
 /// As `ufunc.lazy(inputs...)`, without sorting the arguments, which takes the compiler longer.
-template <class Functor, class Listed, class Algebra, class... In>
-auto apply_lazily(const Ufunc<Functor, Listed, Algebra>& ufunc, const In&... inputs) {
+template <class Functor, class Listed, class ReductionTraits, class... In>
+auto apply_lazily(const Ufunc<Functor, Listed, ReductionTraits>& ufunc, const In&... inputs) {
   return lazy_step<Listed, TypeList<>>(ufunc.name(), UfuncAccess::functor(ufunc),
                                        Tuple<const In*...>{{&inputs}...});
 }

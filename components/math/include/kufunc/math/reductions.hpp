@@ -10,16 +10,16 @@
 namespace kufunc {
 namespace detail {
 
-template <class Functor, class Listed, class Algebra, class... Args>
-auto reduce_all(const char* name, const Ufunc<Functor, Listed, Algebra>& ufunc,
+template <class Functor, class Listed, class ReductionTraits, class... Args>
+auto reduce_all(const char* name, const Ufunc<Functor, Listed, ReductionTraits>& ufunc,
                 const Args&... args) {
   return run_method<Method::reduce, Listed, true>(
       {ufunc.name(), name, ""}, UfuncAccess::functor(ufunc), UfuncAccess::algebra(ufunc), args...);
 }
 
-template <class Functor, class Listed, class Algebra, KernelCaller Caller, class... Args>
+template <class Functor, class Listed, class ReductionTraits, KernelCaller Caller, class... Args>
 KOKKOS_FORCEINLINE_FUNCTION void reduce_all(const char* name,
-                                            const Ufunc<Functor, Listed, Algebra>& ufunc,
+                                            const Ufunc<Functor, Listed, ReductionTraits>& ufunc,
                                             const Caller& caller, const Args&... args) {
   reduce_in_kernel<Listed, true>(name, UfuncAccess::functor(ufunc), UfuncAccess::algebra(ufunc),
                                  sort_arguments(caller, args...));
@@ -28,14 +28,14 @@ KOKKOS_FORCEINLINE_FUNCTION void reduce_all(const char* name,
 template <class Functor, class... Args>
 auto reduce_all(const char* name, Statistic<Functor> /*statistic*/, const Args&... args) {
   return run_method<Method::reduce, typename Functor::Loops, true>(
-      {name, ""}, Functor{}, typename Functor::Algebra{}, args...);
+      {name, ""}, Functor{}, typename Functor::ReductionTraits{}, args...);
 }
 
 template <class Functor, KernelCaller Caller, class... Args>
 KOKKOS_FORCEINLINE_FUNCTION void reduce_all(const char* name, Statistic<Functor> /*statistic*/,
                                             const Caller& caller, const Args&... args) {
-  reduce_in_kernel<typename Functor::Loops, true>(name, Functor{}, typename Functor::Algebra{},
-                                                  sort_arguments(caller, args...));
+  reduce_in_kernel<typename Functor::Loops, true>(
+      name, Functor{}, typename Functor::ReductionTraits{}, sort_arguments(caller, args...));
 }
 
 }  // namespace detail

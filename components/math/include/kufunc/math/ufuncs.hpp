@@ -1,11 +1,11 @@
 #pragma once
 
-#include <kufunc/math/ufuncs/arithmetic.hpp>
-#include <kufunc/math/ufuncs/bitwise.hpp>
-#include <kufunc/math/ufuncs/comparison.hpp>
-#include <kufunc/math/ufuncs/exponential.hpp>
-#include <kufunc/math/ufuncs/floating.hpp>
-#include <kufunc/math/ufuncs/trigonometric.hpp>
+#include <kufunc/math/ufuncs/arithmetic_ufuncs.hpp>
+#include <kufunc/math/ufuncs/bitwise_ufuncs.hpp>
+#include <kufunc/math/ufuncs/comparison_ufuncs.hpp>
+#include <kufunc/math/ufuncs/exponential_ufuncs.hpp>
+#include <kufunc/math/ufuncs/floating_ufuncs.hpp>
+#include <kufunc/math/ufuncs/trigonometric_ufuncs.hpp>
 
 // NumPy's second names.
 namespace kufunc {

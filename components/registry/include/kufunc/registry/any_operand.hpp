@@ -1,8 +1,8 @@
 #pragma once
 
-#include <kufunc/registry/scalar.hpp>
+#include <kufunc/scalars/convert.hpp>
+#include <kufunc/types/scalar.hpp>
 #include <kufunc/views/any_view.hpp>
-#include <kufunc/views/detail/convert.hpp>
 #include <kufunc/views/detail/describe.hpp>
 
 #include <Kokkos_Core.hpp>

@@ -1,9 +1,9 @@
 #pragma once
 
 #include <kufunc/registry/any_operand.hpp>
-#include <kufunc/registry/casting.hpp>
-#include <kufunc/registry/ranks.hpp>
-#include <kufunc/registry/resolution.hpp>
+#include <kufunc/types/casting.hpp>
+#include <kufunc/types/ranks.hpp>
+#include <kufunc/types/resolution.hpp>
 
 #include <initializer_list>
 #include <memory>

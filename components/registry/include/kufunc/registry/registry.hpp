@@ -1,8 +1,8 @@
 #pragma once
 
+#include <kufunc/core/spelling.hpp>
+#include <kufunc/core/text.hpp>
 #include <kufunc/registry/any_ufunc.hpp>
-#include <kufunc/views/detail/spelling.hpp>
-#include <kufunc/views/detail/text.hpp>
 
 #include <Kokkos_Core.hpp>
 

@@ -1,8 +1,8 @@
 #pragma once
 
+#include <kufunc/core/name.hpp>
 #include <kufunc/ufunc/detail/binding.hpp>
-#include <kufunc/ufunc/detail/lazy/nodes.hpp>
-#include <kufunc/ufunc/detail/name.hpp>
+#include <kufunc/ufunc/detail/lazy/lazy_nodes.hpp>
 
 #include <array>
 #include <cstddef>
@@ -12,7 +12,7 @@ namespace kufunc {
 
 /// An array that is not stored, but computed inside the kernel that reads it. It shares ownership
 /// of the Views that it is made from, and reads what they hold when it is used. Hold it as `auto`.
-template <class Node, class Values, std::size_t Held, detail::ResultForm Form>
+template <class Node, class Values, std::size_t Held, detail::ResultHints Hints>
 class Lazy {
  public:
   const Shape& shape() const { return shape_; }
@@ -24,7 +24,7 @@ class Lazy {
   auto astype() const {
     using Loop = detail::LoopTypes<T(T)>;
     using Converted =
-        Lazy<detail::LazyStep<detail::Unchanged, Loop, Node>, detail::TypeList<T>, Held, Form>;
+        Lazy<detail::LazyStep<detail::Unchanged, Loop, Node>, detail::TypeList<T>, Held, Hints>;
     return detail::LazyAccess::make<Converted>("astype", [&](detail::LeafCollector& collector) {
       return detail::bind_step<detail::LazyStep, Loop>(detail::Unchanged{}, detail::tuple_of(this),
                                                        collector);
@@ -36,7 +36,7 @@ class Lazy {
     requires(Values::size > 1 && I < Values::size)
   auto get() const {
     using One = Lazy<detail::Picked<I, Node>, detail::TypeList<typename Values::template At<I>>,
-                     Held, Form>;
+                     Held, Hints>;
     return detail::LazyAccess::make<One>(step_.view(), [&](detail::LeafCollector& collector) {
       return detail::Picked<I, Node>{
           detail::Binding<Lazy>::template bind<void>(*this, {}, collector)};
@@ -66,14 +66,14 @@ class Lazy {
 
 }  // namespace kufunc
 
-template <class Node, class Values, std::size_t Held, kufunc::detail::ResultForm Form>
+template <class Node, class Values, std::size_t Held, kufunc::detail::ResultHints Hints>
   requires(Values::size > 1)
-struct std::tuple_size<kufunc::Lazy<Node, Values, Held, Form>>
+struct std::tuple_size<kufunc::Lazy<Node, Values, Held, Hints>>
     : std::integral_constant<std::size_t, Values::size> {};
 
 template <std::size_t I, class Node, class Values, std::size_t Held,
-          kufunc::detail::ResultForm Form>
-struct std::tuple_element<I, kufunc::Lazy<Node, Values, Held, Form>> {
+          kufunc::detail::ResultHints Hints>
+struct std::tuple_element<I, kufunc::Lazy<Node, Values, Held, Hints>> {
   using type = kufunc::Lazy<kufunc::detail::Picked<I, Node>,
-                            kufunc::detail::TypeList<typename Values::template At<I>>, Held, Form>;
+                            kufunc::detail::TypeList<typename Values::template At<I>>, Held, Hints>;
 };

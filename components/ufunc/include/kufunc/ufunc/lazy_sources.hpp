@@ -1,7 +1,7 @@
 #pragma once
 
-#include <kufunc/registry/result_type.hpp>
-#include <kufunc/ufunc/detail/lazy/step.hpp>
+#include <kufunc/types/result_type.hpp>
+#include <kufunc/ufunc/detail/lazy/lazy_step.hpp>
 
 #include <cstdint>
 
@@ -33,8 +33,8 @@ auto make_take(const V& table, const Indices& indices, std::int64_t axis) {
     constexpr bool has_leaf = static_rank<V> != 1;
     using Node = std::conditional_t<has_leaf, Take<ValueOf<V>, WrappedIndex, Leaf<Address>>,
                                     Take<ValueOf<V>, WrappedIndex>>;
-    constexpr ResultForm form =
-        (form_of<V> | form_of<Indices>).with_rank(static_rank<V> - 1 + static_rank<Indices>);
+    constexpr ResultHints form =
+        (hints_of<V> | hints_of<Indices>).with_rank(static_rank<V> - 1 + static_rank<Indices>);
     using Made = Lazy<Node, TypeList<ValueOf<V>>, Binding<Indices>::held + 1, form>;
     return LazyAccess::make<Made>("take", [&](LeafCollector& collector) {
       const Index index =
@@ -71,7 +71,7 @@ std::int64_t range_bound(const T& bound, std::uint8_t position) {
 
 template <class T, class Node>
 auto make_range(std::int64_t count, const Node& node) {
-  return LazyAccess::make<Lazy<Node, TypeList<T>, 1, ResultForm{.rank = 1}>>(
+  return LazyAccess::make<Lazy<Node, TypeList<T>, 1, ResultHints{.rank = 1}>>(
       "arange", [&](LeafCollector& collector) {
         LazyLeaf leaf;
         leaf.array = counting_array({count});
@@ -108,7 +108,7 @@ auto lazy(const Operand& operand) {
     using T = detail::ValueOf<Operand>;
     using Bound = detail::Binding<Operand>;
     using Made = Lazy<detail::NodeFor<Operand, T>, detail::TypeList<T>, Bound::held,
-                      detail::form_of<Operand>>;
+                      detail::hints_of<Operand>>;
     return detail::LazyAccess::make<Made>(Bound::held == 0 ? "scalar" : "",
                                           [&](detail::LeafCollector& collector) {
                                             return Bound::template bind<T>(operand, {}, collector);
@@ -164,7 +164,7 @@ auto where(const Condition& condition, const First& first, const Second& second)
       using Made =
           Lazy<Node, detail::TypeList<T>,
                detail::held_by<detail::TypeList<Condition, First, Second>>,
-               detail::form_of<Condition> | detail::form_of<First> | detail::form_of<Second>>;
+               detail::hints_of<Condition> | detail::hints_of<First> | detail::hints_of<Second>>;
       return detail::LazyAccess::make<Made>("where", [&](detail::LeafCollector& collector) {
         return Node{detail::bind_step<detail::Step, detail::LoopTypes<T(bool, T, T)>>(
             detail::Select<T>{}, detail::tuple_of(&condition, &first, &second), collector)};
@@ -174,13 +174,13 @@ auto where(const Condition& condition, const First& first, const Second& second)
 }
 
 /// As `ku::expand_dims`, such as to make `arange` a column.
-template <class Node, class Values, std::size_t Held, detail::ResultForm Form,
+template <class Node, class Values, std::size_t Held, detail::ResultHints Hints,
           std::integral... Axes>
-auto expand_dims(const Lazy<Node, Values, Held, Form>& operand, Axes... axes) {
-  using Made = Lazy<Node, Values, Held, Form.with_rank(Form.rank + int{sizeof...(Axes)})>;
+auto expand_dims(const Lazy<Node, Values, Held, Hints>& operand, Axes... axes) {
+  using Made = Lazy<Node, Values, Held, Hints.with_rank(Hints.rank + int{sizeof...(Axes)})>;
   return detail::LazyAccess::make<Made>(
       detail::LazyAccess::step(operand), [&](detail::LeafCollector& collector) {
-        const Node node = detail::Binding<Lazy<Node, Values, Held, Form>>::template bind<void>(
+        const Node node = detail::Binding<Lazy<Node, Values, Held, Hints>>::template bind<void>(
             operand, {}, collector);
         collector.expand({axes...});
         return node;

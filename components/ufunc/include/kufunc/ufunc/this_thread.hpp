@@ -1,6 +1,6 @@
 #pragma once
 
-#include <kufunc/views/macros.hpp>
+#include <kufunc/backend/constant.hpp>
 
 #include <Kokkos_Core.hpp>
 

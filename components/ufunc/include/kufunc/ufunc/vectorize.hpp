@@ -1,15 +1,15 @@
 #pragma once
 
-#include <kufunc/registry/resolution.hpp>
+#include <kufunc/backend/constant.hpp>
+#include <kufunc/call/options.hpp>
+#include <kufunc/core/name.hpp>
+#include <kufunc/types/resolution.hpp>
 #include <kufunc/ufunc/detail/elementwise.hpp>
-#include <kufunc/ufunc/detail/in_kernel/elementwise.hpp>
-#include <kufunc/ufunc/detail/in_kernel/reduce.hpp>
-#include <kufunc/ufunc/detail/lazy/step.hpp>
-#include <kufunc/ufunc/detail/methods/front_end.hpp>
+#include <kufunc/ufunc/detail/in_kernel/kernel_call.hpp>
+#include <kufunc/ufunc/detail/in_kernel/kernel_reduce.hpp>
+#include <kufunc/ufunc/detail/lazy/lazy_step.hpp>
+#include <kufunc/ufunc/detail/methods/method_front_end.hpp>
 #include <kufunc/ufunc/detail/methods/outer.hpp>
-#include <kufunc/ufunc/detail/name.hpp>
-#include <kufunc/ufunc/options.hpp>
-#include <kufunc/views/macros.hpp>
 
 #include <string_view>
 #include <type_traits>
@@ -37,14 +37,15 @@ struct UfuncAccess {
 }  // namespace detail
 
 /// A function of scalars that applies to whole arrays. Made by `vectorize`; hold it as `auto`.
-template <class Functor, class Loops, class Algebra = detail::Ordered>
+template <class Functor, class Loops, class ReductionTraits = detail::Ordered>
 class Ufunc {
   /// The library has only ordered kernels for an ordered built-in, so the mark has to go.
-  using ReorderableLoops = std::conditional_t<std::derived_from<Algebra, detail::Reorderable>,
-                                              Loops, detail::OutsideLibrary<Loops>>;
+  using ReorderableLoops =
+      std::conditional_t<std::derived_from<ReductionTraits, detail::Reorderable>, Loops,
+                         detail::OutsideLibrary<Loops>>;
 
  public:
-  constexpr Ufunc(detail::Name name, Functor functor, Algebra algebra = {})
+  constexpr Ufunc(detail::Name name, Functor functor, ReductionTraits algebra = {})
       : name_(name), functor_(std::move(functor)), algebra_(std::move(algebra)) {
     detail::check_loops(Loops{});
   }
@@ -138,12 +139,13 @@ class Ufunc {
   /// A ufunc with these loops too. Each replaces an earlier one that has the same inputs.
   template <class... Added>
   constexpr auto with_loops() const {
-    return Ufunc<Functor, detail::Extended<Loops, Added...>, Algebra>(name_, functor_, algebra_);
+    return Ufunc<Functor, detail::Extended<Loops, Added...>, ReductionTraits>(name_, functor_,
+                                                                              algebra_);
   }
 
   /// A ufunc whose reductions may combine elements in any order.
   constexpr auto reorderable() const {
-    if constexpr (std::derived_from<Algebra, detail::Reorderable>) {
+    if constexpr (std::derived_from<ReductionTraits, detail::Reorderable>) {
       return *this;
     } else {
       return Ufunc<Functor, ReorderableLoops, detail::Reorderable>(name_, functor_);
@@ -164,7 +166,7 @@ class Ufunc {
 
   detail::Name name_;
   Functor functor_;
-  Algebra algebra_;
+  ReductionTraits algebra_;
 };
 
 /// Makes a ufunc from a functor. Each loop is a function type, which gives one result by return or

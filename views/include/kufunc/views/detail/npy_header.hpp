@@ -1,6 +1,6 @@
 #pragma once
 
-#include <kufunc/views/shape.hpp>
+#include <kufunc/core/shape.hpp>
 
 #include <cstddef>
 #include <string>

@@ -11,10 +11,10 @@ namespace kufunc::detail {
 
 /// Kokkos's spelling of an array with static extents, such as `T[3][4]`.
 template <class T, int... Extents>
-struct FrozenData : std::type_identity<T> {};
+struct StaticData : std::type_identity<T> {};
 template <class T, int First, int... Rest>
-struct FrozenData<T, First, Rest...>
-    : std::type_identity<typename FrozenData<T, Rest...>::type[static_cast<std::size_t>(First)]> {};
+struct StaticData<T, First, Rest...>
+    : std::type_identity<typename StaticData<T, Rest...>::type[static_cast<std::size_t>(First)]> {};
 
 /// A View that a kernel makes of memory that it can reach.
 template <class Data, class Layout>

@@ -1,8 +1,10 @@
 #pragma once
 
-#include <kufunc/views/detail/owner.hpp>
-#include <kufunc/views/dtype.hpp>
-#include <kufunc/views/shape.hpp>
+#include <kufunc/backend/owner.hpp>
+#include <kufunc/backend/spaces.hpp>
+#include <kufunc/core/integers.hpp>
+#include <kufunc/core/shape.hpp>
+#include <kufunc/scalars/scalar_types.hpp>
 
 #include <Kokkos_Core.hpp>
 #include <Kokkos_DynRankView.hpp>
@@ -45,12 +47,6 @@ concept TypedView = RankedView<V> || Kokkos::is_dyn_rank_view_v<V>;
 template <class V>
 concept ArrayView = TypedView<V> || is_any_view<V>;
 
-template <class Space, class Memory>
-concept Reaches = std::bool_constant<Kokkos::SpaceAccessibility<Space, Memory>::accessible>::value;
-
-template <class Space>
-concept RunsOnHost = Reaches<Space, Kokkos::HostSpace>;
-
 template <RankedView V>
 inline constexpr int rank_of = static_cast<int>(V::rank());  // NOLINT(*-redundant-casting)
 
@@ -62,12 +58,6 @@ template <class T, int Rank>
 struct WithAxes : WithAxes<T*, Rank - 1> {};
 template <class T>
 struct WithAxes<T, 0> : std::type_identity<T> {};
-
-/// The number, by Kokkos's convention unsigned, that a View gives for an extent or a stride.
-template <class Integer>
-KOKKOS_FUNCTION constexpr std::int64_t as_signed(Integer value) {
-  return static_cast<std::int64_t>(value);
-}
 
 template <ArrayView V>
 Shape shape_of(const V& view) {

@@ -1,8 +1,8 @@
 #pragma once
 
-#include <kufunc/gufunc/guvectorize.hpp>
 #include <kufunc/math/detail/loop_lists.hpp>
 #include <kufunc/math/detail/scalar_function.hpp>
+#include <kufunc/ufunc/guvectorize.hpp>
 
 #include <algorithm>
 #include <cstdint>
@@ -65,7 +65,7 @@ template <class T> using TakesTwo = void(T, T, T&);
 template <Text signature, auto routine, template <class> class Loop, class Types = MatrixTypes,
           Rule rule = Rule::integers_as_float64>
 constexpr auto linalg_gufunc(std::string_view name) {
-  return Gufunc<Form<signature, false>, LinalgDispatcher<routine, rule>, ForEach<Loop, Types>>(
+  return Gufunc<SignatureType<signature, false>, LinalgDispatcher<routine, rule>, ForEach<Loop, Types>>(
       Name(name), {});
 }
 

@@ -41,9 +41,10 @@ struct BuiltinFunctor : decltype(fastest_form(Op{})), UfuncTraits {
   }
 };
 
-template <class Op, class Loops, Rule rule = Rule::none, class Algebra = Ordered>
-constexpr auto builtin(std::string_view name, Algebra algebra = {}) {
-  return Ufunc<BuiltinFunctor<Op, rule>, InLibrary<Loops>, Algebra>(Name(name), {}, algebra);
+template <class Op, class Loops, Rule rule = Rule::none, class ReductionTraits = Ordered>
+constexpr auto builtin(std::string_view name, ReductionTraits algebra = {}) {
+  return Ufunc<BuiltinFunctor<Op, rule>, InLibrary<Loops>, ReductionTraits>(Name(name), {},
+                                                                            algebra);
 }
 
 template <class T>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <kufunc/registry/detail/loops.hpp>
+#include <kufunc/types/detail/loop_types.hpp>
 
 #include <cstdint>
 
@@ -14,16 +14,16 @@ using ComplexTypes = TypeList<Kokkos::complex<float>, Kokkos::complex<double>>;
 using BitTypes = Joined<TypeList<bool>, IntegerTypes>;
 using InexactTypes = Joined<RealTypes, ComplexTypes>;
 
-template <template <class> class Form, class Types>
+template <template <class> class Hints, class Types>
 struct LoopsOfForm;
-template <template <class> class Form, class... Ts>
-struct LoopsOfForm<Form, TypeList<Ts...>> {
-  using type = TypeList<Form<Ts>...>;
+template <template <class> class Hints, class... Ts>
+struct LoopsOfForm<Hints, TypeList<Ts...>> {
+  using type = TypeList<Hints<Ts>...>;
 };
 
 /// One loop of the given form for each type.
-template <template <class> class Form, class... Lists>
-using ForEach = LoopsOfForm<Form, Joined<Lists...>>::type;
+template <template <class> class Hints, class... Lists>
+using ForEach = LoopsOfForm<Hints, Joined<Lists...>>::type;
 
 // clang-format off
 template <class T> using Unary = T(T);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <kufunc/math/detail/complex/arithmetic.hpp>
+#include <kufunc/math/detail/complex/complex_arithmetic.hpp>
 
 // NumPy's order on numbers. Nothing is less than or equal to a NaN, or the reverse.
 namespace kufunc::detail {

@@ -1,9 +1,9 @@
 #pragma once
 
-#include <kufunc/engine/detail/reduce/host_add.hpp>
-#include <kufunc/engine/detail/reduce/reduction.hpp>
+#include <kufunc/engine/reduce/host_add.hpp>
+#include <kufunc/engine/reduce/reduction.hpp>
 #include <kufunc/math/op/arithmetic.hpp>
-#include <kufunc/views/detail/ieee.hpp>
+#include <kufunc/scalars/ieee.hpp>
 
 #include <Kokkos_NumericTraits.hpp>
 
@@ -45,12 +45,12 @@ struct ProductFold {
   static void add_block(const TermBlock& block, Sum* sums)
     requires Real<T>
   {
-    constexpr std::int64_t most_lines = 256;
-    for (std::int64_t first = 0; first < block.lines; first += most_lines) {
+    constexpr std::int64_t max_lines = 256;
+    for (std::int64_t first = 0; first < block.lines; first += max_lines) {
       TermBlock some = block;
       some.data += first * block.line_step;
-      some.lines = std::min(most_lines, block.lines - first);
-      T plain[most_lines];
+      some.lines = std::min(max_lines, block.lines - first);
+      T plain[max_lines];
       BlockAdder<PlainFold, StoredTerm<T>>::add({}, {}, &some, plain);
       for (std::int64_t line = 0; line < some.lines; ++line)
         sums[first + line] =

@@ -1,8 +1,8 @@
 #pragma once
 
-#include <kufunc/views/detail/convert.hpp>
-#include <kufunc/views/detail/libm.hpp>
-#include <kufunc/views/dtype.hpp>
+#include <kufunc/scalars/convert.hpp>
+#include <kufunc/scalars/libm.hpp>
+#include <kufunc/scalars/scalar_types.hpp>
 
 #include <Kokkos_Core.hpp>
 

@@ -115,7 +115,7 @@ struct FoldBringer : UfuncTraits {
 template <bool Masked>
 struct Mean : FoldBringer {
   using Loops = BinaryInexactLoops;
-  using Algebra = WithIdentity<int>;
+  using ReductionTraits = WithIdentity<int>;
   template <class T, class Total = PlainTotal<Widened<T>>>
   using OwnFold = std::conditional_t<Masked, MaskedMeanFold<Total>, MeanFold<Total>>;
   static constexpr bool is_made_of_sums = true;
@@ -126,7 +126,7 @@ struct Mean : FoldBringer {
 template <bool Largest, bool Masked>
 struct Extreme : FoldBringer {
   using Loops = BinaryAllLoops;
-  using Algebra = std::conditional_t<Masked, WithIdentity<int>, Reorderable>;
+  using ReductionTraits = std::conditional_t<Masked, WithIdentity<int>, Reorderable>;
   template <class T>
   using OwnFold = ExtremeFold<T, Largest>;
   static constexpr bool gives_indices = true;

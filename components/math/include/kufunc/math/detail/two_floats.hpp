@@ -1,7 +1,7 @@
 #pragma once
 
-#include <kufunc/intrinsics/detail/unfused.hpp>
 #include <kufunc/math/detail/scalar_function.hpp>
+#include <kufunc/scalars/unfused.hpp>
 
 // Twice the precision of a floating-point type, as a rounded value and its rounding error (Dekker,
 // 1971). It holds only away from overflow and underflow.

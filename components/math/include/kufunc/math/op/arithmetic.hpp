@@ -1,6 +1,6 @@
 #pragma once
 
-#include <kufunc/math/detail/complex/arithmetic.hpp>
+#include <kufunc/math/detail/complex/complex_arithmetic.hpp>
 #include <kufunc/math/op/power.hpp>
 
 // Integers wrap, as in NumPy.

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <kufunc/math/detail/complex/exponential.hpp>
+#include <kufunc/math/detail/complex/complex_exponential.hpp>
 #include <kufunc/math/detail/refined.hpp>
 
 KUFUNC_BEGIN_PRECISE

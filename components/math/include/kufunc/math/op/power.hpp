@@ -1,6 +1,6 @@
 #pragma once
 
-#include <kufunc/math/detail/complex/power.hpp>
+#include <kufunc/math/detail/complex/complex_power.hpp>
 #include <kufunc/math/detail/refined.hpp>
 
 KUFUNC_BEGIN_PRECISE

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <kufunc/math/detail/complex/hyperbolic.hpp>
-#include <kufunc/math/detail/complex/inverse.hpp>
+#include <kufunc/math/detail/complex/complex_hyperbolic.hpp>
+#include <kufunc/math/detail/complex/complex_inverse.hpp>
 #include <kufunc/math/detail/refined.hpp>
 
 KUFUNC_BEGIN_PRECISE

@@ -1,10 +1,10 @@
 #pragma once
 
+#include <kufunc/call/elementwise_call.hpp>
+#include <kufunc/call/leaves.hpp>
+#include <kufunc/call/scalar_operands.hpp>
 #include <kufunc/ufunc/detail/arguments.hpp>
-#include <kufunc/ufunc/detail/erased_loop.hpp>
 #include <kufunc/ufunc/detail/frame.hpp>
-#include <kufunc/ufunc/detail/lazy/leaves.hpp>
-#include <kufunc/ufunc/detail/scalars.hpp>
 
 #include <array>
 #include <cstring>
@@ -60,11 +60,11 @@ class ArgumentFrame {
       operand.stored = operand.type.dtype = Loops::template dtype<ValueOf<V>>;
   }
 
-  template <class Node, class Values, std::size_t Held, ResultForm Form>
-  void add(const Lazy<Node, Values, Held, Form>& lazy, Position position) {
+  template <class Node, class Values, std::size_t Held, ResultHints Hints>
+  void add(const Lazy<Node, Values, Held, Hints>& lazy, Position position) {
     Operand& operand = frame_.add_lazy(
         lazy_operand(LazyAccess::leaves(lazy), LazyAccess::step(lazy), position),
-        counting_array(lazy.shape(), Form.is_left() ? Order::column_major : Order::row_major));
+        counting_array(lazy.shape(), Hints.is_left() ? Order::column_major : Order::row_major));
     operand.stored = operand.type.dtype = Loops::template dtype<typename Values::template At<0>>;
   }
 

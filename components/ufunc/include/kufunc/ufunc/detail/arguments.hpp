@@ -1,11 +1,11 @@
 #pragma once
 
-#include <kufunc/engine/detail/executor.hpp>
-#include <kufunc/engine/detail/tuple.hpp>
-#include <kufunc/registry/detail/loops.hpp>
-#include <kufunc/registry/scalar.hpp>
-#include <kufunc/ufunc/detail/lazy/traits.hpp>
-#include <kufunc/ufunc/options.hpp>
+#include <kufunc/backend/executor.hpp>
+#include <kufunc/call/operand_traits.hpp>
+#include <kufunc/call/options.hpp>
+#include <kufunc/core/tuple.hpp>
+#include <kufunc/types/detail/loop_types.hpp>
+#include <kufunc/types/scalar.hpp>
 #include <kufunc/ufunc/this_thread.hpp>
 
 #include <Kokkos_Core.hpp>

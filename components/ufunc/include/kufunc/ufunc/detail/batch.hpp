@@ -1,8 +1,8 @@
 #pragma once
 
-#include <kufunc/intrinsics/detail/hints.hpp>
+#include <kufunc/backend/hints.hpp>
+#include <kufunc/core/uninitialized.hpp>
 #include <kufunc/ufunc/detail/nodes.hpp>
-#include <kufunc/views/detail/uninitialized.hpp>
 
 #include <algorithm>
 #include <cstdint>

@@ -1,8 +1,8 @@
 #pragma once
 
+#include <kufunc/call/scalar_operands.hpp>
 #include <kufunc/ufunc/detail/arguments.hpp>
 #include <kufunc/ufunc/detail/expression.hpp>
-#include <kufunc/ufunc/detail/scalars.hpp>
 
 #include <cstddef>
 #include <utility>
@@ -39,15 +39,16 @@ struct Binding<V> {
   }
 };
 
-template <class Own, class Values, std::size_t Held, ResultForm Form>
-struct Binding<Lazy<Own, Values, Held, Form>> {
+template <class Own, class Values, std::size_t Held, ResultHints Hints>
+struct Binding<Lazy<Own, Values, Held, Hints>> {
   static constexpr std::size_t held = Held;
 
   template <class T>
   using Node = Own;
 
   template <class T, class Sink>
-  static const Own& bind(const Lazy<Own, Values, Held, Form>& lazy, Position position, Sink& sink) {
+  static const Own& bind(const Lazy<Own, Values, Held, Hints>& lazy, Position position,
+                         Sink& sink) {
     sink.add(LazyAccess::leaves(lazy), lazy.shape(), LazyAccess::step(lazy), position);
     return LazyAccess::node(lazy);
   }

@@ -1,7 +1,7 @@
 #pragma once
 
+#include <kufunc/call/elementwise_call.hpp>
 #include <kufunc/ufunc/detail/entry.hpp>
-#include <kufunc/ufunc/detail/erased_loop.hpp>
 #include <kufunc/ufunc/vectorize.hpp>
 
 #include <memory>
@@ -33,20 +33,20 @@ struct ErasedUfunc {
   std::shared_ptr<const void> algebra;  ///< holds the identity
 };
 
-template <class Space, class Functor, class Listed, class Algebra>
-ErasedUfunc erase(const Ufunc<Functor, Listed, Algebra>& ufunc) {
+template <class Space, class Functor, class Listed, class ReductionTraits>
+ErasedUfunc erase(const Ufunc<Functor, Listed, ReductionTraits>& ufunc) {
   using Loops = decltype(listed_loops<Functor>(Listed{}));
   static_assert(check_functor<Functor>(typename Loops::All{}));
 
   ErasedUfunc erased(ufunc.name(), Loops::table(),
                      erased_loops<KernelSpace<Space>, Functor>(ufunc.name(), Listed{}),
                      std::make_shared<const Functor>(UfuncAccess::functor(ufunc)));
-  erased.description.reorderable = std::derived_from<Algebra, Reorderable>;
+  erased.description.reorderable = std::derived_from<ReductionTraits, Reorderable>;
   erased.methods =
-      method_loops<KernelSpace<Space>, Functor, std::derived_from<Algebra, Reorderable>>(
+      method_loops<KernelSpace<Space>, Functor, std::derived_from<ReductionTraits, Reorderable>>(
           ufunc.name(), Listed{});
-  const auto kept = std::make_shared<const Algebra>(UfuncAccess::algebra(ufunc));
-  const Algebra& algebra = *kept;
+  const auto kept = std::make_shared<const ReductionTraits>(UfuncAccess::algebra(ufunc));
+  const ReductionTraits& algebra = *kept;
   erased.algebra = kept;
   erased.method_rules = method_rules<Loops, Functor>(algebra);
   if constexpr (requires { AnyOperand(algebra.identity); })
@@ -55,8 +55,8 @@ ErasedUfunc erase(const Ufunc<Functor, Listed, Algebra>& ufunc) {
 }
 
 /// What `Registry::add` calls.
-template <class Space, class Functor, class Listed, class Algebra>
-AnyUfunc<Space> make_entry(const Ufunc<Functor, Listed, Algebra>& ufunc,
+template <class Space, class Functor, class Listed, class ReductionTraits>
+AnyUfunc<Space> make_entry(const Ufunc<Functor, Listed, ReductionTraits>& ufunc,
                            std::type_identity<Space> /*space*/) {
   static_assert(Listed::size > 0, "kufunc: a ufunc must list its loops to join a Registry.");
   if constexpr (Listed::size > 0) {

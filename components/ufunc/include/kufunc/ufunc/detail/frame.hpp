@@ -1,11 +1,11 @@
 #pragma once
 
-#include <kufunc/registry/scalar.hpp>
+#include <kufunc/call/call.hpp>
+#include <kufunc/core/uninitialized.hpp>
+#include <kufunc/types/scalar.hpp>
 #include <kufunc/ufunc/detail/arguments.hpp>
-#include <kufunc/ufunc/detail/call.hpp>
 #include <kufunc/views/any_view.hpp>
 #include <kufunc/views/detail/describe.hpp>
-#include <kufunc/views/detail/uninitialized.hpp>
 
 #include <Kokkos_Core.hpp>
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <kufunc/engine/detail/run.hpp>
-#include <kufunc/ufunc/detail/erased_loop.hpp>
+#include <kufunc/call/elementwise_call.hpp>
+#include <kufunc/engine/map/run_map.hpp>
 #include <kufunc/ufunc/detail/expression.hpp>
 
 #include <array>

@@ -1,9 +1,9 @@
 #pragma once
 
-#include <kufunc/registry/detail/loops.hpp>
-#include <kufunc/registry/scalar.hpp>
+#include <kufunc/call/ufunc_traits.hpp>
+#include <kufunc/types/detail/loop_types.hpp>
+#include <kufunc/types/scalar.hpp>
 #include <kufunc/ufunc/detail/arguments.hpp>
-#include <kufunc/ufunc/detail/ufunc_traits.hpp>
 
 #include <algorithm>
 #include <array>

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <kufunc/registry/detail/loops.hpp>
-#include <kufunc/registry/scalar.hpp>
+#include <kufunc/types/detail/loop_types.hpp>
+#include <kufunc/types/scalar.hpp>
 
 #include <concepts>
 #include <utility>

@@ -1,10 +1,10 @@
 #pragma once
 
-#include <kufunc/engine/detail/slot.hpp>
-#include <kufunc/engine/detail/tuple.hpp>
-#include <kufunc/registry/detail/loops.hpp>
-#include <kufunc/ufunc/detail/ufunc_traits.hpp>
-#include <kufunc/views/detail/convert.hpp>
+#include <kufunc/call/ufunc_traits.hpp>
+#include <kufunc/core/slot.hpp>
+#include <kufunc/core/tuple.hpp>
+#include <kufunc/scalars/convert.hpp>
+#include <kufunc/types/detail/loop_types.hpp>
 
 #include <array>
 #include <cstddef>

@@ -1,7 +1,7 @@
 #pragma once
 
+#include <kufunc/call/call.hpp>
 #include <kufunc/registry/any_ufunc.hpp>
-#include <kufunc/ufunc/detail/call.hpp>
 
 #include <span>
 #include <vector>

@@ -1,10 +1,10 @@
 #pragma once
 
-#include <kufunc/engine/detail/tuple.hpp>
-#include <kufunc/intrinsics/detail/label.hpp>
-#include <kufunc/registry/detail/loops.hpp>
-#include <kufunc/ufunc/detail/call.hpp>
-#include <kufunc/ufunc/detail/lazy/traits.hpp>
+#include <kufunc/backend/label.hpp>
+#include <kufunc/call/call.hpp>
+#include <kufunc/call/operand_traits.hpp>
+#include <kufunc/core/tuple.hpp>
+#include <kufunc/types/detail/loop_types.hpp>
 #include <kufunc/views/any_view.hpp>
 
 #include <Kokkos_Core.hpp>
@@ -24,7 +24,7 @@ struct ResultTraits;
 
 template <class Space, class... In>
 struct ResultTraits<Space, TypeList<In...>> {
-  static constexpr ResultForm form = (ResultForm{} | ... | form_of<In>);
+  static constexpr ResultHints form = (ResultHints{} | ... | hints_of<In>);
   static constexpr bool has_static_rank = form.has_static_rank;
   static constexpr int rank = form.rank;
 

@@ -1,7 +1,7 @@
 #pragma once
 
+#include <kufunc/core/require.hpp>
 #include <kufunc/ufunc/detail/implied_loop.hpp>
-#include <kufunc/views/detail/require.hpp>
 
 #include <concepts>
 #include <type_traits>

@@ -1,11 +1,11 @@
 #pragma once
 
-#include <kufunc/engine/detail/run.hpp>
+#include <kufunc/call/staging.hpp>
+#include <kufunc/engine/map/run_map.hpp>
 #include <kufunc/ufunc/detail/arguments.hpp>
 #include <kufunc/ufunc/detail/binding.hpp>
 #include <kufunc/ufunc/detail/frame.hpp>
 #include <kufunc/ufunc/detail/results.hpp>
-#include <kufunc/ufunc/detail/staging.hpp>
 
 #include <string_view>
 #include <utility>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <kufunc/ufunc/detail/in_kernel/operands.hpp>
+#include <kufunc/ufunc/detail/in_kernel/kernel_operands.hpp>
 #include <kufunc/ufunc/this_thread.hpp>
 
 #include <Kokkos_NumericTraits.hpp>

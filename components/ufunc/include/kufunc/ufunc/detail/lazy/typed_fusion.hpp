@@ -1,10 +1,10 @@
 #pragma once
 
-#include <kufunc/engine/detail/run.hpp>
+#include <kufunc/call/fusion.hpp>
+#include <kufunc/core/text.hpp>
+#include <kufunc/engine/map/run_map.hpp>
 #include <kufunc/ufunc/detail/expression.hpp>
-#include <kufunc/ufunc/detail/lazy/fusion.hpp>
-#include <kufunc/ufunc/detail/lazy/nodes.hpp>
-#include <kufunc/views/detail/text.hpp>
+#include <kufunc/ufunc/detail/lazy/lazy_nodes.hpp>
 
 #include <array>
 
@@ -58,7 +58,7 @@ class TypedFusion final : public Fusion {
   const B& body() const { return body_; }
 
  private:
-  Fused attach(Attachment& attachment) override {
+  Fused attach(TableBinding& attachment) override {
     attach_node(body_.root, attachment);
     attach_node(body_.mask, attachment);
     Fused fused{.body = &body_, .leaves = {}, .is_masked = MaskedBody<B>};

@@ -1,11 +1,11 @@
 #pragma once
 
-#include <kufunc/engine/detail/reduce/run.hpp>
-#include <kufunc/engine/detail/scatter/run.hpp>
-#include <kufunc/registry/detail/loops.hpp>
+#include <kufunc/call/method_call.hpp>
+#include <kufunc/engine/reduce/run_reduction.hpp>
+#include <kufunc/engine/scatter/run_scatter.hpp>
+#include <kufunc/types/detail/loop_types.hpp>
 #include <kufunc/ufunc/detail/implied_loop.hpp>
 #include <kufunc/ufunc/detail/launchers.hpp>
-#include <kufunc/ufunc/detail/methods/method_call.hpp>
 #include <kufunc/ufunc/detail/methods/reproducible.hpp>
 #include <kufunc/ufunc/detail/methods/several.hpp>
 
@@ -23,8 +23,8 @@ struct WithIdentity : Reorderable {
   T identity;
 };
 
-template <class Algebra>
-concept HasIdentity = requires(const Algebra& algebra) { algebra.identity; };
+template <class ReductionTraits>
+concept HasIdentity = requires(const ReductionTraits& algebra) { algebra.identity; };
 
 template <class Functor>
 concept Addition = ufunc_traits<Functor>::is_addition;

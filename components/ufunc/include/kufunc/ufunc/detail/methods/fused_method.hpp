@@ -1,9 +1,9 @@
 #pragma once
 
+#include <kufunc/call/identity.hpp>
 #include <kufunc/ufunc/detail/binding.hpp>
 #include <kufunc/ufunc/detail/lazy/typed_fusion.hpp>
 #include <kufunc/ufunc/detail/methods/folds.hpp>
-#include <kufunc/ufunc/detail/methods/identity.hpp>
 
 #include <array>
 #include <utility>
@@ -15,9 +15,9 @@ template <std::size_t>
 struct AnyIndex : std::type_identity<std::int64_t> {};
 
 /// `T` is the loop's type for each of the values' results.
-template <Method method, class Functor, class Algebra, class Args, class... T>
+template <Method method, class Functor, class ReductionTraits, class Args, class... T>
 class FusedMethod {
-  static constexpr bool is_reorderable = std::derived_from<Algebra, Reorderable>;
+  static constexpr bool is_reorderable = std::derived_from<ReductionTraits, Reorderable>;
   static constexpr bool is_checked = !Args::template has<Option::unchecked>;
   using Space = KernelSpace<typename Args::Space>;
   using Inputs = Args::Inputs;
@@ -28,7 +28,7 @@ class FusedMethod {
 
  public:
   static void run(ReductionCall& checked, Call& call, const Functor& functor,
-                  const Algebra& algebra, const Args& args) {
+                  const ReductionTraits& algebra, const Args& args) {
     using Values = Inputs::template At<0>;
     CallLeaves<held_by<Joined<TypeList<Values>, MasksOf<Args>>>, sizeof...(T)> leaves(call.name);
     auto root = bind_values(args.template input<0>(), leaves.collector);
@@ -52,7 +52,7 @@ class FusedMethod {
   }
 
   static void run(ScatterCall& checked, Call& call, const Functor& functor,
-                  const Algebra& /*algebra*/, const Args& args) {
+                  const ReductionTraits& /*algebra*/, const Args& args) {
     scatter(checked, call, functor, args, std::make_index_sequence<Inputs::size - 1>{});
   }
 
@@ -69,12 +69,12 @@ class FusedMethod {
 
   template <class Own, class Term = FoldOn<Own>::Term>
   static Slot<Term> seed_for([[maybe_unused]] std::string_view name,
-                             [[maybe_unused]] const Algebra& algebra,
+                             [[maybe_unused]] const ReductionTraits& algebra,
                              [[maybe_unused]] const Args& args) {
     if constexpr (Args::template has<Option::initial>) {
       return convert<Term>(
           scalar_as<Own>(args.template option<Option::initial>()->value, name, {Role::initial}));
-    } else if constexpr (HasIdentity<Algebra>) {
+    } else if constexpr (HasIdentity<ReductionTraits>) {
       if (!keeps_identity<Own, Functor>(algebra))
         throw_lost_identity(name, "a reduction of several results", dtype_of<Own>);
       return convert<Term>(value_of(algebra.identity));

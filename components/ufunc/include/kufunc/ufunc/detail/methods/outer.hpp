@@ -1,7 +1,7 @@
 #pragma once
 
+#include <kufunc/call/method_name.hpp>
 #include <kufunc/ufunc/detail/elementwise.hpp>
-#include <kufunc/ufunc/detail/methods/method_name.hpp>
 #include <kufunc/ufunc/lazy_sources.hpp>
 #include <kufunc/views/any_view.hpp>
 
@@ -14,8 +14,8 @@ auto before_axes_of(std::string_view name, const A& a, const B& b) {
     return a;
   } else if constexpr (is_lazy<A>) {
     using Node = NodeFor<A, void>;
-    constexpr ResultForm form =
-        (form_of<A> | ResultForm{.has_static_rank = form_of<B>.has_static_rank})
+    constexpr ResultHints form =
+        (hints_of<A> | ResultHints{.has_static_rank = hints_of<B>.has_static_rank})
             .with_rank(static_rank<A> + static_rank<B>);
     using Made = Lazy<Node, typename ValueListOf<A>::type, Binding<A>::held, form>;
     return LazyAccess::make<Made>(LazyAccess::step(a), [&](LeafCollector& collector) {
@@ -29,7 +29,7 @@ auto before_axes_of(std::string_view name, const A& a, const B& b) {
     Shape shape = shape_of(a);
     Strides strides = strides_of(a);
     append_axes(MethodName(name, ".outer").view(), shape, strides, static_cast<int>(b.rank()));
-    if constexpr (RankedView<A> && form_of<B>.has_static_rank) {
+    if constexpr (RankedView<A> && hints_of<B>.has_static_rank) {
       return make_strided_view<std::min(rank_of<A> + static_rank<B>, max_rank)>(a, a.data(), shape,
                                                                                 strides);
     } else {

@@ -1,8 +1,8 @@
 #pragma once
 
-#include <kufunc/engine/detail/reproducible/scatter.hpp>
-#include <kufunc/ufunc/detail/methods/method_call.hpp>
-#include <kufunc/ufunc/options.hpp>
+#include <kufunc/call/method_call.hpp>
+#include <kufunc/call/options.hpp>
+#include <kufunc/engine/reproducible/binned_scatter.hpp>
 
 namespace kufunc::detail {
 
@@ -25,8 +25,5 @@ using Asked =
 /// For a call with run-time types: the library's kernels for reproducible addition in `dtype`, or
 /// `plain` if that is exact already.
 MethodLoop reproducible_addition(const Call& call, DType dtype, const MethodLoop& plain);
-
-/// Throws ValueError if a result would have more terms than bins have room for.
-void check_binned_terms(std::string_view name, std::int64_t terms);
 
 }  // namespace kufunc::detail

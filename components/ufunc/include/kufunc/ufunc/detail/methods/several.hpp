@@ -1,7 +1,7 @@
 #pragma once
 
-#include <kufunc/engine/detail/reduce/fold.hpp>
-#include <kufunc/engine/detail/tuple.hpp>
+#include <kufunc/core/tuple.hpp>
+#include <kufunc/engine/reduce/fold.hpp>
 
 #include <utility>
 

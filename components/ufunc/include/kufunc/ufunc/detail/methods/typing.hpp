@@ -1,7 +1,7 @@
 #pragma once
 
 #include <kufunc/ufunc/detail/loop_choice.hpp>
-#include <kufunc/ufunc/detail/methods/static_checks.hpp>
+#include <kufunc/ufunc/detail/methods/method_arguments.hpp>
 #include <kufunc/ufunc/detail/results.hpp>
 
 #include <optional>
@@ -75,7 +75,7 @@ struct MethodTyping {
   /// The result's rank, or `run_time_count`.
   static consteval int result_rank() {
     constexpr int rank = static_rank<Values>;
-    if (!form_of<Values>.has_static_rank) return run_time_count;
+    if (!hints_of<Values>.has_static_rank) return run_time_count;
     if (method != Method::reduce || Args::template has<Option::keepdims>) return rank;
     if constexpr (Args::template has<Option::axis>) {
       constexpr int count = Args::template TypeOf<Option::axis>::count;

@@ -1,0 +1,1 @@
+kufunc_add_component(backend DEPENDS kufunc::core)

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <kufunc/backend/hints.hpp>
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+
+#ifdef __clang__
+#pragma clang diagnostic push
+#pragma clang diagnostic ignored "-Wpass-failed"  // not every loop can be vectorised
+#endif
+
+namespace kufunc::detail {
+
+inline constexpr std::int64_t cache_line = 64;
+
+/// The values are `__builtin_prefetch`'s. A whole block would flood the first level; asking for the
+/// second made buffered calls a third faster on an EPYC.
+enum class CacheLevel : std::uint8_t { first = 3, second = 2 };
+
+/// Asks for the byte `offset` past `base`. It need not exist, so the address is an integer.
+template <CacheLevel level = CacheLevel::second>
+[[gnu::always_inline]] inline void prefetch_line(const void* base, std::int64_t offset) {
+  const auto address = reinterpret_cast<std::uintptr_t>(base) + static_cast<std::uintptr_t>(offset);
+  // NOLINTNEXTLINE(performance-no-int-to-ptr)
+  __builtin_prefetch(reinterpret_cast<const void*>(address), 0, static_cast<int>(level));
+  asm volatile("");  // or g++ finds that a caller which only prefetches has no effect, and drops it
+}
+
+template <CacheLevel level = CacheLevel::second>
+void prefetch_stretch(const void* base, std::int64_t offset, std::int64_t bytes) {
+  for (std::int64_t at = 0; at < bytes; at += cache_line) prefetch_line<level>(base, offset + at);
+}
+
+/// For a loop that reads one stream and is now at these elements. The processor's own prefetch
+/// stops at every page; on an EPYC, this distance made a sum a quarter faster.
+template <class T>
+void read_ahead(const T* now, std::int64_t count) {
+  constexpr std::int64_t distance = 2048;
+  prefetch_stretch<CacheLevel::first>(now, distance, count * std::int64_t{sizeof(T)});
+}
+
+/// Calls `visit(i)` for `count` items of about so many bytes, in any order, and before each few of
+/// them `prepare(first, how many)`, which is to read ahead.
+template <std::size_t Bytes, class Prepare, class Visit>
+void stream_through(std::int64_t count, const Prepare& prepare, const Visit& visit) {
+  constexpr std::int64_t batch = std::max<std::int64_t>(512 / Bytes, 1);
+  for (std::int64_t first = 0; first < count; first += batch) {
+    prepare(first, batch);
+    const std::int64_t last = std::min(first + batch, count);
+    KUFUNC_INDEPENDENT_ITERATIONS
+    for (std::int64_t i = first; i < last; ++i) visit(i);
+  }
+}
+
+}  // namespace kufunc::detail
+
+#ifdef __clang__
+#pragma clang diagnostic pop
+#endif

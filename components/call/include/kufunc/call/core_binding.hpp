@@ -1,0 +1,65 @@
+#pragma once
+
+#include <kufunc/call/call.hpp>
+#include <kufunc/call/core_sizes.hpp>
+#include <kufunc/types/detail/cores.hpp>
+
+#include <array>
+#include <functional>
+#include <optional>
+#include <span>
+
+namespace kufunc::detail {
+
+/// The options that say where the core axes are.
+struct AxisRequest {
+  const Shape* axis = nullptr;
+  std::optional<std::span<const Shape>> axes;
+  bool keepdims = false;
+};
+
+/// Empty if the gufunc has no `with_sizes`.
+using SizeRule = std::function<void(CoreSizes&)>;
+
+/// Binds a signature to the shapes of one call: which axes of each operand are its core, the extent
+/// of each dimension, and the loop shape, to which the other axes broadcast.
+class CoreBinding {
+ public:
+  /// The call has all its outputs, or none yet. Throws unless the shapes fit.
+  CoreBinding(const Call& call, const Cores& cores, const AxisRequest& request,
+              const SizeRule& sizes);
+
+  const Shape& loop_shape() const { return loop_; }
+
+  // These count inputs, outputs and scratch arrays as one list.
+
+  /// The shape of the whole of output `i`.
+  Shape output_shape(std::size_t i) const;
+  /// With extent 1 for a dimension that the call lacks.
+  Shape core_shape(std::size_t i) const;
+  /// The array's axes in the order of its core; `absent` for a dimension that the call lacks.
+  Shape core_axes(std::size_t i) const;
+  /// The first elements of an array's slices.
+  ArrayRef outer_part(std::size_t i, const ArrayRef& array) const;
+
+  static constexpr std::int64_t absent = -1;
+
+ private:
+  int inner_rank(std::size_t i) const;
+  void place_axes(std::size_t i, int rank);
+  void bind(std::size_t i);
+  void broadcast(std::size_t i);
+  void check_extents(std::size_t i) const;
+  std::string subject(std::size_t i) const;
+
+  const Call& call_;
+  const Cores& cores_;
+  const AxisRequest& request_;
+  Dropped dropped_;
+  Shape loop_;
+  std::array<std::int64_t, max_dimensions> extents_{};
+  std::array<Shape, max_cores>
+      inner_axes_;  ///< an operand's core axes, or those that keepdims keeps
+};
+
+}  // namespace kufunc::detail

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <kufunc/types/detail/choose_loop.hpp>
+
+#include <concepts>
+#include <optional>
+#include <type_traits>
+
+namespace kufunc::detail {
+
+/// What kufunc knows of a functor beyond its `operator()`. Its own functors derive from this, and
+/// hide the members that differ. They may also add:
+///
+/// - `batch(result, count, inputs...)`, a host's loop over whole arrays;
+/// - `OwnFold<T>`, the Fold of their reductions and scans;
+/// - `library_loops` and `library_methods`, which find loops that are compiled already.
+struct UfuncTraits {
+  static constexpr Rule rule = Rule::none;
+  static constexpr bool is_builtin = false;  ///< it has no side effects, and is always safe to call
+  static constexpr bool is_copy = false;     ///< a plain transfer may stand in for its kernel
+  static constexpr bool is_dispatcher = false;  ///< its `run` launches a gufunc's kernels itself
+  static constexpr bool ends_rounded = false;   ///< no addition can be fused with its last step
+  static constexpr bool is_addition = false;
+  static constexpr bool is_subtraction = false;
+  static constexpr bool is_made_of_sums = false;  ///< its OwnFold can take another way to add
+  static constexpr bool sums_halves_in_float = false;
+  static constexpr bool wraps_identity = false;  ///< its identity, -1, stands for all bits set
+  static constexpr bool gives_indices = false;   ///< its reductions give int64 indices
+};
+
+/// A user's functor gets the defaults, so its members may have any names.
+template <class Functor>
+using ufunc_traits =
+    std::conditional_t<std::is_base_of_v<UfuncTraits, Functor>, Functor, UfuncTraits>;
+
+}  // namespace kufunc::detail

@@ -1,0 +1,155 @@
+#include "conversion.hpp"
+
+#include <kufunc/backend/label.hpp>
+#include <kufunc/backend/memory.hpp>
+#include <kufunc/core/overlap.hpp>
+#include <kufunc/engine/map/copy_elements.hpp>
+
+#include <Kokkos_Profiling_ScopedRegion.hpp>
+
+#include <algorithm>
+#include <vector>
+
+namespace kufunc::detail {
+namespace {
+
+/// A piece is long enough to repay its launches, and short enough to stay in cache between them.
+std::int64_t piece_elements(Executor exec) {
+  constexpr std::int64_t per_host_thread = std::int64_t{1} << 15;
+  constexpr std::int64_t per_device = std::int64_t{1} << 22;
+  std::int64_t elements = per_device;
+  with_instance(exec, [&]<class Space>(const Space& instance) {
+    if (RunsOnHost<Space>)
+      elements = std::min(per_device, per_host_thread * instance.concurrency());
+  });
+  return elements;
+}
+
+/// The extents of a whole piece, which takes the output's fastest axes first.
+Shape piece_shape(const ArrayRef& output, std::int64_t elements) {
+  Shape piece = output.shape;
+  for (const std::int64_t sorted : axes_by_stride(output.strides)) {
+    std::int64_t& extent = piece[static_cast<int>(sorted)];
+    extent = std::min(extent, elements);
+    elements /= extent;
+  }
+  return piece;
+}
+
+/// The part of `array` that broadcasts to a piece.
+ArrayRef part_of(const ArrayRef& array, const Shape& start, const Shape& extents) {
+  ArrayRef part = without_broadcast(array);
+  const int added = start.rank() - part.shape.rank();
+  for (int axis = 0; axis < part.shape.rank(); ++axis) {
+    if (part.strides[axis] == 0) continue;
+    part.data += start[added + axis] * part.strides[axis];
+    part.shape[axis] = extents[added + axis];
+    if (part.shape[axis] == 1) part.strides[axis] = 0;
+  }
+  return part;
+}
+
+/// Whether array `i` is a mask that one output would replace before another is stored through it.
+bool is_overwritten_mask(const Call& call, std::size_t i) {
+  return call.masked && i + 1 == call.input_count && !call.arrays[i].is_scalar &&
+         std::ranges::any_of(call.arrays.subspan(call.input_count), [&](const ArrayRef& output) {
+           return same_elements(call.arrays[i], output);
+         });
+}
+
+class Converter {
+ public:
+  Converter(const Call& call, std::span<const DType> dtypes, const Shape& piece)
+      : call_(call),
+        dtypes_(dtypes),
+        name_(concat(call.name, "::convert")),
+        label_(step_label(call.name, "convert")),
+        buffers_(call.size()) {
+    const Shape origin = Shape::filled(piece.rank(), 0);
+    for (std::size_t i = 0; i < call.size(); ++i) {
+      if (call.operands[i].stored == dtypes[i] && !is_overwritten_mask(call, i)) continue;
+      const std::int64_t elements = element_count(part_of(call.arrays[i], origin, piece).shape);
+      buffers_[i] = allocate_buffer(call.exec, label_, elements * size_of(dtypes[i]));
+      if (!call.masked || i < call.input_count) continue;
+      // Results that the mask skips are converted with the rest, so they must be valid values.
+      clear(buffers_[i], elements * size_of(dtypes[i]));
+      if (!converted_results_) {
+        converted_results_ =
+            allocate_buffer(call.exec, label_, elements * size_of(DType::complex128));
+      }
+    }
+  }
+
+  void run_piece(const Shape& start, const Shape& extents, Launch launch,
+                 const void* functor) const {
+    std::vector<ArrayRef> parts(call_.size());
+    std::vector<ArrayRef> exact(call_.size());
+    for (std::size_t i = 0; i < call_.size(); ++i) {
+      exact[i] = parts[i] = part_of(call_.arrays[i], start, extents);
+      if (!buffers_[i]) continue;
+      exact[i] = dense_like(parts[i], size_of(dtypes_[i]), buffers_[i].get());
+      if (i >= call_.input_count) continue;
+      convert_elements(call_.exec, name_, parts[i], call_.operands[i].stored, exact[i], dtypes_[i]);
+    }
+    launch(call_.exec, call_.name, functor, exact);
+    for (std::size_t i = call_.input_count; i < call_.size(); ++i) {
+      if (buffers_[i]) store(i, exact, parts[i]);
+    }
+  }
+
+  void finish() const { fence(call_.exec, label_); }
+
+ private:
+  void clear(const Buffer& buffer, std::int64_t bytes) const {
+    const std::byte zero{};
+    copy_elements(call_.exec, name_, {as_bytes(&zero), 1, {}, {}, true},
+                  make_array_ref(buffer.get(), 1, {bytes}, {1}));
+  }
+
+  void store(std::size_t i, std::span<const ArrayRef> exact, const ArrayRef& output) const {
+    const ArrayRef converted =
+        call_.masked ? dense_like(output, output.element_size, converted_results_.get()) : output;
+    convert_elements(call_.exec, name_, exact[i], dtypes_[i], converted, call_.operands[i].stored);
+    if (call_.masked)
+      copy_selected(call_.exec, name_, converted, exact[call_.input_count - 1], output);
+  }
+
+  const Call& call_;
+  std::span<const DType> dtypes_;
+  std::string name_;
+  std::string label_;
+  std::vector<Buffer> buffers_;
+  Buffer converted_results_;
+};
+
+/// Moves `start` to the next piece; false after the last.
+bool advance_piece(Shape& start, const Shape& piece, const Shape& shape) {
+  for (int axis = shape.rank() - 1; axis >= 0; --axis) {
+    start[axis] += piece[axis];
+    if (start[axis] < shape[axis]) return true;
+    start[axis] = 0;
+  }
+  return false;
+}
+
+}  // namespace
+
+void run_converting(const Call& call, std::span<const DType> dtypes, Launch launch,
+                    const void* functor) {
+  const Kokkos::Profiling::ScopedRegion region(concat("kufunc::", call.name));
+  const ArrayRef& output = call.arrays[call.input_count];
+  const Shape piece = piece_shape(output, piece_elements(call.exec));
+  const Converter converter(call, dtypes, piece);
+
+  Shape start = Shape::filled(piece.rank(), 0);
+  do {
+    Shape extents = piece;
+    for (int axis = 0; axis < piece.rank(); ++axis) {
+      extents[axis] = std::min(piece[axis], output.shape[axis] - start[axis]);
+    }
+    converter.run_piece(start, extents, launch, functor);
+  } while (advance_piece(start, piece, output.shape));
+  converter.finish();
+}
+
+}  // namespace kufunc::detail

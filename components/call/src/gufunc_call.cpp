@@ -1,0 +1,142 @@
+#include <kufunc/call/gufunc_call.hpp>
+#include <kufunc/call/scalar_operands.hpp>
+#include <kufunc/call/staging.hpp>
+#include <kufunc/core/text.hpp>
+#include <kufunc/core/uninitialized.hpp>
+
+#include <algorithm>
+#include <memory>
+#include <variant>
+
+#include "core_copies.hpp"
+
+namespace kufunc::detail {
+namespace {
+
+void check_team_size(std::string_view name, const std::optional<TeamSizeOption>& team) {
+  if (!team || (team->threads > 0 && team->lanes > 0)) return;
+  throw ValueError(
+      concat(name, ": team_size(", team->threads, ", ", team->lanes, ") is not positive"));
+}
+
+SliceLayout slice_layout(const ArrayRef& array, const Shape& extents, const Shape& axes) {
+  SliceLayout layout{extents, {}};
+  for (const std::int64_t axis : axes) {
+    const std::int64_t bytes =
+        axis == CoreBinding::absent ? 0 : array.strides[static_cast<int>(axis)];
+    // It is 0 only where it does not matter, and a View does not take that.
+    layout.strides.push_back(std::max<std::int64_t>(bytes / array.element_size, 1));
+  }
+  return layout;
+}
+
+}  // namespace
+
+LoopDTypes GufuncRules::dtypes(std::size_t loop) const {
+  LoopDTypes listed = dtypes_of_loop(table, loop);
+  listed.inputs.resize(cores->input_count);
+  return listed;
+}
+
+GufuncCall::GufuncCall(Call& call, const GufuncRules& rules, const GufuncRequest& request)
+    : call_(call),
+      rules_(rules),
+      request_(request),
+      loop_(choose_loop()),
+      schedule_(call, *rules.cores, request.axes, rules.sizes) {
+  check_team_size(call.name, request.team);
+  if (rules.check_limits != nullptr) check_limits();
+  for (Operand& operand : call.operands) operand.may_lie_on_output = false;
+}
+
+void GufuncCall::check_limits() const {
+  const bool only_resolves = std::holds_alternative<std::monostate>(call_.exec);
+  if (only_resolves || element_count(schedule_.loop_shape()) == 0) return;
+  const std::size_t operands = rules_.cores->operand_count();
+  Uninitialized<SliceLayout, max_cores> layouts;
+  bool has_results = false;
+  for (std::size_t i = 0; i < operands; ++i) {
+    const Shape extents = schedule_.core_shape(i);
+    new (&layouts.items[i]) SliceLayout{extents, dense_strides(extents)};
+    has_results = has_results || (i >= call_.input_count && element_count(extents) > 0);
+  }
+  if (!has_results) return;
+  const Plan no_slices{{0}, {}, call_.input_count};
+  rules_.check_limits({call_.exec, call_.name, no_slices, {layouts.items, operands}, {}, {}});
+}
+
+std::size_t GufuncCall::choose_loop() {
+  const std::span outputs = call_.operands.subspan(call_.input_count);
+  if (outputs.empty() && rules_.table.input_count > call_.input_count) {
+    throw TypeError(concat(call_.name, ": it updates an output, so the call needs out"));
+  }
+
+  Uninitialized<Operand, 2 * max_cores> voters;
+  Operand* end = std::uninitialized_copy_n(call_.operands.begin(), call_.input_count, voters.items);
+  for (std::size_t o = 0; o < outputs.size(); ++o) {
+    outputs[o].is_updated = rules_.is_inout[o];
+    if (outputs[o].is_updated) std::construct_at(end++, outputs[o]);
+  }
+  end = std::uninitialized_copy(outputs.begin(), outputs.end(), end);
+  const std::size_t loop =
+      select_loop(call_.name, {voters.items, end}, rules_.table, request_.loop);
+
+  for (std::size_t i = 0; i < call_.input_count; ++i) {
+    if (call_.arrays[i].is_scalar)
+      convert_scalar(call_, i, rules_.table.inputs(loop)[i], scalars_[i]);
+  }
+  return loop;
+}
+
+Resolution GufuncCall::resolution() const {
+  const LoopDTypes dtypes = rules_.dtypes(loop_);
+  Resolution resolution{loop_, dtypes.inputs, dtypes.outputs, {}};
+  for (std::size_t o = 0; o < dtypes.outputs.size(); ++o)
+    resolution.output_shapes.push_back(result_shape(o));
+  return resolution;
+}
+
+void GufuncCall::run(SliceLaunch launch, const void* functor) const {
+  const auto is_empty = [](const ArrayRef& array) { return element_count(array.shape) == 0; };
+  if (std::ranges::all_of(call_.arrays.subspan(call_.input_count), is_empty)) return;
+
+  Staging staging(call_);
+  CoreCopies copies(call_, rules_.may_index_in_int);
+  for (std::size_t i = 0; i < call_.size(); ++i) {
+    const bool is_input = i < call_.input_count;
+    copies.fit(i, is_input ? rules_.table.inputs(loop_)[i] : result_dtype(i - call_.input_count),
+               schedule_.core_axes(i));
+  }
+  launch_slices(launch, functor);
+  copies.finish();
+  staging.finish();
+}
+
+void GufuncCall::launch_slices(SliceLaunch launch, const void* functor) const {
+  const std::size_t operands = call_.size();
+  Uninitialized<ArrayRef, max_cores> outer;
+  Uninitialized<SliceLayout, max_cores> layouts;
+  for (std::size_t i = 0; i < operands; ++i) {
+    const ArrayRef& array = call_.arrays[i];
+    new (&outer.items[i]) ArrayRef(schedule_.outer_part(i, array));
+    new (&layouts.items[i])
+        SliceLayout(slice_layout(array, schedule_.core_shape(i), schedule_.core_axes(i)));
+  }
+  const std::size_t scratch_count = rules_.cores->count - operands;
+  Uninitialized<Shape, max_cores> scratch;
+  for (std::size_t i = 0; i < scratch_count; ++i)
+    new (&scratch.items[i]) Shape(schedule_.core_shape(operands + i));
+
+  Uninitialized<PlanOperand, max_cores> streams;
+  const Plan plan =
+      make_plan({outer.items, operands}, call_.input_count, {streams.items, operands});
+  launch({call_.exec,
+          call_.name,
+          plan,
+          {layouts.items, operands},
+          {scratch.items, scratch_count},
+          request_.team},
+         functor);
+}
+
+}  // namespace kufunc::detail

@@ -1,0 +1,270 @@
+#include <kufunc/backend/label.hpp>
+#include <kufunc/backend/subnormals.hpp>
+#include <kufunc/backend/workspace.hpp>
+#include <kufunc/call/fusion.hpp>
+#include <kufunc/call/scalar_operands.hpp>
+#include <kufunc/engine/map/copy_elements.hpp>
+
+#include <algorithm>
+#include <bit>
+#include <vector>
+
+#include "method_checks.hpp"
+
+// A ReductionCall from the point where it has its output.
+namespace kufunc::detail {
+
+void ReductionCall::check_starts() const {
+  if (request_.method != Method::reduceat || !call_.checks_data ||
+      element_count(call_.arrays[1].shape) == 0)
+    return;
+  const int axis = std::countr_zero(reduced_);
+  check_index_range(call_, 1, call_.arrays[1], nullptr, axis, index_range(call_, 0, axis),
+                    first_index_);
+}
+
+/// One result for the host goes through the workspace, so that it costs a fence but no allocation.
+bool ReductionCall::is_for_host() const {
+  return !runs_on_host(call_.exec) && element_count(result_shape_) == 1 &&
+         std::ranges::none_of(call_.operands.subspan(call_.input_count), &Operand::reachable);
+}
+
+Staging ReductionCall::stage() {
+  // Each of these is read by the thread or team that then writes in its place.
+  const bool scans = request_.method == Method::accumulate;
+  for (std::size_t i = 0; i < call_.input_count; ++i) {
+    call_.operands[i].may_lie_on_output =
+        scans ? i == 0 && !request_.include_initial
+              : i == initial_ && call_.arrays[i].shape == result_shape_;
+  }
+  call_.masked = false;  // every result is written
+  if (call_.fusion != nullptr) {
+    call_.fusion->stage(call_, call_.operands[0].may_lie_on_output);
+    // Their leaves stand in for them.
+    call_.arrays[0].is_address = call_.arrays[mask_.value_or(0)].is_address = true;
+  }
+  return {call_, 0, is_for_host() ? call_.input_count : call_.size()};
+}
+
+void ReductionCall::run(const MethodLoop& loop, const void* functor, const Several& several) {
+  if (element_count(result_shape_) == 0) {
+    if (request_.exchange != nullptr)
+      launch_across(loop, functor, call_.arrays.back(), DType::user);
+    return;
+  }
+  if (loop.is_binned) check_binned_terms(call_.name, term_count());
+  const KeepSubnormals keep(loop.is_binned);
+  const ArrayRef& output = call_.arrays.back();
+  const bool are_several = !several.fields.empty();
+  // A result that is to be checked first keeps the loop's type, as one field.
+  const Field only{0, size_of(result_dtype()), result_dtype()};
+  const std::span fields =
+      are_several ? several.fields : std::span(&only, may_overflow_variable() ? 1 : 0);
+  const bool is_indirect = !fields.empty() || is_for_host();
+  std::int64_t size = fields.empty() ? output.element_size : only.size;
+  DType dtype = fields.empty() ? call_.operands.back().stored : only.dtype;
+  if (are_several) {
+    size = several.size;
+    dtype = DType::user;
+  }
+  const Workspace near(call_.exec, is_indirect ? element_count(result_shape_) * size : 0);
+  Staging staging = stage();
+  check_starts();
+
+  if (are_several && seed_.data != nullptr) seed_ = {several.seed, DType::user};
+  const ArrayRef results = is_indirect ? dense_like(output, size, near.data()) : output;
+  launch(loop, functor, results, dtype);
+  if (is_indirect) deliver(results, fields);
+  staging.finish();
+  if (call_.fusion != nullptr) call_.fusion->finish();
+}
+
+/// Takes the results from the workspace to the outputs. Without fields, it holds one output as it
+/// is.
+void ReductionCall::deliver(ArrayRef results, std::span<const Field> fields) const {
+  const Kokkos::DefaultHostExecutionSpace host;
+  const bool checks = request_.has_variables && !fields.empty();
+  const bool fetches = is_for_host() || (checks && !runs_on_host(call_.exec));
+  std::vector<std::byte> fetched(
+      fetches && !fields.empty() ? static_cast<std::size_t>(results.element_size) : 0);
+  std::byte* const on_host = fields.empty() ? call_.arrays.back().data : fetched.data();
+  if (fetches)
+    transfer_bytes(step_label(call_.name, "result"), {call_.exec, results.data}, {&host, on_host},
+                   results.element_size);
+  if (checks) check_variables(fetches ? on_host : results.data, fields);
+  if (is_for_host()) results.data = on_host;
+  deliver_fields(is_for_host() ? &host : call_.exec, results, fields);
+}
+
+bool ReductionCall::may_overflow_variable() const {
+  const DType stored = call_.operands.back().stored;
+  return request_.has_variables && is_integer(stored) && is_integer(result_dtype()) &&
+         !can_cast(result_dtype(), stored);
+}
+
+void ReductionCall::check_variables(const std::byte* results, std::span<const Field> fields) const {
+  if (request_.loop.casting == Casting::unsafe) return;
+  for (std::size_t i = call_.input_count; const Field& field : fields) {
+    const Operand& output = call_.operands[i++];
+    if (!is_integer(field.dtype) || !is_integer(output.stored)) continue;
+    const auto check = [&](auto value) {
+      if (visit_dtype(output.stored,
+                      [&]<class T>(std::type_identity<T>) { return fits<T>(value); }))
+        return;
+      throw OverflowError(
+          concat(call_.name, ": the result is ",
+                 rules_.result && std::cmp_equal(value, no_index) ? "ku::no_index" : concat(value),
+                 ", which does not fit the ", output.stored, " of ", output));
+    };
+    const AnyData result{as_bytes(results), field.dtype};
+    if (field.dtype == DType::uint64) {
+      check(read<std::uint64_t>(result, field.offset));
+    } else {
+      check(read<std::int64_t>(result, field.offset));
+    }
+  }
+}
+
+void ReductionCall::deliver_fields(Executor exec, const ArrayRef& results,
+                                   std::span<const Field> fields) const {
+  for (std::size_t i = call_.input_count; const Field& field : fields) {
+    const ArrayRef from{results.data + field.offset, field.size, results.shape, results.strides};
+    const DType stored = call_.operands[i].stored;
+    convert_elements(exec, call_.name, from, is_builtin(stored) ? field.dtype : stored,
+                     call_.arrays[i], stored);
+    ++i;
+  }
+}
+
+void ReductionCall::launch(const MethodLoop& loop, const void* functor, const ArrayRef& results,
+                           DType dtype) const {
+  if (request_.exchange != nullptr) return launch_across(loop, functor, results, dtype);
+  Reduction reduction = line_up(results);
+  reduction.results = {results.data, dtype};
+  if (!reduction.scans) return loop.reduce(reduction, functor);
+  if (request_.include_initial) {
+    const int axis = std::countr_zero(reduced_);
+    emit_initial(results, axis);
+    if (reduction.terms.size() == 0) return;
+    reduction.results.data += results.strides[axis];
+  }
+  loop.scan(reduction, functor);
+}
+
+void ReductionCall::launch_across(const MethodLoop& loop, const void* functor,
+                                  const ArrayRef& results, DType dtype) const {
+  RankExchange& exchange = *request_.exchange;
+  const ArrayRef partials =
+      exchange.make_room({call_.exec, result_shape_, loop_dtype(), loop.partial_size, term_count(),
+                          seed_.data != nullptr || initial_.has_value(), loop.is_binned,
+                          [&](const Reduction& reduction) { loop.reduce(reduction, functor); }});
+  if (element_count(result_shape_) > 0) {
+    Reduction own = line_up(partials);
+    own.results = {partials.data, DType::user};
+    own.leaves_partials = true;
+    if (!exchange.is_first()) own.seed = own.seeds = {};
+    loop.reduce(own, functor);
+  }
+  exchange.finish(results, dtype);
+}
+
+std::int64_t ReductionCall::term_count() const {
+  Shape terms = call_.arrays[0].shape;
+  for (int axis = 0; axis < terms.rank(); ++axis) terms[axis] = is_reduced(axis) ? terms[axis] : 1;
+  return selects_nothing_ ? 0 : element_count(terms);
+}
+
+namespace {
+
+/// An array's strides along each axis of the input, which has reduced axes that the array may lack.
+Strides spread(const ArrayRef& array, int rank, unsigned lacked) {
+  Strides strides = Strides::filled(rank, 0);
+  for (int axis = rank - 1, own = array.shape.rank() - 1; axis >= 0 && own >= 0; --axis) {
+    if ((lacked >> axis & 1U) == 0) strides[axis] = array.strides[own--];
+  }
+  return strides;
+}
+
+}  // namespace
+
+Strides ReductionCall::seed_strides() const {
+  const int rank = call_.arrays[0].shape.rank();
+  if (!initial_) return Strides::filled(rank, 0);
+  const ArrayRef& seeds = call_.arrays[*initial_];
+  return spread(seeds, rank, request_.keepdims || seeds.shape.rank() == rank ? 0 : reduced_);
+}
+
+Reduction ReductionCall::line_up(const ArrayRef& output) const {
+  Reduction reduction;
+  ArrayRef values = call_.arrays[0];
+  const int rank = values.shape.rank();
+  if (call_.fusion != nullptr) {
+    reduction.fused = call_.fusion->prepare(call_, values.shape);
+    values = reduction.fused.leader(values.shape);
+  }
+  const ArrayRef* const flags = mask_ && call_.fusion == nullptr ? &call_.arrays[*mask_] : nullptr;
+  reduction.exec = call_.exec;
+  reduction.name = call_.name;
+  reduction.value_size = values.element_size;
+  reduction.seed = seed_;
+  reduction.first_index = first_index_;
+  reduction.no_index = no_index_;
+  reduction.scans = request_.method == Method::accumulate;
+  reduction.values = {values.data, call_.operands[0].stored};
+  if (flags != nullptr) reduction.mask = flags->data;
+  if (initial_) reduction.seeds = {call_.arrays[*initial_].data, call_.operands[*initial_].stored};
+
+  const Strides seeds = seed_strides();
+  const Strides results = spread(output, rank, output.shape.rank() == rank ? 0 : reduced_);
+  Shape reduced_shape = values.shape;
+  for (int axis = 0; axis < rank; ++axis)
+    reduced_shape[axis] = is_reduced(axis) ? values.shape[axis] : 1;
+  const Strides places = rules_.result ? dense_strides(reduced_shape) : Strides::filled(rank, 0);
+
+  for (int axis = 0; axis < rank; ++axis) {
+    const std::int64_t mask = flags != nullptr ? flags->broadcast_stride(axis, rank) : 0;
+    if (!is_reduced(axis)) {
+      reduction.lines.add_axis(values.shape[axis],
+                               {values.strides[axis], mask, seeds[axis], results[axis], 0},
+                               track::values, axis);
+      continue;
+    }
+    reduction.terms.add_axis(
+        values.shape[axis],
+        {values.strides[axis], mask, 0, reduction.scans ? results[axis] : 0, places[axis]},
+        track::values, axis);
+    if (request_.method != Method::reduceat) continue;
+    const ArrayRef& starts = call_.arrays[1];
+    reduction.starts = {starts.data, call_.operands[1].stored};
+    reduction.start_stride = starts.strides[0];
+    reduction.segments = starts.shape[0];
+    reduction.lines.add_axis(starts.shape[0], {0, 0, 0, results[axis], 1}, track::values);
+  }
+  if (selects_nothing_) reduction.terms.add_axis(0, {}, track::values);
+  reduction.lines.close(reduction.fused);
+  reduction.terms.close(reduction.fused);
+  return reduction;
+}
+
+void ReductionCall::emit_initial(ArrayRef first, int axis) const {
+  first.shape[axis] = 1;
+  first.strides[axis] = 0;
+  const DType dtype = call_.operands.back().stored;
+  if (initial_) {
+    const ArrayRef& seeds = call_.arrays[*initial_];
+    const ArrayRef spread_seeds{seeds.data, seeds.element_size, first.shape, seed_strides()};
+    return convert_elements(call_.exec, call_.name, spread_seeds, call_.operands[*initial_].stored,
+                            first, dtype);
+  }
+  alignas(16) std::byte converted[16];
+  ArrayRef seed{seed_.data, first.element_size, {}, {}, true};
+  if (is_builtin(dtype)) {
+    visit_dtype(loop_dtype(), [&]<class T>(std::type_identity<T>) {
+      write({converted, dtype}, 0, read<T>(seed_, 0));
+    });
+    seed.data = converted;
+  }
+  copy_elements(call_.exec, call_.name, seed, first);
+}
+
+}  // namespace kufunc::detail

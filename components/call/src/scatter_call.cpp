@@ -1,0 +1,257 @@
+#include <kufunc/backend/label.hpp>
+#include <kufunc/backend/memory.hpp>
+#include <kufunc/backend/subnormals.hpp>
+#include <kufunc/call/fusion.hpp>
+#include <kufunc/call/scalar_operands.hpp>
+#include <kufunc/core/text.hpp>
+#include <kufunc/engine/map/copy_elements.hpp>
+#include <kufunc/engine/reproducible/cells.hpp>
+
+#include <bit>
+#include <vector>
+
+#include "method_checks.hpp"
+
+namespace kufunc::detail {
+namespace {
+
+/// Cells are numbered, and those of up to 8 bytes are swapped as integers.
+void check_atomic(const Call& call) {
+  const ArrayRef& target = call.arrays.back();
+  const auto size = static_cast<std::uintptr_t>(target.element_size);
+  if (size > 8 || !std::has_single_bit(size) ||
+      reinterpret_cast<std::uintptr_t>(target.data) % size == 0)
+    return;
+  throw ValueError(concat(call.name, ": ", call.operands.back(), " must be aligned to ", size,
+                          " bytes for atomics"));
+}
+
+}  // namespace
+
+ScatterCall::ScatterCall(Call& call, const MethodRules& rules, LoopRequest request)
+    : call_(call), index_count_(call.input_count - (call.masked ? 2 : 1)) {
+  // The target is the caller's first argument.
+  for (std::size_t i = 0; i <= index_count_; ++i)
+    call.operands[i].position.index = static_cast<std::uint8_t>(i + 1);
+  call.operands.back().position = {Role::target};
+  call.operands.back().is_updated = true;
+
+  loop_ = select_method_loop(call, index_count_, rules, Method::at, request, false);
+  dtype_ = rules.table.outputs(loop_)[0];
+  if (call.arrays[index_count_].is_scalar)
+    convert_scalar(call, index_count_, dtype_, value_storage_);
+  check_shapes();
+  check_writable(call, call.input_count);
+  check_atomic(call);
+}
+
+void ScatterCall::check_shapes() {
+  const Shape& target = call_.arrays.back().shape;
+  if (index_count_ > target.size()) {
+    throw IndexError(concat(call_.name, ": ", call_.operands.back(), " has shape ", target,
+                            ", and so cannot take ", index_count_, " index arrays"));
+  }
+  for (std::size_t i = 0; i < index_count_; ++i) {
+    check_integers(call_, i);
+    if (broadcast_into(shape_, call_.arrays[i].shape)) continue;
+    throw_no_broadcast(call_.name, call_.operands[i], call_.arrays[i].shape, shape_);
+  }
+  if (shape_.size() + target.size() - index_count_ > max_rank) {
+    throw ShapeError(concat(call_.name, ": the updates would have more than 8 axes"));
+  }
+  for (auto axis = static_cast<int>(index_count_); axis < target.rank(); ++axis)
+    shape_.push_back(target[axis]);
+  check_shape(call_.name, shape_);
+  if (call_.masked) check_bool_mask(call_, index_count_ + 1);
+  for (std::size_t i = index_count_; i < call_.input_count; ++i)
+    check_broadcasts(call_, i, shape_, "the updates'");
+}
+
+ArrayRef ScatterCall::aligned_index(std::size_t i) const {
+  ArrayRef array = call_.arrays[i];
+  for (std::size_t axis = index_count_; axis < call_.arrays.back().shape.size(); ++axis) {
+    array.shape.push_back(1);
+    array.strides.push_back(0);
+  }
+  return array;
+}
+
+void ScatterCall::check_indices() const {
+  const ArrayRef& last = call_.arrays[call_.input_count - 1];
+  const ArrayRef* const mask = call_.masked && !last.is_scalar ? &last : nullptr;
+  for (std::size_t i = 0; i < index_count_; ++i) {
+    if (!call_.checks_data && !call_.arrays[i].is_scalar) continue;
+    const auto axis = static_cast<int>(i);
+    const IndexRange range = index_range(call_, call_.input_count, axis);
+    check_index_range(call_, i, aligned_index(i), mask, axis, range, range.lowest());
+  }
+}
+
+void ScatterCall::launch(const MethodLoop& loop, const void* functor,
+                         const auto& describe_for) const {
+  const ArrayRef& target = call_.arrays.back();
+  const DType stored = call_.operands.back().stored;
+  const auto scatter_into = [&](const ArrayRef& cells, DType dtype) {
+    Scatter scatter = describe_for(cells);
+    scatter.cell_dtype = dtype;
+    scatter.cells_may_vary = loop.cells_may_vary;
+    loop.scatter(scatter, functor);
+  };
+  // A host's other way counts the updates and then sorts them, and so needs the same cells twice.
+  const bool needs_cells =
+      loop.is_binned &&
+      (loop.cells_may_vary ||
+       BinnedCells::suit(call_.exec, element_count(target.shape), element_count(shape_)));
+  if (!needs_cells) return scatter_into(target, stored);
+
+  const BinnedCells cells(call_.exec, call_.name, target, stored, dtype_);
+  scatter_into(cells.array(), DType::user);
+  cells.add_to_target();
+}
+
+void ScatterCall::run(const MethodLoop& loop, const void* functor) {
+  const ArrayRef& last = call_.arrays[call_.input_count - 1];
+  if (element_count(shape_) == 0 || (call_.masked && last.is_scalar && *last.data == std::byte{0}))
+    return;
+  keeps_order_ = loop.keeps_order;
+  if (loop.is_binned) check_binned_terms(call_.name, element_count(shape_));
+  const KeepSubnormals keep(loop.is_binned);
+  if (call_.fusion != nullptr) return run_fused(loop, functor);
+  for (Operand& operand : call_.operands) operand.may_lie_on_output = false;
+  Staging staging(call_);
+  check_indices();
+
+  const ArrayRef& target = call_.arrays.back();
+  const DType stored = call_.operands.back().stored;
+  if (element_count(target.shape) == 0) return;
+  if (!is_builtin(stored) || stored == loop.cell || loop.is_binned) {
+    launch(loop, functor, [&](const ArrayRef& cells) { return describe(cells); });
+  } else {
+    run_on_copy(loop, functor);
+  }
+  staging.finish();
+}
+
+void ScatterCall::run_fused(const MethodLoop& loop, const void* functor) {
+  call_.fusion->stage(call_, false);
+  Staging staging(call_, call_.input_count, call_.size());
+  const Fused fused = call_.fusion->prepare(call_, shape_);
+  if (element_count(call_.arrays.back().shape) == 0) return;
+  launch(loop, functor, [&](const ArrayRef& cells) { return describe_fused(cells, fused); });
+  staging.finish();
+  call_.fusion->finish();
+}
+
+Scatter ScatterCall::describe_fused(const ArrayRef& target, const Fused& fused) const {
+  Scatter scatter = aim_at(target);
+  scatter.fused = fused;
+  for (int axis = 0; axis < static_cast<int>(index_count_); ++axis)
+    scatter.indices[axis].stride = target.strides[axis] / target.element_size;
+  const ArrayRef leader = fused.leader(shape_);
+  for (int axis = 0; axis < shape_.rank(); ++axis) {
+    Indexer<feed::count>::Steps strides{};
+    strides[feed::values] = leader.strides[axis];
+    strides[feed::target] = unindexed_stride(target, axis);
+    add_axis(scatter, axis, strides, feed::values);
+  }
+  scatter.walk.close(fused);
+  return scatter;
+}
+
+/// A call with run-time types has kernels only for a target of the loop's own type. Only the cells
+/// that it updates go back, since converting twice might change the others.
+void ScatterCall::run_on_copy(const MethodLoop& loop, const void* functor) const {
+  const ArrayRef& target = call_.arrays.back();
+  const DType stored = call_.operands.back().stored;
+  check_may_copy(call_, call_.input_count, concat(" is ", stored, ", not the loop's ", loop.cell));
+  const std::string label = step_label(call_.name, "copy");
+  std::vector<Buffer> buffers;
+  const auto like_target = [&](DType dtype) {
+    buffers.push_back(
+        allocate_buffer(call_.exec, label, element_count(target.shape) * size_of(dtype)));
+    return dense_like(target, size_of(dtype), buffers.back().get());
+  };
+  const ArrayRef copy = like_target(loop.cell);
+  const ArrayRef updated = like_target(stored);
+  const ArrayRef marks = like_target(DType::bool_);
+
+  convert_elements(call_.exec, call_.name, target, stored, copy, loop.cell);
+  loop.scatter(describe(copy), functor);
+  convert_elements(call_.exec, call_.name, copy, loop.cell, updated, stored);
+
+  constexpr bool no = false;
+  constexpr bool yes = true;
+  copy_elements(call_.exec, call_.name, {as_bytes(&no), 1, {}, {}, true}, marks);
+  Scatter marking = describe(marks);
+  marking.values = {};
+  marking.value = {as_bytes(&yes), DType::bool_};
+  mark_cells(marking);
+  copy_selected(call_.exec, call_.name, updated, marks, target);
+  fence(call_.exec, label);
+}
+
+Scatter ScatterCall::aim_at(const ArrayRef& target) const {
+  Scatter scatter;
+  scatter.exec = call_.exec;
+  scatter.name = call_.name;
+  scatter.cells = target.data + target.lowest_offset();
+  scatter.window_end = scatter.cell_count = target.span() / target.element_size;
+  scatter.first_cell = -target.lowest_offset() / target.element_size;
+  return scatter;
+}
+
+void ScatterCall::add_axis(Scatter& scatter, int axis, const Indexer<feed::count>::Steps& strides,
+                           std::size_t leader) const {
+  if (keeps_order_) return scatter.walk.add_inner_axis(shape_[axis], strides, axis);
+  scatter.walk.add_axis(shape_[axis], strides, leader, axis);
+}
+
+/// In elements, along an axis of the updates.
+std::int64_t ScatterCall::unindexed_stride(const ArrayRef& target, int axis) const {
+  const int first = shape_.rank() - (target.shape.rank() - static_cast<int>(index_count_));
+  return axis < first ? 0 : target.broadcast_stride(axis, shape_.rank()) / target.element_size;
+}
+
+Scatter ScatterCall::describe(const ArrayRef& target) const {
+  const ArrayRef& values = call_.arrays[index_count_];
+  const ArrayRef& last = call_.arrays[call_.input_count - 1];
+  const std::int64_t size = target.element_size;
+  Scatter scatter = aim_at(target);
+  (values.is_scalar ? scatter.value : scatter.values) =
+      AnyData{values.data, call_.operands[index_count_].stored};
+  if (call_.masked && !last.is_scalar) scatter.mask = last.data;
+
+  std::array<ArrayRef, max_rank> index_arrays;
+  for (std::size_t i = 0; i < index_count_; ++i) {
+    const auto axis = static_cast<int>(i);
+    const IndexRange range = index_range(call_, call_.input_count, axis);
+    const IndexArray array{{call_.arrays[i].data, call_.operands[i].stored},
+                           range.wraps() ? range.extent : 0,
+                           target.strides[axis] / size};
+    scatter.first_cell -= range.first() * array.stride;
+    if (call_.arrays[i].is_scalar) {
+      const auto index = read<std::int64_t>(array.indices, 0);
+      scatter.first_cell += (index < 0 ? index + array.wrap : index) * array.stride;
+    } else {
+      index_arrays[static_cast<std::size_t>(scatter.index_count)] = aligned_index(i);
+      scatter.indices[scatter.index_count++] = array;
+    }
+  }
+
+  const int rank = shape_.rank();
+  for (int axis = 0; axis < rank; ++axis) {
+    Indexer<feed::count>::Steps strides{};
+    strides[feed::values] = values.broadcast_stride(axis, rank);
+    if (scatter.mask != nullptr) strides[feed::mask] = last.broadcast_stride(axis, rank);
+    strides[feed::target] = unindexed_stride(target, axis);
+    for (int i = 0; i < scatter.index_count; ++i) {
+      strides[feed::first_index + i] =
+          index_arrays[static_cast<std::size_t>(i)].broadcast_stride(axis, rank);
+    }
+    add_axis(scatter, axis, strides, values.is_scalar ? feed::first_index : feed::values);
+  }
+  scatter.walk.close();
+  return scatter;
+}
+
+}  // namespace kufunc::detail

@@ -1,0 +1,1 @@
+kufunc_add_component(core DEPENDS Kokkos::kokkos)

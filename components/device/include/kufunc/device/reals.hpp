@@ -1,0 +1,100 @@
+#pragma once
+
+#include <kufunc/scalars/convert.hpp>
+#include <kufunc/scalars/float16.hpp>
+#include <kufunc/scalars/libm.hpp>
+#include <kufunc/scalars/unfused.hpp>
+
+#include <Kokkos_Core.hpp>
+
+#include <cmath>
+#include <concepts>
+#include <cstdint>
+
+KUFUNC_BEGIN_PRECISE
+namespace kufunc {
+namespace detail {
+
+/// The nearest double, which `pow` does not give on every backend. It multiplies fives in twice the
+/// precision, and the twos are exact.
+KOKKOS_INLINE_FUNCTION double power_of_ten(std::int64_t exponent) {
+  struct Pair {
+    double high;
+    double low;
+  };
+  const auto times = [](Pair a, Pair b) {
+    const double high = unfused_product(a.high, b.high);
+    return Pair{
+        high, ieee::fma(a.high, b.low, ieee::fma(a.low, b.high, ieee::fma(a.high, b.high, -high)))};
+  };
+  const auto twos = static_cast<int>(Kokkos::min<std::int64_t>(exponent, 400));
+  Pair power{1, 0};
+  Pair square{5, 0};
+  for (int rest = twos; rest > 0; rest /= 2, square = times(square, square)) {
+    if (rest % 2 == 1) power = times(power, square);
+  }
+  return std::ldexp(power.high + power.low, twos);
+}
+
+}  // namespace detail
+
+namespace device {
+
+/// `a * b + c`, rounded once.
+template <std::floating_point T>
+KOKKOS_FORCEINLINE_FUNCTION T fma(T a, T b, T c) {
+  return detail::ieee::fma(a, b, c);
+}
+KOKKOS_FORCEINLINE_FUNCTION float16 fma(float16 a, float16 b, float16 c) {
+  return float16::from_bits(detail::half_fma(a.bits(), b.bits(), c.bits()));
+}
+
+template <std::floating_point T>
+KOKKOS_FORCEINLINE_FUNCTION T cbrt(T x) {
+  return detail::ieee::cbrt(x);
+}
+
+/// The nearest integer, ties to even. It saturates, and NaN gives 0.
+template <std::floating_point T>
+KOKKOS_FORCEINLINE_FUNCTION std::int64_t round(T x) {
+  return detail::convert<std::int64_t>(detail::ieee::nearbyint(x));
+}
+
+/// To so many decimal places, ties to even, working in double as NumPy does.
+template <std::floating_point T>
+KOKKOS_INLINE_FUNCTION T round(T x, int places) {
+  if (!detail::ieee::isfinite(x)) return x;
+  if (places < 0) {
+    const double unit = detail::power_of_ten(-std::int64_t{places});
+    const double units = detail::ieee::nearbyint(x / unit);
+    return static_cast<T>(units == 0 ? units : units * unit);
+  }
+  // Two factors, since one could overflow where the product does not.
+  const double first = detail::power_of_ten(places > 22 ? places - 22 : places);
+  const double second = places > 22 ? 1e22 : 1;
+  const double scaled = x * first * second;
+  if (!detail::ieee::isfinite(scaled)) return x;
+  return static_cast<T>(detail::ieee::nearbyint(scaled) / second / first);
+}
+
+// These skip a NaN, and compute in the wider type.
+template <std::floating_point A, std::floating_point B>
+KOKKOS_FORCEINLINE_FUNCTION auto max(A a, B b) {
+  return detail::ieee::fmax(a, b);
+}
+template <std::floating_point A, std::floating_point B>
+KOKKOS_FORCEINLINE_FUNCTION auto min(A a, B b) {
+  return detail::ieee::fmin(a, b);
+}
+
+// As in Numba, these give the second for a tie or a NaN.
+KOKKOS_FORCEINLINE_FUNCTION float16 hmax(float16 a, float16 b) { return a > b ? a : b; }
+KOKKOS_FORCEINLINE_FUNCTION float16 hmin(float16 a, float16 b) { return a < b ? a : b; }
+
+KOKKOS_FORCEINLINE_FUNCTION float16 habs(float16 x) {
+  return float16::from_bits(x.bits() & 0x7FFFU);
+}
+
+}  // namespace device
+}  // namespace kufunc
+KUFUNC_END_PRECISE

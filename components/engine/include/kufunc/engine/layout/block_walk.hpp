@@ -1,0 +1,76 @@
+#pragma once
+
+#include <kufunc/engine/layout/outer_indexer.hpp>
+
+#include <Kokkos_Core.hpp>
+
+#include <array>
+#include <cstdint>
+
+namespace kufunc::detail {
+
+/// Walks a block of slices, rows and columns, in an array and in team scratch at once. Neighbouring
+/// threads take neighbouring elements of the array.
+class BlockWalk {
+ public:
+  struct Axis {
+    std::int64_t extent;
+    std::int64_t stride;
+    std::int64_t scratch_stride;
+  };
+  /// For the slices, the rows and the columns.
+  using Counts = Kokkos::Array<int, 3>;
+
+  BlockWalk(const std::array<Axis, 3>& axes, int threads);
+
+  /// Calls `visit(offset, scratch_offset)` on this thread's part of the first `counts` elements.
+  /// A thread divides once to find its place in the two faster axes, and steps along the slowest.
+  template <class Team, class Visit>
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(const Team& team, const Counts& counts,
+                                              const Visit& visit) const {
+    const int end = count_along(2, counts);
+    KUFUNC_DO_NOT_UNROLL
+    for (int place = team.team_rank(); place < places_; place += team.team_size()) {
+      auto rest = static_cast<std::uint32_t>(place);
+      const auto x = static_cast<int>(fastest_.split(rest));
+      const auto y = static_cast<int>(middle_.split(rest));
+      auto z = static_cast<int>(rest);
+      if (x >= count_along(0, counts) || y >= count_along(1, counts)) continue;
+      std::int64_t offset = x * strides_[0] + y * strides_[1] + z * strides_[2];
+      int scratch_offset =
+          x * scratch_strides_[0] + y * scratch_strides_[1] + z * scratch_strides_[2];
+      const auto visit_next = [&] {
+        visit(offset, scratch_offset);
+        offset += jump_;
+        scratch_offset += scratch_jump_;
+      };
+      // Four at a time with no test between them, which the compiler cannot do for a run-time step.
+      KUFUNC_DO_NOT_UNROLL
+      for (; z + 3 * step_ < end; z += 4 * step_) {
+        KUFUNC_UNROLL
+        for (int k = 0; k < 4; ++k) visit_next();
+      }
+      KUFUNC_DO_NOT_UNROLL
+      for (; z < end; z += step_) visit_next();
+    }
+  }
+
+ private:
+  // Selects, because indexing would move `counts` out of registers.
+  KOKKOS_FORCEINLINE_FUNCTION int count_along(int k, const Counts& counts) const {
+    if (order_[k] == 0) return counts[0];
+    return order_[k] == 1 ? counts[1] : counts[2];
+  }
+
+  Kokkos::Array<std::int64_t, 3> strides_;
+  Kokkos::Array<int, 3> scratch_strides_;
+  Kokkos::Array<int, 3> order_;
+  Divider fastest_;
+  Divider middle_;
+  int step_;
+  std::int64_t jump_;
+  int scratch_jump_;
+  int places_;
+};
+
+}  // namespace kufunc::detail

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <kufunc/core/tuple.hpp>
+
+#include <algorithm>
+#include <bit>
+#include <concepts>
+
+namespace kufunc::detail {
+
+/// What happens at one index: a pure map from the elements of some arrays to the elements of
+/// others. The engine moves memory and nothing else. Conversions, constants, masks and nested calls
+/// all live in the body, so that any expression over arrays runs through the same kernels.
+template <class B>
+concept Body = requires(const B& body, const typename B::Inputs& inputs) {
+  { body(inputs) } -> std::same_as<typename B::Outputs>;
+};
+
+/// Where `selects` is false, the body is not called and nothing is written.
+template <class B>
+concept MaskedBody = Body<B> && requires(const B& body, const typename B::Inputs& inputs) {
+  { body.selects(inputs) } -> std::same_as<bool>;
+};
+
+/// On a host, a body may have a faster loop over arrays, `run(sources, targets, count)`.
+template <class B>
+concept HasOwnLoop = B::has_own_loop;
+
+/// A body any of whose inputs may turn out, at run time, to be a scalar on the host's stack.
+template <class B>
+concept TakesScalars = Body<B> && B::takes_scalars;
+
+template <Body B>
+KOKKOS_FORCEINLINE_FUNCTION bool is_selected(const B& body, const typename B::Inputs& inputs) {
+  if constexpr (MaskedBody<B>) {
+    return body.selects(inputs);
+  } else {
+    return true;
+  }
+}
+
+/// What a kernel's tuning needs to know of a body's inputs or outputs.
+struct ElementSizes {
+  std::size_t sum;
+  std::size_t widest;
+  bool powers_of_two;
+};
+
+template <class Elements>
+inline constexpr ElementSizes element_sizes{};
+
+template <class Indices, class... Ts>
+inline constexpr ElementSizes element_sizes<IndexedTuple<Indices, Ts...>>{
+    (sizeof(Ts) + ... + 0), std::max({std::size_t{0}, sizeof(Ts)...}),
+    (std::has_single_bit(sizeof(Ts)) && ...)};
+
+}  // namespace kufunc::detail

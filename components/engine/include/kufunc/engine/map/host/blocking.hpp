@@ -1,0 +1,76 @@
+#pragma once
+
+#include <kufunc/backend/host_prefetch.hpp>
+#include <kufunc/engine/layout/plan.hpp>
+
+#include <cstddef>
+#include <cstdint>
+
+// The host's one mechanism. The iteration space is cut into blocks, and a block into runs. The
+// only code that depends on the body is a loop over one run, with every array at unit stride. An
+// array that does not lie that way passes through a buffer, one block at a time.
+namespace kufunc::detail {
+
+/// Each thread's buffers, on its stack. It holds a 128 x 128 block of floats twice over, and
+/// stays well inside a core's second-level cache.
+inline constexpr std::int64_t buffer_capacity = 144 * 1024;
+
+/// An input that is constant along a long run is written out only this often, and the loop takes
+/// the run in parts of this length.
+inline constexpr std::int64_t repeat_length = 256;
+
+struct Blocking {
+  Shape block;                 ///< the extents of a whole block
+  int run_axes = 1;            ///< how many leading axes of a block make one run
+  std::uint64_t buffered = 0;  ///< bit i is set if stream i goes through a buffer
+  std::uint64_t repeated = 0;  ///< bit i is set if stream i is constant along long runs
+  std::uint64_t shared = 0;    ///< bit i is set if buffered stream i uses its first twin's buffer
+  std::int64_t block_count = 1;
+  Strategy strategy = Strategy::rows;
+
+  bool is_buffered(std::size_t stream) const { return ((buffered >> stream) & 1U) != 0; }
+  bool is_repeated(std::size_t stream) const { return ((repeated >> stream) & 1U) != 0; }
+  bool is_shared(std::size_t stream) const { return ((shared >> stream) & 1U) != 0; }
+
+  /// What a buffer holds of a block: runs that are the same elements of the array, only once.
+  Shape in_buffer(const PlanOperand& stream, Shape extents) const {
+    for (int axis = run_axes; axis < extents.rank(); ++axis) {
+      if (stream.strides[axis] == 0) extents[axis] = 1;
+    }
+    return extents;
+  }
+
+  /// The bytes of a stream's buffer, which are 0 if it has none.
+  std::int64_t buffer_size(std::size_t i, const PlanOperand& stream) const {
+    if (is_shared(i) || (!is_buffered(i) && !is_repeated(i))) return 0;
+    const std::int64_t elements =
+        is_repeated(i) ? repeat_length : element_count(in_buffer(stream, block));
+    return ceil_div(elements * stream.element_size, cache_line) * cache_line;
+  }
+};
+
+inline bool is_transposed(const PlanOperand& stream) {
+  return stream.strides[0] != 0 && stream.fastest_axis() != 0;
+}
+
+Blocking choose_blocking(const Plan& plan, int threads, bool is_masked);
+
+/// The same walk in the order and direction of an input, if that needs less buffering than the
+/// output's: where all inputs are transposed, only the output then is. The result may refer to
+/// `storage`, which needs room for the plan's streams.
+Plan in_cheapest_order(const Plan& plan, std::span<PlanOperand> storage);
+
+/// A body's loop over one run, with its type erased.
+struct RunLoop {
+  /// `data` points at the run in each stream. A masked loop also notes in `selected`, unless that
+  /// is null, which elements it wrote.
+  void (*function)(const void* body, std::byte* const* data, bool* selected, std::int64_t count);
+  const void* body;
+  bool masked;
+};
+
+/// Runs blocks `first` to `last - 1` on the calling thread.
+void run_blocks(const Plan& plan, const Blocking& blocking, RunLoop loop, std::int64_t first,
+                std::int64_t last);
+
+}  // namespace kufunc::detail

@@ -1,0 +1,140 @@
+#pragma once
+
+#include <kufunc/engine/reproducible/bands.hpp>
+#include <kufunc/engine/reproducible/binned_fold.hpp>
+#include <kufunc/engine/reproducible/buckets.hpp>
+#include <kufunc/engine/reproducible/states.hpp>
+#include <kufunc/engine/scatter/run_scatter.hpp>
+
+// Scatters terms into BinnedCells. A host thread merges sums into a cell under the cell's lock. A
+// device cannot afford locks, so one pass raises each cell's bins to its largest term, and in a
+// second the cuts of the terms are mere integers, which hardware adds atomically.
+namespace kufunc::detail {
+
+void merge_under_lock(BinnedSum& cell, const BinnedSum& sum);
+
+template <class T>
+struct LockingFold : BinnedFold<T> {
+  using Sum = BinnedFold<T>::Sum;
+
+  /// Only a host runs it, but through tables that devices use too.
+  KOKKOS_FUNCTION static void add_atomically([[maybe_unused]] Sum* cell,
+                                             [[maybe_unused]] const Sum& sum) {
+    for (int part = 0; part < BinnedFold<T>::parts; ++part) {
+      KOKKOS_IF_ON_HOST((merge_under_lock((*cell)[part], sum[part]);))
+    }
+  }
+};
+
+/// A device's second pass, whose terms are sums that have the same bins as their cell.
+template <class T>
+struct AlignedFold {
+  using Term = BinnedFold<T>::Sum;
+  using Sum = Term;
+  using Result = Term;
+  static constexpr bool is_reorderable = true;
+
+  KOKKOS_FORCEINLINE_FUNCTION Sum lift(const Term& term, std::int64_t /*place*/) const {
+    return term;
+  }
+  KOKKOS_FORCEINLINE_FUNCTION Sum operator()(const Sum& a, const Sum& b) const {
+    return BinnedFold<T>{}(a, b);
+  }
+  KOKKOS_FORCEINLINE_FUNCTION Result finish(const Sum& sum) const { return sum; }
+
+  KOKKOS_FORCEINLINE_FUNCTION static void add_atomically(Sum* cell, const Sum& sum) {
+    for (int part = 0; part < BinnedFold<T>::parts; ++part) {
+      KUFUNC_UNROLL
+      for (int k = 0; k < BinnedSum::bins; ++k) add_to_bin((*cell)[part], k, sum[part]);
+    }
+  }
+
+ private:
+  KOKKOS_FORCEINLINE_FUNCTION static void add_to_bin(BinnedSum& cell, int k, const BinnedSum& sum) {
+    const std::int64_t units = sum.units[k];
+    std::int32_t carries = sum.carries[k];
+    if (units != 0) {
+      using Word = unsigned long long;  // the one that CUDA's atomics take
+      const auto added = static_cast<Word>(units);
+      const Word before = FetchAdd{}(reinterpret_cast<Word*>(&cell.units[k]), added);
+      const Word after = before + added;
+      // Whoever makes the units wrap around puts right the carries.
+      constexpr std::int32_t lap = 1 << (64 - BinnedSum::carry_bits);
+      if (((before ^ after) & (added ^ after)) >> 63 != 0) carries += units < 0 ? -lap : lap;
+    }
+    if (carries != 0) FetchAdd{}(&cell.carries[k], carries);
+  }
+};
+
+/// Stands for values of type `T`, probably `Stored`, that become the terms of that pass.
+template <class T, class Stored>
+struct ForBins {};
+
+template <class Term, class T, class Stored>
+class UpdateReader<Term, ForBins<T, Stored>> {
+ public:
+  explicit UpdateReader(const Scatter& scatter) : reader_(scatter), states_(scatter.cell_states) {}
+
+  KOKKOS_FORCEINLINE_FUNCTION const Updates& updates() const { return reader_.updates(); }
+
+  KOKKOS_FORCEINLINE_FUNCTION ThreadItems<Term> load(std::int64_t first, std::int64_t end,
+                                                     int step) const {
+    const ThreadItems<T> values = reader_.load(first, end, step);
+    ThreadItems<Term> handful{values.cells, {}};
+    KUFUNC_UNROLL
+    for (int k = 0; k < updates_at_once; ++k) {
+      if (values.cells[k] == no_cell) continue;
+      Term term{};
+      for (int part = 0; part < parts; ++part) {
+        const double value = BinnedFold<T>::part_of(values.values[k].value, part);
+        BinnedSum& sum = term[part];
+        sum.state = states_[values.cells[k] * parts + part];
+        sum.add_cuts(BinnedSum::cut(ieee::isfinite(value) ? value * sum.scale() : 0), 1);
+      }
+      handful.values[k] = term;
+    }
+    return handful;
+  }
+
+ private:
+  static constexpr int parts = BinnedFold<T>::parts;
+
+  UpdateReader<T, Stored> reader_;
+  const std::uint32_t* states_;
+};
+
+template <class T, class Stored, class Space>
+void raise_and_add(const Space& exec, Scatter scatter) {
+  const CellStates states(scatter, BinnedFold<T>::parts);
+  RaiseKernel<T, Stored>::launch(exec, scatter, states);
+  states.start_cells();
+  scatter.cell_states = states.data();
+  scatter_on_device<typename BinnedFold<T>::Sum, ForBins<T, Stored>>(exec, AlignedFold<T>{},
+                                                                     scatter);
+}
+
+template <class T, class Stored, class Space>
+void bin_in_bands(const Space& exec, const Scatter& scatter) {
+  const Bands bands(scatter, sizeof(SortedUpdate<T>));
+  raise_and_add<T, T>(exec, sort_into<T, Stored>(bands, exec, scatter));
+}
+
+template <class T, class Stored, class Space>
+void bin_on_device(const Space& exec, const Scatter& scatter) {
+  if (Bands::repay(scatter, sizeof(typename BinnedFold<T>::Sum)))
+    return bin_in_bands<T, Stored>(exec, scatter);
+  raise_and_add<T, Stored>(exec, scatter);
+}
+
+/// The scatter's cells are BinnedCells if those suit it, and else the target's own.
+template <class Space, class Cell, class Stored, class T>
+void run_scatter(const BinnedFold<T>& /*fold*/, const Scatter& scatter) {
+  if constexpr (RunsOnHost<Space>) {
+    if (is_builtin(scatter.cell_dtype)) return scatter_through_buckets<T, Stored>(scatter);
+    scatter_on_host<typename BinnedFold<T>::Sum, Stored>(LockingFold<T>{}, scatter);
+  } else {
+    bin_on_device<T, Stored>(*std::get<const Space*>(scatter.exec), scatter);
+  }
+}
+
+}  // namespace kufunc::detail

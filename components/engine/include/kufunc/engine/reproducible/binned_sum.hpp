@@ -1,0 +1,180 @@
+#pragma once
+
+#include <kufunc/backend/hints.hpp>
+#include <kufunc/scalars/libm.hpp>
+
+#include <Kokkos_Core.hpp>
+
+#include <cstdint>
+
+// A sum of doubles that does not depend on their order, after Demmel and Nguyen's binned sums.
+//
+// The bits of the number line are divided, once and for all, into bins. A term is cut into one
+// whole number for each bin, and a sum adds those exactly, in the bin of its largest term and the
+// two below. Nothing is ever carried from one bin to the next, so when a larger term arrives,
+// dropping the lowest bins leaves just what the sum would hold had that term come first.
+KUFUNC_BEGIN_PRECISE
+namespace kufunc::detail {
+
+/// All-zero bytes are the sum of no terms.
+struct BinnedSum {
+  static constexpr int bins = 3;
+  static constexpr int bin_bits = 50;  ///< the most that one addition of doubles cuts off, less one
+  static constexpr std::int64_t max_terms = std::int64_t{1} << 43;  ///< so that `carries` suffice
+
+  /// What `units` have room for between carries. `add` carries after half as many.
+  static constexpr std::int64_t max_cuts = 1 << 12;
+
+  using Wide = __int128_t;
+  using Cuts = Kokkos::Array<std::uint64_t, bins>;
+
+  // The fields of `state`.
+  static constexpr std::uint32_t top_field = 0x3f;  ///< the number of the highest bin
+  static constexpr std::uint32_t has_positive = 1U << 6;
+  static constexpr std::uint32_t has_negative = 1U << 7;
+  static constexpr std::uint32_t has_plus_infinity = 1U << 8;  ///< a NaN counts as both infinities
+  static constexpr std::uint32_t has_minus_infinity = 1U << 9;
+  static constexpr std::uint32_t flags = 0xf << 6;
+  static constexpr std::uint32_t is_locked = 1U
+                                             << 10;   ///< alone, while a host thread holds the rest
+  static constexpr std::uint32_t one_add = 1U << 20;  ///< counts the terms since the last carry
+  static constexpr std::uint32_t needs_carry = 1U << 31;
+
+  // A bin holds `units + carries * 2^carry_bits`. The highest comes first.
+  static constexpr int carry_bits = 62;
+  Kokkos::Array<std::int64_t, bins> units{};
+  Kokkos::Array<std::int32_t, bins> carries{};
+  std::uint32_t state = 0;
+
+  KOKKOS_FORCEINLINE_FUNCTION void add(double term) {
+    double scaled = term * scale();
+    if (!has_room_for(term)) {
+      *this = with_room_for(*this, term);
+      scaled = ieee::isfinite(term) ? term * scale() : 0;
+    }
+    state = (state | sign_flag(term)) + one_add;
+    add_cuts(cut(scaled), 1);
+  }
+
+  /// Whether a term can be added with no change of bins, and no carry.
+  KOKKOS_FORCEINLINE_FUNCTION bool has_room_for(double term) const {
+    return ieee::less(Kokkos::abs(term * scale()), power_of_two(bin_bits - 1)) &&
+           (state & needs_carry) == 0;
+  }
+
+  /// Adds a few terms without a branch. There is room for `bound`, their TermBound.
+  template <std::size_t Count>
+  KOKKOS_FORCEINLINE_FUNCTION void add_all(const Kokkos::Array<double, Count>& terms,
+                                           double bound) {
+    Cuts totals{};
+    KUFUNC_UNROLL
+    for (std::size_t i = 0; i < Count; ++i) {
+      const Cuts cuts = cut(terms[i] * scale());
+      for (int k = 0; k < bins; ++k) totals[k] += cuts[k];
+    }
+    add_cuts(totals, Count);
+    state = (state | sign_flag(bound)) + std::uint32_t{Count} * one_add;
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void merge(BinnedSum other) {
+    const std::uint32_t both = joined(state, other.state);
+    raise_to(both);
+    other.raise_to(both);
+    KUFUNC_UNROLL
+    for (int k = 0; k < bins; ++k) set_bin(k, bin(k) + other.bin(k));
+  }
+
+  /// The `state` of a sum of this one term.
+  KOKKOS_FORCEINLINE_FUNCTION static std::uint32_t state_for(double term) {
+    if (ieee::isnan(term)) return has_positive | has_plus_infinity | has_minus_infinity;
+    if (ieee::isinf(term))
+      return sign_flag(term) | (ieee::less(0., term) ? has_plus_infinity : has_minus_infinity);
+    // The term is below 2^bound, and must be below half a unit of the bin above the top.
+    const int bound = static_cast<int>(Kokkos::bit_cast<std::uint64_t>(term) >> 52 & 0x7ff) - 1022;
+    return sign_flag(term) |
+           static_cast<std::uint32_t>(Kokkos::max(bound - first_unit, 0) / bin_bits);
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION static std::uint32_t joined(std::uint32_t a, std::uint32_t b) {
+    return Kokkos::max(a & top_field, b & top_field) | ((a | b) & flags);
+  }
+
+  /// The top bin counts in units of 2 to this power.
+  KOKKOS_FORCEINLINE_FUNCTION int top_unit() const {
+    return first_unit + bin_bits * static_cast<int>(state & top_field);
+  }
+
+  /// What brings a term to the top bin's units.
+  KOKKOS_FORCEINLINE_FUNCTION double scale() const { return power_of_two(-top_unit()); }
+
+  /// Cuts a scaled term. Adding a pivot rounds it to a bin's units, and leaves their number in the
+  /// low bits, so each cut is that number plus the bits of the pivot.
+  KUFUNC_PRECISE_FUNCTION static Cuts cut(double scaled) {
+    Cuts cuts;
+    KUFUNC_UNROLL
+    for (int k = 0; k < bins; ++k) {
+      const double rounded = scaled + pivot(k);
+      cuts[k] = Kokkos::bit_cast<std::uint64_t>(rounded);
+      scaled -= rounded - pivot(k);
+    }
+    return cuts;
+  }
+
+  /// Adds the totals of `count` terms' cuts.
+  KOKKOS_FORCEINLINE_FUNCTION void add_cuts(const Cuts& totals, std::int64_t count) {
+    KUFUNC_UNROLL
+    for (int k = 0; k < bins; ++k) {
+      const auto pivots =
+          static_cast<std::uint64_t>(count) * Kokkos::bit_cast<std::uint64_t>(pivot(k));
+      units[k] += static_cast<std::int64_t>(totals[k] - pivots);
+    }
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION Wide bin(int k) const {
+    return Wide{carries[k]} * (Wide{1} << carry_bits) + units[k];
+  }
+
+  /// For an exponent of a normal double.
+  KOKKOS_FORCEINLINE_FUNCTION static double power_of_two(int exponent) {
+    return Kokkos::bit_cast<double>(static_cast<std::uint64_t>(exponent + 1023) << 52);
+  }
+
+ private:
+  /// With top bin 0, the lowest bin counts the smallest subnormal.
+  static constexpr int first_unit = -1074 + (bins - 1) * bin_bits;
+
+  KOKKOS_FORCEINLINE_FUNCTION static double pivot(int k) {
+    return 1.5 * power_of_two(52 - k * bin_bits);
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION static std::uint32_t sign_flag(double term) {
+    return has_positive << (Kokkos::bit_cast<std::uint64_t>(term) >> 63);
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void set_bin(int k, Wide value) {
+    carries[k] = static_cast<std::int32_t>(value >> carry_bits);
+    units[k] = static_cast<std::int64_t>(value & ((Wide{1} << carry_bits) - 1));
+  }
+
+  /// Takes on a state whose top is no lower.
+  KOKKOS_FORCEINLINE_FUNCTION void raise_to(std::uint32_t higher) {
+    const std::uint32_t steps = (higher & top_field) - (state & top_field);
+    KUFUNC_DO_NOT_UNROLL
+    for (std::uint32_t step = 0; step < steps && step < bins; ++step) {
+      units = {0, units[0], units[1]};
+      carries = {0, carries[0], carries[1]};
+    }
+    state = higher;
+  }
+
+  /// Rare, and by value so that the caller's sum can stay in registers.
+  [[gnu::noinline]] KOKKOS_FUNCTION static BinnedSum with_room_for(BinnedSum sum, double term) {
+    if ((sum.state & needs_carry) != 0) sum.merge({});
+    const std::uint32_t adds = sum.state / one_add * one_add;
+    sum.raise_to(joined(sum.state, state_for(term)) | adds);
+    return sum;
+  }
+};
+
+}  // namespace kufunc::detail
+KUFUNC_END_PRECISE

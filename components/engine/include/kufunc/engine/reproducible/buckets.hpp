@@ -1,0 +1,70 @@
+#pragma once
+
+#include <kufunc/backend/workspace.hpp>
+#include <kufunc/engine/map/host/share.hpp>
+#include <kufunc/engine/reduce/reduction.hpp>
+#include <kufunc/engine/scatter/readers.hpp>
+
+#include <vector>
+
+// A host's reproducible scatter into a target that is large for its updates, where a sum for every
+// cell would cost more than the updates do. These are sorted into buckets of neighbouring cells,
+// and then one thread adds up each bucket in its cache.
+namespace kufunc::detail {
+
+/// A bucket's sums fill part of a second-level cache.
+inline constexpr int bucket_bits = 12;
+
+template <class T>
+struct alignas(std::max<std::size_t>(alignof(T), 8)) SortedUpdate {
+  T value;
+  std::uint32_t cell;  ///< on a host, within its bucket
+};
+
+class Buckets {
+ public:
+  Buckets(const Scatter& scatter, std::int64_t update_size);
+
+  /// Gives each thread the same stretch of updates as before, and its counter for each bucket.
+  void for_each_stretch(std::string_view step,
+                        const std::function<void(TermRange, std::int64_t* counters)>& visit);
+
+  /// Turns the counts into the places where each thread's updates of each bucket begin.
+  void count_to_places();
+
+  std::byte* sorted() const { return sorted_.data(); }
+
+  /// Once the updates, which are added as `dtype`, are in their places.
+  void add_to_target(DType dtype) const;
+
+ private:
+  template <class F>
+  void add_buckets(std::int64_t first, std::int64_t last, std::byte* scratch) const;
+
+  const Scatter& scatter_;
+  std::int64_t buckets_;
+  std::int64_t stretches_ = 1;
+  std::vector<std::int64_t> counters_;
+  Workspace sorted_;
+};
+
+template <class T, class Stored>
+void scatter_through_buckets(const Scatter& scatter) {
+  const UpdateReader<T, Stored> reader(scatter);
+  Buckets buckets(scatter, sizeof(SortedUpdate<T>));
+  buckets.for_each_stretch("count", [&](TermRange range, std::int64_t* counts) {
+    reader.for_each(range.begin, range.end,
+                    [=](std::int64_t cell, const T& /*value*/) { ++counts[cell >> bucket_bits]; });
+  });
+  buckets.count_to_places();
+  auto* const sorted = reinterpret_cast<SortedUpdate<T>*>(buckets.sorted());
+  buckets.for_each_stretch("sort", [&](TermRange range, std::int64_t* places) {
+    reader.for_each(range.begin, range.end, [=](std::int64_t cell, const T& value) {
+      sorted[places[cell >> bucket_bits]++] = {
+          value, static_cast<std::uint32_t>(cell) % (1U << bucket_bits)};
+    });
+  });
+  buckets.add_to_target(dtype_of<T>);
+}
+
+}  // namespace kufunc::detail

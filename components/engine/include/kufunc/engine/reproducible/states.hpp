@@ -1,0 +1,85 @@
+#pragma once
+
+#include <kufunc/backend/label.hpp>
+#include <kufunc/backend/workspace.hpp>
+#include <kufunc/engine/map/device/team.hpp>
+#include <kufunc/engine/reproducible/binned_fold.hpp>
+#include <kufunc/engine/scatter/readers.hpp>
+#include <kufunc/scalars/atomic_operations.hpp>
+
+// The first pass of a device's reproducible scatter, which raises each cell's bins to its largest
+// term.
+namespace kufunc::detail {
+
+/// The states of a scatter's sums. They lie apart from the cells, so that the caches keep them
+/// while atomics change those.
+class CellStates {
+ public:
+  CellStates(const Scatter& scatter, int parts);
+
+  std::uint32_t* data() const { return reinterpret_cast<std::uint32_t*>(storage_.data()); }
+
+  /// Makes each cell a sum of no terms, in the bins that its state names.
+  void start_cells() const;
+
+ private:
+  const Scatter& scatter_;
+  std::int64_t count_;
+  Workspace storage_;
+};
+
+/// After its first few updates a state is only read, so hot cells need no table.
+template <class T, class Stored>
+struct RaiseKernel {
+  static constexpr int parts = BinnedFold<T>::parts;
+  using Deal = StripedArrangement<updates_at_once>;
+
+  UpdateReader<T, Stored> reader;
+  std::uint32_t* states;
+
+  template <class Space>
+  static void launch(const Space& exec, const Scatter& scatter, const CellStates& states) {
+    launch_kernel(kernel_label(scatter.name, "raise"), Deal::policy(exec, scatter.walk.size()),
+                  RaiseKernel{UpdateReader<T, Stored>(scatter), states.data()});
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(std::int64_t thread) const {
+    const ThreadItems<T> handful =
+        reader.load(Deal::first_item(thread), reader.updates().walk.size(), team_threads);
+    for (int part = 0; part < parts; ++part) raise(handful, part);
+  }
+
+ private:
+  /// A device may answer from its first cache. A state only rises, so an old one costs one swap.
+  KOKKOS_FORCEINLINE_FUNCTION static std::uint32_t glance_at(std::uint32_t* state) {
+    KOKKOS_IF_ON_DEVICE((return *state;))
+    KOKKOS_IF_ON_HOST((return Kokkos::atomic_load(state);))
+  }
+
+  /// Each step is taken for the whole handful, so that its accesses are in flight together.
+  KOKKOS_FORCEINLINE_FUNCTION void raise(const ThreadItems<T>& handful, int part) const {
+    const auto state = [&](int k) { return &states[handful.cells[k] * parts + part]; };
+    Kokkos::Array<std::uint32_t, updates_at_once> own{};
+    Kokkos::Array<std::uint32_t, updates_at_once> seen{};
+    Kokkos::Array<std::uint32_t, updates_at_once> found{};
+    const auto raised = [&](int k, std::uint32_t old) { return BinnedSum::joined(old, own[k]); };
+    KUFUNC_UNROLL
+    for (int k = 0; k < updates_at_once; ++k) {
+      if (handful.cells[k] == no_cell) continue;
+      own[k] = BinnedSum::state_for(BinnedFold<T>::part_of(handful.values[k].value, part));
+      seen[k] = glance_at(state(k));
+    }
+    KUFUNC_UNROLL
+    for (int k = 0; k < updates_at_once; ++k) {
+      const std::uint32_t wanted = raised(k, seen[k]);
+      found[k] = wanted == seen[k] ? wanted : CompareExchange{}(state(k), seen[k], wanted);
+    }
+    KUFUNC_UNROLL
+    for (int k = 0; k < updates_at_once; ++k) {
+      if (found[k] != seen[k] && raised(k, found[k]) != found[k])
+        atomic_update(state(k), [&](std::uint32_t old) { return raised(k, old); });
+    }
+  }
+};
+
+}  // namespace kufunc::detail

@@ -1,0 +1,73 @@
+#pragma once
+
+#include <kufunc/backend/label.hpp>
+#include <kufunc/engine/reduce/reduce_schedule.hpp>
+
+namespace kufunc::detail {
+
+/// The totals of the parts of a device's scan, and the kernel that turns them into carries.
+///
+/// Each level scans groups of 32 in place: first the totals, then the last of each group, and so
+/// on. What precedes a part is then one carry for each nonzero digit of its number in base 32. Part
+/// 70 = 2 * 32 + 6 takes entry 69, the sum of parts 64 to 69, and entry 63, the sum of parts 0
+/// to 63.
+template <Fold F>
+struct PartTotals {
+  using Sum = F::Sum;
+  static constexpr int digit_bits = 5;
+  static constexpr int group = 1 << digit_bits;
+
+  F fold;
+  Sum* totals;  ///< by line, and then by part
+  std::int64_t parts;
+
+  template <class Space>
+  void launch(const Space& exec, const Reduction& scan) const {
+    launch_kernel(kernel_label(scan.name, "carries"), team_policy<0>(exec, scan.lines.size()),
+                  *this);
+  }
+
+  template <class Team>
+  KOKKOS_FUNCTION void operator()(const Team& team) const {
+    Sum* const line = totals + team.league_rank() * parts;
+    for (std::int64_t step = 1; step < parts; step *= group) {
+      const auto count = static_cast<int>(parts / step);
+      share_in_team(team, (count + group - 1) / group, [&](int own) {
+        scan_group(line + ((own * std::int64_t{group} + 1) * step - 1), step,
+                   Kokkos::min(count - own * group, int{group}));
+      });
+      team.team_barrier();
+    }
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION static bool has_level(std::int64_t part, int level) {
+    return part >> digit_bits * level != 0;
+  }
+
+  /// Null if nothing precedes the part at that level.
+  KOKKOS_FORCEINLINE_FUNCTION const Sum* carry(std::int64_t line, std::int64_t part,
+                                               int level) const {
+    const std::int64_t number = part >> digit_bits * level;
+    if (number % group == 0) return nullptr;
+    return totals + (line * parts + (number << digit_bits * level) - 1);
+  }
+
+ private:
+  /// It loads several totals ahead, so that the loads do not wait for the stores.
+  KOKKOS_FORCEINLINE_FUNCTION void scan_group(Sum* sums, std::int64_t step, int count) const {
+    constexpr int ahead = sizeof(Sum) <= 8 ? 8 : 1;
+    Sum sum = sums[0];
+    KUFUNC_DO_NOT_UNROLL
+    for (int first = 1; first < count; first += ahead) {
+      Kokkos::Array<Slot<Sum>, ahead> loaded;
+      KUFUNC_UNROLL
+      for (int i = 0; i < ahead; ++i) loaded[i] = sums[Kokkos::min(first + i, count - 1) * step];
+      KUFUNC_UNROLL
+      for (int i = 0; i < ahead; ++i) {
+        if (first + i < count) sums[(first + i) * step] = sum = fold(sum, loaded[i].value);
+      }
+    }
+  }
+};
+
+}  // namespace kufunc::detail

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <kufunc/backend/executor.hpp>
+#include <kufunc/core/slot.hpp>
+#include <kufunc/engine/layout/any_data.hpp>
+#include <kufunc/engine/layout/indexer.hpp>
+#include <kufunc/engine/map/fused.hpp>
+
+#include <string_view>
+
+namespace kufunc::detail {
+
+/// The arrays that a scatter walks. The target's strides are those of the axes that no index names.
+namespace feed {
+enum : std::uint8_t { values, mask, target, first_index };
+inline constexpr std::size_t count = first_index + max_rank;
+}  // namespace feed
+
+struct IndexArray {
+  AnyData indices;
+  std::int64_t wrap = 0;    ///< what a negative index gains
+  std::int64_t stride = 0;  ///< of the target's axis, in elements
+};
+
+/// The part of a scatter that kernels get. A *cell* is an element of the target, numbered from the
+/// lowest in memory. Offsets count bytes, but in the target elements.
+struct Updates {
+  Indexer<feed::count> walk;
+  AnyData values;  ///< null if there is one value for all
+  const std::byte* mask = nullptr;
+  std::byte* cells = nullptr;
+  std::int64_t cell_count = 0;
+  std::int64_t first_cell = 0;    ///< where all indices are 0
+  std::int64_t window_begin = 0;  ///< only the cells in this range are updated
+  std::int64_t window_end = 0;
+  int index_count = 0;
+  Kokkos::Array<IndexArray, max_rank> indices{};
+
+  KOKKOS_FORCEINLINE_FUNCTION bool is_in_window(std::int64_t cell) const {
+    return cell >= window_begin && cell < window_end;
+  }
+};
+
+/// Everything is within reach, and there is at least one update.
+struct Scatter : Updates {
+  Executor exec;
+  std::string_view name;
+  DType cell_dtype = DType::user;              ///< `user` also for BinnedCells
+  const std::uint32_t* cell_states = nullptr;  ///< of BinnedCells, once a device has found them
+  bool is_sorted = false;                      ///< neighbouring updates have neighbouring cells
+  /// A user's functor has a say in the cells, and might name others if it were asked again.
+  bool cells_may_vary = false;
+  AnyData value;  ///< null, or the one value, on the host
+  /// Its body, if any, gives each index, none of them negative, and then the value.
+  Fused fused;
+};
+
+/// A scatter of bools by logical or, which is compiled into the library.
+void mark_cells(const Scatter& scatter);
+
+}  // namespace kufunc::detail

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <kufunc/engine/slices/slice_call.hpp>
+
+#include <cstddef>
+#include <cstdint>
+
+// How slices are shared among teams, and where their scratch goes, in plain host code.
+namespace kufunc::detail {
+
+/// Every team's scratch starts on this boundary.
+inline constexpr std::int64_t scratch_boundary = 64;
+
+/// Lays one slice's scratch arrays end to end.
+class ScratchPacker {
+ public:
+  /// Returns the array's offset.
+  std::int64_t add(std::int64_t count, std::size_t size, std::size_t alignment);
+
+  /// An odd number of words, so that neighbouring slices start in different memory banks.
+  std::int64_t pitch() const;
+
+ private:
+  std::int64_t bytes_ = 0;
+  std::int64_t word_ = 4;
+};
+
+/// The bytes that one team may have at each level.
+struct ScratchLimits {
+  std::int64_t level_0;
+  std::int64_t level_1;
+};
+
+/// What a kernel needs for each slice, and how many slices it wants a team to take at a time.
+struct Demand {
+  std::int64_t staged_bytes = 0;  ///< always at level 0
+  std::int64_t scratch_bytes = 0;
+  std::int64_t max_slices = 1;
+  std::int64_t min_slices = 1;  ///< rather than take fewer, the scratch leaves level 0
+};
+
+enum class ScratchHome : std::uint8_t { level_0, level_1, workspace };
+
+/// Each team takes a group of consecutive slices, and then every `teams`-th group after it.
+struct Grouping {
+  std::uint32_t slice_count;
+  std::uint32_t group_size;
+  std::uint32_t teams;
+  ScratchHome home;
+  std::int64_t staged_bytes;   ///< for a team
+  std::int64_t scratch_bytes;  ///< for a team
+};
+
+Grouping choose_grouping(const ScratchLimits& limits, const Demand& demand,
+                         std::int64_t slice_count);
+
+/// Whether neighbouring threads, each on its own slice of this operand, would scatter their reads.
+bool scatters(const Plan& plan, const PlanOperand& stream, const SliceLayout& layout);
+
+}  // namespace kufunc::detail

@@ -1,0 +1,126 @@
+#pragma once
+
+#include <kufunc/backend/device_prefetch.hpp>
+#include <kufunc/engine/layout/outer_indexer.hpp>
+#include <kufunc/engine/map/device/packet.hpp>
+#include <kufunc/engine/slices/group_kernel.hpp>
+
+#include <cstdint>
+
+namespace kufunc::detail {
+
+/// Moves a group's slices of one operand between its array and team scratch, with neighbouring
+/// threads on neighbouring elements. In scratch a slice keeps its order of axes, and has no gaps.
+template <class T, std::size_t Rank>
+class ScratchCopy {
+  using Word = Packet<std::uint32_t, 4>;
+  static constexpr std::uint32_t per_packet =
+      packet_bytes % sizeof(T) == 0 ? packet_bytes / sizeof(T) : 0;
+
+ public:
+  /// An odd number of elements, so that threads on neighbouring slices use different memory banks.
+  /// Elements below a word go without: they cannot be prefetched singly, so they need packets.
+  static std::int64_t pitch_for(const SliceLayout& layout) {
+    return sizeof(T) < 4 ? layout.size() : layout.size() | 1;
+  }
+
+  /// Leaves the operand where it is.
+  ScratchCopy() = default;
+
+  /// `place` is the offset in a group's scratch. Turns `layout` into that of a staged slice.
+  ScratchCopy(const Plan& plan, const PlanOperand& stream, SliceLayout& layout, std::int64_t place)
+      : size_(static_cast<std::uint32_t>(layout.size())),
+        pitch_(static_cast<std::uint32_t>(pitch_for(layout))),
+        place_(static_cast<std::uint32_t>(place)),
+        slice_(size_) {
+    const Shape order = axes_by_stride(layout.strides);
+    std::int64_t dense = 1;
+    for (int k = 0; k < order.rank(); ++k) {
+      const auto axis = static_cast<int>(order[k]);
+      axes_[k] = {Divider(layout.extents[axis]), layout.strides[axis]};
+      is_one_run_ = is_one_run_ && (layout.extents[axis] == 1 || layout.strides[axis] == dense);
+      layout.strides[axis] = dense;
+      dense *= layout.extents[axis];
+    }
+    dense *= stream.element_size;
+    for (int axis = 0; axis < plan.rank(); ++axis) {
+      is_one_run_ = is_one_run_ && stream.strides[axis] == dense;
+      dense *= plan.extents[axis];
+    }
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION bool is_staged() const { return size_ > 0; }
+
+  KOKKOS_FORCEINLINE_FUNCTION std::byte* staged_slice(const Group& group,
+                                                      std::uint32_t slice) const {
+    return group.staged + (place_ + slice * pitch_ * std::uint32_t{sizeof(T)});
+  }
+
+  /// `locate(n)` is slice `n` in the array. Fetching ends with `finish_prefetches`.
+  template <bool Fetch, class Team, class Locate>
+  KOKKOS_FORCEINLINE_FUNCTION void move(const Team& team, const Group& group,
+                                        const Locate& locate) const {
+    if (!is_staged()) return;
+    auto* const staged = as_shared(reinterpret_cast<T*>(staged_slice(group, 0)));
+    const auto rank = static_cast<std::uint32_t>(team.team_rank());
+    const auto threads = static_cast<std::uint32_t>(team.team_size());
+    const std::uint32_t count = group.size * size_;
+
+    if (is_one_run_) {
+      auto* const run = reinterpret_cast<T*>(locate(group.first));
+      const bool packs =
+          pitch_ == size_ && reinterpret_cast<std::uintptr_t>(run) % packet_bytes == 0;
+      std::uint32_t packets = 0;
+      if constexpr (per_packet > 0) packets = packs ? count / per_packet : 0;
+      for (std::uint32_t i = rank; i < packets; i += threads) {
+        copy<Fetch>(reinterpret_cast<Word*>(run)[i], reinterpret_cast<Word*>(staged)[i]);
+      }
+      for (std::uint32_t i = packets * per_packet + rank; i < count; i += threads) {
+        std::uint32_t slice = i;
+        const std::uint32_t element = slice_.split(slice);
+        copy<Fetch>(run[i], staged[slice * pitch_ + element]);
+      }
+      return;
+    }
+
+    KUFUNC_DO_NOT_UNROLL
+    for (std::uint32_t i = rank; i < count; i += threads) {
+      std::uint32_t slice = i;
+      const std::uint32_t element = slice_.split(slice);
+      copy<Fetch>(reinterpret_cast<T*>(locate(group.first + slice))[offset_of(element)],
+                  staged[slice * pitch_ + element]);
+    }
+  }
+
+ private:
+  template <bool Fetch, class U>
+  KOKKOS_FORCEINLINE_FUNCTION static void copy(U& in_array, U& in_scratch) {
+    if constexpr (Fetch) {
+      async_copy(in_array, in_scratch);
+    } else {
+      in_array = in_scratch;
+    }
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION std::int64_t offset_of(std::uint32_t element) const {
+    std::int64_t offset = 0;
+    KUFUNC_UNROLL
+    for (std::size_t k = 1; k < Rank; ++k)
+      offset += axes_[k - 1].extent.split(element) * axes_[k - 1].stride;
+    return offset + element * axes_[Rank - 1].stride;
+  }
+
+  struct Axis {
+    Divider extent;
+    std::int64_t stride = 0;
+  };
+
+  std::uint32_t size_ = 0;
+  std::uint32_t pitch_ = 0;
+  std::uint32_t place_ = 0;
+  bool is_one_run_ = true;  ///< all slices together are one stretch of memory
+  Divider slice_;
+  Kokkos::Array<Axis, Rank> axes_;
+};
+
+}  // namespace kufunc::detail

@@ -1,0 +1,136 @@
+#pragma once
+
+#include <kufunc/core/slot.hpp>
+#include <kufunc/core/tuple.hpp>
+#include <kufunc/engine/slices/grouping.hpp>
+#include <kufunc/engine/slices/poison.hpp>
+#include <kufunc/engine/slices/slice_core.hpp>
+#include <kufunc/types/detail/loop_types.hpp>
+#include <kufunc/views/detail/describe.hpp>
+
+#include <algorithm>
+#include <array>
+
+namespace kufunc::detail {
+
+/// What a body keeps of one operand.
+template <class C>
+struct OperandState {
+  Geometry<C::rank> geometry;
+
+  OperandState(const PlanOperand& /*stream*/, const SliceLayout& layout)
+      : geometry(Geometry<C::rank>::of(layout)) {}
+
+  template <bool Alone>
+  KOKKOS_FORCEINLINE_FUNCTION auto slice(void* data) const {
+    return std::conditional_t < Alone && C::is_small, LocalSlice<C>,
+           SliceInPlace < C >> (data, geometry);
+  }
+};
+
+/// An input without axes arrives by value. It may be a scalar, which travels in the body.
+template <class T>
+struct OperandState<Core<const T>> {
+  Geometry<0> geometry;
+  bool is_scalar;
+  Slot<T> scalar;
+
+  OperandState(const PlanOperand& stream, const SliceLayout& /*layout*/)
+      : is_scalar(stream.is_scalar) {
+    if (is_scalar) std::memcpy(static_cast<void*>(&scalar), stream.data, sizeof(T));
+  }
+
+  struct Value {
+    T value;
+    KOKKOS_FORCEINLINE_FUNCTION const T& argument() const { return value; }
+    KOKKOS_FORCEINLINE_FUNCTION void finish() const {}
+  };
+
+  template <bool Alone>
+  KOKKOS_FORCEINLINE_FUNCTION Value slice(void* data) const {
+    if (is_scalar) return {scalar.value};
+    return {*static_cast<const T*>(data)};
+  }
+};
+
+/// Calls a functor on one slice of each operand, and on that slice's scratch arrays. `Operands` and
+/// `Scratch` are lists of Cores.
+template <class Functor, class Operands, class Scratch = TypeList<>,
+          class = std::make_index_sequence<Operands::size>,
+          class = std::make_index_sequence<Scratch::size>>
+class SliceBody;
+
+template <class Functor, class... C, class... W, std::size_t... I, std::size_t... S>
+class SliceBody<Functor, TypeList<C...>, TypeList<W...>, std::index_sequence<I...>,
+                std::index_sequence<S...>> {
+ public:
+  using Operands = TypeList<C...>;
+  using Pointers = Kokkos::Array<std::byte*, sizeof...(C)>;
+  static constexpr bool has_scratch = sizeof...(W) > 0;
+  static constexpr std::uint64_t read_operands = ((std::uint64_t{C::is_read} << I) | ...);
+
+  SliceBody(const Functor& functor, const SliceCall& call)
+      : functor_(functor),
+        operands_{{OperandState<C>(call.plan.streams[I], call.layouts[I])}...},
+        scratch_{{Geometry<W::rank>::of({call.scratch[S], {}})}...} {
+    ScratchPacker packer;
+    ((places_[S] = packer.add(element_count(call.scratch[S]), sizeof(typename W::Element),
+                              alignof(typename W::Element))),
+     ...);
+    scratch_bytes_ = packer.pitch();
+  }
+
+  /// For one slice; also the distance between the scratch of neighbouring slices.
+  KOKKOS_FUNCTION std::int64_t scratch_bytes() const { return scratch_bytes_; }
+
+  /// Tells the body that it will get copies of operand `Index`, which lie in this way.
+  template <std::size_t Index>
+  void lay_out(const SliceLayout& layout) {
+    auto& geometry = get<Index>(operands_).geometry;
+    geometry = geometry.of(layout);
+  }
+
+  /// `team` is nothing, or whoever shares the slice, which the functor gets first.
+  template <class... Team>
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(const Pointers& data,
+                                              [[maybe_unused]] std::byte* scratch,
+                                              const Team&... team) const {
+    constexpr bool alone = sizeof...(Team) == 0;
+    Tuple<decltype(get<I>(operands_).template slice<alone>(nullptr))...> slices{
+        {get<I>(operands_).template slice<alone>(data[I])}...};
+    if constexpr (poisons_outputs && (Kokkos::is_team_handle_v<Team> && ...))
+      poison_unread(slices, scratch, team...);
+    invoke(
+        team..., get<I>(slices).argument()...,
+        SliceInPlace<W, Kokkos::LayoutRight>(scratch + places_[S], get<S>(scratch_)).argument()...);
+    (get<I>(slices).finish(), ...);
+  }
+
+ private:
+  template <class Slices, class... Team>
+  KOKKOS_FUNCTION void poison_unread(Slices& slices, [[maybe_unused]] std::byte* scratch,
+                                     const Team&... team) const {
+    const auto thread = (std::size_t{0} + ... + static_cast<std::size_t>(team.team_rank()));
+    const auto threads = (std::size_t{1} * ... * static_cast<std::size_t>(team.team_size()));
+    (poison<C>(get<I>(slices).argument(), thread, threads), ...);
+    (poison<W>(
+         SliceInPlace<W, Kokkos::LayoutRight>(scratch + places_[S], get<S>(scratch_)).argument(),
+         thread, threads),
+     ...);
+    (team.team_barrier(), ...);
+  }
+
+  /// Passes lvalues, so that the functor may take its Views by value or by any reference.
+  template <class... Args>
+  KOKKOS_FORCEINLINE_FUNCTION void invoke(Args&&... args) const {
+    functor_(args...);
+  }
+
+  Functor functor_;
+  Tuple<OperandState<C>...> operands_;
+  Tuple<Geometry<W::rank>...> scratch_;
+  Kokkos::Array<std::int64_t, sizeof...(W)> places_{};
+  std::int64_t scratch_bytes_ = 0;
+};
+
+}  // namespace kufunc::detail

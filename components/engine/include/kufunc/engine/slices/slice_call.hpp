@@ -1,0 +1,48 @@
+#pragma once
+
+#include <kufunc/backend/executor.hpp>
+#include <kufunc/engine/layout/plan.hpp>
+
+#include <optional>
+#include <span>
+#include <string_view>
+
+namespace kufunc::detail {
+
+struct TeamSize {
+  int threads;
+  int lanes;
+};
+
+/// How the elements of one slice lie. Strides count elements, and are positive.
+struct SliceLayout {
+  Shape extents;
+  Strides strides;
+
+  std::int64_t size() const { return element_count(extents); }
+};
+
+/// A gufunc's call once it is checked: every operand is within reach and has its loop's type, no
+/// output overlaps anything, and there is at least one slice, except for `check_limits`.
+struct SliceCall {
+  Executor exec;
+  std::string_view name;
+  Plan plan;                             ///< walks the slices' first elements
+  std::span<const SliceLayout> layouts;  ///< the inputs, then the outputs
+  std::span<const Shape> scratch;
+  std::optional<TeamSize> team;
+
+  std::int64_t slice_count() const { return element_count(plan.extents); }
+
+  /// In one slice of every operand.
+  std::int64_t elements_per_slice() const {
+    std::int64_t count = 0;
+    for (const SliceLayout& layout : layouts) count += layout.size();
+    return count;
+  }
+};
+
+/// Runs one loop of a gufunc.
+using SliceLaunch = void (*)(const SliceCall& call, const void* functor);
+
+}  // namespace kufunc::detail

@@ -1,0 +1,170 @@
+#include <kufunc/engine/map/host/blocking.hpp>
+
+#include <algorithm>
+
+namespace kufunc::detail {
+namespace {
+
+// A block is sized by its stretch: how many neighbouring bytes of each array it takes at a time.
+constexpr std::int64_t longest_stretch = 64 * 1024;
+// Short enough that buffers for arrays in the output's order stay in the first-level cache.
+constexpr std::int64_t longest_buffered_stretch = 8 * 1024;
+
+/// Below so many bytes, a run's calls cost more than a copy of this array through a buffer. On an
+/// EPYC, the limit is higher if the array is stretched or flipped along the next axis.
+std::int64_t shortest_run(const PlanOperand& stream, int next_axis) {
+  return stream.strides[next_axis] > 0 ? cache_line : 4 * cache_line;
+}
+
+// With this many blocks each, threads differ in their shares of the work by an eighth at most.
+constexpr std::int64_t blocks_per_thread = 8;
+
+// An element that serves this many neighbours is cheap to fetch from anywhere.
+constexpr std::int64_t ample_reuse = 16;
+
+// An array this small stays in the second-level cache.
+constexpr std::int64_t max_cached_bytes = 256 * 1024;
+
+bool is_amply_reused(const Plan& plan, const PlanOperand& stream) {
+  std::int64_t own_elements = 1;
+  for (int axis = 0; axis < plan.rank(); ++axis)
+    own_elements *= stream.strides[axis] == 0 ? 1 : plan.extents[axis];
+  if (own_elements * ample_reuse <= element_count(plan.extents) &&
+      own_elements * stream.element_size <= max_cached_bytes)
+    return true;
+
+  std::int64_t uses = 1;
+  for (int axis = 0; axis < plan.rank() && stream.strides[axis] == 0; ++axis) {
+    uses *= plan.extents[axis];
+  }
+  return uses >= ample_reuse;
+}
+
+/// The smallest block that takes `stretch` bytes of every array in that array's own order.
+Shape block_for_stretch(const Plan& plan, std::int64_t stretch) {
+  Shape block = Shape::filled(plan.rank(), 1);
+  for (const PlanOperand& stream : plan.streams) {
+    if (is_amply_reused(plan, stream)) continue;
+    std::int64_t wanted = ceil_div(stretch, stream.element_size);
+    for (const std::int64_t sorted : axes_by_stride(stream.strides)) {
+      const auto axis = static_cast<int>(sorted);
+      if (stream.strides[axis] == 0) continue;
+      block[axis] = std::max(block[axis], std::min(wanted, plan.extents[axis]));
+      wanted = ceil_div(wanted, plan.extents[axis]);
+    }
+  }
+  // Equal blocks, and no sliver at the edge.
+  for (int axis = 0; axis < plan.rank(); ++axis)
+    block[axis] = ceil_div(plan.extents[axis], ceil_div(plan.extents[axis], block[axis]));
+  return block;
+}
+
+bool has_unit_stride_runs(const PlanOperand& stream, const Shape& block, int run_axes) {
+  if (stream.is_address) return false;
+  std::int64_t expected = stream.element_size;
+  for (int axis = 0; axis < run_axes; ++axis) {
+    if (block[axis] > 1 && stream.strides[axis] != expected) return false;
+    expected *= block[axis];
+  }
+  return true;
+}
+
+bool repeats_along_runs(const PlanOperand& stream, const Shape& block, int run_axes) {
+  return stream.strides[0] == 0 && run_axes == 1 && block[0] >= 2 * repeat_length;
+}
+
+/// A run is as much of the block as is unbroken. Once it is long enough to repay a call, it grows
+/// only if no further array then needs a buffer.
+int count_run_axes(const Plan& plan, const Shape& block) {
+  std::int64_t bytes = block[0] * plan.first_output().element_size;
+  int axes = 1;
+  for (; axes < plan.rank() && block[axes - 1] == plan.extents[axes - 1]; ++axes) {
+    const auto stops_the_run = [&](const PlanOperand& stream) {
+      if (bytes < shortest_run(stream, axes)) return false;
+      return repeats_along_runs(stream, block, axes) ||
+             (has_unit_stride_runs(stream, block, axes) &&
+              !has_unit_stride_runs(stream, block, axes + 1));
+    };
+    if (std::ranges::any_of(plan.streams, stops_the_run)) break;
+    bytes *= block[axes];
+  }
+  return axes;
+}
+
+Blocking describe_blocking(const Plan& plan, const Shape& block) {
+  Blocking blocking{block, count_run_axes(plan, block)};
+  for (int axis = 0; axis < plan.rank(); ++axis) {
+    blocking.block_count *= ceil_div(plan.extents[axis], block[axis]);
+  }
+  for (std::size_t i = 0; i < plan.streams.size(); ++i) {
+    const PlanOperand& stream = plan.streams[i];
+    if (has_unit_stride_runs(stream, block, blocking.run_axes)) continue;
+    const bool repeats = repeats_along_runs(stream, block, blocking.run_axes);
+    (repeats ? blocking.repeated : blocking.buffered) |= std::uint64_t{1} << i;
+    if (!repeats && plan.first_twin(i) != i) blocking.shared |= std::uint64_t{1} << i;
+    blocking.strategy =
+        std::max(blocking.strategy, is_transposed(stream) ? Strategy::blocked : Strategy::buffered);
+  }
+  return blocking;
+}
+
+/// What a blocking has to offer.
+struct Demands {
+  std::int64_t min_blocks;
+  bool is_masked;
+
+  bool are_met(const Plan& plan, const Blocking& blocking) const {
+    // A mask needs a flag for each element of a buffered output.
+    const bool has_flags = is_masked && (blocking.buffered >> plan.input_count) != 0;
+    std::int64_t bytes = has_flags ? element_count(blocking.block) : 0;
+    for (std::size_t i = 0; i < plan.streams.size(); ++i)
+      bytes += blocking.buffer_size(i, plan.streams[i]);
+    return bytes <= buffer_capacity && blocking.block_count >= min_blocks;
+  }
+};
+
+/// Doubles the block along an axis for as long as the buffers hold it.
+Blocking widened(const Plan& plan, const Blocking& blocking, int axis, Demands demands) {
+  if (blocking.block[axis] == plan.extents[axis]) return blocking;
+  Shape block = blocking.block;
+  block[axis] = std::min(2 * block[axis], plan.extents[axis]);
+  const Blocking wider = describe_blocking(plan, block);
+  return demands.are_met(plan, wider) ? widened(plan, wider, axis, demands) : blocking;
+}
+
+bool repeats_a_transposition(const Plan& plan, const Blocking& blocking, int axis) {
+  for (std::size_t i = 0; i < plan.input_count; ++i) {
+    const PlanOperand& stream = plan.streams[i];
+    if (blocking.is_buffered(i) && is_transposed(stream) && stream.strides[axis] == 0) return true;
+  }
+  return false;
+}
+
+/// Spends what is left of the buffers: first on transposing less often, then on longer runs.
+Blocking enlarged(const Plan& plan, Blocking blocking, Demands demands) {
+  for (int axis = blocking.run_axes; axis < plan.rank(); ++axis) {
+    if (repeats_a_transposition(plan, blocking, axis))
+      blocking = widened(plan, blocking, axis, demands);
+  }
+  return blocking.strategy == Strategy::blocked ? widened(plan, blocking, 0, demands) : blocking;
+}
+
+}  // namespace
+
+Blocking choose_blocking(const Plan& plan, int threads, bool is_masked) {
+  const Demands demands{threads == 1 ? 1 : threads * blocks_per_thread, is_masked};
+  std::int64_t stretch = longest_stretch;
+  while (true) {
+    const Blocking blocking = describe_blocking(plan, block_for_stretch(plan, stretch));
+    if (blocking.buffered != 0 && stretch > longest_buffered_stretch) {
+      stretch = longest_buffered_stretch;
+      continue;
+    }
+    // The search ends with blocks of one element, which need a buffer only for addresses.
+    if (stretch == 1) return blocking;
+    if (demands.are_met(plan, blocking)) return enlarged(plan, blocking, demands);
+    stretch = stretch * 3 / 4;  // halving would quarter a transposed block
+  }
+}
+
+}  // namespace kufunc::detail

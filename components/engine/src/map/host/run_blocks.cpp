@@ -1,0 +1,253 @@
+#include <kufunc/engine/layout/address.hpp>
+#include <kufunc/engine/map/host/block_copy.hpp>
+#include <kufunc/engine/map/host/blocking.hpp>
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <limits>
+
+namespace kufunc::detail {
+namespace {
+
+// A processor waits out a longer burst of prefetches, rather than compute meanwhile. On an EPYC,
+// pieces of this size made buffered calls an eighth faster than whole runs did.
+constexpr std::int64_t prefetched_bytes = 1024;
+
+// Enough elements to repay a call of the loop, however wide they are.
+constexpr std::int64_t shortest_piece = 16;
+
+bool runs_backward(const PlanOperand& stream) {
+  return std::ranges::any_of(stream.strides, [](std::int64_t stride) { return stride < 0; });
+}
+
+/// One thread's walk through its blocks. Its arrays are left uninitialised, since clearing them
+/// would cost a small call more than its work.
+class BlockWalker {
+ public:
+  BlockWalker(const Plan& plan, const Blocking& blocking, RunLoop loop, std::byte* storage)
+      : plan_(plan), blocking_(blocking), loop_(loop) {
+    if (storage == nullptr) return;
+    flag_strides_ = dense_strides(blocking.block, Order::column_major);
+    for (std::size_t i = 0; i < plan.streams.size(); ++i) {
+      if (blocking.is_buffered(i)) lay_out_buffer(i);
+      buffers_[i] = blocking.is_shared(i) ? buffers_[plan.first_twin(i)] : storage;
+      held_[i] = nullptr;
+      storage += blocking.buffer_size(i, plan.streams[i]);
+    }
+    const bool buffers_output = (blocking.buffered >> plan.input_count) != 0;
+    if (loop.masked && buffers_output) selected_ = reinterpret_cast<bool*>(storage);
+  }
+
+  void walk(std::int64_t first, std::int64_t last) {
+    if (first == last) return;
+    Pointers starts;
+    Pointers next;
+    Shape next_extents = locate(first, next);
+    for (std::int64_t block = first; block < last; ++block) {
+      const Shape extents = next_extents;
+      std::copy_n(next.begin(), plan_.streams.size(), starts.begin());
+      if (block + 1 < last) next_extents = locate(block + 1, next);
+      for (std::size_t i = 0; i < plan_.streams.size(); ++i) ahead_[i] = next[i] - starts[i];
+      run(starts, extents);
+    }
+  }
+
+ private:
+  using Pointers = std::array<std::byte*, max_operands>;
+  using Offsets = std::array<std::int64_t, max_operands>;
+
+  /// An axis from run to run. Its moves also take the faster axes back to their starts.
+  struct Wheel {
+    std::int64_t extent;
+    std::int64_t left;
+    std::int64_t flag_move;
+    Offsets moves;
+  };
+
+  void run(const Pointers& starts, const Shape& extents) {
+    Pointers data;
+    for (std::size_t i = 0; i < plan_.streams.size(); ++i) {
+      data[i] = blocking_.is_buffered(i) ? buffers_[i] : starts[i];
+    }
+
+    for (std::size_t i = 0; i < plan_.input_count; ++i) {
+      if (!blocking_.is_buffered(i) || blocking_.is_shared(i)) continue;
+      // A stretched input is often the same from one block to the next.
+      if (held_[i] == starts[i] && held_extents_ == extents) continue;
+      load_block(array_at(i, starts[i]), buffer(i), blocking_.in_buffer(plan_.streams[i], extents),
+                 ahead_[i]);
+      held_[i] = starts[i];
+    }
+    held_extents_ = extents;
+
+    run_all(data, extents);
+
+    for (std::size_t i = plan_.input_count; i < plan_.streams.size(); ++i) {
+      if (blocking_.is_buffered(i))
+        store_block(array_at(i, starts[i]), buffer(i), extents, ahead_[i], selected_);
+    }
+  }
+
+  /// Finds where a block starts in each array, and returns its extents, cut at the edges.
+  Shape locate(std::int64_t block, Pointers& starts) const {
+    for (std::size_t i = 0; i < plan_.streams.size(); ++i) starts[i] = plan_.streams[i].data;
+    Shape extents = blocking_.block;
+    for (int axis = 0; block != 0; ++axis) {
+      const std::int64_t blocks = ceil_div(plan_.extents[axis], extents[axis]);
+      const std::int64_t first = block % blocks * extents[axis];
+      block /= blocks;
+      extents[axis] = std::min(extents[axis], plan_.extents[axis] - first);
+      for (std::size_t i = 0; i < plan_.streams.size(); ++i) {
+        starts[i] += first * plan_.streams[i].strides[axis];
+      }
+    }
+    return extents;
+  }
+
+  PlanOperand array_at(std::size_t i, std::byte* start) const {
+    PlanOperand stream = plan_.streams[i];
+    stream.data = start;
+    return stream;
+  }
+
+  void lay_out_buffer(std::size_t i) {
+    const Shape held = blocking_.in_buffer(plan_.streams[i], blocking_.block);
+    std::int64_t stride = plan_.streams[i].element_size;
+    for (int axis = 0; axis < held.rank(); ++axis) {
+      buffer_strides_[axis][i] = held[axis] == 1 ? 0 : stride;
+      stride *= held[axis];
+    }
+  }
+
+  PlanOperand buffer(std::size_t i) const {
+    PlanOperand stream{buffers_[i], plan_.streams[i].element_size, {}};
+    for (int axis = 0; axis < plan_.rank(); ++axis)
+      stream.strides.push_back(buffer_strides_[axis][i]);
+    return stream;
+  }
+
+  std::int64_t step(std::size_t i, int axis) const {
+    return blocking_.is_buffered(i) ? buffer_strides_[axis][i] : plan_.streams[i].strides[axis];
+  }
+
+  /// Counts through the runs like an odometer, since short ones cost little more than this loop.
+  void run_all(Pointers& data, const Shape& extents) {
+    const std::size_t streams = plan_.streams.size();
+    std::int64_t length = 1;
+    for (int axis = 0; axis < blocking_.run_axes; ++axis) length *= extents[axis];
+
+    std::array<Wheel, max_rank> wheels;
+    Wheel* end = wheels.data();
+    Offsets back;
+    std::fill_n(back.begin(), streams, 0);
+    std::int64_t flags_back = 0;
+    for (int axis = blocking_.run_axes; axis < plan_.rank(); ++axis) {
+      if (extents[axis] == 1) continue;
+      Wheel& wheel = *end++;
+      wheel.left = wheel.extent = extents[axis];
+      for (std::size_t i = 0; i < streams; ++i) {
+        wheel.moves[i] = step(i, axis) - back[i];
+        back[i] += step(i, axis) * (extents[axis] - 1);
+      }
+      const std::int64_t flag_step = selected_ == nullptr ? 0 : flag_strides_[axis];
+      wheel.flag_move = flag_step - flags_back;
+      flags_back += flag_step * (extents[axis] - 1);
+    }
+
+    for (bool* flags = selected_;;) {
+      run_one(data, flags, length);
+      Wheel* wheel = wheels.data();
+      for (; wheel != end && --wheel->left == 0; ++wheel) wheel->left = wheel->extent;
+      if (wheel == end) return;
+      for (std::size_t i = 0; i < streams; ++i) data[i] += wheel->moves[i];
+      flags += wheel->flag_move;
+    }
+  }
+
+  void run_one(const Pointers& data, bool* selected, std::int64_t length) {
+    if (blocking_.repeated == 0 && length <= piece_length_)
+      return run_piece(data, selected, length);
+    repeat_inputs(data);
+    Pointers piece;
+    for (std::int64_t at = 0; at < length; at += piece_length_) {
+      for (std::size_t i = 0; i < plan_.streams.size(); ++i) {
+        piece[i] =
+            blocking_.is_repeated(i) ? buffers_[i] : data[i] + at * plan_.streams[i].element_size;
+      }
+      run_piece(piece, selected == nullptr ? nullptr : selected + at,
+                std::min(piece_length_, length - at));
+    }
+  }
+
+  void repeat_inputs(const Pointers& data) {
+    for (std::size_t i = 0; i < plan_.input_count; ++i) {
+      if (!blocking_.is_repeated(i) || held_[i] == data[i]) continue;
+      const PlanOperand& stream = plan_.streams[i];
+      const Address address{data[i]};
+      repeat_element(stream.is_address ? as_bytes(&address) : data[i], stream.element_size,
+                     buffers_[i]);
+      held_[i] = data[i];
+    }
+  }
+
+  /// First prefetches the same piece of the next block.
+  void run_piece(const Pointers& data, bool* selected, std::int64_t length) const {
+    for (std::uint64_t rest = prefetched_; rest != 0; rest &= rest - 1) {
+      const auto i = static_cast<std::size_t>(std::countr_zero(rest));
+      prefetch_stretch(data[i], ahead_[i], length * plan_.streams[i].element_size);
+    }
+    loop_.function(loop_.body, data.data(), selected, length);
+  }
+
+  /// The processor cannot learn an array that copies to buffers interrupt, or whose runs go forward
+  /// but follow each other backward. Those copies prefetch their own arrays.
+  std::uint64_t streams_to_prefetch() const {
+    const bool needs_help =
+        blocking_.buffered != 0 ||
+        (blocking_.block_count > 1 && std::ranges::any_of(plan_.streams, runs_backward));
+    const std::uint64_t all = ~std::uint64_t{0} >> (64 - plan_.streams.size());
+    return needs_help ? all & ~(blocking_.buffered | blocking_.repeated) : 0;
+  }
+
+  /// How much of a run the loop takes at a time.
+  std::int64_t longest_piece() const {
+    const std::int64_t most =
+        blocking_.repeated != 0 ? repeat_length : std::numeric_limits<std::int64_t>::max();
+    if (prefetched_ == 0) return most;
+    const std::int64_t widest =
+        std::ranges::max_element(plan_.streams, {}, &PlanOperand::element_size)->element_size;
+    return std::min(most, std::max(prefetched_bytes / widest, shortest_piece));
+  }
+
+  const Plan& plan_;
+  const Blocking& blocking_;
+  RunLoop loop_;
+  std::uint64_t prefetched_ = streams_to_prefetch();
+  std::int64_t piece_length_ = longest_piece();
+  std::array<Offsets, max_rank> buffer_strides_;  ///< by axis, then stream
+  Strides flag_strides_;
+  Pointers buffers_;
+  Pointers held_;  ///< the start of the block that each input's buffer holds
+  Shape held_extents_;
+  Offsets ahead_;  ///< from this block to the next, in each array
+  bool* selected_ = nullptr;
+};
+
+// Apart, so that calls without buffers do not touch this much stack.
+[[gnu::noinline]] void walk_with_buffers(const Plan& plan, const Blocking& blocking, RunLoop loop,
+                                         std::int64_t first, std::int64_t last) {
+  alignas(cache_line) std::array<std::byte, buffer_capacity> storage;
+  BlockWalker(plan, blocking, loop, storage.data()).walk(first, last);
+}
+
+}  // namespace
+
+void run_blocks(const Plan& plan, const Blocking& blocking, RunLoop loop, std::int64_t first,
+                std::int64_t last) {
+  if (blocking.strategy != Strategy::rows)
+    return walk_with_buffers(plan, blocking, loop, first, last);
+  BlockWalker(plan, blocking, loop, nullptr).walk(first, last);
+}
+
+}  // namespace kufunc::detail

@@ -1,0 +1,141 @@
+#include <kufunc/backend/workspace.hpp>
+
+#include "tile_folder.hpp"
+
+namespace kufunc::detail {
+namespace {
+
+/// The passes of one reduction or scan over its tiles, each of which may be cut into parts.
+class HostPasses {
+ public:
+  HostPasses(const Reduction& reduction, const HostLoops& loops, const void* fold)
+      : reduction_(reduction),
+        loops_(loops),
+        fold_(fold),
+        tiling_(reduction, loops),
+        layout_(reduction, loops, tiling_),
+        row_bytes_(tiling_.width * loops.sum_size + 1),
+        partials_(reduction.exec,
+                  tiling_.parts > 1 ? tiling_.tiles * tiling_.parts * row_bytes_ : 0) {}
+
+  void fold_left() const {
+    for_each_part("ordered",
+                  [](TileFolder& folder, auto...) { folder.fold_left(folder.range_of(0)); });
+  }
+
+  void reduce() const {
+    if (tiling_.parts == 1) {
+      return for_each_part("reduce", [](TileFolder& folder, auto...) {
+        folder.finish_with(folder.add(folder.range_of(0)));
+      });
+    }
+    reduce_parts();
+    share("parts", 1, tiling_.parts,
+          [&](TileFolder& folder, std::int64_t tile, std::int64_t /*part*/) {
+            Cascade cascade = folder.new_cascade();
+            for (std::int64_t part = 0; part < tiling_.parts; ++part) {
+              const std::byte* const row = partial(tile, part);
+              if (row[row_bytes_ - 1] == std::byte{0}) continue;
+              std::memcpy(cascade.next(), row, folder.bytes_of_row());
+              cascade.push();
+            }
+            folder.finish_with(cascade.total());
+          });
+  }
+
+  /// A part's total must have the bits of its last running sum, so only integers may be reduced in
+  /// another order than they are scanned.
+  void scan() const {
+    if (tiling_.parts > 1 && loops_.is_exact) {
+      reduce_parts();
+    } else if (tiling_.parts > 1) {
+      scan_parts_alone();
+      if (!tiling_.rehearses) return add_carries();
+    }
+    for_each_part("scan", [&](TileFolder& folder, std::int64_t tile, std::int64_t part) {
+      ScanCarries carries = carries_before(folder, tile, part);
+      folder.scan(folder.range_of(part), carries, true);
+    });
+  }
+
+ private:
+  /// Calls `visit(folder, tile, i)` for each tile and each i below `count`.
+  void share(std::string_view step, std::int64_t count, std::int64_t cost,
+             const auto& visit) const {
+    const auto tasks = [&](std::int64_t first, std::int64_t last, std::byte* scratch) {
+      TileFolder folder(reduction_, loops_, fold_, tiling_, layout_, scratch);
+      for (std::int64_t task = first; task < last; ++task) {
+        folder.go_to(task / count);
+        visit(folder, task / count, task % count);
+      }
+    };
+    share_on_host(reduction_.exec, reduction_.name,
+                  {step, tiling_.tiles * count, cost * tiling_.width, layout_.bytes()},
+                  std::cref(tasks));
+  }
+
+  void for_each_part(std::string_view step, const auto& visit) const {
+    share(step, tiling_.parts, reduction_.terms_per_line() / tiling_.parts + 1, visit);
+  }
+
+  std::byte* partial(std::int64_t tile, std::int64_t part) const {
+    return partials_.data() + (tile * tiling_.parts + part) * row_bytes_;
+  }
+
+  void keep(const TileFolder& folder, const std::byte* sums, std::byte* row) const {
+    if (sums != nullptr) std::memcpy(row, sums, folder.bytes_of_row());
+    row[row_bytes_ - 1] = static_cast<std::byte>(sums != nullptr);
+  }
+
+  void reduce_parts() const {
+    for_each_part("reduce", [&](TileFolder& folder, std::int64_t tile, std::int64_t part) {
+      keep(folder, folder.add(folder.range_of(part)), partial(tile, part));
+    });
+  }
+
+  void scan_parts_alone() const {
+    for_each_part("scan", [&](TileFolder& folder, std::int64_t tile, std::int64_t part) {
+      ScanCarries carries = part == 0 ? carries_before(folder, tile, 0) : folder.new_carries();
+      folder.scan(folder.range_of(part), carries, !tiling_.rehearses);
+      keep(folder, carries.total(), partial(tile, part));
+    });
+  }
+
+  void add_carries() const {
+    for_each_part("carries", [&](TileFolder& folder, std::int64_t tile, std::int64_t part) {
+      if (part == 0) return;
+      ScanCarries carries = carries_before(folder, tile, part);
+      folder.add_carries(folder.range_of(part), carries);
+    });
+  }
+
+  ScanCarries carries_before(TileFolder& folder, std::int64_t tile, std::int64_t part) const {
+    ScanCarries carries = folder.new_carries();
+    // A first total that was scanned holds the seeds already.
+    const std::byte* const seeds = part == 0 || loops_.is_exact ? folder.load_seeds() : nullptr;
+    if (seeds != nullptr) carries.push(seeds);
+    for (std::int64_t earlier = 0; earlier < part; ++earlier)
+      carries.push(partial(tile, earlier), ScanCarries::part_level(reduction_.terms.size()));
+    return carries;
+  }
+
+  const Reduction& reduction_;
+  const HostLoops& loops_;
+  const void* fold_;
+  HostTiling tiling_;
+  TileFolder::Scratch layout_;
+  /// Each row of partial sums is followed by a byte that says whether its part had any terms.
+  std::int64_t row_bytes_;
+  Workspace partials_;
+};
+
+}  // namespace
+
+void fold_on_host(const Reduction& reduction, const HostLoops& loops, const void* fold) {
+  const HostPasses passes(reduction, loops, fold);
+  if (!loops.is_reorderable) return passes.fold_left();
+  if (reduction.scans) return passes.scan();
+  passes.reduce();
+}
+
+}  // namespace kufunc::detail

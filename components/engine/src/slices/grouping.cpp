@@ -1,0 +1,82 @@
+#include <kufunc/engine/slices/grouping.hpp>
+
+#include <algorithm>
+#include <cstdlib>
+
+namespace kufunc::detail {
+namespace {
+
+/// Scratch in main memory is kept to this in all, unless one slice needs more. Kokkos never gives
+/// back what level 1 has taken.
+constexpr std::int64_t max_distant_scratch = std::int64_t{1} << 28;
+
+/// This many neighbouring floats fill the 32 bytes that a GPU fetches at the least.
+constexpr std::int64_t shortest_useful_run = 8;
+
+std::int64_t round_up(std::int64_t n, std::int64_t step) { return ceil_div(n, step) * step; }
+
+/// Whole warps if that loses little, or else a number that keeps the groups of an aligned array
+/// aligned.
+std::int64_t tidy(std::int64_t slices) {
+  const std::int64_t step = slices % 32 <= slices / 8 && slices >= 32 ? 32 : 4;
+  return slices < step ? slices : slices / step * step;
+}
+
+}  // namespace
+
+std::int64_t ScratchPacker::add(std::int64_t count, std::size_t size, std::size_t alignment) {
+  word_ = std::max(word_, as_signed(alignment));
+  const std::int64_t offset = round_up(bytes_, as_signed(alignment));
+  bytes_ = offset + count * as_signed(size);
+  return offset;
+}
+
+std::int64_t ScratchPacker::pitch() const {
+  return bytes_ == 0 ? 0 : (ceil_div(bytes_, word_) | 1) * word_;
+}
+
+Grouping choose_grouping(const ScratchLimits& limits, const Demand& demand,
+                         std::int64_t slice_count) {
+  const std::int64_t wanted = std::min(demand.max_slices, slice_count);
+  const auto fitting = [&](std::int64_t room, std::int64_t bytes) {
+    return bytes * wanted <= room ? wanted : tidy(room / bytes);
+  };
+
+  ScratchHome home = ScratchHome::level_0;
+  std::int64_t size = fitting(limits.level_0, demand.staged_bytes + demand.scratch_bytes);
+  if (size < std::min(wanted, demand.min_slices)) {
+    home = demand.scratch_bytes <= limits.level_1 ? ScratchHome::level_1 : ScratchHome::workspace;
+    size = std::min(fitting(limits.level_0, demand.staged_bytes),
+                    std::max<std::int64_t>(fitting(limits.level_1, demand.scratch_bytes), 1));
+  }
+
+  const std::int64_t scratch_bytes = round_up(size * demand.scratch_bytes, scratch_boundary);
+  std::int64_t teams = ceil_div(slice_count, size);
+  if (home != ScratchHome::level_0) {
+    teams = std::clamp<std::int64_t>(max_distant_scratch / scratch_bytes, 1, teams);
+  }
+  return {static_cast<std::uint32_t>(slice_count),
+          static_cast<std::uint32_t>(size),
+          static_cast<std::uint32_t>(teams),
+          home,
+          round_up(size * demand.staged_bytes, scratch_boundary),
+          scratch_bytes};
+}
+
+bool scatters(const Plan& plan, const PlanOperand& stream, const SliceLayout& layout) {
+  if (layout.size() <= 1) return false;
+  std::int64_t closest = max_elements;
+  for (int axis = 0; axis < layout.extents.rank(); ++axis) {
+    if (layout.extents[axis] > 1) closest = std::min(closest, layout.strides[axis]);
+  }
+  // Count the neighbours that share a slice, or whose slices interleave.
+  std::int64_t run = 1;
+  for (int axis = 0; axis < plan.rank(); ++axis) {
+    if (std::abs(stream.strides[axis]) >= closest * stream.element_size)
+      return run < shortest_useful_run;
+    run *= plan.extents[axis];
+  }
+  return false;
+}
+
+}  // namespace kufunc::detail

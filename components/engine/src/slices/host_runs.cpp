@@ -1,0 +1,151 @@
+#include <kufunc/engine/map/host/block_copy.hpp>
+#include <kufunc/engine/slices/host_runs.hpp>
+
+#include <algorithm>
+#include <array>
+#include <memory>
+
+// A strand is one element of every slice in a run. In a column-major stack it is unbroken.
+namespace kufunc::detail {
+namespace {
+
+/// On a thread's stack, beside as much again for the tiles of a product.
+constexpr std::int64_t batch_capacity = 96 * 1024;
+
+// A strand's cache lines in a buffer. They are odd, to spread the strands over the cache's sets. On
+// a Xeon, more gained nothing, and fewer did not repay their copies.
+constexpr std::int64_t max_strand_lines = 17;
+constexpr std::int64_t min_strand_lines = 3;
+
+/// The processor's prefetch follows this many strands. It is half as many if they are whole pages
+/// apart, and so compete for one set of the first-level cache.
+std::int64_t max_strands_in_place(bool are_pages_apart) { return are_pages_apart ? 16 : 32; }
+
+/// The strands of a sliding window overlap, and so share their cache lines already.
+bool has_strands(const PlanOperand& stream, const SliceLayout& layout, std::int64_t run_length) {
+  for (int axis = 0; axis < layout.extents.rank(); ++axis) {
+    if (layout.extents[axis] > 1 && layout.strides[axis] < run_length) return false;
+  }
+  return layout.size() > 1 && stream.is_unit_stride() && cache_line % stream.element_size == 0;
+}
+
+bool is_pages_apart(const PlanOperand& stream, const SliceLayout& layout) {
+  constexpr std::int64_t page = 4096;
+  return std::ranges::any_of(layout.strides, [&](std::int64_t stride) {
+    return stride * stream.element_size % page == 0;
+  });
+}
+
+}  // namespace
+
+void for_each_run(const Plan& plan, std::int64_t first, std::int64_t last,
+                  const RunFunction& visit) {
+  Shape index;
+  for (std::int64_t rest = first; const std::int64_t extent : plan.extents) {
+    index.push_back(rest % extent);
+    rest /= extent;
+  }
+  std::array<std::byte*, max_cores> data;
+  while (first < last) {
+    for (std::size_t i = 0; i < plan.streams.size(); ++i) {
+      data[i] = plan.streams[i].data;
+      for (int axis = 0; axis < plan.rank(); ++axis)
+        data[i] += index[axis] * plan.streams[i].strides[axis];
+    }
+    const std::int64_t count = std::min(plan.extents[0] - index[0], last - first);
+    visit(data.data(), count);
+    first += count;
+    index[0] = 0;
+    for (int axis = 1; axis < plan.rank() && ++index[axis] == plan.extents[axis]; ++axis)
+      index[axis] = 0;
+  }
+}
+
+BufferedRuns::BufferedRuns(const SliceCall& call, std::uint64_t read, bool may_buffer)
+    : call_(call), visited_(call), read_(read) {
+  if (may_buffer) choose_buffers();
+  if (buffered_ == 0) return;
+  std::uninitialized_copy(call.layouts.begin(), call.layouts.end(), layouts_.items);
+  visited_.layouts = {layouts_.items, call.layouts.size()};
+  for (std::size_t i = 0; i < call.layouts.size(); ++i) {
+    if (!is_buffered(i)) continue;
+    SliceLayout& layout = layouts_.items[i];
+    layout.strides = dense_strides(layout.extents);
+    for (std::int64_t& stride : layout.strides)
+      stride *= strand_bytes_ / call.plan.streams[i].element_size;
+  }
+}
+
+void BufferedRuns::choose_buffers() {
+  const std::int64_t run_length = call_.plan.extents[0];
+  std::uint64_t stranded = 0;
+  std::int64_t strands = 0;
+  std::int64_t widest = 0;
+  bool are_pages_apart = false;
+  for (std::size_t i = 0; i < call_.layouts.size(); ++i) {
+    const PlanOperand& stream = call_.plan.streams[i];
+    if (!has_strands(stream, call_.layouts[i], run_length)) continue;
+    stranded |= std::uint64_t{1} << i;
+    strands += call_.layouts[i].size();
+    widest = std::max(widest, stream.element_size);
+    are_pages_apart = are_pages_apart || is_pages_apart(stream, call_.layouts[i]);
+  }
+  if (strands <= max_strands_in_place(are_pages_apart)) return;
+
+  const std::int64_t lines = std::min(
+      {batch_capacity / cache_line / strands, max_strand_lines, run_length * widest / cache_line});
+  if (lines < min_strand_lines) return;
+  buffered_ = stranded;
+  strand_bytes_ = ((lines - 1) | 1) * cache_line;
+  batch_ = strand_bytes_ / widest;
+}
+
+void BufferedRuns::visit(std::int64_t first, std::int64_t last, const RunFunction& visitor) const {
+  if (buffered_ == 0) return for_each_run(call_.plan, first, last, visitor);
+  const auto run = [&](std::byte* const* start, std::int64_t count) {
+    visit_batches(start, count, visitor);
+  };
+  for_each_run(call_.plan, first, last, std::cref(run));
+}
+
+void BufferedRuns::visit_batches(std::byte* const* start, std::int64_t count,
+                                 const RunFunction& visitor) const {
+  alignas(cache_line) std::array<std::byte, batch_capacity> storage;
+  const std::size_t operands = call_.layouts.size();
+  std::array<std::byte*, max_cores> data;
+  for (std::int64_t first = 0; first < count; first += batch_) {
+    const std::int64_t slices = std::min(batch_, count - first);
+    const auto in_array = [&](std::size_t i) {
+      return start[i] + first * call_.plan.streams[i].strides[0];
+    };
+    std::byte* unused = storage.data();
+    for (std::size_t i = 0; i < operands; ++i) {
+      data[i] = is_buffered(i) ? unused : in_array(i);
+      if (!is_buffered(i)) continue;
+      unused += call_.layouts[i].size() * strand_bytes_;
+      if (((read_ >> i) & 1U) != 0) move(true, i, in_array(i), data[i], slices);
+    }
+    visitor(data.data(), slices);
+    for (std::size_t i = call_.plan.input_count; i < operands; ++i) {
+      if (is_buffered(i)) move(false, i, in_array(i), data[i], slices);
+    }
+  }
+}
+
+void BufferedRuns::move(bool to_buffer, std::size_t operand, std::byte* array, std::byte* buffer,
+                        std::int64_t count) const {
+  const std::int64_t size = call_.plan.streams[operand].element_size;
+  const SliceLayout& layout = call_.layouts[operand];
+  Shape extents{count};
+  PlanOperand outside{array, size, {size}};
+  PlanOperand inside{buffer, size, {size}};
+  for (int axis = 0; axis < layout.extents.rank(); ++axis) {
+    extents.push_back(layout.extents[axis]);
+    outside.strides.push_back(layout.strides[axis] * size);
+    inside.strides.push_back(layouts_.items[operand].strides[axis] * size);
+  }
+  to_buffer ? load_block(outside, inside, extents, batch_ * size)
+            : store_block(outside, inside, extents, batch_ * size, nullptr);
+}
+
+}  // namespace kufunc::detail

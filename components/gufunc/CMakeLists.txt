@@ -1,1 +1,0 @@
-kufunc_add_component(gufunc DEPENDS kufunc::ufunc)

@@ -1,1 +1,0 @@
-kufunc_add_component(intrinsics DEPENDS kufunc::views)

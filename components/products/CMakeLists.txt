@@ -1,0 +1,1 @@
+kufunc_add_component(products DEPENDS kufunc::math)

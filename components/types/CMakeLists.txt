@@ -1,0 +1,1 @@
+kufunc_add_component(types DEPENDS kufunc::views)

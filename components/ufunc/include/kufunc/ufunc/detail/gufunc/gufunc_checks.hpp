@@ -1,0 +1,53 @@
+#pragma once
+
+#include <kufunc/ufunc/detail/gufunc/gufunc_loops.hpp>
+#include <kufunc/ufunc/detail/static_checks.hpp>
+
+// The mistakes in a gufunc's call that types alone reveal.
+namespace kufunc::detail {
+
+template <class Args>
+concept NamesOneAxis =
+    !Args::template has<Option::axis> || Args::template TypeOf<Option::axis>::count == 1 ||
+    Args::template TypeOf<Option::axis>::count == run_time_count;
+
+template <class F, class Args>
+consteval bool check_gufunc_options() {
+  using enum Option;
+  constexpr bool known_options = Args::template has_only<out, dtype, casting, no_copy, unchecked,
+                                                         axis, axes, keepdims, team_size>;
+  // clang-format off
+  KUFUNC_REQUIRE(known_options, "a gufunc takes only the options out, dtype, casting, no_copy, unchecked, axis, axes, keepdims and team_size.")
+  KUFUNC_REQUIRE(!HasLazyOperands<Args>, "a gufunc takes no lazy operand; ku::copy it to an array first.")
+  KUFUNC_REQUIRE(F::on_teams || !Args::template has<team_size>, "ku::team_size is for a gufunc made by team_guvectorize.")
+  KUFUNC_REQUIRE(!Args::template has<axis> || !Args::template has<axes>, "a gufunc takes ku::axis or ku::axes, not both.")
+  KUFUNC_REQUIRE(!Args::template has<axis> || F::cores.allows_axis(), "ku::axis needs a signature with one shared core dimension; use ku::axes.")
+  KUFUNC_REQUIRE(NamesOneAxis<Args>, "a gufunc's ku::axis names one axis.")
+  KUFUNC_REQUIRE(!Args::template has<keepdims> || F::cores.allows_keepdims(), "ku::keepdims needs inputs of one core rank, and outputs with no core axes.")
+  return true;
+  // clang-format on
+}
+
+template <class F>
+struct CountsOf {
+  static constexpr std::size_t input_count = F::cores.input_count;
+  static constexpr std::size_t output_count = F::cores.output_count;
+};
+
+template <class Args, class... Loops>
+consteval bool check_needs_out(TypeList<Loops...> /*listed*/) {
+  constexpr bool has_out = Args::template has<Option::out>;
+  // clang-format off
+  KUFUNC_REQUIRE(sizeof...(Loops) > 0 || !RunTimeTypes<Args>, "a gufunc must list its loops to take run-time types.")
+  KUFUNC_REQUIRE(sizeof...(Loops) > 0 || has_out, "a gufunc that lists no loops needs ku::out, which gives its results their types.")
+  KUFUNC_REQUIRE(has_out || ((GufuncLoop<Loops>::Updates::size == 0) && ...), "a gufunc with a ku::inout needs ku::out.")
+  return true;
+  // clang-format on
+}
+
+template <class F, class Listed, class Args>
+concept GufuncArguments =
+    check_argument_order<Args>() && check_gufunc_options<F, Args>() && ValidOperands<Args> &&
+    check_counts<CountsOf<F>, Args>() && check_needs_out<Args>(Listed{});
+
+}  // namespace kufunc::detail

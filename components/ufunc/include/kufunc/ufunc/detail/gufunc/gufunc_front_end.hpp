@@ -1,0 +1,190 @@
+#pragma once
+
+#include <kufunc/ufunc/detail/argument_frame.hpp>
+#include <kufunc/ufunc/detail/gufunc/gufunc_checks.hpp>
+#include <kufunc/ufunc/detail/gufunc/gufunc_loops.hpp>
+#include <kufunc/ufunc/detail/results.hpp>
+
+#include <string_view>
+#include <utility>
+
+// Hands a gufunc's C++ arguments to a GufuncCall. A typed call differs from the others only in that
+// it compiles one loop, and returns Views.
+namespace kufunc::detail {
+
+/// The ranks that the operands' types give a call's results.
+template <class F, class Args, class... In>
+consteval auto result_ranks(TypeList<In...> /*inputs*/) {
+  const std::array<int, sizeof...(In)> ranks{static_rank<In>...};
+  const Dropped dropped(F::cores, ranks);
+  int outer = 0;
+  for (std::size_t i = 0; i != ranks.size(); ++i)
+    outer = std::max(outer, ranks[i] - dropped.rank_of(F::cores.of[i]));
+
+  std::array<int, F::cores.output_count> results{};
+  for (std::size_t o = 0; o < results.size(); ++o) {
+    const std::size_t model = Args::template has<Option::keepdims> ? 0 : ranks.size() + o;
+    // A call beyond the limit throws before it allocates.
+    results[o] = std::min(outer + dropped.rank_of(F::cores.of[model]), max_rank);
+  }
+  return results;
+}
+
+template <class F, class Loops, class Args>
+class GufuncFrame {
+  using Traits = ResultTraits<typename Args::Space, typename Args::Inputs>;
+
+ public:
+  GufuncFrame(std::string_view name, const Args& args, SizeRule sizes)
+      : args_(args),
+        frame_(name, args, Casting::same_kind),
+        rules_(Loops::rules(std::move(sizes))),
+        request_(read_options()),
+        call_(frame_.call(), rules_, request_) {}
+
+  const GufuncCall& call() const { return call_; }
+
+  /// `Results` lists the element types to allocate, or is void if only the call knows them.
+  template <class Results>
+  auto run(SliceLaunch launch, const void* functor) {
+    if constexpr (Args::template has<Option::out>) {
+      call_.run(launch, functor);
+    } else {
+      const auto results = allocate<Results>(std::make_index_sequence<F::cores.output_count>{});
+      frame_.add_outputs(results);
+      call_.run(launch, functor);
+      return as_returned(results);
+    }
+  }
+
+ private:
+  GufuncRequest read_options() const {
+    GufuncRequest request{frame_.request(), {}, {}};
+    request.axes.keepdims = Args::template has<Option::keepdims>;
+    if constexpr (Args::template has<Option::axis>)
+      request.axes.axis = &args_.template option<Option::axis>()->axes;
+    if constexpr (Args::template has<Option::axes>)
+      request.axes.axes = args_.template option<Option::axes>()->axes;
+    if constexpr (Args::template has<Option::team_size>)
+      request.team = *args_.template option<Option::team_size>();
+    return request;
+  }
+
+  template <class Results, std::size_t O>
+  auto allocate_one() {
+    if constexpr (std::is_void_v<Results>) {
+      return allocate_any_result<Traits>(*args_.exec, frame_.call(), call_.result_dtype(O),
+                                         call_.result_shape(O));
+    } else {
+      constexpr int rank = result_ranks<F, Args>(typename Args::Inputs{})[O];
+      return allocate_result<typename Results::template At<O>, Traits, rank>(
+          *args_.exec, frame_.call(), call_.result_shape(O));
+    }
+  }
+
+  template <class Results, std::size_t... O>
+  auto allocate(std::index_sequence<O...> /*outputs*/) {
+    return Tuple<decltype(allocate_one<Results, O>())...>{{allocate_one<Results, O>()}...};
+  }
+
+  const Args& args_;
+  ArgumentFrame<Loops, Args> frame_;
+  GufuncRules rules_;
+  GufuncRequest request_;
+  GufuncCall call_;
+};
+
+/// A gufunc that lists no loops has the one that its operands' types make.
+template <class Args, std::size_t... I, class... Out>
+auto imply_gufunc_loop(std::index_sequence<I...>, TypeList<Out...>)
+    -> TypeList<void(typename decltype(implied_input<Args, I>(typename Args::Inputs{}))::type...,
+                     typename decltype(implied_result<Args, ValueOf<Out>>())::type&...)>;
+
+template <class... C, class... W>
+auto slice_arguments(TypeList<C...> /*operands*/, TypeList<W...> /*scratch*/)
+    -> TypeList<std::remove_reference_t<decltype(std::declval<SliceInPlace<C>>().argument())>...,
+                std::remove_reference_t<
+                    decltype(std::declval<SliceInPlace<W, Kokkos::LayoutRight>>().argument())>...>;
+
+/// The same loop, in which each scalar has the type that the functor names for it, if any.
+template <class F, class Functor, class Args, class Loop, std::size_t... I, class... Out>
+consteval auto with_named_scalars(TypeList<Loop> /*implied*/, std::index_sequence<I...> /*inputs*/,
+                                  TypeList<Out...> /*outputs*/) {
+  using Team =
+      ListIf<F::on_teams, const typename Kokkos::TeamPolicy<typename Args::Space>::member_type>;
+  using Given =
+      Joined<Team, decltype(slice_arguments(
+                       typename CoresFrom<F, 0, typename GufuncLoop<Loop>::Marked>::type{},
+                       ScratchCores<F>{}))>;
+  using Promoted = GufuncLoop<Loop>::Inputs;
+  return TypeList<void(
+      std::conditional_t < WeakScalar<typename Args::Inputs::template At<I>> &&
+          F::cores.of[I].rank == 0,
+      ParameterType<Functor, typename Args::Inputs::template At<I>, Team::size + I, Given>,
+      typename Promoted::template At < I >> ...,
+      typename decltype(implied_result<Args, ValueOf<Out>>())::type & ...)>{};
+}
+
+/// The GufuncLoops from which a call chooses; void after an error.
+template <class F, class Functor, class Listed, class Args>
+consteval auto gufunc_loops_of_call() {
+  if constexpr (!SoundGufunc<F, Listed>) {
+    return std::type_identity<void>{};
+  } else if constexpr (!GufuncArguments<F, Listed, Args>) {
+    return std::type_identity<void>{};
+  } else if constexpr (Listed::size > 0) {
+    return std::type_identity<decltype(gufunc_loops<F, Functor>(Listed{}))>{};
+  } else {
+    using Inputs = std::make_index_sequence<Args::Inputs::size>;
+    using Promoted = decltype(imply_gufunc_loop<Args>(Inputs{}, OutputsOf<Args>{}));
+    using Implied =
+        decltype(with_named_scalars<F, Functor, Args>(Promoted{}, Inputs{}, OutputsOf<Args>{}));
+    return std::type_identity<decltype(gufunc_loops<F, Functor>(Implied{}))>{};
+  }
+}
+
+/// The outputs of a call that are `inout`.
+template <class Loops, class... Out, std::size_t... O>
+auto updated_outputs(TypeList<Out...>, std::index_sequence<O...>)
+    -> Joined<ListIf<Loops::First::is_inout[Loops::input_count + O], Out>...>;
+
+template <class Loops, class Args>
+inline constexpr LoopChoice static_gufunc_choice = choose_static_loop<Loops, Args>(
+    Casting::same_kind,
+    Joined<typename Args::Inputs,
+           decltype(updated_outputs<Loops>(OutputsOf<Args>{},
+                                           std::make_index_sequence<OutputsOf<Args>::size>{}))>{},
+    OutputsOf<Args>{});
+
+template <class F, class Listed, class Functor, class Args>
+auto call_gufunc(std::string_view name, const Functor& functor, SizeRule sizes, const Args& args) {
+  using Loops = decltype(gufunc_loops_of_call<F, Functor, Listed, Args>())::type;
+  using Space = SliceSpace<F, typename Args::Space>;
+  if constexpr (std::is_void_v<Loops>) {
+    return;
+  } else if constexpr (RunTimeTypes<Args>) {
+    GufuncFrame<F, Loops, Args> frame(name, args, std::move(sizes));
+    const auto launches = slice_launches<Space, F, Functor>(name, Listed{});
+    return frame.template run<void>(launches[frame.call().loop()], &functor);
+  } else {
+    constexpr LoopChoice choice = static_gufunc_choice<Loops, Args>;
+    if constexpr (check_choice<choice.fault, typename Args::Inputs>()) {
+      using Loop = Loops::Declared::template At<choice.loop>;
+      return GufuncFrame<F, Loops, Args>(name, args, std::move(sizes))
+          .template run<typename GufuncLoop<Loop>::Outputs>(&launch_loop<Space, F, Functor, Loop>,
+                                                            &functor);
+    }
+  }
+}
+
+template <class F, class Listed, class Functor, class Args>
+Resolution resolve_gufunc(std::string_view name, SizeRule sizes, const Args& args) {
+  using Loops = decltype(gufunc_loops_of_call<F, Functor, Listed, Args>())::type;
+  if constexpr (std::is_void_v<Loops>) {
+    return {};
+  } else {
+    return GufuncFrame<F, Loops, Args>(name, args, std::move(sizes)).call().resolution();
+  }
+}
+
+}  // namespace kufunc::detail

@@ -1,0 +1,142 @@
+#pragma once
+
+#include <kufunc/ufunc/detail/elementwise.hpp>
+#include <kufunc/ufunc/detail/in_kernel/aliasing.hpp>
+#include <kufunc/ufunc/detail/in_kernel/kernel_checks.hpp>
+#include <kufunc/ufunc/detail/in_kernel/kernel_operands.hpp>
+
+// An elementwise call by one thread, or by all threads and lanes of a team.
+namespace kufunc::detail {
+
+/// Plain nested loops, which unroll if the extents are static.
+template <int Axis, int Rank, class Visit>
+KOKKOS_FORCEINLINE_FUNCTION void visit_from(Coordinates<Rank> place,
+                                            const Coordinates<Rank>& extents, const Visit& visit) {
+  if constexpr (Axis == Rank) {
+    visit(place);
+  } else {
+    for (std::int64_t i = 0; i < extents[Axis]; ++i) {
+      place[Axis] = i;
+      visit_from<Axis + 1, Rank>(place, extents, visit);
+    }
+  }
+}
+
+template <int Rank, KernelCaller Caller, class Visit>
+KOKKOS_FORCEINLINE_FUNCTION void for_each_place([[maybe_unused]] const Caller& caller,
+                                                const Coordinates<Rank>& extents,
+                                                const Visit& visit) {
+  if constexpr (std::same_as<Caller, ThisThread>) {
+    visit_from<0, Rank>({}, extents, visit);
+  } else {
+    KOKKOS_IF_ON_HOST(
+        (if (caller.team_size() == 1) return visit_from<0, Rank>({}, extents, visit);))
+    Kokkos::parallel_for(Kokkos::TeamVectorRange(caller, count_places<Rank>(extents, ~0U)),
+                         [&](std::int64_t number) {
+                           Coordinates<Rank> place;
+                           unflatten<Rank>(number, extents, ~0U, place);
+                           visit(place);
+                         });
+  }
+}
+
+template <int Rank>
+KOKKOS_FORCEINLINE_FUNCTION Coordinates<Rank> reversed_if(bool reverses,
+                                                          const Coordinates<Rank>& place) {
+  Coordinates<Rank> result;
+  KUFUNC_UNROLL
+  for (int axis = 0; axis < Rank; ++axis)
+    result[axis] = reverses ? place[Rank - 1 - axis] : place[axis];
+  return result;
+}
+
+template <class Functor, class Loop, class Args, class Inputs, class Place>
+KOKKOS_FORCEINLINE_FUNCTION void check_exponent([[maybe_unused]] const char* name,
+                                                [[maybe_unused]] const Inputs& inputs,
+                                                [[maybe_unused]] const Place& place) {
+  if constexpr (ChecksExponent<Functor, Loop> && !Args::template has<Option::unchecked>) {
+    if (convert<typename Loop::Inputs::template At<1>>(get<1>(inputs)(place)) < 0)
+      abort_call("%s: integers to negative integer powers are not allowed\n", name);
+  }
+}
+
+template <class Args, class Output, std::size_t... I, class Inputs, class Written, class Extents>
+KOKKOS_FORCEINLINE_FUNCTION void check_inputs_apart(const char* name,
+                                                    std::index_sequence<I...> /*positions*/,
+                                                    const Inputs& inputs, const Written& output,
+                                                    const Extents& extents) {
+  (check_input_apart<ChecksOverlap<Args, typename Args::Inputs::template At<I>, Output>>(
+       name, int{I}, get<I>(inputs), output, extents),
+   ...);
+}
+
+template <class Loop, class Functor, class Args, std::size_t... I, std::size_t... O,
+          class... Arrays>
+KOKKOS_FORCEINLINE_FUNCTION void run_in_kernel(
+    const char* name, const Functor& functor, const Args& args,
+    std::index_sequence<I...> /*inputs*/,
+    const IndexedTuple<std::index_sequence<O...>, Arrays...>& arrays) {
+  using In = Loop::Inputs;
+  constexpr int own_rank = rank_of<typename TypeList<Arrays...>::template At<0>>;
+  constexpr int rank = own_rank > 0 ? own_rank : 1;
+  const KernelShape<rank> shape(name, get<0>(arrays));
+  const auto inputs = tuple_of(shape.template bind<typename In::template At<I>>(
+      args.template input<I>(), {Role::input, I})...);
+  const auto outputs = tuple_of(shape.template bind<void>(get<O>(arrays), {Role::output, O})...);
+  const auto mask = shape.bind_mask(args);
+  using Positions = std::index_sequence<I...>;
+  (check_inputs_apart<Args, Arrays>(name, Positions{}, inputs, get<O>(outputs), shape.extents()),
+   ...);
+  const LoopFunction<Functor, Loop> function{functor};
+
+  // Neighbouring threads take neighbouring elements of the first output.
+  const Coordinates<rank>& strides = get<0>(outputs).strides;
+  const bool is_column_major =
+      strides[0] != 0 && Kokkos::abs(strides[0]) < Kokkos::abs(strides[rank - 1]);
+  for_each_place<rank>(
+      *args.exec, reversed_if<rank>(is_column_major, shape.extents()),
+      [&](const Coordinates<rank>& visited) {
+        const Coordinates<rank> place = reversed_if<rank>(is_column_major, visited);
+        if (!mask(place)) return;
+        check_exponent<Functor, Loop, Args>(name, inputs, place);
+        const auto results =
+            function(convert<typename In::template At<I>>(get<I>(inputs)(place))...);
+        ((get<O>(outputs)(place) = convert<ValueOf<Arrays>>(get<O>(results))), ...);
+      });
+}
+
+template <class Args>
+concept KernelArguments = ElementwiseArguments<Args> && RunsInKernel<Args>;
+
+template <class Loops, class Args>
+concept WellFormedInKernel = WellFormed<Loops, Args> && FitsItsOutputs<Args>;
+
+/// The loop of a call; void after an error.
+template <class Functor, class Listed, class Args>
+consteval auto find_kernel_loop() {
+  if constexpr (KernelArguments<Args>) {
+    using Loops = LoopsOfCall<Functor, Listed, Args>;
+    if constexpr (WellFormedInKernel<Loops, Args>) {
+      return checked_loop<Functor, Loops, Args, Casting::same_kind>();
+    } else {
+      return std::type_identity<void>{};
+    }
+  } else {
+    return std::type_identity<void>{};
+  }
+}
+
+template <class Functor, class Listed, class Args>
+using KernelLoop = decltype(find_kernel_loop<Functor, Listed, Args>())::type;
+
+template <class Listed, class Functor, class Args>
+KOKKOS_FORCEINLINE_FUNCTION void call_in_kernel(const char* name, const Functor& functor,
+                                                const Args& args) {
+  using Loop = KernelLoop<Functor, Listed, Args>;
+  if constexpr (!std::is_void_v<Loop>) {
+    run_in_kernel<Loop>(name, functor, args, std::make_index_sequence<Args::Inputs::size>{},
+                        args.template option<Option::out>()->arrays);
+  }
+}
+
+}  // namespace kufunc::detail

@@ -1,0 +1,140 @@
+#pragma once
+
+#include <kufunc/backend/hints.hpp>
+#include <kufunc/call/call.hpp>
+#include <kufunc/call/scalar_operands.hpp>
+#include <kufunc/scalars/convert.hpp>
+#include <kufunc/types/scalar.hpp>
+#include <kufunc/ufunc/detail/arguments.hpp>
+
+#include <Kokkos_Core.hpp>
+
+#include <cstdint>
+#include <cstdio>
+
+// The operands of a call inside a kernel, each as a map from an index to an element.
+namespace kufunc::detail {
+
+template <int Rank>
+using Coordinates = Kokkos::Array<std::int64_t, static_cast<std::size_t>(Rank)>;
+
+/// A kernel cannot throw. The format starts with `%s`, for the ufunc's name.
+template <class... Values>
+KOKKOS_FUNCTION void abort_call(const char* format, const char* name, Values... values) {
+  KOKKOS_IF_ON_DEVICE((Kokkos::printf(format, name, values...);
+                       Kokkos::abort("kufunc: a call inside a kernel failed.");))
+  KOKKOS_IF_ON_HOST((char message[256];
+                     std::snprintf(message, sizeof(message), format, name, values...);
+                     Kokkos::abort(message);))
+}
+
+KOKKOS_INLINE_FUNCTION void abort_for_extent(const char* name, Position position, int axis,
+                                             long long extent, long long wanted) {
+  if (position.role == Role::mask) {
+    abort_call("%s: the mask has extent %lld along axis %d, and the call has %lld\n", name, extent,
+               axis, wanted);
+  }
+  abort_call("%s: %s %d has extent %lld along axis %d, and the call has %lld\n", name,
+             position.role == Role::output ? "output" : "argument", int{position.index}, extent,
+             axis, wanted);
+}
+
+template <class T, int Rank>
+struct KernelArray {
+  T* data;
+  Coordinates<Rank> strides;
+
+  KOKKOS_FORCEINLINE_FUNCTION T& operator()(const Coordinates<Rank>& place) const {
+    std::int64_t offset = 0;
+    KUFUNC_UNROLL
+    for (int axis = 0; axis < Rank; ++axis) offset += place[axis] * strides[axis];
+    return data[offset];
+  }
+};
+
+template <class T>
+struct KernelScalar {
+  T value;
+
+  template <class AnyIndices>
+  KOKKOS_FORCEINLINE_FUNCTION const T& operator()(const AnyIndices& /*place*/) const {
+    return value;
+  }
+};
+
+/// The extents that a call runs over. It has one axis even if its arrays have none.
+template <int Rank>
+class KernelShape {
+ public:
+  template <RankedView V>
+  KOKKOS_FORCEINLINE_FUNCTION KernelShape(const char* name, const V& view) : name_(name) {
+    KUFUNC_UNROLL
+    for (int axis = 0; axis < Rank; ++axis)
+      extents_[axis] = rank_of<V> == 0 ? 1 : as_signed(view.extent(axis));
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION const Coordinates<Rank>& extents() const { return extents_; }
+
+  /// For a loop that takes a `T`. An input broadcasts, and an output has to have the shape.
+  template <class T, RankedView V>
+  KOKKOS_FORCEINLINE_FUNCTION auto bind(const V& view, Position position) const {
+    KernelArray<typename V::value_type, Rank> array{view.data(), {}};
+    if constexpr (rank_of<V> > 0) {
+      KUFUNC_UNROLL
+      for (int own = 0; own < rank_of<V>; ++own) {
+        const int axis = own + Rank - rank_of<V>;
+        const std::int64_t extent = as_signed(view.extent(own));
+        if (extent != extents_[axis] && (extent != 1 || position.role == Role::output))
+          abort_for_extent(name_, position, own, extent, extents_[axis]);
+        array.strides[axis] = extent == 1 ? 0 : as_signed(view.stride(own));
+      }
+    }
+    return array;
+  }
+
+  template <class T, class Scalar>
+  KOKKOS_FORCEINLINE_FUNCTION KernelScalar<T> bind(const Scalar& scalar,
+                                                   Position /*position*/) const {
+    if (!fits<T>(scalar)) abort_call("%s: an integer does not fit the loop's type\n", name_);
+    return {convert<T>(value_of(scalar))};
+  }
+
+  /// The mask in a call's options, or else one that is true everywhere.
+  template <class Args>
+  KOKKOS_FORCEINLINE_FUNCTION auto bind_mask([[maybe_unused]] const Args& args) const {
+    if constexpr (Args::template has<Option::where>) {
+      return bind<bool>(args.template option<Option::where>()->mask, {Role::mask});
+    } else {
+      return KernelScalar<bool>{true};
+    }
+  }
+
+ private:
+  const char* name_;
+  Coordinates<Rank> extents_;
+};
+
+/// Sets the axes that have a bit in `axes` to the place whose number they give in row-major order.
+template <int Rank>
+KOKKOS_FORCEINLINE_FUNCTION void unflatten(std::int64_t number, const Coordinates<Rank>& extents,
+                                           unsigned axes, Coordinates<Rank>& place) {
+  KUFUNC_UNROLL
+  for (int axis = Rank - 1; axis >= 0; --axis) {
+    if ((axes >> axis & 1U) == 0) continue;
+    // The first of them needs no division.
+    const bool is_first = (axes & ((1U << axis) - 1)) == 0;
+    place[axis] = is_first ? number : number % extents[axis];
+    if (!is_first) number /= extents[axis];
+  }
+}
+
+template <int Rank>
+KOKKOS_FORCEINLINE_FUNCTION std::int64_t count_places(const Coordinates<Rank>& extents,
+                                                      unsigned axes) {
+  std::int64_t count = 1;
+  KUFUNC_UNROLL
+  for (int axis = 0; axis < Rank; ++axis) count *= (axes >> axis & 1U) != 0 ? extents[axis] : 1;
+  return count;
+}
+
+}  // namespace kufunc::detail
