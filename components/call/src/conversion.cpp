@@ -59,20 +59,25 @@ bool is_overwritten_mask(const Call& call, std::size_t i) {
 
 class Converter {
  public:
-  Converter(const Call& call, std::span<const DType> dtypes, const Shape& piece)
+  Converter(const Call& call, std::span<const DType> dtypes, const Shape& piece,
+            const ErasedLoop& loop)
       : call_(call),
         dtypes_(dtypes),
+        launch_(call.masked && loop.masked != nullptr ? loop.masked : loop.plain),
+        masks_afterwards_(call.masked && loop.masked == nullptr),
         name_(concat(call.name, "::convert")),
         label_(step_label(call.name, "convert")),
         buffers_(call.size()) {
     const Shape origin = Shape::filled(piece.rank(), 0);
     for (std::size_t i = 0; i < call.size(); ++i) {
-      if (call.operands[i].stored == dtypes[i] && !is_overwritten_mask(call, i)) continue;
+      const bool converts = call.operands[i].stored != dtypes[i];
+      const bool is_output = i >= call.input_count;
+      if (!converts && !(is_output ? masks_afterwards_ : is_overwritten_mask(call, i))) continue;
       const std::int64_t elements = element_count(part_of(call.arrays[i], origin, piece).shape);
       buffers_[i] = allocate_buffer(call.exec, label_, elements * size_of(dtypes[i]));
-      if (!call.masked || i < call.input_count) continue;
+      if (!call.masked || !is_output || !converts) continue;
       // Results that the mask skips are converted with the rest, so they must be valid values.
-      clear(buffers_[i], elements * size_of(dtypes[i]));
+      if (!masks_afterwards_) clear(buffers_[i], elements * size_of(dtypes[i]));
       if (!converted_results_) {
         converted_results_ =
             allocate_buffer(call.exec, label_, elements * size_of(DType::complex128));
@@ -80,8 +85,7 @@ class Converter {
     }
   }
 
-  void run_piece(const Shape& start, const Shape& extents, Launch launch,
-                 const void* functor) const {
+  void run_piece(const Shape& start, const Shape& extents, const void* functor) const {
     std::vector<ArrayRef> parts(call_.size());
     std::vector<ArrayRef> exact(call_.size());
     for (std::size_t i = 0; i < call_.size(); ++i) {
@@ -91,7 +95,10 @@ class Converter {
       if (i >= call_.input_count) continue;
       convert_elements(call_.exec, name_, parts[i], call_.operands[i].stored, exact[i], dtypes_[i]);
     }
-    launch(call_.exec, call_.name, functor, exact);
+    std::vector<ArrayRef> launched = exact;
+    if (masks_afterwards_)
+      launched.erase(launched.begin() + static_cast<std::ptrdiff_t>(call_.input_count - 1));
+    launch_(call_.exec, call_.name, functor, launched);
     for (std::size_t i = call_.input_count; i < call_.size(); ++i) {
       if (buffers_[i]) store(i, exact, parts[i]);
     }
@@ -107,6 +114,8 @@ class Converter {
   }
 
   void store(std::size_t i, std::span<const ArrayRef> exact, const ArrayRef& output) const {
+    if (call_.operands[i].stored == dtypes_[i])
+      return copy_selected(call_.exec, name_, exact[i], exact[call_.input_count - 1], output);
     const ArrayRef converted =
         call_.masked ? dense_like(output, output.element_size, converted_results_.get()) : output;
     convert_elements(call_.exec, name_, exact[i], dtypes_[i], converted, call_.operands[i].stored);
@@ -116,6 +125,8 @@ class Converter {
 
   const Call& call_;
   std::span<const DType> dtypes_;
+  Launch launch_;
+  bool masks_afterwards_;
   std::string name_;
   std::string label_;
   std::vector<Buffer> buffers_;
@@ -134,12 +145,12 @@ bool advance_piece(Shape& start, const Shape& piece, const Shape& shape) {
 
 }  // namespace
 
-void run_converting(const Call& call, std::span<const DType> dtypes, Launch launch,
+void run_converting(const Call& call, std::span<const DType> dtypes, const ErasedLoop& loop,
                     const void* functor) {
   const Kokkos::Profiling::ScopedRegion region(concat("kufunc::", call.name));
   const ArrayRef& output = call.arrays[call.input_count];
   const Shape piece = piece_shape(output, piece_elements(call.exec));
-  const Converter converter(call, dtypes, piece);
+  const Converter converter(call, dtypes, piece, loop);
 
   Shape start = Shape::filled(piece.rank(), 0);
   do {
@@ -147,7 +158,7 @@ void run_converting(const Call& call, std::span<const DType> dtypes, Launch laun
     for (int axis = 0; axis < piece.rank(); ++axis) {
       extents[axis] = std::min(piece[axis], output.shape[axis] - start[axis]);
     }
-    converter.run_piece(start, extents, launch, functor);
+    converter.run_piece(start, extents, functor);
   } while (advance_piece(start, piece, output.shape));
   converter.finish();
 }

@@ -8,7 +8,7 @@ namespace kufunc::detail {
 
 /// Runs a loop that takes `dtypes`, one for each array of a staged call, piece by piece. Arrays of
 /// other dtypes pass through buffers of one piece each. It waits for the work to end.
-void run_converting(const Call& call, std::span<const DType> dtypes, Launch launch,
+void run_converting(const Call& call, std::span<const DType> dtypes, const ErasedLoop& loop,
                     const void* functor);
 
 }  // namespace kufunc::detail

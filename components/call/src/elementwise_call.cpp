@@ -93,10 +93,10 @@ void ErasedCall::run(const ErasedLoop& loop, const void* functor) const {
 
   Staging staging(call_);
   const Launch launch = call_.masked ? loop.masked : loop.plain;
-  if (exact) {
+  if (exact && launch != nullptr) {
     launch(call_.exec, call_.name, functor, call_.arrays);
   } else {
-    run_converting(call_, wanted, launch, functor);
+    run_converting(call_, wanted, loop, functor);
   }
   staging.finish();
 }

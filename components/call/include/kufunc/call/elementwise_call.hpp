@@ -19,7 +19,7 @@ using Launch = void (*)(Executor exec, std::string_view name, const void* functo
 
 struct ErasedLoop {
   Launch plain;
-  Launch masked;
+  Launch masked;  ///< if null, `plain` computes into a buffer, whose selected elements are stored
   bool is_copy = false;  ///< a plain transfer may stand in for it
 };
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <kufunc/call/elementwise_call.hpp>
+#include <kufunc/call/ufunc_traits.hpp>
 #include <kufunc/engine/map/run_map.hpp>
 #include <kufunc/ufunc/detail/expression.hpp>
 
@@ -26,9 +27,17 @@ struct Launcher<Space, Functor, Loop, TypeList<In...>> {
     run<Space, kernels>(exec, name, body, arrays);
   }
 
-  // Masks are rare enough here not to double the number of kernels.
-  static constexpr ErasedLoop erased{&launch<Unmasked, Kernels::all>,
-                                     &launch<Leaf<bool>, Kernels::strided_only>};
+  /// A built-in is safe to evaluate where the mask is false, so it needs no kernel for masks. A
+  /// user's functor gets only the strided kernel, because masks are rare in run-time calls.
+  static constexpr Launch masked_launch() {
+    if constexpr (ufunc_traits<Functor>::is_builtin) {
+      return nullptr;
+    } else {
+      return &launch<Leaf<bool>, Kernels::strided_only>;
+    }
+  }
+
+  static constexpr ErasedLoop erased{&launch<Unmasked, Kernels::all>, masked_launch()};
 };
 
 /// Marks a ufunc's list of loops as compiled into a library, where `Functor::library_loops` finds
