@@ -32,7 +32,7 @@ struct DeviceLauncher {
   static void fold(const detail::Reduction& reduction, const void* functor) {
     detail::fold_on_device<Scans, T>(
         instance(reduction.exec),
-        detail::fold_of<Functor, T, Reorderable>(functor, reduction.line_info()), reduction);
+        detail::fold_of<Functor, T, Reorderable>(functor, reduction.row_info()), reduction);
   }
 
   static void scatter(const detail::Scatter& updates, [[maybe_unused]] const void* functor) {
@@ -41,7 +41,7 @@ struct DeviceLauncher {
       if (detail::is_builtin(updates.cell_dtype))
         return detail::scatter_through_buckets<T, T>(updates);
       // Bands repay only beyond a device's cache, so here they take every dense scatter.
-      if (updates.walk.size() > updates.cell_count)
+      if (updates.indexer.size() > updates.cell_count)
         return detail::bin_in_bands<T, T>(instance(updates.exec), updates);
       detail::bin_on_device<T, T>(instance(updates.exec), updates);
     } else {
@@ -57,7 +57,7 @@ struct DeviceLauncher {
     detail::MethodLoop launches{
         .cell = dtype_of<T>,
         .partial_size =
-            sizeof(detail::Partial<typename detail::FoldFor<Functor, T, Reorderable>::Sum>),
+            sizeof(detail::Partial<typename detail::FoldFor<Functor, T, Reorderable>::Accumulator>),
         .is_binned = detail::is_binned<Functor, T>};
     if constexpr (((method == reduce) || ...)) launches.reduce = &fold<false>;
     if constexpr (((method == accumulate) || ...)) launches.scan = &fold<true>;

@@ -36,7 +36,7 @@ ReductionCall::ReductionCall(Call& call, const MethodRules& rules, const MethodR
   choose_axes();
   shape_result();
   check_mask();
-  check_seed();
+  choose_initial();
   for (std::size_t i = call.input_count; i < call.size(); ++i) {
     if (call.arrays[i].shape != result_shape_) throw_wrong_output_shape(call, i, result_shape_);
     check_writable(call, i);
@@ -48,14 +48,14 @@ ReductionCall::ReductionCall(Call& call, const MethodRules& rules, const MethodR
 
 /// A narrow output has to hold every index, and a value that is none of them.
 void ReductionCall::check_index_outputs() {
-  const std::int64_t end = first_index_ + term_count() - (mask_ ? 0 : 1);
+  const std::int64_t end = first_index_ + row_length() - (mask_ ? 0 : 1);
   for (const Operand& output : call_.operands.subspan(call_.input_count)) {
     if (!is_integer(output.stored)) continue;
     visit_dtype(output.stored, [&]<class T>(std::type_identity<T>) {
       if constexpr (Integer<T>) {
-        if (term_count() > 0 && !(fits<T>(first_index_) && fits<T>(end))) {
+        if (row_length() > 0 && !(fits<T>(first_index_) && fits<T>(end))) {
           throw OverflowError(concat(call_.name, ": ", output, " is ", output.stored,
-                                     ", which cannot hold the indices of ", term_count(),
+                                     ", which cannot hold the indices of ", row_length(),
                                      " elements"));
         }
         no_index_ = std::max(no_index_, no_index_as<T>);
@@ -131,14 +131,14 @@ void ReductionCall::check_initial(std::size_t i) {
   }
   const Shape& shape = call_.arrays[0].shape;
   const bool keeps_axes = request_.keepdims || array.shape.rank() == shape.rank();
-  Shape lines;
+  Shape rows;
   for (int axis = 0; axis < shape.rank(); ++axis) {
-    if (keeps_axes || !is_reduced(axis)) lines.push_back(is_reduced(axis) ? 1 : shape[axis]);
+    if (keeps_axes || !is_reduced(axis)) rows.push_back(is_reduced(axis) ? 1 : shape[axis]);
   }
-  check_broadcasts(call_, i, lines, "the result's");
+  check_broadcasts(call_, i, rows, "the result's");
   if (!array.is_scalar) return;
-  convert_scalar(call_, i, loop_dtype(), seed_storage_);
-  seed_ = {array.data, loop_dtype()};
+  convert_scalar(call_, i, loop_dtype(), initial_storage_);
+  initial_value_ = {array.data, loop_dtype()};
   initial_.reset();
 }
 
@@ -147,11 +147,11 @@ bool ReductionCall::has_identity() const {
          can_cast(rules_.identity.dtype, loop_dtype(), Casting::unsafe);
 }
 
-void ReductionCall::check_seed() {
+void ReductionCall::choose_initial() {
   if (initial_) return check_initial(*initial_);
   const bool reduces = request_.method == Method::reduce;
   if (has_identity() && (rules_.wraps_identity || survives(rules_.identity, loop_dtype()))) {
-    if (reduces || request_.include_initial) seed_ = rules_.identity;
+    if (reduces || request_.include_initial) initial_value_ = rules_.identity;
     return;
   }
   const auto refuse = [&](std::string_view what) {

@@ -52,7 +52,7 @@ void ReductionCall::run(const MethodLoop& loop, const void* functor, const Sever
       launch_across(loop, functor, call_.arrays.back(), DType::user);
     return;
   }
-  if (loop.is_binned) check_binned_terms(call_.name, term_count());
+  if (loop.is_binned) check_binned_terms(call_.name, row_length());
   const KeepSubnormals keep(loop.is_binned);
   const ArrayRef& output = call_.arrays.back();
   const bool are_several = !several.fields.empty();
@@ -67,12 +67,13 @@ void ReductionCall::run(const MethodLoop& loop, const void* functor, const Sever
     size = several.size;
     dtype = DType::user;
   }
-  const Workspace near(call_.exec, is_indirect ? element_count(result_shape_) * size : 0);
+  const Workspace buffer(call_.exec, is_indirect ? element_count(result_shape_) * size : 0);
   Staging staging = stage();
   check_starts();
 
-  if (are_several && seed_.data != nullptr) seed_ = {several.seed, DType::user};
-  const ArrayRef results = is_indirect ? dense_like(output, size, near.data()) : output;
+  if (are_several && initial_value_.data != nullptr)
+    initial_value_ = {several.initial, DType::user};
+  const ArrayRef results = is_indirect ? dense_like(output, size, buffer.data()) : output;
   launch(loop, functor, results, dtype);
   if (is_indirect) deliver(results, fields);
   staging.finish();
@@ -139,13 +140,13 @@ void ReductionCall::deliver_fields(Executor exec, const ArrayRef& results,
 void ReductionCall::launch(const MethodLoop& loop, const void* functor, const ArrayRef& results,
                            DType dtype) const {
   if (request_.exchange != nullptr) return launch_across(loop, functor, results, dtype);
-  Reduction reduction = line_up(results);
+  Reduction reduction = describe(results);
   reduction.results = {results.data, dtype};
-  if (!reduction.scans) return loop.reduce(reduction, functor);
+  if (!reduction.is_scan) return loop.reduce(reduction, functor);
   if (request_.include_initial) {
     const int axis = std::countr_zero(reduced_);
     emit_initial(results, axis);
-    if (reduction.terms.size() == 0) return;
+    if (reduction.elements.size() == 0) return;
     reduction.results.data += results.strides[axis];
   }
   loop.scan(reduction, functor);
@@ -154,24 +155,25 @@ void ReductionCall::launch(const MethodLoop& loop, const void* functor, const Ar
 void ReductionCall::launch_across(const MethodLoop& loop, const void* functor,
                                   const ArrayRef& results, DType dtype) const {
   RankExchange& exchange = *request_.exchange;
-  const ArrayRef partials =
-      exchange.make_room({call_.exec, result_shape_, loop_dtype(), loop.partial_size, term_count(),
-                          seed_.data != nullptr || initial_.has_value(), loop.is_binned,
-                          [&](const Reduction& reduction) { loop.reduce(reduction, functor); }});
+  const ArrayRef partials = exchange.reserve_partials(
+      {call_.exec, result_shape_, loop_dtype(), loop.partial_size, row_length(),
+       initial_value_.data != nullptr || initial_.has_value(), loop.is_binned,
+       [&](const Reduction& reduction) { loop.reduce(reduction, functor); }});
   if (element_count(result_shape_) > 0) {
-    Reduction own = line_up(partials);
+    Reduction own = describe(partials);
     own.results = {partials.data, DType::user};
     own.leaves_partials = true;
-    if (!exchange.is_first()) own.seed = own.seeds = {};
+    if (!exchange.is_first()) own.initial = own.initials = {};
     loop.reduce(own, functor);
   }
   exchange.finish(results, dtype);
 }
 
-std::int64_t ReductionCall::term_count() const {
-  Shape terms = call_.arrays[0].shape;
-  for (int axis = 0; axis < terms.rank(); ++axis) terms[axis] = is_reduced(axis) ? terms[axis] : 1;
-  return selects_nothing_ ? 0 : element_count(terms);
+std::int64_t ReductionCall::row_length() const {
+  Shape elements = call_.arrays[0].shape;
+  for (int axis = 0; axis < elements.rank(); ++axis)
+    elements[axis] = is_reduced(axis) ? elements[axis] : 1;
+  return selects_nothing_ ? 0 : element_count(elements);
 }
 
 namespace {
@@ -187,14 +189,14 @@ Strides spread(const ArrayRef& array, int rank, unsigned lacked) {
 
 }  // namespace
 
-Strides ReductionCall::seed_strides() const {
+Strides ReductionCall::initial_strides() const {
   const int rank = call_.arrays[0].shape.rank();
   if (!initial_) return Strides::filled(rank, 0);
-  const ArrayRef& seeds = call_.arrays[*initial_];
-  return spread(seeds, rank, request_.keepdims || seeds.shape.rank() == rank ? 0 : reduced_);
+  const ArrayRef& initials = call_.arrays[*initial_];
+  return spread(initials, rank, request_.keepdims || initials.shape.rank() == rank ? 0 : reduced_);
 }
 
-Reduction ReductionCall::line_up(const ArrayRef& output) const {
+Reduction ReductionCall::describe(const ArrayRef& output) const {
   Reduction reduction;
   ArrayRef values = call_.arrays[0];
   const int rank = values.shape.rank();
@@ -206,43 +208,44 @@ Reduction ReductionCall::line_up(const ArrayRef& output) const {
   reduction.exec = call_.exec;
   reduction.name = call_.name;
   reduction.value_size = values.element_size;
-  reduction.seed = seed_;
+  reduction.initial = initial_value_;
   reduction.first_index = first_index_;
   reduction.no_index = no_index_;
-  reduction.scans = request_.method == Method::accumulate;
+  reduction.is_scan = request_.method == Method::accumulate;
   reduction.values = {values.data, call_.operands[0].stored};
   if (flags != nullptr) reduction.mask = flags->data;
-  if (initial_) reduction.seeds = {call_.arrays[*initial_].data, call_.operands[*initial_].stored};
+  if (initial_)
+    reduction.initials = {call_.arrays[*initial_].data, call_.operands[*initial_].stored};
 
-  const Strides seeds = seed_strides();
+  const Strides initials = initial_strides();
   const Strides results = spread(output, rank, output.shape.rank() == rank ? 0 : reduced_);
   Shape reduced_shape = values.shape;
   for (int axis = 0; axis < rank; ++axis)
     reduced_shape[axis] = is_reduced(axis) ? values.shape[axis] : 1;
-  const Strides places = rules_.result ? dense_strides(reduced_shape) : Strides::filled(rank, 0);
+  const Strides indices = rules_.result ? dense_strides(reduced_shape) : Strides::filled(rank, 0);
 
   for (int axis = 0; axis < rank; ++axis) {
     const std::int64_t mask = flags != nullptr ? flags->broadcast_stride(axis, rank) : 0;
     if (!is_reduced(axis)) {
-      reduction.lines.add_axis(values.shape[axis],
-                               {values.strides[axis], mask, seeds[axis], results[axis], 0},
-                               track::values, axis);
+      reduction.rows.add_axis(values.shape[axis],
+                              {values.strides[axis], mask, initials[axis], results[axis], 0},
+                              fold_operand::values, axis);
       continue;
     }
-    reduction.terms.add_axis(
+    reduction.elements.add_axis(
         values.shape[axis],
-        {values.strides[axis], mask, 0, reduction.scans ? results[axis] : 0, places[axis]},
-        track::values, axis);
+        {values.strides[axis], mask, 0, reduction.is_scan ? results[axis] : 0, indices[axis]},
+        fold_operand::values, axis);
     if (request_.method != Method::reduceat) continue;
     const ArrayRef& starts = call_.arrays[1];
     reduction.starts = {starts.data, call_.operands[1].stored};
     reduction.start_stride = starts.strides[0];
     reduction.segments = starts.shape[0];
-    reduction.lines.add_axis(starts.shape[0], {0, 0, 0, results[axis], 1}, track::values);
+    reduction.rows.add_axis(starts.shape[0], {0, 0, 0, results[axis], 1}, fold_operand::values);
   }
-  if (selects_nothing_) reduction.terms.add_axis(0, {}, track::values);
-  reduction.lines.close(reduction.fused);
-  reduction.terms.close(reduction.fused);
+  if (selects_nothing_) reduction.elements.add_axis(0, {}, fold_operand::values);
+  reduction.rows.close(reduction.fused);
+  reduction.elements.close(reduction.fused);
   return reduction;
 }
 
@@ -251,20 +254,21 @@ void ReductionCall::emit_initial(ArrayRef first, int axis) const {
   first.strides[axis] = 0;
   const DType dtype = call_.operands.back().stored;
   if (initial_) {
-    const ArrayRef& seeds = call_.arrays[*initial_];
-    const ArrayRef spread_seeds{seeds.data, seeds.element_size, first.shape, seed_strides()};
-    return convert_elements(call_.exec, call_.name, spread_seeds, call_.operands[*initial_].stored,
-                            first, dtype);
+    const ArrayRef& initials = call_.arrays[*initial_];
+    const ArrayRef broadcast_initials{initials.data, initials.element_size, first.shape,
+                                      initial_strides()};
+    return convert_elements(call_.exec, call_.name, broadcast_initials,
+                            call_.operands[*initial_].stored, first, dtype);
   }
   alignas(16) std::byte converted[16];
-  ArrayRef seed{seed_.data, first.element_size, {}, {}, true};
+  ArrayRef initial{initial_value_.data, first.element_size, {}, {}, true};
   if (is_builtin(dtype)) {
     visit_dtype(loop_dtype(), [&]<class T>(std::type_identity<T>) {
-      write({converted, dtype}, 0, read<T>(seed_, 0));
+      write({converted, dtype}, 0, read<T>(initial_value_, 0));
     });
-    seed.data = converted;
+    initial.data = converted;
   }
-  copy_elements(call_.exec, call_.name, seed, first);
+  copy_elements(call_.exec, call_.name, initial, first);
 }
 
 }  // namespace kufunc::detail

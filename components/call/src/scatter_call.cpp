@@ -149,12 +149,12 @@ Scatter ScatterCall::describe_fused(const ArrayRef& target, const Fused& fused) 
     scatter.indices[axis].stride = target.strides[axis] / target.element_size;
   const ArrayRef leader = fused.leader(shape_);
   for (int axis = 0; axis < shape_.rank(); ++axis) {
-    Indexer<feed::count>::Steps strides{};
-    strides[feed::values] = leader.strides[axis];
-    strides[feed::target] = unindexed_stride(target, axis);
-    add_axis(scatter, axis, strides, feed::values);
+    ScatterIndexer::Steps strides{};
+    strides[scatter_operand::values] = leader.strides[axis];
+    strides[scatter_operand::target] = unindexed_stride(target, axis);
+    add_axis(scatter, axis, strides, scatter_operand::values);
   }
-  scatter.walk.close(fused);
+  scatter.indexer.close(fused);
   return scatter;
 }
 
@@ -200,10 +200,10 @@ Scatter ScatterCall::aim_at(const ArrayRef& target) const {
   return scatter;
 }
 
-void ScatterCall::add_axis(Scatter& scatter, int axis, const Indexer<feed::count>::Steps& strides,
+void ScatterCall::add_axis(Scatter& scatter, int axis, const ScatterIndexer::Steps& strides,
                            std::size_t leader) const {
-  if (keeps_order_) return scatter.walk.add_inner_axis(shape_[axis], strides, axis);
-  scatter.walk.add_axis(shape_[axis], strides, leader, axis);
+  if (keeps_order_) return scatter.indexer.add_inner_axis(shape_[axis], strides, axis);
+  scatter.indexer.add_axis(shape_[axis], strides, leader, axis);
 }
 
 /// In elements, along an axis of the updates.
@@ -240,17 +240,18 @@ Scatter ScatterCall::describe(const ArrayRef& target) const {
 
   const int rank = shape_.rank();
   for (int axis = 0; axis < rank; ++axis) {
-    Indexer<feed::count>::Steps strides{};
-    strides[feed::values] = values.broadcast_stride(axis, rank);
-    if (scatter.mask != nullptr) strides[feed::mask] = last.broadcast_stride(axis, rank);
-    strides[feed::target] = unindexed_stride(target, axis);
+    ScatterIndexer::Steps strides{};
+    strides[scatter_operand::values] = values.broadcast_stride(axis, rank);
+    if (scatter.mask != nullptr) strides[scatter_operand::mask] = last.broadcast_stride(axis, rank);
+    strides[scatter_operand::target] = unindexed_stride(target, axis);
     for (int i = 0; i < scatter.index_count; ++i) {
-      strides[feed::first_index + i] =
+      strides[scatter_operand::first_index + i] =
           index_arrays[static_cast<std::size_t>(i)].broadcast_stride(axis, rank);
     }
-    add_axis(scatter, axis, strides, values.is_scalar ? feed::first_index : feed::values);
+    add_axis(scatter, axis, strides,
+             values.is_scalar ? scatter_operand::first_index : scatter_operand::values);
   }
-  scatter.walk.close();
+  scatter.indexer.close();
   return scatter;
 }
 

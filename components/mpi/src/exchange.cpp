@@ -30,7 +30,7 @@ class MpiExchange final : public RankExchange {
   bool is_first() const override { return comm_.rank() == 0; }
 
   /// All memory is taken now, while a failure can still be reported.
-  ArrayRef make_room(RankPartials own) override {
+  ArrayRef reserve_partials(RankPartials own) override {
     own_ = std::move(own);
     count_ = element_count(own_.shape);
     if (count_ > std::numeric_limits<int>::max()) {
@@ -51,9 +51,9 @@ class MpiExchange final : public RankExchange {
   }
 
   void finish(const ArrayRef& results, DType dtype) override {
-    const std::int64_t terms = attend_meeting();
-    if (own_.is_binned) check_binned_terms(name(), terms);
-    if (terms == 0 && !own_.has_seed) {
+    const std::int64_t elements = attend_meeting();
+    if (own_.is_binned) check_binned_terms(name(), elements);
+    if (elements == 0 && !own_.has_initial) {
       throw ValueError(concat(name(),
                               ": no rank has any elements, so the reduction needs "
                               "ku::initial, since there is no identity"));
@@ -61,7 +61,7 @@ class MpiExchange final : public RankExchange {
     if (count_ == 0) return;
     Reduction last = over_slices(is_sliced_ ? combine_by_slices() : combine_all(), 1, results);
     last.results.dtype = dtype;
-    last.terms_behind_partials = terms;
+    last.total_row_length = elements;
     own_.reduce(last);
   }
 
@@ -131,15 +131,15 @@ class MpiExchange final : public RankExchange {
     reduction.values.data = first.data;
     reduction.results.data = results.data;
     reduction.value_size = own_.partial_size;
-    reduction.reads_partials = reduction.is_of_parts = true;
+    reduction.reads_partials = reduction.is_later_pass = true;
     for (int axis = 0; axis < results.shape.rank(); ++axis) {
-      reduction.lines.add_axis(results.shape[axis],
-                               {first.strides[axis], 0, 0, results.strides[axis], 0},
-                               track::values);
+      reduction.rows.add_axis(results.shape[axis],
+                              {first.strides[axis], 0, 0, results.strides[axis], 0},
+                              fold_operand::values);
     }
-    reduction.terms.add_axis(slices, {bytes(slice_), 0, 0, 0, 0}, track::values);
-    reduction.lines.close();
-    reduction.terms.close();
+    reduction.elements.add_axis(slices, {bytes(slice_), 0, 0, 0, 0}, fold_operand::values);
+    reduction.rows.close();
+    reduction.elements.close();
     return reduction;
   }
 

@@ -16,7 +16,7 @@ struct CallSignature {
   DType dtype = DType::user;
   std::int64_t partial_size = 0;
   std::size_t name_hash = 0;
-  bool has_seed = false;
+  bool has_initial = false;
   bool is_binned = false;
 
   friend bool operator==(const CallSignature&, const CallSignature&) = default;
@@ -34,10 +34,10 @@ struct RankStatus {
   CallSignature odd{};
   int failed_rank = nobody;  ///< the first
   std::size_t error_type = other_error;
-  std::int64_t terms = 0;
+  std::int64_t elements = 0;
 
   void append(const RankStatus& later) {
-    terms += later.terms;
+    elements += later.elements;
     if (failed_rank == nobody) {
       failed_rank = later.failed_rank;
       error_type = later.error_type;
@@ -103,14 +103,14 @@ std::int64_t meet(const Communicator& comm, const RankPartials& own) {
   const std::string_view name = comm.caller();
   const CallSignature outline{own.shape,        own.dtype,
                               own.partial_size, std::hash<std::string_view>{}(name),
-                              own.has_seed,     own.is_binned};
-  const RankStatus all = attend(comm, {.first = outline, .terms = own.terms});
+                              own.has_initial,  own.is_binned};
+  const RankStatus all = attend(comm, {.first = outline, .elements = own.elements});
   if (all.failed_rank != nobody) {
     const std::string cause = comm.broadcast({}, all.failed_rank);
     throw_error(all.error_type, concat(name, ": rank ", all.failed_rank, " failed: ", cause));
   }
   if (all.odd_rank != nobody) throw_disagreement(name, all);
-  return all.terms;
+  return all.elements;
 }
 
 void report_failure(const Communicator& comm, const std::exception_ptr& error) {

@@ -8,7 +8,7 @@
 // All then know the same, so all go on or all throw, and none is left waiting.
 namespace kufunc::detail {
 
-/// Returns the number of terms of each result on all ranks together. Throws if another rank has
+/// Returns the number of elements of each result on all ranks together. Throws if another rank has
 /// failed, or if the ranks' calls do not fit together.
 std::int64_t meet(const Communicator& comm, const RankPartials& own);
 

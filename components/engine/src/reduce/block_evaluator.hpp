@@ -5,29 +5,31 @@
 
 namespace kufunc::detail {
 
-/// Computes blocks of a fused reduction's terms on one host thread, as an elementwise call would.
+/// Computes blocks of a fused reduction's elements on one host thread, as an elementwise call
+/// would.
 class BlockEvaluator {
  public:
-  BlockEvaluator(const Reduction& reduction, std::int64_t term_size)
-      : reduction_(reduction), term_size_(term_size) {}
+  BlockEvaluator(const Reduction& reduction, std::int64_t element_size)
+      : reduction_(reduction), element_size_(element_size) {}
 
-  /// From this line and term on. The blocks lie alike, and `mask` is filled only if there is one.
-  void fill(std::int64_t line, std::int64_t term, const TermBlock& terms, const TermBlock& mask);
+  /// From this row and element on. The blocks lie alike, and `mask` is filled only if there is one.
+  void fill(std::int64_t row, std::int64_t element, const ElementBlock& elements,
+            const ElementBlock& mask);
 
-  /// For `add_computed`: the same block of each leaf. So many rows are taken as one.
-  const TermBlock* leaves(std::int64_t line, std::int64_t term, const TermBlock& like,
-                          std::int64_t rows_as_one);
+  /// For `add_computed`: the same block of each leaf. So many columns are taken as one.
+  const ElementBlock* leaves(std::int64_t row, std::int64_t element, const ElementBlock& like,
+                             std::int64_t joined_columns);
 
  private:
-  std::byte* start_of(const ArrayRef& leaf, std::int64_t line, std::int64_t term) const;
-  void prepare(const TermBlock& terms, const TermBlock& mask);
+  std::byte* start_of(const ArrayRef& leaf, std::int64_t row, std::int64_t element) const;
+  void prepare(const ElementBlock& elements, const ElementBlock& mask);
 
   const Reduction& reduction_;
-  std::int64_t term_size_;
+  std::int64_t element_size_;
   Uninitialized<PlanOperand, max_operands> streams_;
-  TermBlock leaves_[max_inputs_added_directly];
+  ElementBlock leaves_[max_inputs_added_directly];
   // These hold for as long as the blocks have one shape.
-  TermBlock prepared_;
+  ElementBlock prepared_;
   Plan plan_;
   Blocking blocking_;
 };

@@ -14,9 +14,9 @@ class HostPasses {
         fold_(fold),
         tiling_(reduction, loops),
         layout_(reduction, loops, tiling_),
-        row_bytes_(tiling_.width * loops.sum_size + 1),
+        column_bytes_(tiling_.width * loops.accumulator_size + 1),
         partials_(reduction.exec,
-                  tiling_.parts > 1 ? tiling_.tiles * tiling_.parts * row_bytes_ : 0) {}
+                  tiling_.parts > 1 ? tiling_.tiles * tiling_.parts * column_bytes_ : 0) {}
 
   void fold_left() const {
     for_each_part("ordered",
@@ -34,17 +34,17 @@ class HostPasses {
           [&](TileFolder& folder, std::int64_t tile, std::int64_t /*part*/) {
             Cascade cascade = folder.new_cascade();
             for (std::int64_t part = 0; part < tiling_.parts; ++part) {
-              const std::byte* const row = partial(tile, part);
-              if (row[row_bytes_ - 1] == std::byte{0}) continue;
-              std::memcpy(cascade.next(), row, folder.bytes_of_row());
+              const std::byte* const column = partial(tile, part);
+              if (column[column_bytes_ - 1] == std::byte{0}) continue;
+              std::memcpy(cascade.next(), column, folder.bytes_of_column());
               cascade.push();
             }
             folder.finish_with(cascade.total());
           });
   }
 
-  /// A part's total must have the bits of its last running sum, so only integers may be reduced in
-  /// another order than they are scanned.
+  /// A part's total must have the bits of its last running value, so only integers may be reduced
+  /// in another order than they are scanned.
   void scan() const {
     if (tiling_.parts > 1 && loops_.is_exact) {
       reduce_parts();
@@ -75,16 +75,16 @@ class HostPasses {
   }
 
   void for_each_part(std::string_view step, const auto& visit) const {
-    share(step, tiling_.parts, reduction_.terms_per_line() / tiling_.parts + 1, visit);
+    share(step, tiling_.parts, reduction_.elements_per_row() / tiling_.parts + 1, visit);
   }
 
   std::byte* partial(std::int64_t tile, std::int64_t part) const {
-    return partials_.data() + (tile * tiling_.parts + part) * row_bytes_;
+    return partials_.data() + (tile * tiling_.parts + part) * column_bytes_;
   }
 
-  void keep(const TileFolder& folder, const std::byte* sums, std::byte* row) const {
-    if (sums != nullptr) std::memcpy(row, sums, folder.bytes_of_row());
-    row[row_bytes_ - 1] = static_cast<std::byte>(sums != nullptr);
+  void keep(const TileFolder& folder, const std::byte* accs, std::byte* column) const {
+    if (accs != nullptr) std::memcpy(column, accs, folder.bytes_of_column());
+    column[column_bytes_ - 1] = static_cast<std::byte>(accs != nullptr);
   }
 
   void reduce_parts() const {
@@ -111,11 +111,12 @@ class HostPasses {
 
   ScanCarries carries_before(TileFolder& folder, std::int64_t tile, std::int64_t part) const {
     ScanCarries carries = folder.new_carries();
-    // A first total that was scanned holds the seeds already.
-    const std::byte* const seeds = part == 0 || loops_.is_exact ? folder.load_seeds() : nullptr;
-    if (seeds != nullptr) carries.push(seeds);
+    // A first total that was scanned holds the initial values already.
+    const std::byte* const initials =
+        part == 0 || loops_.is_exact ? folder.load_initials() : nullptr;
+    if (initials != nullptr) carries.push(initials);
     for (std::int64_t earlier = 0; earlier < part; ++earlier)
-      carries.push(partial(tile, earlier), ScanCarries::part_level(reduction_.terms.size()));
+      carries.push(partial(tile, earlier), ScanCarries::part_level(reduction_.elements.size()));
     return carries;
   }
 
@@ -124,8 +125,9 @@ class HostPasses {
   const void* fold_;
   HostTiling tiling_;
   TileFolder::Scratch layout_;
-  /// Each row of partial sums is followed by a byte that says whether its part had any terms.
-  std::int64_t row_bytes_;
+  /// Each column of partial results is followed by a byte that says whether its part had any
+  /// elements.
+  std::int64_t column_bytes_;
   Workspace partials_;
 };
 
@@ -134,7 +136,7 @@ class HostPasses {
 void fold_on_host(const Reduction& reduction, const HostLoops& loops, const void* fold) {
   const HostPasses passes(reduction, loops, fold);
   if (!loops.is_reorderable) return passes.fold_left();
-  if (reduction.scans) return passes.scan();
+  if (reduction.is_scan) return passes.scan();
   passes.reduce();
 }
 

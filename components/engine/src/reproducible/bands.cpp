@@ -11,10 +11,10 @@ Bands::Layout lay_out_bands(const Scatter& scatter) {
   // As many teams as an H100 runs at once.
   constexpr std::int64_t max_teams = 512;
   constexpr std::int64_t round = updates_at_once * team_threads;
-  const std::int64_t stretch = ceil_div(scatter.walk.size(), max_teams * round) * round;
+  const std::int64_t share = ceil_div(scatter.indexer.size(), max_teams * round) * round;
   const auto last_cell = static_cast<std::uint64_t>(scatter.cell_count - 1);
   return {static_cast<int>(std::bit_width(last_cell / band_count)),
-          ceil_div(scatter.walk.size(), stretch), stretch, nullptr, nullptr};
+          ceil_div(scatter.indexer.size(), share), share, nullptr, nullptr};
 }
 
 /// One for each band and team, after a first that stays 0.
@@ -27,7 +27,7 @@ std::int64_t count_counters(const Bands::Layout& layout) {
 bool Bands::repay(const Scatter& scatter, std::int64_t cell_size) {
   // Fewer cells are updated a window at a time. With fewer updates, few would share a cache line.
   const std::int64_t cache = cache_bytes(scatter.exec);
-  const std::int64_t updates = scatter.walk.size();
+  const std::int64_t updates = scatter.indexer.size();
   // An update that changed its cell between the count and the sort would overrun its band.
   return !scatter.cells_may_vary && cache > 0 && scatter.cell_count * cell_size > 2 * cache &&
          updates >= scatter.cell_count && updates <= std::numeric_limits<std::int32_t>::max();
@@ -38,12 +38,12 @@ Bands::Bands(const Scatter& scatter, std::int64_t update_size)
       update_size_(update_size),
       layout_(lay_out_bands(scatter)),
       counters_(scatter.exec, count_counters(layout_) * std::int64_t{sizeof(std::int32_t)}),
-      sorted_(scatter.exec, scatter.walk.size() * update_size) {
+      sorted_(scatter.exec, scatter.indexer.size() * update_size) {
   layout_.counters = reinterpret_cast<std::int32_t*>(counters_.data());
   layout_.sorted = sorted_.data();
 }
 
-void Bands::count_to_places() const {
+void Bands::counts_to_offsets() const {
   accumulate_counts(scatter_.exec, scatter_.name, layout_.counters, count_counters(layout_));
 }
 
@@ -57,10 +57,10 @@ Scatter Bands::sorted(DType dtype, std::int64_t value_size) const {
   next.values = {layout_.sorted, dtype};
   next.indices[next.index_count++] = {
       {layout_.sorted + value_size, DType::int32}, next.cell_count, 1};
-  Indexer<feed::count>::Steps strides{};
-  strides[feed::values] = strides[feed::first_index] = update_size_;
-  next.walk.add_axis(scatter_.walk.size(), strides, feed::values);
-  next.walk.close();
+  ScatterIndexer::Steps strides{};
+  strides[scatter_operand::values] = strides[scatter_operand::first_index] = update_size_;
+  next.indexer.add_axis(scatter_.indexer.size(), strides, scatter_operand::values);
+  next.indexer.close();
   return next;
 }
 

@@ -21,7 +21,7 @@ struct Rows {
 };
 
 template <class T>
-BinnedSum empty_sum_for(TermBound<T> bound) {
+BinnedSum empty_sum_for(MagnitudeBound<T> bound) {
   return {.state = BinnedSum::state_for(bound.value())};
 }
 
@@ -49,8 +49,8 @@ constexpr std::int64_t max_columns = 512;
 /// Lines side by side. Each bin has an array of its own, so that loops over the lines vectorise.
 template <class T>
 void bin_columns(const Rows<T>& rows, std::int64_t width, BinnedSum* sums) {
-  Uninitialized<TermBound<T>, max_columns> storage;
-  TermBound<T>* const bounds = storage.items;
+  Uninitialized<MagnitudeBound<T>, max_columns> storage;
+  MagnitudeBound<T>* const bounds = storage.items;
   std::uninitialized_default_construct_n(bounds, width);
   for (std::int64_t row = 0; row < rows.count; ++row) {
     for (std::int64_t i = 0; i < width; ++i) bounds[i].admit(rows[row][i]);
@@ -85,7 +85,7 @@ void bin_columns(const Rows<T>& rows, std::int64_t width, BinnedSum* sums) {
 template <int Parts, class T>
 BinnedSum bin_line(const Rows<T>& line, int part) {
   const T* const terms = line[0] + part;
-  TermBound<T> bound;
+  MagnitudeBound<T> bound;
   for (std::int64_t i = 0; i < line.count; ++i) bound.admit(terms[i * Parts]);
   BinnedSum sum = empty_sum_for(bound);
   if (!is_finite(sum)) return add_one_by_one(line, part);
@@ -109,27 +109,28 @@ BinnedSum bin_line(const Rows<T>& line, int part) {
 constexpr std::int64_t min_vectorised_terms = 16;
 
 template <int Parts, class T>
-void bin_terms(const TermBlock& block, BinnedSum* sums) {
+void bin_terms(const ElementBlock& block, BinnedSum* sums) {
   constexpr std::int64_t size = Parts * sizeof(T);
-  const bool may_vectorise = block.terms <= BinnedSum::max_cuts;
-  if (may_vectorise && block.lines > 1 && block.line_step == size) {
-    const std::int64_t columns = block.lines * Parts;
+  const bool may_vectorise = block.elements <= BinnedSum::max_cuts;
+  if (may_vectorise && block.rows > 1 && block.row_step == size) {
+    const std::int64_t columns = block.rows * Parts;
     for (std::int64_t first = 0; first < columns; first += max_columns) {
-      bin_columns<T>({block.data + first * std::int64_t{sizeof(T)}, block.term_step, block.terms},
-                     std::min(columns - first, max_columns), sums + first);
+      bin_columns<T>(
+          {block.data + first * std::int64_t{sizeof(T)}, block.element_step, block.elements},
+          std::min(columns - first, max_columns), sums + first);
     }
     return;
   }
   const bool is_long =
-      may_vectorise && block.term_step == size && block.terms >= min_vectorised_terms;
-  for (std::int64_t line = 0; line < block.lines; ++line) {
-    const Rows<T> terms{block.data + line * block.line_step, block.term_step, block.terms};
+      may_vectorise && block.element_step == size && block.elements >= min_vectorised_terms;
+  for (std::int64_t line = 0; line < block.rows; ++line) {
+    const Rows<T> terms{block.data + line * block.row_step, block.element_step, block.elements};
     for (int part = 0; part < Parts; ++part)
       *sums++ = is_long ? bin_line<Parts>(terms, part) : add_one_by_one(terms, part);
   }
 }
 
-void bin_any(const TermBlock& block, DType dtype, BinnedSum* sums) {
+void bin_any(const ElementBlock& block, DType dtype, BinnedSum* sums) {
   switch (dtype) {
     case DType::float32: return bin_terms<1, float>(block, sums);
     case DType::complex64: return bin_terms<2, float>(block, sums);
@@ -141,7 +142,7 @@ void bin_any(const TermBlock& block, DType dtype, BinnedSum* sums) {
 #if defined(__x86_64__) && !defined(__AVX2__) && !defined(__HIP_DEVICE_COMPILE__)
 #define KUFUNC_DETAIL_MAY_HAVE_AVX2
 /// Unlike a plain sum, this is bound by arithmetic, so wider vectors pay.
-[[gnu::target("avx2,fma"), gnu::flatten]] void bin_with_avx2(const TermBlock& block, DType dtype,
+[[gnu::target("avx2,fma"), gnu::flatten]] void bin_with_avx2(const ElementBlock& block, DType dtype,
                                                              BinnedSum* sums) {
   bin_any(block, dtype, sums);
 }
@@ -149,7 +150,7 @@ void bin_any(const TermBlock& block, DType dtype, BinnedSum* sums) {
 
 }  // namespace
 
-void bin_block(const TermBlock& block, DType dtype, BinnedSum* sums) {
+void bin_block(const ElementBlock& block, DType dtype, BinnedSum* sums) {
 #ifdef KUFUNC_DETAIL_MAY_HAVE_AVX2
   if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
     return bin_with_avx2(block, dtype, sums);

@@ -32,45 +32,44 @@ enum class Hits : std::uint8_t { none, one, several };
 Buckets::Buckets(const Scatter& scatter, std::int64_t update_size)
     : scatter_(scatter),
       buckets_(ceil_div<std::int64_t>(scatter.cell_count, 1 << bucket_bits)),
-      sorted_(scatter.exec, scatter.walk.size() * update_size) {
+      sorted_(scatter.exec, scatter.indexer.size() * update_size) {
   // No more counters than updates, beyond one set.
   with_instance(scatter.exec, [&](const auto& instance) {
-    stretches_ =
-        std::clamp<std::int64_t>(scatter.walk.size() / buckets_, 1, instance.concurrency());
+    shares_ =
+        std::clamp<std::int64_t>(scatter.indexer.size() / buckets_, 1, instance.concurrency());
   });
-  counters_.resize(static_cast<std::size_t>(stretches_ * buckets_));
+  counters_.resize(static_cast<std::size_t>(shares_ * buckets_));
 }
 
-void Buckets::for_each_stretch(std::string_view step,
-                               const std::function<void(TermRange, std::int64_t*)>& visit) {
-  const std::int64_t updates = scatter_.walk.size();
-  share_on_host(
-      scatter_.exec, scatter_.name, {step, stretches_, updates / stretches_},
-      [&](std::int64_t first, std::int64_t last, std::byte* /*scratch*/) {
-        for (std::int64_t i = first; i < last; ++i) {
-          visit({share_start(updates, stretches_, i), share_start(updates, stretches_, i + 1)},
-                counters_.data() + i * buckets_);
-        }
-      });
+void Buckets::for_each_share(std::string_view step,
+                             const std::function<void(ElementRange, std::int64_t*)>& visit) {
+  const std::int64_t updates = scatter_.indexer.size();
+  share_on_host(scatter_.exec, scatter_.name, {step, shares_, updates / shares_},
+                [&](std::int64_t first, std::int64_t last, std::byte* /*scratch*/) {
+                  for (std::int64_t i = first; i < last; ++i) {
+                    visit({share_start(updates, shares_, i), share_start(updates, shares_, i + 1)},
+                          counters_.data() + i * buckets_);
+                  }
+                });
 }
 
-void Buckets::count_to_places() {
-  std::int64_t place = 0;
+void Buckets::counts_to_offsets() {
+  std::int64_t offset = 0;
   for (std::int64_t bucket = 0; bucket < buckets_; ++bucket) {
-    for (std::int64_t i = 0; i < stretches_; ++i)
-      place += std::exchange(*(counters_.data() + i * buckets_ + bucket), place);
+    for (std::int64_t i = 0; i < shares_; ++i)
+      offset += std::exchange(*(counters_.data() + i * buckets_ + bucket), offset);
   }
 }
 
 template <class F>
 void Buckets::add_buckets(std::int64_t first, std::int64_t last, std::byte* scratch) const {
-  using Term = F::Term;
+  using Element = F::Element;
   const F fold;
-  const auto* const sorted = reinterpret_cast<const SortedUpdate<Term>*>(sorted_.data());
-  // The last stretch's counters have arrived at the ends of the buckets.
-  const std::int64_t* const ends = counters_.data() + (stretches_ - 1) * buckets_;
+  const auto* const sorted = reinterpret_cast<const SortedUpdate<Element>*>(sorted_.data());
+  // The last share's counters have arrived at the ends of the buckets.
+  const std::int64_t* const ends = counters_.data() + (shares_ - 1) * buckets_;
   const AnyData target{scatter_.cells, scatter_.cell_dtype};
-  auto* const sums = reinterpret_cast<F::Sum*>(scratch);
+  auto* const sums = reinterpret_cast<F::Accumulator*>(scratch);
   std::uninitialized_value_construct_n(sums, 1 << bucket_bits);
   std::array<Hits, 1 << bucket_bits> hits{};
 
@@ -85,19 +84,19 @@ void Buckets::add_buckets(std::int64_t first, std::int64_t last, std::byte* scra
     }
     // In a sparse scatter most cells have one update, which seldom needs bins.
     for (const auto& [value, cell] : updates) {
-      const Term old = read<Term>(target, offset_of(cell));
+      const Element old = read<Element>(target, offset_of(cell));
       if (hits[cell] == Hits::one && adds_as_in_bins(old, value)) {
-        write<Term>(target, offset_of(cell), old + value);
+        write<Element>(target, offset_of(cell), old + value);
         hits[cell] = Hits::none;
       } else if (sums[cell][0].state != 0) {
-        fold.absorb(sums[cell], value, 0);
+        fold.accumulate(sums[cell], value, 0);
       } else {
-        sums[cell] = fold.lift(value, 0);
+        sums[cell] = fold.map(value, 0);
       }
     }
     for (const auto& [value, cell] : updates) {
       if (std::exchange(hits[cell], Hits::none) == Hits::none) continue;
-      fold.absorb(sums[cell], read<Term>(target, offset_of(cell)), 0);
+      fold.accumulate(sums[cell], read<Element>(target, offset_of(cell)), 0);
       write(target, offset_of(cell), fold.finish(std::exchange(sums[cell], {})));
     }
   }
@@ -106,8 +105,8 @@ void Buckets::add_buckets(std::int64_t first, std::int64_t last, std::byte* scra
 void Buckets::add_to_target(DType dtype) const {
   visit_binned_fold(dtype, [&]<class F>(F /*fold*/) {
     share_on_host(scatter_.exec, scatter_.name,
-                  {"round", buckets_, scatter_.walk.size() / buckets_,
-                   sizeof(typename F::Sum) << bucket_bits},
+                  {"round", buckets_, scatter_.indexer.size() / buckets_,
+                   sizeof(typename F::Accumulator) << bucket_bits},
                   std::bind_front(&Buckets::add_buckets<F>, this));
   });
 }

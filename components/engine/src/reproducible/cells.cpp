@@ -15,17 +15,17 @@ std::int64_t cell_size(DType dtype) {
 
 template <class F>
 struct RoundCells {
-  Indexer<2> walk;  ///< of the target and the cells
+  Indexer<2> indexer;  ///< of the target and the cells
   AnyData target;
   const std::byte* cells;
 
   KOKKOS_FUNCTION void operator()(std::int64_t i) const {
-    const auto& cell = *reinterpret_cast<const F::Sum*>(cells + walk.offset(1, i));
+    const auto& cell = *reinterpret_cast<const F::Accumulator*>(cells + indexer.offset(1, i));
     if (cell[0].state == 0) return;
     const F fold;
-    const std::int64_t offset = walk.offset(0, i);
-    const auto own = read<typename F::Term>(target, offset);
-    write(target, offset, fold.finish(fold(cell, fold.lift(own, 0))));
+    const std::int64_t offset = indexer.offset(0, i);
+    const auto own = read<typename F::Element>(target, offset);
+    write(target, offset, fold.finish(fold(cell, fold.map(own, 0))));
   }
 };
 
@@ -54,15 +54,16 @@ BinnedCells::BinnedCells(Executor exec, std::string_view name, const ArrayRef& t
 }
 
 void BinnedCells::add_to_target() const {
-  Indexer<2> walk;
+  Indexer<2> indexer;
   for (int axis = 0; axis < target_.shape.rank(); ++axis)
-    walk.add_axis(target_.shape[axis], {target_.strides[axis], cells_.strides[axis]}, 0);
-  walk.close();
+    indexer.add_axis(target_.shape[axis], {target_.strides[axis], cells_.strides[axis]}, 0);
+  indexer.close();
   with_instance(exec_, [&]<class Space>(const Space& instance) {
-    const Kokkos::RangePolicy<Space, Kokkos::IndexType<std::int64_t>> all(instance, 0, walk.size());
+    const Kokkos::RangePolicy<Space, Kokkos::IndexType<std::int64_t>> all(instance, 0,
+                                                                          indexer.size());
     visit_binned_fold(dtype_, [&]<class F>(F /*fold*/) {
       launch_kernel(kernel_label(name_, "round"), all,
-                    RoundCells<F>{walk, {target_.data, stored_}, cells_.data});
+                    RoundCells<F>{indexer, {target_.data, stored_}, cells_.data});
     });
   });
 }

@@ -12,7 +12,7 @@ struct StartCells {
   static constexpr int cell_words = sizeof(BinnedSum) / sizeof(Word);
   static constexpr int state_word = offsetof(BinnedSum, state) / sizeof(Word);
   static constexpr int words_per_thread = 8;
-  using Deal = StripedArrangement<words_per_thread>;
+  using Arrangement = StripedArrangement<words_per_thread>;
 
   const std::uint32_t* states;
   std::byte* cells;
@@ -21,7 +21,7 @@ struct StartCells {
   KOKKOS_FUNCTION void operator()(std::int64_t thread) const {
     using Words = Kokkos::Array<std::uint64_t, cell_words>;
     Kokkos::Array<std::uint32_t, words_per_thread> loaded{};
-    const std::int64_t first = Deal::first_item(thread);
+    const std::int64_t first = Arrangement::first_item(thread);
     KUFUNC_UNROLL
     for (int k = 0; k < words_per_thread; ++k) {
       const std::int64_t i = first + k * std::int64_t{team_threads};
@@ -39,9 +39,9 @@ struct StartCells {
 
 }  // namespace
 
-CellStates::CellStates(const Scatter& scatter, int parts)
+CellStates::CellStates(const Scatter& scatter, int components)
     : scatter_(scatter),
-      count_(scatter.cell_count * parts),
+      count_(scatter.cell_count * components),
       storage_(scatter.exec, count_ * std::int64_t{sizeof(std::uint32_t)}) {
   constexpr std::uint32_t empty = 0;
   copy_elements(scatter.exec, scatter.name, {as_bytes(&empty), sizeof(empty), {}, {}, true},
@@ -51,7 +51,8 @@ CellStates::CellStates(const Scatter& scatter, int parts)
 void CellStates::start_cells() const {
   const std::int64_t words = count_ * StartCells::cell_words;
   with_instance(scatter_.exec, [&]<class Space>(const Space& instance) {
-    launch_kernel(kernel_label(scatter_.name, "start"), StartCells::Deal::policy(instance, words),
+    launch_kernel(kernel_label(scatter_.name, "start"),
+                  StartCells::Arrangement::policy(instance, words),
                   StartCells{data(), scatter_.cells, words});
   });
 }

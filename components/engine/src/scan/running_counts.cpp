@@ -5,14 +5,16 @@ namespace kufunc::detail {
 namespace {
 
 struct CountFold {
-  using Term = std::int32_t;
-  using Sum = Term;
-  using Result = Term;
+  using Element = std::int32_t;
+  using Accumulator = Element;
+  using Result = Element;
   [[maybe_unused]] static constexpr bool is_reorderable = true;
 
-  KOKKOS_FUNCTION static Sum lift(Term term, std::int64_t /*place*/) { return term; }
-  KOKKOS_FUNCTION Sum operator()(Sum a, Sum b) const { return a + b; }
-  KOKKOS_FUNCTION static Result finish(Sum sum) { return sum; }
+  KOKKOS_FUNCTION static Accumulator map(Element element, std::int64_t /*index*/) {
+    return element;
+  }
+  KOKKOS_FUNCTION Accumulator operator()(Accumulator a, Accumulator b) const { return a + b; }
+  KOKKOS_FUNCTION static Result finish(Accumulator acc) { return acc; }
 };
 
 }  // namespace
@@ -22,14 +24,14 @@ void accumulate_counts(Executor exec, std::string_view name, std::int32_t* count
   Reduction scan;
   scan.exec = exec;
   scan.name = name;
-  scan.scans = true;
+  scan.is_scan = true;
   scan.value_size = sizeof(*counts);
   scan.values = scan.results = {reinterpret_cast<std::byte*>(counts), DType::int32};
-  Tracks::Steps strides{};
-  strides[track::values] = strides[track::results] = scan.value_size;
-  scan.terms.add_axis(size, strides, track::values);
-  scan.terms.close();
-  scan.lines.close();
+  FoldIndexer::Steps strides{};
+  strides[fold_operand::values] = strides[fold_operand::results] = scan.value_size;
+  scan.elements.add_axis(size, strides, fold_operand::values);
+  scan.elements.close();
+  scan.rows.close();
   with_kernel_space(exec, [&]<class Space>(std::type_identity<Space>) {
     run_fold<Space, true, std::int32_t>(CountFold{}, scan);
   });

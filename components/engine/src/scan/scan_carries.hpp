@@ -7,78 +7,80 @@
 
 namespace kufunc::detail {
 
-/// What precedes a block of a scan, as a few rows of sums. Level 0 adds up the latest blocks, and
-/// each higher level adds up full rows of the one below, so no chain of additions is long.
+/// What precedes a block of a scan, as a few columns of accumulators. Level 0 adds up the latest
+/// blocks, and each higher level adds up full columns of the one below, so no chain of additions is
+/// long.
 ///
 /// A result is `c2 + (c1 + (c0 + s))`, where `s` runs through its block. The next block's `c0` is
-/// `c0 + s`, the very sum inside the last result, and likewise at each level. So a result differs
-/// from the one before only by its own term: a zero changes nothing, and a positive term never
-/// lowers it. Adding the carries to each other first would save work, but lose that.
+/// `c0 + s`, the very accumulator inside the last result, and likewise at each level. So a result
+/// differs from the one before only by its own element: a zero changes nothing, and a positive
+/// element never lowers it. Adding the carries to each other first would save work, but lose that.
 class ScanCarries {
  public:
-  /// The totals of a line's earlier parts lie above all that one part of so many terms can fill.
-  static int part_level(std::int64_t terms) {
-    return static_cast<int>(std::bit_width(static_cast<std::uint64_t>(terms))) / 4 + 1;
+  /// The totals of a row's earlier parts lie above all that one part of so many elements can fill.
+  static int part_level(std::int64_t elements) {
+    return static_cast<int>(std::bit_width(static_cast<std::uint64_t>(elements))) / 4 + 1;
   }
 
   /// Two levels hold the totals of all parts.
-  static int row_count(std::int64_t terms) { return part_level(terms) + 2; }
+  static int column_count(std::int64_t elements) { return part_level(elements) + 2; }
 
-  ScanCarries(const HostLoops& loops, const void* fold, std::byte* storage, std::int64_t row_bytes,
-              std::int64_t width)
-      : loops_(loops), fold_(fold), storage_(storage), row_bytes_(row_bytes), width_(width) {}
+  ScanCarries(const HostLoops& loops, const void* fold, std::byte* storage,
+              std::int64_t column_bytes, std::int64_t width)
+      : loops_(loops), fold_(fold), storage_(storage), column_bytes_(column_bytes), width_(width) {}
 
-  /// Adds a row of sums. The levels below `level` must be empty.
-  void push(const std::byte* sums, int level = 0) {
+  /// Adds a column of accumulators. The levels below `level` must be empty.
+  void push(const std::byte* accs, int level = 0) {
     // Integers do not round, so one level serves them.
     for (level = loops_.is_exact ? 0 : level;; ++level) {
-      std::byte* const own = row(level);
+      std::byte* const own = column(level);
       int& count = counts_[static_cast<std::size_t>(level)];
       if (count == 0) {
-        std::memcpy(own, sums, static_cast<std::size_t>(width_ * loops_.sum_size));
+        std::memcpy(own, accs, static_cast<std::size_t>(width_ * loops_.accumulator_size));
       } else {
-        loops_.combine(fold_, own, sums, own, width_);
+        loops_.combine(fold_, own, accs, own, width_);
       }
       top_ = std::max(top_, level);
       count = loops_.is_exact ? 1 : (count + 1) % longest_chain(level);
       if (count > 0) return;
-      sums = own;
+      accs = own;
     }
   }
 
-  CarryRows rows() {
+  CarryColumns columns() {
     std::size_t count = 0;
     for (int level = 0; level <= top_; ++level) {
-      if (counts_[static_cast<std::size_t>(level)] > 0) rows_[count++] = row(level);
+      if (counts_[static_cast<std::size_t>(level)] > 0) columns_[count++] = column(level);
     }
-    return {rows_.data(), count};
+    return {columns_.data(), count};
   }
 
-  /// The sum of all that was pushed, with the bits of the last result. It ends the use of the rows.
+  /// The accumulator of all that was pushed, with the bits of the last result. It ends the use of
+  /// the columns.
   const std::byte* total() {
-    const CarryRows all = rows();
-    auto* const sums = const_cast<std::byte*>(all.front());
+    const CarryColumns all = columns();
+    auto* const accs = const_cast<std::byte*>(all.front());
     for (const std::byte* const outer : all.subspan(1))
-      loops_.combine(fold_, outer, sums, sums, width_);
-    return sums;
+      loops_.combine(fold_, outer, accs, accs, width_);
+    return accs;
   }
 
  private:
   static constexpr std::size_t max_levels = 16;
 
-  /// The first level is longer, so that most lines need no other.
+  /// The first level is longer, so that most rows need no other.
   static int longest_chain(int level) { return level == 0 ? 64 : 16; }
 
-  std::byte* row(int level) const { return storage_ + level * row_bytes_; }
+  std::byte* column(int level) const { return storage_ + level * column_bytes_; }
 
   const HostLoops& loops_;
   const void* fold_;
   std::byte* storage_;
-  std::int64_t row_bytes_;
+  std::int64_t column_bytes_;
   std::int64_t width_;
   int top_ = -1;
   std::array<int, max_levels> counts_{};
-  std::array<const std::byte*, max_levels> rows_{};
+  std::array<const std::byte*, max_levels> columns_{};
 };
 
 }  // namespace kufunc::detail

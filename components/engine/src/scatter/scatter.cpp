@@ -16,15 +16,15 @@ std::int64_t cache_bytes([[maybe_unused]] Executor exec) {
 namespace {
 
 struct Mark {
-  using Term = bool;
-  using Sum = bool;
+  using Element = bool;
+  using Accumulator = bool;
   using Result = bool;
   [[maybe_unused]] static constexpr bool is_reorderable = true;
   [[maybe_unused]] static constexpr bool is_addition = false;
 
-  KOKKOS_FUNCTION static bool lift(bool term, std::int64_t /*place*/) { return term; }
+  KOKKOS_FUNCTION static bool map(bool element, std::int64_t /*index*/) { return element; }
   KOKKOS_FUNCTION bool operator()(bool a, bool b) const { return a || b; }
-  KOKKOS_FUNCTION static bool finish(bool sum) { return sum; }
+  KOKKOS_FUNCTION static bool finish(bool acc) { return acc; }
 };
 
 }  // namespace
@@ -34,7 +34,7 @@ std::int64_t count_windows(const Scatter& scatter, std::int64_t cell_size) {
   const std::int64_t cache = cache_bytes(scatter.exec);
   const std::int64_t bytes = scatter.cell_count * cell_size;
   const bool repays =
-      3 * bytes > 2 * cache && bytes <= 2 * cache && scatter.walk.size() >= scatter.cell_count;
+      3 * bytes > 2 * cache && bytes <= 2 * cache && scatter.indexer.size() >= scatter.cell_count;
   return repays && !scatter.is_sorted && !scatter.cells_may_vary ? ceil_div(bytes, cache * 9 / 20)
                                                                  : 1;
 }

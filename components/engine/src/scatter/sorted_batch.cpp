@@ -79,8 +79,8 @@ struct RadixPass {
 
 SortedBatch::SortedBatch(const Scatter& scatter, std::int64_t value_size)
     : scatter_(scatter),
-      capacity_(std::min(scatter.walk.size(), (std::int64_t{16} << number_bits) /
-                                                  std::max<std::int64_t>(value_size, 16))),
+      capacity_(std::min(scatter.indexer.size(), (std::int64_t{16} << number_bits) /
+                                                     std::max<std::int64_t>(value_size, 16))),
       keys_(scatter.exec, 2 * capacity_ * std::int64_t{sizeof(Key)}),
       values_(scatter.exec, capacity_ * value_size),
       counters_(scatter.exec,

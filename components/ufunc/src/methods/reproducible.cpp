@@ -10,7 +10,7 @@ MethodLoop reproducible_addition(const Call& call, DType dtype, const MethodLoop
   MethodLoop loop;
   with_kernel_space(call.exec, [&]<class Space>(std::type_identity<Space>) {
     visit_binned_fold(dtype, [&]<class F>(F /*fold*/) {
-      using Launcher = MethodLauncher<Space, Reproducibly<void>, true, typename F::Term>;
+      using Launcher = MethodLauncher<Space, Reproducibly<void>, true, typename F::Element>;
       loop = Launcher::template loop<Method::reduce, Method::at>();
     });
   });

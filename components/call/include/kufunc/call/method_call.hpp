@@ -57,7 +57,7 @@ struct Field {
 struct Several {
   std::span<const Field> fields;  ///< empty if there is one result
   std::int64_t size = 0;
-  std::byte* seed = nullptr;  ///< used if the call has one
+  std::byte* initial = nullptr;  ///< used if the call has one
 };
 
 /// `reduce`, `accumulate` or `reduceat`, between the choice of its loop and its launch, when the
@@ -84,7 +84,7 @@ class ReductionCall {
   void shape_result();
   void check_mask();
   void check_initial(std::size_t i);
-  void check_seed();
+  void choose_initial();
   bool has_identity() const;
   void check_index_outputs();
   void check_starts() const;
@@ -94,13 +94,13 @@ class ReductionCall {
               DType dtype) const;
   void launch_across(const MethodLoop& loop, const void* functor, const ArrayRef& results,
                      DType dtype) const;
-  std::int64_t term_count() const;
+  std::int64_t row_length() const;
   void deliver(ArrayRef results, std::span<const Field> fields) const;
   bool may_overflow_variable() const;
   void check_variables(const std::byte* results, std::span<const Field> fields) const;
   void deliver_fields(Executor exec, const ArrayRef& results, std::span<const Field> fields) const;
-  Strides seed_strides() const;
-  Reduction line_up(const ArrayRef& output) const;
+  Strides initial_strides() const;
+  Reduction describe(const ArrayRef& output) const;
   void emit_initial(ArrayRef first, int axis) const;
 
   Call& call_;
@@ -114,8 +114,8 @@ class ReductionCall {
   bool selects_nothing_ = false;
   std::int64_t first_index_ = 0;
   std::int64_t no_index_ = no_index;
-  AnyData seed_;
-  alignas(16) std::byte seed_storage_[16]{};
+  AnyData initial_value_;
+  alignas(16) std::byte initial_storage_[16]{};
 };
 
 /// `at`. The Call's inputs are the indices and the values, and its output is the target.
@@ -139,7 +139,7 @@ class ScatterCall {
   void launch(const MethodLoop& loop, const void* functor, const auto& describe_for) const;
   Scatter describe_fused(const ArrayRef& target, const Fused& fused) const;
   Scatter aim_at(const ArrayRef& target) const;
-  void add_axis(Scatter& scatter, int axis, const Indexer<feed::count>::Steps& strides,
+  void add_axis(Scatter& scatter, int axis, const ScatterIndexer::Steps& strides,
                 std::size_t leader) const;
   std::int64_t unindexed_stride(const ArrayRef& target, int axis) const;
   Scatter describe(const ArrayRef& target) const;

@@ -9,8 +9,8 @@
 
 namespace kufunc::detail {
 
-/// Throws ValueError if a result would have more terms than bins have room for.
-void check_binned_terms(std::string_view name, std::int64_t terms);
+/// Throws ValueError if a result would have more elements than bins have room for.
+void check_binned_terms(std::string_view name, std::int64_t elements);
 
 /// What a rank brings to a reduction across ranks.
 struct RankPartials {
@@ -18,8 +18,8 @@ struct RankPartials {
   Shape shape;  ///< of the results
   DType dtype;  ///< of the loop
   std::int64_t partial_size;
-  std::int64_t terms;  ///< of each result
-  bool has_seed;
+  std::int64_t elements;  ///< of each result
+  bool has_initial;
   bool is_binned;
   std::function<void(const Reduction&)> reduce;  ///< runs the call's own fold
 };
@@ -41,11 +41,11 @@ class RankExchange {
     }
   }
 
-  /// Only the first rank's seed counts.
+  /// Only the first rank's initial value counts.
   virtual bool is_first() const = 0;
 
   /// Where this rank is to leave a Partial for each result.
-  virtual ArrayRef make_room(RankPartials own) = 0;
+  virtual ArrayRef reserve_partials(RankPartials own) = 0;
 
   /// Combines all ranks' Partials into `results`, which hold `dtype`.
   virtual void finish(const ArrayRef& results, DType dtype) = 0;

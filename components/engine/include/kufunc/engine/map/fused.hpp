@@ -28,7 +28,7 @@ inline constexpr bool is_computed<ComputedBy<B>> = true;
 
 /// A Body and its inputs, as compiled code sees them.
 struct Fused {
-  const void* body = nullptr;  ///< a TermBody; null if the values are an array
+  const void* body = nullptr;  ///< a ElementBody; null if the values are an array
   std::span<const ArrayRef> leaves;
   int rank =
       0;  ///< of the shape that the leaves broadcast to, whose axes a Indexer's `origin` names
@@ -60,10 +60,10 @@ KOKKOS_FORCEINLINE_FUNCTION Results alone_or_all(const Results& results) {
 
 /// Turns a Body's mask into a second output, and several results into one.
 template <Body B>
-struct TermBody : B {
-  using Term = decltype(alone_or_all(std::declval<typename B::Outputs>()));
+struct ElementBody : B {
+  using Element = decltype(alone_or_all(std::declval<typename B::Outputs>()));
   using Inputs = B::Inputs;
-  using Outputs = std::conditional_t<MaskedBody<B>, Tuple<Slot<Term>, bool>, Tuple<Term>>;
+  using Outputs = std::conditional_t<MaskedBody<B>, Tuple<Slot<Element>, bool>, Tuple<Element>>;
 
   void selects() const = delete;
 
@@ -77,12 +77,12 @@ struct TermBody : B {
   }
 };
 
-/// The host's loop over a TermBody. It reads ahead, so that memory stays busy while the terms are
-/// then added.
+/// The host's loop over a ElementBody. It reads ahead, so that memory stays busy while the elements
+/// are then added.
 template <Body B>
-void compute_terms(const void* body, std::byte* const* data, bool* /*selected*/,
-                   std::int64_t count) {
-  using Arrays = TermBody<B>;
+void compute_elements(const void* body, std::byte* const* data, bool* /*selected*/,
+                      std::int64_t count) {
+  using Arrays = ElementBody<B>;
   constexpr auto sizes = []<class I, class... In, class O, class... Out>(
                              std::type_identity<IndexedTuple<I, In...>>,
                              std::type_identity<IndexedTuple<O, Out...>>) {
@@ -117,7 +117,7 @@ class FusedReader<B, IndexedTuple<std::index_sequence<I...>, In...>> {
   using Cursor = Kokkos::Array<const std::byte*, sizeof...(In)>;
 
   explicit FusedReader(const Fused& fused)
-      : body_(*static_cast<const TermBody<B>*>(fused.body)), origin_{fused.leaves[I].data...} {
+      : body_(*static_cast<const ElementBody<B>*>(fused.body)), origin_{fused.leaves[I].data...} {
     for (int axis = 0; axis < fused.rank; ++axis)
       strides_[axis + 1] = {fused.stride(fused.leaves[I], axis)...};
   }

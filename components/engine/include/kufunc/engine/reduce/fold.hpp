@@ -7,77 +7,82 @@
 
 namespace kufunc::detail {
 
-/// What a reduction computes. Each element becomes a `Term`, which is lifted, with its place among
-/// the terms, to a `Sum`. Sums are combined, and the last is finished as a `Result`.
+/// What a reduction computes. Each element becomes a `Element`, which is mapped, with its index
+/// among the elements, to a `Accumulator`. Accumulators are combined, and the last is finished as a
+/// `Result`.
 template <class F>
-concept Fold = requires(const F& fold, const typename F::Term& term, const typename F::Sum& sum,
-                        std::int64_t place) {
-  { fold.lift(term, place) } -> std::same_as<typename F::Sum>;
-  { fold(sum, sum) } -> std::same_as<typename F::Sum>;
-  { fold.finish(sum) } -> std::same_as<typename F::Result>;
+concept Fold = requires(const F& fold, const typename F::Element& element,
+                        const typename F::Accumulator& acc, std::int64_t index) {
+  { fold.map(element, index) } -> std::same_as<typename F::Accumulator>;
+  { fold(acc, acc) } -> std::same_as<typename F::Accumulator>;
+  { fold.finish(acc) } -> std::same_as<typename F::Result>;
   { F::is_reorderable } -> std::convertible_to<bool>;
 };
 
 template <class F>
-concept NeedsPlaces = F::needs_places;
+concept NeedsIndices = F::needs_indices;
 
-/// A fold that neither lifts nor finishes: its terms, sums and results are the same thing.
+/// A fold that neither maps nor finishes: its elements, accumulators and results are the same
+/// thing.
 template <class F>
-concept GivesItsSums = std::same_as<typename F::Term, typename F::Sum> &&
-                       std::same_as<typename F::Result, typename F::Sum>;
+concept HomogeneousFold = std::same_as<typename F::Element, typename F::Accumulator> &&
+                          std::same_as<typename F::Result, typename F::Accumulator>;
 
-/// A fold whose results may depend, by their rounding, on how the terms are grouped.
+/// A fold whose results may depend, by their rounding, on how the elements are grouped.
 template <class F>
-concept RoundsSums = F::is_reorderable && !std::integral<typename F::Sum>;
+concept RoundingFold = F::is_reorderable && !std::integral<typename F::Accumulator>;
 
-/// A fold whose large sums take a term faster than it is lifted and combined, and lose no accuracy
-/// in long chains. All-zero bytes are the sum of no terms.
+/// A fold whose large accumulators take an element faster than it is mapped and combined, and lose
+/// no accuracy in long chains. All-zero bytes are the accumulator of no elements.
 template <class F>
-concept Absorbs = requires(const F& fold, typename F::Sum& sum, const typename F::Term& term) {
-  fold.absorb(sum, term, std::int64_t{});
-};
+concept AccumulatesInPlace =
+    requires(const F& fold, typename F::Accumulator& acc, const typename F::Element& element) {
+      fold.accumulate(acc, element, std::int64_t{});
+    };
 
-/// One that can often take a batch of terms faster still, and says whether it did.
+/// One that can often take a batch of elements faster still, and says whether it did.
 template <class F>
-concept AbsorbsBatches = requires(const F& fold, typename F::Sum& sum) {
-  { fold.absorb_at_once(sum, Kokkos::Array<typename F::Term, 1>{}) } -> std::same_as<bool>;
+concept AccumulatesBatches = requires(const F& fold, typename F::Accumulator& acc) {
+  { fold.try_accumulate_batch(acc, Kokkos::Array<typename F::Element, 1>{}) } -> std::same_as<bool>;
 };
 
 template <Fold F>
-KOKKOS_FORCEINLINE_FUNCTION void add_term(const F& fold, typename F::Sum& sum,
-                                          const typename F::Term& term, std::int64_t place) {
-  if constexpr (Absorbs<F>) {
-    fold.absorb(sum, term, place);
+KOKKOS_FORCEINLINE_FUNCTION void accumulate(const F& fold, typename F::Accumulator& acc,
+                                            const typename F::Element& element,
+                                            std::int64_t index) {
+  if constexpr (AccumulatesInPlace<F>) {
+    fold.accumulate(acc, element, index);
   } else {
-    sum = fold(sum, fold.lift(term, place));
+    acc = fold(acc, fold.map(element, index));
   }
 }
 
-/// The place of a seed, which precedes every term.
-inline constexpr std::int64_t seed_place = -1;
+/// The index of an initial value, which precedes every element.
+inline constexpr std::int64_t initial_index = -1;
 
-/// A sum of no terms or more. With this no kernel needs an identity, and a seed counts only once.
-template <class Sum>
+/// An accumulator of no elements or more. With this no kernel needs an identity, and an initial
+/// value counts only once.
+template <class Accumulator>
 struct Partial {
-  Slot<Sum> slot;
+  Slot<Accumulator> slot;
   bool is_set = false;
 
-  KOKKOS_FORCEINLINE_FUNCTION const Sum& value() const { return slot.value; }
+  KOKKOS_FORCEINLINE_FUNCTION const Accumulator& value() const { return slot.value; }
 
   template <class F>
-  KOKKOS_FORCEINLINE_FUNCTION void add(const F& fold, const Sum& later) {
-    slot = is_set ? fold(slot.value, later) : Sum(later);
+  KOKKOS_FORCEINLINE_FUNCTION void add(const F& fold, const Accumulator& later) {
+    slot = is_set ? fold(slot.value, later) : Accumulator(later);
     is_set = true;
   }
 
   template <class F>
-  KOKKOS_FORCEINLINE_FUNCTION void add_term(const F& fold, const F::Term& term,
-                                            std::int64_t place) {
-    if constexpr (Absorbs<F>) {
-      fold.absorb(slot.value, term, place);
+  KOKKOS_FORCEINLINE_FUNCTION void accumulate(const F& fold, const F::Element& element,
+                                              std::int64_t index) {
+    if constexpr (AccumulatesInPlace<F>) {
+      fold.accumulate(slot.value, element, index);
       is_set = true;
     } else {
-      add(fold, fold.lift(term, place));
+      add(fold, fold.map(element, index));
     }
   }
 

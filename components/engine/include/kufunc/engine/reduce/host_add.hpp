@@ -14,166 +14,170 @@
 #pragma clang diagnostic ignored "-Wpass-failed"  // not every loop can be vectorised
 #endif
 
-// The host's vectorised loops over a block of a reorderable fold's terms, without a mask.
+// The host's vectorised loops over a block of a reorderable fold's elements, without a mask.
 namespace kufunc::detail {
 
-/// Some terms of some lines. Steps count bytes.
-struct TermBlock {
+/// Some elements of some rows. Steps count bytes.
+struct ElementBlock {
   std::byte* data = nullptr;
-  std::int64_t line_step = 0;
-  std::int64_t term_step = 0;
-  std::int64_t lines = 0;
-  std::int64_t terms = 0;
-  std::int64_t place = 0;
-  std::int64_t place_step = 0;
+  std::int64_t row_step = 0;
+  std::int64_t element_step = 0;
+  std::int64_t rows = 0;
+  std::int64_t elements = 0;
+  std::int64_t index = 0;
+  std::int64_t index_step = 0;
 
-  std::int64_t place_of(std::int64_t term) const { return place + term * place_step; }
+  std::int64_t index_of(std::int64_t element) const { return index + element * index_step; }
 
   template <class T>
-  T& at(std::int64_t line, std::int64_t term) const {
-    return *reinterpret_cast<T*>(data + line * line_step + term * term_step);
+  T& at(std::int64_t row, std::int64_t element) const {
+    return *reinterpret_cast<T*>(data + row * row_step + element * element_step);
   }
 };
 
-/// The Body of terms that are stored as they are.
-template <class Term>
-struct StoredTerm {
-  using Inputs = Tuple<Term>;
-  using Outputs = Tuple<Term>;
+/// The Body of elements that are stored as they are.
+template <class Element>
+struct StoredElement {
+  using Inputs = Tuple<Element>;
+  using Outputs = Tuple<Element>;
   Outputs operator()(const Inputs& inputs) const { return inputs; }
 };
 
-/// Adds the terms that a Body computes from one block of each of its inputs. In all of them alike,
-/// either the terms or the lines have no gaps.
+/// Adds the elements that a Body computes from one block of each of its inputs. In all of them
+/// alike, either the elements or the rows have no gaps.
 template <Fold F, Body B, class Inputs = B::Inputs>
-class BlockAdder;
+class BlockFolder;
 
 template <Fold F, Body B, std::size_t... I, class... In>
-class BlockAdder<F, B, IndexedTuple<std::index_sequence<I...>, In...>> {
-  using Sum = F::Sum;
+class BlockFolder<F, B, IndexedTuple<std::index_sequence<I...>, In...>> {
+  using Accumulator = F::Accumulator;
 
  public:
-  [[gnu::flatten]] static void add(const F& fold, const B& body, const TermBlock* blocks,
-                                   Sum* sums) {
-    const BlockAdder adder(fold, body, blocks);
-    const TermBlock& block = blocks[0];
-    const auto lines_are = [&](std::int64_t length) {
-      return ((blocks[I].line_step == length * std::int64_t{sizeof(In)}) && ...);
+  [[gnu::flatten]] static void add(const F& fold, const B& body, const ElementBlock* blocks,
+                                   Accumulator* accs) {
+    const BlockFolder adder(fold, body, blocks);
+    const ElementBlock& block = blocks[0];
+    const auto rows_are = [&](std::int64_t length) {
+      return ((blocks[I].row_step == length * std::int64_t{sizeof(In)}) && ...);
     };
-    if (lines_are(1) && (block.lines > 1 || ((blocks[I].term_step != sizeof(In)) || ...)))
-      return adder.add_rows(sums);
-    // Short lines without gaps between them are vectorised across the lines.
-    if constexpr (std::is_arithmetic_v<Sum>) {
-      if (block.terms == 2 && lines_are(2)) return adder.add_short_lines<2>(sums);
-      if (block.terms == 4 && lines_are(4)) return adder.add_short_lines<4>(sums);
+    if (rows_are(1) && (block.rows > 1 || ((blocks[I].element_step != sizeof(In)) || ...)))
+      return adder.add_columns(accs);
+    // Short rows without gaps between them are vectorised across the rows.
+    if constexpr (std::is_arithmetic_v<Accumulator>) {
+      if (block.elements == 2 && rows_are(2)) return adder.add_short_rows<2>(accs);
+      if (block.elements == 4 && rows_are(4)) return adder.add_short_rows<4>(accs);
     }
-    for (std::int64_t line = 0; line < block.lines; ++line)
-      sums[line] = adder.add_line(adder.run_from(line, 0));
+    for (std::int64_t row = 0; row < block.rows; ++row)
+      accs[row] = adder.add_row(adder.run_from(row, 0));
   }
 
  private:
   /// Neighbouring elements of each input.
   using Run = Tuple<const In*...>;
 
-  BlockAdder(const F& fold, const B& body, const TermBlock* blocks)
+  BlockFolder(const F& fold, const B& body, const ElementBlock* blocks)
       : fold_(fold), body_(body), blocks_{blocks[I]...} {}
 
-  Run run_from(std::int64_t line, std::int64_t term) const {
-    return {{&blocks_[I].template at<In>(line, term)}...};
+  Run run_from(std::int64_t row, std::int64_t element) const {
+    return {{&blocks_[I].template at<In>(row, element)}...};
   }
 
   static void read_ahead_of(const Run& run, std::int64_t first, std::int64_t count) {
     (read_ahead(get<I>(run) + first, count), ...);
   }
 
-  [[gnu::always_inline]] Sum lifted(const Run& run, std::int64_t i, std::int64_t term) const {
+  [[gnu::always_inline]] Accumulator mapped(const Run& run, std::int64_t i,
+                                            std::int64_t element) const {
     typename B::Inputs inputs{{get<I>(run)[i]}...};
-    return fold_.lift(alone_or_all(body_(inputs)), blocks_[0].place_of(term));
+    return fold_.map(alone_or_all(body_(inputs)), blocks_[0].index_of(element));
   }
 
-  static void set_each(Sum* sums, std::int64_t count, const auto& sum_of) {
+  static void set_each(Accumulator* accs, std::int64_t count, const auto& value_of) {
     KUFUNC_INDEPENDENT_ITERATIONS
-    for (std::int64_t i = 0; i < count; ++i) sums[i] = sum_of(i);
+    for (std::int64_t i = 0; i < count; ++i) accs[i] = value_of(i);
   }
 
-  /// The same for each line, whose `Length` elements in the run are read ahead.
+  /// The same for each row, whose `Length` elements in the run are read ahead.
   template <int Length>
-  void set_lines(Sum* sums, const Run& run, const auto& sum_of) const {
+  void set_rows(Accumulator* accs, const Run& run, const auto& value_of) const {
     stream_through<std::max({sizeof(In)...}) * Length>(
-        blocks_[0].lines,
+        blocks_[0].rows,
         [&](std::int64_t first, std::int64_t count) {
           read_ahead_of(run, first * Length, count * Length);
         },
-        [&](std::int64_t line) { sums[line] = sum_of(line); });
+        [&](std::int64_t row) { accs[row] = value_of(row); });
   }
 
-  /// Sums live in memory, so four terms at a time save three loads and stores.
-  Sum add_four(const auto& term) const {
-    return fold_(fold_(term(0), term(1)), fold_(term(2), term(3)));
+  /// Accumulators live in memory, so four elements at a time save three loads and stores.
+  Accumulator add_four(const auto& element) const {
+    return fold_(fold_(element(0), element(1)), fold_(element(2), element(3)));
   }
 
-  /// Four rows are also four streams, which a core reads almost twice as fast as one.
-  void add_rows(Sum* sums) const {
-    const std::int64_t terms = blocks_[0].terms;
+  /// Four columns are also four streams, which a core reads almost twice as fast as one.
+  void add_columns(Accumulator* accs) const {
+    const std::int64_t elements = blocks_[0].elements;
     const Run first = run_from(0, 0);
-    set_lines<1>(sums, first, [&](std::int64_t line) { return lifted(first, line, 0); });
-    std::int64_t term = 1;
-    for (; term + 4 <= terms; term += 4) {
-      const Run rows[]{run_from(0, term), run_from(0, term + 1), run_from(0, term + 2),
-                       run_from(0, term + 3)};
-      set_each(sums, blocks_[0].lines, [&](std::int64_t line) {
-        return fold_(sums[line], add_four([&](int k) { return lifted(rows[k], line, term + k); }));
+    set_rows<1>(accs, first, [&](std::int64_t row) { return mapped(first, row, 0); });
+    std::int64_t element = 1;
+    for (; element + 4 <= elements; element += 4) {
+      const Run columns[]{run_from(0, element), run_from(0, element + 1), run_from(0, element + 2),
+                          run_from(0, element + 3)};
+      set_each(accs, blocks_[0].rows, [&](std::int64_t row) {
+        return fold_(accs[row],
+                     add_four([&](int k) { return mapped(columns[k], row, element + k); }));
       });
     }
-    for (; term < terms; ++term) {
-      const Run row = run_from(0, term);
-      set_lines<1>(sums, row,
-                   [&](std::int64_t line) { return fold_(sums[line], lifted(row, line, term)); });
+    for (; element < elements; ++element) {
+      const Run column = run_from(0, element);
+      set_rows<1>(accs, column,
+                  [&](std::int64_t row) { return fold_(accs[row], mapped(column, row, element)); });
     }
   }
 
   template <int Length>
-  void add_short_lines(Sum* sums) const {
+  void add_short_rows(Accumulator* accs) const {
     const Run all = run_from(0, 0);
-    set_lines<Length>(sums, all, [&](std::int64_t line) {
-      Sum sum = lifted(all, line * Length, 0);
-      for (int term = 1; term < Length; ++term)
-        sum = fold_(sum, lifted(all, line * Length + term, term));
-      return sum;
+    set_rows<Length>(accs, all, [&](std::int64_t row) {
+      Accumulator acc = mapped(all, row * Length, 0);
+      for (int element = 1; element < Length; ++element)
+        acc = fold_(acc, mapped(all, row * Length + element, element));
+      return acc;
     });
   }
 
-  Sum add_line(const Run& run) const {
-    // Independent sums, which fill four vector registers.
-    constexpr std::int64_t width = std::bit_floor(std::clamp<std::size_t>(64 / sizeof(Sum), 2, 16));
-    const auto at = [&](std::int64_t term) { return lifted(run, term, term); };
-    const std::int64_t count = blocks_[0].terms;
+  Accumulator add_row(const Run& run) const {
+    // Independent accumulators, which fill four vector registers.
+    constexpr std::int64_t width =
+        std::bit_floor(std::clamp<std::size_t>(64 / sizeof(Accumulator), 2, 16));
+    const auto at = [&](std::int64_t element) { return mapped(run, element, element); };
+    const std::int64_t count = blocks_[0].elements;
     read_ahead_of(run, 0, width);
-    Sum sum = at(0);
-    std::int64_t term = 1;
+    Accumulator acc = at(0);
+    std::int64_t element = 1;
     if (count >= width) {
-      Uninitialized<Sum, width> storage;
-      Sum* const lanes = storage.items;
+      Uninitialized<Accumulator, width> storage;
+      Accumulator* const lanes = storage.items;
       set_each(lanes, width, at);
-      for (term = width; term + 4 * width <= count; term += 4 * width) {
-        read_ahead_of(run, term, 4 * width);
+      for (element = width; element + 4 * width <= count; element += 4 * width) {
+        read_ahead_of(run, element, 4 * width);
         set_each(lanes, width, [&](std::int64_t lane) {
-          return fold_(lanes[lane], add_four([&](int k) { return at(term + k * width + lane); }));
+          return fold_(lanes[lane],
+                       add_four([&](int k) { return at(element + k * width + lane); }));
         });
       }
-      for (; term + width <= count; term += width) {
-        read_ahead_of(run, term, width);
+      for (; element + width <= count; element += width) {
+        read_ahead_of(run, element, width);
         set_each(lanes, width,
-                 [&](std::int64_t lane) { return fold_(lanes[lane], at(term + lane)); });
+                 [&](std::int64_t lane) { return fold_(lanes[lane], at(element + lane)); });
       }
-      sum = add_lanes<width>(lanes);
+      acc = add_lanes<width>(lanes);
     }
-    for (; term < count; ++term) sum = fold_(sum, at(term));
-    return sum;
+    for (; element < count; ++element) acc = fold_(acc, at(element));
+    return acc;
   }
 
   template <std::int64_t Count>
-  Sum add_lanes(Sum* lanes) const {
+  Accumulator add_lanes(Accumulator* lanes) const {
     if constexpr (Count == 1) {
       return lanes[0];
     } else {
@@ -185,7 +189,7 @@ class BlockAdder<F, B, IndexedTuple<std::index_sequence<I...>, In...>> {
 
   F fold_;
   B body_;
-  TermBlock blocks_[sizeof...(In)];
+  ElementBlock blocks_[sizeof...(In)];
 };
 
 /// More inputs would take long to compile into these loops, and gain little over a buffer.

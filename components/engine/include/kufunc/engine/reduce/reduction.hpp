@@ -11,54 +11,55 @@
 
 namespace kufunc::detail {
 
-/// The arrays that a reduction walks. `places` has no memory: among the terms it numbers them, and
-/// among the lines it numbers `reduceat`'s segments.
-namespace track {
-enum : std::uint8_t { values, mask, seeds, results, places, count };
+/// The arrays that a reduction walks. `indices` has no memory: among the elements it numbers them,
+/// and among the rows it numbers `reduceat`'s segments.
+namespace fold_operand {
+enum : std::uint8_t { values, mask, initials, results, index, count };
 }
 
-using Tracks = Indexer<track::count>;
+using FoldIndexer = Indexer<fold_operand::count>;
 
-/// Terms `begin` to `end` of a line.
-struct TermRange {
+/// Elements `begin` to `end` of a row.
+struct ElementRange {
   std::int64_t begin;
   std::int64_t end;
 };
 
-/// What a fold may have to know of its lines.
-struct LineInfo {
-  std::int64_t terms = 0;
+/// What a fold may have to know of its rows.
+struct RowInfo {
+  std::int64_t length = 0;
   // These are for a fold whose results are indices.
   std::int64_t first_index = 0;
-  std::int64_t no_index = 0;  ///< the result if no term is selected
+  std::int64_t no_index = 0;  ///< the result if no element is selected
 };
 
-/// The part of a reduction or scan that kernels get. A *line* is the terms of one result, or of one
-/// scan. Offsets count bytes. Everything is within reach, and there is at least one line.
+/// The part of a reduction or scan that kernels get. A *row* is the elements of one result, or of
+/// one scan. Offsets count bytes. Everything is within reach, and there is at least one row.
 struct ReductionLayout {
-  Tracks lines;
-  Tracks terms;
+  FoldIndexer rows;
+  FoldIndexer elements;
   AnyData values;
   AnyData results;
-  AnyData seeds;  ///< null unless `initial` is an array
+  AnyData initials;  ///< null unless `initial` is an array
   const std::byte* mask = nullptr;
-  bool reads_partials = false;   ///< the values are Partials, along one axis
-  bool leaves_partials = false;  ///< so are the results, and a line may have no terms and no seed
+  bool reads_partials = false;  ///< the values are Partials, along one axis
+  bool leaves_partials =
+      false;  ///< so are the results, and a row may have no elements and no initial value
 
   // For `reduceat`.
   AnyData starts;
   std::int64_t start_stride = 0;
   std::int64_t segments = 0;
-  std::int64_t first_index = 0;  ///< the one that names a line's first term; also for `argmax`
+  std::int64_t first_index = 0;  ///< the one that names a row's first element; also for `argmax`
 
-  KOKKOS_FORCEINLINE_FUNCTION TermRange range_of(std::int64_t line) const {
-    if (segments == 0) return {0, terms.size()};
-    const std::int64_t segment = lines.offset(track::places, line);
+  KOKKOS_FORCEINLINE_FUNCTION ElementRange range_of(std::int64_t row) const {
+    if (segments == 0) return {0, elements.size()};
+    const std::int64_t segment = rows.offset(fold_operand::index, row);
     const auto begin = read<std::int64_t>(starts, segment * start_stride) - first_index;
     const std::int64_t end =
         segment + 1 < segments
             ? read<std::int64_t>(starts, (segment + 1) * start_stride) - first_index
-            : terms.size();
+            : elements.size();
     return {begin, Kokkos::max(end, begin + 1)};
   }
 };
@@ -67,63 +68,64 @@ struct Reduction : ReductionLayout {
   Executor exec;
   std::string_view name;
   std::int64_t value_size = 0;
-  AnyData seed;  ///< null, or one value on the host that every line starts from
-  Fused fused;   ///< if it has a body, `values` is its leader, and there is no `mask`
-  bool scans = false;
-  bool is_of_parts = false;  ///< a later pass, over partial sums
-  std::optional<std::int64_t> terms_behind_partials;
+  AnyData initial;  ///< null, or one value on the host that every row starts from
+  Fused fused;      ///< if it has a body, `values` is its leader, and there is no `mask`
+  bool is_scan = false;
+  bool is_later_pass = false;  ///< a later pass, over partial results
+  std::optional<std::int64_t> total_row_length;
   std::int64_t no_index = 0;
 
   bool is_masked() const { return mask != nullptr || fused.is_masked; }
-  bool may_skip_terms() const { return is_masked() || reads_partials; }
+  bool may_skip_elements() const { return is_masked() || reads_partials; }
 
-  LineInfo line_info() const {
-    return {terms_behind_partials.value_or(terms.size()), first_index, no_index};
+  RowInfo row_info() const {
+    return {total_row_length.value_or(elements.size()), first_index, no_index};
   }
 
   /// For `reduceat`, on average.
-  std::int64_t terms_per_line() const {
-    return segments == 0 ? terms.size() : ceil_div(terms.size(), segments);
+  std::int64_t elements_per_row() const {
+    return segments == 0 ? elements.size() : ceil_div(elements.size(), segments);
   }
 
-  /// Whether every line is all the terms along one axis, and they have the expected type.
+  /// Whether every row is all the elements along one axis, and they have the expected type.
   template <class Stored>
   bool is_plain() const {
-    return mask == nullptr && segments == 0 && !reads_partials && terms.is_one_axis() &&
+    return mask == nullptr && segments == 0 && !reads_partials && elements.is_one_axis() &&
            values.holds<Stored>();
   }
 
-  /// Whether neighbouring lines lie closer together than neighbouring terms, and are enough of
+  /// Whether neighbouring rows lie closer together than neighbouring elements, and are enough of
   /// them.
-  bool lines_interleave() const;
+  bool rows_interleave() const;
 
-  /// The fewest terms for which a partial sum of this size stays within 1% of the input, although
-  /// the workspace rounds up to a power of two.
+  /// The fewest elements for which a partial result of this size stays within 1% of the input,
+  /// although the workspace rounds up to a power of two.
   std::int64_t shortest_part(std::size_t partial_size) const {
     return ceil_div<std::int64_t>(256 * static_cast<std::int64_t>(partial_size), value_size);
   }
 };
 
-/// Where each line starts from.
+/// Where each row starts from.
 template <Fold F>
-class Seeds {
+class InitialValues {
  public:
-  Seeds(const F& fold, const Reduction& reduction) {
-    if (reduction.seed.data != nullptr)
-      shared_.add(fold, fold.lift(read<typename F::Term>(reduction.seed, 0), seed_place));
+  InitialValues(const F& fold, const Reduction& reduction) {
+    if (reduction.initial.data != nullptr)
+      shared_.add(fold, fold.map(read<typename F::Element>(reduction.initial, 0), initial_index));
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION Partial<typename F::Sum> of(const F& fold,
-                                                          const ReductionLayout& lineup,
-                                                          std::int64_t line) const {
-    if (lineup.seeds.data == nullptr) return shared_;
-    return {fold.lift(read<typename F::Term>(lineup.seeds, lineup.lines.offset(track::seeds, line)),
-                      seed_place),
+  KOKKOS_FORCEINLINE_FUNCTION Partial<typename F::Accumulator> of(const F& fold,
+                                                                  const ReductionLayout& layout,
+                                                                  std::int64_t row) const {
+    if (layout.initials.data == nullptr) return shared_;
+    return {fold.map(read<typename F::Element>(layout.initials,
+                                               layout.rows.offset(fold_operand::initials, row)),
+                     initial_index),
             true};
   }
 
  private:
-  Partial<typename F::Sum> shared_;
+  Partial<typename F::Accumulator> shared_;
 };
 
 }  // namespace kufunc::detail

@@ -18,13 +18,13 @@ void fold_on_device(const Space& exec, const F& fold, const Reduction& reduction
   }
 }
 
-/// Runs a reduction, or with `Scans` a scan, whose lines then have at least one term. A line
-/// without terms has a seed. `Space` is the `KernelSpace`, and the values are probably `Stored`, or
-/// else `ComputedBy` a Body.
+/// Runs a reduction, or with `Scans` a scan, whose rows then have at least one element. A row
+/// without elements has an initial value. `Space` is the `KernelSpace`, and the values are probably
+/// `Stored`, or else `ComputedBy` a Body.
 template <class Space, bool Scans, class Stored, Fold F>
 void run_fold(const F& fold, const Reduction& reduction) {
   if constexpr (RunsOnHost<Space>) {
-    fold_on_host(reduction, host_loops<Scans, Stored, F>(reduction.may_skip_terms()), &fold);
+    fold_on_host(reduction, host_loops<Scans, Stored, F>(reduction.may_skip_elements()), &fold);
   } else {
     fold_on_device<Scans, Stored>(*std::get<const Space*>(reduction.exec), fold, reduction);
   }

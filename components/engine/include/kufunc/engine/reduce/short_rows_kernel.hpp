@@ -6,67 +6,70 @@
 
 namespace kufunc::detail {
 
-/// Lines of up to four terms, where setting up a team's slots would cost more than the work.
+/// Rows of up to four elements, where setting up a team's slots would cost more than the work.
 template <Fold F, class Stored>
-struct ShortLinesKernel {
+struct ShortRowsKernel {
   /// Enough loads in flight to hide the memory's latency.
-  static constexpr int lines_per_thread = 8;
-  /// With more, the terms of all its lines would outgrow a thread's registers.
-  static constexpr int max_terms = 4;
-  using Deal = StripedArrangement<lines_per_thread>;
+  static constexpr int rows_per_thread = 8;
+  /// With more, the elements of all its rows would outgrow a thread's registers.
+  static constexpr int max_elements = 4;
+  using Arrangement = StripedArrangement<rows_per_thread>;
 
   F fold;
-  Partial<typename F::Sum> seed;
+  Partial<typename F::Accumulator> initial;
   const std::byte* values;
   std::byte* results;
-  std::int64_t lines;
-  std::int64_t line_step;
-  std::int64_t term_step;
+  std::int64_t rows;
+  std::int64_t row_step;
+  std::int64_t element_step;
   std::int64_t result_step;
-  int terms;
+  int elements;
 
   static bool takes(const Reduction& reduction) {
-    const std::int64_t terms = reduction.terms.size();
-    return terms > 0 && terms <= max_terms && reduction.is_plain<Stored>() &&
-           reduction.lines.is_one_axis() && reduction.seeds.data == nullptr &&
+    const std::int64_t elements = reduction.elements.size();
+    return elements > 0 && elements <= max_elements && reduction.is_plain<Stored>() &&
+           reduction.rows.is_one_axis() && reduction.initials.data == nullptr &&
            !reduction.leaves_partials && reduction.results.holds<typename F::Result>();
   }
 
   template <class Space>
   static void launch(const Space& exec, const F& fold, const Reduction& reduction) {
-    const Tracks& lines = reduction.lines;
+    const FoldIndexer& rows = reduction.rows;
     launch_kernel(
-        kernel_label(reduction.name, "short lines"), Deal::policy(exec, lines.size()),
-        ShortLinesKernel{fold, Seeds<F>(fold, reduction).of(fold, reduction, 0),
-                         reduction.values.data, reduction.results.data, lines.size(),
-                         lines.stride(track::values), reduction.terms.stride(track::values),
-                         lines.stride(track::results), static_cast<int>(reduction.terms.size())});
+        kernel_label(reduction.name, "short rows"), Arrangement::policy(exec, rows.size()),
+        ShortRowsKernel{
+            fold, InitialValues<F>(fold, reduction).of(fold, reduction, 0), reduction.values.data,
+            reduction.results.data, rows.size(), rows.stride(fold_operand::values),
+            reduction.elements.stride(fold_operand::values), rows.stride(fold_operand::results),
+            static_cast<int>(reduction.elements.size())});
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void operator()(std::int64_t thread) const {
-    const std::int64_t first = Deal::first_item(thread);
-    const auto left = static_cast<int>(Kokkos::min(lines - first, std::int64_t{Deal::per_team}));
-    Kokkos::Array<Kokkos::Array<Stored, max_terms>, lines_per_thread> loaded{};
-    std::int64_t offset = first * line_step;
+    const std::int64_t first = Arrangement::first_item(thread);
+    const auto left =
+        static_cast<int>(Kokkos::min(rows - first, std::int64_t{Arrangement::per_team}));
+    Kokkos::Array<Kokkos::Array<Stored, max_elements>, rows_per_thread> loaded{};
+    std::int64_t offset = first * row_step;
     KUFUNC_UNROLL
-    for (int i = 0; i < lines_per_thread; ++i, offset += team_threads * line_step) {
+    for (int i = 0; i < rows_per_thread; ++i, offset += team_threads * row_step) {
       KUFUNC_UNROLL
-      for (int term = 0; term < max_terms; ++term) {
-        if (i * team_threads < left && term < terms)
-          loaded[i][term] = *reinterpret_cast<const Stored*>(values + (offset + term * term_step));
+      for (int element = 0; element < max_elements; ++element) {
+        if (i * team_threads < left && element < elements)
+          loaded[i][element] =
+              *reinterpret_cast<const Stored*>(values + (offset + element * element_step));
       }
     }
     offset = first * result_step;
     KUFUNC_UNROLL
-    for (int i = 0; i < lines_per_thread; ++i, offset += team_threads * result_step) {
+    for (int i = 0; i < rows_per_thread; ++i, offset += team_threads * result_step) {
       if (i * team_threads >= left) continue;
-      auto sum = seed;
+      auto acc = initial;
       KUFUNC_UNROLL
-      for (int term = 0; term < max_terms; ++term) {
-        if (term < terms)
-          sum.add(fold, fold.lift(convert<typename F::Term>(loaded[i][term]), term));
+      for (int element = 0; element < max_elements; ++element) {
+        if (element < elements)
+          acc.add(fold, fold.map(convert<typename F::Element>(loaded[i][element]), element));
       }
-      *reinterpret_cast<F::Result*>(results + offset) = fold.finish(sum.value());
+      *reinterpret_cast<F::Result*>(results + offset) = fold.finish(acc.value());
     }
   }
 };

@@ -16,18 +16,18 @@ class Bands {
 
   Bands(const Scatter& scatter, std::int64_t update_size);
 
-  /// Each team takes a stretch of the updates, and has a counter for each band.
+  /// Each team takes a share of the updates, and has a counter for each band.
   struct Layout {
     int band_bits;
     std::int64_t teams;
-    std::int64_t stretch;
+    std::int64_t share;
     std::int32_t* counters;  ///< by band, with one more for what is left out, and then by team
     std::byte* sorted;
   };
   const Layout& layout() const { return layout_; }
 
-  /// Turns the counts into the places where each team's updates of each band begin.
-  void count_to_places() const;
+  /// Turns the counts into the offsets where each team's updates of each band begin.
+  void counts_to_offsets() const;
 
   /// The same scatter, of the sorted updates. Those left out come last, with no cell.
   Scatter sorted(DType dtype, std::int64_t value_size) const;
@@ -40,7 +40,7 @@ class Bands {
   Workspace sorted_;
 };
 
-/// Counts the updates of each band or, once those counts are places, puts the updates there.
+/// Counts the updates of each band or, once those counts are offsets, puts the updates there.
 template <class T, class Stored>
 struct BandKernel {
   /// What a mask leaves out has a band of its own, beyond the last cell.
@@ -49,8 +49,8 @@ struct BandKernel {
   struct Scratch {
     Kokkos::Array<SortedUpdate<T>, updates_at_once * team_threads> round;  ///< by band
     PerBand counts;
-    PerBand starts;  ///< in `round`
-    PerBand places;  ///< in the sorted updates
+    PerBand starts;   ///< in `round`
+    PerBand offsets;  ///< in the sorted updates
   };
   template <class Space>
   static constexpr int level = scratch_level_for<Space, sizeof(Scratch)>;
@@ -63,18 +63,18 @@ struct BandKernel {
   KOKKOS_FORCEINLINE_FUNCTION void operator()(const Team& team) const {
     auto& scratch = *reinterpret_cast<Scratch*>(
         team_scratch_bytes<level<typename Team::execution_space>>(team, sizeof(Scratch)));
-    // Each count goes one counter further on, so that running sums give the places.
+    // Each count goes one counter further on, so that running sums give the offsets.
     const auto counter = [&](int band) -> std::int32_t& {
       return layout.counters[band * layout.teams + team.league_rank() + (sorts ? 0 : 1)];
     };
     share_in_team(team, band_count + 1, [&](int band) {
       scratch.counts[band] = 0;
-      if (sorts) scratch.places[band] = counter(band);
+      if (sorts) scratch.offsets[band] = counter(band);
     });
     team.team_barrier();
 
-    const std::int64_t begin = team.league_rank() * layout.stretch;
-    const std::int64_t end = Kokkos::min(begin + layout.stretch, reader.updates().walk.size());
+    const std::int64_t begin = team.league_rank() * layout.share;
+    const std::int64_t end = Kokkos::min(begin + layout.share, reader.updates().indexer.size());
     const int round = updates_at_once * team.team_size();
     KUFUNC_DO_NOT_UNROLL
     for (std::int64_t first = begin; first < end; first += round)
@@ -96,12 +96,12 @@ struct BandKernel {
   template <class Team>
   KOKKOS_FORCEINLINE_FUNCTION void run_round(const Team& team, Scratch& scratch, std::int64_t first,
                                              int count) const {
-    const ThreadItems<T> handful =
+    const ThreadItems<T> items =
         reader.load(first + team.team_rank(), first + count, team.team_size());
     const auto is_update = [&](int k) { return team.team_rank() + k * team.team_size() < count; };
     const auto cell = [&](int k) {
-      return static_cast<std::uint32_t>(handful.cells[k] == no_cell ? reader.updates().cell_count
-                                                                    : handful.cells[k]);
+      return static_cast<std::uint32_t>(items.cells[k] == no_cell ? reader.updates().cell_count
+                                                                  : items.cells[k]);
     };
     Kokkos::Array<std::int32_t, updates_at_once> ranks{};
     KUFUNC_UNROLL
@@ -120,7 +120,7 @@ struct BandKernel {
     KUFUNC_UNROLL
     for (int k = 0; k < updates_at_once; ++k) {
       if (is_update(k))
-        scratch.round[scratch.starts[band_of(cell(k))] + ranks[k]] = {handful.values[k].value,
+        scratch.round[scratch.starts[band_of(cell(k))] + ranks[k]] = {items.values[k].value,
                                                                       cell(k)};
     }
     team.team_barrier();
@@ -128,11 +128,11 @@ struct BandKernel {
       const SortedUpdate<T> update = scratch.round[i];
       const int band = band_of(update.cell);
       reinterpret_cast<SortedUpdate<T>*>(
-          layout.sorted)[scratch.places[band] + (i - scratch.starts[band])] = update;
+          layout.sorted)[scratch.offsets[band] + (i - scratch.starts[band])] = update;
     });
     team.team_barrier();
     share_in_team(team, band_count + 1, [&](int band) {
-      scratch.places[band] += scratch.counts[band];
+      scratch.offsets[band] += scratch.counts[band];
       scratch.counts[band] = 0;
     });
     team.team_barrier();
@@ -145,7 +145,7 @@ Scatter sort_into(const Bands& bands, const Space& exec, const Scatter& scatter)
   const auto policy = team_policy<sizeof(typename Kernel::Scratch), 4>(exec, bands.layout().teams);
   const UpdateReader<T, Stored> reader(scatter);
   launch_kernel(kernel_label(scatter.name, "count"), policy, Kernel{reader, bands.layout(), false});
-  bands.count_to_places();
+  bands.counts_to_offsets();
   launch_kernel(kernel_label(scatter.name, "sort"), policy, Kernel{reader, bands.layout(), true});
   return bands.sorted(dtype_of<T>, sizeof(T));
 }

@@ -7,63 +7,68 @@
 
 namespace kufunc::detail {
 
-/// For a host: sets a sum for each line of a block of real or complex terms. A complex line has
+/// For a host: sets a sum for each row of a block of real or complex terms. A complex row has
 /// two.
-void bin_block(const TermBlock& block, DType dtype, BinnedSum* sums);
+void bin_block(const ElementBlock& block, DType dtype, BinnedSum* sums);
 
 /// Addition of float, double or complex terms, whose result does not depend on their order.
 template <class T>
 struct BinnedFold {
-  static constexpr int parts = Complex<T> ? 2 : 1;
-  using Term = T;
-  using Sum = Kokkos::Array<BinnedSum, parts>;
+  static constexpr int components = Complex<T> ? 2 : 1;
+  using Element = T;
+  using Accumulator = Kokkos::Array<BinnedSum, components>;
   using Result = T;
   static constexpr bool is_reorderable = true;
 
   /// The real part is the first.
-  KOKKOS_FORCEINLINE_FUNCTION static double part_of(const Term& term, [[maybe_unused]] int part) {
+  KOKKOS_FORCEINLINE_FUNCTION static double component_of(const Element& term,
+                                                         [[maybe_unused]] int component) {
     if constexpr (Complex<T>) {
-      return ieee::cast<double>(part == 0 ? term.real() : term.imag());
+      return ieee::cast<double>(component == 0 ? term.real() : term.imag());
     } else {
       return ieee::cast<double>(term);
     }
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION Sum lift(const Term& term, std::int64_t /*place*/) const {
-    Sum sum{};
-    for (int part = 0; part < parts; ++part)
-      sum[part].state = BinnedSum::state_for(part_of(term, part));
-    absorb(sum, term, 0);
+  KOKKOS_FORCEINLINE_FUNCTION Accumulator map(const Element& term, std::int64_t /*index*/) const {
+    Accumulator sum{};
+    for (int component = 0; component < components; ++component)
+      sum[component].state = BinnedSum::state_for(component_of(term, component));
+    accumulate(sum, term, 0);
     return sum;
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION void absorb(Sum& sum, const Term& term,
-                                          std::int64_t /*place*/) const {
-    for (int part = 0; part < parts; ++part) sum[part].add(part_of(term, part));
+  KOKKOS_FORCEINLINE_FUNCTION void accumulate(Accumulator& sum, const Element& term,
+                                              std::int64_t /*index*/) const {
+    for (int component = 0; component < components; ++component)
+      sum[component].add(component_of(term, component));
   }
 
   /// Absorbs all the terms, in a third of the instructions, or else none.
   template <std::size_t Count>
-  KOKKOS_FORCEINLINE_FUNCTION bool absorb_at_once(Sum& sum,
-                                                  const Kokkos::Array<Term, Count>& terms) const {
-    Kokkos::Array<Kokkos::Array<double, Count>, parts> numbers;
-    Kokkos::Array<TermBound<double>, parts> bounds;
-    for (int part = 0; part < parts; ++part) {
+  KOKKOS_FORCEINLINE_FUNCTION bool try_accumulate_batch(
+      Accumulator& sum, const Kokkos::Array<Element, Count>& terms) const {
+    Kokkos::Array<Kokkos::Array<double, Count>, components> numbers;
+    Kokkos::Array<MagnitudeBound<double>, components> bounds;
+    for (int component = 0; component < components; ++component) {
       KUFUNC_UNROLL
       for (std::size_t i = 0; i < Count; ++i)
-        bounds[part].admit(numbers[part][i] = part_of(terms[i], part));
-      if (!sum[part].has_room_for(bounds[part].value())) return false;
+        bounds[component].admit(numbers[component][i] = component_of(terms[i], component));
+      if (!sum[component].has_room_for(bounds[component].value())) return false;
     }
-    for (int part = 0; part < parts; ++part) sum[part].add_all(numbers[part], bounds[part].value());
+    for (int component = 0; component < components; ++component)
+      sum[component].add_all(numbers[component], bounds[component].value());
     return true;
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION Sum operator()(Sum earlier, const Sum& later) const {
-    for (int part = 0; part < parts; ++part) earlier[part].merge(later[part]);
+  KOKKOS_FORCEINLINE_FUNCTION Accumulator operator()(Accumulator earlier,
+                                                     const Accumulator& later) const {
+    for (int component = 0; component < components; ++component)
+      earlier[component].merge(later[component]);
     return earlier;
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION Result finish(const Sum& sum) const {
+  KOKKOS_FORCEINLINE_FUNCTION Result finish(const Accumulator& sum) const {
     if constexpr (Complex<T>) {
       return {rounded<typename T::value_type>(sum[0]), rounded<typename T::value_type>(sum[1])};
     } else {
@@ -71,7 +76,7 @@ struct BinnedFold {
     }
   }
 
-  static void add_block(const TermBlock& block, Sum* sums) {
+  static void fold_block(const ElementBlock& block, Accumulator* sums) {
     bin_block(block, dtype_of<T>, reinterpret_cast<BinnedSum*>(sums));
   }
 };

@@ -15,13 +15,13 @@ void merge_under_lock(BinnedSum& cell, const BinnedSum& sum);
 
 template <class T>
 struct LockingFold : BinnedFold<T> {
-  using Sum = BinnedFold<T>::Sum;
+  using Accumulator = BinnedFold<T>::Accumulator;
 
   /// Only a host runs it, but through tables that devices use too.
-  KOKKOS_FUNCTION static void add_atomically([[maybe_unused]] Sum* cell,
-                                             [[maybe_unused]] const Sum& sum) {
-    for (int part = 0; part < BinnedFold<T>::parts; ++part) {
-      KOKKOS_IF_ON_HOST((merge_under_lock((*cell)[part], sum[part]);))
+  KOKKOS_FUNCTION static void add_atomically([[maybe_unused]] Accumulator* cell,
+                                             [[maybe_unused]] const Accumulator& sum) {
+    for (int component = 0; component < BinnedFold<T>::components; ++component) {
+      KOKKOS_IF_ON_HOST((merge_under_lock((*cell)[component], sum[component]);))
     }
   }
 };
@@ -29,23 +29,25 @@ struct LockingFold : BinnedFold<T> {
 /// A device's second pass, whose terms are sums that have the same bins as their cell.
 template <class T>
 struct AlignedFold {
-  using Term = BinnedFold<T>::Sum;
-  using Sum = Term;
-  using Result = Term;
+  using Element = BinnedFold<T>::Accumulator;
+  using Accumulator = Element;
+  using Result = Element;
   static constexpr bool is_reorderable = true;
 
-  KOKKOS_FORCEINLINE_FUNCTION Sum lift(const Term& term, std::int64_t /*place*/) const {
+  KOKKOS_FORCEINLINE_FUNCTION Accumulator map(const Element& term, std::int64_t /*index*/) const {
     return term;
   }
-  KOKKOS_FORCEINLINE_FUNCTION Sum operator()(const Sum& a, const Sum& b) const {
+  KOKKOS_FORCEINLINE_FUNCTION Accumulator operator()(const Accumulator& a,
+                                                     const Accumulator& b) const {
     return BinnedFold<T>{}(a, b);
   }
-  KOKKOS_FORCEINLINE_FUNCTION Result finish(const Sum& sum) const { return sum; }
+  KOKKOS_FORCEINLINE_FUNCTION Result finish(const Accumulator& sum) const { return sum; }
 
-  KOKKOS_FORCEINLINE_FUNCTION static void add_atomically(Sum* cell, const Sum& sum) {
-    for (int part = 0; part < BinnedFold<T>::parts; ++part) {
+  KOKKOS_FORCEINLINE_FUNCTION static void add_atomically(Accumulator* cell,
+                                                         const Accumulator& sum) {
+    for (int component = 0; component < BinnedFold<T>::components; ++component) {
       KUFUNC_UNROLL
-      for (int k = 0; k < BinnedSum::bins; ++k) add_to_bin((*cell)[part], k, sum[part]);
+      for (int k = 0; k < BinnedSum::bins; ++k) add_to_bin((*cell)[component], k, sum[component]);
     }
   }
 
@@ -70,34 +72,34 @@ struct AlignedFold {
 template <class T, class Stored>
 struct ForBins {};
 
-template <class Term, class T, class Stored>
-class UpdateReader<Term, ForBins<T, Stored>> {
+template <class Element, class T, class Stored>
+class UpdateReader<Element, ForBins<T, Stored>> {
  public:
   explicit UpdateReader(const Scatter& scatter) : reader_(scatter), states_(scatter.cell_states) {}
 
-  KOKKOS_FORCEINLINE_FUNCTION const Updates& updates() const { return reader_.updates(); }
+  KOKKOS_FORCEINLINE_FUNCTION const ScatterLayout& updates() const { return reader_.updates(); }
 
-  KOKKOS_FORCEINLINE_FUNCTION ThreadItems<Term> load(std::int64_t first, std::int64_t end,
-                                                     int step) const {
+  KOKKOS_FORCEINLINE_FUNCTION ThreadItems<Element> load(std::int64_t first, std::int64_t end,
+                                                        int step) const {
     const ThreadItems<T> values = reader_.load(first, end, step);
-    ThreadItems<Term> handful{values.cells, {}};
+    ThreadItems<Element> items{values.cells, {}};
     KUFUNC_UNROLL
     for (int k = 0; k < updates_at_once; ++k) {
       if (values.cells[k] == no_cell) continue;
-      Term term{};
-      for (int part = 0; part < parts; ++part) {
-        const double value = BinnedFold<T>::part_of(values.values[k].value, part);
-        BinnedSum& sum = term[part];
-        sum.state = states_[values.cells[k] * parts + part];
+      Element term{};
+      for (int component = 0; component < components; ++component) {
+        const double value = BinnedFold<T>::component_of(values.values[k].value, component);
+        BinnedSum& sum = term[component];
+        sum.state = states_[values.cells[k] * components + component];
         sum.add_cuts(BinnedSum::cut(ieee::isfinite(value) ? value * sum.scale() : 0), 1);
       }
-      handful.values[k] = term;
+      items.values[k] = term;
     }
-    return handful;
+    return items;
   }
 
  private:
-  static constexpr int parts = BinnedFold<T>::parts;
+  static constexpr int components = BinnedFold<T>::components;
 
   UpdateReader<T, Stored> reader_;
   const std::uint32_t* states_;
@@ -105,12 +107,12 @@ class UpdateReader<Term, ForBins<T, Stored>> {
 
 template <class T, class Stored, class Space>
 void raise_and_add(const Space& exec, Scatter scatter) {
-  const CellStates states(scatter, BinnedFold<T>::parts);
+  const CellStates states(scatter, BinnedFold<T>::components);
   RaiseKernel<T, Stored>::launch(exec, scatter, states);
   states.start_cells();
   scatter.cell_states = states.data();
-  scatter_on_device<typename BinnedFold<T>::Sum, ForBins<T, Stored>>(exec, AlignedFold<T>{},
-                                                                     scatter);
+  scatter_on_device<typename BinnedFold<T>::Accumulator, ForBins<T, Stored>>(exec, AlignedFold<T>{},
+                                                                             scatter);
 }
 
 template <class T, class Stored, class Space>
@@ -121,7 +123,7 @@ void bin_in_bands(const Space& exec, const Scatter& scatter) {
 
 template <class T, class Stored, class Space>
 void bin_on_device(const Space& exec, const Scatter& scatter) {
-  if (Bands::repay(scatter, sizeof(typename BinnedFold<T>::Sum)))
+  if (Bands::repay(scatter, sizeof(typename BinnedFold<T>::Accumulator)))
     return bin_in_bands<T, Stored>(exec, scatter);
   raise_and_add<T, Stored>(exec, scatter);
 }
@@ -131,7 +133,7 @@ template <class Space, class Cell, class Stored, class T>
 void run_scatter(const BinnedFold<T>& /*fold*/, const Scatter& scatter) {
   if constexpr (RunsOnHost<Space>) {
     if (is_builtin(scatter.cell_dtype)) return scatter_through_buckets<T, Stored>(scatter);
-    scatter_on_host<typename BinnedFold<T>::Sum, Stored>(LockingFold<T>{}, scatter);
+    scatter_on_host<typename BinnedFold<T>::Accumulator, Stored>(LockingFold<T>{}, scatter);
   } else {
     bin_on_device<T, Stored>(*std::get<const Space*>(scatter.exec), scatter);
   }

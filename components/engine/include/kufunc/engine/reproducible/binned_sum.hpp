@@ -62,7 +62,7 @@ struct BinnedSum {
            (state & needs_carry) == 0;
   }
 
-  /// Adds a few terms without a branch. There is room for `bound`, their TermBound.
+  /// Adds a few terms without a branch. There is room for `bound`, their MagnitudeBound.
   template <std::size_t Count>
   KOKKOS_FORCEINLINE_FUNCTION void add_all(const Kokkos::Array<double, Count>& terms,
                                            double bound) {

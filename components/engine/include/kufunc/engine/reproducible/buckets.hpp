@@ -25,16 +25,16 @@ class Buckets {
  public:
   Buckets(const Scatter& scatter, std::int64_t update_size);
 
-  /// Gives each thread the same stretch of updates as before, and its counter for each bucket.
-  void for_each_stretch(std::string_view step,
-                        const std::function<void(TermRange, std::int64_t* counters)>& visit);
+  /// Gives each thread the same share of updates as before, and its counter for each bucket.
+  void for_each_share(std::string_view step,
+                      const std::function<void(ElementRange, std::int64_t* counters)>& visit);
 
-  /// Turns the counts into the places where each thread's updates of each bucket begin.
-  void count_to_places();
+  /// Turns the counts into the offsets where each thread's updates of each bucket begin.
+  void counts_to_offsets();
 
   std::byte* sorted() const { return sorted_.data(); }
 
-  /// Once the updates, which are added as `dtype`, are in their places.
+  /// Once the updates, which are added as `dtype`, are in their offsets.
   void add_to_target(DType dtype) const;
 
  private:
@@ -43,7 +43,7 @@ class Buckets {
 
   const Scatter& scatter_;
   std::int64_t buckets_;
-  std::int64_t stretches_ = 1;
+  std::int64_t shares_ = 1;
   std::vector<std::int64_t> counters_;
   Workspace sorted_;
 };
@@ -52,15 +52,15 @@ template <class T, class Stored>
 void scatter_through_buckets(const Scatter& scatter) {
   const UpdateReader<T, Stored> reader(scatter);
   Buckets buckets(scatter, sizeof(SortedUpdate<T>));
-  buckets.for_each_stretch("count", [&](TermRange range, std::int64_t* counts) {
+  buckets.for_each_share("count", [&](ElementRange range, std::int64_t* counts) {
     reader.for_each(range.begin, range.end,
                     [=](std::int64_t cell, const T& /*value*/) { ++counts[cell >> bucket_bits]; });
   });
-  buckets.count_to_places();
+  buckets.counts_to_offsets();
   auto* const sorted = reinterpret_cast<SortedUpdate<T>*>(buckets.sorted());
-  buckets.for_each_stretch("sort", [&](TermRange range, std::int64_t* places) {
+  buckets.for_each_share("sort", [&](ElementRange range, std::int64_t* offsets) {
     reader.for_each(range.begin, range.end, [=](std::int64_t cell, const T& value) {
-      sorted[places[cell >> bucket_bits]++] = {
+      sorted[offsets[cell >> bucket_bits]++] = {
           value, static_cast<std::uint32_t>(cell) % (1U << bucket_bits)};
     });
   });

@@ -11,7 +11,7 @@ namespace kufunc::detail {
 /// negative if all are. It looks only at their upper 32 bits, as integers, which is quick and keeps
 /// a NaN.
 template <std::floating_point T>
-struct TermBound {
+struct MagnitudeBound {
   static constexpr std::int32_t magnitude_bits = 0x7fff'ffff;
 
   std::int32_t largest = 0;

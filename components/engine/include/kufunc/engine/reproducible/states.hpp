@@ -15,7 +15,7 @@ namespace kufunc::detail {
 /// while atomics change those.
 class CellStates {
  public:
-  CellStates(const Scatter& scatter, int parts);
+  CellStates(const Scatter& scatter, int components);
 
   std::uint32_t* data() const { return reinterpret_cast<std::uint32_t*>(storage_.data()); }
 
@@ -31,22 +31,23 @@ class CellStates {
 /// After its first few updates a state is only read, so hot cells need no table.
 template <class T, class Stored>
 struct RaiseKernel {
-  static constexpr int parts = BinnedFold<T>::parts;
-  using Deal = StripedArrangement<updates_at_once>;
+  static constexpr int components = BinnedFold<T>::components;
+  using Arrangement = StripedArrangement<updates_at_once>;
 
   UpdateReader<T, Stored> reader;
   std::uint32_t* states;
 
   template <class Space>
   static void launch(const Space& exec, const Scatter& scatter, const CellStates& states) {
-    launch_kernel(kernel_label(scatter.name, "raise"), Deal::policy(exec, scatter.walk.size()),
+    launch_kernel(kernel_label(scatter.name, "raise"),
+                  Arrangement::policy(exec, scatter.indexer.size()),
                   RaiseKernel{UpdateReader<T, Stored>(scatter), states.data()});
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void operator()(std::int64_t thread) const {
-    const ThreadItems<T> handful =
-        reader.load(Deal::first_item(thread), reader.updates().walk.size(), team_threads);
-    for (int part = 0; part < parts; ++part) raise(handful, part);
+    const ThreadItems<T> items =
+        reader.load(Arrangement::first_item(thread), reader.updates().indexer.size(), team_threads);
+    for (int component = 0; component < components; ++component) raise(items, component);
   }
 
  private:
@@ -57,16 +58,16 @@ struct RaiseKernel {
   }
 
   /// Each step is taken for the whole handful, so that its accesses are in flight together.
-  KOKKOS_FORCEINLINE_FUNCTION void raise(const ThreadItems<T>& handful, int part) const {
-    const auto state = [&](int k) { return &states[handful.cells[k] * parts + part]; };
+  KOKKOS_FORCEINLINE_FUNCTION void raise(const ThreadItems<T>& items, int component) const {
+    const auto state = [&](int k) { return &states[items.cells[k] * components + component]; };
     Kokkos::Array<std::uint32_t, updates_at_once> own{};
     Kokkos::Array<std::uint32_t, updates_at_once> seen{};
     Kokkos::Array<std::uint32_t, updates_at_once> found{};
     const auto raised = [&](int k, std::uint32_t old) { return BinnedSum::joined(old, own[k]); };
     KUFUNC_UNROLL
     for (int k = 0; k < updates_at_once; ++k) {
-      if (handful.cells[k] == no_cell) continue;
-      own[k] = BinnedSum::state_for(BinnedFold<T>::part_of(handful.values[k].value, part));
+      if (items.cells[k] == no_cell) continue;
+      own[k] = BinnedSum::state_for(BinnedFold<T>::component_of(items.values[k].value, component));
       seen[k] = glance_at(state(k));
     }
     KUFUNC_UNROLL

@@ -7,113 +7,120 @@
 // The host's loops over one block of a scan.
 namespace kufunc::detail {
 
-/// The rows of sums that precede a block of a scan, the innermost first. See `ScanCarries`.
-using CarryRows = std::span<const std::byte* const>;
+/// The columns of accumulators that precede a block of a scan, the innermost first. See
+/// `ScanCarries`.
+using CarryColumns = std::span<const std::byte* const>;
 
 template <Fold F>
 struct ScanLoops {
-  using Term = F::Term;
-  using Sum = F::Sum;
+  using Element = F::Element;
+  using Accumulator = F::Accumulator;
   using Result = F::Result;
 
-  static void scan(const void* erased, const TermBlock& block, const TermBlock& results,
-                   CarryRows carries, std::byte* bytes, bool starts) {
+  static void scan(const void* erased, const ElementBlock& block, const ElementBlock& results,
+                   CarryColumns carries, std::byte* bytes, bool starts) {
     const F fold = *static_cast<const F*>(erased);
-    auto* const sums = reinterpret_cast<Sum*>(bytes);
-    if constexpr (GivesItsSums<F>) {
-      // Rows of a few lines would not repay a call each.
-      if (block.lines >= 8 && block.line_step == sizeof(Sum) && results.line_step == sizeof(Sum))
-        return scan_rows(fold, block, results, carries, sums, starts);
+    auto* const accs = reinterpret_cast<Accumulator*>(bytes);
+    if constexpr (HomogeneousFold<F>) {
+      // Columns of a few rows would not repay a call each.
+      if (block.rows >= 8 && block.row_step == sizeof(Accumulator) &&
+          results.row_step == sizeof(Accumulator))
+        return scan_columns(fold, block, results, carries, accs, starts);
       // The innermost carry hides behind the chain of additions, and the others can be vectorised.
-      const Sum* const inner = carries.empty() ? nullptr : row(carries[0]);
-      scan_each(fold, block, results, sums, starts, [&](std::int64_t line, const Sum& sum) {
-        return inner == nullptr ? sum : fold(inner[line], sum);
+      const Accumulator* const inner = carries.empty() ? nullptr : column(carries[0]);
+      scan_each(fold, block, results, accs, starts, [&](std::int64_t row, const Accumulator& acc) {
+        return inner == nullptr ? acc : fold(inner[row], acc);
       });
-      if constexpr (RoundsSums<F>) {
+      if constexpr (RoundingFold<F>) {
         if (carries.size() > 1) add_carries(erased, results, carries.subspan(1));
       }
     } else {
-      scan_each(fold, block, results, sums, starts, [&](std::int64_t line, Sum sum) {
-        for (const std::byte* const carry : carries) sum = fold(row(carry)[line], sum);
-        return fold.finish(sum);
+      scan_each(fold, block, results, accs, starts, [&](std::int64_t row, Accumulator acc) {
+        for (const std::byte* const carry : carries) acc = fold(column(carry)[row], acc);
+        return fold.finish(acc);
       });
     }
   }
 
-  static void add_carries(const void* erased, const TermBlock& block, CarryRows carries) {
+  static void add_carries(const void* erased, const ElementBlock& block, CarryColumns carries) {
     const F fold = *static_cast<const F*>(erased);
-    const TermBlock results = block;  // A copy stays in registers across the stores.
+    const ElementBlock results = block;  // A copy stays in registers across the stores.
     for (const std::byte* const carry : carries) {
-      if (is_by_rows(results)) {
-        for (std::int64_t term = 0; term < results.terms; ++term) {
-          for (std::int64_t line = 0; line < results.lines; ++line)
-            results.at<Sum>(line, term) = fold(row(carry)[line], results.at<Sum>(line, term));
+      if (is_by_columns(results)) {
+        for (std::int64_t element = 0; element < results.elements; ++element) {
+          for (std::int64_t row = 0; row < results.rows; ++row)
+            results.at<Accumulator>(row, element) =
+                fold(column(carry)[row], results.at<Accumulator>(row, element));
         }
         continue;
       }
-      for (std::int64_t line = 0; line < results.lines; ++line) {
-        const Sum before = row(carry)[line];
-        Sum* const run = &results.at<Sum>(line, 0);
-        const std::int64_t step = results.term_step / std::int64_t{sizeof(Sum)};
-        for (std::int64_t term = 0; term < results.terms; ++term)
-          run[term * step] = fold(before, run[term * step]);
+      for (std::int64_t row = 0; row < results.rows; ++row) {
+        const Accumulator before = column(carry)[row];
+        Accumulator* const run = &results.at<Accumulator>(row, 0);
+        const std::int64_t step = results.element_step / std::int64_t{sizeof(Accumulator)};
+        for (std::int64_t element = 0; element < results.elements; ++element)
+          run[element * step] = fold(before, run[element * step]);
       }
     }
   }
 
  private:
-  static const Sum* row(const std::byte* bytes) { return reinterpret_cast<const Sum*>(bytes); }
-
-  static bool is_by_rows(const TermBlock& block) {
-    return block.lines > 1 && std::abs(block.line_step) < std::abs(block.term_step);
+  static const Accumulator* column(const std::byte* bytes) {
+    return reinterpret_cast<const Accumulator*>(bytes);
   }
 
-  /// `result_of(line, sum)` gives the result for a running sum of the block.
-  static void scan_each(const F& fold, TermBlock block, TermBlock results, Sum* sums, bool starts,
-                        const auto& result_of) {
-    const auto lifted = [&](std::int64_t line, std::int64_t term) {
-      return fold.lift(block.at<Term>(line, term), 0);
+  static bool is_by_columns(const ElementBlock& block) {
+    return block.rows > 1 && std::abs(block.row_step) < std::abs(block.element_step);
+  }
+
+  /// `result_of(row, acc)` gives the result for a running value of the block.
+  static void scan_each(const F& fold, ElementBlock block, ElementBlock results, Accumulator* accs,
+                        bool starts, const auto& result_of) {
+    const auto mapped = [&](std::int64_t row, std::int64_t element) {
+      return fold.map(block.at<Element>(row, element), 0);
     };
-    const auto step = [&](std::int64_t line, std::int64_t term, Sum& sum) {
-      sum = starts && term == 0 ? lifted(line, term) : fold(sum, lifted(line, term));
-      results.at<Result>(line, term) = result_of(line, sum);
+    const auto step = [&](std::int64_t row, std::int64_t element, Accumulator& acc) {
+      acc = starts && element == 0 ? mapped(row, element) : fold(acc, mapped(row, element));
+      results.at<Result>(row, element) = result_of(row, acc);
     };
-    if (is_by_rows(block)) {
-      for (std::int64_t term = 0; term < block.terms; ++term) {
-        for (std::int64_t line = 0; line < block.lines; ++line) step(line, term, sums[line]);
+    if (is_by_columns(block)) {
+      for (std::int64_t element = 0; element < block.elements; ++element) {
+        for (std::int64_t row = 0; row < block.rows; ++row) step(row, element, accs[row]);
       }
       return;
     }
-    for (std::int64_t line = 0; line < block.lines; ++line) {
-      Sum sum = starts ? lifted(line, 0) : sums[line];
-      for (std::int64_t term = 0; term < block.terms; ++term) step(line, term, sum);
-      sums[line] = sum;
+    for (std::int64_t row = 0; row < block.rows; ++row) {
+      Accumulator acc = starts ? mapped(row, 0) : accs[row];
+      for (std::int64_t element = 0; element < block.elements; ++element) step(row, element, acc);
+      accs[row] = acc;
     }
   }
 
   /// Inlined, its caller would be too large for g++ to move the tests out of the loop and vectorise
   /// it.
-  [[gnu::noinline]] static void scan_row(F fold, const Sum* terms, const Sum* inner, Sum* sums,
-                                         Sum* running, std::int64_t lines, bool is_first) {
+  [[gnu::noinline]] static void scan_column(F fold, const Accumulator* elements,
+                                            const Accumulator* inner, Accumulator* accs,
+                                            Accumulator* running, std::int64_t rows,
+                                            bool is_first) {
     KUFUNC_INDEPENDENT_ITERATIONS
-    for (std::int64_t line = 0; line < lines; ++line) {
-      sums[line] = is_first ? terms[line] : fold(sums[line], terms[line]);
-      running[line] = inner == nullptr ? sums[line] : fold(inner[line], sums[line]);
+    for (std::int64_t row = 0; row < rows; ++row) {
+      accs[row] = is_first ? elements[row] : fold(accs[row], elements[row]);
+      running[row] = inner == nullptr ? accs[row] : fold(inner[row], accs[row]);
     }
   }
 
-  static void scan_rows(const F& fold, TermBlock block, TermBlock results, CarryRows carries,
-                        Sum* sums, bool starts) {
-    const Sum* const inner = carries.empty() ? nullptr : row(carries[0]);
-    for (std::int64_t term = 0; term < block.terms; ++term) {
-      const Sum* const terms = &block.at<Sum>(0, term);
-      Sum* const running = &results.at<Sum>(0, term);
-      scan_row(fold, terms, inner, sums, running, block.lines, starts && term == 0);
-      for (std::size_t level = 1; RoundsSums<F> && level < carries.size(); ++level) {
-        const Sum* const outer = row(carries[level]);
+  static void scan_columns(const F& fold, ElementBlock block, ElementBlock results,
+                           CarryColumns carries, Accumulator* accs, bool starts) {
+    const Accumulator* const inner = carries.empty() ? nullptr : column(carries[0]);
+    for (std::int64_t element = 0; element < block.elements; ++element) {
+      const Accumulator* const elements = &block.at<Accumulator>(0, element);
+      Accumulator* const running = &results.at<Accumulator>(0, element);
+      scan_column(fold, elements, inner, accs, running, block.rows, starts && element == 0);
+      for (std::size_t level = 1; RoundingFold<F> && level < carries.size(); ++level) {
+        const Accumulator* const outer = column(carries[level]);
         KUFUNC_INDEPENDENT_ITERATIONS
-        for (std::int64_t line = 0; line < block.lines; ++line)
-          running[line] = fold(outer[line], running[line]);
+        for (std::int64_t row = 0; row < block.rows; ++row)
+          running[row] = fold(outer[row], running[row]);
       }
     }
   }

@@ -9,31 +9,31 @@ namespace kufunc::detail {
 ///
 /// Each level scans groups of 32 in place: first the totals, then the last of each group, and so
 /// on. What precedes a part is then one carry for each nonzero digit of its number in base 32. Part
-/// 70 = 2 * 32 + 6 takes entry 69, the sum of parts 64 to 69, and entry 63, the sum of parts 0
-/// to 63.
+/// 70 = 2 * 32 + 6 takes entry 69, the accumulator of parts 64 to 69, and entry 63, the accumulator
+/// of parts 0 to 63.
 template <Fold F>
 struct PartTotals {
-  using Sum = F::Sum;
+  using Accumulator = F::Accumulator;
   static constexpr int digit_bits = 5;
   static constexpr int group = 1 << digit_bits;
 
   F fold;
-  Sum* totals;  ///< by line, and then by part
+  Accumulator* totals;  ///< by row, and then by part
   std::int64_t parts;
 
   template <class Space>
   void launch(const Space& exec, const Reduction& scan) const {
-    launch_kernel(kernel_label(scan.name, "carries"), team_policy<0>(exec, scan.lines.size()),
+    launch_kernel(kernel_label(scan.name, "carries"), team_policy<0>(exec, scan.rows.size()),
                   *this);
   }
 
   template <class Team>
   KOKKOS_FUNCTION void operator()(const Team& team) const {
-    Sum* const line = totals + team.league_rank() * parts;
+    Accumulator* const row = totals + team.league_rank() * parts;
     for (std::int64_t step = 1; step < parts; step *= group) {
       const auto count = static_cast<int>(parts / step);
       share_in_team(team, (count + group - 1) / group, [&](int own) {
-        scan_group(line + ((own * std::int64_t{group} + 1) * step - 1), step,
+        scan_group(row + ((own * std::int64_t{group} + 1) * step - 1), step,
                    Kokkos::min(count - own * group, int{group}));
       });
       team.team_barrier();
@@ -45,26 +45,27 @@ struct PartTotals {
   }
 
   /// Null if nothing precedes the part at that level.
-  KOKKOS_FORCEINLINE_FUNCTION const Sum* carry(std::int64_t line, std::int64_t part,
-                                               int level) const {
+  KOKKOS_FORCEINLINE_FUNCTION const Accumulator* carry(std::int64_t row, std::int64_t part,
+                                                       int level) const {
     const std::int64_t number = part >> digit_bits * level;
     if (number % group == 0) return nullptr;
-    return totals + (line * parts + (number << digit_bits * level) - 1);
+    return totals + (row * parts + (number << digit_bits * level) - 1);
   }
 
  private:
   /// It loads several totals ahead, so that the loads do not wait for the stores.
-  KOKKOS_FORCEINLINE_FUNCTION void scan_group(Sum* sums, std::int64_t step, int count) const {
-    constexpr int ahead = sizeof(Sum) <= 8 ? 8 : 1;
-    Sum sum = sums[0];
+  KOKKOS_FORCEINLINE_FUNCTION void scan_group(Accumulator* accs, std::int64_t step,
+                                              int count) const {
+    constexpr int ahead = sizeof(Accumulator) <= 8 ? 8 : 1;
+    Accumulator acc = accs[0];
     KUFUNC_DO_NOT_UNROLL
     for (int first = 1; first < count; first += ahead) {
-      Kokkos::Array<Slot<Sum>, ahead> loaded;
+      Kokkos::Array<Slot<Accumulator>, ahead> loaded;
       KUFUNC_UNROLL
-      for (int i = 0; i < ahead; ++i) loaded[i] = sums[Kokkos::min(first + i, count - 1) * step];
+      for (int i = 0; i < ahead; ++i) loaded[i] = accs[Kokkos::min(first + i, count - 1) * step];
       KUFUNC_UNROLL
       for (int i = 0; i < ahead; ++i) {
-        if (first + i < count) sums[(first + i) * step] = sum = fold(sum, loaded[i].value);
+        if (first + i < count) accs[(first + i) * step] = acc = fold(acc, loaded[i].value);
       }
     }
   }

@@ -10,28 +10,28 @@
 // applies them on one thread. A device sorts them by cell, and gives each cell to a thread.
 namespace kufunc::detail {
 
-template <class Term, class Stored>
+template <class Element, class Stored>
 struct RecordKernel {
-  using Deal = StripedArrangement<updates_at_once>;
+  using Arrangement = StripedArrangement<updates_at_once>;
 
-  UpdateReader<Term, Stored> reader;
+  UpdateReader<Element, Stored> reader;
   std::int64_t begin;
   std::int64_t end;
   SortedBatch::Key* keys;
-  Term* values;
+  Element* values;
 
   KOKKOS_FORCEINLINE_FUNCTION void operator()(std::int64_t thread) const {
-    const std::int64_t first = Deal::first_item(thread);
-    const ThreadItems<Term> handful = reader.load(begin + first, end, team_threads);
+    const std::int64_t first = Arrangement::first_item(thread);
+    const ThreadItems<Element> items = reader.load(begin + first, end, team_threads);
     KUFUNC_UNROLL
     for (int k = 0; k < updates_at_once; ++k) {
       const std::int64_t number = first + std::int64_t{k} * team_threads;
       if (begin + number >= end) continue;
       // What a mask leaves out is sorted beyond the last cell.
-      const bool is_left_out = handful.cells[k] == no_cell;
+      const bool is_left_out = items.cells[k] == no_cell;
       keys[number] =
-          SortedBatch::key_of(is_left_out ? reader.updates().cell_count : handful.cells[k], number);
-      values[number] = handful.values[k].value;
+          SortedBatch::key_of(is_left_out ? reader.updates().cell_count : items.cells[k], number);
+      values[number] = items.values[k].value;
     }
   }
 };
@@ -39,13 +39,13 @@ struct RecordKernel {
 /// The thread of each cell's first update applies them all.
 template <Fold F, class Cell>
 struct ApplyKernel {
-  using Term = F::Term;
+  using Element = F::Element;
 
   F fold;
   Cell* cells;
   std::int64_t cell_count;
   const SortedBatch::Key* keys;
-  const Term* values;
+  const Element* values;
   int count;
 
   KOKKOS_FORCEINLINE_FUNCTION void operator()(int first) const {
@@ -57,9 +57,9 @@ struct ApplyKernel {
  private:
   /// It loads several values ahead, since a busy cell would otherwise wait for each in turn.
   KOKKOS_FORCEINLINE_FUNCTION Cell updated(Cell held, std::int64_t cell, int next) const {
-    constexpr int ahead = sizeof(Term) <= 16 ? 8 : 1;
+    constexpr int ahead = sizeof(Element) <= 16 ? 8 : 1;
     for (int found = ahead; found == ahead; next += ahead) {
-      Kokkos::Array<Slot<Term>, ahead> loaded;
+      Kokkos::Array<Slot<Element>, ahead> loaded;
       found = 0;
       KUFUNC_UNROLL
       for (int i = 0; i < ahead; ++i) {
@@ -70,7 +70,7 @@ struct ApplyKernel {
       }
       KUFUNC_DO_NOT_UNROLL
       for (int i = 0; i < found; ++i)
-        held = convert<Cell>(fold(convert<Term>(held), loaded[i].value));
+        held = convert<Cell>(fold(convert<Element>(held), loaded[i].value));
     }
     return held;
   }
@@ -78,15 +78,15 @@ struct ApplyKernel {
 
 template <class Cell, class Stored, class Space, Fold F>
 void scatter_in_order_on_device(const Space& exec, const F& fold, const Scatter& scatter) {
-  using Term = F::Term;
-  using Record = RecordKernel<Term, Stored>;
-  const SortedBatch batch(scatter, sizeof(Term));
-  auto* const values = reinterpret_cast<Term*>(batch.values());
-  for (std::int64_t begin = 0; begin < scatter.walk.size(); begin += batch.capacity()) {
-    const auto count = static_cast<int>(std::min(batch.capacity(), scatter.walk.size() - begin));
+  using Element = F::Element;
+  using Record = RecordKernel<Element, Stored>;
+  const SortedBatch batch(scatter, sizeof(Element));
+  auto* const values = reinterpret_cast<Element*>(batch.values());
+  for (std::int64_t begin = 0; begin < scatter.indexer.size(); begin += batch.capacity()) {
+    const auto count = static_cast<int>(std::min(batch.capacity(), scatter.indexer.size() - begin));
     launch_kernel(
-        kernel_label(scatter.name, "record"), Record::Deal::policy(exec, count),
-        Record{UpdateReader<Term, Stored>(scatter), begin, begin + count, batch.keys(), values});
+        kernel_label(scatter.name, "record"), Record::Arrangement::policy(exec, count),
+        Record{UpdateReader<Element, Stored>(scatter), begin, begin + count, batch.keys(), values});
     const SortedBatch::Key* const keys = batch.sort(count);
     launch_kernel(kernel_label(scatter.name, "ordered"),
                   Kokkos::RangePolicy<Space, Kokkos::IndexType<int>>(exec, 0, count),
@@ -100,11 +100,12 @@ template <class Cell, class Stored, Fold F>
 void scatter_in_order_on_host(const F& fold, const Scatter& scatter) {
   auto* const cells = reinterpret_cast<Cell*>(scatter.cells);
   const auto all = [&](std::int64_t /*first*/, std::int64_t /*last*/, std::byte* /*scratch*/) {
-    UpdateReader<typename F::Term, Stored>(scatter).for_each(
-        0, scatter.walk.size(),
-        [&](std::int64_t cell, const F::Term& value) { atomic_fold(fold, &cells[cell], value); });
+    UpdateReader<typename F::Element, Stored>(scatter).for_each(
+        0, scatter.indexer.size(), [&](std::int64_t cell, const F::Element& value) {
+          atomic_fold(fold, &cells[cell], value);
+        });
   };
-  share_on_host(scatter.exec, scatter.name, {"ordered", 1, scatter.walk.size()}, std::cref(all));
+  share_on_host(scatter.exec, scatter.name, {"ordered", 1, scatter.indexer.size()}, std::cref(all));
 }
 
 }  // namespace kufunc::detail

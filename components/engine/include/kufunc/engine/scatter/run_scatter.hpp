@@ -30,11 +30,11 @@ void scatter_on_device(const Space& exec, const F& fold, Scatter scatter) {
     scatter.window_begin = share_start(scatter.cell_count, windows, window);
     scatter.window_end = share_start(scatter.cell_count, windows, window + 1);
     const Kernel kernel(fold, scatter);
-    // With fewer teams at a time, too few atomics are in flight, but large terms need the
+    // With fewer teams at a time, too few atomics are in flight, but large elements need the
     // registers.
-    constexpr unsigned least_teams = sizeof(typename F::Term) <= 16 ? 4 : 2;
+    constexpr unsigned least_teams = sizeof(typename F::Element) <= 16 ? 4 : 2;
     const auto policy = team_policy<Kernel::scratch_bytes, least_teams>(
-        exec, ceil_div(scatter.walk.size(), kernel.share()));
+        exec, ceil_div(scatter.indexer.size(), kernel.share()));
     launch_kernel(kernel_label(scatter.name, "scatter"), policy, kernel);
   }
 }
@@ -46,16 +46,17 @@ void scatter_on_host(const F& fold, const Scatter& scatter) {
   constexpr std::int64_t batch = 1024;
   using Cache = WriteBackCache<F, Cell>;
   const auto share = [&](std::int64_t first, std::int64_t last, std::byte* scratch) {
-    const UpdateReader<typename F::Term, Stored> reader(scatter);
-    const std::int64_t end = std::min(last * batch, scatter.walk.size());
+    const UpdateReader<typename F::Element, Stored> reader(scatter);
+    const std::int64_t end = std::min(last * batch, scatter.indexer.size());
     const Cache cache(fold, scatter, end - first * batch, scratch);
-    reader.for_each(first * batch, end,
-                    [cache](std::int64_t cell, const F::Term& value) { cache.add(cell, value); });
+    reader.for_each(first * batch, end, [cache](std::int64_t cell, const F::Element& value) {
+      cache.add(cell, value);
+    });
     cache.flush();
   };
   share_on_host(scatter.exec, scatter.name,
-                {"scatter", ceil_div(scatter.walk.size(), batch), batch,
-                 Cache::scratch_bytes(scatter, scatter.walk.size())},
+                {"scatter", ceil_div(scatter.indexer.size(), batch), batch,
+                 Cache::scratch_bytes(scatter, scatter.indexer.size())},
                 std::cref(share));
 }
 
@@ -68,7 +69,7 @@ void scatter_on_host(const F& fold, const Scatter& scatter) {
       kernel.run_share(TeamOfOne{}, batch, scratch);
   };
   share_on_host(scatter.exec, scatter.name,
-                {"scatter", ceil_div(scatter.walk.size(), kernel.share()), kernel.share(),
+                {"scatter", ceil_div(scatter.indexer.size(), kernel.share()), kernel.share(),
                  Kernel::scratch_bytes},
                 std::cref(share));
 }

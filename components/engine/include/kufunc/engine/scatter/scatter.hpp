@@ -11,10 +11,12 @@
 namespace kufunc::detail {
 
 /// The arrays that a scatter walks. The target's strides are those of the axes that no index names.
-namespace feed {
+namespace scatter_operand {
 enum : std::uint8_t { values, mask, target, first_index };
 inline constexpr std::size_t count = first_index + max_rank;
-}  // namespace feed
+}  // namespace scatter_operand
+
+using ScatterIndexer = Indexer<scatter_operand::count>;
 
 struct IndexArray {
   AnyData indices;
@@ -24,8 +26,8 @@ struct IndexArray {
 
 /// The part of a scatter that kernels get. A *cell* is an element of the target, numbered from the
 /// lowest in memory. Offsets count bytes, but in the target elements.
-struct Updates {
-  Indexer<feed::count> walk;
+struct ScatterLayout {
+  ScatterIndexer indexer;
   AnyData values;  ///< null if there is one value for all
   const std::byte* mask = nullptr;
   std::byte* cells = nullptr;
@@ -42,7 +44,7 @@ struct Updates {
 };
 
 /// Everything is within reach, and there is at least one update.
-struct Scatter : Updates {
+struct Scatter : ScatterLayout {
   Executor exec;
   std::string_view name;
   DType cell_dtype = DType::user;              ///< `user` also for BinnedCells

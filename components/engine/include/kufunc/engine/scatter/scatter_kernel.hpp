@@ -18,20 +18,20 @@ template <class Team>
 KOKKOS_FORCEINLINE_FUNCTION bool has_hot_cells(
     const Team& team, const Kokkos::Array<std::int64_t, updates_at_once>& cells, Tag* seen) {
   constexpr int bits = team_bits + 1;
-  constexpr int places = 1 << bits;
+  constexpr int slots = 1 << bits;
   // With cells at random, this many repeats take a few thousand cells, which hardware can bear.
   constexpr Tag enough = 8;
-  const auto place = [&](std::int64_t cell) {
-    return &seen[place_of<bits>(static_cast<std::uint32_t>(cell))];
+  const auto slot = [&](std::int64_t cell) {
+    return &seen[slot_of<bits>(static_cast<std::uint32_t>(cell))];
   };
-  Tag* const repeats = seen + places;
+  Tag* const repeats = seen + slots;
 
-  share_in_team(team, places + 1, [&](int i) { seen[i] = 0; });
+  share_in_team(team, slots + 1, [&](int i) { seen[i] = 0; });
   team.team_barrier();
-  if (cells[0] != no_cell) Exchange{}(place(cells[0]), tag_of(cells[0]));
+  if (cells[0] != no_cell) Exchange{}(slot(cells[0]), tag_of(cells[0]));
   team.team_barrier();
   const std::int64_t last = cells[updates_at_once - 1];
-  if (last != no_cell && *place(last) == tag_of(last)) FetchAdd{}(repeats, Tag{1});
+  if (last != no_cell && *slot(last) == tag_of(last)) FetchAdd{}(repeats, Tag{1});
   team.team_barrier();
   const bool are_enough = *repeats >= Kokkos::min(Tag{enough}, static_cast<Tag>(team.team_size()));
   team.team_barrier();
@@ -46,16 +46,16 @@ class ScatterKernel {
   static constexpr std::size_t scratch_bytes = Table::bytes;
 
   ScatterKernel(const F& fold, const Scatter& scatter) : fold_(fold), reader_(scatter) {
-    const std::int64_t count = scatter.walk.size();
-    // A table with a place for every cell is best kept long, as far as that leaves enough teams.
+    const std::int64_t count = scatter.indexer.size();
+    // A table with a slot for every cell is best kept long, as far as that leaves enough teams.
     // Any other fills up, and then stops gathering.
     constexpr std::int64_t teams = 1024;
-    const bool keeps_table = !Table::lists_updates && scatter.cell_count <= Table::places;
-    batch_ = Table::places *
-             (keeps_table ? std::clamp<std::int64_t>(count / (teams * Table::places), 1, 16) : 1);
+    const bool keeps_table = !Table::lists_updates && scatter.cell_count <= Table::slots;
+    batch_ = Table::slots *
+             (keeps_table ? std::clamp<std::int64_t>(count / (teams * Table::slots), 1, 16) : 1);
     if (!Table::lists_updates)
       batch_ = std::max<std::int64_t>(batch_, updates_at_once * team_threads);
-    uses_table_ = count > Table::places / 4 && scatter.cell_count <= max_tagged_cells;
+    uses_table_ = count > Table::slots / 4 && scatter.cell_count <= max_tagged_cells;
     probes_ = AddsNatively<F, Cell> && !keeps_table;
     // One probe serves several batches, while that leaves many teams.
     batches_ = probes_
@@ -77,7 +77,8 @@ class ScatterKernel {
   KOKKOS_FORCEINLINE_FUNCTION void run_share(const Team& team, std::int64_t number,
                                              std::byte* scratch) const {
     const std::int64_t begin = number * batch_ * batches_;
-    const std::int64_t end = Kokkos::min(begin + batch_ * batches_, reader_.updates().walk.size());
+    const std::int64_t end =
+        Kokkos::min(begin + batch_ * batches_, reader_.updates().indexer.size());
     bool uses_table = uses_table_;
     if constexpr (AddsNatively<F, Cell>) {
       if (uses_table && probes_) {
@@ -98,31 +99,31 @@ class ScatterKernel {
     auto* const cells = reinterpret_cast<Cell*>(reader_.updates().cells);
     const Table table(fold_, cells, reader_.updates().cell_count, scratch);
     if (uses_table) {
-      share_in_team(team, Table::places, [&](int place) { table.clear(place); });
+      share_in_team(team, Table::slots, [&](int slot) { table.clear(slot); });
       team.team_barrier();
     }
 
     KUFUNC_DO_NOT_UNROLL
     for (int done = 0; begin + done < end; done += updates_at_once * team.team_size()) {
-      const auto handful = reader_.load(begin + done + team.team_rank(), end, team.team_size());
+      const auto items = reader_.load(begin + done + team.team_rank(), end, team.team_size());
       if (uses_table) {
-        table.add(team, done + team.team_rank(), handful);
+        table.add(team, done + team.team_rank(), items);
         continue;
       }
       KUFUNC_UNROLL
       for (int k = 0; k < updates_at_once; ++k) {
-        if (handful.cells[k] != no_cell)
-          atomic_fold(fold_, &cells[handful.cells[k]], handful.values[k].value);
+        if (items.cells[k] != no_cell)
+          atomic_fold(fold_, &cells[items.cells[k]], items.values[k].value);
       }
     }
     if (!uses_table) return;
     team.team_barrier();
-    share_in_team(team, Table::places, [&](int place) { table.deliver(place); });
+    share_in_team(team, Table::slots, [&](int slot) { table.deliver(slot); });
     team.team_barrier();
   }
 
   F fold_;
-  UpdateReader<typename F::Term, Stored> reader_;
+  UpdateReader<typename F::Element, Stored> reader_;
   std::int64_t batch_;
   int batches_;
   bool uses_table_;

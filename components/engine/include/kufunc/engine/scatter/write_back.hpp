@@ -10,69 +10,70 @@
 namespace kufunc::detail {
 
 /// A host thread's cache in front of the target, for values that may be combined first. A cell gets
-/// an atomic only when another takes its place, so a small target, or a mesh that is walked in
+/// an atomic only when another takes its slot, so a small target, or a mesh that is walked in
 /// order, costs one for each cell and not for each update.
 template <class F, class Cell>
 class WriteBackCache {
-  using Term = F::Term;
+  using Element = F::Element;
 
   struct Entry {
     std::int64_t cell = no_cell;
-    Slot<typename F::Sum> sum;
+    Slot<typename F::Accumulator> acc;
   };
 
  public:
   /// For a thread that has at most `count` of the updates.
-  static std::int64_t scratch_bytes(const Updates& updates, std::int64_t count) {
-    return as_signed((places_for(updates, count) + waiting_places) * sizeof(Entry));
+  static std::int64_t scratch_bytes(const ScatterLayout& updates, std::int64_t count) {
+    return as_signed((slots_for(updates, count) + waiting_slots) * sizeof(Entry));
   }
 
-  WriteBackCache(const F& fold, const Updates& updates, std::int64_t count, std::byte* scratch)
+  WriteBackCache(const F& fold, const ScatterLayout& updates, std::int64_t count,
+                 std::byte* scratch)
       : fold_(fold),
         cells_(reinterpret_cast<Cell*>(updates.cells)),
         entries_(reinterpret_cast<Entry*>(scratch)),
-        places_(places_for(updates, count)),
-        bits_(std::countr_zero(places_)) {
-    std::uninitialized_value_construct_n(entries_, places_ + waiting_places);
+        slots_(slots_for(updates, count)),
+        bits_(std::countr_zero(slots_)) {
+    std::uninitialized_value_construct_n(entries_, slots_ + waiting_slots);
   }
 
-  [[gnu::always_inline]] void add(std::int64_t cell, const Term& value) const {
-    // Cells that are a power of two apart get different places.
+  [[gnu::always_inline]] void add(std::int64_t cell, const Element& value) const {
+    // Cells that are a power of two apart get different slots.
     const auto number = static_cast<std::size_t>(cell);
-    const std::size_t place = (number ^ number >> bits_) & (places_ - 1);
-    Entry& entry = entries_[place];
+    const std::size_t slot = (number ^ number >> bits_) & (slots_ - 1);
+    Entry& entry = entries_[slot];
     if (entry.cell == cell) [[likely]]
-      return add_term(fold_, entry.sum.value, value, 0);
-    const Entry evicted = std::exchange(entry, {cell, fold_.lift(value, 0)});
+      return accumulate(fold_, entry.acc.value, value, 0);
+    const Entry evicted = std::exchange(entry, {cell, fold_.map(value, 0)});
     if (evicted.cell == no_cell) return;
     // An atomic would wait for its cell alone, so the entry waits aside while its cell is fetched.
     __builtin_prefetch(&cells_[evicted.cell], 1);
-    deliver(std::exchange(entries_[places_ + place % waiting_places], evicted));
+    deliver(std::exchange(entries_[slots_ + slot % waiting_slots], evicted));
   }
 
   void flush() const {
-    for (const Entry& entry : std::span(entries_, places_ + waiting_places)) deliver(entry);
+    for (const Entry& entry : std::span(entries_, slots_ + waiting_slots)) deliver(entry);
   }
 
  private:
   /// An evicted entry waits for about so many more, which outlasts a miss in memory.
-  static constexpr std::size_t waiting_places = 64;
+  static constexpr std::size_t waiting_slots = 64;
 
   /// At most half of a small second-level cache.
-  static std::size_t places_for(const Updates& updates, std::int64_t count) {
+  static std::size_t slots_for(const ScatterLayout& updates, std::int64_t count) {
     const std::int64_t cells = std::min(updates.cell_count, count / 4);
     constexpr std::size_t most = std::bit_ceil((256 << 10) / sizeof(Entry) / 2 + 1);
     return std::min(std::bit_ceil(static_cast<std::size_t>(cells)), most);
   }
 
   void deliver(const Entry& entry) const {
-    if (entry.cell != no_cell) atomic_fold(fold_, &cells_[entry.cell], entry.sum.value);
+    if (entry.cell != no_cell) atomic_fold(fold_, &cells_[entry.cell], entry.acc.value);
   }
 
   F fold_;
   Cell* cells_;
-  Entry* entries_;  ///< the places, and then those for waiting
-  std::size_t places_;
+  Entry* entries_;  ///< the slots, and then those for waiting
+  std::size_t slots_;
   int bits_;
 };
 

@@ -11,50 +11,53 @@
 
 namespace kufunc::detail {
 
-/// The Fold of `prod` and `multiply.accumulate`. Threads multiply their terms apart, so a partial
-/// product can overflow or vanish although the whole does not. Its exponent is therefore carried
-/// separately. Scaling by a power of two is exact, so a product that stays in range keeps its bits.
+/// The Fold of `prod` and `multiply.accumulate`. Threads multiply their elements apart, so a
+/// partial product can overflow or vanish although the whole does not. Its exponent is therefore
+/// carried separately. Scaling by a power of two is exact, so a product that stays in range keeps
+/// its bits.
 template <class T>
 struct ProductFold {
-  using Term = T;
+  using Element = T;
   using Result = T;
-  struct Sum {
+  struct Accumulator {
     T factor;
     std::int64_t exponent;
   };
   static constexpr bool is_reorderable = true;
 
-  KOKKOS_FUNCTION explicit ProductFold(LineInfo /*line*/) {}
+  KOKKOS_FUNCTION explicit ProductFold(RowInfo /*row*/) {}
 
-  KOKKOS_FORCEINLINE_FUNCTION Sum lift(const Term& term, std::int64_t /*place*/) const {
-    return {term, 0};
+  KOKKOS_FORCEINLINE_FUNCTION Accumulator map(const Element& element,
+                                              std::int64_t /*index*/) const {
+    return {element, 0};
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION Sum operator()(const Sum& a, const Sum& b) const {
+  KOKKOS_FORCEINLINE_FUNCTION Accumulator operator()(const Accumulator& a,
+                                                     const Accumulator& b) const {
     const T product = op::multiply::of(a.factor, b.factor);
     const std::int64_t exponent = a.exponent + b.exponent;
     if (is_in_range(product) || a.factor == T{} || b.factor == T{}) return {product, exponent};
     return rescaled_product(a.factor, b.factor, exponent);
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION Result finish(const Sum& sum) const {
-    return sum.exponent == 0 ? sum.factor : scaled(sum.factor, sum.exponent);
+  KOKKOS_FORCEINLINE_FUNCTION Result finish(const Accumulator& acc) const {
+    return acc.exponent == 0 ? acc.factor : scaled(acc.factor, acc.exponent);
   }
 
-  /// A host first tries plain products, which vectorise, and repeats the lines that left the range.
-  static void add_block(const TermBlock& block, Sum* sums)
+  /// A host first tries plain products, which vectorise, and repeats the rows that left the range.
+  static void fold_block(const ElementBlock& block, Accumulator* accs)
     requires Real<T>
   {
-    constexpr std::int64_t max_lines = 256;
-    for (std::int64_t first = 0; first < block.lines; first += max_lines) {
-      TermBlock some = block;
-      some.data += first * block.line_step;
-      some.lines = std::min(max_lines, block.lines - first);
-      T plain[max_lines];
-      BlockAdder<PlainFold, StoredTerm<T>>::add({}, {}, &some, plain);
-      for (std::int64_t line = 0; line < some.lines; ++line)
-        sums[first + line] =
-            is_in_range(plain[line]) ? Sum{plain[line], 0} : careful_product(some, line);
+    constexpr std::int64_t max_rows = 256;
+    for (std::int64_t first = 0; first < block.rows; first += max_rows) {
+      ElementBlock some = block;
+      some.data += first * block.row_step;
+      some.rows = std::min(max_rows, block.rows - first);
+      T plain[max_rows];
+      BlockFolder<PlainFold, StoredElement<T>>::add({}, {}, &some, plain);
+      for (std::int64_t row = 0; row < some.rows; ++row)
+        accs[first + row] =
+            is_in_range(plain[row]) ? Accumulator{plain[row], 0} : careful_product(some, row);
     }
   }
 
@@ -67,12 +70,12 @@ struct ProductFold {
 
   /// An overflow stays infinite or NaN. This makes an underflow NaN, so that it stays too.
   struct PlainFold {
-    using Term = T;
-    using Sum = T;
+    using Element = T;
+    using Accumulator = T;
     using Result = T;
     static constexpr bool is_reorderable = true;
 
-    static T lift(T term, std::int64_t /*place*/) { return term; }
+    static T map(T element, std::int64_t /*index*/) { return element; }
     static T finish(T product) { return product; }
     T operator()(T a, T b) const {
       const T product = a * b;
@@ -80,12 +83,12 @@ struct ProductFold {
     }
   };
 
-  static Sum careful_product(const TermBlock& block, std::int64_t line) {
+  static Accumulator careful_product(const ElementBlock& block, std::int64_t row) {
     const ProductFold fold({});
-    Sum sum{block.at<T>(line, 0), 0};
-    for (std::int64_t term = 1; term < block.terms; ++term)
-      sum = fold(sum, {block.at<T>(line, term), 0});
-    return sum;
+    Accumulator acc{block.at<T>(row, 0), 0};
+    for (std::int64_t element = 1; element < block.elements; ++element)
+      acc = fold(acc, {block.at<T>(row, element), 0});
+    return acc;
   }
 
   /// Of the larger part; NaN if either is.
@@ -115,7 +118,8 @@ struct ProductFold {
     }
   }
 
-  [[gnu::noinline]] KOKKOS_FUNCTION static Sum rescaled_product(T a, T b, std::int64_t exponent) {
+  [[gnu::noinline]] KOKKOS_FUNCTION static Accumulator rescaled_product(T a, T b,
+                                                                        std::int64_t exponent) {
     const auto near_1 = [&](const T& x) {
       int own = 0;
       if (ieee::isfinite(size_of_factor(x))) static_cast<void>(std::frexp(size_of_factor(x), &own));

@@ -20,25 +20,29 @@ KOKKOS_FORCEINLINE_FUNCTION T divided(const T& total, std::int64_t count) {
 
 template <class T>
 struct PlainTotal {
-  using Term = T;
-  using Sum = T;
+  using Element = T;
+  using Accumulator = T;
   using Result = T;
   static constexpr bool is_reorderable = true;
 
-  KOKKOS_FORCEINLINE_FUNCTION Sum lift(const Term& term, std::int64_t /*place*/) const {
-    return term;
+  KOKKOS_FORCEINLINE_FUNCTION Accumulator map(const Element& element,
+                                              std::int64_t /*index*/) const {
+    return element;
   }
-  KOKKOS_FORCEINLINE_FUNCTION Sum operator()(const Sum& a, const Sum& b) const { return a + b; }
-  KOKKOS_FORCEINLINE_FUNCTION Result finish(const Sum& sum) const { return sum; }
+  KOKKOS_FORCEINLINE_FUNCTION Accumulator operator()(const Accumulator& a,
+                                                     const Accumulator& b) const {
+    return a + b;
+  }
+  KOKKOS_FORCEINLINE_FUNCTION Result finish(const Accumulator& acc) const { return acc; }
 };
 
 /// `Total` is the Fold that adds.
 template <Fold Total>
 struct MeanFold : Total {
-  KOKKOS_FUNCTION explicit MeanFold(LineInfo line) : count(line.terms) {}
+  KOKKOS_FUNCTION explicit MeanFold(RowInfo row) : count(row.length) {}
 
-  KOKKOS_FORCEINLINE_FUNCTION Total::Result finish(const Total::Sum& sum) const {
-    return divided(Total::finish(sum), count);
+  KOKKOS_FORCEINLINE_FUNCTION Total::Result finish(const Total::Accumulator& acc) const {
+    return divided(Total::finish(acc), count);
   }
 
   std::int64_t count;
@@ -46,64 +50,67 @@ struct MeanFold : Total {
 
 template <Fold Total>
 struct MaskedMeanFold {
-  using Term = Total::Term;
+  using Element = Total::Element;
   using Result = Total::Result;
-  struct Sum {
-    Total::Sum total;
+  struct Accumulator {
+    Total::Accumulator total;
     std::int64_t count;
   };
   static constexpr bool is_reorderable = true;
 
-  KOKKOS_FUNCTION explicit MaskedMeanFold(LineInfo /*line*/) {}
+  KOKKOS_FUNCTION explicit MaskedMeanFold(RowInfo /*row*/) {}
 
-  KOKKOS_FORCEINLINE_FUNCTION Sum lift(const Term& term, std::int64_t place) const {
-    return {Total{}.lift(term, place), place == seed_place ? 0 : 1};
+  KOKKOS_FORCEINLINE_FUNCTION Accumulator map(const Element& element, std::int64_t index) const {
+    return {Total{}.map(element, index), index == initial_index ? 0 : 1};
   }
-  KOKKOS_FORCEINLINE_FUNCTION void absorb(Sum& sum, const Term& term, std::int64_t place) const
-    requires Absorbs<Total>
+  KOKKOS_FORCEINLINE_FUNCTION void accumulate(Accumulator& acc, const Element& element,
+                                              std::int64_t index) const
+    requires AccumulatesInPlace<Total>
   {
-    Total{}.absorb(sum.total, term, place);
-    sum.count += place == seed_place ? 0 : 1;
+    Total{}.accumulate(acc.total, element, index);
+    acc.count += index == initial_index ? 0 : 1;
   }
-  KOKKOS_FORCEINLINE_FUNCTION Sum operator()(const Sum& a, const Sum& b) const {
+  KOKKOS_FORCEINLINE_FUNCTION Accumulator operator()(const Accumulator& a,
+                                                     const Accumulator& b) const {
     return {Total{}(a.total, b.total), a.count + b.count};
   }
-  KOKKOS_FORCEINLINE_FUNCTION Result finish(const Sum& sum) const {
-    return divided(Total{}.finish(sum.total), sum.count);
+  KOKKOS_FORCEINLINE_FUNCTION Result finish(const Accumulator& acc) const {
+    return divided(Total{}.finish(acc.total), acc.count);
   }
 };
 
-/// The place of the largest term, or the smallest: the first NaN if there is one, else the first.
+/// The index of the largest element, or the smallest: the first NaN if there is one, else the
+/// first.
 template <class T, bool Largest>
 struct ExtremeFold {
-  using Term = Widened<T>;
+  using Element = Widened<T>;
   using Result = std::int64_t;
-  struct Sum {
-    Term value;
-    std::int64_t place;
+  struct Accumulator {
+    Element value;
+    std::int64_t index;
   };
   static constexpr bool is_reorderable = true;
-  static constexpr bool needs_places = true;
+  static constexpr bool needs_indices = true;
 
-  KOKKOS_FUNCTION explicit ExtremeFold(LineInfo info) : line(info) {}
+  KOKKOS_FUNCTION explicit ExtremeFold(RowInfo info) : row(info) {}
 
-  KOKKOS_FORCEINLINE_FUNCTION Sum lift(const Term& term, std::int64_t place) const {
-    return {term, place};
+  KOKKOS_FORCEINLINE_FUNCTION Accumulator map(const Element& element, std::int64_t index) const {
+    return {element, index};
   }
-  KOKKOS_FORCEINLINE_FUNCTION Sum operator()(Sum a, Sum b) const {
-    const bool takes_b = a.place == seed_place || beats(b.value, a.value) ||
-                         (b.place < a.place && !beats(a.value, b.value));
-    return {takes_b ? b.value : a.value, takes_b ? b.place : a.place};
+  KOKKOS_FORCEINLINE_FUNCTION Accumulator operator()(Accumulator a, Accumulator b) const {
+    const bool takes_b = a.index == initial_index || beats(b.value, a.value) ||
+                         (b.index < a.index && !beats(a.value, b.value));
+    return {takes_b ? b.value : a.value, takes_b ? b.index : a.index};
   }
-  KOKKOS_FORCEINLINE_FUNCTION Result finish(const Sum& sum) const {
-    return sum.place == seed_place ? line.no_index : line.first_index + sum.place;
+  KOKKOS_FORCEINLINE_FUNCTION Result finish(const Accumulator& acc) const {
+    return acc.index == initial_index ? row.no_index : row.first_index + acc.index;
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION static bool beats(Term a, Term b) {
+  KOKKOS_FORCEINLINE_FUNCTION static bool beats(Element a, Element b) {
     return (Largest ? is_less(b, a) : is_less(a, b)) || (is_nan(a) && !is_nan(b));
   }
 
-  LineInfo line;
+  RowInfo row;
 };
 
 /// Only declared, to pass the checks of a ufunc's functor.
@@ -122,7 +129,7 @@ struct Mean : FoldBringer {
   static constexpr Rule rule = Rule::integers_as_float64;
 };
 
-/// Under a mask it has a seed, which is all that remains if nothing is selected.
+/// Under a mask it has an initial value, which is all that remains if nothing is selected.
 template <bool Largest, bool Masked>
 struct Extreme : FoldBringer {
   using Loops = BinaryAllLoops;

@@ -16,7 +16,7 @@ concept OutputParameter =
     std::is_lvalue_reference_v<T> && !std::is_const_v<std::remove_reference_t<T>>;
 
 template <class T>
-concept Element = std::is_trivially_copyable_v<T> && !std::is_array_v<T>;
+concept TriviallyCopyable = std::is_trivially_copyable_v<T> && !std::is_array_v<T>;
 
 template <class Loop>
 struct LoopTypes {
@@ -44,7 +44,8 @@ struct LoopTypes<Result(Parameters...)> {
   static_assert(
       returns == (References::size == 0) && outputs_trail,
       "kufunc: a loop gives its results either by return or through trailing references.");
-  static_assert((Element<std::remove_cvref_t<Parameters>> && ...) && (!returns || Element<Result>),
+  static_assert((TriviallyCopyable<std::remove_cvref_t<Parameters>> && ...) &&
+                    (!returns || TriviallyCopyable<Result>),
                 "kufunc: the types of a loop must be trivially copyable.");
 };
 

@@ -19,7 +19,7 @@
 namespace kufunc::detail {
 
 template <class T>
-concept ScalarOperand = !ArrayOperand<T> && Element<T> && !std::is_pointer_v<T> &&
+concept ScalarOperand = !ArrayOperand<T> && TriviallyCopyable<T> && !std::is_pointer_v<T> &&
                         !Kokkos::is_execution_space_v<T> && option_of<T> == Option::none;
 
 template <class T>

@@ -16,8 +16,8 @@ class KernelReduction {
   using Output = OutputsOf<Args>::template At<0>;
   using Stored = ValueOf<typename VariableOrArray<Output>::type>;
   using F = FoldFor<Functor, T, std::derived_from<ReductionTraits, Reorderable>>;
-  using Term = F::Term;
-  using Sum = Partial<typename F::Sum>;
+  using Element = F::Element;
+  using Accumulator = Partial<typename F::Accumulator>;
   static constexpr bool may_wrap = static_casting<Args>(Casting::same_kind) == Casting::unsafe;
   static constexpr int rank = rank_of<Values>;
   static constexpr bool is_team = !std::same_as<typename Args::Space, ThisThread>;
@@ -29,20 +29,20 @@ class KernelReduction {
         args_(args),
         shape_(name, args.template input<0>()),
         reduced_(choose_axes()),
-        terms_(count_places<rank>(shape_.extents(), reduced_)),
-        fold_(fold_of<Functor, T, F::is_reorderable>(&functor, describe_line())) {
+        elements_(count_places<rank>(shape_.extents(), reduced_)),
+        fold_(fold_of<Functor, T, F::is_reorderable>(&functor, describe_row())) {
     if constexpr (Args::template has<Option::initial>) {
-      seed_with(
+      start_from(
           shape_.template bind<T>(args.template option<Option::initial>()->value, {Role::initial})
               .value);
     } else if constexpr (HasIdentity<ReductionTraits>) {
       if (keeps_identity<T, Functor>(algebra)) {
-        seed_with(convert<T>(value_of(algebra.identity)));
-      } else if (terms_ == 0 || Args::template has<Option::where>) {
+        start_from(convert<T>(value_of(algebra.identity)));
+      } else if (elements_ == 0 || Args::template has<Option::where>) {
         abort_call("%s: the identity does not fit the loop's type, so this needs ku::initial\n",
                    name);
       }
-    } else if (terms_ == 0) {
+    } else if (elements_ == 0) {
       abort_call("%s: a reduction of no elements needs an identity, or ku::initial\n", name);
     }
   }
@@ -51,7 +51,7 @@ class KernelReduction {
     const auto& output = get<0>(args_.template option<Option::out>()->arrays);
     if constexpr (is_host_variable<Output>) {
       constexpr bool is_shared = is_team && F::is_reorderable;
-      const auto result = fold_line<is_shared>({});
+      const auto result = fold_row<is_shared>({});
       if (!may_wrap && !fits<Stored>(result))
         abort_call("%s: the result does not fit its variable\n", name_);
       *output.address = convert<Stored>(result);
@@ -61,18 +61,18 @@ class KernelReduction {
   }
 
  private:
-  KOKKOS_FORCEINLINE_FUNCTION LineInfo describe_line() const {
-    LineInfo line{terms_, 0, no_index_as<Stored>};
+  KOKKOS_FORCEINLINE_FUNCTION RowInfo describe_row() const {
+    RowInfo row{elements_, 0, no_index_as<Stored>};
     if constexpr (Kokkos::Experimental::is_offset_view_v<Values>) {
       for (int axis = 0; axis < rank; ++axis) {
-        if (reduced_ == 1U << axis) line.first_index = args_.template input<0>().begin(axis);
+        if (reduced_ == 1U << axis) row.first_index = args_.template input<0>().begin(axis);
       }
     }
-    return line;
+    return row;
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION void seed_with(const T& seed) {
-    seed_.add(fold_, fold_.lift(convert<Term>(seed), seed_place));
+  KOKKOS_FORCEINLINE_FUNCTION void start_from(const T& initial) {
+    initial_.add(fold_, fold_.map(convert<Element>(initial), initial_index));
   }
 
   /// A bit for each axis.
@@ -116,59 +116,60 @@ class KernelReduction {
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void fill(const KernelArray<ValueOf<Output>, rank>& results) const {
-    const std::int64_t lines = count_places<rank>(shape_.extents(), ~reduced_);
-    const auto start_of = [&](std::int64_t line) {
-      Coordinates<rank> place{};
-      unflatten<rank>(line, shape_.extents(), ~reduced_, place);
-      return place;
+    const std::int64_t rows = count_places<rank>(shape_.extents(), ~reduced_);
+    const auto start_of = [&](std::int64_t row) {
+      Coordinates<rank> coordinates{};
+      unflatten<rank>(row, shape_.extents(), ~reduced_, coordinates);
+      return coordinates;
     };
-    const auto alone = [&](std::int64_t line) {
-      results(start_of(line)) = convert<ValueOf<Output>>(fold_line<false>(start_of(line)));
+    const auto alone = [&](std::int64_t row) {
+      results(start_of(row)) = convert<ValueOf<Output>>(fold_row<false>(start_of(row)));
     };
     if constexpr (is_team) {
       const auto& team = *args_.exec;
-      // For each line, the team's meeting costs about as much as this many terms.
-      constexpr std::int64_t meeting = 32;
-      if (!F::is_reorderable || lines >= team.team_size() || terms_ <= meeting * lines)
-        return Kokkos::parallel_for(Kokkos::TeamVectorRange(team, lines), alone);
+      // For each row, the team's reduction costs about as much as this many elements.
+      constexpr std::int64_t team_cost = 32;
+      if (!F::is_reorderable || rows >= team.team_size() || elements_ <= team_cost * rows)
+        return Kokkos::parallel_for(Kokkos::TeamVectorRange(team, rows), alone);
       if constexpr (F::is_reorderable) {
-        for (std::int64_t line = 0; line < lines; ++line) {
-          const auto result = convert<ValueOf<Output>>(fold_line<true>(start_of(line)));
-          Kokkos::single(Kokkos::PerTeam(team), [&] { results(start_of(line)) = result; });
+        for (std::int64_t row = 0; row < rows; ++row) {
+          const auto result = convert<ValueOf<Output>>(fold_row<true>(start_of(row)));
+          Kokkos::single(Kokkos::PerTeam(team), [&] { results(start_of(row)) = result; });
         }
       }
     } else {
-      for (std::int64_t line = 0; line < lines; ++line) alone(line);
+      for (std::int64_t row = 0; row < rows; ++row) alone(row);
     }
   }
 
   template <bool Together>
-  KOKKOS_FORCEINLINE_FUNCTION typename F::Result fold_line(const Coordinates<rank>& start) const {
+  KOKKOS_FORCEINLINE_FUNCTION typename F::Result fold_row(const Coordinates<rank>& start) const {
     const auto values = shape_.template bind<T>(args_.template input<0>(), {Role::input});
     const auto mask = shape_.bind_mask(args_);
-    const auto add_term = [&](Sum& sum, std::int64_t term) {
-      Coordinates<rank> place = start;
-      unflatten<rank>(term, shape_.extents(), reduced_, place);
-      if (mask(place)) sum.add(fold_, fold_.lift(convert<Term>(values(place)), term));
+    const auto accumulate = [&](Accumulator& acc, std::int64_t element) {
+      Coordinates<rank> coordinates = start;
+      unflatten<rank>(element, shape_.extents(), reduced_, coordinates);
+      if (mask(coordinates))
+        acc.add(fold_, fold_.map(convert<Element>(values(coordinates)), element));
     };
-    Sum sum = seed_;
+    Accumulator acc = initial_;
     if constexpr (Together) {
-      sum.merge(fold_, add_in_team(*args_.exec, fold_, terms_, add_term));
+      acc.merge(fold_, add_in_team(*args_.exec, fold_, elements_, accumulate));
     } else if constexpr (F::is_reorderable) {
-      sum.merge(fold_, add_in_blocks(fold_, 0, terms_, 1, add_term));
+      acc.merge(fold_, add_in_blocks(fold_, 0, elements_, 1, accumulate));
     } else {
-      for (std::int64_t term = 0; term < terms_; ++term) add_term(sum, term);
+      for (std::int64_t element = 0; element < elements_; ++element) accumulate(acc, element);
     }
-    return fold_.finish(sum.value());
+    return fold_.finish(acc.value());
   }
 
   const char* name_;
   const Args& args_;
   KernelShape<rank> shape_;
   unsigned reduced_;
-  std::int64_t terms_;
+  std::int64_t elements_;
   F fold_;
-  Sum seed_;
+  Accumulator initial_;
 };
 
 template <class Args>

@@ -5,41 +5,40 @@
 
 #include <Kokkos_Core.hpp>
 
-// Folds one line of terms inside a kernel. `add_term(partial, i)` adds term i, if it is selected.
+// Folds one row of elements inside a kernel. `accumulate(partial, i)` adds element i, if it is
+// selected.
 namespace kufunc::detail {
 
-/// Terms `first`, `first + step` and so on, below `end`. They are added in nested blocks of 32, so
-/// that rounding errors grow with the logarithm of their number, up to 2^25.
-template <int Level = 4, Fold F, class AddTerm>
-KOKKOS_FORCEINLINE_FUNCTION Partial<typename F::Sum> add_in_blocks(const F& fold,
-                                                                   std::int64_t first,
-                                                                   std::int64_t end,
-                                                                   std::int64_t step,
-                                                                   const AddTerm& add_term) {
-  Partial<typename F::Sum> sum;
+/// Elements `first`, `first + step` and so on, below `end`. They are added in nested blocks of 32,
+/// so that rounding errors grow with the logarithm of their number, up to 2^25.
+template <int Level = 4, Fold F, class Accumulate>
+KOKKOS_FORCEINLINE_FUNCTION Partial<typename F::Accumulator> add_in_blocks(
+    const F& fold, std::int64_t first, std::int64_t end, std::int64_t step,
+    const Accumulate& accumulate) {
+  Partial<typename F::Accumulator> acc;
   if constexpr (Level == 0) {
-    for (std::int64_t i = first; i < end; i += step) add_term(sum, i);
+    for (std::int64_t i = first; i < end; i += step) accumulate(acc, i);
   } else {
     const std::int64_t block = step << 5 * Level;
     KUFUNC_DO_NOT_UNROLL
     for (std::int64_t i = first; i < end; i += block)
-      sum.merge(fold,
-                add_in_blocks<Level - 1>(fold, i, Kokkos::min(i + block, end), step, add_term));
+      acc.merge(fold,
+                add_in_blocks<Level - 1>(fold, i, Kokkos::min(i + block, end), step, accumulate));
   }
-  return sum;
+  return acc;
 }
 
 /// A Fold as one of Kokkos's reducers.
 template <Fold F>
 struct PartialReducer {
   using reducer = PartialReducer;
-  using value_type = Partial<typename F::Sum>;
+  using value_type = Partial<typename F::Accumulator>;
   using result_view_type = Kokkos::View<value_type, Kokkos::AnonymousSpace>;
 
-  KOKKOS_FUNCTION void join(value_type& sum, const value_type& more) const {
-    sum.merge(fold, more);
+  KOKKOS_FUNCTION void join(value_type& acc, const value_type& more) const {
+    acc.merge(fold, more);
   }
-  KOKKOS_FUNCTION void init(value_type& sum) const { sum = {}; }
+  KOKKOS_FUNCTION void init(value_type& acc) const { acc = {}; }
   KOKKOS_FUNCTION value_type& reference() const { return *total; }
   KOKKOS_FUNCTION result_view_type view() const { return result_view_type(total); }
   KOKKOS_FUNCTION bool references_scalar() const { return true; }
@@ -49,21 +48,20 @@ struct PartialReducer {
 };
 
 /// Every thread of the team gets the sum.
-template <class Team, Fold F, class AddTerm>
-KOKKOS_FORCEINLINE_FUNCTION Partial<typename F::Sum> add_in_team(const Team& team, const F& fold,
-                                                                 std::int64_t count,
-                                                                 const AddTerm& add_term) {
-  static_assert(sizeof(typename F::Sum) <= 256,
+template <class Team, Fold F, class Accumulate>
+KOKKOS_FORCEINLINE_FUNCTION Partial<typename F::Accumulator> add_in_team(
+    const Team& team, const F& fold, std::int64_t count, const Accumulate& accumulate) {
+  static_assert(sizeof(typename F::Accumulator) <= 256,
                 "kufunc: a team reduces elements of at most 256 bytes.");
-  Partial<typename F::Sum> sum;
+  Partial<typename F::Accumulator> acc;
   // A device's threads read best side by side, and a host's apart.
   KOKKOS_IF_ON_DEVICE(
-      (sum = add_in_blocks(fold, team.team_rank(), count, team.team_size(), add_term);))
+      (acc = add_in_blocks(fold, team.team_rank(), count, team.team_size(), accumulate);))
   KOKKOS_IF_ON_HOST((const auto start = [&](int rank) { return count * rank / team.team_size(); };
-                     sum = add_in_blocks(fold, start(team.team_rank()), start(team.team_rank() + 1),
-                                         1, add_term);))
-  team.team_reduce(PartialReducer<F>{fold, &sum});
-  return sum;
+                     acc = add_in_blocks(fold, start(team.team_rank()), start(team.team_rank() + 1),
+                                         1, accumulate);))
+  team.team_reduce(PartialReducer<F>{fold, &acc});
+  return acc;
 }
 
 }  // namespace kufunc::detail

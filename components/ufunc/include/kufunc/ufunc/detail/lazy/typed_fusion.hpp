@@ -62,7 +62,7 @@ class TypedFusion final : public Fusion {
     attach_node(body_.root, attachment);
     attach_node(body_.mask, attachment);
     Fused fused{.body = &body_, .leaves = {}, .is_masked = MaskedBody<B>};
-    if constexpr (NeedsTermLoop) fused.run = &compute_terms<B>;
+    if constexpr (NeedsTermLoop) fused.run = &compute_elements<B>;
     return fused;
   }
 
@@ -76,7 +76,7 @@ class TypedFusion final : public Fusion {
                                         CheckBody<B>{body_, fault}, arrays);
   }
 
-  TermBody<B> body_;
+  ElementBody<B> body_;
 };
 
 }  // namespace kufunc::detail

@@ -35,27 +35,29 @@ concept Summation = Addition<Functor> || ufunc_traits<Functor>::is_made_of_sums;
 
 template <class Functor, class T, bool Reorderable>
 struct UfuncFold {
-  using Term = std::conditional_t<Reorderable && ufunc_traits<Functor>::sums_halves_in_float &&
-                                      std::same_as<T, float16>,
-                                  float, T>;
-  using Sum = Term;
-  using Result = Term;
+  using Element = std::conditional_t<Reorderable && ufunc_traits<Functor>::sums_halves_in_float &&
+                                         std::same_as<T, float16>,
+                                     float, T>;
+  using Accumulator = Element;
+  using Result = Element;
   static constexpr bool is_reorderable = Reorderable;
   static constexpr bool is_addition = Addition<Functor> && !std::same_as<T, bool>;
   static constexpr bool is_subtraction = ufunc_traits<Functor>::is_subtraction;
 
   /// The loop gives its result by return or through a reference.
-  using Loop = std::conditional_t<ReturnsValue<Functor, Term, Term>, Term(Term, Term),
-                                  void(Term, Term, Term&)>;
+  using Loop = std::conditional_t<ReturnsValue<Functor, Element, Element>,
+                                  Element(Element, Element), void(Element, Element, Element&)>;
   LoopFunction<Functor, LoopTypes<Loop>> function;
 
-  KOKKOS_FORCEINLINE_FUNCTION Sum lift(const Term& term, std::int64_t /*place*/) const {
-    return term;
+  KOKKOS_FORCEINLINE_FUNCTION Accumulator map(const Element& element,
+                                              std::int64_t /*index*/) const {
+    return element;
   }
-  KOKKOS_FORCEINLINE_FUNCTION Sum operator()(const Sum& earlier, const Sum& later) const {
+  KOKKOS_FORCEINLINE_FUNCTION Accumulator operator()(const Accumulator& earlier,
+                                                     const Accumulator& later) const {
     return get<0>(function(earlier, later));
   }
-  KOKKOS_FORCEINLINE_FUNCTION Result finish(const Sum& sum) const { return sum; }
+  KOKKOS_FORCEINLINE_FUNCTION Result finish(const Accumulator& acc) const { return acc; }
 };
 
 /// A functor may bring a Fold of its own, as those of `prod`, `mean` and `argmax` do.
@@ -68,13 +70,13 @@ template <class... Ts>
 inline constexpr bool is_type_list<TypeList<Ts...>> = true;
 
 template <class Functor, bool Reorderable, class... Ts>
-KOKKOS_FUNCTION auto folds_of(const void* functor, LineInfo line, TypeList<Ts...> types);
+KOKKOS_FUNCTION auto folds_of(const void* functor, RowInfo row, TypeList<Ts...> types);
 
 template <class Functor, class T>
-KOKKOS_FUNCTION auto binned_fold_of([[maybe_unused]] LineInfo line) {
+KOKKOS_FUNCTION auto binned_fold_of([[maybe_unused]] RowInfo row) {
   using Total = BinnedFold<std::conditional_t<std::same_as<T, float16>, float, T>>;
   if constexpr (BringsFold<Functor, T>) {
-    return typename Functor::template OwnFold<T, Total>(line);
+    return typename Functor::template OwnFold<T, Total>(row);
   } else {
     return Total{};
   }
@@ -87,24 +89,24 @@ inline constexpr bool is_binned<Functor, TypeList<Ts...>> = (is_binned<Functor, 
 
 /// `T` may be a TypeList.
 template <class Functor, class T, bool Reorderable>
-KOKKOS_FUNCTION auto fold_of([[maybe_unused]] const void* functor, [[maybe_unused]] LineInfo line) {
+KOKKOS_FUNCTION auto fold_of([[maybe_unused]] const void* functor, [[maybe_unused]] RowInfo row) {
   if constexpr (is_type_list<T>) {
-    return folds_of<Functor, Reorderable>(functor, line, T{});
+    return folds_of<Functor, Reorderable>(functor, row, T{});
   } else if constexpr (is_binned<Functor, T>) {
-    return binned_fold_of<typename Functor::Plain, T>(line);
+    return binned_fold_of<typename Functor::Plain, T>(row);
   } else if constexpr (is_reproducibly<Functor>) {
     static_assert(Builtin<T>, "kufunc: ku::reproducible takes numbers, and no type of your own.");
-    return fold_of<typename Functor::Plain, T, Reorderable>(functor, line);
+    return fold_of<typename Functor::Plain, T, Reorderable>(functor, row);
   } else if constexpr (BringsFold<Functor, T>) {
-    return typename Functor::template OwnFold<T>(line);
+    return typename Functor::template OwnFold<T>(row);
   } else {
     return UfuncFold<Functor, T, Reorderable>{{*static_cast<const Functor*>(functor)}};
   }
 }
 
 template <class Functor, bool Reorderable, class... Ts>
-KOKKOS_FUNCTION auto folds_of(const void* functor, LineInfo line, TypeList<Ts...> /*types*/) {
-  return side_by_side(fold_of<Functor, Ts, Reorderable>(functor, line)...);
+KOKKOS_FUNCTION auto folds_of(const void* functor, RowInfo row, TypeList<Ts...> /*types*/) {
+  return side_by_side(fold_of<Functor, Ts, Reorderable>(functor, row)...);
 }
 
 template <class Functor, class T, bool Reorderable>
@@ -124,11 +126,11 @@ auto scatter_fold_of(const void* functor) {
 template <class Space, class Functor, bool Reorderable, class T, class Stored = T, class Cell = T>
 struct MethodLauncher {
   static void reduce(const Reduction& reduction, const void* functor) {
-    run_fold<Space, false, Stored>(fold_of<Functor, T, Reorderable>(functor, reduction.line_info()),
+    run_fold<Space, false, Stored>(fold_of<Functor, T, Reorderable>(functor, reduction.row_info()),
                                    reduction);
   }
   static void scan(const Reduction& reduction, const void* functor) {
-    run_fold<Space, true, Stored>(fold_of<Functor, T, Reorderable>(functor, reduction.line_info()),
+    run_fold<Space, true, Stored>(fold_of<Functor, T, Reorderable>(functor, reduction.row_info()),
                                   reduction);
   }
   static void scatter(const Scatter& updates, const void* functor) {
@@ -141,7 +143,7 @@ struct MethodLauncher {
     [[maybe_unused]] constexpr bool all = sizeof...(method) == 0;
     MethodLoop launches{
         .cell = dtype_of<Cell>,
-        .partial_size = sizeof(Partial<typename FoldFor<Functor, T, Reorderable>::Sum>),
+        .partial_size = sizeof(Partial<typename FoldFor<Functor, T, Reorderable>::Accumulator>),
         .is_binned = is_binned<Functor, T>};
     if constexpr (((method == Method::reduce || method == Method::reduceat) || ... || all))
       launches.reduce = &reduce;

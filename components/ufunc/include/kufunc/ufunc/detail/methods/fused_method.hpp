@@ -33,7 +33,8 @@ class FusedMethod {
     CallLeaves<held_by<Joined<TypeList<Values>, MasksOf<Args>>>, sizeof...(T)> leaves(call.name);
     auto root = bind_values(args.template input<0>(), leaves.collector);
     auto mask = bind_mask(args, leaves.collector);
-    using B = ExpressionBody<decltype(root), decltype(mask), TypeList<typename FoldOn<T>::Term...>>;
+    using B =
+        ExpressionBody<decltype(root), decltype(mask), TypeList<typename FoldOn<T>::Element...>>;
     TypedFusion<Space, B, is_checked, RunsOnHost<Space>> fusion({root, mask}, leaves.collector);
     call.fusion = &fusion;
 
@@ -43,11 +44,11 @@ class FusedMethod {
     if constexpr (sizeof...(T) == 1) {
       checked.run(loop, &functor);
     } else {
-      const Tuple<Slot<typename FoldOn<T>::Term>...> seed{
-          {seed_for<T>(call.name, algebra, args)}...};
+      const Tuple<Slot<typename FoldOn<T>::Element>...> initial{
+          {initial_for<T>(call.name, algebra, args)}...};
       const Tuple<Slot<typename FoldOn<T>::Result>...> model{};
       const auto fields = fields_of(model);
-      checked.run(loop, &functor, {fields, sizeof(model), as_bytes(&seed)});
+      checked.run(loop, &functor, {fields, sizeof(model), as_bytes(&initial)});
     }
   }
 
@@ -67,17 +68,17 @@ class FusedMethod {
     }
   }
 
-  template <class Own, class Term = FoldOn<Own>::Term>
-  static Slot<Term> seed_for([[maybe_unused]] std::string_view name,
-                             [[maybe_unused]] const ReductionTraits& algebra,
-                             [[maybe_unused]] const Args& args) {
+  template <class Own, class Element = FoldOn<Own>::Element>
+  static Slot<Element> initial_for([[maybe_unused]] std::string_view name,
+                                   [[maybe_unused]] const ReductionTraits& algebra,
+                                   [[maybe_unused]] const Args& args) {
     if constexpr (Args::template has<Option::initial>) {
-      return convert<Term>(
+      return convert<Element>(
           scalar_as<Own>(args.template option<Option::initial>()->value, name, {Role::initial}));
     } else if constexpr (HasIdentity<ReductionTraits>) {
       if (!keeps_identity<Own, Functor>(algebra))
         throw_lost_identity(name, "a reduction of several results", dtype_of<Own>);
-      return convert<Term>(value_of(algebra.identity));
+      return convert<Element>(value_of(algebra.identity));
     } else {
       return {};
     }
@@ -120,8 +121,9 @@ class FusedMethod {
     const Root root{{{{get<I>(indices)}..., {values}}}};
     auto mask = bind_mask(args, collector);
 
-    using B = ExpressionBody<Root, decltype(mask),
-                             TypeList<typename AnyIndex<I>::type..., typename FoldOn<First>::Term>>;
+    using B =
+        ExpressionBody<Root, decltype(mask),
+                       TypeList<typename AnyIndex<I>::type..., typename FoldOn<First>::Element>>;
     TypedFusion<Space, B, is_checked> fusion({root, mask}, collector);
     call.fusion = &fusion;
     using Cell = ValueOf<typename OutputsOf<Args>::template At<0>>;

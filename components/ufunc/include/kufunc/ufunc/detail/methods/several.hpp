@@ -13,27 +13,29 @@ struct IndexedFolds;
 
 template <std::size_t... I, Fold... F>
 struct IndexedFolds<std::index_sequence<I...>, F...> {
-  using Term = Tuple<typename F::Term...>;
-  using Sum = Tuple<typename F::Sum...>;
+  using Element = Tuple<typename F::Element...>;
+  using Accumulator = Tuple<typename F::Accumulator...>;
   using Result = Tuple<typename F::Result...>;
   static constexpr bool is_reorderable = (F::is_reorderable && ...);
-  static constexpr bool needs_places = (NeedsPlaces<F> || ...);
+  static constexpr bool needs_indices = (NeedsIndices<F> || ...);
 
   Tuple<F...> folds;
 
-  KOKKOS_FORCEINLINE_FUNCTION Sum lift(const Term& term, std::int64_t place) const {
-    return {{get<I>(folds).lift(get<I>(term), place)}...};
+  KOKKOS_FORCEINLINE_FUNCTION Accumulator map(const Element& element, std::int64_t index) const {
+    return {{get<I>(folds).map(get<I>(element), index)}...};
   }
-  KOKKOS_FORCEINLINE_FUNCTION void absorb(Sum& sum, const Term& term, std::int64_t place) const
-    requires(Absorbs<F> && ...)
+  KOKKOS_FORCEINLINE_FUNCTION void accumulate(Accumulator& acc, const Element& element,
+                                              std::int64_t index) const
+    requires(AccumulatesInPlace<F> && ...)
   {
-    (get<I>(folds).absorb(get<I>(sum), get<I>(term), place), ...);
+    (get<I>(folds).accumulate(get<I>(acc), get<I>(element), index), ...);
   }
-  KOKKOS_FORCEINLINE_FUNCTION Sum operator()(const Sum& earlier, const Sum& later) const {
+  KOKKOS_FORCEINLINE_FUNCTION Accumulator operator()(const Accumulator& earlier,
+                                                     const Accumulator& later) const {
     return {{get<I>(folds)(get<I>(earlier), get<I>(later))}...};
   }
-  KOKKOS_FORCEINLINE_FUNCTION Result finish(const Sum& sum) const {
-    return {{get<I>(folds).finish(get<I>(sum))}...};
+  KOKKOS_FORCEINLINE_FUNCTION Result finish(const Accumulator& acc) const {
+    return {{get<I>(folds).finish(get<I>(acc))}...};
   }
 };
 
