@@ -78,8 +78,8 @@ struct DeviceKernels {
   template <class B>
   static void run(const B& body, std::span<const detail::ArrayRef> arrays) {
     if (element_count(arrays.back().shape) == 0) return;
-    std::array<detail::PlanOperand, B::Inputs::size + B::Outputs::size> streams;
-    detail::launch_on_device(Space{}, "mix", detail::make_plan(arrays, B::Inputs::size, streams),
+    std::array<detail::PlanOperand, B::Inputs::size + B::Outputs::size> operands;
+    detail::launch_on_device(Space{}, "mix", detail::make_plan(arrays, B::Inputs::size, operands),
                              body);
   }
 };

@@ -118,12 +118,12 @@ TEST_CASE("the tiles of a product fit a GPU's block") {
   std::int64_t most_bytes = 0;
   int max_threads = 0;
   for (const std::int64_t size : {1, 2, 4, 8, 16}) {
-    std::array<detail::PlanOperand, 3> streams{};
-    for (detail::PlanOperand& stream : streams) {
-      stream.element_size = size;
-      stream.strides[0] = size;
+    std::array<detail::PlanOperand, 3> operands{};
+    for (detail::PlanOperand& operand : operands) {
+      operand.element_size = size;
+      operand.strides[0] = size;
     }
-    detail::Plan plan{Shape{1000}, streams, 2};
+    detail::Plan plan{Shape{1000}, operands, 2};
     detail::Product product{};
     for (const std::int64_t rows : sides) {
       for (const std::int64_t depth : sides) {

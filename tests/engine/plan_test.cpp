@@ -25,9 +25,9 @@ struct PlannedCopy {
   PlannedCopy(std::byte* data, const Shape& shape, const Strides& from, const Strides& to)
       : plan(detail::make_plan(std::array{detail::make_array_ref(data, 1, shape, from),
                                           detail::make_array_ref(data, 1, shape, to)},
-                               1, streams)) {}
+                               1, operands)) {}
 
-  std::array<detail::PlanOperand, 2> streams;
+  std::array<detail::PlanOperand, 2> operands;
   detail::Plan plan;
 };
 
@@ -49,10 +49,10 @@ TEST_CASE("a plan sorts and merges axes") {
 TEST_CASE("a plan walks a reversed output forward") {
   std::array<std::byte, 16> memory{};
   const PlannedCopy copy(&memory[8], {4}, {1}, {-1});
-  CHECK(copy.streams[0].data == &memory[11]);
-  CHECK(copy.streams[0].strides == Strides{-1});
-  CHECK(copy.streams[1].data == &memory[5]);
-  CHECK(copy.streams[1].strides == Strides{1});
+  CHECK(copy.operands[0].data == &memory[11]);
+  CHECK(copy.operands[0].strides == Strides{-1});
+  CHECK(copy.operands[1].data == &memory[5]);
+  CHECK(copy.operands[1].strides == Strides{1});
 }
 
 TEST_CASE("a host follows the inputs if only the output disagrees") {
@@ -62,10 +62,10 @@ TEST_CASE("a host follows the inputs if only the output disagrees") {
     return detail::make_array_ref(&memory[i * side * side], 1, {side, side}, strides);
   };
   const auto buffered = [&](const Strides& a, const Strides& b) {
-    std::array<detail::PlanOperand, 3> streams;
+    std::array<detail::PlanOperand, 3> operands;
     std::array<detail::PlanOperand, 3> reordered;
     const auto plan =
-        detail::make_plan(std::array{array(0, a), array(1, b), array(2, {side, 1})}, 2, streams);
+        detail::make_plan(std::array{array(0, a), array(1, b), array(2, {side, 1})}, 2, operands);
     return detail::choose_blocking(detail::in_cheapest_order(plan, reordered), 1, false).buffered;
   };
   CHECK(buffered({1, side}, {1, side}) == 0b100);
@@ -79,7 +79,7 @@ TEST_CASE("a host transposes a stretched input once for all its uses") {
   const PlannedCopy copy(&origin, {length, 5, 2}, {2, 0, 1}, {1, length, 5 * length});
   const detail::Blocking blocking = detail::choose_blocking(copy.plan, 1, false);
   CHECK(blocking.block[1] == 5);
-  CHECK(blocking.buffer_size(0, copy.streams[0]) < 2 * blocking.block[0] + detail::cache_line);
+  CHECK(blocking.buffer_size(0, copy.operands[0]) < 2 * blocking.block[0] + detail::cache_line);
 }
 
 TEST_CASE("a host buffers short rows that repeat or are flipped, and not those with gaps") {
@@ -161,8 +161,8 @@ TEST_CASE("the pieces of a long plan fit 32 bits and cover it once") {
   std::int64_t covered = 0;
   detail::for_each_piece(copy.plan, [&](const detail::Plan& piece) {
     CHECK(detail::fits_32_bits(piece));
-    CHECK(piece.streams[0].data == data);
-    CHECK(piece.streams[1].data - data == covered);
+    CHECK(piece.operands[0].data == data);
+    CHECK(piece.operands[1].data - data == covered);
     covered += element_count(piece.extents);
   });
   CHECK(covered == count);

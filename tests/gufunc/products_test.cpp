@@ -211,12 +211,12 @@ struct DeepDots : detail::ProductDispatcher<2, 2> {
   template <class Space, class T>
   static void run(const detail::SliceCall& call) {
     const detail::Product product = detail::product_of(call);
-    std::array<detail::PlanOperand, 3> streams;
+    std::array<detail::PlanOperand, 3> operands;
     const detail::DotSplit split{1, detail::ceil_div<std::int64_t>(product.depth, PartLength),
                                  PartLength};
     REQUIRE(split.needs_cascade());
     detail::DeviceDots<T, true>::launch(instance_for<Space>(call), call.name,
-                                        detail::plan_dots(call, product, streams), product, split);
+                                        detail::plan_dots(call, product, operands), product, split);
   }
 };
 

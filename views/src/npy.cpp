@@ -1,3 +1,4 @@
+#include <kufunc/core/odometer.hpp>
 #include <kufunc/core/text.hpp>
 #include <kufunc/views/detail/npy_header.hpp>
 #include <kufunc/views/npy.hpp>
@@ -95,20 +96,19 @@ void write_gathered(OutputFile& file, const std::byte* data, const Shape& shape,
   const int last = shape.rank() - 1;
   const std::int64_t length = *std::prev(shape.end());
   const std::int64_t step = *std::prev(strides.end());
-  const std::int64_t rows = element_count(shape) / length;
   std::vector<std::byte> buffer(chunk_size);
   std::size_t used = 0;
-  Shape index = Shape::filled(last, 0);
-  for (std::int64_t row = 0; row < rows; ++row) {
+  Odometer rows;
+  for (int axis = last - 1; axis >= 0; --axis) rows.add_axis(shape[axis]);
+  do {
     std::int64_t first = 0;
-    for (int axis = 0; axis < last; ++axis) first += index[axis] * strides[axis];
+    for (int k = 0; k < last; ++k) first += rows[k] * strides[last - 1 - k];
     for (std::int64_t i = 0; i < length; ++i) {
       std::memcpy(&buffer[used], data + (first + i * step) * element_size, ElementSize);
       used = (used + ElementSize) % chunk_size;
       if (used == 0) file.write(buffer.data(), chunk_size);
     }
-    for (int axis = last - 1; axis >= 0 && ++index[axis] == shape[axis]; --axis) index[axis] = 0;
-  }
+  } while (rows.advance() != Odometer::finished);
   file.write(buffer.data(), used);
 }
 

@@ -1,20 +1,17 @@
 #include <kufunc/core/array_ref.hpp>
+#include <kufunc/core/collapse_axes.hpp>
 
-#include <algorithm>
 #include <cstdlib>
+#include <span>
 
 namespace kufunc::detail {
 
 Shape axes_by_stride(const Strides& strides) {
-  const auto length = [&](std::int64_t axis) { return std::abs(strides[static_cast<int>(axis)]); };
-  // An insertion sort from the last axis, so that ties fall in row-major order.
+  // The last axis is listed first, so that ties fall in row-major order.
   Shape axes;
-  for (int axis = strides.rank() - 1; axis >= 0; --axis) {
-    axes.push_back(axis);
-    for (int i = axes.rank() - 1; i > 0 && length(axes[i]) < length(axes[i - 1]); --i) {
-      std::swap(axes[i], axes[i - 1]);
-    }
-  }
+  for (int axis = strides.rank() - 1; axis >= 0; --axis) axes.push_back(axis);
+  sort_axes(std::span(axes.begin(), axes.end()),
+            [&](std::int64_t axis) { return std::abs(strides[static_cast<int>(axis)]); });
   return axes;
 }
 

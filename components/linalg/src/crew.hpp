@@ -106,7 +106,7 @@ struct CrewSlices {
   bool is_in_level_0;
 
   template <class Team>
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(const Team& team, const Group& group) const {
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(const Team& team, const SliceGroup& group) const {
     auto slice = static_cast<std::uint32_t>(team.team_rank());
     SubTeam<Team> crew{team, static_cast<int>(crew_size.split(slice)),
                        static_cast<int>(crew_size.divisor())};

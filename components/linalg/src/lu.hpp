@@ -54,7 +54,8 @@ class LuDispatch {
     const auto unrolled = [&]<int N>(std::integral_constant<int, N>) {
       run_slices<Space, TypeList<Core<const T, N, N>, In, Out>>(call, UnrolledSolve<T, N>{});
     };
-    if (sides <= max_unrolled_sides && with_frozen<largest_unrolled_solve>(order(call), unrolled))
+    if (sides <= max_unrolled_sides &&
+        with_static_extent<largest_unrolled_solve>(order(call), unrolled))
       return;
     share<In, In, Out>(call, sides, CrewSolve<Work>{});
   }
@@ -64,7 +65,7 @@ class LuDispatch {
       run_slices<Space, TypeList<Core<const T, N, N>, Core<T, N, N>>>(call,
                                                                       UnrolledInverse<T, N>{});
     };
-    if (!with_frozen<largest_unrolled>(order(call), unrolled))
+    if (!with_static_extent<largest_unrolled>(order(call), unrolled))
       share<In, Out>(call, order(call), CrewSolve<Work>{});
   }
 
@@ -74,7 +75,7 @@ class LuDispatch {
       run_slices<Space, TypeList<Core<const T, N, N>, Results...>>(call,
                                                                    UnrolledDeterminant<T, N>{});
     };
-    if (!with_frozen<largest_unrolled>(order(call), unrolled))
+    if (!with_static_extent<largest_unrolled>(order(call), unrolled))
       share<In, Results...>(call, 0, CrewDeterminant<Work>{});
   }
 };

@@ -100,7 +100,7 @@ void run_norm(const SliceCall& call) {
     // A long vector gets a team, unless its neighbours interleave with it and are many.
     constexpr std::int64_t longest_for_a_thread = 128;
     constexpr std::int64_t slices_to_fill_a_device = 1 << 14;
-    const bool suits_threads = !scatters(call.plan, call.plan.streams[0], call.layouts[0]) &&
+    const bool suits_threads = !scatters(call.plan, call.plan.operands[0], call.layouts[0]) &&
                                call.slice_count() >= slices_to_fill_a_device;
     if (call.layouts[0].size() > longest_for_a_thread && !suits_threads) {
       return run_team_slices<Space>(call, SliceBody<Norm<T>, Operands>({}, call));

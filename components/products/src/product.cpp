@@ -11,7 +11,7 @@ Plan plan_elements(const SliceCall& call, const Product& product, std::int64_t c
   const std::array<MatrixStrides, 3> steps{{{product.a.row, 0}, {0, product.b.column}, product.c}};
   std::array<ArrayRef, 3> arrays;
   for (std::size_t i = 0; i < arrays.size(); ++i) {
-    const PlanOperand& stream = call.plan.streams[i];
+    const PlanOperand& stream = call.plan.operands[i];
     ArrayRef& array = arrays[i] = {stream.data, stream.element_size, {}, {}};
     const auto add_axis = [&](std::int64_t extent, std::int64_t stride) {
       if (extent == 1) return;
@@ -62,8 +62,9 @@ bool dots_interleave(const Plan& plan, const Product& product) {
   const auto interleaves = [](const PlanOperand& stream, std::int64_t step) {
     return std::abs(stream.strides[0]) < step * stream.element_size;
   };
-  return plan.extents[0] >= shortest_useful_row && interleaves(plan.streams[0], product.a.column) &&
-         interleaves(plan.streams[1], product.b.row);
+  return plan.extents[0] >= shortest_useful_row &&
+         interleaves(plan.operands[0], product.a.column) &&
+         interleaves(plan.operands[1], product.b.row);
 }
 
 }  // namespace kufunc::detail

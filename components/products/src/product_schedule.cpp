@@ -60,7 +60,7 @@ void lengthen_first_axis(Plan& plan, std::int64_t slices) {
   const auto longest =
       static_cast<int>(std::ranges::max_element(plan.extents) - plan.extents.begin());
   std::swap(plan.extents[0], plan.extents[longest]);
-  for (PlanOperand& stream : plan.streams) std::swap(stream.strides[0], stream.strides[longest]);
+  for (PlanOperand& stream : plan.operands) std::swap(stream.strides[0], stream.strides[longest]);
 }
 
 }  // namespace
@@ -69,7 +69,7 @@ DotSplit split_dots(const Plan& plan, const Product& product) {
   // Two packets of each operand for a lane; less, and adding up the lanes costs more than the
   // terms.
   const std::int64_t terms_for_a_lane =
-      std::max<std::int64_t>(32 / plan.streams[0].element_size, 4);
+      std::max<std::int64_t>(32 / plan.operands[0].element_size, 4);
   const auto by_depth =
       static_cast<unsigned>(std::clamp<std::int64_t>(product.depth / terms_for_a_lane, 1, 32));
   const std::int64_t lanes = dots_interleave(plan, product) ? 1 : std::bit_floor(by_depth);
@@ -90,7 +90,7 @@ bool starves_tiles(const SliceCall& call, const Product& product) {
 }
 
 Tiling choose_tiling(Plan& plan, const Product& product, bool has_all_threads) {
-  const std::int64_t element_size = plan.streams[0].element_size;
+  const std::int64_t element_size = plan.operands[0].element_size;
   const std::int64_t room = tile_bytes / element_size;
   Tiling tiling{};
   choose_sides(tiling, product, room);
@@ -115,9 +115,9 @@ Tiling choose_tiling(Plan& plan, const Product& product, bool has_all_threads) {
     if (stream.strides[0] == 0) panel.slice_pitch = 0;
     return start + size + (tiling.slices - 1) * panel.slice_pitch;
   };
-  const int inputs_end = place(tiling.b, plan.streams[1], place(tiling.a, plan.streams[0], 0));
+  const int inputs_end = place(tiling.b, plan.operands[1], place(tiling.a, plan.operands[0], 0));
   tiling.elements =
-      std::max(inputs_end, place(tiling.c, plan.streams[2], has_all_threads ? 0 : inputs_end));
+      std::max(inputs_end, place(tiling.c, plan.operands[2], has_all_threads ? 0 : inputs_end));
   return tiling;
 }
 

@@ -1,32 +1,27 @@
+#include <kufunc/core/collapse_axes.hpp>
 #include <kufunc/engine/layout/block_walk.hpp>
 
 #include <algorithm>
 #include <cstdlib>
-#include <utility>
+#include <span>
 
 namespace kufunc::detail {
 
-BlockWalk::BlockWalk(const std::array<Axis, 3>& axes, int threads) : order_{0, 1, 2} {
-  // Axes of one element come first, so that the one stepped along is a real one.
-  const auto pace = [&](int k) {
-    const Axis& axis = axes[static_cast<std::size_t>(k)];
-    return axis.extent == 1 ? 0 : std::abs(axis.stride);
-  };
-  std::sort(order_.data(), order_.data() + 3,
-            [&](int x, int y) { return std::pair(pace(x), x) < std::pair(pace(y), y); });
-  std::array<std::int64_t, 3> extents{};
-  for (std::size_t k = 0; k < 3; ++k) {
-    const Axis& axis = axes[static_cast<std::size_t>(order_[k])];
-    extents[k] = axis.extent;
-    strides_[k] = axis.stride;
-    scratch_strides_[k] = static_cast<int>(axis.scratch_stride);
+BlockWalk::BlockWalk(const std::array<Dimension, 3>& dimensions, int threads) : order_{0, 1, 2} {
+  const auto dimension = [&](int k) { return dimensions[static_cast<std::size_t>(k)]; };
+  // Dimensions of extent 1 come first, so that the threads step along a longer one.
+  sort_axes(std::span<int>(order_.data(), 3),
+            [&](int k) { return dimension(k).extent == 1 ? 0 : std::abs(dimension(k).stride); });
+  for (int k = 0; k < 3; ++k) {
+    const auto [extent, stride, scratch_stride] = dimension(order_[k]);
+    strides_[k] = stride;
+    starts_.append_axis(extent, {static_cast<std::uint32_t>(scratch_stride)});
   }
-  fastest_ = Divider(extents[0]);
-  middle_ = Divider(extents[1]);
-  step_ = static_cast<int>(std::max<std::int64_t>(threads / (extents[0] * extents[1]), 1));
+  const std::int64_t plane = dimension(order_[0]).extent * dimension(order_[1]).extent;
+  step_ = static_cast<int>(std::max<std::int64_t>(threads / plane, 1));
   jump_ = step_ * strides_[2];
-  scratch_jump_ = step_ * scratch_strides_[2];
-  places_ = static_cast<int>(extents[0] * extents[1] * step_);
+  scratch_jump_ = static_cast<int>(step_ * dimension(order_[2]).scratch_stride);
+  start_count_ = static_cast<int>(plane * step_);
 }
 
 }  // namespace kufunc::detail

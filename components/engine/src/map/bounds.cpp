@@ -3,6 +3,7 @@
 #include <kufunc/backend/launch_kernel.hpp>
 #include <kufunc/backend/memory.hpp>
 #include <kufunc/backend/workspace.hpp>
+#include <kufunc/core/integers.hpp>
 #include <kufunc/engine/layout/indexer.hpp>
 #include <kufunc/engine/map/bounds.hpp>
 #include <kufunc/engine/map/host/share.hpp>

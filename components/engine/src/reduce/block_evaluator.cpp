@@ -6,8 +6,8 @@ namespace kufunc::detail {
 
 std::byte* BlockEvaluator::start_of(const ArrayRef& leaf, std::int64_t row,
                                     std::int64_t element) const {
-  const auto of_row = reduction_.rows.place(row);
-  const auto of_element = reduction_.elements.place(element);
+  const auto of_row = reduction_.rows.coordinates_by_origin(row);
+  const auto of_element = reduction_.elements.coordinates_by_origin(element);
   std::int64_t offset = 0;
   for (int axis = 0; axis < reduction_.fused.rank; ++axis)
     offset += (of_row[axis + 1] + of_element[axis + 1]) * reduction_.fused.stride(leaf, axis);
@@ -59,7 +59,7 @@ void BlockEvaluator::fill(std::int64_t row, std::int64_t element, const ElementB
   if (elements.rows != prepared_.rows || elements.elements != prepared_.elements)
     prepare(elements, mask);
   for (std::size_t i = 0; i < fused.leaves.size(); ++i)
-    plan_.streams[i].data = start_of(fused.leaves[i], row, element);
+    plan_.operands[i].data = start_of(fused.leaves[i], row, element);
   run_blocks(plan_, blocking_, {fused.run, fused.body, false}, 0, blocking_.block_count);
 }
 

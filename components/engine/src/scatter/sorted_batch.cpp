@@ -40,9 +40,7 @@ struct RadixPass {
 
   template <class Team>
   KOKKOS_FUNCTION void operator()(const Team& team) const {
-    auto* const counts = reinterpret_cast<ThreadCounts*>(
-        team_scratch_bytes<scratch_level_for<typename Team::execution_space, scratch_bytes>>(
-            team, scratch_bytes));
+    auto* const counts = reinterpret_cast<ThreadCounts*>(team_scratch<scratch_bytes>(team));
     const auto for_each_key = [&](int thread, const auto& visit) {
       const int first = team.league_rank() * keys_per_team + thread * keys_per_thread;
       for (int i = first; i < Kokkos::min(first + keys_per_thread, count); ++i) {

@@ -13,8 +13,6 @@ constexpr std::int64_t max_distant_scratch = std::int64_t{1} << 28;
 /// This many neighbouring floats fill the 32 bytes that a GPU fetches at the least.
 constexpr std::int64_t shortest_useful_run = 8;
 
-std::int64_t round_up(std::int64_t n, std::int64_t step) { return ceil_div(n, step) * step; }
-
 /// Whole warps if that loses little, or else a number that keeps the groups of an aligned array
 /// aligned.
 std::int64_t tidy(std::int64_t slices) {
@@ -35,22 +33,22 @@ std::int64_t ScratchPacker::pitch() const {
   return bytes_ == 0 ? 0 : (ceil_div(bytes_, word_) | 1) * word_;
 }
 
-Grouping choose_grouping(const ScratchLimits& limits, const Demand& demand,
+Grouping choose_grouping(const ScratchLimits& limits, const ScratchRequest& request,
                          std::int64_t slice_count) {
-  const std::int64_t wanted = std::min(demand.max_slices, slice_count);
+  const std::int64_t wanted = std::min(request.max_slices, slice_count);
   const auto fitting = [&](std::int64_t room, std::int64_t bytes) {
     return bytes * wanted <= room ? wanted : tidy(room / bytes);
   };
 
   ScratchHome home = ScratchHome::level_0;
-  std::int64_t size = fitting(limits.level_0, demand.staged_bytes + demand.scratch_bytes);
-  if (size < std::min(wanted, demand.min_slices)) {
-    home = demand.scratch_bytes <= limits.level_1 ? ScratchHome::level_1 : ScratchHome::workspace;
-    size = std::min(fitting(limits.level_0, demand.staged_bytes),
-                    std::max<std::int64_t>(fitting(limits.level_1, demand.scratch_bytes), 1));
+  std::int64_t size = fitting(limits.level_0, request.staged_bytes + request.scratch_bytes);
+  if (size < std::min(wanted, request.min_slices)) {
+    home = request.scratch_bytes <= limits.level_1 ? ScratchHome::level_1 : ScratchHome::workspace;
+    size = std::min(fitting(limits.level_0, request.staged_bytes),
+                    std::max<std::int64_t>(fitting(limits.level_1, request.scratch_bytes), 1));
   }
 
-  const std::int64_t scratch_bytes = round_up(size * demand.scratch_bytes, scratch_boundary);
+  const std::int64_t scratch_bytes = round_up(size * request.scratch_bytes, scratch_boundary);
   std::int64_t teams = ceil_div(slice_count, size);
   if (home != ScratchHome::level_0) {
     teams = std::clamp<std::int64_t>(max_distant_scratch / scratch_bytes, 1, teams);
@@ -59,11 +57,11 @@ Grouping choose_grouping(const ScratchLimits& limits, const Demand& demand,
           static_cast<std::uint32_t>(size),
           static_cast<std::uint32_t>(teams),
           home,
-          round_up(size * demand.staged_bytes, scratch_boundary),
+          round_up(size * request.staged_bytes, scratch_boundary),
           scratch_bytes};
 }
 
-bool scatters(const Plan& plan, const PlanOperand& stream, const SliceLayout& layout) {
+bool scatters(const Plan& plan, const PlanOperand& operand, const SliceLayout& layout) {
   if (layout.size() <= 1) return false;
   std::int64_t closest = max_elements;
   for (int axis = 0; axis < layout.extents.rank(); ++axis) {
@@ -72,7 +70,7 @@ bool scatters(const Plan& plan, const PlanOperand& stream, const SliceLayout& la
   // Count the neighbours that share a slice, or whose slices interleave.
   std::int64_t run = 1;
   for (int axis = 0; axis < plan.rank(); ++axis) {
-    if (std::abs(stream.strides[axis]) >= closest * stream.element_size)
+    if (std::abs(operand.strides[axis]) >= closest * operand.element_size)
       return run < shortest_useful_run;
     run *= plan.extents[axis];
   }

@@ -1,3 +1,4 @@
+#include <kufunc/core/odometer.hpp>
 #include <kufunc/engine/map/host/block_copy.hpp>
 #include <kufunc/engine/slices/host_runs.hpp>
 
@@ -22,17 +23,17 @@ constexpr std::int64_t min_strand_lines = 3;
 std::int64_t max_strands_in_place(bool are_pages_apart) { return are_pages_apart ? 16 : 32; }
 
 /// The strands of a sliding window overlap, and so share their cache lines already.
-bool has_strands(const PlanOperand& stream, const SliceLayout& layout, std::int64_t run_length) {
+bool has_strands(const PlanOperand& operand, const SliceLayout& layout, std::int64_t run_length) {
   for (int axis = 0; axis < layout.extents.rank(); ++axis) {
     if (layout.extents[axis] > 1 && layout.strides[axis] < run_length) return false;
   }
-  return layout.size() > 1 && stream.is_unit_stride() && cache_line % stream.element_size == 0;
+  return layout.size() > 1 && operand.is_unit_stride() && cache_line % operand.element_size == 0;
 }
 
-bool is_pages_apart(const PlanOperand& stream, const SliceLayout& layout) {
+bool is_pages_apart(const PlanOperand& operand, const SliceLayout& layout) {
   constexpr std::int64_t page = 4096;
   return std::ranges::any_of(layout.strides, [&](std::int64_t stride) {
-    return stride * stream.element_size % page == 0;
+    return stride * operand.element_size % page == 0;
   });
 }
 
@@ -40,24 +41,19 @@ bool is_pages_apart(const PlanOperand& stream, const SliceLayout& layout) {
 
 void for_each_run(const Plan& plan, std::int64_t first, std::int64_t last,
                   const RunFunction& visit) {
-  Shape index;
-  for (std::int64_t rest = first; const std::int64_t extent : plan.extents) {
-    index.push_back(rest % extent);
-    rest /= extent;
-  }
+  if (first == last) return;
+  const std::int64_t row_length = plan.extents[0];
+  Odometer rows(std::span(plan.extents).subspan(1), first / row_length);
   std::array<std::byte*, max_cores> data;
-  while (first < last) {
-    for (std::size_t i = 0; i < plan.streams.size(); ++i) {
-      data[i] = plan.streams[i].data;
-      for (int axis = 0; axis < plan.rank(); ++axis)
-        data[i] += index[axis] * plan.streams[i].strides[axis];
+  for (std::int64_t column = first % row_length; first < last; column = 0, rows.advance()) {
+    for (std::size_t i = 0; i < plan.operands.size(); ++i) {
+      const PlanOperand& operand = plan.operands[i];
+      data[i] = operand.data + column * operand.strides[0];
+      for (int k = 0; k < rows.rank(); ++k) data[i] += rows[k] * operand.strides[k + 1];
     }
-    const std::int64_t count = std::min(plan.extents[0] - index[0], last - first);
+    const std::int64_t count = std::min(row_length - column, last - first);
     visit(data.data(), count);
     first += count;
-    index[0] = 0;
-    for (int axis = 1; axis < plan.rank() && ++index[axis] == plan.extents[axis]; ++axis)
-      index[axis] = 0;
   }
 }
 
@@ -72,7 +68,7 @@ BufferedRuns::BufferedRuns(const SliceCall& call, std::uint64_t read, bool may_b
     SliceLayout& layout = layouts_.items[i];
     layout.strides = dense_strides(layout.extents);
     for (std::int64_t& stride : layout.strides)
-      stride *= strand_bytes_ / call.plan.streams[i].element_size;
+      stride *= strand_bytes_ / call.plan.operands[i].element_size;
   }
 }
 
@@ -83,12 +79,12 @@ void BufferedRuns::choose_buffers() {
   std::int64_t widest = 0;
   bool are_pages_apart = false;
   for (std::size_t i = 0; i < call_.layouts.size(); ++i) {
-    const PlanOperand& stream = call_.plan.streams[i];
-    if (!has_strands(stream, call_.layouts[i], run_length)) continue;
+    const PlanOperand& operand = call_.plan.operands[i];
+    if (!has_strands(operand, call_.layouts[i], run_length)) continue;
     stranded |= std::uint64_t{1} << i;
     strands += call_.layouts[i].size();
-    widest = std::max(widest, stream.element_size);
-    are_pages_apart = are_pages_apart || is_pages_apart(stream, call_.layouts[i]);
+    widest = std::max(widest, operand.element_size);
+    are_pages_apart = are_pages_apart || is_pages_apart(operand, call_.layouts[i]);
   }
   if (strands <= max_strands_in_place(are_pages_apart)) return;
 
@@ -116,7 +112,7 @@ void BufferedRuns::visit_batches(std::byte* const* start, std::int64_t count,
   for (std::int64_t first = 0; first < count; first += batch_) {
     const std::int64_t slices = std::min(batch_, count - first);
     const auto in_array = [&](std::size_t i) {
-      return start[i] + first * call_.plan.streams[i].strides[0];
+      return start[i] + first * call_.plan.operands[i].strides[0];
     };
     std::byte* unused = storage.data();
     for (std::size_t i = 0; i < operands; ++i) {
@@ -134,7 +130,7 @@ void BufferedRuns::visit_batches(std::byte* const* start, std::int64_t count,
 
 void BufferedRuns::move(bool to_buffer, std::size_t operand, std::byte* array, std::byte* buffer,
                         std::int64_t count) const {
-  const std::int64_t size = call_.plan.streams[operand].element_size;
+  const std::int64_t size = call_.plan.operands[operand].element_size;
   const SliceLayout& layout = call_.layouts[operand];
   Shape extents{count};
   PlanOperand outside{array, size, {size}};

@@ -14,7 +14,8 @@ struct SharesWithScratch {
   std::int64_t shares;
 
   template <class Team>
-  KOKKOS_FUNCTION void operator()(const Team& /*team*/, [[maybe_unused]] const Group& group) const {
+  KOKKOS_FUNCTION void operator()(const Team& /*team*/,
+                                  [[maybe_unused]] const SliceGroup& group) const {
     KOKKOS_IF_ON_HOST(((*run)(share_start(tasks, shares, group.first),
                               share_start(tasks, shares, group.first + 1), group.scratch);))
   }

@@ -17,7 +17,7 @@ struct ArrayRef {
   Shape shape;
   Strides strides;          ///< in bytes, and 0 wherever the extent is 1
   bool is_scalar = false;   ///< one value in host memory, which a kernel takes as an argument
-  bool is_address = false;  ///< each element is its own address, at which there need be no memory
+  bool is_address = false;  ///< an input whose elements are their own addresses; see `Address`
 
   /// The stride along `axis` of a shape of `rank` axes to which this array is broadcast.
   std::int64_t broadcast_stride(int axis, int rank) const {
@@ -65,17 +65,17 @@ inline ArrayRef make_array_ref(const void* data, std::int64_t element_size, cons
   return array;
 }
 
-/// The axes, by rising length of stride.
+/// The axes, from the shortest stride to the longest, whatever their signs.
 Shape axes_by_stride(const Strides& strides);
 
-/// `array` with each stretched axis reduced to one element.
+/// `array` with each broadcast axis reduced to one element.
 ArrayRef without_broadcast(ArrayRef array);
 
 /// Whether the elements of a non-empty array fill its span, in any order of axes.
 bool is_dense(const ArrayRef& array);
 
-/// A gapless array whose lowest byte is `storage`, with the shape, axis order, directions and
-/// stretched axes of `model`.
+/// A dense array whose lowest byte is `storage`, with the shape, axis order, directions and
+/// broadcast axes of `model`.
 ArrayRef dense_like(const ArrayRef& model, std::int64_t element_size, std::byte* storage);
 
 }  // namespace kufunc::detail

@@ -20,10 +20,10 @@ bool crosses(const Plan& plan, const PlanOperand& input) {
   return false;
 }
 
-std::int64_t bytes_of(const Plan& plan, const PlanOperand& stream) {
-  std::int64_t bytes = stream.element_size;
+std::int64_t bytes_of(const Plan& plan, const PlanOperand& operand) {
+  std::int64_t bytes = operand.element_size;
   for (int axis = 0; axis < plan.rank(); ++axis)
-    bytes *= stream.strides[axis] == 0 ? 1 : plan.extents[axis];
+    bytes *= operand.strides[axis] == 0 ? 1 : plan.extents[axis];
   return bytes;
 }
 
@@ -62,25 +62,21 @@ Sides deal_axes(const Plan& plan) {
 }
 
 /// The size of the first stride other than 0 along these axes, if there is one.
-std::int64_t pace_along(const PlanOperand& stream, const Shape& axes) {
+std::int64_t pace_along(const PlanOperand& operand, const Shape& axes) {
   for (const std::int64_t axis : axes) {
-    if (const std::int64_t stride = stream.strides[static_cast<int>(axis)]) return std::abs(stride);
+    if (const std::int64_t stride = operand.strides[static_cast<int>(axis)])
+      return std::abs(stride);
   }
   return 0;
 }
 
 /// Whether all of an array's rows start and end on the boundaries of packets, or are one element.
-bool has_whole_packets(const Plan& plan, const PlanOperand& stream, int packet_width) {
-  if (stream.strides[0] == 0) return true;
+bool has_whole_packets(const Plan& plan, const PlanOperand& operand, int packet_width) {
+  if (operand.strides[0] == 0) return true;
   std::int64_t edges =
-      reinterpret_cast<std::intptr_t>(stream.data) | plan.extents[0] * stream.element_size;
-  for (int axis = 1; axis < plan.rank(); ++axis) edges |= stream.strides[axis];
-  return stream.is_unit_stride() && edges % (packet_width * stream.element_size) == 0;
-}
-
-/// The least size for the parts of `extent` that makes them no more than parts of `most` would.
-std::int64_t even_part(std::int64_t extent, std::int64_t most) {
-  return ceil_div(extent, ceil_div(extent, most));
+      reinterpret_cast<std::intptr_t>(operand.data) | plan.extents[0] * operand.element_size;
+  for (int axis = 1; axis < plan.rank(); ++axis) edges |= operand.strides[axis];
+  return operand.is_unit_stride() && edges % (packet_width * operand.element_size) == 0;
 }
 
 }  // namespace
@@ -95,11 +91,11 @@ Strategy choose_device_strategy(const Plan& plan, int packet_width, int tile_are
   }
   // A row may start and end with a partial packet, which only whole ones in between repay. It takes
   // many where a packet has many elements.
-  const auto is_aligned = [&](const PlanOperand& stream) {
-    return has_whole_packets(plan, stream, packet_width);
+  const auto is_aligned = [&](const PlanOperand& operand) {
+    return has_whole_packets(plan, operand, packet_width);
   };
   std::int64_t least_packets = 4;
-  if (packet_width >= 8 && !std::ranges::all_of(plan.streams, is_aligned))
+  if (packet_width >= 8 && !std::ranges::all_of(plan.operands, is_aligned))
     least_packets = is_aligned(plan.first_output()) ? 16 : 64;
   const bool long_rows = row >= least_packets * packet_width;
   const bool packs = packet_width > 1 && long_rows && plan.first_output().is_unit_stride();
@@ -181,11 +177,11 @@ TileLayout arrange_tiles(const Plan& plan, int tile_area) {
   const Sides sides = deal_axes(plan);
 
   // Square if both sides are long. What a short side cannot use goes to the other.
-  const int area_bits = bits_to_cover(tile_area);
-  const int short_bits = std::clamp(bits_to_cover(std::min(sides.width, sides.height)),
-                                    shortest_tile_bits, area_bits / 2);
+  const int area_bits = ceil_log2(tile_area);
+  const int short_bits =
+      std::clamp(ceil_log2(std::min(sides.width, sides.height)), shortest_tile_bits, area_bits / 2);
   const int long_bits = std::min(area_bits - short_bits, team_bits);
-  const bool is_tall = bits_to_cover(sides.width) <= short_bits;
+  const bool is_tall = ceil_log2(sides.width) <= short_bits;
   const TileShape shape =
       is_tall ? TileShape{short_bits, long_bits} : TileShape{long_bits, short_bits};
 

@@ -12,17 +12,17 @@ namespace {
 // Half of what a Divider takes, which leaves room for the idle lanes at the ends of rows.
 constexpr std::int64_t max_elements_in_piece = std::int64_t{1} << 30;
 
-std::int64_t reach_along(const Plan& plan, const PlanOperand& stream, int axis) {
-  return std::abs(stream.strides[axis]) * (plan.extents[axis] - 1);
+std::int64_t reach_along(const Plan& plan, const PlanOperand& operand, int axis) {
+  return std::abs(operand.strides[axis]) * (plan.extents[axis] - 1);
 }
 
 int farthest_reaching_axis(const Plan& plan) {
   int farthest = 0;
   std::int64_t reach = 0;
-  for (const PlanOperand& stream : plan.streams) {
+  for (const PlanOperand& operand : plan.operands) {
     for (int axis = 0; axis < plan.rank(); ++axis) {
-      if (reach_along(plan, stream, axis) <= reach) continue;
-      reach = reach_along(plan, stream, axis);
+      if (reach_along(plan, operand, axis) <= reach) continue;
+      reach = reach_along(plan, operand, axis);
       farthest = axis;
     }
   }
@@ -52,13 +52,13 @@ const PlanOperand* reread_input(const Plan& plan) {
 /// `axis`.
 void visit_rearranged(const Plan& plan, std::span<const SubAxis> digits, int axis,
                       std::int64_t first, const std::function<void(const Plan&)>& visit) {
-  std::vector<PlanOperand> streams(plan.streams.begin(), plan.streams.end());
-  Plan part{{}, streams, plan.input_count};
+  std::vector<PlanOperand> operands(plan.operands.begin(), plan.operands.end());
+  Plan part{{}, operands, plan.input_count};
   for (const SubAxis& digit : digits) part.extents.push_back(digit.extent);
-  for (PlanOperand& stream : streams) {
-    const Strides strides = std::exchange(stream.strides, {});
-    stream.data += first * strides[axis];
-    for (const SubAxis& digit : digits) stream.strides.push_back(digit.step * strides[digit.axis]);
+  for (PlanOperand& operand : operands) {
+    const Strides strides = std::exchange(operand.strides, {});
+    operand.data += first * strides[axis];
+    for (const SubAxis& digit : digits) operand.strides.push_back(digit.step * strides[digit.axis]);
   }
   for_each_piece(part, visit);
 }
@@ -66,9 +66,9 @@ void visit_rearranged(const Plan& plan, std::span<const SubAxis> digits, int axi
 }  // namespace
 
 bool fits_32_bits(const Plan& plan) {
-  for (const PlanOperand& stream : plan.streams) {
+  for (const PlanOperand& operand : plan.operands) {
     std::int64_t reach = 0;
-    for (int axis = 0; axis < plan.rank(); ++axis) reach += reach_along(plan, stream, axis);
+    for (int axis = 0; axis < plan.rank(); ++axis) reach += reach_along(plan, operand, axis);
     if (reach > std::numeric_limits<std::int32_t>::max()) return false;
   }
   return element_count(plan.extents) <= max_elements_in_piece;
@@ -79,14 +79,14 @@ void for_each_piece(const Plan& plan, const std::function<void(const Plan&)>& vi
 
   // Cutting at a power of two keeps the second part as well aligned as the first.
   const int axis = farthest_reaching_axis(plan);
-  const std::int64_t cut = std::int64_t{1} << (bits_to_cover(plan.extents[axis]) - 1);
+  const std::int64_t cut = std::int64_t{1} << (ceil_log2(plan.extents[axis]) - 1);
   Plan part = plan;
   part.extents[axis] = cut;
   for_each_piece(part, visit);
 
-  std::vector<PlanOperand> shifted(plan.streams.begin(), plan.streams.end());
-  for (PlanOperand& stream : shifted) stream.data += cut * stream.strides[axis];
-  part.streams = shifted;
+  std::vector<PlanOperand> shifted(plan.operands.begin(), plan.operands.end());
+  for (PlanOperand& operand : shifted) operand.data += cut * operand.strides[axis];
+  part.operands = shifted;
   part.extents[axis] = plan.extents[axis] - cut;
   for_each_piece(part, visit);
 }
@@ -110,7 +110,7 @@ void for_each_launch(const Plan& plan, const std::function<void(const Plan&)>& v
     if (input.strides[cut] != 0) bytes *= plan.extents[cut];
   }
   const std::int64_t length = std::int64_t{1}
-                              << bits_to_cover(std::max<std::int64_t>(block_bytes / bytes / 2, 1));
+                              << ceil_log2(std::max<std::int64_t>(block_bytes / bytes / 2, 1));
   const std::size_t within_block = digits.size();
   digits.push_back({cut, length});
   const auto add_later_axes = [&](bool are_broadcast) {

@@ -12,8 +12,8 @@ constexpr std::int64_t longest_buffered_stretch = 8 * 1024;
 
 /// Below so many bytes, a run's calls cost more than a copy of this array through a buffer. On an
 /// EPYC, the limit is higher if the array is stretched or flipped along the next axis.
-std::int64_t shortest_run(const PlanOperand& stream, int next_axis) {
-  return stream.strides[next_axis] > 0 ? cache_line : 4 * cache_line;
+std::int64_t shortest_run(const PlanOperand& operand, int next_axis) {
+  return operand.strides[next_axis] > 0 ? cache_line : 4 * cache_line;
 }
 
 // With this many blocks each, threads differ in their shares of the work by an eighth at most.
@@ -25,16 +25,16 @@ constexpr std::int64_t ample_reuse = 16;
 // An array this small stays in the second-level cache.
 constexpr std::int64_t max_cached_bytes = 256 * 1024;
 
-bool is_amply_reused(const Plan& plan, const PlanOperand& stream) {
+bool is_amply_reused(const Plan& plan, const PlanOperand& operand) {
   std::int64_t own_elements = 1;
   for (int axis = 0; axis < plan.rank(); ++axis)
-    own_elements *= stream.strides[axis] == 0 ? 1 : plan.extents[axis];
+    own_elements *= operand.strides[axis] == 0 ? 1 : plan.extents[axis];
   if (own_elements * ample_reuse <= element_count(plan.extents) &&
-      own_elements * stream.element_size <= max_cached_bytes)
+      own_elements * operand.element_size <= max_cached_bytes)
     return true;
 
   std::int64_t uses = 1;
-  for (int axis = 0; axis < plan.rank() && stream.strides[axis] == 0; ++axis) {
+  for (int axis = 0; axis < plan.rank() && operand.strides[axis] == 0; ++axis) {
     uses *= plan.extents[axis];
   }
   return uses >= ample_reuse;
@@ -43,12 +43,12 @@ bool is_amply_reused(const Plan& plan, const PlanOperand& stream) {
 /// The smallest block that takes `stretch` bytes of every array in that array's own order.
 Shape block_for_stretch(const Plan& plan, std::int64_t stretch) {
   Shape block = Shape::filled(plan.rank(), 1);
-  for (const PlanOperand& stream : plan.streams) {
-    if (is_amply_reused(plan, stream)) continue;
-    std::int64_t wanted = ceil_div(stretch, stream.element_size);
-    for (const std::int64_t sorted : axes_by_stride(stream.strides)) {
+  for (const PlanOperand& operand : plan.operands) {
+    if (is_amply_reused(plan, operand)) continue;
+    std::int64_t wanted = ceil_div(stretch, operand.element_size);
+    for (const std::int64_t sorted : axes_by_stride(operand.strides)) {
       const auto axis = static_cast<int>(sorted);
-      if (stream.strides[axis] == 0) continue;
+      if (operand.strides[axis] == 0) continue;
       block[axis] = std::max(block[axis], std::min(wanted, plan.extents[axis]));
       wanted = ceil_div(wanted, plan.extents[axis]);
     }
@@ -59,18 +59,18 @@ Shape block_for_stretch(const Plan& plan, std::int64_t stretch) {
   return block;
 }
 
-bool has_unit_stride_runs(const PlanOperand& stream, const Shape& block, int run_axes) {
-  if (stream.is_address) return false;
-  std::int64_t expected = stream.element_size;
+bool has_unit_stride_runs(const PlanOperand& operand, const Shape& block, int run_axes) {
+  if (operand.is_address) return false;
+  std::int64_t expected = operand.element_size;
   for (int axis = 0; axis < run_axes; ++axis) {
-    if (block[axis] > 1 && stream.strides[axis] != expected) return false;
+    if (block[axis] > 1 && operand.strides[axis] != expected) return false;
     expected *= block[axis];
   }
   return true;
 }
 
-bool repeats_along_runs(const PlanOperand& stream, const Shape& block, int run_axes) {
-  return stream.strides[0] == 0 && run_axes == 1 && block[0] >= 2 * repeat_length;
+bool repeats_along_runs(const PlanOperand& operand, const Shape& block, int run_axes) {
+  return operand.strides[0] == 0 && run_axes == 1 && block[0] >= 2 * repeat_length;
 }
 
 /// A run is as much of the block as is unbroken. Once it is long enough to repay a call, it grows
@@ -79,13 +79,13 @@ int count_run_axes(const Plan& plan, const Shape& block) {
   std::int64_t bytes = block[0] * plan.first_output().element_size;
   int axes = 1;
   for (; axes < plan.rank() && block[axes - 1] == plan.extents[axes - 1]; ++axes) {
-    const auto stops_the_run = [&](const PlanOperand& stream) {
-      if (bytes < shortest_run(stream, axes)) return false;
-      return repeats_along_runs(stream, block, axes) ||
-             (has_unit_stride_runs(stream, block, axes) &&
-              !has_unit_stride_runs(stream, block, axes + 1));
+    const auto stops_the_run = [&](const PlanOperand& operand) {
+      if (bytes < shortest_run(operand, axes)) return false;
+      return repeats_along_runs(operand, block, axes) ||
+             (has_unit_stride_runs(operand, block, axes) &&
+              !has_unit_stride_runs(operand, block, axes + 1));
     };
-    if (std::ranges::any_of(plan.streams, stops_the_run)) break;
+    if (std::ranges::any_of(plan.operands, stops_the_run)) break;
     bytes *= block[axes];
   }
   return axes;
@@ -96,14 +96,14 @@ Blocking describe_blocking(const Plan& plan, const Shape& block) {
   for (int axis = 0; axis < plan.rank(); ++axis) {
     blocking.block_count *= ceil_div(plan.extents[axis], block[axis]);
   }
-  for (std::size_t i = 0; i < plan.streams.size(); ++i) {
-    const PlanOperand& stream = plan.streams[i];
-    if (has_unit_stride_runs(stream, block, blocking.run_axes)) continue;
-    const bool repeats = repeats_along_runs(stream, block, blocking.run_axes);
+  for (std::size_t i = 0; i < plan.operands.size(); ++i) {
+    const PlanOperand& operand = plan.operands[i];
+    if (has_unit_stride_runs(operand, block, blocking.run_axes)) continue;
+    const bool repeats = repeats_along_runs(operand, block, blocking.run_axes);
     (repeats ? blocking.repeated : blocking.buffered) |= std::uint64_t{1} << i;
     if (!repeats && plan.first_twin(i) != i) blocking.shared |= std::uint64_t{1} << i;
-    blocking.strategy =
-        std::max(blocking.strategy, is_transposed(stream) ? Strategy::blocked : Strategy::buffered);
+    blocking.strategy = std::max(blocking.strategy,
+                                 is_transposed(operand) ? Strategy::blocked : Strategy::buffered);
   }
   return blocking;
 }
@@ -117,8 +117,8 @@ struct Demands {
     // A mask needs a flag for each element of a buffered output.
     const bool has_flags = is_masked && (blocking.buffered >> plan.input_count) != 0;
     std::int64_t bytes = has_flags ? element_count(blocking.block) : 0;
-    for (std::size_t i = 0; i < plan.streams.size(); ++i)
-      bytes += blocking.buffer_size(i, plan.streams[i]);
+    for (std::size_t i = 0; i < plan.operands.size(); ++i)
+      bytes += blocking.buffer_size(i, plan.operands[i]);
     return bytes <= buffer_capacity && blocking.block_count >= min_blocks;
   }
 };
@@ -134,8 +134,9 @@ Blocking widened(const Plan& plan, const Blocking& blocking, int axis, Demands d
 
 bool repeats_a_transposition(const Plan& plan, const Blocking& blocking, int axis) {
   for (std::size_t i = 0; i < plan.input_count; ++i) {
-    const PlanOperand& stream = plan.streams[i];
-    if (blocking.is_buffered(i) && is_transposed(stream) && stream.strides[axis] == 0) return true;
+    const PlanOperand& operand = plan.operands[i];
+    if (blocking.is_buffered(i) && is_transposed(operand) && operand.strides[axis] == 0)
+      return true;
   }
   return false;
 }

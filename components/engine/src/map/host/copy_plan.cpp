@@ -1,25 +1,22 @@
 #include "copy_plan.hpp"
 
+#include <kufunc/core/collapse_axes.hpp>
+
 namespace kufunc::detail {
 
 CopyPlan::CopyPlan(const PlanOperand& array, const PlanOperand& buffer, const Shape& extents)
     : start_{array.data, buffer.data} {
   for (int i = 0; i < extents.rank(); ++i) {
     if (extents[i] == 1) continue;
-    Axis* const last = rank_ == 0 ? nullptr : &axes_[rank_ - 1];
-    if (last != nullptr && array.strides[i] == last->in_array * last->extent &&
-        buffer.strides[i] == last->in_buffer * last->extent) {
-      last->extent *= extents[i];
-    } else {
-      axes_[rank_++] = {extents[i], array.strides[i], buffer.strides[i]};
-    }
+    Axis& axis = axes_[rank_++] = {extents[i], array.strides[i], buffer.strides[i]};
+    if (axis.in_array < 0) turn(axis);
   }
-  for (auto* axis = axes_.data(); axis != axes_.data() + rank_; ++axis) {
-    if (axis->in_array < 0) turn(*axis);
-    auto* const place =
-        std::ranges::upper_bound(axes_.data(), axis, axis->in_array, {}, &Axis::in_array);
-    std::rotate(place, axis, axis + 1);
-  }
+  const auto key = [](const Axis& axis) { return axis.in_array; };
+  const auto continues = [](const Axis& inner, const Axis& outer) {
+    return outer.in_array == inner.in_array * inner.extent &&
+           outer.in_buffer == inner.in_buffer * inner.extent;
+  };
+  rank_ = collapse_axes(std::span(axes_.data(), rank_), key, continues).size();
 }
 
 void CopyPlan::turn(Axis& axis) {

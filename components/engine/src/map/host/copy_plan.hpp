@@ -1,5 +1,6 @@
 #pragma once
 
+#include <kufunc/core/odometer.hpp>
 #include <kufunc/engine/layout/plan.hpp>
 
 #include <algorithm>
@@ -55,16 +56,15 @@ class CopyPlan {
 
   template <class Visit>
   void for_each(const Visit& visit) const {
-    std::array<std::int64_t, max_rank> index{};
+    Odometer odometer;
+    for (const Axis& axis : axes()) odometer.add_axis(axis.extent);
     for (Places place = start_;;) {
       visit(place);
-      std::size_t i = 0;
-      for (; i < rank_ && ++index[i] == axes_[i].extent; ++i) {
-        index[i] = 0;
-        place = axes_[i].step(place, 1 - axes_[i].extent);
-      }
-      if (i == rank_) return;
-      place = axes_[i].step(place, 1);
+      const int moved = odometer.advance();
+      if (moved == Odometer::finished) return;
+      const Axis* axis = axes_.data();
+      for (; axis != axes_.data() + moved; ++axis) place = axis->step(place, 1 - axis->extent);
+      place = axis->step(place, 1);
     }
   }
 

@@ -17,7 +17,7 @@ namespace {
 bool repays_threads(const Plan& plan) {
   constexpr std::int64_t floats_bytes = 3 * sizeof(float);
   std::int64_t bytes = 0;
-  for (const PlanOperand& stream : plan.streams) bytes += stream.element_size;
+  for (const PlanOperand& operand : plan.operands) bytes += operand.element_size;
   return element_count(plan.extents) * std::min(bytes, floats_bytes) > 8192 * floats_bytes;
 }
 
@@ -36,11 +36,11 @@ struct HostBlocksKernel {
 
 void run_on_this_thread(const Plan& plan, RunLoop loop) {
   // The commonest small call of all is one run, and needs no blocks.
-  if (plan.rank() == 1 && std::ranges::all_of(plan.streams, [](const PlanOperand& stream) {
-        return stream.is_unit_stride();
+  if (plan.rank() == 1 && std::ranges::all_of(plan.operands, [](const PlanOperand& operand) {
+        return operand.is_unit_stride();
       })) {
     std::array<std::byte*, max_operands> data;
-    std::ranges::transform(plan.streams, data.begin(), &PlanOperand::data);
+    std::ranges::transform(plan.operands, data.begin(), &PlanOperand::data);
     return loop.function(loop.body, data.data(), nullptr, plan.extents[0]);
   }
   const Blocking blocking = choose_blocking(plan, 1, loop.masked);
@@ -51,9 +51,9 @@ template <class Space>
 void launch_blocks(const Space& exec, std::string_view name, const Plan& plan, RunLoop loop) {
   if (repays_threads(plan) && !is_nested(exec)) {
     const int threads = exec.concurrency();
-    Uninitialized<PlanOperand, max_operands> streams;
+    Uninitialized<PlanOperand, max_operands> operands;
     // A masked output leaves a buffer one element at a time.
-    const Plan walk = loop.masked ? plan : in_cheapest_order(plan, streams.items);
+    const Plan walk = loop.masked ? plan : in_cheapest_order(plan, operands.items);
     const Blocking blocking = choose_blocking(walk, threads, loop.masked);
     const Kokkos::RangePolicy<Space, Kokkos::IndexType<int>> policy(exec, 0, threads);
     Kokkos::parallel_for(kernel_label(name, to_string(blocking.strategy)), policy,

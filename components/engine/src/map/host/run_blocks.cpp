@@ -1,3 +1,4 @@
+#include <kufunc/core/odometer.hpp>
 #include <kufunc/engine/layout/address.hpp>
 #include <kufunc/engine/map/host/block_copy.hpp>
 #include <kufunc/engine/map/host/blocking.hpp>
@@ -17,8 +18,8 @@ constexpr std::int64_t prefetched_bytes = 1024;
 // Enough elements to repay a call of the loop, however wide they are.
 constexpr std::int64_t shortest_piece = 16;
 
-bool runs_backward(const PlanOperand& stream) {
-  return std::ranges::any_of(stream.strides, [](std::int64_t stride) { return stride < 0; });
+bool runs_backward(const PlanOperand& operand) {
+  return std::ranges::any_of(operand.strides, [](std::int64_t stride) { return stride < 0; });
 }
 
 /// One thread's walk through its blocks. Its arrays are left uninitialised, since clearing them
@@ -29,11 +30,11 @@ class BlockWalker {
       : plan_(plan), blocking_(blocking), loop_(loop) {
     if (storage == nullptr) return;
     flag_strides_ = dense_strides(blocking.block, Order::column_major);
-    for (std::size_t i = 0; i < plan.streams.size(); ++i) {
+    for (std::size_t i = 0; i < plan.operands.size(); ++i) {
       if (blocking.is_buffered(i)) lay_out_buffer(i);
       buffers_[i] = blocking.is_shared(i) ? buffers_[plan.first_twin(i)] : storage;
       held_[i] = nullptr;
-      storage += blocking.buffer_size(i, plan.streams[i]);
+      storage += blocking.buffer_size(i, plan.operands[i]);
     }
     const bool buffers_output = (blocking.buffered >> plan.input_count) != 0;
     if (loop.masked && buffers_output) selected_ = reinterpret_cast<bool*>(storage);
@@ -46,28 +47,26 @@ class BlockWalker {
     Shape next_extents = locate(first, next);
     for (std::int64_t block = first; block < last; ++block) {
       const Shape extents = next_extents;
-      std::copy_n(next.begin(), plan_.streams.size(), starts.begin());
+      std::copy_n(next.begin(), plan_.operands.size(), starts.begin());
       if (block + 1 < last) next_extents = locate(block + 1, next);
-      for (std::size_t i = 0; i < plan_.streams.size(); ++i) ahead_[i] = next[i] - starts[i];
+      for (std::size_t i = 0; i < plan_.operands.size(); ++i) ahead_[i] = next[i] - starts[i];
       run(starts, extents);
     }
   }
 
  private:
   using Pointers = std::array<std::byte*, max_operands>;
-  using Offsets = std::array<std::int64_t, max_operands>;
+  using Distances = std::array<std::int64_t, max_operands>;
 
-  /// An axis from run to run. Its moves also take the faster axes back to their starts.
-  struct Wheel {
-    std::int64_t extent;
-    std::int64_t left;
-    std::int64_t flag_move;
-    Offsets moves;
+  /// A step from one run to the next along some axis, which also takes the faster axes back to 0.
+  struct RunStep {
+    std::int64_t in_flags;
+    Distances in_operands;
   };
 
   void run(const Pointers& starts, const Shape& extents) {
     Pointers data;
-    for (std::size_t i = 0; i < plan_.streams.size(); ++i) {
+    for (std::size_t i = 0; i < plan_.operands.size(); ++i) {
       data[i] = blocking_.is_buffered(i) ? buffers_[i] : starts[i];
     }
 
@@ -75,7 +74,7 @@ class BlockWalker {
       if (!blocking_.is_buffered(i) || blocking_.is_shared(i)) continue;
       // A stretched input is often the same from one block to the next.
       if (held_[i] == starts[i] && held_extents_ == extents) continue;
-      load_block(array_at(i, starts[i]), buffer(i), blocking_.in_buffer(plan_.streams[i], extents),
+      load_block(array_at(i, starts[i]), buffer(i), blocking_.in_buffer(plan_.operands[i], extents),
                  ahead_[i]);
       held_[i] = starts[i];
     }
@@ -83,7 +82,7 @@ class BlockWalker {
 
     run_all(data, extents);
 
-    for (std::size_t i = plan_.input_count; i < plan_.streams.size(); ++i) {
+    for (std::size_t i = plan_.input_count; i < plan_.operands.size(); ++i) {
       if (blocking_.is_buffered(i))
         store_block(array_at(i, starts[i]), buffer(i), extents, ahead_[i], selected_);
     }
@@ -91,77 +90,76 @@ class BlockWalker {
 
   /// Finds where a block starts in each array, and returns its extents, cut at the edges.
   Shape locate(std::int64_t block, Pointers& starts) const {
-    for (std::size_t i = 0; i < plan_.streams.size(); ++i) starts[i] = plan_.streams[i].data;
+    for (std::size_t i = 0; i < plan_.operands.size(); ++i) starts[i] = plan_.operands[i].data;
     Shape extents = blocking_.block;
     for (int axis = 0; block != 0; ++axis) {
       const std::int64_t blocks = ceil_div(plan_.extents[axis], extents[axis]);
       const std::int64_t first = block % blocks * extents[axis];
       block /= blocks;
       extents[axis] = std::min(extents[axis], plan_.extents[axis] - first);
-      for (std::size_t i = 0; i < plan_.streams.size(); ++i) {
-        starts[i] += first * plan_.streams[i].strides[axis];
+      for (std::size_t i = 0; i < plan_.operands.size(); ++i) {
+        starts[i] += first * plan_.operands[i].strides[axis];
       }
     }
     return extents;
   }
 
   PlanOperand array_at(std::size_t i, std::byte* start) const {
-    PlanOperand stream = plan_.streams[i];
-    stream.data = start;
-    return stream;
+    PlanOperand operand = plan_.operands[i];
+    operand.data = start;
+    return operand;
   }
 
   void lay_out_buffer(std::size_t i) {
-    const Shape held = blocking_.in_buffer(plan_.streams[i], blocking_.block);
-    std::int64_t stride = plan_.streams[i].element_size;
+    const Shape held = blocking_.in_buffer(plan_.operands[i], blocking_.block);
+    std::int64_t bytes = plan_.operands[i].element_size;
     for (int axis = 0; axis < held.rank(); ++axis) {
-      buffer_strides_[axis][i] = held[axis] == 1 ? 0 : stride;
-      stride *= held[axis];
+      buffer_strides_[axis][i] = held[axis] == 1 ? 0 : bytes;
+      bytes *= held[axis];
     }
   }
 
   PlanOperand buffer(std::size_t i) const {
-    PlanOperand stream{buffers_[i], plan_.streams[i].element_size, {}};
+    PlanOperand operand{buffers_[i], plan_.operands[i].element_size, {}};
     for (int axis = 0; axis < plan_.rank(); ++axis)
-      stream.strides.push_back(buffer_strides_[axis][i]);
-    return stream;
+      operand.strides.push_back(buffer_strides_[axis][i]);
+    return operand;
   }
 
-  std::int64_t step(std::size_t i, int axis) const {
-    return blocking_.is_buffered(i) ? buffer_strides_[axis][i] : plan_.streams[i].strides[axis];
+  std::int64_t stride(std::size_t i, int axis) const {
+    return blocking_.is_buffered(i) ? buffer_strides_[axis][i] : plan_.operands[i].strides[axis];
   }
 
-  /// Counts through the runs like an odometer, since short ones cost little more than this loop.
+  /// The steps are computed first, because a short run costs little more than finding its start.
   void run_all(Pointers& data, const Shape& extents) {
-    const std::size_t streams = plan_.streams.size();
+    const std::size_t operands = plan_.operands.size();
     std::int64_t length = 1;
     for (int axis = 0; axis < blocking_.run_axes; ++axis) length *= extents[axis];
 
-    std::array<Wheel, max_rank> wheels;
-    Wheel* end = wheels.data();
-    Offsets back;
-    std::fill_n(back.begin(), streams, 0);
+    Odometer odometer;
+    RunStep steps[max_rank];
+    Distances back;
+    std::fill_n(back.begin(), operands, 0);
     std::int64_t flags_back = 0;
     for (int axis = blocking_.run_axes; axis < plan_.rank(); ++axis) {
       if (extents[axis] == 1) continue;
-      Wheel& wheel = *end++;
-      wheel.left = wheel.extent = extents[axis];
-      for (std::size_t i = 0; i < streams; ++i) {
-        wheel.moves[i] = step(i, axis) - back[i];
-        back[i] += step(i, axis) * (extents[axis] - 1);
+      RunStep& step = steps[odometer.rank()];
+      odometer.add_axis(extents[axis]);
+      for (std::size_t i = 0; i < operands; ++i) {
+        step.in_operands[i] = stride(i, axis) - back[i];
+        back[i] += stride(i, axis) * (extents[axis] - 1);
       }
-      const std::int64_t flag_step = selected_ == nullptr ? 0 : flag_strides_[axis];
-      wheel.flag_move = flag_step - flags_back;
-      flags_back += flag_step * (extents[axis] - 1);
+      const std::int64_t flag_stride = selected_ == nullptr ? 0 : flag_strides_[axis];
+      step.in_flags = flag_stride - flags_back;
+      flags_back += flag_stride * (extents[axis] - 1);
     }
 
     for (bool* flags = selected_;;) {
       run_one(data, flags, length);
-      Wheel* wheel = wheels.data();
-      for (; wheel != end && --wheel->left == 0; ++wheel) wheel->left = wheel->extent;
-      if (wheel == end) return;
-      for (std::size_t i = 0; i < streams; ++i) data[i] += wheel->moves[i];
-      flags += wheel->flag_move;
+      const int moved = odometer.advance();
+      if (moved == Odometer::finished) return;
+      for (std::size_t i = 0; i < operands; ++i) data[i] += steps[moved].in_operands[i];
+      flags += steps[moved].in_flags;
     }
   }
 
@@ -171,9 +169,9 @@ class BlockWalker {
     repeat_inputs(data);
     Pointers piece;
     for (std::int64_t at = 0; at < length; at += piece_length_) {
-      for (std::size_t i = 0; i < plan_.streams.size(); ++i) {
+      for (std::size_t i = 0; i < plan_.operands.size(); ++i) {
         piece[i] =
-            blocking_.is_repeated(i) ? buffers_[i] : data[i] + at * plan_.streams[i].element_size;
+            blocking_.is_repeated(i) ? buffers_[i] : data[i] + at * plan_.operands[i].element_size;
       }
       run_piece(piece, selected == nullptr ? nullptr : selected + at,
                 std::min(piece_length_, length - at));
@@ -183,9 +181,9 @@ class BlockWalker {
   void repeat_inputs(const Pointers& data) {
     for (std::size_t i = 0; i < plan_.input_count; ++i) {
       if (!blocking_.is_repeated(i) || held_[i] == data[i]) continue;
-      const PlanOperand& stream = plan_.streams[i];
+      const PlanOperand& operand = plan_.operands[i];
       const Address address{data[i]};
-      repeat_element(stream.is_address ? as_bytes(&address) : data[i], stream.element_size,
+      repeat_element(operand.is_address ? as_bytes(&address) : data[i], operand.element_size,
                      buffers_[i]);
       held_[i] = data[i];
     }
@@ -195,7 +193,7 @@ class BlockWalker {
   void run_piece(const Pointers& data, bool* selected, std::int64_t length) const {
     for (std::uint64_t rest = prefetched_; rest != 0; rest &= rest - 1) {
       const auto i = static_cast<std::size_t>(std::countr_zero(rest));
-      prefetch_stretch(data[i], ahead_[i], length * plan_.streams[i].element_size);
+      prefetch_stretch(data[i], ahead_[i], length * plan_.operands[i].element_size);
     }
     loop_.function(loop_.body, data.data(), selected, length);
   }
@@ -205,8 +203,8 @@ class BlockWalker {
   std::uint64_t streams_to_prefetch() const {
     const bool needs_help =
         blocking_.buffered != 0 ||
-        (blocking_.block_count > 1 && std::ranges::any_of(plan_.streams, runs_backward));
-    const std::uint64_t all = ~std::uint64_t{0} >> (64 - plan_.streams.size());
+        (blocking_.block_count > 1 && std::ranges::any_of(plan_.operands, runs_backward));
+    const std::uint64_t all = ~std::uint64_t{0} >> (64 - plan_.operands.size());
     return needs_help ? all & ~(blocking_.buffered | blocking_.repeated) : 0;
   }
 
@@ -216,7 +214,7 @@ class BlockWalker {
         blocking_.repeated != 0 ? repeat_length : std::numeric_limits<std::int64_t>::max();
     if (prefetched_ == 0) return most;
     const std::int64_t widest =
-        std::ranges::max_element(plan_.streams, {}, &PlanOperand::element_size)->element_size;
+        std::ranges::max_element(plan_.operands, {}, &PlanOperand::element_size)->element_size;
     return std::min(most, std::max(prefetched_bytes / widest, shortest_piece));
   }
 
@@ -225,12 +223,12 @@ class BlockWalker {
   RunLoop loop_;
   std::uint64_t prefetched_ = streams_to_prefetch();
   std::int64_t piece_length_ = longest_piece();
-  std::array<Offsets, max_rank> buffer_strides_;  ///< by axis, then stream
+  std::array<Distances, max_rank> buffer_strides_;  ///< by axis, then operand
   Strides flag_strides_;
   Pointers buffers_;
   Pointers held_;  ///< the start of the block that each input's buffer holds
   Shape held_extents_;
-  Offsets ahead_;  ///< from this block to the next, in each array
+  Distances ahead_;  ///< from this block to the next, in each array
   bool* selected_ = nullptr;
 };
 

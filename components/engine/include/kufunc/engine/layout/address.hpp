@@ -10,15 +10,15 @@ namespace kufunc::detail {
 /// The element of an input that `is_address`: where it lies, and not what lies there. That is how a
 /// body learns its position, although the engine reorders and merges axes.
 struct Address {
-  const std::byte* place;
+  const std::byte* pointer;
 };
 
 template <class T>
-KOKKOS_FORCEINLINE_FUNCTION T load_element(const std::byte* place) {
+KOKKOS_FORCEINLINE_FUNCTION T load_element(const std::byte* pointer) {
   if constexpr (std::same_as<T, Address>) {
-    return {place};
+    return {pointer};
   } else {
-    return *reinterpret_cast<const T*>(place);
+    return *reinterpret_cast<const T*>(pointer);
   }
 }
 

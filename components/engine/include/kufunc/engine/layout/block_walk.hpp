@@ -1,6 +1,6 @@
 #pragma once
 
-#include <kufunc/engine/layout/outer_indexer.hpp>
+#include <kufunc/engine/layout/indexer.hpp>
 
 #include <Kokkos_Core.hpp>
 
@@ -13,38 +13,37 @@ namespace kufunc::detail {
 /// threads take neighbouring elements of the array.
 class BlockWalk {
  public:
-  struct Axis {
+  struct Dimension {
     std::int64_t extent;
     std::int64_t stride;
     std::int64_t scratch_stride;
   };
-  /// For the slices, the rows and the columns.
+  /// The numbers of slices, rows and columns.
   using Counts = Kokkos::Array<int, 3>;
 
-  BlockWalk(const std::array<Axis, 3>& axes, int threads);
+  BlockWalk(const std::array<Dimension, 3>& dimensions, int threads);
 
   /// Calls `visit(offset, scratch_offset)` on this thread's part of the first `counts` elements.
-  /// A thread divides once to find its place in the two faster axes, and steps along the slowest.
+  /// A thread divides once to find its start in the two faster axes, and steps along the slowest.
   template <class Team, class Visit>
   KOKKOS_FORCEINLINE_FUNCTION void operator()(const Team& team, const Counts& counts,
                                               const Visit& visit) const {
     const int end = count_along(2, counts);
     KUFUNC_DO_NOT_UNROLL
-    for (int place = team.team_rank(); place < places_; place += team.team_size()) {
-      auto rest = static_cast<std::uint32_t>(place);
-      const auto x = static_cast<int>(fastest_.split(rest));
-      const auto y = static_cast<int>(middle_.split(rest));
-      auto z = static_cast<int>(rest);
+    for (int start = team.team_rank(); start < start_count_; start += team.team_size()) {
+      const auto at = starts_.unravel(static_cast<std::uint32_t>(start));
+      const auto x = static_cast<int>(at[0]);
+      const auto y = static_cast<int>(at[1]);
+      auto z = static_cast<int>(at[2]);
       if (x >= count_along(0, counts) || y >= count_along(1, counts)) continue;
       std::int64_t offset = x * strides_[0] + y * strides_[1] + z * strides_[2];
-      int scratch_offset =
-          x * scratch_strides_[0] + y * scratch_strides_[1] + z * scratch_strides_[2];
+      auto scratch_offset = static_cast<int>(starts_.offset_at(0, at));
       const auto visit_next = [&] {
         visit(offset, scratch_offset);
         offset += jump_;
         scratch_offset += scratch_jump_;
       };
-      // Four at a time with no test between them, which the compiler cannot do for a run-time step.
+      // The compiler cannot unroll a loop with a run-time step, so this one takes four at a time.
       KUFUNC_DO_NOT_UNROLL
       for (; z + 3 * step_ < end; z += 4 * step_) {
         KUFUNC_UNROLL
@@ -56,21 +55,19 @@ class BlockWalk {
   }
 
  private:
-  // Selects, because indexing would move `counts` out of registers.
+  // It selects, because a run-time subscript would move `counts` out of registers.
   KOKKOS_FORCEINLINE_FUNCTION int count_along(int k, const Counts& counts) const {
     if (order_[k] == 0) return counts[0];
     return order_[k] == 1 ? counts[1] : counts[2];
   }
 
-  Kokkos::Array<std::int64_t, 3> strides_;
-  Kokkos::Array<int, 3> scratch_strides_;
-  Kokkos::Array<int, 3> order_;
-  Divider fastest_;
-  Divider middle_;
-  int step_;
-  std::int64_t jump_;
+  Kokkos::Array<std::int64_t, 3> strides_;  ///< in the array, where 32 bits might not do
+  Indexer<1, std::uint32_t, 3> starts_;     ///< with the strides in scratch
+  Kokkos::Array<int, 3> order_;             ///< the dimensions, from the array's fastest
+  int step_;                                ///< along the slowest
+  std::int64_t jump_;                       ///< the same step, as an offset
   int scratch_jump_;
-  int places_;
+  int start_count_;
 };
 
 }  // namespace kufunc::detail

@@ -1,37 +1,70 @@
 #pragma once
 
-#include <kufunc/engine/layout/outer_indexer.hpp>
+#include <kufunc/backend/hints.hpp>
+#include <kufunc/core/collapse_axes.hpp>
+#include <kufunc/core/divider.hpp>
+#include <kufunc/core/shape.hpp>
 
 #include <Kokkos_Core.hpp>
 
 #include <algorithm>
+#include <cstddef>
 #include <cstdint>
 #include <cstdlib>
+#include <span>
 
 namespace kufunc::detail {
 
-/// Some axes of N arrays, the fastest first. Unlike a Plan it goes into kernels as it is, and
-/// counts in 64 bits, because the terms of one result cannot be cut into separate launches.
-template <std::size_t N>
-class Indexer {
- public:
-  using Steps = Kokkos::Array<std::int64_t, N>;
+template <std::size_t N, class Int>
+struct IndexerAxis {
+  Divider divider;
+  Kokkos::Array<Int, N> strides{};
+};
 
-  /// Axes are kept in the order of array `leader`'s strides, with its stretched axes last. `origin`
-  /// is the caller's number for the axis, by which it can walk further arrays.
-  void add_axis(std::int64_t extent, const Steps& strides, std::size_t leader, int origin = -1) {
-    size_ *= extent;
-    if (extent <= 1) return;
-    const auto pace = [&](const Axis& axis) {
-      return static_cast<std::uint64_t>(std::abs(axis.strides[leader])) - 1;
-    };
-    int place = rank_++;
-    axes_[place] = {extent, {}, origin, strides};
-    for (; place > 0 && pace(axes_[place]) <= pace(axes_[place - 1]); --place)
-      std::swap(axes_[place], axes_[place - 1]);
+template <std::size_t N>
+struct IndexerAxis<N, std::int64_t> {
+  std::int64_t extent = 1;  ///< which may be too large for the divider
+  Divider divider;
+  int origin = -1;  ///< the caller's number for the axis, by which it can index further arrays
+  Kokkos::Array<std::int64_t, N> strides{};
+};
+
+/// Turns a flat index over some axes, the fastest first, into an offset in each of N arrays. It is
+/// built on the host and copied into a kernel.
+///
+/// `Int` is the type of indices and offsets. It is `uint32_t` for work that can be cut into several
+/// launches, and `int64_t` for work that cannot, such as the elements of one sum.
+///
+/// Either `append_axis` lists axes that are in order already, or `add_axis` collects them and
+/// `close` sorts and merges them. The second way, and `size`, need the 64-bit form.
+template <std::size_t N, class Int = std::int64_t, std::size_t MaxAxes = max_rank>
+class Indexer {
+  using Axis = IndexerAxis<N, Int>;
+  static constexpr bool is_wide = sizeof(Int) == 8;
+
+ public:
+  /// A stride, or an offset, for each array.
+  using Steps = Kokkos::Array<Int, N>;
+  using Coordinates = Kokkos::Array<std::uint32_t, MaxAxes>;
+
+  /// The new axis is the slowest so far. Its extent is from 1 to 2^31 - 1.
+  void append_axis(std::int64_t extent, const Steps& strides) {
+    Axis& axis = axes_[rank_++];
+    axis.divider = Divider(extent);
+    axis.strides = strides;
+    if constexpr (is_wide) {
+      axis.extent = extent;
+      size_ *= extent;
+    }
   }
 
-  /// In place of `add_axis`, for a walk in row-major order: the new axis is the fastest so far.
+  /// `close` will order the axes by the strides of array `leader`, with its broadcast axes last.
+  void add_axis(std::int64_t extent, const Steps& strides, std::size_t leader, int origin = -1) {
+    leader_ = static_cast<int>(leader);
+    add_inner_axis(extent, strides, origin);
+  }
+
+  /// Instead of `add_axis`, for row-major order: the new axis is the fastest so far.
   void add_inner_axis(std::int64_t extent, const Steps& strides, int origin = -1) {
     size_ *= extent;
     if (extent <= 1) return;
@@ -39,104 +72,141 @@ class Indexer {
     axes_[0] = {extent, {}, origin, strides};
   }
 
-  /// Follows the last `add_axis`. Merges neighbours that could be one axis.
+  /// Follows the last `add_axis`, and leaves at least one axis.
   void close() {
     close([](int /*inner*/, std::int64_t /*extent*/, int /*outer*/) { return true; });
   }
 
-  /// The same, if `may_merge(origin, its extent, next origin)` too.
+  /// The same, but two axes merge only if `may_merge(inner origin, its extent, outer origin)` too.
   template <class MayMerge>
   void close(const MayMerge& may_merge) {
-    int kept = 0;
-    for (int axis = 1; axis < rank_; ++axis) {
-      bool continues = may_merge(axes_[kept].origin, axes_[kept].extent, axes_[axis].origin);
+    // A stride of 0 wraps around, and so sorts last.
+    const auto key = [&](const Axis& axis) {
+      return leader_ < 0 ? 0 : static_cast<std::uint64_t>(std::abs(axis.strides[leader_])) - 1;
+    };
+    const auto continues = [&](const Axis& inner, const Axis& outer) {
       for (std::size_t i = 0; i < N; ++i) {
-        continues =
-            continues && axes_[axis].strides[i] == axes_[kept].strides[i] * axes_[kept].extent;
+        if (outer.strides[i] != inner.strides[i] * inner.extent) return false;
       }
-      if (continues) {
-        axes_[kept].extent *= axes_[axis].extent;
-      } else {
-        axes_[++kept] = axes_[axis];
-      }
-    }
-    rank_ = kept + 1;
-    for (int axis = 0; axis < rank_ && size_ <= narrow; ++axis)
-      axes_[axis].divider = Divider(std::min(axes_[axis].extent, narrow));
+      return may_merge(inner.origin, inner.extent, outer.origin);
+    };
+    rank_ = std::max(rank_, 1);
+    rank_ = static_cast<int>(collapse_axes(axes(), key, continues).size());
+    for (int axis = 0; axis < rank_ && size_ <= max_dividend; ++axis)
+      axes_[axis].divider = Divider(std::min(axes_[axis].extent, max_dividend));
   }
 
-  /// Makes the longest axis the first. The walk is closed.
+  /// After `close`, makes the longest axis the first.
   void lead_with_longest() {
-    std::swap(axes_[0],
-              *std::max_element(axes_.data(), axes_.data() + rank_,
-                                [](const Axis& a, const Axis& b) { return a.extent < b.extent; }));
+    std::swap(axes_[0], *std::ranges::max_element(axes(), {}, &Axis::extent));
   }
 
-  /// Makes array `i` a dense one, in the order of the walk.
+  /// Makes array `i` dense, in the indexer's order.
   void make_dense(std::size_t i, std::int64_t stride) {
-    for (int axis = 0; axis < rank_; ++axis) {
-      axes_[axis].strides[i] = stride;
-      stride *= axes_[axis].extent;
+    for (Axis& axis : axes()) {
+      axis.strides[i] = stride;
+      stride *= axis.extent;
     }
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION std::int64_t size() const { return size_; }
+  KOKKOS_FORCEINLINE_FUNCTION int rank() const { return rank_; }
   KOKKOS_FORCEINLINE_FUNCTION bool is_one_axis() const { return rank_ == 1; }
-  /// Along the first axis.
+  KOKKOS_FORCEINLINE_FUNCTION Int size() const
+    requires is_wide
+  {
+    return size_;
+  }
+
+  /// The extent, origin and strides of the first axis.
   KOKKOS_FORCEINLINE_FUNCTION std::int64_t run() const { return axes_[0].extent; }
   KOKKOS_FORCEINLINE_FUNCTION int origin() const { return axes_[0].origin; }
-  KOKKOS_FORCEINLINE_FUNCTION std::int64_t stride(std::size_t i) const {
-    return axes_[0].strides[i];
-  }
+  KOKKOS_FORCEINLINE_FUNCTION Int stride(std::size_t i) const { return axes_[0].strides[i]; }
 
-  /// Calls `visit(axis, steps along it)` for the element with this number.
+  /// Calls `visit(axis, coordinate along it)` for the element with this flat index.
   template <class Visit>
-  KOKKOS_FORCEINLINE_FUNCTION void locate(std::int64_t index, const Visit& visit) const {
-    if (rank_ == 1) return visit(axes_[0], index);
-    KUFUNC_DO_NOT_UNROLL
-    for (int axis = 0; axis + 1 < rank_; ++axis) {
-      auto rest = static_cast<std::uint32_t>(index);
-      axes_[axis].divider.split(rest);
-      const std::int64_t quotient = size_ <= narrow ? rest : divide_wide(index, axes_[axis].extent);
-      visit(axes_[axis], index - quotient * axes_[axis].extent);
-      index = quotient;
-    }
-    visit(axes_[rank_ - 1], index);
+  KOKKOS_FORCEINLINE_FUNCTION void locate(Int index, const Visit& visit) const {
+    locate(0, rank_, index, visit);
   }
 
-  /// The element's steps along each axis, at that axis's origin plus 1.
-  KOKKOS_FUNCTION Kokkos::Array<std::int64_t, max_rank + 1> place(std::int64_t index) const {
-    Kokkos::Array<std::int64_t, max_rank + 1> all{};
-    locate(index, [&](const Axis& axis, std::int64_t steps) { all[axis.origin + 1] = steps; });
+  /// The element's offset in array `i`.
+  KOKKOS_FORCEINLINE_FUNCTION Int offset(std::size_t i, Int index) const {
+    Int offset = 0;
+    locate(index, [&](const Axis& axis, Int at) { offset += at * axis.strides[i]; });
+    return offset;
+  }
+
+  /// The element's offset in every array.
+  KOKKOS_FORCEINLINE_FUNCTION Steps offsets(Int index) const { return offsets(0, rank_, index); }
+
+  /// The same, for an index over the axes from `begin` to `end` alone.
+  KOKKOS_FORCEINLINE_FUNCTION Steps offsets(int begin, int end, Int index) const {
+    Steps offsets{};
+    locate(begin, end, index, [&](const Axis& axis, Int at) {
+      KUFUNC_UNROLL
+      for (std::size_t i = 0; i < N; ++i) offsets[i] += at * axis.strides[i];
+    });
+    return offsets;
+  }
+
+  /// The element's coordinate along each axis, listed at that axis's origin plus 1.
+  KOKKOS_FUNCTION Kokkos::Array<Int, MaxAxes + 1> coordinates_by_origin(Int index) const {
+    Kokkos::Array<Int, MaxAxes + 1> all{};
+    locate(index, [&](const Axis& axis, Int at) { all[axis.origin + 1] = at; });
     return all;
   }
 
-  /// Where array `i` has the element with this number.
-  KOKKOS_FORCEINLINE_FUNCTION std::int64_t offset(std::size_t i, std::int64_t index) const {
-    std::int64_t offset = 0;
-    locate(index, [&](const Axis& axis, std::int64_t steps) { offset += steps * axis.strides[i]; });
+  /// Needs no loop, for an index below 2^31 in an indexer that has exactly `MaxAxes` axes.
+  KOKKOS_FORCEINLINE_FUNCTION Coordinates unravel(std::uint32_t index) const {
+    Coordinates at;
+    KUFUNC_UNROLL
+    for (std::size_t k = 1; k < MaxAxes; ++k) at[k - 1] = axes_[k - 1].divider.split(index);
+    at[MaxAxes - 1] = index;
+    return at;
+  }
+
+  /// The offset in array `i` of what `unravel` gave.
+  KOKKOS_FORCEINLINE_FUNCTION Int offset_at(std::size_t i, const Coordinates& at) const {
+    Int offset = 0;
+    KUFUNC_UNROLL
+    for (std::size_t k = 0; k < MaxAxes; ++k) offset += at[k] * axes_[k].strides[i];
     return offset;
   }
 
  private:
-  /// What a Divider takes.
-  static constexpr std::int64_t narrow = (std::int64_t{1} << 31) - 1;
+  static constexpr std::int64_t max_dividend = (std::int64_t{1} << 31) - 1;
 
-  [[gnu::noinline]] KOKKOS_FUNCTION static std::int64_t divide_wide(std::int64_t n,
-                                                                    std::int64_t divisor) {
+  std::span<Axis> axes() { return {axes_.data(), static_cast<std::size_t>(rank_)}; }
+
+  template <class Visit>
+  KOKKOS_FORCEINLINE_FUNCTION void locate(int begin, int end, Int index, const Visit& visit) const {
+    if constexpr (is_wide) {
+      // The last axis takes what is left of the index, so most calls never divide.
+      if (end - begin == 1) return visit(axes_[begin], index);
+      KUFUNC_DO_NOT_UNROLL
+      for (int axis = begin; axis + 1 < end; ++axis) {
+        auto rest = static_cast<std::uint32_t>(index);
+        axes_[axis].divider.split(rest);
+        const Int quotient = size_ <= max_dividend ? rest : divide_wide(index, axes_[axis].extent);
+        visit(axes_[axis], index - quotient * axes_[axis].extent);
+        index = quotient;
+      }
+      visit(axes_[end - 1], index);
+    } else {
+      KUFUNC_DO_NOT_UNROLL
+      for (int axis = begin; axis < end; ++axis)
+        visit(axes_[axis], axes_[axis].divider.split(index));
+    }
+  }
+
+  /// It is out of line, because a GPU needs dozens of instructions for this rare case.
+  [[gnu::noinline]] KOKKOS_FUNCTION static Int divide_wide(Int n, Int divisor) {
     return n / divisor;
   }
 
-  struct Axis {
-    std::int64_t extent = 1;
-    Divider divider;
-    int origin = -1;
-    Steps strides{};
-  };
-
-  std::int64_t size_ = 1;
+  Int size_ = 1;
   int rank_ = 0;
-  Kokkos::Array<Axis, max_rank> axes_{};
+  int leader_ = -1;
+  Kokkos::Array<Axis, MaxAxes> axes_{};
 };
 
 }  // namespace kufunc::detail

@@ -30,21 +30,26 @@ struct PlanOperand {
 /// no two neighbours could be one axis.
 struct Plan {
   Shape extents;
-  std::span<PlanOperand> streams;  ///< the inputs, then the outputs
+  std::span<PlanOperand> operands;  ///< the inputs, then the outputs
   std::size_t input_count = 0;
 
   int rank() const { return extents.rank(); }
-  std::span<PlanOperand> inputs() const { return streams.first(input_count); }
-  /// The first input that is the same as stream `i`, as an array is that an expression names twice.
+  std::span<PlanOperand> inputs() const { return operands.first(input_count); }
+  /// The first input that is the same as operand `i`, as an array is that an expression names
+  /// twice.
   std::size_t first_twin(std::size_t i) const;
-  const PlanOperand& first_output() const { return streams[input_count]; }
+  const PlanOperand& first_output() const { return operands[input_count]; }
 };
 
 /// Plans a walk over `arrays`, which are the inputs and then the outputs. The outputs have one
 /// shape, which is not empty, and the inputs broadcast to it. The plan refers to `storage`, which
-/// needs room for one stream per array.
+/// needs room for one operand per array.
 Plan make_plan(std::span<const ArrayRef> arrays, std::size_t input_count,
                std::span<PlanOperand> storage);
+
+/// The same iteration space in the order and direction of operand `leader`, which is not broadcast.
+/// The result refers to `storage`.
+Plan led_by(std::size_t leader, const Plan& plan, std::span<PlanOperand> storage);
 
 enum class Strategy : std::uint8_t {
   rows,      ///< host: the loop runs on the arrays themselves

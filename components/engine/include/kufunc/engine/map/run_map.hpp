@@ -20,8 +20,8 @@ namespace kufunc::detail {
 template <SupportedSpace Space, Kernels kernels = Kernels::all, Body B>
 void run(Executor exec, std::string_view name, const B& body, std::span<const ArrayRef> arrays) {
   if (element_count(arrays.back().shape) == 0) return;
-  Uninitialized<PlanOperand, B::Inputs::size + B::Outputs::size> streams;
-  const Plan plan = make_plan(arrays, B::Inputs::size, streams.items);
+  Uninitialized<PlanOperand, B::Inputs::size + B::Outputs::size> operands;
+  const Plan plan = make_plan(arrays, B::Inputs::size, operands.items);
   if constexpr (RunsOnHost<Space>) {
     launch_on_host(exec, name, plan, make_run_loop(body));
   } else {

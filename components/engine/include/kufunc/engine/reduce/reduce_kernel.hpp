@@ -35,9 +35,7 @@ class ReduceKernel {
 
   template <class Team>
   KOKKOS_FORCEINLINE_FUNCTION void operator()(const Team& team) const {
-    auto* const slots = reinterpret_cast<Partial<Accumulator>*>(
-        team_scratch_bytes<scratch_level_for<typename Team::execution_space, scratch_bytes>>(
-            team, scratch_bytes));
+    auto* const slots = reinterpret_cast<Partial<Accumulator>*>(team_scratch<scratch_bytes>(team));
     auto part = static_cast<std::uint32_t>(team.league_rank());
     const std::int64_t first_row = std::int64_t{tiles_.split(part)} << row_bits_;
     const auto rows = static_cast<int>(

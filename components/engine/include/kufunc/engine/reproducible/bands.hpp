@@ -52,8 +52,6 @@ struct BandKernel {
     PerBand starts;   ///< in `round`
     PerBand offsets;  ///< in the sorted updates
   };
-  template <class Space>
-  static constexpr int level = scratch_level_for<Space, sizeof(Scratch)>;
 
   UpdateReader<T, Stored> reader;
   Bands::Layout layout;
@@ -61,8 +59,7 @@ struct BandKernel {
 
   template <class Team>
   KOKKOS_FORCEINLINE_FUNCTION void operator()(const Team& team) const {
-    auto& scratch = *reinterpret_cast<Scratch*>(
-        team_scratch_bytes<level<typename Team::execution_space>>(team, sizeof(Scratch)));
+    auto& scratch = *reinterpret_cast<Scratch*>(team_scratch<sizeof(Scratch)>(team));
     // Each count goes one counter further on, so that running sums give the offsets.
     const auto counter = [&](int band) -> std::int32_t& {
       return layout.counters[band * layout.teams + team.league_rank() + (sorts ? 0 : 1)];

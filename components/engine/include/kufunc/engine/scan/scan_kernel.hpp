@@ -52,8 +52,8 @@ class ScanKernel {
     // The totals are found from the end, so that the scan starts with what is still in the cache.
     const int index =
         finds_totals_ ? team.league_size() - 1 - team.league_rank() : team.league_rank();
-    Work work =
-        locate(static_cast<std::uint32_t>(index), team_scratch_bytes<level>(team, scratch_bytes()));
+    Work work = locate(static_cast<std::uint32_t>(index),
+                       team_scratch<max_scratch_bytes>(team, scratch_bytes()));
     fetch<level>(team, work, work.range.begin, work.tiles);
     int buffer = 0;
     for (std::int64_t element = work.range.begin; element < work.range.end;

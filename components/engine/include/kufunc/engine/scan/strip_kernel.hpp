@@ -34,9 +34,7 @@ class StripKernel {
 
   template <class Team>
   KOKKOS_FORCEINLINE_FUNCTION void operator()(const Team& team) const {
-    auto* const scratch = reinterpret_cast<Accumulator*>(
-        team_scratch_bytes<scratch_level_for<typename Team::execution_space, scratch_bytes>>(
-            team, scratch_bytes));
+    auto* const scratch = reinterpret_cast<Accumulator*>(team_scratch<scratch_bytes>(team));
     const FoldIndexer& rows = layout_.rows;
     auto rest = static_cast<std::uint32_t>(team.league_rank());
     const std::int64_t in_run = std::int64_t{strips_.split(rest)} << row_bits_;

@@ -68,9 +68,7 @@ class ScatterKernel {
 
   template <class Team>
   KOKKOS_FORCEINLINE_FUNCTION void operator()(const Team& team) const {
-    run_share(team, team.league_rank(),
-              team_scratch_bytes<scratch_level_for<typename Team::execution_space, scratch_bytes>>(
-                  team, scratch_bytes));
+    run_share(team, team.league_rank(), team_scratch<scratch_bytes>(team));
   }
 
   template <class Team>

@@ -2,7 +2,7 @@
 
 #include <kufunc/backend/launch_kernel.hpp>
 #include <kufunc/backend/workspace.hpp>
-#include <kufunc/engine/layout/outer_indexer.hpp>
+#include <kufunc/engine/layout/offsets.hpp>
 #include <kufunc/engine/slices/grouping.hpp>
 
 #include <Kokkos_Core.hpp>
@@ -15,7 +15,7 @@
 namespace kufunc::detail {
 
 /// The slices that a team has in hand.
-struct Group {
+struct SliceGroup {
   std::uint32_t first;
   std::uint32_t size;
   std::byte* staged;
@@ -40,12 +40,12 @@ ScratchLimits scratch_limits() {
 template <std::size_t N>
 class SliceLocator {
  public:
-  explicit SliceLocator(const Plan& plan) : indexer_(plan, 0) {
-    for (std::size_t i = 0; i < N; ++i) data_[i] = plan.streams[i].data;
+  explicit SliceLocator(const Plan& plan) : indexer_(plan) {
+    for (std::size_t i = 0; i < N; ++i) data_[i] = plan.operands[i].data;
   }
 
   KOKKOS_FORCEINLINE_FUNCTION Kokkos::Array<std::byte*, N> operator()(std::uint32_t slice) const {
-    const Offsets<N> offsets = indexer_(slice);
+    const Offsets<N> offsets = indexer_.offsets(slice);
     Kokkos::Array<std::byte*, N> data;
     KUFUNC_UNROLL
     for (std::size_t i = 0; i < N; ++i) data[i] = advance(data_[i], offsets[i]);
@@ -54,7 +54,7 @@ class SliceLocator {
 
  private:
   Kokkos::Array<std::byte*, N> data_;
-  OuterIndexer<N, max_rank> indexer_;
+  PlanIndexer<N, 0> indexer_;
 };
 
 /// Calls `work(team, group)` for each group, with its scratch.
@@ -79,7 +79,7 @@ struct GroupKernel {
   template <class Team>
   KOKKOS_FORCEINLINE_FUNCTION void operator()(const Team& team) const {
     const auto rank = static_cast<std::uint32_t>(team.league_rank());
-    Group group{rank * grouping.group_size, 0, take(team, 0), nullptr};
+    SliceGroup group{rank * grouping.group_size, 0, take(team, 0), nullptr};
     switch (grouping.home) {
       case ScratchHome::level_0: group.scratch = group.staged + grouping.staged_bytes; break;
       case ScratchHome::level_1: group.scratch = take(team, 1); break;

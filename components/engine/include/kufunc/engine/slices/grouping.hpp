@@ -32,7 +32,7 @@ struct ScratchLimits {
 };
 
 /// What a kernel needs for each slice, and how many slices it wants a team to take at a time.
-struct Demand {
+struct ScratchRequest {
   std::int64_t staged_bytes = 0;  ///< always at level 0
   std::int64_t scratch_bytes = 0;
   std::int64_t max_slices = 1;
@@ -51,10 +51,10 @@ struct Grouping {
   std::int64_t scratch_bytes;  ///< for a team
 };
 
-Grouping choose_grouping(const ScratchLimits& limits, const Demand& demand,
+Grouping choose_grouping(const ScratchLimits& limits, const ScratchRequest& request,
                          std::int64_t slice_count);
 
 /// Whether neighbouring threads, each on its own slice of this operand, would scatter their reads.
-bool scatters(const Plan& plan, const PlanOperand& stream, const SliceLayout& layout);
+bool scatters(const Plan& plan, const PlanOperand& operand, const SliceLayout& layout);
 
 }  // namespace kufunc::detail

@@ -24,7 +24,7 @@ void run_host_slices(const SliceCall& call, const Functor& functor, const Team&.
       // Local copies, which the functor's stores cannot be taken to change.
       const Body own = body;
       Kokkos::Array<std::int64_t, operands> steps;
-      for (std::size_t i = 0; i < operands; ++i) steps[i] = call.plan.streams[i].strides[0];
+      for (std::size_t i = 0; i < operands; ++i) steps[i] = call.plan.operands[i].strides[0];
       for (std::int64_t slice = 0; slice < count; ++slice) {
         typename Body::Pointers data;
         for (std::size_t i = 0; i < operands; ++i) data[i] = start[i] + slice * steps[i];

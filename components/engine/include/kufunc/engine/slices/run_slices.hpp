@@ -21,11 +21,11 @@ void run_slices(const SliceCall& call, const Functor& functor) {
 /// Calls `run(extent as a constant)` if the extent is from 2 to `Largest`, and returns whether it
 /// did.
 template <int Largest, class Run>
-bool with_frozen(std::int64_t extent, const Run& run) {
+bool with_static_extent(std::int64_t extent, const Run& run) {
   if constexpr (Largest < 2) {
     return false;
   } else {
-    if (extent != Largest) return with_frozen<Largest - 1>(extent, run);
+    if (extent != Largest) return with_static_extent<Largest - 1>(extent, run);
     run(std::integral_constant<int, Largest>{});
     return true;
   }

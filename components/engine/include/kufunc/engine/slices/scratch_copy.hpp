@@ -1,7 +1,7 @@
 #pragma once
 
 #include <kufunc/backend/device_prefetch.hpp>
-#include <kufunc/engine/layout/outer_indexer.hpp>
+#include <kufunc/engine/layout/offsets.hpp>
 #include <kufunc/engine/map/device/packet.hpp>
 #include <kufunc/engine/slices/group_kernel.hpp>
 
@@ -28,7 +28,7 @@ class ScratchCopy {
   ScratchCopy() = default;
 
   /// `place` is the offset in a group's scratch. Turns `layout` into that of a staged slice.
-  ScratchCopy(const Plan& plan, const PlanOperand& stream, SliceLayout& layout, std::int64_t place)
+  ScratchCopy(const Plan& plan, const PlanOperand& operand, SliceLayout& layout, std::int64_t place)
       : size_(static_cast<std::uint32_t>(layout.size())),
         pitch_(static_cast<std::uint32_t>(pitch_for(layout))),
         place_(static_cast<std::uint32_t>(place)),
@@ -37,28 +37,28 @@ class ScratchCopy {
     std::int64_t dense = 1;
     for (int k = 0; k < order.rank(); ++k) {
       const auto axis = static_cast<int>(order[k]);
-      axes_[k] = {Divider(layout.extents[axis]), layout.strides[axis]};
+      elements_.append_axis(layout.extents[axis], {layout.strides[axis]});
       is_one_run_ = is_one_run_ && (layout.extents[axis] == 1 || layout.strides[axis] == dense);
       layout.strides[axis] = dense;
       dense *= layout.extents[axis];
     }
-    dense *= stream.element_size;
+    dense *= operand.element_size;
     for (int axis = 0; axis < plan.rank(); ++axis) {
-      is_one_run_ = is_one_run_ && stream.strides[axis] == dense;
+      is_one_run_ = is_one_run_ && operand.strides[axis] == dense;
       dense *= plan.extents[axis];
     }
   }
 
   KOKKOS_FORCEINLINE_FUNCTION bool is_staged() const { return size_ > 0; }
 
-  KOKKOS_FORCEINLINE_FUNCTION std::byte* staged_slice(const Group& group,
+  KOKKOS_FORCEINLINE_FUNCTION std::byte* staged_slice(const SliceGroup& group,
                                                       std::uint32_t slice) const {
     return group.staged + (place_ + slice * pitch_ * std::uint32_t{sizeof(T)});
   }
 
   /// `locate(n)` is slice `n` in the array. Fetching ends with `finish_prefetches`.
   template <bool Fetch, class Team, class Locate>
-  KOKKOS_FORCEINLINE_FUNCTION void move(const Team& team, const Group& group,
+  KOKKOS_FORCEINLINE_FUNCTION void move(const Team& team, const SliceGroup& group,
                                         const Locate& locate) const {
     if (!is_staged()) return;
     auto* const staged = as_shared(reinterpret_cast<T*>(staged_slice(group, 0)));
@@ -103,24 +103,15 @@ class ScratchCopy {
   }
 
   KOKKOS_FORCEINLINE_FUNCTION std::int64_t offset_of(std::uint32_t element) const {
-    std::int64_t offset = 0;
-    KUFUNC_UNROLL
-    for (std::size_t k = 1; k < Rank; ++k)
-      offset += axes_[k - 1].extent.split(element) * axes_[k - 1].stride;
-    return offset + element * axes_[Rank - 1].stride;
+    return elements_.offset_at(0, elements_.unravel(element));
   }
-
-  struct Axis {
-    Divider extent;
-    std::int64_t stride = 0;
-  };
 
   std::uint32_t size_ = 0;
   std::uint32_t pitch_ = 0;
   std::uint32_t place_ = 0;
   bool is_one_run_ = true;  ///< all slices together are one stretch of memory
   Divider slice_;
-  Kokkos::Array<Axis, Rank> axes_;
+  Indexer<1, std::int64_t, Rank> elements_;
 };
 
 }  // namespace kufunc::detail

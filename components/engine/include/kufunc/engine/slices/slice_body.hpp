@@ -18,7 +18,7 @@ template <class C>
 struct OperandState {
   Geometry<C::rank> geometry;
 
-  OperandState(const PlanOperand& /*stream*/, const SliceLayout& layout)
+  OperandState(const PlanOperand& /*operand*/, const SliceLayout& layout)
       : geometry(Geometry<C::rank>::of(layout)) {}
 
   template <bool Alone>
@@ -35,9 +35,9 @@ struct OperandState<Core<const T>> {
   bool is_scalar;
   Slot<T> scalar;
 
-  OperandState(const PlanOperand& stream, const SliceLayout& /*layout*/)
-      : is_scalar(stream.is_scalar) {
-    if (is_scalar) std::memcpy(static_cast<void*>(&scalar), stream.data, sizeof(T));
+  OperandState(const PlanOperand& operand, const SliceLayout& /*layout*/)
+      : is_scalar(operand.is_scalar) {
+    if (is_scalar) std::memcpy(static_cast<void*>(&scalar), operand.data, sizeof(T));
   }
 
   struct Value {
@@ -71,7 +71,7 @@ class SliceBody<Functor, TypeList<C...>, TypeList<W...>, std::index_sequence<I..
 
   SliceBody(const Functor& functor, const SliceCall& call)
       : functor_(functor),
-        operands_{{OperandState<C>(call.plan.streams[I], call.layouts[I])}...},
+        operands_{{OperandState<C>(call.plan.operands[I], call.layouts[I])}...},
         scratch_{{Geometry<W::rank>::of({call.scratch[S], {}})}...} {
     ScratchPacker packer;
     ((places_[S] = packer.add(element_count(call.scratch[S]), sizeof(typename W::Element),

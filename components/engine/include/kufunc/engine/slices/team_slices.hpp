@@ -17,7 +17,7 @@ struct TeamSlices {
   SliceLocator<Body::Operands::size> locator;
 
   template <class Team>
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(const Team& team, const Group& group) const {
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(const Team& team, const SliceGroup& group) const {
     body(locator(group.first), group.scratch, team);
   }
 };

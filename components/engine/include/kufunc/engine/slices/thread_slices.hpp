@@ -36,7 +36,7 @@ class ThreadSlices<Body, TypeList<C...>, std::index_sequence<I...>> {
   template <class Space>
   static void launch(const Space& exec, const SliceCall& call, const Plan& plan, const Body& body) {
     const ScratchLimits limits = scratch_limits<Space>();
-    StagedBytes staged{staged_bytes<C>(plan, plan.streams[I], call.layouts[I])...};
+    StagedBytes staged{staged_bytes<C>(plan, plan.operands[I], call.layouts[I])...};
     // Each operand's place is rounded up to a packet.
     const std::int64_t room = limits.level_0 - as_signed(sizeof...(C) * packet_bytes);
     if ((staged[I] + ...) * min_staged_slices > room) staged = {};
@@ -44,9 +44,9 @@ class ThreadSlices<Body, TypeList<C...>, std::index_sequence<I...>> {
     const std::int64_t bytes =
         ((call.layouts[I].size() * as_signed(sizeof(typename C::Element))) + ...);
     const std::int64_t count = element_count(plan.extents);
-    const Demand demand{(staged[I] + ...), body.scratch_bytes(), slices_wanted(bytes, count),
-                        min_staged_slices};
-    Grouping grouping = choose_grouping({room, limits.level_1}, demand, count);
+    const ScratchRequest request{(staged[I] + ...), body.scratch_bytes(),
+                                 slices_wanted(bytes, count), min_staged_slices};
+    Grouping grouping = choose_grouping({room, limits.level_1}, request, count);
 
     ThreadSlices work(body, plan);
     std::int64_t place = 0;
@@ -63,7 +63,7 @@ class ThreadSlices<Body, TypeList<C...>, std::index_sequence<I...>> {
   }
 
   template <class Team>
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(const Team& team, const Group& group) const {
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(const Team& team, const SliceGroup& group) const {
     if (fetches_) {
       (move<true, I, C>(team, group), ...);
       finish_prefetches();
@@ -89,10 +89,10 @@ class ThreadSlices<Body, TypeList<C...>, std::index_sequence<I...>> {
   ThreadSlices(const Body& body, const Plan& plan) : body_(body), locator_(plan) {}
 
   template <class Core>
-  static std::int64_t staged_bytes(const Plan& plan, const PlanOperand& stream,
+  static std::int64_t staged_bytes(const Plan& plan, const PlanOperand& operand,
                                    const SliceLayout& layout) {
-    if (!can_stage<Core> || !scatters(plan, stream, layout)) return 0;
-    return TransitOf<Core>::pitch_for(layout) * stream.element_size;
+    if (!can_stage<Core> || !scatters(plan, operand, layout)) return 0;
+    return TransitOf<Core>::pitch_for(layout) * operand.element_size;
   }
 
   /// Tiny slices come several to a thread, since a team has to move some kilobytes to be worth its
@@ -107,7 +107,7 @@ class ThreadSlices<Body, TypeList<C...>, std::index_sequence<I...>> {
   template <std::size_t Index, class Core>
   void stage(const Plan& plan, SliceLayout layout, std::int64_t bytes, std::int64_t& place) {
     if (bytes == 0) return;
-    get<Index>(transits_) = TransitOf<Core>(plan, plan.streams[Index], layout, place);
+    get<Index>(transits_) = TransitOf<Core>(plan, plan.operands[Index], layout, place);
     body_.template lay_out<Index>(layout);
     place += ceil_div(bytes, as_signed(packet_bytes)) * as_signed(packet_bytes);
     fetches_ = fetches_ || Core::is_read;
@@ -116,7 +116,7 @@ class ThreadSlices<Body, TypeList<C...>, std::index_sequence<I...>> {
 
   template <bool Fetch, std::size_t Index, class Core, class Team>
   KOKKOS_FORCEINLINE_FUNCTION void move([[maybe_unused]] const Team& team,
-                                        [[maybe_unused]] const Group& group) const {
+                                        [[maybe_unused]] const SliceGroup& group) const {
     if constexpr (can_stage<Core> && (Fetch ? Core::is_read : Core::is_written)) {
       get<Index>(transits_).template move<Fetch>(
           team, group, [&](std::uint32_t slice) { return locator_(slice)[Index]; });
@@ -124,7 +124,7 @@ class ThreadSlices<Body, TypeList<C...>, std::index_sequence<I...>> {
   }
 
   template <std::size_t Index, class Core>
-  KOKKOS_FORCEINLINE_FUNCTION void redirect(const Group& group, std::uint32_t slice,
+  KOKKOS_FORCEINLINE_FUNCTION void redirect(const SliceGroup& group, std::uint32_t slice,
                                             std::byte*& data) const {
     if (can_stage<Core> && get<Index>(transits_).is_staged())
       data = get<Index>(transits_).staged_slice(group, slice);

@@ -3,6 +3,7 @@
 #include <kufunc/backend/device_prefetch.hpp>
 #include <kufunc/backend/label.hpp>
 #include <kufunc/engine/layout/block_walk.hpp>
+#include <kufunc/engine/layout/offsets.hpp>
 #include <kufunc/engine/map/device/team.hpp>
 #include <kufunc/engine/slices/group_kernel.hpp>
 #include <kufunc/products/detail/block_sums.hpp>
@@ -65,19 +66,18 @@ class DeviceTiles {
         patches_down_(tiling.patches_down),
         panels_in_block_(tiling.panels_in_block()),
         slice_strides_(strides_along<3>(plan, 0)),
-        outer_(plan, 1),
-        a_(walk(plan.streams[0], tiling.a, tiling.rows, tiling.depth, product.a)),
-        b_(walk(plan.streams[1], tiling.b, tiling.columns, tiling.depth,
+        outer_(plan),
+        a_(walk(plan.operands[0], tiling.a, tiling.rows, tiling.depth, product.a)),
+        b_(walk(plan.operands[1], tiling.b, tiling.columns, tiling.depth,
                 {product.b.column, product.b.row})),
-        c_(walk(plan.streams[2], tiling.c, tiling.rows, tiling.columns, product.c)) {
-    for (std::size_t i = 0; i < 3; ++i) data_[i] = plan.streams[i].data;
+        c_(walk(plan.operands[2], tiling.c, tiling.rows, tiling.columns, product.c)) {
+    for (std::size_t i = 0; i < 3; ++i) data_[i] = plan.operands[i].data;
   }
 
   template <class Team>
   KOKKOS_FORCEINLINE_FUNCTION void operator()(const Team& team) const {
-    constexpr int level = scratch_level<typename Team::execution_space>;
-    auto* const scratch = as_shared(static_cast<T*>(team.team_scratch(level).get_shmem_aligned(
-        tiling_.elements * sizeof(T), scratch_boundary)));
+    auto* const scratch =
+        reinterpret_cast<T*>(team_scratch<max_level_0_bytes>(team, tiling_.elements * sizeof(T)));
     const Tile tile = locate(static_cast<std::uint32_t>(team.league_rank()));
 
     // One round on a device; a smaller team takes its patches in turns.
@@ -109,10 +109,6 @@ class DeviceTiles {
        [&](std::int64_t to, int from) { tile.c[to] = results[from]; });
   }
 
-  /// A host's level 0 is too small for the largest tile.
-  template <class Space>
-  static constexpr int scratch_level = RunsOnHost<Space> ? 1 : 0;
-
  private:
   struct Tile {
     const T* a;
@@ -131,8 +127,8 @@ class DeviceTiles {
 
   BlockWalk walk(const PlanOperand& stream, const Panel& panel, int rows, int columns,
                  MatrixStrides strides) const {
-    const BlockWalk::Axis slices{panel.slice_pitch == 0 ? 1 : tiling_.slices,
-                                 stream.strides[0] / stream.element_size, panel.slice_pitch};
+    const BlockWalk::Dimension slices{panel.slice_pitch == 0 ? 1 : tiling_.slices,
+                                      stream.strides[0] / stream.element_size, panel.slice_pitch};
     return {{slices, {rows, strides.row, panel.row_pitch}, {columns, strides.column, 1}},
             tiling_.threads};
   }
@@ -141,7 +137,7 @@ class DeviceTiles {
     const std::int64_t column = std::int64_t{tiles_across_.split(index)} * tiling_.columns;
     const std::int64_t row = std::int64_t{tiles_down_.split(index)} * tiling_.rows;
     const std::uint32_t slice = groups_.split(index) * static_cast<std::uint32_t>(tiling_.slices);
-    const Offsets<3> offsets = outer_(index);
+    const Offsets<3> offsets = outer_.offsets(index);
     const auto start = [&](int i) {
       return reinterpret_cast<T*>(advance(data_[i], offsets[i] + slice * slice_strides_[i]));
     };
@@ -243,7 +239,7 @@ class DeviceTiles {
   Divider panels_in_block_;
   Kokkos::Array<std::byte*, 3> data_;
   Offsets<3> slice_strides_;
-  OuterIndexer<3> outer_;
+  PlanIndexer<3, 1> outer_;
   BlockWalk a_;
   BlockWalk b_;
   BlockWalk c_;
@@ -253,7 +249,7 @@ class DeviceTiles {
 template <class T, class Space>
 void launch_tiles(const Space& exec, const SliceCall& call, const Product& product) {
   for_each_piece(call.plan, [&](const Plan& piece) {
-    std::array<PlanOperand, 3> streams{piece.streams[0], piece.streams[1], piece.streams[2]};
+    std::array<PlanOperand, 3> streams{piece.operands[0], piece.operands[1], piece.operands[2]};
     Plan plan{piece.extents, streams, piece.input_count};
     const Tiling tiling = choose_tiling(plan, product, !RunsOnHost<Space>);
     const std::int64_t teams = ceil_div<std::int64_t>(product.rows, tiling.rows) *

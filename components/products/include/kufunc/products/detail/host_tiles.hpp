@@ -40,7 +40,7 @@ class HostTiles {
       const auto run = [&](std::byte* const* data, std::int64_t count) {
         for (std::int64_t slice = 0; slice < count; ++slice, start += tiles) {
           const auto at = [&](std::size_t i) {
-            return reinterpret_cast<T*>(data[i] + slice * call.plan.streams[i].strides[0]);
+            return reinterpret_cast<T*>(data[i] + slice * call.plan.operands[i].strides[0]);
           };
           for (std::int64_t tile = std::max<std::int64_t>(first - start, 0);
                tile < std::min(tiles, last - start); ++tile) {

@@ -34,7 +34,7 @@ struct ProductDispatcher : UfuncTraits {
       };
       const bool is_cube = (RankA == 1 || product.rows == product.depth) &&
                            (RankB == 1 || product.columns == product.depth);
-      if (is_cube && with_frozen<largest>(product.depth, unrolled)) return;
+      if (is_cube && with_static_extent<largest>(product.depth, unrolled)) return;
       if constexpr (RunsOnHost<Space> && RankA == 2 && RankB == 2) {
         if (is_tall_by_square(product) && product.depth <= largest)
           return ProductDispatcher<1, 2>::run<Space, T>(RowsAsSlices(call).call());

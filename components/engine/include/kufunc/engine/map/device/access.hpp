@@ -3,7 +3,7 @@
 #include <kufunc/backend/device_prefetch.hpp>
 #include <kufunc/backend/hints.hpp>
 #include <kufunc/engine/layout/address.hpp>
-#include <kufunc/engine/layout/outer_indexer.hpp>
+#include <kufunc/engine/layout/offsets.hpp>
 #include <kufunc/engine/layout/plan.hpp>
 #include <kufunc/engine/map/device/packet.hpp>
 
@@ -78,7 +78,7 @@ KOKKOS_FORCEINLINE_FUNCTION Packet<T, Width> repeated(T value) {
 template <class T>
 class ArraySource {
  public:
-  explicit ArraySource(const PlanOperand& stream) : data_(stream.data) {}
+  explicit ArraySource(const PlanOperand& operand) : data_(operand.data) {}
 
   KOKKOS_FORCEINLINE_FUNCTION void skip(Offset offset) { data_ = new_start(data_, offset); }
 
@@ -135,7 +135,7 @@ class ArraySource {
 template <>
 class ArraySource<Address> {
  public:
-  explicit ArraySource(const PlanOperand& stream) : data_(stream.data) {}
+  explicit ArraySource(const PlanOperand& operand) : data_(operand.data) {}
 
   KOKKOS_FORCEINLINE_FUNCTION void skip(Offset offset) { data_ = new_start(data_, offset); }
 
@@ -161,9 +161,9 @@ class ArraySource<Address> {
 template <class T>
 class ArrayOrScalarSource {
  public:
-  explicit ArrayOrScalarSource(const PlanOperand& stream)
-      : array_(stream), is_scalar_(stream.is_scalar) {
-    if (is_scalar_) scalar_ = *reinterpret_cast<const T*>(stream.data);
+  explicit ArrayOrScalarSource(const PlanOperand& operand)
+      : array_(operand), is_scalar_(operand.is_scalar) {
+    if (is_scalar_) scalar_ = *reinterpret_cast<const T*>(operand.data);
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void skip(Offset offset) { array_.skip(offset); }
@@ -199,7 +199,7 @@ using Source = std::conditional_t<MayBeScalar, ArrayOrScalarSource<T>, ArraySour
 template <class T>
 class Target {
  public:
-  explicit Target(const PlanOperand& stream) : data_(stream.data) {}
+  explicit Target(const PlanOperand& operand) : data_(operand.data) {}
 
   KOKKOS_FORCEINLINE_FUNCTION void skip(Offset offset) { data_ = new_start(data_, offset); }
 

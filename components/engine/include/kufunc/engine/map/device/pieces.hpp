@@ -2,7 +2,6 @@
 
 #include <kufunc/engine/layout/plan.hpp>
 
-#include <bit>
 #include <cstdint>
 #include <functional>
 
@@ -15,10 +14,6 @@ struct SubAxis {
   std::int64_t extent;
   std::int64_t step = 1;
 };
-
-constexpr int bits_to_cover(std::int64_t extent) {
-  return static_cast<int>(std::bit_width(static_cast<std::uint64_t>(extent - 1)));
-}
 
 /// Whether a kernel's 32-bit indices and offsets reach all of a plan.
 bool fits_32_bits(const Plan& plan);

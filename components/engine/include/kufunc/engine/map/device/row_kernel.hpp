@@ -24,7 +24,7 @@ template <Body B, int Width, std::size_t... I, class... In, std::size_t... O, cl
 class RowWalker<B, Width, IndexedTuple<std::index_sequence<I...>, In...>,
                 IndexedTuple<std::index_sequence<O...>, Out...>> {
   static constexpr std::size_t input_count = sizeof...(In);
-  static constexpr std::size_t stream_count = input_count + sizeof...(Out);
+  static constexpr std::size_t operand_count = input_count + sizeof...(Out);
 
   // A thread moves about 96 bytes, in at most 4 packets and 16 calls of the body. Less leaves an
   // H100 short of loads in flight; more costs occupancy and compile time.
@@ -70,27 +70,27 @@ class RowWalker<B, Width, IndexedTuple<std::index_sequence<I...>, In...>,
   using Loaded = Tuple<LoadedPacket<In, Width>...>;
 
   struct Position {
-    Offsets<stream_count> offsets;
+    Offsets<operand_count> offsets;
     Lanes lanes;
     bool is_inner;
   };
 
   RowWalker(const B& body, const Plan& plan, std::int64_t row_packets)
-      : sources_{{Source<In, TakesScalars<B>>(plan.streams[I])}...},
-        targets_{{Target<Out>(plan.streams[input_count + O])}...},
-        row_strides_(strides_along<stream_count>(plan, 0)),
+      : sources_{{Source<In, TakesScalars<B>>(plan.operands[I])}...},
+        targets_{{Target<Out>(plan.operands[input_count + O])}...},
+        row_strides_(strides_along<operand_count>(plan, 0)),
         row_length_(static_cast<std::int32_t>(plan.extents[0])),
         packet_count_(
             static_cast<std::uint32_t>(element_count(plan.extents) / row_length_ * row_packets)),
         row_packets_(row_packets),
         warms_(writes_between_gaps(plan)),
-        rows_(plan, 1),
+        rows_(plan),
         body_(body) {}
 
   KOKKOS_FORCEINLINE_FUNCTION Position locate(std::uint32_t packet) const {
     std::uint32_t row = packet;
     std::uint32_t column = row_packets_.split(row) * Width;
-    Position position{rows_(row), packet < packet_count_ ? all_lanes<Width> : 0, false};
+    Position position{rows_.offsets(row), packet < packet_count_ ? all_lanes<Width> : 0, false};
     column -= get<0>(targets_).template misalignment<Width>(place<input_count>(position).offset);
     const auto before = static_cast<std::int32_t>(column);
     const std::int32_t after = row_length_ - Width - before;
@@ -98,7 +98,7 @@ class RowWalker<B, Width, IndexedTuple<std::index_sequence<I...>, In...>,
                       (all_lanes<Width> >> Kokkos::max(-after, 0));
     position.is_inner = packet < packet_count_ && Kokkos::min(before, after) >= 3;
     KUFUNC_UNROLL
-    for (std::size_t i = 0; i < stream_count; ++i) position.offsets[i] += column * row_strides_[i];
+    for (std::size_t i = 0; i < operand_count; ++i) position.offsets[i] += column * row_strides_[i];
     return position;
   }
 
@@ -127,12 +127,12 @@ class RowWalker<B, Width, IndexedTuple<std::index_sequence<I...>, In...>,
 
   Tuple<Source<In, TakesScalars<B>>...> sources_;
   Tuple<Target<Out>...> targets_;
-  Offsets<stream_count> row_strides_;
+  Offsets<operand_count> row_strides_;
   std::int32_t row_length_;
   std::uint32_t packet_count_;
   Divider row_packets_;
   bool warms_;
-  OuterIndexer<stream_count> rows_;
+  PlanIndexer<operand_count, 1> rows_;
   B body_;
 };
 

@@ -23,7 +23,7 @@ template <Body B, std::size_t... I, class... In, std::size_t... O, class... Out>
 class StridedKernel<B, IndexedTuple<std::index_sequence<I...>, In...>,
                     IndexedTuple<std::index_sequence<O...>, Out...>> {
   static constexpr std::size_t input_count = sizeof...(In);
-  static constexpr std::size_t stream_count = input_count + sizeof...(Out);
+  static constexpr std::size_t operand_count = input_count + sizeof...(Out);
 
   // As in packets, a thread moves about 96 bytes, in at most 16 calls of the body.
   static constexpr std::size_t bytes_per_step =
@@ -47,17 +47,17 @@ class StridedKernel<B, IndexedTuple<std::index_sequence<I...>, In...>,
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void operator()(std::uint32_t thread) const {
-    const Start start = starts_(thread);
+    const Start start = starts_.offsets(thread);
     const std::int32_t after =
-        last_index_ - static_cast<std::int32_t>(start[std::size_t{stream_count}]);
+        last_index_ - static_cast<std::int32_t>(start[std::size_t{operand_count}]);
     if (after < 0) return;
     auto steps = static_cast<std::uint32_t>(after);
     step_.split(steps);
     const int last = Kokkos::min(static_cast<int>(steps), last_step_);
     // Steps beyond the last repeat it, because a branch for each load would cost more than the
     // load.
-    const auto spot = [&](std::size_t stream, int k) {
-      return Spot{strides_[stream], Kokkos::min(k, last)};
+    const auto spot = [&](std::size_t operand, int k) {
+      return Spot{strides_[operand], Kokkos::min(k, last)};
     };
 
     // Warming comes first, or the compiler would let it wait for the loads.
@@ -84,12 +84,12 @@ class StridedKernel<B, IndexedTuple<std::index_sequence<I...>, In...>,
   using Sources = Tuple<Source<In, TakesScalars<B>>...>;
   using Targets = Tuple<Target<Out>...>;
 
-  /// An offset in each stream, and then the index along the axis of the steps.
-  using Start = Offsets<stream_count + 1>;
+  /// An offset in each operand, and then the index along the axis of the steps.
+  using Start = Offsets<operand_count + 1>;
 
   StridedKernel(const B& body, const Plan& plan, const Stepping& stepping)
-      : sources_{{Source<In, TakesScalars<B>>(plan.streams[I])}...},
-        targets_{{Target<Out>(plan.streams[input_count + O])}...},
+      : sources_{{Source<In, TakesScalars<B>>(plan.operands[I])}...},
+        targets_{{Target<Out>(plan.operands[input_count + O])}...},
         last_index_(static_cast<std::int32_t>(plan.extents[stepping.axis] - 1)),
         step_(stepping.step),
         last_step_(static_cast<int>(stepping.count - 1)),
@@ -97,14 +97,14 @@ class StridedKernel<B, IndexedTuple<std::index_sequence<I...>, In...>,
         body_(body) {
     const auto strides_of = [&](int axis, std::int64_t step) {
       Start strides;
-      for (std::size_t i = 0; i < stream_count; ++i)
-        strides[i] = static_cast<Offset>(step * plan.streams[i].strides[axis]);
-      strides[stream_count] = axis == stepping.axis ? static_cast<Offset>(step) : 0;
+      for (std::size_t i = 0; i < operand_count; ++i)
+        strides[i] = static_cast<Offset>(step * plan.operands[i].strides[axis]);
+      strides[operand_count] = axis == stepping.axis ? static_cast<Offset>(step) : 0;
       return strides;
     };
     strides_ = strides_of(stepping.axis, stepping.step);
     for (const SubAxis& digit : std::span(stepping.digits).first(plan.extents.size() + 1)) {
-      starts_.add_axis(digit.extent, strides_of(digit.axis, digit.step));
+      starts_.append_axis(digit.extent, strides_of(digit.axis, digit.step));
       thread_count_ *= static_cast<std::uint32_t>(digit.extent);
     }
   }
@@ -117,7 +117,7 @@ class StridedKernel<B, IndexedTuple<std::index_sequence<I...>, In...>,
   int last_step_;
   bool warms_;
   std::uint32_t thread_count_ = 1;
-  OuterIndexer<stream_count + 1, max_rank + 1> starts_;
+  Indexer<operand_count + 1, Offset, max_rank + 1> starts_;
   B body_;
 };
 

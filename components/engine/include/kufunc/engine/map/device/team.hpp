@@ -63,11 +63,15 @@ struct StripedArrangement {
   }
 };
 
-template <int Level, class Team>
-KOKKOS_FORCEINLINE_FUNCTION std::byte* team_scratch_bytes(const Team& team, std::size_t count) {
+/// The scratch that `team_policy<MaxBytes>` asked for. The compiler is told of an alignment up to
+/// `KnownAlignment`, which wide accesses need.
+template <std::size_t MaxBytes, int KnownAlignment = 1, class Team>
+KOKKOS_FORCEINLINE_FUNCTION std::byte* team_scratch(const Team& team, std::size_t count = MaxBytes,
+                                                    std::size_t alignment = 64) {
+  constexpr int level = scratch_level_for<typename Team::execution_space, MaxBytes>;
   auto* const bytes =
-      static_cast<std::byte*>(team.team_scratch(Level).get_shmem_aligned(count, 64));
-  return Level == 0 ? as_shared(bytes) : bytes;
+      static_cast<std::byte*>(team.team_scratch(level).get_shmem_aligned(count, alignment));
+  return level == 0 ? as_shared<KnownAlignment>(bytes) : bytes;
 }
 
 /// Calls `visit(i)` for each i below `count`, on the team's threads in turn.

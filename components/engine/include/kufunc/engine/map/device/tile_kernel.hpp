@@ -40,27 +40,23 @@ template <Body B, std::size_t... I, class... In, std::size_t... O, class... Out>
 class TileKernel<B, IndexedTuple<std::index_sequence<I...>, In...>,
                  IndexedTuple<std::index_sequence<O...>, Out...>> {
   static constexpr std::size_t input_count = sizeof...(In);
-  static constexpr std::size_t stream_count = input_count + sizeof...(Out);
+  static constexpr std::size_t operand_count = input_count + sizeof...(Out);
   static constexpr Offset scratch_alignment = std::max({packet_bytes, alignof(In)...});
 
   /// A thread takes this many neighbouring lines at a time, and reads their offsets at once.
   static constexpr int group = std::min(tile_area<B> / team_threads, 4);
-  using Group = Packet<Offset, group>;
+  using OffsetGroup = Packet<Offset, group>;
 
   /// Such elements pass through registers, and only many of them at a time keep memory busy.
   template <class T>
   static constexpr bool is_narrow = sizeof(T) < 4;
   static constexpr int narrow_batch = std::min(tile_area<B> / team_threads, 16);
 
-  // A host space allows less at level 0 than a padded tile may take.
-  template <class Space>
-  static constexpr int scratch_level = scratch_level_for<Space, max_level_0_bytes>;
-
  public:
   TileKernel(const B& body, const Plan& plan, const TileLayout& layout)
-      : sources_{{Source<In, TakesScalars<B>>(plan.streams[I])}...},
-        targets_{{Target<Out>(plan.streams[input_count + O])}...},
-        readings_{layout.reading_of(plan.streams[I])...},
+      : sources_{{Source<In, TakesScalars<B>>(plan.operands[I])}...},
+        targets_{{Target<Out>(plan.operands[input_count + O])}...},
+        readings_{layout.reading_of(plan.operands[I])...},
         shape_(layout.shape),
         width_(static_cast<int>(layout.sides.width)),
         height_(static_cast<int>(layout.sides.height)),
@@ -72,10 +68,10 @@ class TileKernel<B, IndexedTuple<std::index_sequence<I...>, In...>,
     for (const Shape& side : {layout.sides.x_axes, layout.sides.y_axes}) {
       for (const std::int64_t dealt : side) {
         const auto axis = static_cast<int>(dealt);
-        axes_.add_axis(plan.extents[axis], strides_along<stream_count>(plan, axis));
+        axes_.append_axis(plan.extents[axis], strides_along<operand_count>(plan, axis));
       }
     }
-    scratch_bytes_ = static_cast<Offset>(table_length()) * Offset{stream_count * sizeof(Offset)};
+    scratch_bytes_ = static_cast<Offset>(table_length()) * Offset{operand_count * sizeof(Offset)};
     (reserve_scratch<I, In>(), ...);
   }
 
@@ -91,15 +87,13 @@ class TileKernel<B, IndexedTuple<std::index_sequence<I...>, In...>,
 
   template <class Team>
   KOKKOS_FORCEINLINE_FUNCTION void operator()(const Team& team) const {
-    constexpr int level = scratch_level<typename Team::execution_space>;
     auto index = static_cast<std::uint32_t>(team.league_rank());
     const std::uint32_t in_band = band_.split(index);
     const auto x = static_cast<int>(columns_.split(index) << shape_.width_bits);
     const auto y = static_cast<int>((index * band_.divisor() + in_band) << shape_.height_bits);
     if (y >= height_) return;
     const Tile tile{
-        as_shared<packet_bytes>(static_cast<std::byte*>(
-            team.team_scratch(level).get_shmem_aligned(scratch_bytes_, scratch_alignment))),
+        team_scratch<max_level_0_bytes, packet_bytes>(team, scratch_bytes_, scratch_alignment),
         Kokkos::min(width_ - x, 1 << shape_.width_bits),
         Kokkos::min(height_ - y, 1 << shape_.height_bits)};
 
@@ -120,17 +114,17 @@ class TileKernel<B, IndexedTuple<std::index_sequence<I...>, In...>,
     int height;
   };
 
-  /// Each stream has a table of the columns' offsets, and then the rows'.
+  /// Each operand has a table of the columns' offsets, and then the rows'.
   KOKKOS_FORCEINLINE_FUNCTION int first_row_entry() const { return 1 << shape_.width_bits; }
   KOKKOS_FORCEINLINE_FUNCTION int table_length() const {
     return first_row_entry() + (1 << shape_.height_bits);
   }
-  KOKKOS_FORCEINLINE_FUNCTION Offset* table(const Tile& tile, std::size_t stream) const {
-    return reinterpret_cast<Offset*>(tile.scratch) + static_cast<int>(stream) * table_length();
+  KOKKOS_FORCEINLINE_FUNCTION Offset* table(const Tile& tile, std::size_t operand) const {
+    return reinterpret_cast<Offset*>(tile.scratch) + static_cast<int>(operand) * table_length();
   }
-  KOKKOS_FORCEINLINE_FUNCTION Group group_at(const Tile& tile, std::size_t stream,
-                                             int entry) const {
-    return *reinterpret_cast<const Group*>(table(tile, stream) + entry);
+  KOKKOS_FORCEINLINE_FUNCTION OffsetGroup group_at(const Tile& tile, std::size_t operand,
+                                                   int entry) const {
+    return *reinterpret_cast<const OffsetGroup*>(table(tile, operand) + entry);
   }
 
   /// Lines beyond an edge repeat the last one, so that fetching them needs no test.
@@ -138,10 +132,10 @@ class TileKernel<B, IndexedTuple<std::index_sequence<I...>, In...>,
     const bool is_row = entry >= first_row_entry();
     const int line = is_row ? Kokkos::min(y + entry - first_row_entry(), height_ - 1)
                             : Kokkos::min(x + entry, width_ - 1);
-    const Offsets<stream_count> offsets = axes_.over(
+    const Offsets<operand_count> offsets = axes_.offsets(
         is_row ? x_rank_ : 0, is_row ? axes_.rank() : x_rank_, static_cast<std::uint32_t>(line));
     KUFUNC_UNROLL
-    for (std::size_t i = 0; i < stream_count; ++i) table(tile, i)[entry] = offsets[i];
+    for (std::size_t i = 0; i < operand_count; ++i) table(tile, i)[entry] = offsets[i];
   }
 
   template <std::size_t Index, class T>
@@ -193,7 +187,7 @@ class TileKernel<B, IndexedTuple<std::index_sequence<I...>, In...>,
       Kokkos::Array<Spot, batch> spots;
       KUFUNC_UNROLL
       for (int first = 0; first < batch; first += group) {
-        const Group offsets = group_at(tile, Index, first_entry + line + first);
+        const OffsetGroup offsets = group_at(tile, Index, first_entry + line + first);
         KUFUNC_UNROLL
         for (int k = 0; k < group; ++k) spots[first + k] = {offsets.get(k)};
       }
@@ -237,7 +231,7 @@ class TileKernel<B, IndexedTuple<std::index_sequence<I...>, In...>,
     KUFUNC_DO_NOT_UNROLL
     for (int y = (thread >> shape_.width_bits) * group; y < tile.height;
          y += (team_threads >> shape_.width_bits) * group) {
-      const Kokkos::Array<Group, sizeof...(Out)> rows{
+      const Kokkos::Array<OffsetGroup, sizeof...(Out)> rows{
           group_at(tile, input_count + O, first_row_entry() + y)...};
       Kokkos::Array<Slot<typename B::Inputs>, group> loaded;
       KUFUNC_UNROLL
@@ -268,7 +262,7 @@ class TileKernel<B, IndexedTuple<std::index_sequence<I...>, In...>,
   Divider columns_;
   int x_rank_;
   bool warms_;
-  OuterIndexer<stream_count, max_rank> axes_;  ///< those of x, and then those of y
+  Indexer<operand_count, Offset> axes_;  ///< those of x, and then those of y
   B body_;
 };
 

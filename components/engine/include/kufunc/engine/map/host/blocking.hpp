@@ -22,47 +22,47 @@ inline constexpr std::int64_t repeat_length = 256;
 struct Blocking {
   Shape block;                 ///< the extents of a whole block
   int run_axes = 1;            ///< how many leading axes of a block make one run
-  std::uint64_t buffered = 0;  ///< bit i is set if stream i goes through a buffer
-  std::uint64_t repeated = 0;  ///< bit i is set if stream i is constant along long runs
-  std::uint64_t shared = 0;    ///< bit i is set if buffered stream i uses its first twin's buffer
+  std::uint64_t buffered = 0;  ///< bit i is set if operand i goes through a buffer
+  std::uint64_t repeated = 0;  ///< bit i is set if operand i is constant along long runs
+  std::uint64_t shared = 0;    ///< bit i is set if buffered operand i uses its first twin's buffer
   std::int64_t block_count = 1;
   Strategy strategy = Strategy::rows;
 
-  bool is_buffered(std::size_t stream) const { return ((buffered >> stream) & 1U) != 0; }
-  bool is_repeated(std::size_t stream) const { return ((repeated >> stream) & 1U) != 0; }
-  bool is_shared(std::size_t stream) const { return ((shared >> stream) & 1U) != 0; }
+  bool is_buffered(std::size_t operand) const { return ((buffered >> operand) & 1U) != 0; }
+  bool is_repeated(std::size_t operand) const { return ((repeated >> operand) & 1U) != 0; }
+  bool is_shared(std::size_t operand) const { return ((shared >> operand) & 1U) != 0; }
 
   /// What a buffer holds of a block: runs that are the same elements of the array, only once.
-  Shape in_buffer(const PlanOperand& stream, Shape extents) const {
+  Shape in_buffer(const PlanOperand& operand, Shape extents) const {
     for (int axis = run_axes; axis < extents.rank(); ++axis) {
-      if (stream.strides[axis] == 0) extents[axis] = 1;
+      if (operand.strides[axis] == 0) extents[axis] = 1;
     }
     return extents;
   }
 
-  /// The bytes of a stream's buffer, which are 0 if it has none.
-  std::int64_t buffer_size(std::size_t i, const PlanOperand& stream) const {
+  /// The bytes of a operand's buffer, which are 0 if it has none.
+  std::int64_t buffer_size(std::size_t i, const PlanOperand& operand) const {
     if (is_shared(i) || (!is_buffered(i) && !is_repeated(i))) return 0;
     const std::int64_t elements =
-        is_repeated(i) ? repeat_length : element_count(in_buffer(stream, block));
-    return ceil_div(elements * stream.element_size, cache_line) * cache_line;
+        is_repeated(i) ? repeat_length : element_count(in_buffer(operand, block));
+    return ceil_div(elements * operand.element_size, cache_line) * cache_line;
   }
 };
 
-inline bool is_transposed(const PlanOperand& stream) {
-  return stream.strides[0] != 0 && stream.fastest_axis() != 0;
+inline bool is_transposed(const PlanOperand& operand) {
+  return operand.strides[0] != 0 && operand.fastest_axis() != 0;
 }
 
 Blocking choose_blocking(const Plan& plan, int threads, bool is_masked);
 
 /// The same walk in the order and direction of an input, if that needs less buffering than the
 /// output's: where all inputs are transposed, only the output then is. The result may refer to
-/// `storage`, which needs room for the plan's streams.
+/// `storage`, which needs room for the plan's operands.
 Plan in_cheapest_order(const Plan& plan, std::span<PlanOperand> storage);
 
 /// A body's loop over one run, with its type erased.
 struct RunLoop {
-  /// `data` points at the run in each stream. A masked loop also notes in `selected`, unless that
+  /// `data` points at the run in each operand. A masked loop also notes in `selected`, unless that
   /// is null, which elements it wrote.
   void (*function)(const void* body, std::byte* const* data, bool* selected, std::int64_t count);
   const void* body;

@@ -230,7 +230,7 @@ struct Counter {
   KOKKOS_FORCEINLINE_FUNCTION std::int64_t value(const Loaded& leaves) const {
     return static_cast<std::int64_t>(
         start +
-        step * (reinterpret_cast<std::uintptr_t>(get<First>(leaves).place) - counting_origin));
+        step * (reinterpret_cast<std::uintptr_t>(get<First>(leaves).pointer) - counting_origin));
   }
 };
 
@@ -302,7 +302,7 @@ struct Take : Branches<WrappedIndex, Start...> {
   template <std::size_t First, class Loaded>
   KOKKOS_FORCEINLINE_FUNCTION T value(const Loaded& leaves) const {
     const std::byte* start = data;
-    if constexpr (sizeof...(Start) > 0) start = this->template branch<First, 1>(leaves).place;
+    if constexpr (sizeof...(Start) > 0) start = this->template branch<First, 1>(leaves).pointer;
     return load_element<T>(start + this->template branch<First, 0>(leaves) * stride);
   }
 
