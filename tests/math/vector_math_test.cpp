@@ -105,7 +105,7 @@ std::vector<T> evaluate(const Function& function, const Samples<T>& inputs, Inst
 }
 
 std::vector<InstructionSet> supported_sets() {
-  std::vector sets{InstructionSet::sse2, InstructionSet::avx2, InstructionSet::avx512};
+  std::vector sets{InstructionSet::baseline, InstructionSet::avx2, InstructionSet::avx512};
   std::erase_if(sets, [](InstructionSet set) { return set > detail::best_instruction_set(); });
   return sets;
 }

@@ -1,37 +1,15 @@
 #pragma once
 
+#include <kufunc/backend/spaces.hpp>
+
 #include <Kokkos_Core.hpp>
 
 #include <type_traits>
 
 namespace kufunc::test {
 
-template <class... Spaces>
-struct SpaceList {};
-
-template <class Ignored, class... Spaces>
-using SpacesAfter = SpaceList<Spaces...>;
-
 /// Every enabled execution space, for TEMPLATE_LIST_TEST_CASE.
-// clang-format off
-using ExecutionSpaces = SpacesAfter<void
-#ifdef KOKKOS_ENABLE_CUDA
-    , Kokkos::Cuda
-#endif
-#ifdef KOKKOS_ENABLE_HIP
-    , Kokkos::HIP
-#endif
-#ifdef KOKKOS_ENABLE_OPENMP
-    , Kokkos::OpenMP
-#endif
-#ifdef KOKKOS_ENABLE_THREADS
-    , Kokkos::Threads
-#endif
-#ifdef KOKKOS_ENABLE_SERIAL
-    , Kokkos::Serial
-#endif
-    >;
-// clang-format on
+using ExecutionSpaces = detail::EnabledSpaces;
 
 template <class Space>
 inline constexpr bool is_host =
@@ -55,7 +33,7 @@ struct IdleTeam {
   KOKKOS_FUNCTION void operator()(const Team& /*team*/) const {}
 };
 
-/// One whose teams have run, since Kokkos allocates for a host instance's first.
+/// A new instance that has already run a team, since Kokkos allocates for a host instance's first.
 template <class Space>
 Space new_instance_with_teams() {
   const auto exec = new_instance<Space>();

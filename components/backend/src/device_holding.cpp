@@ -1,3 +1,4 @@
+#include <kufunc/backend/backend.hpp>
 #include <kufunc/backend/memory.hpp>
 #include <kufunc/core/errors.hpp>
 #include <kufunc/core/text.hpp>
@@ -7,16 +8,10 @@
 #include <map>
 #include <mutex>
 
-#if defined(KOKKOS_ENABLE_CUDA)
-#define KUFUNC_DETAIL_VENDOR(name) cuda##name
-#elif defined(KOKKOS_ENABLE_HIP)
-#define KUFUNC_DETAIL_VENDOR(name) hip##name
-#endif
-
 // A View does not say which GPU its memory is on, so this asks the vendor.
 namespace kufunc::detail {
 
-#ifdef KUFUNC_DETAIL_VENDOR
+#ifdef KUFUNC_DETAIL_RUNTIME
 
 namespace {
 
@@ -29,7 +24,7 @@ class OtherGpus {
     Kokkos::push_finalize_hook([this] {
       instances_.clear();
       for (const auto& [number, stream] : streams_)
-        static_cast<void>(KUFUNC_DETAIL_VENDOR(StreamDestroy)(stream));
+        static_cast<void>(KUFUNC_DETAIL_RUNTIME(StreamDestroy)(stream));
     });
   }
 
@@ -40,47 +35,42 @@ class OtherGpus {
   }
 
  private:
-  using PlanOperand = KUFUNC_DETAIL_VENDOR(Stream_t);
+  using Stream = KUFUNC_DETAIL_RUNTIME(Stream_t);
 
-  static PlanOperand new_stream(int number) {
-    PlanOperand stream{};
-    auto status = KUFUNC_DETAIL_VENDOR(SetDevice)(number);
-    if (status == KUFUNC_DETAIL_VENDOR(Success))
-      status = KUFUNC_DETAIL_VENDOR(StreamCreate)(&stream);
-    if (status == KUFUNC_DETAIL_VENDOR(Success)) return stream;
-    static_cast<void>(KUFUNC_DETAIL_VENDOR(GetLastError)());
+  static Stream new_stream(int number) {
+    Stream stream{};
+    auto status = KUFUNC_DETAIL_RUNTIME(SetDevice)(number);
+    if (status == KUFUNC_DETAIL_RUNTIME(Success))
+      status = KUFUNC_DETAIL_RUNTIME(StreamCreate)(&stream);
+    if (status == KUFUNC_DETAIL_RUNTIME(Success)) return stream;
+    static_cast<void>(KUFUNC_DETAIL_RUNTIME(GetLastError)());
     throw ValueError(concat("an operand is on GPU ", number, ", which refused a stream: ",
-                            KUFUNC_DETAIL_VENDOR(GetErrorString)(status)));
+                            KUFUNC_DETAIL_RUNTIME(GetErrorString)(status)));
   }
 
   std::mutex mutex_;
-  std::map<int, PlanOperand> streams_;
+  std::map<int, Stream> streams_;
   std::map<int, Gpu> instances_;
 };
 
 }  // namespace
 
 Gpu device_holding(const void* address) {
-#ifdef KOKKOS_ENABLE_CUDA
-  cudaPointerAttributes attributes{};
-#else
-  hipPointerAttribute_t attributes{};
-#endif
-  if (KUFUNC_DETAIL_VENDOR(PointerGetAttributes)(&attributes, address) !=
-      KUFUNC_DETAIL_VENDOR(Success)) {
+  Backend<Gpu>::PointerAttributes attributes{};
+  if (KUFUNC_DETAIL_RUNTIME(PointerGetAttributes)(&attributes, address) !=
+      KUFUNC_DETAIL_RUNTIME(Success)) {
     // The address of an empty array may be anything. Reading the error clears it.
-    static_cast<void>(KUFUNC_DETAIL_VENDOR(GetLastError)());
+    static_cast<void>(KUFUNC_DETAIL_RUNTIME(GetLastError)());
     return {};
   }
-  if (attributes.type != KUFUNC_DETAIL_VENDOR(MemoryTypeDevice) ||
+  if (attributes.type != KUFUNC_DETAIL_RUNTIME(MemoryTypeDevice) ||
       attributes.device == Kokkos::device_id())
     return {};
-  // Never destroyed, since Kokkos may be finalized by a static object's destructor.
+  // This is never destroyed, since Kokkos may be finalized by a static object's destructor.
   static auto* const others = new OtherGpus;
   return others->instance_on(attributes.device);
 }
 
-#undef KUFUNC_DETAIL_VENDOR
 #else
 
 Kokkos::DefaultExecutionSpace device_holding(const void* /*address*/) { return {}; }

@@ -9,19 +9,21 @@
 namespace kufunc::detail {
 
 #ifdef KOKKOS_ENABLE_OPENMP
-bool is_nested(const Kokkos::OpenMP& /*exec*/) { return omp_get_level() > 0; }
+bool Backend<Kokkos::OpenMP>::is_nested(const Kokkos::OpenMP& /*exec*/) {
+  return omp_get_level() > 0;
+}
 #endif
 
 #ifdef KOKKOS_ENABLE_SERIAL
-// Only its lock shows that a Serial instance is at work. If that is for another thread, doing
-// without the instance does no harm.
-bool is_nested(const Kokkos::Serial& exec) {
+// Only its lock shows that a Serial instance is at work. If another thread holds the lock,
+// running on the calling thread does no harm.
+bool Backend<Kokkos::Serial>::is_nested(const Kokkos::Serial& exec) {
   return !std::unique_lock(exec.impl_internal_space_instance()->m_instance_mutex, std::try_to_lock);
 }
 #endif
 
 CallingThreadTeam::CallingThreadTeam(std::size_t scratch_bytes) {
-  // Kokkos gives each thread of a team as much for its reductions.
+  // Kokkos gives each thread of a team this much for its reductions.
   constexpr int reduce_bytes = 512;
   const std::size_t bytes = Data::scratch_size(0, reduce_bytes, scratch_bytes, 0);
   memory_ = std::make_unique_for_overwrite<std::int64_t[]>(bytes / sizeof(std::int64_t));

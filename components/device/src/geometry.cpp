@@ -17,7 +17,7 @@ constexpr std::int64_t max_bytes_per_thread = 16 << 10;
 
 Shape as_shape(device::Size3 size) { return {size.x, size.y, size.z}; }
 
-/// As a double, which cannot overflow.
+/// The count is a double, which cannot overflow. It is -1 if an extent is negative.
 double count_of(device::Size3 size) {
   if (std::min({size.x, size.y, size.z}) < 0) return -1;
   return static_cast<double>(size.x) * static_cast<double>(size.y) * static_cast<double>(size.z);
@@ -46,18 +46,18 @@ void check_launch(std::string_view name, const device::LaunchShape& shape, Scrat
   }
 }
 
-void check_threads(std::string_view name, int threads, int most) {
-  if (threads <= most) return;
+void check_threads(std::string_view name, int threads, int limit) {
+  if (threads <= limit) return;
   throw ValueError(concat(
       name, ": a block of ", threads,
       " threads is too large; with this kernel's registers and shared memory, the device takes ",
-      most));
+      limit));
 }
 
-void check_resident(std::string_view name, int blocks, int most) {
-  if (blocks <= most) return;
+void check_resident(std::string_view name, int blocks, int limit) {
+  if (blocks <= limit) return;
   throw ValueError(concat(name, ": a cooperative launch of ", blocks, " blocks is too large; ",
-                          most, " can run at once"));
+                          limit, " can run at once"));
 }
 
 }  // namespace kufunc::detail

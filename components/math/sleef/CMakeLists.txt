@@ -9,7 +9,7 @@ endif()
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
-include_directories(../include)
+include_directories(../include ../../backend/include)
 
 kufunc_add_library(kufunc_sleef dispatch.cpp)
 set_target_properties(kufunc_sleef PROPERTIES EXPORT_NAME sleef)

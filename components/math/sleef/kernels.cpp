@@ -23,7 +23,7 @@
 #define KUFUNC_SQRT Sleef_sqrtf8_avx2, Sleef_sqrtd4_avx2
 #define KUFUNC_SLEEF(name, ulp) Sleef_finz_##name##f8_##ulp##avx2, Sleef_finz_##name##d4_##ulp##avx2
 #else
-#define KUFUNC_SET sse2
+#define KUFUNC_SET baseline
 #define KUFUNC_SQRT Sleef_sqrtf4_sse2, Sleef_sqrtd2_sse2
 #define KUFUNC_SLEEF(name, ulp) Sleef_cinz_##name##f4_##ulp##sse2, Sleef_cinz_##name##d2_##ulp##sse2
 #endif

@@ -3,12 +3,6 @@
 #include <kufunc/core/errors.hpp>
 #include <kufunc/core/text.hpp>
 
-#include <Kokkos_Macros.hpp>
-
-#if defined(OPEN_MPI) && __has_include(<mpi-ext.h>)
-#include <mpi-ext.h>
-#endif
-
 namespace kufunc::detail {
 
 /// Counting items and not bytes keeps counts within an int.
@@ -78,21 +72,6 @@ void Communicator::check(int status) const {
   int length = 0;
   MPI_Error_string(status, text, &length);
   throw IoError(concat(caller_, ": MPI reports \"", text, "\""));
-}
-
-// Open MPI has a query for each vendor, and MPICH and its heirs have one for all.
-bool mpi_is_gpu_aware() {
-  int is_aware = 0;
-#if defined(KOKKOS_ENABLE_CUDA) && defined(OMPI_HAVE_MPI_EXT_CUDA) && OMPI_HAVE_MPI_EXT_CUDA
-  is_aware = MPIX_Query_cuda_support();
-#elif defined(KOKKOS_ENABLE_HIP) && defined(OMPI_HAVE_MPI_EXT_ROCM) && OMPI_HAVE_MPI_EXT_ROCM
-  is_aware = MPIX_Query_rocm_support();
-#elif defined(KOKKOS_ENABLE_CUDA) && defined(MPIX_GPU_SUPPORT_CUDA)
-  MPIX_GPU_query_support(MPIX_GPU_SUPPORT_CUDA, &is_aware);
-#elif defined(KOKKOS_ENABLE_HIP) && defined(MPIX_GPU_SUPPORT_HIP)
-  MPIX_GPU_query_support(MPIX_GPU_SUPPORT_HIP, &is_aware);
-#endif
-  return is_aware != 0;
 }
 
 }  // namespace kufunc::detail

@@ -43,7 +43,4 @@ class Communicator {
   int size_ = 0;
 };
 
-/// Whether the MPI says that it can read the default device's memory.
-bool mpi_is_gpu_aware();
-
 }  // namespace kufunc::detail

@@ -1,3 +1,4 @@
+#include <kufunc/backend/gpu_aware_mpi.hpp>
 #include <kufunc/backend/workspace.hpp>
 #include <kufunc/mpi.hpp>
 

@@ -1,3 +1,4 @@
+#include <kufunc/backend/cpu_features.hpp>
 #include <kufunc/engine/reproducible/binned_fold.hpp>
 
 #include <algorithm>
@@ -139,11 +140,9 @@ void bin_any(const ElementBlock& block, DType dtype, BinnedSum* sums) {
   }
 }
 
-#if defined(__x86_64__) && !defined(__AVX2__) && !defined(__HIP_DEVICE_COMPILE__)
-#define KUFUNC_DETAIL_MAY_HAVE_AVX2
+#ifdef KUFUNC_TARGET_AVX2
 /// Unlike a plain sum, this is bound by arithmetic, so wider vectors pay.
-[[gnu::target("avx2,fma"), gnu::flatten]] void bin_with_avx2(const ElementBlock& block, DType dtype,
-                                                             BinnedSum* sums) {
+KUFUNC_TARGET_AVX2 void bin_with_avx2(const ElementBlock& block, DType dtype, BinnedSum* sums) {
   bin_any(block, dtype, sums);
 }
 #endif
@@ -151,9 +150,8 @@ void bin_any(const ElementBlock& block, DType dtype, BinnedSum* sums) {
 }  // namespace
 
 void bin_block(const ElementBlock& block, DType dtype, BinnedSum* sums) {
-#ifdef KUFUNC_DETAIL_MAY_HAVE_AVX2
-  if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
-    return bin_with_avx2(block, dtype, sums);
+#ifdef KUFUNC_TARGET_AVX2
+  if (best_instruction_set() >= InstructionSet::avx2) return bin_with_avx2(block, dtype, sums);
 #endif
   bin_any(block, dtype, sums);
 }

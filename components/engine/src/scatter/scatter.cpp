@@ -2,17 +2,6 @@
 
 namespace kufunc::detail {
 
-std::int64_t cache_bytes([[maybe_unused]] Executor exec) {
-#ifdef KOKKOS_ENABLE_CUDA
-  if (const auto* const cuda = std::get_if<const Kokkos::Cuda*>(&exec))
-    return (*cuda)->cuda_device_prop().l2CacheSize;
-#elif defined(KOKKOS_ENABLE_HIP)
-  if (const auto* const hip = std::get_if<const Kokkos::HIP*>(&exec))
-    return (*hip)->hip_device_prop().l2CacheSize;
-#endif
-  return 0;
-}
-
 namespace {
 
 struct Mark {

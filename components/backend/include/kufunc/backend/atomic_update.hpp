@@ -1,5 +1,8 @@
 #pragma once
 
+#include <kufunc/backend/backend.hpp>
+#include <kufunc/core/word.hpp>
+
 #include <Kokkos_Core.hpp>
 
 #include <cstdint>
@@ -19,14 +22,10 @@ struct alignas(Alignment) RawBytes {
   }
 };
 
-/// What a compare-and-swap of a `T` acts on. An integer has to be aligned to its size.
+/// The type on which a compare-and-swap of a `T` acts. An integer has to be aligned to its size.
 template <class T>
-using BitsOf = std::conditional_t<
-    sizeof(T) == 1, std::uint8_t,
-    std::conditional_t<sizeof(T) == 2, std::uint16_t,
-                       std::conditional_t<sizeof(T) == 4, std::uint32_t,
-                                          std::conditional_t<sizeof(T) == 8, std::uint64_t,
-                                                             RawBytes<sizeof(T), alignof(T)>>>>>;
+using BitsOf = std::conditional_t<sizeof(T) == sizeof(UnsignedOfSize<sizeof(T)>),
+                                  UnsignedOfSize<sizeof(T)>, RawBytes<sizeof(T), alignof(T)>>;
 
 /// Replaces `*cell` with `update(*cell)`, which it may call several times, and returns what was
 /// there. It writes nothing if that changes nothing, so a maximum soon stops contending.
@@ -42,16 +41,15 @@ KOKKOS_FORCEINLINE_FUNCTION Bits swap_until_settled(Bits* cell, const Update& up
   }
 }
 
-/// The same for any trivially copyable type.
+/// Does the same for any trivially copyable type.
 template <class T, class Update>
 KOKKOS_FORCEINLINE_FUNCTION T atomic_update(T* cell, const Update& update) {
   using Bits = BitsOf<T>;
   const auto on_bits = [&](Bits bits) {
     return Kokkos::bit_cast<Bits>(T(update(Kokkos::bit_cast<T>(bits))));
   };
-#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
   // Kokkos would take a lock for less than a word, so the word around the cell is swapped instead.
-  if constexpr (sizeof(T) <= 2) {
+  if constexpr (sizeof(T) <= 2 && sizeof(T) < intrinsics::min_swap_bytes) {
     const auto lead = static_cast<unsigned>(reinterpret_cast<std::uintptr_t>(cell) % 4);
     const std::uint32_t before = swap_until_settled(
         reinterpret_cast<std::uint32_t*>(reinterpret_cast<unsigned char*>(cell) - lead),
@@ -60,9 +58,7 @@ KOKKOS_FORCEINLINE_FUNCTION T atomic_update(T* cell, const Update& update) {
           return word ^ std::uint32_t{static_cast<Bits>(own ^ on_bits(own))} << 8 * lead;
         });
     return Kokkos::bit_cast<T>(static_cast<Bits>(before >> 8 * lead));
-  } else
-#endif
-  {
+  } else {
     return Kokkos::bit_cast<T>(swap_until_settled(reinterpret_cast<Bits*>(cell), on_bits));
   }
 }

@@ -10,25 +10,17 @@
 
 namespace kufunc::detail {
 
-/// The caller's execution space instance, as compiled code sees it. The host spaces listed finish
-/// a kernel before its launch returns, which the engine relies on.
-using Executor = std::variant<
-#ifdef KOKKOS_ENABLE_CUDA
-    const Kokkos::Cuda*,
-#endif
-#ifdef KOKKOS_ENABLE_HIP
-    const Kokkos::HIP*,
-#endif
-#ifdef KOKKOS_ENABLE_OPENMP
-    const Kokkos::OpenMP*,
-#endif
-#ifdef KOKKOS_ENABLE_THREADS
-    const Kokkos::Threads*,
-#endif
-#ifdef KOKKOS_ENABLE_SERIAL
-    const Kokkos::Serial*,
-#endif
-    std::monostate>;
+template <class Spaces>
+struct PointerToOneOf;
+
+template <class... Spaces>
+struct PointerToOneOf<TypeList<Spaces...>> {
+  using type = std::variant<const Spaces*..., std::monostate>;
+};
+
+/// The caller's execution space instance, as compiled code sees it. A call that only resolves types
+/// and shapes has `std::monostate`.
+using Executor = PointerToOneOf<EnabledSpaces>::type;
 
 template <class Space>
 concept SupportedSpace = std::constructible_from<Executor, const Space*>;

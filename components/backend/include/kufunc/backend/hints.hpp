@@ -2,10 +2,15 @@
 
 #include <Kokkos_Macros.hpp>
 
-// What kernels' loops tell the compiler.
+// Hints to the compiler.
+
+/// This pass of the compiler generates code for a GPU.
+#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__) || defined(__SYCL_DEVICE_ONLY__)
+#define KUFUNC_DETAIL_DEVICE_PASS
+#endif
 
 /// Unrolls a loop over a per-thread array, which keeps the array in registers.
-#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
+#if defined(KUFUNC_DETAIL_DEVICE_PASS)
 #define KUFUNC_UNROLL _Pragma("unroll")
 #define KUFUNC_UNROLL_BY(count) KUFUNC_PRAGMA(unroll count)
 #else
@@ -15,7 +20,7 @@
 #define KUFUNC_DO_NOT_UNROLL KUFUNC_UNROLL_BY(1)
 #define KUFUNC_PRAGMA(text) _Pragma(#text)
 
-/// Precedes a function template for kernels to which host code also gives its lambdas.
+/// Lets host code pass its own lambdas to the KOKKOS_FUNCTION template that follows.
 #ifdef __NVCC__
 #define KUFUNC_TAKES_HOST_LAMBDAS _Pragma("nv_exec_check_disable")
 #else
@@ -24,7 +29,7 @@
 
 /// Lets a loop vectorise without checks for aliasing. Unlike `restrict`, this stays true when an
 /// output is also an input.
-#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
+#if defined(KUFUNC_DETAIL_DEVICE_PASS)
 #define KUFUNC_INDEPENDENT_ITERATIONS
 #elif defined(__clang__)
 #define KUFUNC_INDEPENDENT_ITERATIONS _Pragma("clang loop vectorize(assume_safety)")
@@ -35,3 +40,13 @@
 #else
 #define KUFUNC_INDEPENDENT_ITERATIONS
 #endif
+
+namespace kufunc::detail {
+
+/// Makes the host's compiler assume that code which it cannot see reads and writes `*address`.
+template <class T>
+void escape(T* address) {
+  asm volatile("" : : "r"(address) : "memory");
+}
+
+}  // namespace kufunc::detail

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <kufunc/backend/hints.hpp>
+#include <kufunc/backend/tuning/host_tuning.hpp>
+#include <kufunc/backend/tuning/prefetch_tuning.hpp>
 
 #include <algorithm>
 #include <cstddef>
@@ -13,7 +15,7 @@
 
 namespace kufunc::detail {
 
-inline constexpr std::int64_t cache_line = 64;
+inline constexpr std::int64_t cache_line = HostTuning::cache_line;
 
 /// The values are `__builtin_prefetch`'s. A whole block would flood the first level; asking for the
 /// second made buffered calls a third faster on an EPYC.
@@ -25,27 +27,29 @@ template <CacheLevel level = CacheLevel::second>
   const auto address = reinterpret_cast<std::uintptr_t>(base) + static_cast<std::uintptr_t>(offset);
   // NOLINTNEXTLINE(performance-no-int-to-ptr)
   __builtin_prefetch(reinterpret_cast<const void*>(address), 0, static_cast<int>(level));
-  asm volatile("");  // or g++ finds that a caller which only prefetches has no effect, and drops it
+  // Without this, g++ finds that a caller which only prefetches has no effect, and drops it.
+  asm volatile("");
 }
 
 template <CacheLevel level = CacheLevel::second>
 void prefetch_stretch(const void* base, std::int64_t offset, std::int64_t bytes) {
-  for (std::int64_t at = 0; at < bytes; at += cache_line) prefetch_line<level>(base, offset + at);
+  for (std::int64_t at = 0; at < bytes; at += HostTuning::cache_line)
+    prefetch_line<level>(base, offset + at);
 }
 
-/// For a loop that reads one stream and is now at these elements. The processor's own prefetch
-/// stops at every page; on an EPYC, this distance made a sum a quarter faster.
+/// Prefetches for a loop that reads an array in order, and is now at these `count` elements.
 template <class T>
 void read_ahead(const T* now, std::int64_t count) {
-  constexpr std::int64_t distance = 2048;
-  prefetch_stretch<CacheLevel::first>(now, distance, count * std::int64_t{sizeof(T)});
+  prefetch_stretch<CacheLevel::first>(now, HostPrefetchTuning::distance,
+                                      count * std::int64_t{sizeof(T)});
 }
 
-/// Calls `visit(i)` for `count` items of about so many bytes, in any order, and before each few of
-/// them `prepare(first, how many)`, which is to read ahead.
+/// Calls `visit(i)` for `count` items of about `Bytes` each, in any order. Before each batch of
+/// them it calls `prepare(first, batch)`, which is to read ahead.
 template <std::size_t Bytes, class Prepare, class Visit>
 void stream_through(std::int64_t count, const Prepare& prepare, const Visit& visit) {
-  constexpr std::int64_t batch = std::max<std::int64_t>(512 / Bytes, 1);
+  constexpr std::int64_t batch =
+      std::max<std::int64_t>(HostPrefetchTuning::batch_bytes / std::int64_t{Bytes}, 1);
   for (std::int64_t first = 0; first < count; first += batch) {
     prepare(first, batch);
     const std::int64_t last = std::min(first + batch, count);

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <kufunc/backend/backend.hpp>
+#include <kufunc/backend/spaces.hpp>
 #include <kufunc/core/text.hpp>
 
 #include <Kokkos_Core.hpp>
@@ -22,6 +24,7 @@ inline std::string kernel_label(std::string_view name, std::string_view step) {
 /// Runs small work on the calling thread. Tools see it as the kernel that it stands in for.
 template <class Space, class Work>
 void run_as_kernel(const Space& exec, const std::string& label, const Work& work) {
+  if constexpr (RunsOnHost<Space> && !Backend<Space>::is_synchronous) exec.fence(label);
   if (!Kokkos::Tools::profileLibraryLoaded()) return work();
   std::uint64_t id = 0;
   Kokkos::Tools::beginParallelFor(label, Kokkos::Tools::Experimental::device_id(exec), &id);

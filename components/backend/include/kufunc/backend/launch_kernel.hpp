@@ -1,5 +1,6 @@
 #pragma once
 
+#include <kufunc/backend/backend.hpp>
 #include <kufunc/backend/nesting.hpp>
 #include <kufunc/backend/spaces.hpp>
 
@@ -23,18 +24,19 @@ concept SuitsEveryDevice = Bounds::maxTperB <= 1024 && Bounds::minBperSM <= 1;
 template <class Kernel>
 inline std::mutex launch_mutex;
 
-/// `Kokkos::parallel_for`, but safe from several host threads and inside a host's kernel. So is
-/// asking for the kernel's largest team in `make_policy`.
+/// `Kokkos::parallel_for`, but safe from several host threads and inside a host's kernel. It calls
+/// `make_policy` under the launch's lock, so that may ask Kokkos for the kernel's largest team.
+/// On a host space, the kernel has ended when this returns.
 template <class Kernel, std::invocable MakePolicy>
 void launch_kernel(const std::string& label, const Kernel& kernel, const MakePolicy& make_policy) {
   using Policy = std::invoke_result_t<MakePolicy>;
+  using Space = Policy::execution_space;
   static_assert(SuitsEveryDevice<typename Policy::launch_bounds>,
                 "kufunc: these launch bounds do not fit every GPU; see RegistersForTeams.");
   std::unique_lock<std::mutex> lock;
-  if constexpr (!RunsOnHost<typename Policy::execution_space>)
-    lock = std::unique_lock(launch_mutex<Kernel>);
+  if constexpr (!RunsOnHost<Space>) lock = std::unique_lock(launch_mutex<Kernel>);
   const auto policy = make_policy();
-  if constexpr (RunsOnHost<typename Policy::execution_space>) {
+  if constexpr (RunsOnHost<Space>) {
     if (run_if_nested(policy, kernel)) return;
   }
   if constexpr (sizeof(Kernel) < 384) {
@@ -45,6 +47,7 @@ void launch_kernel(const std::string& label, const Kernel& kernel, const MakePol
     const auto light = Kokkos::Experimental::WorkItemProperty::HintLightWeight;
     Kokkos::parallel_for(label, Kokkos::Experimental::require(policy, light), kernel);
   }
+  if constexpr (RunsOnHost<Space> && !Backend<Space>::is_synchronous) policy.space().fence(label);
 }
 
 template <class Policy, class Kernel>

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <kufunc/backend/backend.hpp>
+
 #include <Kokkos_Core.hpp>
 
 #include <concepts>
@@ -7,23 +9,15 @@
 #include <impl/Kokkos_HostThreadTeam.hpp>
 #include <memory>
 
-// A call from inside a host's parallel region. Kokkos holds an instance's lock while a kernel runs,
-// so a launch or a fence from that kernel would wait for itself.
+// Support for calls from inside a host's parallel region. Kokkos holds an instance's lock while a
+// kernel runs, so a launch or a fence from that kernel would wait for itself.
 namespace kufunc::detail {
 
 /// Whether a call on this instance has to do its work on the calling thread.
 template <class Space>
-bool is_nested(const Space& /*exec*/) {
-  return false;
+bool is_nested(const Space& exec) {
+  return Backend<Space>::is_nested(exec);
 }
-
-#ifdef KOKKOS_ENABLE_OPENMP
-bool is_nested(const Kokkos::OpenMP& exec);
-#endif
-
-#ifdef KOKKOS_ENABLE_SERIAL
-bool is_nested(const Kokkos::Serial& exec);
-#endif
 
 /// The state of a team that has only the calling thread. Kokkos makes no new instance inside a
 /// parallel region, so this has to use its internals.
@@ -44,7 +38,7 @@ template <class Policy>
 concept HasHostTeams =
     std::constructible_from<typename Policy::member_type, CallingThreadTeam::Data&, int, int>;
 
-/// Does what `Kokkos::parallel_for` would, and says so, if the policy's instance is nested.
+/// If the policy's instance is nested, runs the kernel on the calling thread and returns true.
 template <class Policy, class Kernel>
 bool run_if_nested([[maybe_unused]] const Policy& policy, [[maybe_unused]] const Kernel& kernel) {
   using Member = Policy::member_type;

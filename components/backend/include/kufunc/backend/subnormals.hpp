@@ -5,7 +5,7 @@
 // A program that is linked with -ffast-math starts with the processor flushing subnormals to zero.
 namespace kufunc::detail {
 
-/// Whether the calling thread does.
+/// Whether the calling thread flushes them.
 bool flushes_subnormals();
 
 /// If `wanted`, the calling thread keeps subnormals while this lives.

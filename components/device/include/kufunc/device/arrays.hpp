@@ -35,8 +35,8 @@ namespace device {
 template <class T, int... Extents>
 using SharedArray = detail::FixedArray<T, Extents...>::View;
 
-/// The same with as many elements as the launch's `shared_bytes` hold. All of a kernel's dynamic
-/// arrays lie on the same bytes.
+/// A shared array with as many elements as the launch's `shared_bytes` hold. All of a kernel's
+/// dynamic arrays lie on the same bytes.
 template <class T>
 using DynamicSharedArray = detail::SliceView<T*, Kokkos::LayoutRight>;
 
@@ -45,7 +45,7 @@ template <class T, int... Extents>
 struct LocalArray {
   T elements[detail::FixedArray<T, Extents...>::size];
 
-  /// As an unmanaged Kokkos::View, such as for a ufunc.
+  /// Returns the array as an unmanaged Kokkos::View, which a ufunc can take.
   KOKKOS_FORCEINLINE_FUNCTION SharedArray<T, Extents...> view() {
     return SharedArray<T, Extents...>(elements);
   }
@@ -84,9 +84,9 @@ LocalArray<detail::ElementOf<V>, Extents...> constant_array(const V& view) {
   }
   const Strides strides = detail::strides_of(view);
   LocalArray<detail::ElementOf<V>, Extents...> snapshot;
-  for (std::int64_t place = 0; auto& element : snapshot.elements) {
+  for (std::int64_t index = 0; auto& element : snapshot.elements) {
     std::int64_t offset = 0;
-    std::int64_t rest = place++;
+    std::int64_t rest = index++;
     for (int axis = shape.rank() - 1; axis >= 0; rest /= shape[axis--])
       offset += rest % shape[axis] * strides[axis];
     element = view.data()[offset];

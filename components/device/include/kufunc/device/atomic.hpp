@@ -22,13 +22,13 @@ KOKKOS_FORCEINLINE_FUNCTION auto sub(const V& array, detail::IndexInto<V> index,
 /// Counts up to `limit`, and then starts again from 0.
 template <detail::RankedView V, class Value>
 KOKKOS_FORCEINLINE_FUNCTION auto inc(const V& array, detail::IndexInto<V> index, Value limit) {
-  return detail::on_cell<detail::Cells::counters>(array, index, detail::FetchCount<true>{}, limit);
+  return detail::on_cell<detail::Cells::counters>(array, index, detail::FetchIncrement{}, limit);
 }
 
 /// Counts down to 0, and from there, or from above `limit`, starts again at `limit`.
 template <detail::RankedView V, class Value>
 KOKKOS_FORCEINLINE_FUNCTION auto dec(const V& array, detail::IndexInto<V> index, Value limit) {
-  return detail::on_cell<detail::Cells::counters>(array, index, detail::FetchCount<false>{}, limit);
+  return detail::on_cell<detail::Cells::counters>(array, index, detail::FetchDecrement{}, limit);
 }
 
 template <detail::RankedView V, class Value>

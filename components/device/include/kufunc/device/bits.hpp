@@ -1,5 +1,6 @@
 #pragma once
 
+#include <kufunc/backend/backend.hpp>
 #include <kufunc/scalars/scalar_types.hpp>
 
 #include <Kokkos_Core.hpp>
@@ -14,7 +15,7 @@ KOKKOS_FORCEINLINE_FUNCTION int popc(T x) {
   return Kokkos::Experimental::popcount_builtin(static_cast<std::make_unsigned_t<T>>(x));
 }
 
-/// The width for 0.
+/// Counts the leading zeros, of which 0 has as many as the type has bits.
 template <detail::Integer T>
 KOKKOS_FORCEINLINE_FUNCTION int clz(T x) {
   return Kokkos::Experimental::countl_zero_builtin(static_cast<std::make_unsigned_t<T>>(x));
@@ -31,18 +32,7 @@ KOKKOS_FORCEINLINE_FUNCTION int ffs(T x) {
 template <detail::Integer T>
 KOKKOS_FORCEINLINE_FUNCTION T brev(T x) {
   using Word = std::conditional_t<sizeof(T) <= 4, unsigned, unsigned long long>;
-  Word bits = static_cast<std::make_unsigned_t<T>>(x);
-#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
-  bits =
-      sizeof(Word) == 4 ? __brev(static_cast<unsigned>(bits)) : static_cast<Word>(__brevll(bits));
-#else
-  // Swaps the halves, then the halves of those, and so on.
-  Word lower = ~Word{0};
-  for (unsigned half = 4 * sizeof(Word); half > 0; half /= 2) {
-    lower ^= lower << half;
-    bits = (bits >> half & lower) | (bits & lower) << half;
-  }
-#endif
+  const Word bits = detail::intrinsics::reverse_bits(Word{static_cast<std::make_unsigned_t<T>>(x)});
   return static_cast<T>(bits >> 8 * (sizeof(Word) - sizeof(T)));
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <kufunc/backend/backend.hpp>
 #include <kufunc/device/detail/geometry.hpp>
 #include <kufunc/device/launch_shape.hpp>
 
@@ -52,7 +53,7 @@ class BlockOf {
   }
   KOKKOS_FORCEINLINE_FUNCTION device::Dim3 size() const { return geometry_.block.size(); }
 
-  /// In blocks.
+  /// The grid's size in blocks.
   KOKKOS_FORCEINLINE_FUNCTION device::Dim3 grid_size() const { return geometry_.grid.size(); }
   KOKKOS_FORCEINLINE_FUNCTION device::Size3 grid_threads() const {
     return in_threads(grid_size(), {0, 0, 0});
@@ -63,17 +64,16 @@ class BlockOf {
   template <class Body>
   KOKKOS_FORCEINLINE_FUNCTION void for_each_thread(const Body& body) const {
     const auto run = [&](int rank) {
-      const device::Dim3 place = geometry_.block.locate(rank);
-      body(device::Thread{place, rank, in_threads(index(), place)});
+      const device::Dim3 in_block = geometry_.block.locate(rank);
+      body(device::Thread{in_block, rank, in_threads(index(), in_block)});
     };
     KOKKOS_IF_ON_DEVICE((run(team_.team_rank());))
-    KOKKOS_IF_ON_HOST((stand_in(run);))
+    KOKKOS_IF_ON_HOST((emulate_threads(run);))
   }
 
-  /// The block's threads meet, and then see each other's writes.
+  /// Waits for all threads of the block, which then see each other's writes.
   KOKKOS_FORCEINLINE_FUNCTION void sync() const {
-    // Kokkos's barrier first asks whether the team is a whole block.
-    KOKKOS_IF_ON_DEVICE((__syncthreads();))
+    KOKKOS_IF_ON_DEVICE((intrinsics::block_barrier(team_);))
     KOKKOS_IF_ON_HOST((check_outside_threads(); team_.team_barrier();))
   }
 
@@ -93,7 +93,7 @@ class BlockOf {
 
   /// A host thread has the same ranks each time, so a thread's own writes need no barrier.
   template <class Run>
-  KOKKOS_FUNCTION void stand_in(const Run& run) const {
+  KOKKOS_FUNCTION void emulate_threads(const Run& run) const {
     const auto start = [&](int member) {
       return geometry_.block.count() * member / team_.team_size();
     };
@@ -104,7 +104,7 @@ class BlockOf {
     is_in_threads_ = false;
   }
 
-  /// It would work on a GPU, and hang or go wrong on a host.
+  /// A barrier inside `for_each_thread` would work on a GPU, and hang or go wrong on a host.
   KOKKOS_FUNCTION void check_outside_threads() const {
     if (is_in_threads_)
       Kokkos::abort("kufunc: for_each_thread cannot hold a barrier, or another for_each_thread.");
@@ -125,7 +125,7 @@ class Block : public detail::BlockOf<typename Kokkos::TeamPolicy<Space>::member_
  public:
   using Base::Base;
 
-  /// For Kokkos's nested ranges and for ufuncs, outside `for_each_thread`.
+  /// The team member, for Kokkos's nested ranges and for ufuncs. Use it outside `for_each_thread`.
   KOKKOS_FORCEINLINE_FUNCTION const auto& team() const { return this->team_; }
 };
 

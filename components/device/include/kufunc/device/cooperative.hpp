@@ -1,19 +1,40 @@
 #pragma once
 
-#include <kufunc/device/detail/resident_grid.hpp>
+#include <kufunc/backend/resident_grid.hpp>
 #include <kufunc/device/launch.hpp>
 
 #include <string_view>
 
-// A launch whose blocks can all meet at a barrier. They have to run at once, so there is a limit to
-// their number, and on a host it is 1: write the kernel as a loop with the stride of the grid.
+// A launch whose blocks can all wait at one barrier. They have to run at once, so there is a limit
+// to their number. It is 1 on a host, and on any backend without a resident grid: write the kernel
+// as a loop with the stride of the grid.
 namespace kufunc {
 namespace detail {
 
 template <class Space>
-using CooperativeTeam =
-    std::conditional_t<RunsOnHost<Space>, typename Kokkos::TeamPolicy<Space>::member_type,
-                       ResidentTeam>;
+using CooperativeTeam = std::conditional_t<Backend<Space>::has_resident_grid, ResidentTeam,
+                                           typename Kokkos::TeamPolicy<Space>::member_type>;
+
+/// The functor that a ResidentGrid runs for a kernel.
+template <class Block, class Kernel>
+struct ResidentKernel {
+  Kernel kernel;
+  LaunchGeometry geometry;
+
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(const ResidentTeam& team, std::byte* shared) const {
+    ParametersOf<Kernel, Block>::call(kernel, Block(team, geometry), geometry, shared);
+  }
+};
+
+/// Throws ValueError if the kernel cannot have so many threads in a block.
+template <class Block, class Kernel, class Space>
+auto resident_grid(const Space& exec, std::string_view name, const LaunchGeometry& geometry) {
+  const auto bytes = static_cast<std::size_t>(ParametersOf<Kernel, Block>::bytes(geometry, false));
+  const int threads = geometry.block.count();
+  ResidentGrid<Space, ResidentKernel<Block, Kernel>> grid(exec, name, threads, bytes);
+  check_threads(name, threads, grid.max_threads());
+  return grid;
+}
 
 }  // namespace detail
 
@@ -26,12 +47,12 @@ class CooperativeBlock : public detail::BlockOf<detail::CooperativeTeam<Space>> 
  public:
   using Base::Base;
 
-  /// All threads of the grid meet, and then see each other's writes.
+  /// Waits for all threads of the grid, which then see each other's writes.
   KOKKOS_FORCEINLINE_FUNCTION void grid_sync() const {
-    if constexpr (detail::RunsOnHost<Space>) {
-      this->sync();
+    if constexpr (detail::Backend<Space>::has_resident_grid) {
+      this->team_.grid_barrier();
     } else {
-      detail::ResidentTeam::grid_barrier();
+      this->sync();
     }
   }
 };
@@ -46,9 +67,9 @@ int max_cooperative_blocks(const Space& exec, const Kernel& /*kernel*/, Size3 bl
     constexpr std::string_view name = "max_cooperative_blocks";
     const LaunchShape shape{1, block, shared_bytes};
     detail::check_launch(name, shape, Parameters::needs, max_shared_bytes(exec));
-    if constexpr (!detail::RunsOnHost<Space>) {
-      return detail::ResidentGrid<Space, CooperativeBlock<Space>, Kernel>(
-                 exec, name, detail::geometry_of(shape, Parameters::needs))
+    if constexpr (detail::Backend<Space>::has_resident_grid) {
+      const detail::LaunchGeometry geometry = detail::geometry_of(shape, Parameters::needs);
+      return detail::resident_grid<CooperativeBlock<Space>, Kernel>(exec, name, geometry)
           .max_blocks();
     }
   }
@@ -66,14 +87,14 @@ void launch_cooperative(const Space& exec, std::string_view name, const LaunchSh
     detail::check_launch(name, shape, Parameters::needs, max_shared_bytes(exec));
     if (detail::is_empty(shape.grid)) return;
     const detail::LaunchGeometry geometry = detail::geometry_of(shape, Parameters::needs);
-    if constexpr (detail::RunsOnHost<Space>) {
+    if constexpr (!detail::Backend<Space>::has_resident_grid) {
       detail::check_resident(name, geometry.grid.count(), 1);
       detail::launch_blocks<Own>(exec, name, geometry, kernel);
     } else {
-      detail::ResidentGrid<Space, Own, Kernel> grid(exec, name, geometry);
+      const auto grid = detail::resident_grid<Own, Kernel>(exec, name, geometry);
       detail::check_resident(name, geometry.grid.count(), grid.max_blocks());
       detail::run_as_kernel(exec, detail::kernel_label(name, "blocks"),
-                            [&] { grid.launch(kernel); });
+                            [&] { grid.launch(geometry.grid.count(), {kernel, geometry}); });
     }
   }
 }

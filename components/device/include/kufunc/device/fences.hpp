@@ -1,44 +1,27 @@
 #pragma once
 
+#include <kufunc/backend/backend.hpp>
+
 #include <Kokkos_Core.hpp>
 
 #include <cstdint>
 
-namespace kufunc::detail {
-
-/// Compiled apart, since <thread> is slow to include.
-void yield_thread();
-
-}  // namespace kufunc::detail
-
 // A fence orders the caller's memory accesses as other threads see them. It waits for no one.
 namespace kufunc::device {
 
-/// For the threads of the block.
-KOKKOS_FORCEINLINE_FUNCTION void threadfence_block() {
-  desul::atomic_thread_fence(desul::MemoryOrderSeqCst{}, desul::MemoryScopeCore{});
-}
+/// Orders them for the threads of the block.
+KOKKOS_FORCEINLINE_FUNCTION void threadfence_block() { detail::intrinsics::block_fence(); }
 
-/// For all threads of the device.
+/// Orders them for all threads of the device.
 KOKKOS_FORCEINLINE_FUNCTION void threadfence() { Kokkos::memory_fence(); }
 
-/// For the host and other devices too.
-KOKKOS_FORCEINLINE_FUNCTION void threadfence_system() {
-  desul::atomic_thread_fence(desul::MemoryOrderSeqCst{}, desul::MemoryScopeNode{});
-}
+/// Orders them for the host and other devices too.
+KOKKOS_FORCEINLINE_FUNCTION void threadfence_system() { detail::intrinsics::system_fence(); }
 
 /// Pauses for anything from no time to about twice that asked, and at most about a millisecond. A
 /// host thread yields.
-KOKKOS_FORCEINLINE_FUNCTION void nanosleep([[maybe_unused]] std::uint32_t nanoseconds) {
-#if defined(__CUDA_ARCH__)
-  __nanosleep(nanoseconds);
-#elif defined(__HIP_DEVICE_COMPILE__)
-  // Each nap is about 64 cycles.
-  for (std::uint32_t naps = Kokkos::min(nanoseconds, 1'000'000U) / 64; naps > 0; --naps)
-    __builtin_amdgcn_s_sleep(1);
-#else
-  detail::yield_thread();
-#endif
+KOKKOS_FORCEINLINE_FUNCTION void nanosleep(std::uint32_t nanoseconds) {
+  detail::intrinsics::pause(nanoseconds);
 }
 
 }  // namespace kufunc::device

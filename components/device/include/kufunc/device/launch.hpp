@@ -1,5 +1,6 @@
 #pragma once
 
+#include <kufunc/backend/device_facts.hpp>
 #include <kufunc/backend/label.hpp>
 #include <kufunc/backend/launch_kernel.hpp>
 #include <kufunc/device/detail/block_kernel.hpp>
@@ -14,12 +15,12 @@ namespace device {
 
 /// The most shared memory that a block can have, static and dynamic together.
 template <class Space>
-std::int64_t max_shared_bytes(const Space& /*exec*/) {
+std::int64_t max_shared_bytes(const Space& exec) {
   // A host has no such limit of its own, and takes what any device would.
   if (detail::RunsOnHost<Space>) return 256 << 10;
   // Kokkos 5.0 grants its own limit only to teams of up to 992.
   constexpr int reserve = 256;
-  return Kokkos::TeamPolicy<Space>::scratch_size_max(0) - reserve;
+  return detail::max_team_scratch_bytes(&exec) - reserve;
 }
 
 }  // namespace device
@@ -45,12 +46,12 @@ void launch_blocks(const Space& exec, std::string_view name, const LaunchGeometr
         .set_scratch_size(Functor::level, Kokkos::PerTeam(functor.scratch_bytes()));
   };
   launch_kernel(kernel_label(name, "blocks"), functor, [&] {
-    const int most = policy_for(1).team_size_max(functor, Kokkos::ParallelForTag{});
+    const int max_threads = policy_for(1).team_size_max(functor, Kokkos::ParallelForTag{});
     if constexpr (RunsOnHost<Space>) {
       // Barriers are slow here, so threads share a block only if there are too few to go round.
-      return policy_for(std::clamp(exec.concurrency() / blocks, 1, std::min(most, threads)));
+      return policy_for(std::clamp(exec.concurrency() / blocks, 1, std::min(max_threads, threads)));
     } else {
-      check_threads(name, threads, most);
+      check_threads(name, threads, max_threads);
       return policy_for(threads);
     }
   });

@@ -3,7 +3,7 @@
 #include <kufunc/scalars/convert.hpp>
 #include <kufunc/scalars/float16.hpp>
 #include <kufunc/scalars/libm.hpp>
-#include <kufunc/scalars/unfused.hpp>
+#include <kufunc/scalars/two_floats.hpp>
 
 #include <Kokkos_Core.hpp>
 
@@ -18,22 +18,13 @@ namespace detail {
 /// The nearest double, which `pow` does not give on every backend. It multiplies fives in twice the
 /// precision, and the twos are exact.
 KOKKOS_INLINE_FUNCTION double power_of_ten(std::int64_t exponent) {
-  struct Pair {
-    double high;
-    double low;
-  };
-  const auto times = [](Pair a, Pair b) {
-    const double high = unfused_product(a.high, b.high);
-    return Pair{
-        high, ieee::fma(a.high, b.low, ieee::fma(a.low, b.high, ieee::fma(a.high, b.high, -high)))};
-  };
   const auto twos = static_cast<int>(Kokkos::min<std::int64_t>(exponent, 400));
-  Pair power{1, 0};
-  Pair square{5, 0};
-  for (int rest = twos; rest > 0; rest /= 2, square = times(square, square)) {
-    if (rest % 2 == 1) power = times(power, square);
+  TwoFloats<double> power{1};
+  TwoFloats<double> square{5};
+  for (int rest = twos; rest > 0; rest /= 2, square = square * square) {
+    if (rest % 2 == 1) power = power * square;
   }
-  return std::ldexp(power.high + power.low, twos);
+  return std::ldexp(power.high, twos);
 }
 
 }  // namespace detail
@@ -60,18 +51,18 @@ KOKKOS_FORCEINLINE_FUNCTION std::int64_t round(T x) {
   return detail::convert<std::int64_t>(detail::ieee::nearbyint(x));
 }
 
-/// To so many decimal places, ties to even, working in double as NumPy does.
+/// Rounds to so many decimals, ties to even, working in double as NumPy does.
 template <std::floating_point T>
-KOKKOS_INLINE_FUNCTION T round(T x, int places) {
+KOKKOS_INLINE_FUNCTION T round(T x, int decimals) {
   if (!detail::ieee::isfinite(x)) return x;
-  if (places < 0) {
-    const double unit = detail::power_of_ten(-std::int64_t{places});
+  if (decimals < 0) {
+    const double unit = detail::power_of_ten(-std::int64_t{decimals});
     const double units = detail::ieee::nearbyint(x / unit);
     return static_cast<T>(units == 0 ? units : units * unit);
   }
-  // Two factors, since one could overflow where the product does not.
-  const double first = detail::power_of_ten(places > 22 ? places - 22 : places);
-  const double second = places > 22 ? 1e22 : 1;
+  // The scale is two factors, since one could overflow where the product does not.
+  const double first = detail::power_of_ten(decimals > 22 ? decimals - 22 : decimals);
+  const double second = decimals > 22 ? 1e22 : 1;
   const double scaled = x * first * second;
   if (!detail::ieee::isfinite(scaled)) return x;
   return static_cast<T>(detail::ieee::nearbyint(scaled) / second / first);

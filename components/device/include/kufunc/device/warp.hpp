@@ -1,7 +1,7 @@
 #pragma once
 
+#include <kufunc/backend/backend.hpp>
 #include <kufunc/backend/constant.hpp>
-#include <kufunc/backend/lanes.hpp>
 #include <kufunc/views/detail/view_concepts.hpp>
 
 // A warp has 32 lanes on NVIDIA's GPUs, 64 on AMD's for data centres, and one on a host. Every lane
@@ -13,34 +13,30 @@ namespace kufunc::warp {
 using Mask = std::uint64_t;
 
 /// The lanes of the warp that runs this code. Outside a kernel that is 1: use `size_on` there.
-KUFUNC_CONSTANT int size = detail::lanes::count;
-KUFUNC_CONSTANT Mask full_mask = ~Mask{0} >> (64 - detail::lanes::count);
+KUFUNC_CONSTANT int size = detail::intrinsics::lane_count;
+KUFUNC_CONSTANT Mask full_mask = ~Mask{0} >> (64 - detail::intrinsics::lane_count);
 
 /// No warp of this build is wider. Unlike `size`, it is the same in host code, and so may size a
 /// shared array.
-#if defined(KOKKOS_ENABLE_HIP)
-KUFUNC_CONSTANT int max_size = 64;
-#elif defined(KOKKOS_ENABLE_CUDA)
-KUFUNC_CONSTANT int max_size = 32;
-#else
-KUFUNC_CONSTANT int max_size = 1;
-#endif
+KUFUNC_CONSTANT int max_size = detail::Backend<Kokkos::DefaultExecutionSpace>::max_warp_size;
 
 template <class Space>
-int size_on(const Space& /*exec*/) {
-  return detail::RunsOnHost<Space> ? 1 : Kokkos::TeamPolicy<Space>::vector_length_max();
+int size_on(const Space& exec) {
+  return detail::Backend<Space>::warp_size(exec);
 }
 
-KOKKOS_FORCEINLINE_FUNCTION int laneid() { return detail::lanes::own(); }
+KOKKOS_FORCEINLINE_FUNCTION int laneid() { return detail::intrinsics::lane_id(); }
 
 /// The lanes that happen to be executing together.
-KOKKOS_FORCEINLINE_FUNCTION Mask activemask() { return detail::lanes::active(); }
+KOKKOS_FORCEINLINE_FUNCTION Mask activemask() { return detail::intrinsics::active_lanes(); }
 
 /// The lanes below this one, active or not.
 KOKKOS_FORCEINLINE_FUNCTION Mask lanemask_lt() { return (Mask{1} << laneid()) - 1; }
 
-/// The lanes meet, and then see each other's writes.
-KOKKOS_FORCEINLINE_FUNCTION void sync(Mask mask = full_mask) { detail::lanes::meet(mask); }
+/// Waits for the lanes of the mask, which then see each other's writes.
+KOKKOS_FORCEINLINE_FUNCTION void sync(Mask mask = full_mask) {
+  detail::intrinsics::sync_lanes(mask);
+}
 
 enum class Shuffle : std::uint8_t { index, up, down, butterfly };
 
@@ -53,19 +49,26 @@ struct Shuffled {
 /// The value of lane `n % size`, or of the lane `n` below, `n` above, or at `laneid() ^ n`.
 template <class T>
 KOKKOS_FORCEINLINE_FUNCTION Shuffled<T> shuffle(Mask mask, Shuffle mode, const T& value, int n) {
-  namespace lanes = detail::lanes;
+  static_assert(std::is_trivially_copyable_v<T>,
+                "kufunc: a shuffle moves trivially copyable values.");
+  namespace intrinsics = detail::intrinsics;
   // The hardware would take a distance modulo the size.
-  const bool is_near = n >= 0 && n < size;
-  const int by = is_near ? n : 0;
-  const T moved = lanes::by_words(value, [&](lanes::Word word) {
-    if (mode == Shuffle::index) return lanes::read(mask, word, n & (size - 1));
-    if (mode == Shuffle::up) return lanes::read_below(mask, word, by);
-    return mode == Shuffle::down ? lanes::read_above(mask, word, by)
-                                 : lanes::read_across(mask, word, by);
-  });
+  const bool is_in_range = n >= 0 && n < size;
+  const int by = is_in_range ? n : 0;
+  const auto move = [&](unsigned word) {
+    if (mode == Shuffle::index) return intrinsics::shuffle(mask, word, n & (size - 1));
+    if (mode == Shuffle::up) return intrinsics::shuffle_up(mask, word, by);
+    return mode == Shuffle::down ? intrinsics::shuffle_down(mask, word, by)
+                                 : intrinsics::shuffle_xor(mask, word, by);
+  };
+  T moved = value;
+  unsigned words[(sizeof(T) + 3) / 4]{};
+  memcpy(words, &moved, sizeof(T));
+  for (unsigned& word : words) word = move(word);
+  memcpy(static_cast<void*>(&moved), words, sizeof(T));
   const bool leaves =
       (mode == Shuffle::up && laneid() < by) || (mode == Shuffle::down && laneid() + by >= size);
-  return {moved, mode == Shuffle::index || (is_near && !leaves)};
+  return {moved, mode == Shuffle::index || (is_in_range && !leaves)};
 }
 
 template <class T>
@@ -87,7 +90,7 @@ KOKKOS_FORCEINLINE_FUNCTION T shfl_xor(Mask mask, const T& value, int lane_bits)
 
 /// The lanes whose vote is true.
 KOKKOS_FORCEINLINE_FUNCTION Mask ballot(Mask mask, bool vote) {
-  return detail::lanes::ballot(mask, vote);
+  return detail::intrinsics::ballot(mask, vote);
 }
 KOKKOS_FORCEINLINE_FUNCTION bool any(Mask mask, bool vote) { return ballot(mask, vote) != 0; }
 KOKKOS_FORCEINLINE_FUNCTION bool all(Mask mask, bool vote) { return !any(mask, !vote); }
@@ -106,7 +109,7 @@ KOKKOS_FORCEINLINE_FUNCTION Mask match_any(Mask mask, const T& value) {
                 "kufunc: a match compares values of 32 or 64 bits.");
   using Bits = std::conditional_t<sizeof(T) == 4, unsigned, unsigned long long>;
   if constexpr (sizeof(T) == sizeof(Bits)) {
-    return detail::lanes::match(mask, Kokkos::bit_cast<Bits>(value));
+    return detail::intrinsics::match_any(mask, Kokkos::bit_cast<Bits>(value));
   } else {
     return 0;
   }
@@ -124,7 +127,7 @@ KOKKOS_FORCEINLINE_FUNCTION Match match_all(Mask mask, const T& value) {
   return {all_agree ? peers : 0, all_agree};
 }
 
-// The same among all lanes.
+// These forms take all lanes.
 
 template <class T>
 KOKKOS_FORCEINLINE_FUNCTION T shfl(const T& value, int lane) {

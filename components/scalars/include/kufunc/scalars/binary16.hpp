@@ -1,14 +1,11 @@
 #pragma once
 
+#include <kufunc/backend/backend.hpp>
 #include <kufunc/scalars/ieee.hpp>
 
 #include <Kokkos_Core.hpp>
 
 #include <cstdint>
-
-#ifdef __CUDACC__
-#include <cuda_fp16.h>
-#endif
 
 // Conversions between IEEE binary16 bit patterns and wider floats. The host forms select rather
 // than branch, so that loops over them vectorise. A GPU's own conversions drop a NaN's sign, so
@@ -29,18 +26,6 @@ KOKKOS_FORCEINLINE_FUNCTION std::uint32_t blend(bool first, std::uint32_t a, std
   return (a & mask) | (b & ~mask);
 }
 
-#if defined(__CUDA_ARCH__)
-#define KUFUNC_DETAIL_NATIVE_HALF
-using NativeHalf = __half;
-__device__ inline __half native(std::uint16_t bits) { return __ushort_as_half(bits); }
-__device__ inline std::uint16_t bits_of(__half x) { return __half_as_ushort(x); }
-#elif defined(__HIP_DEVICE_COMPILE__)
-#define KUFUNC_DETAIL_NATIVE_HALF
-using NativeHalf = _Float16;
-__device__ inline _Float16 native(std::uint16_t bits) { return __builtin_bit_cast(_Float16, bits); }
-__device__ inline std::uint16_t bits_of(_Float16 x) { return __builtin_bit_cast(std::uint16_t, x); }
-#endif
-
 inline constexpr std::uint32_t exponent_rebias = (127U - 15U) << 23U;
 inline constexpr int dropped_mantissa_bits = 13;
 
@@ -50,7 +35,7 @@ KOKKOS_FORCEINLINE_FUNCTION float widen_binary16(std::uint16_t half) {
   const std::uint32_t normal = (magnitude << dropped_mantissa_bits) + exponent_rebias;
 #ifdef KUFUNC_DETAIL_NATIVE_HALF
   return magnitude > 0x7C00U ? float_from_bits(sign | (normal + exponent_rebias))
-                             : static_cast<float>(native(half));
+                             : static_cast<float>(intrinsics::half_from_bits(half));
 #else
   const std::uint32_t subnormal = bits_of(static_cast<float>(half & 0x3FF) * 0x1p-24F);
   const std::uint32_t finite = blend(magnitude < 0x0400U, subnormal, normal);
@@ -62,13 +47,14 @@ KOKKOS_FORCEINLINE_FUNCTION float widen_binary16(std::uint16_t half) {
 KOKKOS_FORCEINLINE_FUNCTION std::uint16_t round_to_binary16(float x) {
   const std::uint32_t sign = (bits_of(x) >> 16U) & 0x8000U;
 #ifdef KUFUNC_DETAIL_NATIVE_HALF
-  return ieee::isnan(x) ? static_cast<std::uint16_t>(sign | 0x7E00U) : bits_of(NativeHalf(x));
+  return ieee::isnan(x) ? static_cast<std::uint16_t>(sign | 0x7E00U)
+                        : intrinsics::half_bits(intrinsics::Half(x));
 #else
   const std::uint32_t magnitude = bits_of(x) & 0x7FFFFFFFU;
   const std::uint32_t odd = (magnitude >> dropped_mantissa_bits) & 1U;
   const std::uint32_t normal =
       (magnitude - exponent_rebias + 0xFFFU + odd) >> dropped_mantissa_bits;
-  // One half has a last place of 2^-24, so the addition does the rounding.
+  // The ULP of 0.5 is 2^-24, so the addition does the rounding.
   const std::uint32_t subnormal = bits_of(float_from_bits(magnitude) + 0.5F) - bits_of(0.5F);
   const std::uint32_t finite = blend(magnitude < bits_of(0x1p-14F), subnormal, normal);
   const std::uint32_t beyond = blend(magnitude > 0x7F800000U, 0x7E00U, 0x7C00U);

@@ -1,6 +1,8 @@
 #pragma once
 
-#include <kufunc/scalars/fast_math.hpp>
+#include <kufunc/backend/backend.hpp>
+#include <kufunc/backend/fast_math.hpp>
+#include <kufunc/backend/opaque.hpp>
 
 #include <Kokkos_Core.hpp>
 
@@ -14,33 +16,12 @@
 KUFUNC_BEGIN_PRECISE
 namespace kufunc::detail::ieee {
 
-template <class T>
-using Bits = std::conditional_t<sizeof(T) == 4, std::uint32_t, std::uint64_t>;
+using intrinsics::cast;
+using intrinsics::divide;
 
 /// Whether the functions here work on the bits of a `T`.
 template <class T>
 concept ByBits = has_fast_math && (std::same_as<T, float> || std::same_as<T, double>);
-
-/// The same value, of which the compiler then knows nothing, provided that it cannot see that
-/// `zero` is 0. Unlike assembly on the value itself, this lets loops vectorise.
-template <class T>
-KOKKOS_FORCEINLINE_FUNCTION T hidden_by(std::uint32_t zero, T x) {
-  const auto zeros = static_cast<Bits<T>>(std::uint64_t{zero} << 32 | zero);
-  return Kokkos::bit_cast<T>(Kokkos::bit_cast<Bits<T>>(x) ^ zeros);
-}
-
-/// The same value, which fast math can neither merge with its neighbours nor take to be finite.
-template <class T>
-KOKKOS_FORCEINLINE_FUNCTION T opaque(T x) {
-#ifdef KUFUNC_DETAIL_FAST_MATH
-  if constexpr (sizeof(T) <= 8) {
-    std::uint32_t zero = 0;
-    asm("" : "+r"(zero));
-    x = hidden_by(zero, x);
-  }
-#endif
-  return x;
-}
 
 /// A real's sign and magnitude, as integers that are ordered as the reals are.
 template <class T>
@@ -58,9 +39,9 @@ struct Fields {
   KOKKOS_FORCEINLINE_FUNCTION Signed magnitude() const {
     return bits & static_cast<Signed>(~Bits<T>{0} >> 1);
   }
-  /// Both zeros are 0.
+  /// A key that sorts as the reals do, with both zeros equal.
   KOKKOS_FORCEINLINE_FUNCTION Signed rank() const { return bits < 0 ? -magnitude() : magnitude(); }
-  /// -0 is below +0.
+  /// The same key, but with -0 below +0.
   KOKKOS_FORCEINLINE_FUNCTION Signed total_rank() const { return bits < 0 ? ~magnitude() : bits; }
 
   Signed bits;
@@ -115,30 +96,6 @@ KUFUNC_DETAIL_COMPARISON(equal, ==)
 KUFUNC_DETAIL_COMPARISON(less, <)
 KUFUNC_DETAIL_COMPARISON(less_equal, <=)
 #undef KUFUNC_DETAIL_COMPARISON
-
-/// The correctly rounded quotient, where fast math would multiply by an approximate reciprocal.
-template <class T>
-KUFUNC_PRECISE_FUNCTION T divide(T a, T b) {
-#ifdef __CUDA_ARCH__
-  if constexpr (std::same_as<T, float>) {
-    return __fdiv_rn(a, b);
-  } else
-#endif
-  {
-    return a / b;
-  }
-}
-
-/// Converts between float and double. It keeps subnormals, which nvcc's --use_fast_math flushes.
-template <std::floating_point To, std::floating_point From>
-KOKKOS_FORCEINLINE_FUNCTION To cast(From x) {
-  auto result = static_cast<To>(x);
-#ifdef __CUDA_ARCH__
-  if constexpr (sizeof(To) > sizeof(From)) asm("cvt.f64.f32 %0, %1;" : "=d"(result) : "f"(x));
-  if constexpr (sizeof(To) < sizeof(From)) asm("cvt.rn.f32.f64 %0, %1;" : "=f"(result) : "d"(x));
-#endif
-  return result;
-}
 
 }  // namespace kufunc::detail::ieee
 KUFUNC_END_PRECISE

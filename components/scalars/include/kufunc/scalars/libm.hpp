@@ -59,8 +59,8 @@ KUFUNC_DETAIL_LIBM(tan)
 KUFUNC_DETAIL_LIBM(tanh)
 KUFUNC_DETAIL_LIBM(trunc)
 
-#if defined(__clang__) && !defined(__NVCC__)
-// Wherever Clang may regroup, of which no macro tells, it splits Kokkos's in two.
+#ifdef KUFUNC_DETAIL_CLANG
+// If Clang may reassociate, which no macro reveals, it splits Kokkos's fma into two operations.
 template <std::floating_point T>
 KOKKOS_FORCEINLINE_FUNCTION T fma(T a, T b, T c) {
   if constexpr (std::same_as<T, float>) {
@@ -77,7 +77,7 @@ KUFUNC_DETAIL_LIBM(fma)
 #undef KUFUNC_DETAIL_LIBM
 
 #ifdef KUFUNC_DETAIL_FAST_MATH
-// Clang takes the arguments of the library's own to be numbers.
+// Under fast math, Clang assumes that the library's fmax and fmin are never given a NaN.
 template <class A, class B, class T = std::common_type_t<A, B>>
 KOKKOS_FORCEINLINE_FUNCTION T fmax(A a, B b) {
   return isnan(a) || less<T>(a, b) ? b : a;

@@ -8,7 +8,7 @@
 
 namespace kufunc::detail {
 
-// Variables, because a kernel may not call the standard library's constexpr functions.
+// These are variables, because a kernel may not call the standard library's constexpr functions.
 template <class T>
 inline constexpr T lowest = std::numeric_limits<T>::lowest();
 template <class T>

@@ -10,7 +10,7 @@
 #include <cstdint>
 #include <type_traits>
 
-// From the arguments of an atomic to the element that it acts on.
+// Finds the element that an atomic acts on, and checks its type.
 namespace kufunc::detail {
 
 template <int Rank>
@@ -71,7 +71,7 @@ template <Cells cells, RankedView V, class Operation, class... Values>
 KOKKOS_FORCEINLINE_FUNCTION ElementOf<V> on_cell(const V& array, const IndexInto<V>& index,
                                                  const Operation& operation, Values... values) {
   if constexpr (check_cell<cells, typename V::value_type>()) {
-    using T = AtomicType<ElementOf<V>>;
+    using T = type_of<dtype_of<ElementOf<V>>>;
     return operation(reinterpret_cast<T*>(index.in(array)), convert<T>(values)...);
   } else {
     return {};
@@ -89,8 +89,8 @@ KOKKOS_FORCEINLINE_FUNCTION ElementOf<V> extreme_on_cell(const V& array, const I
     if (static_cast<Value>(narrow) != value || (narrow > 0) != (value > 0)) {
       if ((value > 0) == Largest)
         Kokkos::abort("kufunc: an atomic maximum or minimum does not fit the element type\n");
-      narrow =
-          Largest ? lowest<T> : highest<T>;  // which changes no element, as the value would not
+      // The value would change no element, and nor does this.
+      narrow = Largest ? lowest<T> : highest<T>;
     }
     return on_cell<Cells::numbers>(array, index, operation, narrow);
   } else {

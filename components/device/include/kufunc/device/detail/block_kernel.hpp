@@ -1,6 +1,6 @@
 #pragma once
 
-#include <kufunc/backend/shared_memory.hpp>
+#include <kufunc/backend/backend.hpp>
 #include <kufunc/device/arrays.hpp>
 #include <kufunc/device/block.hpp>
 
@@ -11,7 +11,7 @@
 // the static ones, then the dynamic bytes, then on a host the threads' variables.
 namespace kufunc::detail {
 
-/// Enough for any element, and for a GPU's widest access to every array.
+/// This alignment is enough for any element, and for a GPU's widest access to every array.
 inline constexpr std::int64_t block_alignment = 64;
 
 KOKKOS_FUNCTION constexpr std::int64_t block_aligned(std::int64_t bytes) {
@@ -19,7 +19,7 @@ KOKKOS_FUNCTION constexpr std::int64_t block_aligned(std::int64_t bytes) {
 }
 
 /// Where one parameter's own bytes, or the dynamic ones, start.
-struct ParameterPlace {
+struct ParameterStorage {
   std::byte* shared;
   std::byte* dynamic;
   std::byte* per_thread;
@@ -39,8 +39,8 @@ template <SharedView V>
 struct KernelParameter<V> {
   static constexpr ScratchNeeds needs{block_aligned(sizeof(typename V::data_type)), 0};
 
-  KOKKOS_FORCEINLINE_FUNCTION static V at(const ParameterPlace& place) {
-    return V(reinterpret_cast<V::value_type*>(place.shared));
+  KOKKOS_FORCEINLINE_FUNCTION static V at(const ParameterStorage& storage) {
+    return V(reinterpret_cast<V::value_type*>(storage.shared));
   }
 };
 
@@ -49,10 +49,10 @@ template <SharedView V>
 struct KernelParameter<V> {
   static constexpr ScratchNeeds needs{};
 
-  KOKKOS_FORCEINLINE_FUNCTION static V at(const ParameterPlace& place) {
+  KOKKOS_FORCEINLINE_FUNCTION static V at(const ParameterStorage& storage) {
     using T = V::value_type;
-    return V(reinterpret_cast<T*>(place.dynamic),
-             static_cast<unsigned>(place.dynamic_bytes) / sizeof(T));
+    return V(reinterpret_cast<T*>(storage.dynamic),
+             static_cast<unsigned>(storage.dynamic_bytes) / sizeof(T));
   }
 };
 
@@ -65,9 +65,9 @@ struct KernelParameter<device::PerThread<T>> {
   }  // NOLINT(modernize-use-equals-default): `own` is not initialised
 
   KOKKOS_FORCEINLINE_FUNCTION device::PerThread<T> at(
-      [[maybe_unused]] const ParameterPlace& place) {
+      [[maybe_unused]] const ParameterStorage& storage) {
     KOKKOS_IF_ON_DEVICE((return device::PerThread<T>(&own);))
-    KOKKOS_IF_ON_HOST((return device::PerThread<T>(reinterpret_cast<T*>(place.per_thread));))
+    KOKKOS_IF_ON_HOST((return device::PerThread<T>(reinterpret_cast<T*>(storage.per_thread));))
   }
 
   /// A device thread's variable, which lasts until the kernel has returned.
@@ -83,7 +83,7 @@ template <class... Parameters>
 class ParameterList {
   static constexpr std::size_t count = sizeof...(Parameters);
 
-  /// What the parameters before one need.
+  /// The scratch that the parameters before `end` need.
   static consteval ScratchNeeds before(std::size_t end) {
     const std::array<ScratchNeeds, count> each{KernelParameter<Parameters>::needs...};
     ScratchNeeds sum;
@@ -96,7 +96,7 @@ class ParameterList {
   template <std::size_t I>
   static constexpr std::int64_t shared_before = before(I).static_bytes;
   template <std::size_t I>
-  static constexpr std::int64_t kept_before = before(I).bytes_per_thread;
+  static constexpr std::int64_t per_thread_before = before(I).bytes_per_thread;
 
  public:
   static constexpr ScratchNeeds needs = before(count);
@@ -104,7 +104,7 @@ class ParameterList {
   KOKKOS_FUNCTION static std::int64_t bytes(const LaunchGeometry& geometry, bool on_host) {
     if (!on_host) return shared_before<count> + geometry.dynamic_bytes;
     return shared_before<count> + block_aligned(geometry.dynamic_bytes) +
-           kept_before<count> * slots(geometry);
+           per_thread_before<count> * slots(geometry);
   }
 
   template <class Kernel, class Block>
@@ -118,7 +118,7 @@ class ParameterList {
   }
 
  private:
-  /// The threads, rounded so that every variable's array is aligned.
+  /// The number of threads, rounded up so that every variable's array is aligned.
   KOKKOS_FORCEINLINE_FUNCTION static std::int64_t slots(const LaunchGeometry& geometry) {
     return block_aligned(geometry.block.count());
   }
@@ -128,15 +128,16 @@ class ParameterList {
                                                const LaunchGeometry& geometry, std::byte* scratch,
                                                std::index_sequence<I...> /*parameters*/) {
     std::byte* const dynamic = scratch + shared_before<count>;
-    [[maybe_unused]] std::byte* const kept = dynamic + block_aligned(geometry.dynamic_bytes);
-    // As lvalues, which a parameter may take by value or by any reference.
+    [[maybe_unused]] std::byte* const per_thread = dynamic + block_aligned(geometry.dynamic_bytes);
+    // The lambda passes the arrays as lvalues, which a parameter may take by value or by any
+    // reference.
     [&](auto... arrays) { kernel(block, arrays...); }(KernelParameter<Parameters>{}.at(
-        {scratch + shared_before<I>, dynamic, kept + kept_before<I> * slots(geometry),
+        {scratch + shared_before<I>, dynamic, per_thread + per_thread_before<I> * slots(geometry),
          geometry.dynamic_bytes})...);
   }
 };
 
-/// For use in decltype.
+/// This is never defined, and is for use in decltype.
 template <class Block, class Result, class Kernel, class First, Suppliable... Rest, bool NoThrow>
   requires std::convertible_to<const Block&, First>
 ParameterList<std::remove_cvref_t<Rest>...> parameters_in(Result (Kernel::*)(First, Rest...)
@@ -157,21 +158,9 @@ consteval auto find_parameters() {
   }
 }
 
-/// A ParameterList; void after an error.
+/// The kernel's ParameterList, or void after a compile-time error.
 template <class Kernel, class Block>
 using ParametersOf = decltype(find_parameters<Kernel, Block>())::type;
-
-/// Kokkos calls a team's functor in a loop, although with CUDA each block has one turn. Leaving
-/// here tells nvcc so, which then unrolls the kernel's own loops and spends fewer registers.
-template <class Team>
-KOKKOS_FORCEINLINE_FUNCTION void end_block([[maybe_unused]] const Team& team) {
-#ifdef __CUDA_ARCH__
-  if (team.league_size() != static_cast<int>(gridDim.x))
-    Kokkos::abort("kufunc: Kokkos gave a launch fewer blocks than it asked for.");
-  asm volatile("exit;" ::: "memory");
-  __builtin_unreachable();
-#endif
-}
 
 /// The Kokkos functor for a kernel. A host keeps its scratch at level 1, where there is more room.
 template <class Space, class Block, class Kernel>
@@ -194,7 +183,7 @@ struct BlockKernel {
     const auto lead = -reinterpret_cast<std::uintptr_t>(start) % block_alignment;
     std::byte* const scratch = level == 0 ? as_shared<16>(start + lead) : start + lead;
     Parameters::call(kernel, Block(team, geometry), geometry, scratch);
-    end_block(team);
+    intrinsics::exit_block(team);
   }
 };
 

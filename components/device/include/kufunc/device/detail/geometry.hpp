@@ -11,7 +11,7 @@ namespace kufunc::detail {
 template <class Parameter>
 struct KernelParameter;
 
-/// Three axes on one of Kokkos's ranks.
+/// A three-dimensional extent, which maps a league rank or a team rank to its coordinates.
 class Box {
  public:
   explicit Box(device::Size3 size) : x_(size.x), y_(size.y), z_(static_cast<int>(size.z)) {}
@@ -52,7 +52,7 @@ void check_launch(std::string_view name, const device::LaunchShape& shape, Scrat
                   std::int64_t shared_limit);
 
 /// Throws ValueError if the kernel can have only fewer threads in a block, or blocks in a grid.
-void check_threads(std::string_view name, int threads, int most);
-void check_resident(std::string_view name, int blocks, int most);
+void check_threads(std::string_view name, int threads, int limit);
+void check_resident(std::string_view name, int blocks, int limit);
 
 }  // namespace kufunc::detail

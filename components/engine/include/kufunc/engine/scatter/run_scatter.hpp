@@ -1,5 +1,6 @@
 #pragma once
 
+#include <kufunc/backend/device_facts.hpp>
 #include <kufunc/backend/label.hpp>
 #include <kufunc/engine/map/host/share.hpp>
 #include <kufunc/engine/scatter/in_order.hpp>
@@ -7,9 +8,6 @@
 #include <kufunc/engine/scatter/write_back.hpp>
 
 namespace kufunc::detail {
-
-/// A device's last level, or 0 if it is not known.
-std::int64_t cache_bytes(Executor exec);
 
 /// Atomics that miss a device's cache are so slow that a target of a few times its size is best
 /// updated a window at a time, although each window reads all the updates.

@@ -1,6 +1,7 @@
 #pragma once
 
-#include <kufunc/math/detail/two_floats.hpp>
+#include <kufunc/math/detail/scalar_function.hpp>
+#include <kufunc/scalars/two_floats.hpp>
 
 #include <cmath>
 

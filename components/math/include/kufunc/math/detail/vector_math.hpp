@@ -1,9 +1,11 @@
 #pragma once
 
+#include <kufunc/backend/cpu_features.hpp>
+
 #include <cstdint>
 
 // SLEEF's functions on whole arrays. Their sources see neither Kokkos nor nvcc. An element's value
-// depends on that element and the instruction set alone.
+// depends on that element and the instruction set alone; AVX2 and AVX-512 give the same bits.
 namespace kufunc::detail {
 
 enum class VectorFunction : std::uint8_t {
@@ -16,11 +18,6 @@ enum class VectorFunction : std::uint8_t {
 
 template <VectorFunction function>
 inline constexpr bool is_exact = function >= VectorFunction::sqrt;
-
-/// The last two give the same bits.
-enum class InstructionSet : std::uint8_t { sse2, avx2, avx512 };
-
-InstructionSet best_instruction_set();
 
 /// `result` may be one of the inputs. A function of one input ignores `y`.
 template <class T>

@@ -58,13 +58,7 @@ struct Spot {
 /// each element, in three instructions where one will do.
 template <class Byte>
 KOKKOS_FORCEINLINE_FUNCTION Byte* new_start(Byte* data, Offset offset) {
-#ifdef __CUDA_ARCH__
-  auto start = __cvta_generic_to_global(advance(data, offset));
-  asm volatile("" : "+l"(start));
-  return static_cast<Byte*>(__cvta_global_to_generic(start));
-#else
-  return advance(data, offset);
-#endif
+  return intrinsics::pin_in_register(advance(data, offset));
 }
 
 template <class T, int Width>

@@ -1,7 +1,7 @@
 #pragma once
 
+#include <kufunc/backend/backend.hpp>
 #include <kufunc/math/detail/scalar_function.hpp>
-#include <kufunc/scalars/unfused.hpp>
 
 // NumPy's formulas, operation for operation, so that every backend gives the same bits.
 KUFUNC_BEGIN_PRECISE

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <kufunc/math/detail/complex/complex_arithmetic.hpp>
-#include <kufunc/math/detail/two_floats.hpp>
+#include <kufunc/scalars/two_floats.hpp>
 
 #include <cmath>
 

@@ -1,8 +1,9 @@
 #pragma once
 
+#include <kufunc/backend/backend.hpp>
 #include <kufunc/call/leaves.hpp>
 #include <kufunc/engine/layout/address.hpp>
-#include <kufunc/scalars/unfused.hpp>
+#include <kufunc/scalars/ieee.hpp>
 #include <kufunc/ufunc/detail/nodes.hpp>
 
 #include <cstdint>
@@ -48,14 +49,6 @@ void attach_each(IndexedTuple<std::index_sequence<I...>, Nodes...>& nodes,
                  TableBinding& attachment) {
   (attach_node(get<I>(nodes), attachment), ...);
 }
-
-/// Whether a compiler may merge a product with the addition that follows it.
-#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__) || defined(__FP_FAST_FMA) || \
-    defined(__FMA__)
-inline constexpr bool may_contract = true;
-#else
-inline constexpr bool may_contract = false;
-#endif
 
 /// Where the last of some nodes is checked: a constant needs no kernel.
 template <class... Nodes>

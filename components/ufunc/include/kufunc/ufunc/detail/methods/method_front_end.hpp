@@ -172,7 +172,7 @@ template <class T>
 StridedView<T, 0, Kokkos::HostSpace> as_array(HostVariable<T> variable) {
   // g++ 13.3 can lose track of an address that is returned in a view, and then takes the variable
   // for unchanged.
-  asm volatile("" : : "r"(variable.address) : "memory");
+  escape(variable.address);
   return {variable.address, {}, {}};
 }
 template <ArrayView V>

@@ -1,9 +1,11 @@
 #pragma once
 
+#include <kufunc/backend/hints.hpp>
+
 #include <Kokkos_Macros.hpp>
 
-// What keeps kufunc's arithmetic right in a source that is compiled with -ffast-math, or with one
-// of its parts. Without such a flag, these macros change nothing.
+// These macros keep kufunc's arithmetic right in a source that is compiled with -ffast-math, or
+// with one of its parts. Without such a flag, they change nothing.
 
 // nvcc's device code does not follow the host compiler's flags.
 #if !(defined(__NVCC__) && defined(__CUDA_ARCH__)) &&                                     \
@@ -13,11 +15,16 @@
 #define KUFUNC_DETAIL_FAST_MATH
 #endif
 
+// Clang compiles this code itself, and is not merely nvcc's host compiler.
+#if defined(__clang__) && !defined(__NVCC__)
+#define KUFUNC_DETAIL_CLANG
+#endif
+
 // Functions between KUFUNC_BEGIN_PRECISE and KUFUNC_END_PRECISE are compiled without fast math.
 // g++ achieves that by not inlining them, so there a function that forces inlining takes on its
 // caller's flags, and has to be right under those.
 // clang-format off
-#if defined(__clang__) && !defined(__NVCC__) && (defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__))
+#if defined(KUFUNC_DETAIL_CLANG) && defined(KUFUNC_DETAIL_DEVICE_PASS)
 // A GPU has no stack of these settings, so only one that is known can be put back.
 #ifdef __FAST_MATH__
 #define KUFUNC_BEGIN_PRECISE _Pragma("clang fp reassociate(off)")
@@ -26,12 +33,12 @@
 #define KUFUNC_BEGIN_PRECISE
 #define KUFUNC_END_PRECISE
 #endif
-#elif defined(__clang__) && !defined(__NVCC__) && (defined(KUFUNC_DETAIL_FAST_MATH) || defined(__NO_MATH_ERRNO__))
-// No other macro tells of Clang's -ffast-math -fno-finite-math-only.
+#elif defined(KUFUNC_DETAIL_CLANG) && (defined(KUFUNC_DETAIL_FAST_MATH) || defined(__NO_MATH_ERRNO__))
+// Only __NO_MATH_ERRNO__ reveals Clang's -ffast-math -fno-finite-math-only.
 #define KUFUNC_BEGIN_PRECISE _Pragma("float_control(precise, on, push)") _Pragma("clang fp contract(off)")
 #define KUFUNC_END_PRECISE _Pragma("float_control(pop)")
-#elif defined(__clang__) && !defined(__NVCC__)
-// Nor does any tell of its -funsafe-math-optimizations.
+#elif defined(KUFUNC_DETAIL_CLANG)
+// No macro reveals Clang's -funsafe-math-optimizations.
 #define KUFUNC_BEGIN_PRECISE _Pragma("float_control(push)") _Pragma("clang fp reassociate(off)")
 #define KUFUNC_END_PRECISE _Pragma("float_control(pop)")
 #elif defined(KUFUNC_DETAIL_FAST_MATH)
@@ -55,7 +62,7 @@
 #endif
 // clang-format on
 
-/// For a function between those that should be inlined, unless that would bring back fast math.
+/// Marks a precise function that should be inlined, unless that would bring back fast math.
 #ifdef KUFUNC_DETAIL_FAST_MATH
 #define KUFUNC_PRECISE_FUNCTION KOKKOS_INLINE_FUNCTION
 #else

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstdint>
+
+// This header does not include Kokkos, so that sources which never see Kokkos can use it.
+
+// The HIP compiler's device pass also defines the host's macros.
+#if defined(__x86_64__) && !defined(__HIP_DEVICE_COMPILE__)
+#define KUFUNC_DETAIL_X86
+#endif
+
+/// Compiles a function, and all that it calls, for `InstructionSet::avx2`. It is defined only where
+/// that would gain something over the build's own flags.
+#if defined(KUFUNC_DETAIL_X86) && !defined(__AVX2__)
+#define KUFUNC_TARGET_AVX2 [[gnu::target("avx2,fma"), gnu::flatten]]
+#endif
+
+namespace kufunc::detail {
+
+/// Each includes those before it, and `avx2` includes FMA. Only x86-64 has more than the first.
+enum class InstructionSet : std::uint8_t { baseline, avx2, avx512 };
+
+/// The best that this processor has.
+inline InstructionSet best_instruction_set() {
+#ifdef KUFUNC_DETAIL_X86
+  static const InstructionSet best = [] {
+    __builtin_cpu_init();
+    if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma"))
+      return InstructionSet::baseline;
+    return __builtin_cpu_supports("avx512f") ? InstructionSet::avx512 : InstructionSet::avx2;
+  }();
+  return best;
+#else
+  return InstructionSet::baseline;
+#endif
+}
+
+}  // namespace kufunc::detail

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <kufunc/backend/portable/portable_backend.hpp>
+
+#include <cstdint>
+
+#ifdef KOKKOS_ENABLE_CUDA
+
+/// Names a function, type or constant of the vendor's runtime, for code that CUDA and HIP share.
+#define KUFUNC_DETAIL_RUNTIME(name) cuda##name
+
+namespace kufunc::detail {
+
+template <>
+struct Backend<Kokkos::Cuda> : PortableBackend<Kokkos::Cuda> {
+  static constexpr bool has_resident_grid = true;
+  static constexpr int max_warp_size = 32;
+
+  static int warp_size(const Kokkos::Cuda& exec) { return properties(exec).warpSize; }
+  static std::int64_t cache_bytes(const Kokkos::Cuda& exec) { return properties(exec).l2CacheSize; }
+
+  // The rest is for code that uses KUFUNC_DETAIL_RUNTIME.
+
+  using PointerAttributes = cudaPointerAttributes;
+
+  static int device(const Kokkos::Cuda& exec) { return exec.cuda_device(); }
+  static cudaStream_t stream(const Kokkos::Cuda& exec) { return exec.cuda_stream(); }
+  static const cudaDeviceProp& properties(const Kokkos::Cuda& exec) {
+    return exec.cuda_device_prop();
+  }
+
+  /// Readies the locks behind atomics on large types, as Kokkos does at each of its own launches.
+  /// Each source has its own copy of them, so this is a template on a kernel of that source.
+  template <class Kernel>
+  static void prepare_locks() {
+    desul::ensure_cuda_lock_arrays_on_device();
+  }
+};
+
+}  // namespace kufunc::detail
+
+#endif

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <Kokkos_Core.hpp>
+
+#include <cstdint>
+
+namespace kufunc::detail {
+
+/// The answers that are right for any execution space. A specialisation of `Backend` derives from
+/// this, and hides the members that it can improve on.
+template <class Space>
+struct PortableBackend {
+  /// Whether a kernel has ended when its launch returns.
+  static constexpr bool is_synchronous = false;
+
+  /// Whether `ResidentGrid` can launch blocks that all run at once.
+  static constexpr bool has_resident_grid = false;
+
+  /// No device of this backend has a larger `intrinsics::lane_count`.
+  static constexpr int max_warp_size = 1;
+
+  /// The `intrinsics::lane_count` of this instance's device.
+  static int warp_size(const Space& /*exec*/) { return 1; }
+
+  /// The size of the device's last level of cache, or 0 if it is not known.
+  static std::int64_t cache_bytes(const Space& /*exec*/) { return 0; }
+
+  /// Whether the calling thread is inside a kernel of this instance, so that a launch or a fence
+  /// would wait for itself.
+  static bool is_nested(const Space& /*exec*/) { return false; }
+};
+
+template <class Space>
+struct Backend : PortableBackend<Space> {};
+
+}  // namespace kufunc::detail
