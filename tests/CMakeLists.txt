@@ -31,6 +31,7 @@ target_compile_definitions(kufunc_debug_tests PRIVATE KOKKOS_ENABLE_DEBUG_BOUNDS
 if(Kokkos_VERSION VERSION_LESS 5.3 AND NOT Kokkos_ENABLE_CUDA AND NOT Kokkos_ENABLE_HIP)
   kufunc_add_tests(legacy_view Kokkos::kokkos)
   target_include_directories(kufunc_legacy_view_tests PRIVATE $<TARGET_PROPERTY:kufunc::views,INTERFACE_INCLUDE_DIRECTORIES>)
+  target_sources(kufunc_legacy_view_tests PRIVATE ${PROJECT_SOURCE_DIR}/components/backend/src/owner.cpp)
   target_compile_definitions(kufunc_legacy_view_tests PRIVATE KOKKOS_ENABLE_IMPL_VIEW_LEGACY=)
 endif()
 

@@ -1,4 +1,6 @@
 // What an application may rely on, as Kokkos Tools sees it.
+#include <kufunc/backend/release_workspace.hpp>
+
 #include <catch2/catch_template_test_macros.hpp>
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/matchers/catch_matchers_container_properties.hpp>
@@ -69,18 +71,18 @@ TEMPLATE_LIST_TEST_CASE("a device stages only what it would scatter", "", Execut
 
 TEMPLATE_LIST_TEST_CASE("an empty gufunc call does nothing", "", ExecutionSpaces) {
   const auto none = make_filled<TestType>("none", 1, 0, 3);
-  const auto far = make_filled<RemoteMemory<TestType>, short>("far", 1, 3);
-  const Events events = record([&] { cross(TestType{}, none, far, out(none)); });
+  const auto remote = make_filled<RemoteMemory<TestType>, short>("remote", 1, 3);
+  const Events events = record([&] { cross(TestType{}, none, remote, out(none)); });
   CHECK_THAT(labels(events.kernels), Catch::Matchers::IsEmpty());
   CHECK_THAT(labels(events.allocations), Catch::Matchers::IsEmpty());
   CHECK_THAT(labels(events.fences), Catch::Matchers::IsEmpty());
 }
 
-TEMPLATE_LIST_TEST_CASE("a gufunc's copies are labelled and without_broadcast", "",
-                        ExecutionSpaces) {
+TEMPLATE_LIST_TEST_CASE("a gufunc's copies are labelled, and not broadcast", "", ExecutionSpaces) {
   const auto exec = new_instance<TestType>();
   const auto entry = entry_of<TestType>(differences);
   const auto x = make_vector<TestType, short>("x", {1, 4, 9});
+  release_workspace(exec);
   const Events events = record([&] { entry(exec, {broadcast_to(x, 10'000, 3)}); });
   REQUIRE(labels(events.allocations) ==
           Labels{"kufunc::differences::result", "kufunc::differences::copy"});

@@ -16,11 +16,11 @@ namespace {
 using Ints = std::vector<int>;
 
 template <class Action>
-void check_fused(std::size_t most_kernels, const Action& action) {
+void check_fused(std::size_t max_kernels, const Action& action) {
   action();  // the workspace may grow
   const Events events = record(action);
   CHECK(!events.kernels.empty());
-  CHECK(events.kernels.size() <= most_kernels);
+  CHECK(events.kernels.size() <= max_kernels);
   CHECK(events.allocations.empty());
   CHECK(events.fences.empty());
 }
@@ -45,6 +45,7 @@ TEMPLATE_LIST_TEST_CASE("leaves that overlap an output are read first", "", Exec
   const TestType exec;
   const auto x = make_vector<TestType>("x", counting<int>(20'000));
   const auto flipped = lazy(flip(x, 0));
+  release_workspace(exec);
   CHECK(record([&] { copy(exec, flipped + flipped - x, out(x)); }).allocations.size() == 1);
   CHECK(read_back(x) == counting<int>(20'000, 39'998, -3));
 
@@ -65,16 +66,16 @@ TEMPLATE_LIST_TEST_CASE("leaves that overlap an output are read first", "", Exec
 TEMPLATE_LIST_TEST_CASE("leaves and tables out of reach are staged, each once", "",
                         ExecutionSpaces) {
   const TestType exec;
-  const auto far =
-      slice(make_view<RemoteMemory<TestType>>("far", counting<int>(8), 4, 2), 0, 3, 0, -2);
+  const auto remote =
+      slice(make_view<RemoteMemory<TestType>>("remote", counting<int>(8), 4, 2), 0, 3, 0, -2);
   const auto rows = make_vector<TestType, int>("rows", {1, 0});
   const auto result = make_filled<TestType>("result", 0, 2, 2);
   const Events events =
-      record([&] { copy(exec, take(far, rows, 0) * far + far, out(result), unchecked); });
+      record([&] { copy(exec, take(remote, rows, 0) * remote + remote, out(result), unchecked); });
   CHECK(read_back(result) == Ints{18, 28, 14, 24});
   CHECK(events.deep_copies.size() == (has_device ? 1 : 0));
   int total = 0;
-  sum(exec, far, where(lazy(rows) > 0), out(total));
+  sum(exec, remote, where(lazy(rows) > 0), out(total));
   CHECK(total == 8);
 }
 

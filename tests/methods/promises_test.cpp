@@ -191,17 +191,17 @@ TEMPLATE_LIST_TEST_CASE("at reads its indices and values before it writes", "", 
 }
 
 TEMPLATE_LIST_TEST_CASE("operands of a method may lie in different memories", "", ExecutionSpaces) {
-  using Far = RemoteMemory<TestType>;
+  using Remote = RemoteMemory<TestType>;
   const auto total = subject_on<TestType>(Subject::total);
-  const auto near = make_vector<TestType, float>("near", {1, 2, 4});
-  const auto far = make_vector<Far, float>("far", {10, 20, 40});
-  const auto one = make_filled<Far>("one", 100.0F);
-  total.reduce({near}, {.out = {one}, .initial = one});
+  const auto local = make_vector<TestType, float>("local", {1, 2, 4});
+  const auto remote = make_vector<Remote, float>("remote", {10, 20, 40});
+  const auto one = make_filled<Remote>("one", 100.0F);
+  total.reduce({local}, {.out = {one}, .initial = one});
   CHECK(read_back(one) == Floats{107});
-  total.at({near, make_vector<Far, int>("indices", {2, 2, 0}), far});
-  CHECK(read_back(near) == Floats{41, 2, 34});
-  total.at({far, 1, select(near, 0, 1)});
-  CHECK(read_back(far) == Floats{10, 22, 40});
+  total.at({local, make_vector<Remote, int>("indices", {2, 2, 0}), remote});
+  CHECK(read_back(local) == Floats{41, 2, 34});
+  total.at({remote, 1, select(local, 0, 1)});
+  CHECK(read_back(remote) == Floats{10, 22, 40});
 }
 
 }  // namespace

@@ -14,8 +14,8 @@ namespace {
 
 // Where there is a device, the arrays lie on it, and so every call is staged.
 using Host = Kokkos::DefaultHostExecutionSpace;
-using Far = RemoteMemory<Host>;
-using Array = ViewIn<Far, double, 1>;
+using Remote = RemoteMemory<Host>;
+using Array = ViewIn<Remote, double, 1>;
 
 constexpr std::int64_t length = 1 << 16;
 
@@ -30,7 +30,7 @@ bool throws(const std::function<void()>& call) try {
 template <class View>
 void check_each_failure(const View& memory, const std::function<void()>& call) {
   const auto before = read_back(memory);
-  const auto restore = [&] { Kokkos::deep_copy(memory, make_vector<Far>("before", before)); };
+  const auto restore = [&] { Kokkos::deep_copy(memory, make_vector<Remote>("before", before)); };
   call();  // and so Kokkos has all that it keeps
   const auto expected = read_back(memory);
   REQUIRE((expected != before));
@@ -38,12 +38,12 @@ void check_each_failure(const View& memory, const std::function<void()>& call) {
 
   for (std::int64_t passed = 0;; ++passed) {
     CAPTURE(passed);
-    release_workspace(Host{});
+    release_workspace();
     const std::int64_t live = heap::live_allocations();
     heap::refuse_after(passed);
     const bool threw = throws(call);
     const bool refused = heap::relent();
-    release_workspace(Host{});
+    release_workspace();
     const std::int64_t leaked = heap::live_allocations() - live;
 
     CHECK(leaked == 0);
@@ -55,12 +55,14 @@ void check_each_failure(const View& memory, const std::function<void()>& call) {
   }
 }
 
-Array numbers(std::int64_t count) { return make_vector<Far>("numbers", counting<double>(count)); }
+Array numbers(std::int64_t count) {
+  return make_vector<Remote>("numbers", counting<double>(count));
+}
 
 template <class View>
 auto as_rows(const View& view, std::int64_t height, std::int64_t width) {
   using T = View::value_type;
-  return ViewIn<Far, T, 2>(view.data(), height, width);
+  return ViewIn<Remote, T, 2>(view.data(), height, width);
 }
 
 TEST_CASE("an elementwise call that runs out of memory changes nothing") {
@@ -72,8 +74,8 @@ TEST_CASE("an elementwise call that runs out of memory changes nothing") {
     check_each_failure(x, [&] { both({flip(low, 0), flip(high, 0)}, {.out = {low, high}}); });
   }
   SECTION("with conversions, in several parts") {
-    const auto ints = make_vector<Far>("ints", counting<int>((1 << 22) + 100));
-    const auto floats = make_filled<Far>("floats", 0.0F, ints.size());
+    const auto ints = make_vector<Remote>("ints", counting<int>((1 << 22) + 100));
+    const auto floats = make_filled<Remote>("floats", 0.0F, ints.size());
     const auto plus = stress_functions<Host>().at("plus");
     check_each_failure(floats, [&] { plus({ints, ints}, {.out = {floats}}); });
   }
@@ -81,7 +83,7 @@ TEST_CASE("an elementwise call that runs out of memory changes nothing") {
 
 TEST_CASE("a gufunc that runs out of memory changes nothing") {
   const auto reverse = stress_functions<Host>().at("reverse");
-  const auto x = make_vector<Far>("floats", counting<float>(length));
+  const auto x = make_vector<Remote>("floats", counting<float>(length));
   const auto rows = as_rows(x, 4, length / 4);
   check_each_failure(x, [&] { reverse({flip(rows, 0)}, {.out = {rows}}); });
 }
@@ -101,7 +103,7 @@ TEST_CASE("a reduction or scan that runs out of memory changes nothing") {
 
 TEST_CASE("a scatter that runs out of memory changes nothing") {
   const Host exec;
-  const auto cells = make_vector<Far>("cells", counting<std::int64_t>(length));
+  const auto cells = make_vector<Remote>("cells", counting<std::int64_t>(length));
   const Array values = numbers(length);
   const Array dense = numbers(length);
   const Array sparse = numbers(16 * length);

@@ -4,19 +4,22 @@
 #include <atomic>
 #include <cstddef>
 #include <cstdlib>
+#include <limits>
 #include <new>
 
 namespace kufunc::test::heap {
 namespace {
 
-constexpr std::size_t least_large_bytes = 1024;
+constexpr std::size_t min_large_bytes = 1024;
 
-/// Counts down to the refusal, and is negative after it.
-std::atomic<std::int64_t> allowance = -1;
+constexpr std::int64_t unlimited = std::numeric_limits<std::int64_t>::max();
+
+/// Counts down to the first refusal, and is negative after it.
+std::atomic<std::int64_t> allowance = unlimited;
 std::atomic<std::int64_t> live = 0;
 
 void* try_allocate(std::size_t bytes, std::align_val_t alignment = {}) noexcept {
-  if (bytes >= least_large_bytes && allowance.fetch_sub(1, std::memory_order_relaxed) == 0)
+  if (bytes >= min_large_bytes && allowance.fetch_sub(1, std::memory_order_relaxed) <= 0)
     return nullptr;
   void* memory = nullptr;
   const auto least = std::max(static_cast<std::size_t>(alignment), alignof(std::max_align_t));
@@ -40,7 +43,7 @@ void* allocate(std::size_t bytes, std::align_val_t alignment = {}) {
 }  // namespace
 
 void refuse_after(std::int64_t large_allocations) { allowance = large_allocations; }
-bool relent() { return allowance.exchange(-1) < 0; }
+bool relent() { return allowance.exchange(unlimited) < 0; }
 std::int64_t live_allocations() { return live; }
 
 }  // namespace kufunc::test::heap

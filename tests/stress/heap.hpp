@@ -5,7 +5,7 @@
 // This program's `operator new`, through which Kokkos also allocates host memory.
 namespace kufunc::test::heap {
 
-/// Lets so many large allocations pass, and refuses the next. Small ones always pass, because
+/// Lets so many large allocations pass, and refuses the rest. Small ones always pass, because
 /// Kokkos makes some in destructors.
 void refuse_after(std::int64_t large_allocations);
 

@@ -112,7 +112,8 @@ TEMPLATE_LIST_TEST_CASE("short-lived instances leave a bounded workspace behind"
       REQUIRE(caller.run(new_instance<TestType>(), functions, counts));
     return heap::live_allocations();
   };
-  // More than there are kept blocks. A leak would grow by at least one for each further instance.
+  // 40 is more than Pool::max_foreign_blocks. A leak would grow by at least one for each further
+  // instance.
   const std::int64_t settled = live_after(40);
   CHECK(live_after(160) - settled < 80);
   CHECK(read_back(counts) == repeated<double>(grid_columns, 200));

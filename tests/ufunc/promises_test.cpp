@@ -83,23 +83,25 @@ TEMPLATE_LIST_TEST_CASE("interleaved subviews are not copied", "", ExecutionSpac
   CHECK(read_back(x) == Ints{1, 2, 3, 1, 4, 2});
 }
 
-TEMPLATE_LIST_TEST_CASE("an overlapping input is copied first, without_broadcast", "",
+TEMPLATE_LIST_TEST_CASE("an overlapping input is copied first, without its repeats", "",
                         ExecutionSpaces) {
   constexpr int count = 100'000;
   const auto exec = new_instance<TestType>();
   const auto x = make_vector<TestType>("x", counting<int>(count + 1));
   const auto tail = slice(x, 0, 1, count + 1);
+  release_workspace(exec);
   const Events shifted = record([&] { plus(exec, slice(x, 0, 0, count), tail, out(tail)); });
   CHECK((read_back(tail) == counting<int>(count, 1, 2)));
   CHECK(labels(shifted.allocations) == Labels{"kufunc::plus::stage"});
+  CHECK_THAT(labels(shifted.fences), IsEmpty());
   check_labels(shifted, "kufunc::plus::");
   for (const Launch& kernel : shifted.kernels) CHECK(kernel.device_id == device_id(exec));
 
   const auto first = broadcast_to(select(tail, 0, 0), count);
-  const Events stretched = record([&] { plus(exec, tail, first, out(tail)); });
+  const Events repeated_input = record([&] { plus(exec, tail, first, out(tail)); });
   CHECK((read_back(tail) == counting<int>(count, 2, 2)));
-  REQUIRE(stretched.allocations.size() == 1);
-  CHECK(stretched.allocations[0].bytes < 1024);
+  REQUIRE(repeated_input.allocations.size() == 1);
+  CHECK(repeated_input.allocations[0].bytes < 1024);
 }
 
 TEMPLATE_LIST_TEST_CASE("results and conversions are labelled", "", ExecutionSpaces) {
@@ -107,6 +109,7 @@ TEMPLATE_LIST_TEST_CASE("results and conversions are labelled", "", ExecutionSpa
   const auto x = make_filled<TestType>("x", 1, 100'000);
   const auto wide = make_filled<TestType>("wide", 1.0, 100'000);
   const auto mask = make_filled<TestType>("mask", true, 100'000);
+  release_workspace(exec);
   const Events allocating = record([&] { plus(exec, x, x); });
   CHECK(labels(allocating.allocations) == Labels{"kufunc::plus::result"});
   CHECK(allocating.kernels.size() == 1);
@@ -151,7 +154,7 @@ TEMPLATE_LIST_TEST_CASE("several host threads may call at once", "", ExecutionSp
 /// `plus` of two arrays into a third, all of which are said to be out of reach. In a build with a
 /// device they are.
 template <class Space, class A, class B, class C, class... Options>
-void plus_from_afar(const Space& exec, const A& a, const B& b, const C& c, Options... options) {
+void plus_of_remote(const Space& exec, const A& a, const B& b, const C& c, Options... options) {
   if constexpr (has_device) {
     plus(exec, a, b, out(c), options...);
   } else {
@@ -160,24 +163,25 @@ void plus_from_afar(const Space& exec, const A& a, const B& b, const C& c, Optio
     frame.add(b, {detail::Role::input, 1}).reachable = false;
     frame.add(c, {detail::Role::output, 0}).reachable = false;
     detail::Staging staging(frame.call());
-    const auto near = [&](std::size_t i) {
+    const auto local = [&](std::size_t i) {
       detail::ArrayRef array = frame.call().arrays[i];
       for (std::int64_t& stride : array.strides) stride /= array.element_size;
       return AnyView<>(array.data, DType::int32, array.shape, array.strides).as<int, 2>();
     };
-    plus(exec, near(0), near(1), out(near(2)));
+    plus(exec, local(0), local(1), out(local(2)));
     staging.finish();
   }
 }
 
-TEMPLATE_LIST_TEST_CASE("arrays out of reach are staged, without_broadcast", "", ExecutionSpaces) {
-  using Far = RemoteMemory<TestType>;
+TEMPLATE_LIST_TEST_CASE("arrays out of reach are staged, without its repeats", "",
+                        ExecutionSpaces) {
+  using Remote = RemoteMemory<TestType>;
   const auto exec = new_instance<TestType>();
-  const auto a = make_view<Far, int>("a", {10, 20}, 2, 1);
-  const auto b = make_view<Far, int>("b", {1, 0, 2, 0, 3}, 1, 5);
-  const auto c = make_filled<Far>("c", -1, 2, 4);
+  const auto a = make_view<Remote, int>("a", {10, 20}, 2, 1);
+  const auto b = make_view<Remote, int>("b", {1, 0, 2, 0, 3}, 1, 5);
+  const auto c = make_filled<Remote>("c", -1, 2, 4);
   const auto call = [&](auto... options) {
-    plus_from_afar(exec, broadcast_to(a, 2, 3), slice(b, 1, 0, 5, 2), slice(c, 1, 1, 4),
+    plus_of_remote(exec, broadcast_to(a, 2, 3), slice(b, 1, 0, 5, 2), slice(c, 1, 1, 4),
                    options...);
   };
 
@@ -187,6 +191,7 @@ TEMPLATE_LIST_TEST_CASE("arrays out of reach are staged, without_broadcast", "",
               call(no_copy));
   CHECK(read_back(c) == repeated(8, -1));
 
+  release_workspace(exec);
   const Events events = record(call);
   CHECK(read_back(c) == Ints{-1, 11, 12, 13, -1, 21, 22, 23});
   std::vector<std::uint64_t> moved;
@@ -226,12 +231,13 @@ TEST_CASE("a host space waits for whichever instance makes its input") {
 
 TEMPLATE_LIST_TEST_CASE("a copy between like arrays needs no temporary", "", ExecutionSpaces) {
   const TestType exec;
-  const auto near = make_vector<TestType>("near", counting<int>(100));
-  const auto far = make_filled<RemoteMemory<TestType>>("far", 0, 100);
+  const auto local = make_vector<TestType>("local", counting<int>(100));
+  const auto remote = make_filled<RemoteMemory<TestType>>("remote", 0, 100);
   const auto back = make_filled<TestType>("back", 0, 100);
+  release_workspace(exec);
   const Events events = record([&] {
-    ku::copy(exec, near, out(far));
-    ku::copy(exec, AnyView(far), out(back));
+    ku::copy(exec, local, out(remote));
+    ku::copy(exec, AnyView(remote), out(back));
   });
   CHECK(read_back(back) == counting<int>(100));
   CHECK_THAT(labels(events.allocations), IsEmpty());

@@ -146,6 +146,7 @@ TEMPLATE_LIST_TEST_CASE("an AnyView is converted in bounded pieces", "", Executi
   const AnyView b = flip(make_vector<TestType>("b", row), 0);
   const auto some = where(make_vector<TestType>("mask", mask));
   const auto result = make_filled<TestType>("result", -1.0, 2, columns);
+  release_workspace(exec);
   const Events events = record([&] { plus(exec, a, b, out(result), some); });
   CHECK((read_back(result) == expected));
 

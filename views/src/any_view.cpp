@@ -4,14 +4,11 @@
 #include <cmath>
 
 namespace kufunc::detail {
-namespace {
 
 void check_type_and_shape(DType dtype, const Shape& shape) {
   if (!is_builtin(dtype)) throw TypeError("AnyView: it holds built-in element types only");
   check_shape("AnyView", shape);
 }
-
-}  // namespace
 
 void check_description(const void* data, DType dtype, const Shape& shape, const Strides& strides) {
   check_type_and_shape(dtype, shape);

@@ -1,115 +1,140 @@
+#include <kufunc/backend/release_workspace.hpp>
 #include <kufunc/backend/spaces.hpp>
+#include <kufunc/backend/tuning/memory_tuning.hpp>
 #include <kufunc/backend/workspace.hpp>
-#include <kufunc/core/integers.hpp>
+#include <kufunc/core/errors.hpp>
+#include <kufunc/core/text.hpp>
 
 #include <Kokkos_Core.hpp>
 
-#include <algorithm>
 #include <array>
-#include <bit>
-#include <mutex>
+#include <limits>
+#include <new>
+#include <optional>
 #include <utility>
+
+#include "cuda_pool_stream.hpp"
+#include "portable_pool_stream.hpp"
 
 namespace kufunc::detail {
 namespace {
 
-using Block = Workspace::Block;
-using Queue = Workspace::Queue;
-
-// A kept block is a power of two between these sizes, so that it seldom has to grow.
-constexpr std::int64_t smallest_block = std::int64_t{1} << 12;
-constexpr std::int64_t largest_kept_block = std::int64_t{1} << 26;
-constexpr std::size_t max_kept_blocks = 16;
-
-/// A host kernel has ended when its launch returns, so all host instances share one queue.
-Queue queue_of([[maybe_unused]] Executor exec) {
-#ifdef KOKKOS_ENABLE_CUDA
-  if (const auto* const cuda = std::get_if<const Kokkos::Cuda*>(&exec)) {
-    return {(*cuda)->cuda_stream(), Kokkos::Tools::Experimental::device_id(**cuda)};
-  }
-#elif defined(KOKKOS_ENABLE_HIP)
-  if (const auto* const hip = std::get_if<const Kokkos::HIP*>(&exec)) {
-    return {(*hip)->hip_stream(), Kokkos::Tools::Experimental::device_id(**hip)};
-  }
-#endif
-  return {};
+/// A device may still be copying to or from a host result when the user drops it.
+template <class Device = Kokkos::DefaultExecutionSpace>
+void wait_for_device_copies() {
+  if constexpr (!RunsOnHost<Device>) DevicePoolStream<Device>::fence_devices();
 }
 
-/// Partial sums are copied with their padding, which compute-sanitizer's initcheck would report in
-/// a user's program. Ones, unlike zeros, spoil a result that does depend on unwritten bytes.
-void fill_with_ones([[maybe_unused]] Executor exec, [[maybe_unused]] const Block& block) {
-#ifdef KOKKOS_ENABLE_CUDA
-  if (const auto* const cuda = std::get_if<const Kokkos::Cuda*>(&exec)) {
-    // Not Kokkos's fill, which a profiler would count among the call's kernels.
-    cudaMemsetAsync(block.buffer.get(), 0xFF, static_cast<std::size_t>(block.bytes),
-                    (*cuda)->cuda_stream());
-  }
-#endif
-}
-
-/// The blocks that no call is using, the most recent first. Freeing one waits for the device, so
-/// they are handed to the caller, to be freed outside the lock.
-class IdleBlocks {
+/// A host kernel has ended when its launch returns, so all host instances count as one stream.
+class HostPoolStream final : public PoolStream {
  public:
-  IdleBlocks() {
-    Kokkos::push_finalize_hook([this] { blocks_ = {}; });
-  }
+  State state() const override { return {}; }
 
-  /// One that is large enough if the queue has one, or else any of its blocks, or an empty one.
-  Block take(Queue queue, std::int64_t bytes) {
-    const std::scoped_lock lock(mutex_);
-    const auto find = [&](std::int64_t least) {
-      return std::ranges::find_if(blocks_, [&](const Block& block) {
-        return block.buffer && block.queue == queue && block.bytes >= least;
-      });
+  std::shared_ptr<std::byte> allocate(BlockUse use, const std::string& label,
+                                      std::int64_t bytes) const override {
+    const auto size = static_cast<std::size_t>(bytes);
+    const auto release = [use, label, size](std::byte* data) {
+      if (use == BlockUse::result) wait_for_device_copies();
+      // The public `deallocate` fences host instances too, which would hang a nested call.
+      Kokkos::HostSpace().impl_deallocate(label.c_str(), data, size);
     };
-    auto* found = find(bytes);
-    if (found == blocks_.end()) found = find(0);
-    if (found == blocks_.end()) return {};
-    std::rotate(found, found + 1, blocks_.end());
-    return std::exchange(blocks_.back(), {});
+    return {static_cast<std::byte*>(Kokkos::HostSpace().allocate(label.c_str(), size)), release};
   }
 
-  /// Returns the block that had to make room.
-  Block keep(Block block) {
-    const std::scoped_lock lock(mutex_);
-    std::rotate(blocks_.begin(), blocks_.end() - 1, blocks_.end());
-    return std::exchange(blocks_.front(), std::move(block));
+  bool wait_for_all_streams() const override {
+    wait_for_device_copies();
+    return true;
+  }
+};
+
+template <class Device>
+class Pools {
+ public:
+  /// They are never destroyed, since Kokkos may be finalized by a static object's destructor.
+  static Pools& instance() {
+    static auto* const pools = new Pools;
+    return *pools;
+  }
+
+  Pool& host() { return pools_.back(); }
+
+  template <class Space>
+  Pool& of([[maybe_unused]] const Space& exec) {
+    namespace tools = Kokkos::Tools::Experimental;
+    if constexpr (RunsOnHost<Space>) {
+      return host();
+    } else {
+      return pools_[tools::identifier_from_devid(tools::device_id(exec)).device_id];
+    }
   }
 
  private:
-  std::mutex mutex_;
-  std::array<Block, max_kept_blocks> blocks_;
+  /// Kokkos Tools have 7 bits for a device's number.
+  static constexpr std::size_t max_devices = RunsOnHost<Device> ? 0 : 128;
+
+  Pools() {
+    if constexpr (!RunsOnHost<Device>) {
+      for (Pool& pool : pools_) pool.set_budget(DevicePoolStream<Device>::default_budget());
+    }
+    host().set_budget(HostMemoryTuning::pool_budget);
+    // With no budget, a result that a later hook drops is freed too.
+    Kokkos::push_finalize_hook([this] {
+      for (Pool& pool : pools_) {
+        pool.set_budget(0);
+        pool.release();
+      }
+    });
+  }
+
+  std::array<Pool, max_devices + 1> pools_;
 };
 
-IdleBlocks& idle_blocks() {
-  // Never destroyed, since Kokkos may be finalized by a static object's destructor.
-  static auto* const blocks = new IdleBlocks;
-  return *blocks;
+auto& pools() { return Pools<Kokkos::DefaultExecutionSpace>::instance(); }
+
+Pool& pool_of(Executor exec) {
+  Pool* pool = &pools().host();
+  with_instance(exec, [&](const auto& instance) { pool = &pools().of(instance); });
+  return *pool;
+}
+
+Pool::Lease take_block(Executor exec, BlockUse use, std::string_view label, std::int64_t bytes) {
+  if (runs_on_host(exec)) return pools().host().take(HostPoolStream(), use, label, bytes);
+  std::optional<Pool::Lease> lease;
+  with_instance(exec, [&]<class Space>(const Space& instance) {
+    if constexpr (!RunsOnHost<Space>)
+      lease.emplace(
+          pools().of(instance).take(DevicePoolStream<Space>(instance), use, label, bytes));
+  });
+  return std::move(lease).value_or(Pool::Lease());
 }
 
 }  // namespace
 
-Workspace::Workspace(Executor exec, std::int64_t bytes) {
-  if (bytes == 0) return;
-  const Queue queue = queue_of(exec);
-  if (bytes <= largest_kept_block) {
-    block_ = idle_blocks().take(queue, bytes);
-    if (block_.bytes >= bytes) return;
-    bytes = std::max(smallest_block, as_signed(std::bit_ceil(static_cast<std::uint64_t>(bytes))));
-  }
-  block_ = {queue, bytes, allocate_buffer(exec, "kufunc::workspace", bytes)};
-  // A larger block serves one call only, which would pay for the fill every time.
-  if (bytes <= largest_kept_block) fill_with_ones(exec, block_);
+Pool::Lease Workspace::take(Executor exec, std::int64_t bytes, std::string_view label) {
+  return take_block(exec, BlockUse::temporary, label, bytes);
 }
 
-Workspace::~Workspace() {
-  if (block_.buffer && block_.bytes <= largest_kept_block) idle_blocks().keep(std::move(block_));
+std::shared_ptr<void> take_result_memory(Executor exec, std::string_view label, std::int64_t count,
+                                         std::int64_t element_size) {
+  // The half leaves room for the pool to round up.
+  if (count > std::numeric_limits<std::int64_t>::max() / 2 / element_size) throw std::bad_alloc();
+  const auto lease = std::make_shared<Pool::Lease>(
+      take_block(exec, BlockUse::result, label, count * element_size));
+  return {lease, lease->data()};
 }
 
-void Workspace::release(Executor exec) {
-  while (idle_blocks().take(queue_of(exec), 0).buffer) {
-  }
+void release_pools(Executor exec) {
+  pool_of(exec).release();
+  pools().host().release();
 }
+
+void set_budget_of(Executor exec, std::int64_t bytes) {
+  if (bytes < 0) throw ValueError(concat("set_pool_budget: ", bytes, " bytes is negative"));
+  pool_of(exec).set_budget(bytes);
+}
+
+std::int64_t budget_of(Executor exec) { return pool_of(exec).budget(); }
+
+std::int64_t idle_bytes_of(Executor exec) { return pool_of(exec).idle_bytes(); }
 
 }  // namespace kufunc::detail

@@ -1,11 +1,9 @@
 #include "conversion.hpp"
 
-#include <kufunc/backend/label.hpp>
-#include <kufunc/backend/memory.hpp>
+#include <kufunc/backend/tuning/memory_tuning.hpp>
 #include <kufunc/core/overlap.hpp>
+#include <kufunc/core/text.hpp>
 #include <kufunc/engine/map/copy_elements.hpp>
-
-#include <Kokkos_Profiling_ScopedRegion.hpp>
 
 #include <algorithm>
 #include <vector>
@@ -13,14 +11,12 @@
 namespace kufunc::detail {
 namespace {
 
-/// A piece is long enough to repay its launches, and short enough to stay in cache between them.
 std::int64_t piece_elements(Executor exec) {
-  constexpr std::int64_t per_host_thread = std::int64_t{1} << 15;
-  constexpr std::int64_t per_device = std::int64_t{1} << 22;
-  std::int64_t elements = per_device;
+  std::int64_t elements = DeviceMemoryTuning::conversion_piece;
   with_instance(exec, [&]<class Space>(const Space& instance) {
     if (RunsOnHost<Space>)
-      elements = std::min(per_device, per_host_thread * instance.concurrency());
+      elements = std::min(elements,
+                          HostMemoryTuning::conversion_piece_per_thread * instance.concurrency());
   });
   return elements;
 }
@@ -59,14 +55,13 @@ bool is_overwritten_mask(const Call& call, std::size_t i) {
 
 class Converter {
  public:
-  Converter(const Call& call, std::span<const DType> dtypes, const Shape& piece,
+  Converter(const Call& call, Staging& staging, std::span<const DType> dtypes, const Shape& piece,
             const ErasedLoop& loop)
       : call_(call),
         dtypes_(dtypes),
         launch_(call.masked && loop.masked != nullptr ? loop.masked : loop.plain),
         masks_afterwards_(call.masked && loop.masked == nullptr),
         name_(concat(call.name, "::convert")),
-        label_(step_label(call.name, "convert")),
         buffers_(call.size()) {
     const Shape origin = Shape::filled(piece.rank(), 0);
     for (std::size_t i = 0; i < call.size(); ++i) {
@@ -74,14 +69,12 @@ class Converter {
       const bool is_output = i >= call.input_count;
       if (!converts && !(is_output ? masks_afterwards_ : is_overwritten_mask(call, i))) continue;
       const std::int64_t elements = element_count(part_of(call.arrays[i], origin, piece).shape);
-      buffers_[i] = allocate_buffer(call.exec, label_, elements * size_of(dtypes[i]));
+      buffers_[i] = staging.allocate("convert", elements * size_of(dtypes[i]));
       if (!call.masked || !is_output || !converts) continue;
       // Results that the mask skips are converted with the rest, so they must be valid values.
       if (!masks_afterwards_) clear(buffers_[i], elements * size_of(dtypes[i]));
-      if (!converted_results_) {
-        converted_results_ =
-            allocate_buffer(call.exec, label_, elements * size_of(DType::complex128));
-      }
+      if (converted_results_ == nullptr)
+        converted_results_ = staging.allocate("convert", elements * size_of(DType::complex128));
     }
   }
 
@@ -90,47 +83,49 @@ class Converter {
     std::vector<ArrayRef> exact(call_.size());
     for (std::size_t i = 0; i < call_.size(); ++i) {
       exact[i] = parts[i] = part_of(call_.arrays[i], start, extents);
-      if (!buffers_[i]) continue;
-      exact[i] = dense_like(parts[i], size_of(dtypes_[i]), buffers_[i].get());
+      if (buffers_[i] == nullptr) continue;
+      exact[i] = dense_like(parts[i], size_of(dtypes_[i]), buffers_[i]);
       if (i >= call_.input_count) continue;
       convert_elements(call_.exec, name_, parts[i], call_.operands[i].stored, exact[i], dtypes_[i]);
     }
-    std::vector<ArrayRef> launched = exact;
-    if (masks_afterwards_)
-      launched.erase(launched.begin() + static_cast<std::ptrdiff_t>(call_.input_count - 1));
-    launch_(call_.exec, call_.name, functor, launched);
+    if (masks_afterwards_) {
+      std::vector<ArrayRef> unmasked = exact;
+      unmasked.erase(unmasked.begin() + static_cast<std::ptrdiff_t>(call_.input_count - 1));
+      launch_(call_.exec, call_.name, functor, unmasked);
+    } else {
+      launch_(call_.exec, call_.name, functor, exact);
+    }
     for (std::size_t i = call_.input_count; i < call_.size(); ++i) {
-      if (buffers_[i]) store(i, exact, parts[i]);
+      if (buffers_[i] != nullptr) store(i, exact, parts[i]);
     }
   }
 
-  void finish() const { fence(call_.exec, label_); }
-
  private:
-  void clear(const Buffer& buffer, std::int64_t bytes) const {
+  void clear(std::byte* buffer, std::int64_t bytes) const {
     const std::byte zero{};
     copy_elements(call_.exec, name_, {as_bytes(&zero), 1, {}, {}, true},
-                  make_array_ref(buffer.get(), 1, {bytes}, {1}));
+                  make_array_ref(buffer, 1, {bytes}, {1}));
   }
 
   void store(std::size_t i, std::span<const ArrayRef> exact, const ArrayRef& output) const {
-    if (call_.operands[i].stored == dtypes_[i])
-      return copy_selected(call_.exec, name_, exact[i], exact[call_.input_count - 1], output);
-    const ArrayRef converted =
-        call_.masked ? dense_like(output, output.element_size, converted_results_.get()) : output;
-    convert_elements(call_.exec, name_, exact[i], dtypes_[i], converted, call_.operands[i].stored);
-    if (call_.masked)
-      copy_selected(call_.exec, name_, converted, exact[call_.input_count - 1], output);
+    const DType stored = call_.operands[i].stored;
+    if (!call_.masked)
+      return convert_elements(call_.exec, name_, exact[i], dtypes_[i], output, stored);
+    ArrayRef results = exact[i];
+    if (stored != dtypes_[i]) {
+      results = dense_like(output, output.element_size, converted_results_);
+      convert_elements(call_.exec, name_, exact[i], dtypes_[i], results, stored);
+    }
+    copy_selected(call_.exec, name_, results, exact[call_.input_count - 1], output);
   }
 
   const Call& call_;
   std::span<const DType> dtypes_;
   Launch launch_;
-  bool masks_afterwards_;
+  bool masks_afterwards_;  ///< the loop computes every element, and only the store is masked
   std::string name_;
-  std::string label_;
-  std::vector<Buffer> buffers_;
-  Buffer converted_results_;
+  std::vector<std::byte*> buffers_;  ///< null for an array that the loop takes as it is
+  std::byte* converted_results_ = nullptr;
 };
 
 /// Moves `start` to the next piece; false after the last.
@@ -145,12 +140,11 @@ bool advance_piece(Shape& start, const Shape& piece, const Shape& shape) {
 
 }  // namespace
 
-void run_converting(const Call& call, std::span<const DType> dtypes, const ErasedLoop& loop,
-                    const void* functor) {
-  const Kokkos::Profiling::ScopedRegion region(concat("kufunc::", call.name));
+void run_converting(const Call& call, Staging& staging, std::span<const DType> dtypes,
+                    const ErasedLoop& loop, const void* functor) {
   const ArrayRef& output = call.arrays[call.input_count];
   const Shape piece = piece_shape(output, piece_elements(call.exec));
-  const Converter converter(call, dtypes, piece, loop);
+  const Converter converter(call, staging, dtypes, piece, loop);
 
   Shape start = Shape::filled(piece.rank(), 0);
   do {
@@ -160,7 +154,6 @@ void run_converting(const Call& call, std::span<const DType> dtypes, const Erase
     }
     converter.run_piece(start, extents, functor);
   } while (advance_piece(start, piece, output.shape));
-  converter.finish();
 }
 
 }  // namespace kufunc::detail

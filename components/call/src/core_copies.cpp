@@ -1,8 +1,7 @@
 #include "core_copies.hpp"
 
-#include <kufunc/backend/label.hpp>
 #include <kufunc/call/core_binding.hpp>
-#include <kufunc/engine/map/copy_elements.hpp>
+#include <kufunc/core/text.hpp>
 
 #include <algorithm>
 #include <limits>
@@ -11,7 +10,8 @@ namespace kufunc::detail {
 namespace {
 
 /// Why an array has to be copied; empty if it need not be.
-std::string find_misfit(const ArrayRef& array, DType stored, DType dtype, const Shape& core_axes) {
+std::string reason_to_copy(const ArrayRef& array, DType stored, DType dtype,
+                           const Shape& core_axes) {
   if (array.is_scalar) return core_axes.rank() > 0 ? " is a scalar in place of a core" : "";
   if (stored != dtype) return concat(" is ", stored, ", not the loop's ", dtype);
   for (const std::int64_t axis : core_axes) {
@@ -25,8 +25,8 @@ std::string find_misfit(const ArrayRef& array, DType stored, DType dtype, const 
 
 /// Kokkos computes a View's offset in the type of its indices, so `x(i)` with an int would wrap in
 /// such a core, although not in a dense copy of it.
-bool outgrows_int(const ArrayRef& array, const Shape& core_axes) {
-  constexpr std::int64_t most = std::numeric_limits<int>::max();
+bool overflows_int(const ArrayRef& array, const Shape& core_axes) {
+  constexpr std::int64_t max_int = std::numeric_limits<int>::max();
   std::int64_t elements = 1;
   std::int64_t last = 0;
   for (const std::int64_t axis : core_axes) {
@@ -35,11 +35,11 @@ bool outgrows_int(const ArrayRef& array, const Shape& core_axes) {
     elements *= array.shape[k];
     last += (array.shape[k] - 1) * std::abs(array.strides[k]);
   }
-  return last > most * array.element_size && elements <= most;
+  return last > max_int * array.element_size && elements <= max_int;
 }
 
-/// A dense array without memory, in the axis order of `model`, but with `cores_first` with the core
-/// axes as the fastest. Only outer axes stay stretched.
+/// The layout of a dense copy with positive strides, in the axis order of `model`. With
+/// `cores_first` the core axes become the fastest. Only outer axes stay broadcast.
 ArrayRef forward_like(const ArrayRef& model, std::int64_t element_size, const Shape& core_axes,
                       bool cores_first) {
   const auto is_core = [&](std::int64_t axis) {
@@ -65,34 +65,18 @@ ArrayRef forward_like(const ArrayRef& model, std::int64_t element_size, const Sh
 
 }  // namespace
 
-void CoreCopies::fit(std::size_t i, DType dtype, const Shape& core_axes) {
-  const ArrayRef original = call_.arrays[i];
-  const Operand& operand = call_.operands[i];
-  if (element_count(original.shape) == 0) return;
-  const bool is_spread = may_index_in_int_ && outgrows_int(original, core_axes);
-  const std::string misfit = is_spread ? " has a core that spans more than 2^31 elements"
-                                       : find_misfit(original, operand.stored, dtype, core_axes);
-  if (misfit.empty()) return;
-  check_may_copy(call_, i, misfit);
-
-  const std::int64_t size = operand.stored == dtype ? original.element_size : size_of(dtype);
-  ArrayRef copy = forward_like(original, size, core_axes, is_spread);
-  const Buffer buffer = allocate_buffer(call_.exec, step_label(call_.name, "copy"), copy.span());
-  copy.data = buffer.get();
-  copies_.push_back({i, original, dtype, buffer});
-  call_.arrays[i] = copy;
-  if (i >= call_.input_count && !operand.is_updated) return;
-  convert_elements(call_.exec, concat(call_.name, "::copy"), original, operand.stored, copy, dtype);
-}
-
-void CoreCopies::finish() const {
-  if (copies_.empty()) return;
-  for (const Copy& copy : copies_) {
-    if (copy.operand < call_.input_count) continue;
-    convert_elements(call_.exec, concat(call_.name, "::copy"), call_.arrays[copy.operand],
-                     copy.dtype, copy.original, call_.operands[copy.operand].stored);
-  }
-  fence(call_.exec, step_label(call_.name, "copy"));
+void stage_cores(Staging& staging, const Call& call, std::size_t i, DType dtype,
+                 const Shape& core_axes, bool may_index_in_int) {
+  const ArrayRef& array = call.arrays[i];
+  const DType stored = call.operands[i].stored;
+  if (element_count(array.shape) == 0) return;
+  const bool overflows = may_index_in_int && overflows_int(array, core_axes);
+  const std::string reason = overflows ? " has a core that spans more than 2^31 elements"
+                                       : reason_to_copy(array, stored, dtype, core_axes);
+  if (reason.empty()) return;
+  check_may_copy(call, i, reason);
+  const std::int64_t size = stored == dtype ? array.element_size : size_of(dtype);
+  staging.convert(i, dtype, forward_like(array, size, core_axes, overflows));
 }
 
 }  // namespace kufunc::detail

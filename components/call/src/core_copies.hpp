@@ -1,37 +1,16 @@
 #pragma once
 
-#include <kufunc/backend/memory.hpp>
 #include <kufunc/call/call.hpp>
+#include <kufunc/call/staging.hpp>
 
-#include <vector>
+#include <cstddef>
 
 namespace kufunc::detail {
 
-/// Replaces the operands that a View cannot present to the functor with copies that it can: those
-/// of another dtype than the loop's, those with a core stride that is not positive, and with
-/// `may_index_in_int` those whose cores lie too far apart for that.
-class CoreCopies {
- public:
-  CoreCopies(Call& call, bool may_index_in_int)
-      : call_(call), may_index_in_int_(may_index_in_int) {}
-
-  /// Operand `i` is within reach. Copying an `inout` reads it, but nothing is written yet.
-  void fit(std::size_t i, DType dtype, const Shape& core_axes);
-
-  /// Follows the kernel. If there are copies, delivers the outputs and waits for the work.
-  void finish() const;
-
- private:
-  struct Copy {
-    std::size_t operand;
-    ArrayRef original;
-    DType dtype;
-    Buffer buffer;
-  };
-
-  Call& call_;
-  bool may_index_in_int_;
-  std::vector<Copy> copies_;
-};
+/// Has operand `i` of a gufunc copied if a View cannot present its cores to the functor: if its
+/// dtype is not the loop's, if a core's stride is not positive, or, with `may_index_in_int`, if a
+/// core's elements lie too far apart for an int.
+void stage_cores(Staging& staging, const Call& call, std::size_t i, DType dtype,
+                 const Shape& core_axes, bool may_index_in_int);
 
 }  // namespace kufunc::detail

@@ -96,7 +96,7 @@ void ErasedCall::run(const ErasedLoop& loop, const void* functor) const {
   if (exact && launch != nullptr) {
     launch(call_.exec, call_.name, functor, call_.arrays);
   } else {
-    run_converting(call_, wanted, loop, functor);
+    run_converting(call_, staging, wanted, loop, functor);
   }
   staging.finish();
 }

@@ -101,14 +101,13 @@ void GufuncCall::run(SliceLaunch launch, const void* functor) const {
   if (std::ranges::all_of(call_.arrays.subspan(call_.input_count), is_empty)) return;
 
   Staging staging(call_);
-  CoreCopies copies(call_, rules_.may_index_in_int);
   for (std::size_t i = 0; i < call_.size(); ++i) {
     const bool is_input = i < call_.input_count;
-    copies.fit(i, is_input ? rules_.table.inputs(loop_)[i] : result_dtype(i - call_.input_count),
-               schedule_.core_axes(i));
+    stage_cores(staging, call_, i,
+                is_input ? rules_.table.inputs(loop_)[i] : result_dtype(i - call_.input_count),
+                schedule_.core_axes(i), rules_.may_index_in_int);
   }
   launch_slices(launch, functor);
-  copies.finish();
   staging.finish();
 }
 

@@ -127,7 +127,7 @@ void ScatterCall::run(const MethodLoop& loop, const void* functor) {
   if (!is_builtin(stored) || stored == loop.cell || loop.is_binned) {
     launch(loop, functor, [&](const ArrayRef& cells) { return describe(cells); });
   } else {
-    run_on_copy(loop, functor);
+    run_on_copy(staging, loop, functor);
   }
   staging.finish();
 }
@@ -160,16 +160,13 @@ Scatter ScatterCall::describe_fused(const ArrayRef& target, const Fused& fused) 
 
 /// A call with run-time types has kernels only for a target of the loop's own type. Only the cells
 /// that it updates go back, since converting twice might change the others.
-void ScatterCall::run_on_copy(const MethodLoop& loop, const void* functor) const {
+void ScatterCall::run_on_copy(Staging& staging, const MethodLoop& loop, const void* functor) const {
   const ArrayRef& target = call_.arrays.back();
   const DType stored = call_.operands.back().stored;
   check_may_copy(call_, call_.input_count, concat(" is ", stored, ", not the loop's ", loop.cell));
-  const std::string label = step_label(call_.name, "copy");
-  std::vector<Buffer> buffers;
   const auto like_target = [&](DType dtype) {
-    buffers.push_back(
-        allocate_buffer(call_.exec, label, element_count(target.shape) * size_of(dtype)));
-    return dense_like(target, size_of(dtype), buffers.back().get());
+    const std::int64_t size = size_of(dtype);
+    return dense_like(target, size, staging.allocate("copy", element_count(target.shape) * size));
   };
   const ArrayRef copy = like_target(loop.cell);
   const ArrayRef updated = like_target(stored);
@@ -187,7 +184,6 @@ void ScatterCall::run_on_copy(const MethodLoop& loop, const void* functor) const
   marking.value = {as_bytes(&yes), DType::bool_};
   mark_cells(marking);
   copy_selected(call_.exec, call_.name, updated, marks, target);
-  fence(call_.exec, label);
 }
 
 Scatter ScatterCall::aim_at(const ArrayRef& target) const {

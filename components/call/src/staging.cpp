@@ -1,4 +1,5 @@
 #include <kufunc/backend/label.hpp>
+#include <kufunc/backend/workspace.hpp>
 #include <kufunc/call/staging.hpp>
 #include <kufunc/core/overlap.hpp>
 #include <kufunc/engine/map/copy_elements.hpp>
@@ -15,7 +16,7 @@ namespace kufunc::detail {
 /// The executor that reaches an array which the call's own cannot.
 class RemoteSide {
  public:
-  RemoteSide(Executor near, const ArrayRef& array) : is_device_(runs_on_host(near)) {
+  RemoteSide(Executor local, const ArrayRef& array) : is_device_(runs_on_host(local)) {
     if (is_device_) device_ = device_holding(array.data);
   }
 
@@ -29,16 +30,17 @@ class RemoteSide {
 
 namespace {
 
-/// A host instance does not say which of the devices' streams made the data.
-void wait_for_far_side(Executor near, const std::string& label) {
-  if (runs_on_host(near)) Kokkos::fence(label);
+/// A call on a host instance cannot know which of the devices' streams made its data, so it fences
+/// them all.
+void wait_for_remote_side(Executor local, const std::string& label) {
+  if (runs_on_host(local)) Kokkos::fence(label);
 }
 
 Endpoint lowest_byte(Executor side, const ArrayRef& array) {
   return {side, array.data + array.lowest_offset()};
 }
 
-/// An output that could change an element of the input before it is read.
+/// Finds an output that could change an element of the input before it is read.
 std::optional<std::size_t> overwriting_output(const Call& call, std::size_t input) {
   const ArrayRef& array = call.arrays[input];
   if (array.is_scalar) return std::nullopt;
@@ -66,7 +68,8 @@ bool needs_temporary(const Call& call, std::size_t i) {
 class Staging::Temporaries {
  public:
   explicit Temporaries(const Call& call)
-      : near_(call.exec),
+      : local_(call.exec),
+        call_name_(call.name),
         name_(concat(call.name, "::stage")),
         label_(step_label(call.name, "stage")),
         region_(concat("kufunc::", call.name)) {}
@@ -83,88 +86,131 @@ class Staging::Temporaries {
 
   /// An output that keeps some of its values is fetched first, because all of it goes back.
   ArrayRef stage_output(const ArrayRef& output, bool keeps_values) {
-    const Route& route = outputs_.emplace_back(plan_route(output));
-    if (keeps_values) fetch(route);
-    return route.near;
+    const Transfer& transfer = outputs_.emplace_back(plan_transfer(output));
+    if (keeps_values) fetch(transfer);
+    return transfer.local;
   }
 
+  ArrayRef convert(const ArrayRef& original, DType stored, ArrayRef copy, DType dtype, bool is_read,
+                   bool is_written) {
+    copy.data = allocate(local_, step_label(call_name_, "copy"), copy.span());
+    if (is_written) converted_outputs_.push_back({original, stored, copy, dtype});
+    if (is_read)
+      convert_elements(local_, concat(call_name_, "::copy"), original, stored, copy, dtype);
+    return copy;
+  }
+
+  std::byte* allocate(Executor side, std::string_view label, std::int64_t bytes) {
+    return blocks_.emplace_back(side, bytes, label).data();
+  }
+
+  /// A remote output of another dtype passes through both kinds of copy, in this order.
   void deliver() const {
-    for (const Route& route : outputs_) {
-      transfer_bytes(label_, lowest_byte(near_, route.near),
-                     lowest_byte(route.far.exec(), route.packed), route.near.span());
-      if (!route.is_packed()) continue;
-      copy_elements(route.far.exec(), name_, route.packed, route.original);
-      fence(route.far.exec(), label_);
+    for (const ConvertedOutput& output : converted_outputs_) {
+      convert_elements(local_, concat(call_name_, "::copy"), output.copy, output.dtype,
+                       output.original, output.stored);
     }
-    fence(near_, label_);
+    for (const Transfer& transfer : outputs_) {
+      transfer_bytes(label_, lowest_byte(local_, transfer.local),
+                     lowest_byte(transfer.remote.exec(), transfer.packed), transfer.local.span());
+      if (!transfer.is_packed()) continue;
+      copy_elements(transfer.remote.exec(), name_, transfer.packed, transfer.original);
+      fence(transfer.remote.exec(), label_);
+    }
+    if (has_remote_operands_) fence(local_, label_);
   }
 
  private:
-  /// Only bytes without gaps can cross, so an array with gaps is packed on its own side.
-  struct Route {
+  struct ConvertedOutput {
+    ArrayRef original;
+    DType stored;
+    ArrayRef copy;
+    DType dtype;
+  };
+
+  /// Only dense bytes can cross between host and device, so another array is first packed on its
+  /// own side.
+  struct Transfer {
     ArrayRef original;
     ArrayRef packed;
-    ArrayRef near;
-    RemoteSide far;
+    ArrayRef local;
+    RemoteSide remote;
 
     bool is_packed() const { return packed.data != original.data; }
   };
 
   ArrayRef duplicate(const ArrayRef& input) {
     const ArrayRef original = without_broadcast(input);
-    const ArrayRef copy = allocate_like(near_, original);
-    copy_elements(near_, name_, original, copy);
+    const ArrayRef copy = allocate_like(local_, original);
+    copy_elements(local_, name_, original, copy);
     return copy;
   }
 
   ArrayRef stage_input(const ArrayRef& input) {
-    const Route route = plan_route(without_broadcast(input));
-    fetch(route);
-    return route.near;
+    const Transfer transfer = plan_transfer(without_broadcast(input));
+    fetch(transfer);
+    return transfer.local;
   }
 
   ArrayRef allocate_like(Executor side, const ArrayRef& model) {
     const std::int64_t bytes = element_count(model.shape) * model.element_size;
-    std::byte* const storage = buffers_.emplace_back(allocate_buffer(side, label_, bytes)).get();
-    return dense_like(model, model.element_size, storage);
+    return dense_like(model, model.element_size, allocate(side, label_, bytes));
   }
 
-  Route plan_route(const ArrayRef& original) {
-    if (!std::exchange(has_waited_, true)) wait_for_far_side(near_, label_);
-    const RemoteSide far(near_, original);
-    return {original, is_dense(original) ? original : allocate_like(far.exec(), original),
-            allocate_like(near_, original), far};
+  Transfer plan_transfer(const ArrayRef& original) {
+    if (!std::exchange(has_remote_operands_, true)) wait_for_remote_side(local_, label_);
+    const RemoteSide remote(local_, original);
+    return {original, is_dense(original) ? original : allocate_like(remote.exec(), original),
+            allocate_like(local_, original), remote};
   }
 
-  void fetch(const Route& route) const {
-    if (route.is_packed()) copy_elements(route.far.exec(), name_, route.original, route.packed);
-    transfer_bytes(label_, lowest_byte(route.far.exec(), route.packed),
-                   lowest_byte(near_, route.near), route.near.span());
+  void fetch(const Transfer& transfer) const {
+    if (transfer.is_packed())
+      copy_elements(transfer.remote.exec(), name_, transfer.original, transfer.packed);
+    transfer_bytes(label_, lowest_byte(transfer.remote.exec(), transfer.packed),
+                   lowest_byte(local_, transfer.local), transfer.local.span());
   }
 
-  Executor near_;
-  bool has_waited_ = false;
+  Executor local_;
+  std::string_view call_name_;
+  bool has_remote_operands_ = false;
   std::string name_;
   std::string label_;
   Kokkos::Profiling::ScopedRegion region_;
-  std::vector<Buffer> buffers_;
+  std::vector<Workspace> blocks_;
   std::vector<std::pair<ArrayRef, ArrayRef>> inputs_;
-  std::vector<Route> outputs_;
+  std::vector<Transfer> outputs_;
+  std::vector<ConvertedOutput> converted_outputs_;
 };
 
-Staging::Staging(Call& call, std::size_t first, std::size_t end) {
+Staging::Staging(Call& call, std::size_t first, std::size_t end) : call_(&call) {
   for (std::size_t i = first; i < end; ++i) {
     if (!needs_temporary(call, i)) continue;
-    if (!temporaries_) temporaries_ = std::make_shared<Temporaries>(call);
     ArrayRef& array = call.arrays[i];
-    const Shape stretched = array.shape;
+    const Shape broadcast_shape = array.shape;
     if (i >= call.input_count) {
-      array = temporaries_->stage_output(array, call.masked || call.operands[i].is_updated);
+      array = temporaries().stage_output(array, call.masked || call.operands[i].is_updated);
     } else {
-      array = temporaries_->copy_input(array, call.operands[i].reachable);
+      array = temporaries().copy_input(array, call.operands[i].reachable);
     }
-    array.shape = stretched;
+    array.shape = broadcast_shape;
   }
+}
+
+Staging::Temporaries& Staging::temporaries() {
+  if (!temporaries_) temporaries_ = std::make_shared<Temporaries>(*call_);
+  return *temporaries_;
+}
+
+void Staging::convert(std::size_t i, DType dtype, const ArrayRef& layout) {
+  const Operand& operand = call_->operands[i];
+  const bool is_output = i >= call_->input_count;
+  call_->arrays[i] = temporaries().convert(call_->arrays[i], operand.stored, layout, dtype,
+                                           !is_output || operand.is_updated, is_output);
+}
+
+std::byte* Staging::allocate(std::string_view step, std::int64_t bytes) {
+  return temporaries().allocate(call_->exec, step_label(call_->name, step), bytes);
 }
 
 void Staging::deliver() { temporaries_->deliver(); }
@@ -177,10 +223,10 @@ bool transfer_directly(const Call& call) {
   if (call.masked || !alike || !is_dense(to)) return false;
 
   const std::string label = step_label(call.name, "transfer");
-  wait_for_far_side(call.exec, label);
-  const RemoteSide far(call.exec, call.operands[0].reachable ? to : from);
+  wait_for_remote_side(call.exec, label);
+  const RemoteSide remote(call.exec, call.operands[0].reachable ? to : from);
   const auto side = [&](std::size_t i) {
-    return call.operands[i].reachable ? call.exec : far.exec();
+    return call.operands[i].reachable ? call.exec : remote.exec();
   };
   transfer_bytes(label, lowest_byte(side(0), from), lowest_byte(side(1), to), to.span());
   return true;

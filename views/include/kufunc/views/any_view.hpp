@@ -5,12 +5,15 @@
 #include <Kokkos_Core.hpp>
 
 #include <cstddef>
+#include <memory>
 #include <string>
 #include <type_traits>
+#include <utility>
 
 namespace kufunc {
 namespace detail {
 
+void check_type_and_shape(DType dtype, const Shape& shape);
 void check_description(const void* data, DType dtype, const Shape& shape, const Strides& strides);
 
 /// The bytes that a dense array needs. Throws if no array has that dtype and shape.
@@ -26,7 +29,7 @@ struct ViewType {
 }  // namespace detail
 
 /// An array whose element type and rank are known only at run time. It lives on the host, wherever
-/// its elements are, and shares ownership with the View it came from.
+/// its elements are, and shares ownership with the View or other owner that it came from.
 template <class MemorySpace = Kokkos::DefaultExecutionSpace::memory_space>
 class AnyView {
  public:
@@ -58,6 +61,15 @@ class AnyView {
         shape_(shape),
         strides_(strides) {
     detail::check_description(data, dtype, shape, strides);
+  }
+
+  /// Also shares in `owner`, which is released once, by the last view that is made from this one.
+  /// Kernels that use the memory may still be running then.
+  template <class T>
+  AnyView(T* data, DType dtype, const Shape& shape, const Strides& strides,
+          std::shared_ptr<void> owner, std::string label = {})
+      : AnyView(data, dtype, shape, strides) {
+    owner_ = detail::adopt(owner_, std::move(owner), std::move(label));
   }
 
   /// A new, uninitialised array, allocated in the order of `exec`'s work.

@@ -4,16 +4,10 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <memory>
 #include <string>
 
 // Kokkos's memory operations, for compiled code that holds only an Executor.
 namespace kufunc::detail {
-
-/// Temporary bytes in an executor's own memory space. Releasing a device's waits for it.
-using Buffer = std::shared_ptr<std::byte>;
-
-Buffer allocate_buffer(Executor exec, const std::string& label, std::int64_t bytes);
 
 /// An instance on the GPU whose memory holds `address`: the default one, unless the process uses
 /// several GPUs.
@@ -28,9 +22,10 @@ struct Endpoint {
 /// Copies bytes between host and device, after the work on the device's side.
 void start_transfer(Endpoint from, Endpoint to, std::int64_t bytes);
 
-/// The same, and waits.
+/// Copies as `start_transfer` does, and fences the device.
 void transfer_bytes(const std::string& label, Endpoint from, Endpoint to, std::int64_t bytes);
 
+/// Fences the instance, unless the call is nested in one of its kernels.
 void fence(Executor exec, const std::string& label);
 
 }  // namespace kufunc::detail

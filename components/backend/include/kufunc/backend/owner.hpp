@@ -3,11 +3,14 @@
 #include <Kokkos_Core.hpp>
 
 #include <cstddef>
+#include <memory>
+#include <string>
+#include <utility>
 
 namespace kufunc::detail {
 
-/// A share in an allocation of any element type, with its label. Being a View, it may be copied
-/// into kernels.
+/// A share in the ownership of any memory, with its label. It is a View so that it may be copied
+/// into kernels, which a `std::shared_ptr` may not.
 template <class MemorySpace>
 using Owner = Kokkos::View<const std::byte, MemorySpace>;
 
@@ -25,6 +28,20 @@ KOKKOS_FUNCTION Owner<Memory> share(const View& view) {
     return Shared(typename Shared::data_handle_type(view.impl_track(), nullptr),
                   typename Shared::mapping_type{});
   }
+#endif
+}
+
+/// A reference count of Kokkos's that keeps `owner` until it falls to zero.
+Kokkos::Impl::SharedAllocationTracker track_owner(std::shared_ptr<void> owner, std::string label);
+
+/// A managed View of the same elements as `unowned`. Its last copy releases `owner`.
+template <class View>
+View adopt(const View& unowned, std::shared_ptr<void> owner, std::string label) {
+  const auto tracker = track_owner(std::move(owner), std::move(label));
+#ifdef KOKKOS_ENABLE_IMPL_VIEW_LEGACY
+  return View(tracker, unowned.impl_map());
+#else
+  return View(typename View::data_handle_type(tracker, unowned.data()), unowned.mapping());
 #endif
 }
 

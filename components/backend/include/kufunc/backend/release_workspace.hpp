@@ -1,14 +1,50 @@
 #pragma once
 
-#include <kufunc/backend/workspace.hpp>
+#include <kufunc/backend/executor.hpp>
 
+#include <Kokkos_Core.hpp>
+
+#include <cstdint>
+
+// The user's control over the pool. The host's memory has one pool, and so has each GPU's. An
+// instance stands for the pool of its own memory.
 namespace kufunc {
+namespace detail {
 
-/// Frees the temporary memory that kufunc keeps for calls on this instance. Finalizing Kokkos frees
-/// all of it.
+void release_pools(Executor exec);
+void set_budget_of(Executor exec, std::int64_t bytes);
+std::int64_t budget_of(Executor exec);
+std::int64_t idle_bytes_of(Executor exec);
+
+}  // namespace detail
+
+/// Frees what this instance's pool holds, and the host's, through which its calls stage. Finalizing
+/// Kokkos frees every pool.
 template <detail::SupportedSpace ExecutionSpace = Kokkos::DefaultExecutionSpace>
 void release_workspace(const ExecutionSpace& exec = {}) {
-  detail::Workspace::release(&exec);
+  detail::release_pools(&exec);
+}
+
+/// Limits the idle memory that the pool keeps, and frees the excess at once. Throws ValueError for
+/// a negative number.
+template <detail::SupportedSpace ExecutionSpace>
+void set_pool_budget(const ExecutionSpace& exec, std::int64_t bytes) {
+  detail::set_budget_of(&exec, bytes);
+}
+
+inline void set_pool_budget(std::int64_t bytes) {
+  set_pool_budget(Kokkos::DefaultExecutionSpace{}, bytes);
+}
+
+template <detail::SupportedSpace ExecutionSpace = Kokkos::DefaultExecutionSpace>
+std::int64_t pool_budget(const ExecutionSpace& exec = {}) {
+  return detail::budget_of(&exec);
+}
+
+/// The idle memory that the pool holds now. Results that are still alive do not count.
+template <detail::SupportedSpace ExecutionSpace = Kokkos::DefaultExecutionSpace>
+std::int64_t pool_bytes(const ExecutionSpace& exec = {}) {
+  return detail::idle_bytes_of(&exec);
 }
 
 }  // namespace kufunc

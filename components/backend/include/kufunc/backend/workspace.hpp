@@ -2,41 +2,34 @@
 
 #include <kufunc/backend/executor.hpp>
 #include <kufunc/backend/memory.hpp>
+#include <kufunc/backend/pool.hpp>
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
+#include <string_view>
 
+// Temporaries and results, from the pool of an executor's own memory.
 namespace kufunc::detail {
 
-/// Uninitialised bytes that belong to one call while it launches its kernels. They are then kept
-/// for a later call on the same instance, whose kernels run after those, so nothing has to wait.
+/// Uninitialised bytes that belong to one call while it launches its kernels, all on `exec`. It may
+/// be destroyed while they still run.
 class Workspace {
  public:
-  /// With no bytes it does nothing.
-  Workspace(Executor exec, std::int64_t bytes);
-  ~Workspace();
-  Workspace(const Workspace&) = delete;
-  Workspace& operator=(const Workspace&) = delete;
+  /// With no bytes it does nothing. Tools see the label if the pool has to allocate.
+  Workspace(Executor exec, std::int64_t bytes, std::string_view label = "kufunc::workspace")
+      : lease_(bytes == 0 ? Pool::Lease() : take(exec, bytes, label)) {}
 
-  std::byte* data() const { return block_.buffer.get(); }
-
-  static void release(Executor exec);
-
-  /// Tells apart instances whose kernels may still be running. It does not keep the instance, whose
-  /// stream its owner may destroy.
-  struct Queue {
-    const void* stream = nullptr;
-    std::uint32_t id = 0;
-    friend bool operator==(const Queue&, const Queue&) = default;
-  };
-  struct Block {
-    Queue queue;
-    std::int64_t bytes = 0;
-    Buffer buffer;
-  };
+  std::byte* data() const { return lease_.data(); }
 
  private:
-  Block block_;
+  static Pool::Lease take(Executor exec, std::int64_t bytes, std::string_view label);
+
+  Pool::Lease lease_;
 };
+
+/// Uninitialised memory for `exec`'s next work, which any instance may use after that.
+std::shared_ptr<void> take_result_memory(Executor exec, std::string_view label, std::int64_t count,
+                                         std::int64_t element_size);
 
 }  // namespace kufunc::detail

@@ -134,7 +134,7 @@ class ScatterCall {
   void check_shapes();
   ArrayRef aligned_index(std::size_t i) const;
   void check_indices() const;
-  void run_on_copy(const MethodLoop& loop, const void* functor) const;
+  void run_on_copy(Staging& staging, const MethodLoop& loop, const void* functor) const;
   void run_fused(const MethodLoop& loop, const void* functor);
   void launch(const MethodLoop& loop, const void* functor, const auto& describe_for) const;
   Scatter describe_fused(const ArrayRef& target, const Fused& fused) const;

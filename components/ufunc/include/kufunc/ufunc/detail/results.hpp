@@ -1,6 +1,8 @@
 #pragma once
 
 #include <kufunc/backend/label.hpp>
+#include <kufunc/backend/owner.hpp>
+#include <kufunc/backend/workspace.hpp>
 #include <kufunc/call/call.hpp>
 #include <kufunc/call/operand_traits.hpp>
 #include <kufunc/core/tuple.hpp>
@@ -11,6 +13,9 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <string>
 #include <tuple>
 #include <type_traits>
 #include <utility>
@@ -33,23 +38,28 @@ struct ResultTraits<Space, TypeList<In...>> {
                                     typename Space::memory_space>;
 };
 
-/// The caller's instance if the memory is its own, and otherwise the memory's default instance.
+/// A result's memory is that of the caller's instance, or else the host's.
 template <class Memory, class Space>
-auto allocating_instance(const Space& exec) {
+std::shared_ptr<void> take_result_in(const Space& exec, const std::string& label,
+                                     const Shape& shape, std::int64_t element_size) {
   if constexpr (std::same_as<Memory, typename Space::memory_space>) {
-    return exec;
+    return take_result_memory(&exec, label, element_count(shape), element_size);
   } else {
-    return typename Memory::execution_space{};
+    static_assert(std::same_as<Memory, Kokkos::HostSpace>);
+    const Kokkos::DefaultHostExecutionSpace host;
+    return take_result_memory(&host, label, element_count(shape), element_size);
   }
 }
 
 template <class Traits, class Space>
 AnyView<typename Traits::Memory> allocate_any_result(const Space& exec, const Call& call,
                                                      DType dtype, const Shape& shape) {
-  using Memory = Traits::Memory;
-  return AnyView<Memory>::allocate(allocating_instance<Memory>(exec),
-                                   step_label(call.name, "result"), dtype, shape,
-                                   result_order(call));
+  check_type_and_shape(dtype, shape);
+  std::string label = step_label(call.name, "result");
+  auto memory = take_result_in<typename Traits::Memory>(exec, label, shape, size_of(dtype));
+  void* const data = memory.get();
+  const Strides strides = dense_strides(shape, result_order(call));
+  return {data, dtype, shape, strides, std::move(memory), std::move(label)};
 }
 
 template <class T, class Traits, int Rank = Traits::rank, class Space>
@@ -59,9 +69,10 @@ auto allocate_result(const Space& exec, const Call& call, const Shape& shape) {
     using View = Kokkos::View<typename WithAxes<T, Rank>::type, typename Traits::Layout, Memory>;
     typename Traits::Layout layout;
     std::ranges::copy(shape, layout.dimension);
-    return View(Kokkos::view_alloc(allocating_instance<Memory>(exec), Kokkos::WithoutInitializing,
-                                   step_label(call.name, "result")),
-                layout);
+    std::string label = step_label(call.name, "result");
+    auto memory = take_result_in<Memory>(exec, label, shape, sizeof(T));
+    const View unowned(static_cast<T*>(memory.get()), layout);
+    return adopt(unowned, std::move(memory), std::move(label));
   } else {
     static_assert(Builtin<T>, "kufunc: a result of a user type and run-time rank needs ku::out.");
     return allocate_any_result<Traits>(exec, call, dtype_of<T>, shape);
