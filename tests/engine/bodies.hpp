@@ -73,14 +73,15 @@ struct MaskedMix : Mix<Inputs, Outputs> {
 };
 
 /// Runs a body through the device's kernels, whatever the space.
-template <class Space>
+template <class Space, detail::Kernels kernels = detail::Kernels::all, bool MayCopy = true>
 struct DeviceKernels {
   template <class B>
   static void run(const B& body, std::span<const detail::ArrayRef> arrays) {
     if (element_count(arrays.back().shape) == 0) return;
     std::array<detail::PlanOperand, B::Inputs::size + B::Outputs::size> operands;
-    detail::launch_on_device(Space{}, "mix", detail::make_plan(arrays, B::Inputs::size, operands),
-                             body);
+    const Space exec;
+    detail::launch_on_device(&exec, "mix", detail::make_plan(arrays, B::Inputs::size, operands),
+                             detail::make_device_loop<Space, kernels>(body), MayCopy);
   }
 };
 

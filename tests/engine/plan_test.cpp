@@ -6,6 +6,8 @@
 #include <array>
 #include <cstdint>
 #include <limits>
+#include <string>
+#include <type_traits>
 #include <utility>
 #include <vector>
 
@@ -224,6 +226,38 @@ TEMPLATE_LIST_TEST_CASE("a large broadcast input is repeated block by block", ""
   for (const std::int64_t at : element_offsets(shape, {0, -columns, 1}))
     expected.push_back(static_cast<Word>((rows - 1) * columns + at + 1));
   CHECK((read_back(field) == expected));
+}
+
+TEMPLATE_LIST_TEST_CASE("a loop without tiles transposes in bounded pieces, if it may copy", "",
+                        ExecutionSpaces) {
+  using Word = std::uint64_t;
+  constexpr std::int64_t rows = 1531;
+  constexpr std::int64_t columns = 1409;
+  const Shape shape{rows, columns};
+  const auto from = make_vector<TestType>("from", counting<Word>(rows * columns));
+  std::vector<Word> expected;
+  for (const std::int64_t at : element_offsets(shape, {1, rows}))
+    expected.push_back(static_cast<Word>(at + 1));
+
+  using Increment = Mix<detail::Tuple<Word>, detail::Tuple<Word>>;
+  const auto run = [&]<bool MayCopy>(std::bool_constant<MayCopy>) {
+    const auto to = make_filled<TestType>("to", Word{0}, rows * columns);
+    const std::array arrays{detail::make_array_ref(from.data(), 8, shape, {1, rows}),
+                            detail::make_array_ref(to.data(), 8, shape, {columns, 1})};
+    Events events = record([&] {
+      DeviceKernels<TestType, detail::Kernels::compact, MayCopy>::run(Increment{}, arrays);
+    });
+    CHECK((read_back(to) == expected));
+    return events;
+  };
+
+  const std::string copy =
+      is_host<TestType> ? "kufunc::mix::transpose::blocked" : "kufunc::mix::transpose::tiles";
+  const std::string loop = "kufunc::mix::packets";
+  CHECK(labels(run(std::true_type{}).kernels) == Labels{copy, loop, copy, loop});
+  const Events in_place = run(std::false_type{});
+  CHECK(labels(in_place.kernels) == Labels{"kufunc::mix::strided"});
+  CHECK(in_place.allocations.empty());
 }
 
 TEST_CASE("a kernel's argument is small") {

@@ -124,17 +124,37 @@ TEMPLATE_LIST_TEST_CASE("every strategy agrees with a naive loop", "[property]",
       subjects<OwnKernels<TestType>>(), is_host<TestType> ? host_strategies : device_strategies);
 }
 
+/// One long axis, and up to three short ones.
+Shape thin_shape(Random& random, std::int64_t min_elements) {
+  Shape shape = Shape::filled(static_cast<int>(random.between(1, 4)), 1);
+  for (std::int64_t& extent : shape) extent = random.between(2, 19);
+  shape[static_cast<int>(random.between(0, shape.rank() - 1))] *=
+      min_elements / element_count(shape) + 1;
+  return shape;
+}
+
 TEMPLATE_LIST_TEST_CASE("large calls with thin axes agree with a naive loop", "[property]",
                         ExecutionSpaces) {
   const std::vector<Subject> all = subjects<OwnKernels<TestType>>();
   for_each_seed(100, [&](Random& random) {
-    Shape shape = Shape::filled(static_cast<int>(random.between(1, 4)), 1);
-    for (std::int64_t& extent : shape) extent = random.between(2, 19);
-    // Enough for a host to weigh the inputs' orders.
-    shape[static_cast<int>(random.between(0, shape.rank() - 1))] *=
-        140'000 / element_count(shape) + 1;
+    const Shape shape = thin_shape(random, detail::HostMapTuning::min_elements_to_reorder);
     check_random_call<typename TestType::memory_space>(random, random.pick(all), shape);
   });
+}
+
+TEST_CASE("compact kernels agree with a naive loop, with and without transposing", "[property]") {
+  using Space = Kokkos::DefaultExecutionSpace;
+  const std::vector<Subject> all = subjects<DeviceKernels<Space, detail::Kernels::compact>>();
+  bool has_transposed = false;
+  const bool ran_all = for_each_seed(200, [&](Random& random) {
+    const Shape shape = random.one_in(4)
+                            ? thin_shape(random, detail::DeviceMapTuning::min_transposed_elements)
+                            : random_shape(random);
+    for (const std::string& step :
+         check_random_call<Space::memory_space>(random, random.pick(all), shape))
+      has_transposed = has_transposed || step.starts_with("transpose");
+  });
+  if (ran_all) CHECK(has_transposed);
 }
 
 TEST_CASE("the device's kernels agree with a naive loop on the host", "[property]") {

@@ -1,6 +1,8 @@
 #include "conversion.hpp"
 
 #include <kufunc/backend/tuning/memory_tuning.hpp>
+#include <kufunc/core/integers.hpp>
+#include <kufunc/core/odometer.hpp>
 #include <kufunc/core/overlap.hpp>
 #include <kufunc/core/text.hpp>
 #include <kufunc/engine/map/copy_elements.hpp>
@@ -91,9 +93,9 @@ class Converter {
     if (masks_afterwards_) {
       std::vector<ArrayRef> unmasked = exact;
       unmasked.erase(unmasked.begin() + static_cast<std::ptrdiff_t>(call_.input_count - 1));
-      launch_(call_.exec, call_.name, functor, unmasked);
+      launch_(call_.exec, call_.name, functor, unmasked, call_.may_copy);
     } else {
-      launch_(call_.exec, call_.name, functor, exact);
+      launch_(call_.exec, call_.name, functor, exact, call_.may_copy);
     }
     for (std::size_t i = call_.input_count; i < call_.size(); ++i) {
       if (buffers_[i] != nullptr) store(i, exact, parts[i]);
@@ -128,16 +130,6 @@ class Converter {
   std::byte* converted_results_ = nullptr;
 };
 
-/// Moves `start` to the next piece; false after the last.
-bool advance_piece(Shape& start, const Shape& piece, const Shape& shape) {
-  for (int axis = shape.rank() - 1; axis >= 0; --axis) {
-    start[axis] += piece[axis];
-    if (start[axis] < shape[axis]) return true;
-    start[axis] = 0;
-  }
-  return false;
-}
-
 }  // namespace
 
 void run_converting(const Call& call, Staging& staging, std::span<const DType> dtypes,
@@ -146,14 +138,18 @@ void run_converting(const Call& call, Staging& staging, std::span<const DType> d
   const Shape piece = piece_shape(output, piece_elements(call.exec));
   const Converter converter(call, staging, dtypes, piece, loop);
 
-  Shape start = Shape::filled(piece.rank(), 0);
+  Odometer pieces;
+  for (int axis = 0; axis < piece.rank(); ++axis)
+    pieces.add_axis(ceil_div(output.shape[axis], piece[axis]));
   do {
-    Shape extents = piece;
+    Shape start;
+    Shape extents;
     for (int axis = 0; axis < piece.rank(); ++axis) {
-      extents[axis] = std::min(piece[axis], output.shape[axis] - start[axis]);
+      start.push_back(pieces[axis] * piece[axis]);
+      extents.push_back(std::min(piece[axis], output.shape[axis] - start[axis]));
     }
     converter.run_piece(start, extents, functor);
-  } while (advance_piece(start, piece, output.shape));
+  } while (pieces.advance() != Odometer::finished);
 }
 
 }  // namespace kufunc::detail

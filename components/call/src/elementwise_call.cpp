@@ -94,7 +94,7 @@ void ErasedCall::run(const ErasedLoop& loop, const void* functor) const {
   Staging staging(call_);
   const Launch launch = call_.masked ? loop.masked : loop.plain;
   if (exact && launch != nullptr) {
-    launch(call_.exec, call_.name, functor, call_.arrays);
+    launch(call_.exec, call_.name, functor, call_.arrays, call_.may_copy);
   } else {
     run_converting(call_, staging, wanted, loop, functor);
   }

@@ -7,12 +7,12 @@ namespace kufunc::detail {
 namespace {
 
 void launch_copy(Executor exec, std::string_view name, const void* /*functor*/,
-                 std::span<const ArrayRef> arrays) {
+                 std::span<const ArrayRef> arrays, bool /*may_copy*/) {
   copy_elements(exec, name, arrays[0], arrays[1]);
 }
 
 void launch_masked_copy(Executor exec, std::string_view name, const void* /*functor*/,
-                        std::span<const ArrayRef> arrays) {
+                        std::span<const ArrayRef> arrays, bool /*may_copy*/) {
   copy_selected(exec, name, arrays[0], arrays[1], arrays[2]);
 }
 

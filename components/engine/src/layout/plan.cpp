@@ -73,6 +73,12 @@ std::size_t Plan::first_twin(std::size_t i) const {
   return i;
 }
 
+std::int64_t Plan::bytes_of(const PlanOperand& operand) const {
+  std::int64_t bytes = operand.element_size;
+  for (int axis = 0; axis < rank(); ++axis) bytes *= operand.strides[axis] == 0 ? 1 : extents[axis];
+  return bytes;
+}
+
 Plan make_plan(std::span<const ArrayRef> arrays, std::size_t input_count,
                std::span<PlanOperand> storage) {
   Plan plan{{}, storage.first(arrays.size()), input_count};

@@ -15,7 +15,7 @@ namespace kufunc::detail {
 
 /// Runs one loop on arrays and scalars of exactly its types, which are as for the engine's `run`.
 using Launch = void (*)(Executor exec, std::string_view name, const void* functor,
-                        std::span<const ArrayRef> arrays);
+                        std::span<const ArrayRef> arrays, bool may_copy);
 
 struct ErasedLoop {
   Launch plain;

@@ -38,6 +38,8 @@ struct Plan {
   /// The first input that is the same as operand `i`, as an array is that an expression names
   /// twice.
   std::size_t first_twin(std::size_t i) const;
+  /// The size of an operand's elements, of which broadcast ones count once.
+  std::int64_t bytes_of(const PlanOperand& operand) const;
   const PlanOperand& first_output() const { return operands[input_count]; }
 };
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <kufunc/engine/map/device/map_schedule.hpp>
 #include <kufunc/engine/slices/slice_call.hpp>
 
 #include <cstddef>
@@ -7,9 +8,6 @@
 
 // How slices are shared among teams, and where their scratch goes, in plain host code.
 namespace kufunc::detail {
-
-/// Every team's scratch starts on this boundary.
-inline constexpr std::int64_t scratch_boundary = 64;
 
 /// Lays one slice's scratch arrays end to end.
 class ScratchPacker {

@@ -24,6 +24,9 @@ struct BuiltinFunctor : decltype(fastest_form(Op{})), UfuncTraits {
   /// Nothing that follows can be merged with these.
   static constexpr bool ends_rounded =
       std::same_as<Op, op::add> || std::same_as<Op, op::subtract> || std::same_as<Op, op::multiply>;
+  static constexpr bool is_common_arithmetic =
+      std::same_as<Op, op::add> || std::same_as<Op, op::subtract> ||
+      std::same_as<Op, op::multiply> || std::same_as<Op, op::divide>;
   static constexpr bool is_addition = std::same_as<Op, op::add>;
   static constexpr bool is_subtraction = std::same_as<Op, op::subtract>;
   static constexpr bool sums_halves_in_float = true;

@@ -21,10 +21,10 @@ struct Launcher<Space, Functor, Loop, TypeList<In...>> {
 
   template <class Mask, Kernels kernels>
   static void launch(Executor exec, std::string_view name, const void* functor,
-                     std::span<const ArrayRef> arrays) {
+                     std::span<const ArrayRef> arrays, bool may_copy) {
     const ExpressionBody<Root, Mask, typename Loop::Outputs, true> body{
         {{}, {*static_cast<const Functor*>(functor)}}, {}};
-    run<Space, kernels>(exec, name, body, arrays);
+    run<Space, kernels>(exec, name, body, arrays, may_copy);
   }
 
   /// A built-in is safe to evaluate where the mask is false, so it needs no kernel for masks. A
@@ -37,7 +37,9 @@ struct Launcher<Space, Functor, Loop, TypeList<In...>> {
     }
   }
 
-  static constexpr ErasedLoop erased{&launch<Unmasked, Kernels::all>, masked_launch()};
+  static constexpr Kernels plain_kernels =
+      ufunc_traits<Functor>::is_common_arithmetic ? Kernels::all : Kernels::compact;
+  static constexpr ErasedLoop erased{&launch<Unmasked, plain_kernels>, masked_launch()};
 };
 
 /// Marks a ufunc's list of loops as compiled into a library, where `Functor::library_loops` finds

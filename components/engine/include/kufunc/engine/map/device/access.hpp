@@ -16,35 +16,35 @@
 namespace kufunc::detail {
 
 /// One bit for each element of a packet that takes part.
-using Lanes = std::uint32_t;
+using PacketMask = std::uint32_t;
 
 template <int Width>
-inline constexpr Lanes all_lanes = (Lanes{1} << Width) - 1;
+inline constexpr PacketMask full_mask = (PacketMask{1} << Width) - 1;
 
-KOKKOS_FORCEINLINE_FUNCTION bool has_lane(Lanes lanes, int lane) {
-  return ((lanes >> lane) & 1U) != 0;
+KOKKOS_FORCEINLINE_FUNCTION bool has_element(PacketMask mask, int k) {
+  return ((mask >> k) & 1U) != 0;
 }
 
 /// Where a packet lies in one array.
-struct Place {
-  Offset offset;  ///< of lane 0
+struct PacketAccess {
+  Offset offset;  ///< of element 0
   Offset stride;
-  Lanes lanes;
-  bool is_inner;  ///< whole, and the row goes on for three elements or more at both ends
+  PacketMask mask;
+  bool is_inner;  ///< it is whole, and the row goes on for three elements or more at both ends
 
-  KOKKOS_FORCEINLINE_FUNCTION Offset of(int lane) const {
-    return offset + static_cast<Offset>(lane) * stride;
+  KOKKOS_FORCEINLINE_FUNCTION Offset of(int k) const {
+    return offset + static_cast<Offset>(k) * stride;
   }
 
   template <class T, int Width>
   KOKKOS_FORCEINLINE_FUNCTION bool is_whole(const std::byte* data) const {
     const auto address = static_cast<Offset>(reinterpret_cast<std::uintptr_t>(data)) + offset;
-    return lanes == all_lanes<Width> && stride == sizeof(T) && address % (sizeof(T) * Width) == 0;
+    return mask == full_mask<Width> && stride == sizeof(T) && address % (sizeof(T) * Width) == 0;
   }
 };
 
 /// Where one element lies in an array: `steps` strides from its start.
-struct Spot {
+struct ElementAccess {
   Offset stride;
   int steps = 1;
 
@@ -57,7 +57,7 @@ struct Spot {
 /// A thread's own start in an array. If nvcc could see the sum, it would add its terms anew for
 /// each element, in three instructions where one will do.
 template <class Byte>
-KOKKOS_FORCEINLINE_FUNCTION Byte* new_start(Byte* data, Offset offset) {
+KOKKOS_FORCEINLINE_FUNCTION Byte* thread_start(Byte* data, Offset offset) {
   return intrinsics::pin_in_register(advance(data, offset));
 }
 
@@ -65,7 +65,7 @@ template <class T, int Width>
 KOKKOS_FORCEINLINE_FUNCTION Packet<T, Width> repeated(T value) {
   Packet<T, Width> packet;
   KUFUNC_UNROLL
-  for (int lane = 0; lane < Width; ++lane) packet.set(lane, value);
+  for (int k = 0; k < Width; ++k) packet.set(k, value);
   return packet;
 }
 
@@ -74,46 +74,46 @@ class ArraySource {
  public:
   explicit ArraySource(const PlanOperand& operand) : data_(operand.data) {}
 
-  KOKKOS_FORCEINLINE_FUNCTION void skip(Offset offset) { data_ = new_start(data_, offset); }
+  KOKKOS_FORCEINLINE_FUNCTION void skip(Offset offset) { data_ = thread_start(data_, offset); }
 
-  KOKKOS_FORCEINLINE_FUNCTION const T& at(Spot spot) const {
-    return *reinterpret_cast<const T*>(spot.in(data_));
+  KOKKOS_FORCEINLINE_FUNCTION const T& at(ElementAccess access) const {
+    return *reinterpret_cast<const T*>(access.in(data_));
   }
 
   template <int Width>
-  KOKKOS_FORCEINLINE_FUNCTION LoadedPacket<T, Width> load(Place place) const {
-    if (place.is_whole<T, Width>(data_))
-      return {*reinterpret_cast<const Packet<T, Width>*>(advance(data_, place.offset))};
+  KOKKOS_FORCEINLINE_FUNCTION LoadedPacket<T, Width> load(PacketAccess access) const {
+    if (access.is_whole<T, Width>(data_))
+      return {*reinterpret_cast<const Packet<T, Width>*>(advance(data_, access.offset))};
     if constexpr (LoadedPacket<T, Width>::comes_in_words) {
       constexpr Offset size = sizeof(T);
-      if (place.is_inner && (place.stride == size || place.stride == -size))
-        return load_words<Width>(place);
+      if (access.is_inner && (access.stride == size || access.stride == -size))
+        return load_words<Width>(access);
     }
     // Repeating an element means waiting for it, which only saving many loads repays.
     if constexpr (Width > 4) {
-      if (place.stride == 0 && place.lanes != 0) return {repeated<T, Width>(at({place.offset}))};
+      if (access.stride == 0 && access.mask != 0) return {repeated<T, Width>(at({access.offset}))};
     }
     Packet<T, Width> packet;
     KUFUNC_UNROLL
-    for (int lane = 0; lane < Width; ++lane) {
-      if (has_lane(place.lanes, lane)) packet.set(lane, at({place.of(lane)}));
+    for (int k = 0; k < Width; ++k) {
+      if (has_element(access.mask, k)) packet.set(k, at({access.of(k)}));
     }
     return {packet};
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION void prefetch(Spot spot, T& scratch) const {
-    async_copy(at(spot), scratch);
+  KOKKOS_FORCEINLINE_FUNCTION void copy_to_scratch(ElementAccess access, T& scratch) const {
+    async_copy(at(access), scratch);
   }
 
  private:
-  /// It also reads up to three bytes of the elements on either side.
+  /// This also reads up to three bytes of the elements on either side.
   template <int Width>
-  KOKKOS_FORCEINLINE_FUNCTION LoadedPacket<T, Width> load_words(Place place) const {
+  KOKKOS_FORCEINLINE_FUNCTION LoadedPacket<T, Width> load_words(PacketAccess access) const {
     using Loaded = LoadedPacket<T, Width>;
     using Word [[gnu::may_alias]] = std::uint32_t;
-    const bool is_backward = place.stride != sizeof(T);
+    const bool is_backward = access.stride != sizeof(T);
     const std::byte* const lowest =
-        advance(data_, is_backward ? place.of(Width - 1) : place.offset);
+        advance(data_, is_backward ? access.of(Width - 1) : access.offset);
     const auto lead = static_cast<std::uint32_t>(reinterpret_cast<std::uintptr_t>(lowest) % 4);
     const auto* const from = reinterpret_cast<const Word*>(lowest - lead);
     typename Loaded::Words words;
@@ -131,20 +131,20 @@ class ArraySource<Address> {
  public:
   explicit ArraySource(const PlanOperand& operand) : data_(operand.data) {}
 
-  KOKKOS_FORCEINLINE_FUNCTION void skip(Offset offset) { data_ = new_start(data_, offset); }
+  KOKKOS_FORCEINLINE_FUNCTION void skip(Offset offset) { data_ = thread_start(data_, offset); }
 
-  KOKKOS_FORCEINLINE_FUNCTION Address at(Spot spot) const { return {spot.in(data_)}; }
+  KOKKOS_FORCEINLINE_FUNCTION Address at(ElementAccess access) const { return {access.in(data_)}; }
 
   template <int Width>
-  KOKKOS_FORCEINLINE_FUNCTION LoadedPacket<Address, Width> load(Place place) const {
+  KOKKOS_FORCEINLINE_FUNCTION LoadedPacket<Address, Width> load(PacketAccess access) const {
     Packet<Address, Width> packet;
     KUFUNC_UNROLL
-    for (int lane = 0; lane < Width; ++lane) packet.set(lane, at({place.of(lane)}));
+    for (int k = 0; k < Width; ++k) packet.set(k, at({access.of(k)}));
     return {packet};
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION void prefetch(Spot spot, Address& scratch) const {
-    scratch = at(spot);
+  KOKKOS_FORCEINLINE_FUNCTION void copy_to_scratch(ElementAccess access, Address& scratch) const {
+    scratch = at(access);
   }
 
  private:
@@ -162,22 +162,22 @@ class ArrayOrScalarSource {
 
   KOKKOS_FORCEINLINE_FUNCTION void skip(Offset offset) { array_.skip(offset); }
 
-  KOKKOS_FORCEINLINE_FUNCTION T at(Spot spot) const {
+  KOKKOS_FORCEINLINE_FUNCTION T at(ElementAccess access) const {
     if (is_scalar_) return scalar_.value;
-    return array_.at(spot);
+    return array_.at(access);
   }
 
   template <int Width>
-  KOKKOS_FORCEINLINE_FUNCTION LoadedPacket<T, Width> load(Place place) const {
+  KOKKOS_FORCEINLINE_FUNCTION LoadedPacket<T, Width> load(PacketAccess access) const {
     if (is_scalar_) return {repeated<T, Width>(scalar_.value)};
-    return array_.template load<Width>(place);
+    return array_.template load<Width>(access);
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION void prefetch(Spot spot, T& scratch) const {
+  KOKKOS_FORCEINLINE_FUNCTION void copy_to_scratch(ElementAccess access, T& scratch) const {
     if (is_scalar_) {
       scratch = scalar_.value;
     } else {
-      array_.prefetch(spot, scratch);
+      array_.copy_to_scratch(access, scratch);
     }
   }
 
@@ -195,25 +195,28 @@ class Target {
  public:
   explicit Target(const PlanOperand& operand) : data_(operand.data) {}
 
-  KOKKOS_FORCEINLINE_FUNCTION void skip(Offset offset) { data_ = new_start(data_, offset); }
+  KOKKOS_FORCEINLINE_FUNCTION void skip(Offset offset) { data_ = thread_start(data_, offset); }
 
   template <int Width>
-  KOKKOS_FORCEINLINE_FUNCTION void store(Place place, const Packet<T, Width>& packet) const {
-    if (place.is_whole<T, Width>(data_)) {
-      *reinterpret_cast<Packet<T, Width>*>(advance(data_, place.offset)) = packet;
+  KOKKOS_FORCEINLINE_FUNCTION void store(PacketAccess access,
+                                         const Packet<T, Width>& packet) const {
+    if (access.is_whole<T, Width>(data_)) {
+      *reinterpret_cast<Packet<T, Width>*>(advance(data_, access.offset)) = packet;
       return;
     }
     KUFUNC_UNROLL
-    for (int lane = 0; lane < Width; ++lane) {
-      if (has_lane(place.lanes, lane)) store({place.of(lane)}, packet.get(lane));
+    for (int k = 0; k < Width; ++k) {
+      if (has_element(access.mask, k)) store({access.of(k)}, packet.get(k));
     }
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION void store(Spot spot, const T& value) const {
-    *reinterpret_cast<T*>(spot.in(data_)) = value;
+  KOKKOS_FORCEINLINE_FUNCTION void store(ElementAccess access, const T& value) const {
+    *reinterpret_cast<T*>(access.in(data_)) = value;
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION void warm(Spot spot) const { prefetch_l2(spot.in(data_)); }
+  KOKKOS_FORCEINLINE_FUNCTION void prefetch_output(ElementAccess access) const {
+    prefetch_l2(access.in(data_));
+  }
 
   /// How many elements lie between the last packet boundary and the one at `offset`.
   template <int Width>

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <kufunc/backend/tuning/map_tuning.hpp>
 #include <kufunc/engine/layout/plan.hpp>
 #include <kufunc/engine/map/device/pieces.hpp>
 
@@ -9,30 +10,32 @@
 // The device's decisions, which depend on a body only through a few numbers.
 namespace kufunc::detail {
 
-/// A thread of a team this size may still have all 255 registers, and eight such teams fill a
-/// multiprocessor.
-inline constexpr int team_bits = 8;
+inline constexpr int team_bits = DeviceMapTuning::team_bits;
 inline constexpr int team_threads = 1 << team_bits;
 
-/// The least that a GPU's memory reads or writes.
-inline constexpr int sector_bytes = 32;
+/// Every team's scratch starts on this boundary.
+inline constexpr std::int64_t scratch_boundary = 64;
 
-/// Picks among the kernels that a body has: packets if `packet_width` is above 1, and tiles if
-/// `tile_area` is above 0.
-Strategy choose_device_strategy(const Plan& plan, int packet_width, int tile_area);
+/// Whether an input's layout disagrees with the first output's: the output's order leaves the
+/// input's own before it has covered a few cache lines.
+bool disagrees(const Plan& plan, const PlanOperand& input);
+
+/// Picks among the kernels that a body has. It has packets if `packet_width` is above 1.
+Strategy choose_device_strategy(const Plan& plan, int packet_width, bool has_tiles);
 
 /// Whether the first output has such short runs between gaps that a kernel should bring their ends
 /// into the cache before it writes. Memory that corrects errors must read what it writes in part,
 /// and does so far more slowly when the cache evicts it.
 bool writes_between_gaps(const Plan& plan);
 
-/// The packets that cover any one row, given that they start on the first output's boundaries.
+/// How many packets cover any one row, given that they start on the first output's boundaries.
 std::int64_t packets_per_row(const Plan& plan, int packet_width);
 
-/// A thread's number, in these digits, gives its first element. It takes up to `count` elements,
-/// `step` apart along `axis`.
+/// How the strided kernel shares a plan among threads. A thread's number is a flat index over
+/// `sub_axes`, which gives its first element. It takes up to `count` elements, `step` apart along
+/// `axis`.
 struct Stepping {
-  std::array<SubAxis, max_rank + 1> digits;  ///< the lowest first; one more than the plan has axes
+  std::array<SubAxis, max_rank + 1> sub_axes;  ///< the fastest first; `axis` is split into two
   int axis;
   std::int64_t step;
   std::int64_t count;
@@ -40,17 +43,14 @@ struct Stepping {
 
 Stepping arrange_steps(const Plan& plan, int max_steps);
 
-/// A plan's axes, dealt to the two sides of a matrix: x runs as the first output does, and y as an
-/// input whose layout disagrees. Each side lists its fastest axis first.
-struct Sides {
+/// A plan seen as one matrix: x runs as the first output does, and y as an input whose layout
+/// disagrees. Each side lists its fastest axis first.
+struct MatrixSides {
   Shape x_axes;
   Shape y_axes;
   std::int64_t width = 1;
   std::int64_t height = 1;
 };
-
-/// A tile has sides of at least 16 and at most `team_threads` elements.
-inline constexpr int shortest_tile_bits = 4;
 
 /// A tile's sides, as powers of two.
 struct TileShape {
@@ -58,16 +58,16 @@ struct TileShape {
   int height_bits;
 };
 
-/// How a team reads an input's part of a tile, line by line.
+/// A team reads an input's part of a tile in runs, which follow that input's own order.
 struct TileReading {
-  bool is_along_y;    ///< the lines are columns, and not rows
-  bool has_one_line;  ///< the input is broadcast from line to line
+  bool is_along_y;   ///< the runs are the tile's columns, and not its rows
+  bool has_one_run;  ///< the input is broadcast from run to run
 };
 
 struct TileLayout {
-  Sides sides;
+  MatrixSides sides;
   TileShape shape;
-  std::int64_t band;  ///< so many neighbours along y run one after another
+  std::int64_t band;  ///< this many neighbouring tiles along y run one after another
 
   TileReading reading_of(const PlanOperand& input) const;
 };

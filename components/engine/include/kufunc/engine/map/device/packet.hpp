@@ -1,6 +1,7 @@
 #pragma once
 
 #include <kufunc/backend/hints.hpp>
+#include <kufunc/backend/tuning/map_tuning.hpp>
 #include <kufunc/core/slot.hpp>
 #include <kufunc/core/word.hpp>
 
@@ -13,15 +14,14 @@
 
 namespace kufunc::detail {
 
-/// The widest load or store of a GPU thread.
-inline constexpr std::size_t packet_bytes = 16;
+inline constexpr std::size_t packet_bytes = DeviceMapTuning::packet_bytes;
 
 /// `Width` neighbouring elements, which one instruction loads or stores.
 template <class T, int Width>
 class alignas(Width == 1 ? alignof(T) : sizeof(T) * Width) [[gnu::may_alias]] Packet {
  public:
-  KOKKOS_FORCEINLINE_FUNCTION T get(int lane) const { return slots_[lane].value; }
-  KOKKOS_FORCEINLINE_FUNCTION void set(int lane, const T& value) { slots_[lane] = value; }
+  KOKKOS_FORCEINLINE_FUNCTION T get(int k) const { return slots_[k].value; }
+  KOKKOS_FORCEINLINE_FUNCTION void set(int k, const T& value) { slots_[k] = value; }
 
  private:
   Kokkos::Array<Slot<T>, Width> slots_;
@@ -37,29 +37,26 @@ class alignas(sizeof(T) * Width) [[gnu::may_alias]] Packet<T, Width> {
   static constexpr int per_word = static_cast<int>(sizeof(Word)) / static_cast<int>(sizeof(T));
 
  public:
-  KOKKOS_FORCEINLINE_FUNCTION T get(int lane) const {
-    const auto bits = static_cast<Bits>(words_[lane / per_word] >> shift(lane));
+  KOKKOS_FORCEINLINE_FUNCTION T get(int k) const {
+    const auto bits = static_cast<Bits>(words_[k / per_word] >> shift(k));
     Slot<T> slot;
     std::memcpy(static_cast<void*>(&slot), &bits, sizeof(T));
     return slot.value;
   }
 
-  /// Each lane may be set once.
-  KOKKOS_FORCEINLINE_FUNCTION void set(int lane, const T& value) {
-    words_[lane / per_word] |=
-        static_cast<Word>(Word{Kokkos::bit_cast<Bits>(value)} << shift(lane));
+  /// Each element may be set once.
+  KOKKOS_FORCEINLINE_FUNCTION void set(int k, const T& value) {
+    words_[k / per_word] |= static_cast<Word>(Word{Kokkos::bit_cast<Bits>(value)} << shift(k));
   }
 
  private:
-  KOKKOS_FORCEINLINE_FUNCTION static int shift(int lane) {
-    return lane % per_word * 8 * int{sizeof(T)};
-  }
+  KOKKOS_FORCEINLINE_FUNCTION static int shift(int k) { return k % per_word * 8 * int{sizeof(T)}; }
 
   Kokkos::Array<Word, Width / per_word> words_{};
 };
 
 /// A packet as it was loaded. Narrow elements that lie off a packet's boundaries, or backward, come
-/// in the aligned words that cover them, and are put in place only when they are needed.
+/// in the aligned words that cover them, and are realigned only when they are needed.
 template <class T, int Width>
 struct LoadedPacket {
   static constexpr bool comes_in_words = sizeof(T) < 4 && sizeof(T) * Width >= 8;
@@ -71,7 +68,7 @@ struct LoadedPacket {
   std::uint32_t shift = 0;  ///< the bits before the lowest element
   bool is_backward = false;
 
-  KOKKOS_FORCEINLINE_FUNCTION Packet<T, Width> in_place() const {
+  KOKKOS_FORCEINLINE_FUNCTION Packet<T, Width> realigned() const {
     if constexpr (comes_in_words) {
       if (shift != 0 || is_backward) {
         const Words words = shifted(Kokkos::bit_cast<Words>(packet));

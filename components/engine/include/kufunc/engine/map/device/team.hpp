@@ -14,10 +14,9 @@
 // What the kernels that work in teams share.
 namespace kufunc::detail {
 
-/// A CUDA team has 48 KiB, of which Kokkos keeps some.
-inline constexpr std::size_t max_level_0_bytes = 44 << 10;
+inline constexpr std::size_t max_level_0_bytes = DeviceMapTuning::max_level_0_bytes;
 
-/// Level 0 unless the scratch is too large for it, as a host's always may be.
+/// Scratch is at level 0 unless it may be too large for that, as it always may on a host.
 template <class Space, std::size_t Bytes>
 inline constexpr int scratch_level_for = RunsOnHost<Space> || (Bytes > max_level_0_bytes) ? 1 : 0;
 
@@ -34,9 +33,9 @@ using RegistersForTeams =
 /// they also run, slowly, on a host space, with one thread in a team. Tests rely on that, so a host
 /// too refuses scratch that a device would.
 template <std::size_t MaxBytes, unsigned TeamsAtOnce = 0, class Space>
-auto team_policy(const Space& exec, std::int64_t teams, std::size_t bytes = MaxBytes,
-                 int threads = team_threads) {
-  const std::size_t padded = bytes + 64;
+[[gnu::noinline]] auto team_policy(const Space& exec, std::int64_t teams,
+                                   std::size_t bytes = MaxBytes, int threads = team_threads) {
+  const std::size_t padded = bytes + scratch_boundary;
   if (MaxBytes <= max_level_0_bytes && padded > max_padded_level_0_bytes)
     throw std::logic_error("kufunc: a kernel asks for more shared memory than a GPU's block has");
   Kokkos::TeamPolicy<Space, RegistersForTeams<TeamsAtOnce>> policy(exec, static_cast<int>(teams),
@@ -45,7 +44,15 @@ auto team_policy(const Space& exec, std::int64_t teams, std::size_t bytes = MaxB
   return policy;
 }
 
-/// Deals `PerThread` items to each thread of a kernel that needs no scratch. They lie
+/// One index for each thread. It is out of line, so that a source compiles it once, however many
+/// kernels it has.
+template <class Space>
+[[gnu::noinline]] auto thread_policy(const Space& exec, std::uint32_t threads) {
+  return Kokkos::RangePolicy<Space, Kokkos::IndexType<std::uint32_t>,
+                             Kokkos::LaunchBounds<team_threads>>(exec, 0, threads);
+}
+
+/// Gives `PerThread` items to each thread of a kernel that needs no scratch. They lie
 /// `team_threads` apart, so that neighbouring threads take neighbouring items.
 template <int PerThread>
 struct StripedArrangement {
@@ -67,7 +74,7 @@ struct StripedArrangement {
 /// `KnownAlignment`, which wide accesses need.
 template <std::size_t MaxBytes, int KnownAlignment = 1, class Team>
 KOKKOS_FORCEINLINE_FUNCTION std::byte* team_scratch(const Team& team, std::size_t count = MaxBytes,
-                                                    std::size_t alignment = 64) {
+                                                    std::size_t alignment = scratch_boundary) {
   constexpr int level = scratch_level_for<typename Team::execution_space, MaxBytes>;
   auto* const bytes =
       static_cast<std::byte*>(team.team_scratch(level).get_shmem_aligned(count, alignment));
