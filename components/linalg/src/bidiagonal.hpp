@@ -1,6 +1,6 @@
 #pragma once
 
-#include "crew.hpp"
+#include "matrices.hpp"
 #include "reflector.hpp"
 
 namespace kufunc::detail {
@@ -19,7 +19,7 @@ class Bidiagonal {
   };
 
   /// `steps` has room for 2n, and `spare` for m numbers.
-  KOKKOS_FORCEINLINE_FUNCTION Bidiagonal(Lines<double> columns, int m, int n, Step* steps,
+  KOKKOS_FORCEINLINE_FUNCTION Bidiagonal(ScratchMatrix<double> columns, int m, int n, Step* steps,
                                          double* spare)
       : columns_(columns), m_(m), n_(n), left_(steps), right_(steps + n) {
     for (int k = 0; k < n; ++k) {
@@ -32,7 +32,8 @@ class Bidiagonal {
   KOKKOS_FUNCTION double off_diagonal(int k) const { return k + 1 < n_ ? columns_[k + 1][k] : 0.0; }
 
   /// Forms the m columns of U, and the n columns of V.
-  KOKKOS_FORCEINLINE_FUNCTION void form_vectors(Lines<double> u, Lines<double> v) const {
+  KOKKOS_FORCEINLINE_FUNCTION void form_vectors(ScratchMatrix<double> u,
+                                                ScratchMatrix<double> v) const {
     for (int j = 0; j < m_; ++j) {
       set_unit_vector(u[j], m_, j);
       for (int k = Kokkos::min(j, n_ - 1); k >= 0; --k)
@@ -48,7 +49,7 @@ class Bidiagonal {
  private:
   template <class X>
   KOKKOS_FORCEINLINE_FUNCTION static Step store_step(int first, int end, const X& x) {
-    const int pivot = place_of_largest(first, end, x);
+    const int pivot = index_of_largest(first, end, x);
     Kokkos::kokkos_swap(x(first), x(pivot));
     return {store_reflector(first, end, x), pivot};
   }
@@ -88,7 +89,7 @@ class Bidiagonal {
     for (int j = first + 1; j < n_; ++j) add(columns_[j], -step.tau * v(j), products);
   }
 
-  Lines<double> columns_;
+  ScratchMatrix<double> columns_;
   int m_;
   int n_;
   Step* left_;

@@ -26,7 +26,7 @@ KOKKOS_FORCEINLINE_FUNCTION Sum blocked_sum(Index first, Index end, Index block_
   }
 }
 
-/// The sum of `term(i)`, for i from `first` up to `end`.
+/// The sum of `term(i)`, for i from `first` up to `end`, with the error of a sum of 64 terms.
 template <class Term>
 KOKKOS_FORCEINLINE_FUNCTION double sum_of(int first, int end, const Term& term) {
   return blocked_sum<double>(first, end, 64, [&](double& sum, int start, int stop) {

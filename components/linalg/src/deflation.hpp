@@ -64,12 +64,12 @@ KOKKOS_FORCEINLINE_FUNCTION bool deflate(double* d, double* e, int n, Method& me
   return false;
 }
 
-/// Where `values[k]` would stand in rising order.
-KOKKOS_INLINE_FUNCTION int sorted_place(const double* values, int n, int k) {
-  int place = 0;
+/// The index at which `values[k]` would stand in rising order.
+KOKKOS_INLINE_FUNCTION int sorted_index(const double* values, int n, int k) {
+  int index = 0;
   for (int i = 0; i < n; ++i)
-    place += values[i] < values[k] || (values[i] == values[k] && i < k) ? 1 : 0;
-  return place;
+    index += values[i] < values[k] || (values[i] == values[k] && i < k) ? 1 : 0;
+  return index;
 }
 
 }  // namespace kufunc::detail

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "matrices.hpp"
 #include "scaling.hpp"
 
 namespace kufunc::detail {
@@ -22,24 +23,29 @@ class Determinant {
     exponent_ += own + other;
   }
 
-  template <class Out>
-  KOKKOS_FORCEINLINE_FUNCTION void give(Out& value) const {
-    // Adding zero makes a singular matrix's -0 positive.
-    set_result(value, (exponent_ == 0 ? mantissa_ : scaled(mantissa_, exponent_)) + T{});
-  }
-
-  template <class Out>
-  KOKKOS_FORCEINLINE_FUNCTION void give(Out& sign, RealOf<Out>& logarithm) const {
-    const double modulus = Kokkos::abs(mantissa_);
-    if constexpr (Complex<T>) {
-      set_result(sign, complex_sign(mantissa_));
-    } else {
-      set_result(sign, modulus > 0 ? Kokkos::copysign(1.0, mantissa_) : modulus);
-    }
-    set_result(logarithm, Kokkos::log(modulus) + exponent_ * Kokkos::numbers::ln2);
+  /// Writes the result of `det`, or the sign and the logarithm of `slogdet`.
+  KOKKOS_FORCEINLINE_FUNCTION void write(bool as_logarithm, const MatrixRef& first,
+                                         const MatrixRef& logarithm) const {
+    first.set(0, 0, as_logarithm ? sign() : value());
+    if (as_logarithm)
+      logarithm.set(0, 0, Kokkos::log(Kokkos::abs(mantissa_)) + exponent_ * Kokkos::numbers::ln2);
   }
 
  private:
+  /// Adding zero makes a singular matrix's -0 positive.
+  KOKKOS_FORCEINLINE_FUNCTION T value() const {
+    return (exponent_ == 0 ? mantissa_ : scaled(mantissa_, exponent_)) + T{};
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION T sign() const {
+    if constexpr (Complex<T>) {
+      return complex_sign(mantissa_);
+    } else {
+      const double modulus = Kokkos::abs(mantissa_);
+      return modulus > 0 ? Kokkos::copysign(1.0, mantissa_) : modulus;
+    }
+  }
+
   T mantissa_{1};
   int exponent_ = 0;
 };

@@ -1,3 +1,7 @@
-#include "lu.hpp"
+#include "lu_unrolled.hpp"
 
-template void kufunc::detail::run_routine<float>(Lu, const SliceCall&);
+namespace kufunc::detail {
+
+template bool unrolled_lu_on_device<float>(Lu, const SliceCall&);
+
+}  // namespace kufunc::detail

@@ -1,3 +1,8 @@
-#include "lu.hpp"
+#include "lu_unrolled.hpp"
 
-template void kufunc::detail::run_routine<double>(Lu, const SliceCall&);
+namespace kufunc::detail {
+
+template bool unrolled_lu_on_device<double>(Lu, const SliceCall&);
+template bool unrolled_lu_on_host<double>(Lu, bool, const SliceCall&);
+
+}  // namespace kufunc::detail

@@ -1,15 +1,19 @@
 #pragma once
 
 #include <kufunc/backend/hints.hpp>
+#include <kufunc/backend/tuning/linalg_tuning.hpp>
 #include <kufunc/core/word.hpp>
+#include <kufunc/engine/slices/run_slices.hpp>
 
 #include "determinant.hpp"
+#include "lu.hpp"
+#include "sub_team.hpp"
 
 // Gaussian elimination with partial pivoting, on one thread and in registers. Rows are swapped by
 // selects, because an index known only at run time would move the matrix to memory.
 namespace kufunc::detail {
 
-/// By a mask, since a host makes `?:` a branch, and mispredicts it.
+/// Selects by a mask, since a host makes `?:` a branch, and mispredicts it.
 template <class T>
 KOKKOS_FORCEINLINE_FUNCTION T choose(bool takes_first, T first, T second) {
   if constexpr (Complex<T>) {
@@ -26,25 +30,37 @@ KOKKOS_FORCEINLINE_FUNCTION T choose(bool takes_first, T first, T second) {
 template <class T, int N>
 class UnrolledLu {
  public:
-  template <class A>
-  KOKKOS_FORCEINLINE_FUNCTION explicit UnrolledLu(const A& a) {
-    KUFUNC_UNROLL
-    for (int j = 0; j < N; ++j) {
+  using Column = Kokkos::Array<T, N>;
+
+  KOKKOS_FORCEINLINE_FUNCTION explicit UnrolledLu(const MatrixRef& a) {
+    a.with_reader<T>([&](const auto& read) {
       KUFUNC_UNROLL
-      for (int i = 0; i < N; ++i) columns_[j][i] = a(i, j);
-    }
+      for (int j = 0; j < N; ++j) {
+        KUFUNC_UNROLL
+        for (int i = 0; i < N; ++i) columns_[j][i] = read(i, j);
+      }
+    });
     eliminate<0>();
   }
 
-  /// Takes the right-hand side from `read(i)`, and writes the solution to `output(i)`.
-  template <class Read, class Output>
-  KOKKOS_FORCEINLINE_FUNCTION void solve(const Read& read, const Output& output) const {
-    Column b;
-    KUFUNC_UNROLL
-    for (int i = 0; i < N; ++i) b[i] = read(i);
-    substitute<0>(b);
-    KUFUNC_UNROLL
-    for (int i = 0; i < N; ++i) set_result(output(i), b[i], subnormal_pivots_ != singular);
+  /// Solves for column j of `b`, or of the identity, and writes that column of `x`.
+  KOKKOS_FORCEINLINE_FUNCTION void solve(bool of_identity, const MatrixRef& b, const MatrixRef& x,
+                                         int j) const {
+    Column column;
+    if (of_identity) {
+      KUFUNC_UNROLL
+      for (int i = 0; i < N; ++i) column[i] = T(i == j ? 1 : 0);
+    } else {
+      b.with_reader<T>([&](const auto& read) {
+        KUFUNC_UNROLL
+        for (int i = 0; i < N; ++i) column[i] = read(i, j);
+      });
+    }
+    substitute<0>(column);
+    x.with_writer<T>([&](const auto& write) {
+      KUFUNC_UNROLL
+      for (int i = 0; i < N; ++i) write(i, j, column[i], subnormal_pivots_ != singular);
+    });
   }
 
   KOKKOS_FORCEINLINE_FUNCTION Determinant<T> determinant() const {
@@ -55,8 +71,6 @@ class UnrolledLu {
   }
 
  private:
-  using Column = Kokkos::Array<T, N>;
-
   /// A flag of its own for a zero pivot would cost a device many registers.
   static constexpr unsigned singular = ~0U;
 
@@ -108,7 +122,7 @@ class UnrolledLu {
     if constexpr (K + 1 < N) eliminate<K + 1>();
   }
 
-  /// Forward on the way in, and backward on the way out.
+  /// Substitutes forward on the way into the recursion, and backward on the way out.
   template <int K>
   KOKKOS_FORCEINLINE_FUNCTION void substitute(Column& b) const {
     repeat_step<K>(b);
@@ -126,36 +140,87 @@ class UnrolledLu {
   unsigned subnormal_pivots_ = 0;  ///< a bit for each step, or `singular`
 };
 
+// Below, `T` is `double` or `Kokkos::complex<double>`, and `Stored` is the operands' type.
+
+/// For complex types, which are rarer, this also serves `inv`.
 template <class T, int N>
 struct UnrolledSolve {
-  template <class A, class B, class X>
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(const A& a, const B& b, const X& x) const {
-    const UnrolledLu<InDouble<T>, N> lu(a);
+  bool inverts;
+
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(const MatrixRef& a, const MatrixRef& b,
+                                              const MatrixRef& x) const {
+    const UnrolledLu<T, N> lu(a);
     KUFUNC_DO_NOT_UNROLL
-    for (int j = 0; j < b.extent_int(1); ++j) {
-      lu.solve([&](int i) { return entry(b, i, j); }, [&](int i) -> T& { return entry(x, i, j); });
-    }
+    for (int j = 0; j < x.columns(); ++j) lu.solve(Complex<T> && inverts, b, x, j);
   }
 };
 
 template <class T, int N>
 struct UnrolledInverse {
-  template <class A, class X>
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(const A& a, const X& x) const {
-    const UnrolledLu<InDouble<T>, N> lu(a);
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(const MatrixRef& a, const MatrixRef& x) const {
+    const UnrolledLu<T, N> lu(a);
     KUFUNC_UNROLL
-    for (int j = 0; j < N; ++j) {
-      lu.solve([&](int i) { return i == j ? 1.0 : 0.0; }, [&](int i) -> T& { return x(i, j); });
-    }
+    for (int j = 0; j < N; ++j) lu.solve(true, x, x, j);
   }
 };
 
+/// `det`, or `slogdet`, for which `value` gets the sign.
 template <class T, int N>
 struct UnrolledDeterminant {
-  template <class A, class... Results>
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(const A& a, Results&... results) const {
-    UnrolledLu<InDouble<T>, N>(a).determinant().give(results...);
+  bool gives_logarithm;
+
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(const MatrixRef& a, const MatrixRef& value,
+                                              const MatrixRef& logarithm) const {
+    UnrolledLu<T, N>(a).determinant().write(gives_logarithm, value, logarithm);
   }
 };
+
+template <class Space, class Stored>
+bool run_unrolled_lu(Lu routine, bool is_single, const SliceCall& call) {
+  using Tuning = std::conditional_t<RunsOnHost<Space>, HostLinalgTuning, DeviceLinalgTuning>;
+  using T = InDouble<Stored>;
+  const std::int64_t order = call.layouts[0].extents[0];
+
+  if (routine == Lu::det || routine == Lu::slogdet) {
+    return with_static_extent<Tuning::max_unrolled_order>(
+        order, [&]<int N>(std::integral_constant<int, N>) {
+          run_thread_each<Space, TypeList<Core<const Stored, N, N>, MatrixCore<Stored>,
+                                          MatrixCore<RealOf<Stored>>>>(
+              lu_call(routine, call).call(), is_single,
+              UnrolledDeterminant<T, N>{routine == Lu::slogdet});
+        });
+  }
+  if constexpr (Real<T>) {
+    if (routine == Lu::inv) {
+      return with_static_extent<Tuning::max_unrolled_order>(
+          order, [&]<int N>(std::integral_constant<int, N>) {
+            run_thread_each<Space, TypeList<Core<const Stored, N, N>, Core<Stored, N, N>>>(
+                call, is_single, UnrolledInverse<T, N>{});
+          });
+    }
+  }
+  if (right_sides(routine, call) > Tuning::max_unrolled_right_sides) return false;
+  constexpr int max_order = Real<T> ? Tuning::max_unrolled_solve_order : Tuning::max_unrolled_order;
+  return with_static_extent<max_order>(order, [&]<int N>(std::integral_constant<int, N>) {
+    run_thread_each<
+        Space, TypeList<Core<const Stored, N, N>, MatrixCore<const Stored>, MatrixCore<Stored>>>(
+        lu_call(routine, call).call(), is_single, UnrolledSolve<T, N>{routine == Lu::inv});
+  });
+}
+
+template <class T>
+bool unrolled_lu_on_host(Lu routine, bool is_single, const SliceCall& call) {
+  return run_unrolled_lu<Kokkos::DefaultHostExecutionSpace, T>(routine, is_single, call);
+}
+
+template <class Stored>
+bool unrolled_lu_on_device([[maybe_unused]] Lu routine, [[maybe_unused]] const SliceCall& call) {
+  using Device = Kokkos::DefaultExecutionSpace;
+  if constexpr (RunsOnHost<Device>) {
+    return false;
+  } else {
+    return run_unrolled_lu<Device, Stored>(routine, std::same_as<RealOf<Stored>, float>, call);
+  }
+}
 
 }  // namespace kufunc::detail

@@ -5,16 +5,17 @@
 
 #include <Kokkos_Core.hpp>
 
-#include <cstddef>
 #include <type_traits>
 
-// What lets one algorithm serve real and complex elements.
+// These functions let one algorithm serve real and complex elements.
 namespace kufunc::detail {
 
 /// Matrices are factored in double precision, as NumPy does. In single precision, the product of
 /// two small entries underflows, and one large entry rounds the others away.
 template <class T>
 using InDouble = std::conditional_t<Complex<T>, Kokkos::complex<double>, double>;
+template <class T>
+using InSingle = std::conditional_t<Complex<T>, Kokkos::complex<float>, float>;
 
 template <class T>
 KOKKOS_FORCEINLINE_FUNCTION T conjugated(const T& x) {
@@ -40,7 +41,8 @@ KOKKOS_FORCEINLINE_FUNCTION T larger_or_nan(T largest, T modulus) {
   return modulus > largest || Kokkos::isnan(modulus) ? modulus : largest;
 }
 
-/// Within a factor of 1.5 of the modulus, without a square root. LAPACK pivots by it too.
+/// This is within a factor of 1.5 of the modulus, and needs no square root. LAPACK pivots by it
+/// too.
 template <class T>
 KOKKOS_FORCEINLINE_FUNCTION RealOf<T> rough_modulus(const T& x) {
   if constexpr (Complex<T>) {
@@ -50,7 +52,7 @@ KOKKOS_FORCEINLINE_FUNCTION RealOf<T> rough_modulus(const T& x) {
   }
 }
 
-/// The same, but it cannot overflow. It is NaN if either part is.
+/// Another estimate of the modulus, which cannot overflow. It is NaN if either part is.
 template <class T>
 KOKKOS_FORCEINLINE_FUNCTION RealOf<T> larger_part(const T& x) {
   if constexpr (Complex<T>) {
@@ -71,7 +73,7 @@ KOKKOS_FORCEINLINE_FUNCTION T inverse_of(const T& x) {
   }
 }
 
-/// NaN in every part.
+/// Returns NaN in every part.
 template <class T>
 KOKKOS_FORCEINLINE_FUNCTION T no_answer() {
   if constexpr (Complex<T>) {
@@ -81,11 +83,10 @@ KOKKOS_FORCEINLINE_FUNCTION T no_answer() {
   }
 }
 
-/// An element of an operand. Some versions of Kokkos compute a View's offset in the type of the
-/// indices, and an operand's strides may be too large for an int.
-template <class View, class... Index>
-KOKKOS_FORCEINLINE_FUNCTION decltype(auto) entry(const View& view, Index... index) {
-  return view(static_cast<std::size_t>(index)...);
+/// Writes column k of the identity.
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION void set_unit_vector(T* column, int length, int k) {
+  for (int i = 0; i < length; ++i) column[i] = T(i == k ? 1 : 0);
 }
 
 /// Rounds a result to the output's type, or writes NaN if the slice has no answer.

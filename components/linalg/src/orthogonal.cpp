@@ -2,6 +2,7 @@
 #include <array>
 
 #include "qr.hpp"
+#include "sub_team.hpp"
 #include "svd.hpp"
 
 // Picks the kernel for `qr`, `svd` and `svdvals`, which give each matrix one thread.
@@ -12,41 +13,39 @@ template <class Space, class T>
 void run_orthogonal(Orthogonal routine, const SliceCall& call) {
   using In = MatrixCore<const T>;
   using Out = MatrixCore<T>;
-  using Matrix = MatrixCore<double>;
-  using Vector = VectorCore<double>;
+  using Work = MatrixCore<double>;
+  constexpr bool is_single = std::same_as<T, float>;
   const std::int64_t m = call.layouts[0].extents[0];
   const std::int64_t n = call.layouts[0].extents[1];
   const std::int64_t k = std::min(m, n);
 
   if (routine == Orthogonal::qr) {
-    const std::array<Shape, 4> scratch{{{n, m}, {n}, {k}, {m}}};
-    return run_slices<Space, TypeList<In, Out, Out>, TypeList<Matrix, Vector, Vector, Vector>>(
-        with_scratch(call, scratch), Qr{});
+    const std::array<Shape, 2> scratch{{{n, m}, {1, n + k + m}}};
+    return run_thread_each<Space, TypeList<In, Out, Out>, TypeList<Work, Work>>(
+        MatrixCall(call, {0}, {1, 2}, scratch).call(), is_single, Qr{});
   }
 
-  using Steps = VectorCore<Bidiagonal::Step>;
+  constexpr int absent = MatrixCall::absent;
+  const bool has_vectors = routine == Orthogonal::svd;
   const std::int64_t longer = std::max(m, n);
-  if (routine == Orthogonal::svd) {
-    const std::array<Shape, 5> scratch{{{k, longer}, {longer, longer}, {k, k}, {2 * k}, {m + n}}};
-    run_slices<Space, TypeList<In, Out, VectorCore<T>, Out>,
-               TypeList<Matrix, Matrix, Matrix, Steps, Vector>>(with_scratch(call, scratch), Svd{});
-  } else {
-    const std::array<Shape, 3> scratch{{{k, longer}, {2 * k}, {m + n}}};
-    run_slices<Space, TypeList<In, VectorCore<T>>, TypeList<Matrix, Steps, Vector>>(
-        with_scratch(call, scratch), Svd{});
-  }
+  const std::int64_t left = has_vectors ? longer : 0;
+  const std::int64_t right = has_vectors ? k : 0;
+  const std::array<Shape, 5> scratch{
+      {{k, longer}, {left, left}, {right, right}, {2, k}, {1, m + n}}};
+  const MatrixCall matrices = has_vectors ? MatrixCall(call, {0}, {1, 2, 3}, scratch)
+                                          : MatrixCall(call, {0}, {absent, 1, absent}, scratch);
+  run_thread_each<Space, TypeList<In, Out, Out, Out>,
+                  TypeList<Work, Work, Work, MatrixCore<Bidiagonal::Step>, Work>>(matrices.call(),
+                                                                                  is_single, Svd{});
 }
 
 }  // namespace
 
-template <class T>
-void run_routine(Orthogonal routine, const SliceCall& call) {
+void run_routine(Orthogonal routine, DType dtype, const SliceCall& call) {
   with_kernel_space(call.exec, [&]<class Space>(std::type_identity<Space>) {
-    run_orthogonal<Space, T>(routine, call);
+    in_single_precision(dtype) ? run_orthogonal<Space, float>(routine, call)
+                               : run_orthogonal<Space, double>(routine, call);
   });
 }
-
-template void run_routine<float>(Orthogonal, const SliceCall&);
-template void run_routine<double>(Orthogonal, const SliceCall&);
 
 }  // namespace kufunc::detail

@@ -44,19 +44,19 @@ class Reflector {
   T inverse_{};
 };
 
-/// The place of the largest element. Swapped to the front, it makes the reflection close to the
+/// Finds the largest element. Swapped to the front, it makes the reflection close to the
 /// identity for all small elements, which keeps the rounding errors of large rows out of small
 /// ones.
 template <class X>
-KOKKOS_FORCEINLINE_FUNCTION int place_of_largest(int first, int end, const X& x) {
-  int place = first;
+KOKKOS_FORCEINLINE_FUNCTION int index_of_largest(int first, int end, const X& x) {
+  int index = first;
   double largest = 0;
   for (int i = first; i < end; ++i) {
     const double modulus = rough_modulus(x(i));
-    place = modulus > largest ? i : place;
+    index = modulus > largest ? i : index;
     largest = modulus > largest ? modulus : largest;
   }
-  return place;
+  return index;
 }
 
 /// Replaces `x(first)` by beta and the later elements by v's, and returns tau.
@@ -77,11 +77,6 @@ KOKKOS_FORCEINLINE_FUNCTION void apply_reflector(int first, int end, const V& v,
       tau * (y[first] + sum_of(first + 1, end, [&](int i) { return v(i) * y[i]; }));
   y[first] -= factor;
   for (int i = first + 1; i < end; ++i) y[i] -= factor * v(i);
-}
-
-/// Column k of the identity, from which reflections form that of an orthogonal factor.
-KOKKOS_FORCEINLINE_FUNCTION void set_unit_vector(double* y, int length, int k) {
-  for (int i = 0; i < length; ++i) y[i] = i == k ? 1 : 0;
 }
 
 }  // namespace kufunc::detail

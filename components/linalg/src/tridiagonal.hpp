@@ -1,7 +1,7 @@
 #pragma once
 
-#include "crew.hpp"
 #include "reflector.hpp"
+#include "sub_team.hpp"
 
 namespace kufunc::detail {
 
@@ -10,15 +10,15 @@ namespace kufunc::detail {
 /// reflection, a swap brings its vector's largest element to the front.
 ///
 /// Afterwards row k holds T's diagonal entry, then the reflection's vector from its second element
-/// on, with T's next entry in place of the first. Column n holds the reflections' factors, and
+/// on, with T's next entry in index of the first. Column n holds the reflections' factors, and
 /// column n + 1 the rows that were swapped in.
-template <class T, class SubTeam>
+template <class T, class Threads>
 class Tridiagonal {
  public:
   /// Reads the lower triangle. The rows have two entries more than the matrix.
-  template <class A>
-  KOKKOS_FORCEINLINE_FUNCTION Tridiagonal(const SubTeam& crew, const A& a, Lines<T> rows)
-      : crew_(crew), rows_(rows), n_(a.extent_int(0)) {
+  KOKKOS_FORCEINLINE_FUNCTION Tridiagonal(const Threads& team, const MatrixRef& a,
+                                          ScratchMatrix<T> rows)
+      : team_(team), rows_(rows), n_(a.rows()) {
     load(a);
     for (int k = 0; k + 1 < n_; ++k) reflect(k);
   }
@@ -30,9 +30,9 @@ class Tridiagonal {
     return k + 1 < n_ ? Kokkos::real(rows_[k][k + 1]) : 0.0;
   }
 
-  /// Forms this thread's rows of Q, whose columns are the lines of `q`.
-  KOKKOS_FORCEINLINE_FUNCTION void form_q(Lines<T> q) const {
-    for (int i = crew_.rank; i < n_; i += crew_.size) {
+  /// Forms this thread's rows of Q, whose columns are the rows of `q`.
+  KOKKOS_FORCEINLINE_FUNCTION void form_q(ScratchMatrix<T> q) const {
+    for (int i = team_.rank; i < n_; i += team_.size) {
       for (int j = 0; j < n_; ++j) q[j][i] = T(i == j ? 1 : 0);
       for (int k = 0; k + 1 < n_; ++k) {
         const T* const v = rows_[k];
@@ -47,29 +47,26 @@ class Tridiagonal {
   }
 
  private:
-  template <class A>
-  KOKKOS_FORCEINLINE_FUNCTION void load(const A& a) {
-    transfer(
-        crew_, a, [&](int i, int j) { return j <= i ? T(entry(a, i, j)) : T{}; },
-        [&](int i, int j, const T& value) {
-          if (j < i) rows_[j][i] = conjugated(value);
-          if (j <= i) rows_[i][j] = j < i ? value : T(Kokkos::real(value));
-        });
-    crew_.sync();
-    for (int i = crew_.rank; i < n_; i += crew_.size) {
+  KOKKOS_FORCEINLINE_FUNCTION void load(const MatrixRef& a) {
+    load_matrix<T, true>(team_, a, [&](int i, int j, const T& value) {
+      if (j < i) rows_[j][i] = conjugated(value);
+      if (j <= i) rows_[i][j] = j < i ? value : T(Kokkos::real(value));
+    });
+    team_.sync();
+    for (int i = team_.rank; i < n_; i += team_.size) {
       double largest = 0;
       for (int j = 0; j <= i; ++j) largest = larger_or_nan(largest, larger_part(rows_[i][j]));
       spare(i) = largest;
     }
-    crew_.sync();
+    team_.sync();
     double largest = 0;
     for (int i = 0; i < n_; ++i) largest = larger_or_nan(largest, Kokkos::real(spare(i)));
     is_finite_ = Kokkos::isfinite(largest);
     scale_ = scale_for(largest);
-    for (int i = crew_.rank; i < n_; i += crew_.size) {
+    for (int i = team_.rank; i < n_; i += team_.size) {
       for (int j = 0; j < n_; ++j) rows_[i][j] *= scale_;
     }
-    crew_.sync();
+    team_.sync();
   }
 
   KOKKOS_FORCEINLINE_FUNCTION T& spare(int i) const { return rows_[i][n_ + 1]; }
@@ -77,7 +74,7 @@ class Tridiagonal {
   /// Touches only the part of the matrix from row and column `first` on.
   KOKKOS_FORCEINLINE_FUNCTION void swap_rows_and_columns(int first, int other) const {
     if (other == first) return;
-    for (int i = first + crew_.rank; i < n_; i += crew_.size) {
+    for (int i = first + team_.rank; i < n_; i += team_.size) {
       if (i == first) {
         Kokkos::kokkos_swap(rows_[first][first], rows_[other][other]);
       } else if (i == other) {
@@ -92,7 +89,7 @@ class Tridiagonal {
   /// Clears column k below the subdiagonal.
   KOKKOS_FORCEINLINE_FUNCTION void reflect(int k) const {
     const int first = k + 1;
-    const int pivot = place_of_largest(first, n_, [&](int i) { return rows_[i][k]; });
+    const int pivot = index_of_largest(first, n_, [&](int i) { return rows_[i][k]; });
     const auto x = [&](int i) {
       return rows_[i == first || i == pivot ? first + pivot - i : i][k];
     };
@@ -100,38 +97,38 @@ class Tridiagonal {
     const T tau = reflector.tau();
 
     T* const stored = rows_[k];
-    for (int i = first + crew_.rank; i < n_; i += crew_.size)
+    for (int i = first + team_.rank; i < n_; i += team_.size)
       stored[i] = i == first ? T(reflector.beta()) : reflector.element(x(i));
-    if (crew_.rank == 0) {
+    if (team_.rank == 0) {
       stored[n_] = tau;
       spare(k) = static_cast<double>(pivot);
     }
     swap_rows_and_columns(first, pivot);
-    crew_.sync();
+    team_.sync();
     const auto v = [&](int i) { return i == first ? T(1) : stored[i]; };
 
-    for (int i = first + crew_.rank; i < n_; i += crew_.size) {
+    for (int i = first + team_.rank; i < n_; i += team_.size) {
       T sum = rows_[i][first];
       for (int j = first + 1; j < n_; ++j) sum += rows_[i][j] * stored[j];
       spare(i) = tau * sum;
     }
-    crew_.sync();
+    team_.sync();
 
     T gamma{};
     for (int i = first; i < n_; ++i) gamma += conjugated(spare(i)) * v(i);
     gamma *= tau * -0.5;
     const auto w = [&](int i) { return spare(i) + gamma * v(i); };
-    for (int i = first + crew_.rank; i < n_; i += crew_.size) {
+    for (int i = first + team_.rank; i < n_; i += team_.size) {
       const T own_v = v(i);
       const T own_w = w(i);
       for (int j = first; j < n_; ++j)
         rows_[i][j] -= own_v * conjugated(w(j)) + own_w * conjugated(v(j));
     }
-    crew_.sync();
+    team_.sync();
   }
 
-  const SubTeam& crew_;
-  Lines<T> rows_;
+  const Threads& team_;
+  ScratchMatrix<T> rows_;
   int n_;
   double scale_ = 1;
   bool is_finite_ = true;

@@ -1,8 +1,9 @@
+#include <kufunc/backend/tuning/linalg_tuning.hpp>
+#include <kufunc/engine/slices/run_slices.hpp>
 #include <kufunc/engine/slices/team_slices.hpp>
 #include <kufunc/math/op/arithmetic.hpp>
 
 #include "blocked_sum.hpp"
-#include "crew.hpp"
 #include "numbers.hpp"
 
 namespace kufunc::detail {
@@ -70,12 +71,14 @@ struct Norm {
 
   template <class X>
   KOKKOS_FORCEINLINE_FUNCTION static Squares add_up(const X& x, int first, int step) {
+    // A thread adds this many squares between two compensated additions.
+    constexpr std::int64_t block_length = 256;
     const auto add_block = [&](Squares& sum, std::int64_t start, std::int64_t stop) {
       KUFUNC_UNROLL_BY(8)
       for (std::int64_t i = start; i < stop; i += step) sum.add(x(i));
     };
-    return blocked_sum<Squares, std::int64_t>(first, as_signed(x.extent(0)),
-                                              std::int64_t{256} * step, add_block);
+    return blocked_sum<Squares, std::int64_t>(first, as_signed(x.extent(0)), block_length * step,
+                                              add_block);
   }
 };
 
@@ -95,14 +98,13 @@ struct Cross {
 
 template <class Space, class T>
 void run_norm(const SliceCall& call) {
-  using Operands = TypeList<VectorCore<const T>, Core<RealOf<T>>>;
+  using Operands = TypeList<Core<const T, dynamic_extent>, Core<RealOf<T>>>;
   if constexpr (!RunsOnHost<Space>) {
     // A long vector gets a team, unless its neighbours interleave with it and are many.
-    constexpr std::int64_t longest_for_a_thread = 128;
-    constexpr std::int64_t slices_to_fill_a_device = 1 << 14;
+    using Tuning = DeviceLinalgTuning;
     const bool suits_threads = !scatters(call.plan, call.plan.operands[0], call.layouts[0]) &&
-                               call.slice_count() >= slices_to_fill_a_device;
-    if (call.layouts[0].size() > longest_for_a_thread && !suits_threads) {
+                               call.slice_count() >= Tuning::norms_to_fill_a_device;
+    if (call.layouts[0].size() > Tuning::max_norm_for_a_thread && !suits_threads) {
       return run_team_slices<Space>(call, SliceBody<Norm<T>, Operands>({}, call));
     }
   }
@@ -121,25 +123,17 @@ void run_cross(const SliceCall& call) {
 
 }  // namespace
 
-template <class T>
-void run_routine(Vectors routine, const SliceCall& call) {
+void run_routine(Vectors routine, DType dtype, const SliceCall& call) {
   with_kernel_space(call.exec, [&]<class Space>(std::type_identity<Space>) {
-    if (routine == Vectors::cross) return run_cross<Space, T>(call);
-    if constexpr (!std::integral<T>) run_norm<Space, T>(call);
+    visit_dtype(dtype, [&]<class T>(std::type_identity<T>) {
+      if constexpr (Integer<T> || Real<T> || Complex<T>) {
+        if (routine == Vectors::cross) run_cross<Space, T>(call);
+      }
+      if constexpr (Real<T> || Complex<T>) {
+        if (routine == Vectors::norm) run_norm<Space, T>(call);
+      }
+    });
   });
 }
-
-template void run_routine<std::int8_t>(Vectors, const SliceCall&);
-template void run_routine<std::uint8_t>(Vectors, const SliceCall&);
-template void run_routine<std::int16_t>(Vectors, const SliceCall&);
-template void run_routine<std::uint16_t>(Vectors, const SliceCall&);
-template void run_routine<std::int32_t>(Vectors, const SliceCall&);
-template void run_routine<std::uint32_t>(Vectors, const SliceCall&);
-template void run_routine<std::int64_t>(Vectors, const SliceCall&);
-template void run_routine<std::uint64_t>(Vectors, const SliceCall&);
-template void run_routine<float>(Vectors, const SliceCall&);
-template void run_routine<double>(Vectors, const SliceCall&);
-template void run_routine<Kokkos::complex<float>>(Vectors, const SliceCall&);
-template void run_routine<Kokkos::complex<double>>(Vectors, const SliceCall&);
 
 }  // namespace kufunc::detail

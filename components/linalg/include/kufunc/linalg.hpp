@@ -11,7 +11,7 @@ namespace kufunc::linalg {
 KUFUNC_CONSTANT auto solve =
     detail::linalg_gufunc<"(m,m),(m,n?)->(m,n?)", detail::Lu::solve, detail::TakesTwo>(
         "linalg.solve");
-/// The same for a stack of vectors.
+/// `solve` for a stack of vectors.
 KUFUNC_CONSTANT auto solve1 =
     detail::linalg_gufunc<"(m,m),(m)->(m)", detail::Lu::solve, detail::TakesTwo>("linalg.solve1");
 KUFUNC_CONSTANT auto inv =
@@ -44,7 +44,7 @@ KUFUNC_CONSTANT auto cross =
     detail::linalg_gufunc<"(3),(3)->(3)", detail::Vectors::cross, detail::TakesTwo,
                           detail::CrossTypes, detail::Rule::refuses_bool>("linalg.cross");
 
-// For real types; k is the smaller of m and n.
+// These take real types; k is the smaller of m and n.
 KUFUNC_CONSTANT auto qr =
     detail::orthogonal_gufunc<"(m,n)->(m,k),(k,n)", detail::Orthogonal::qr, detail::GivesTwo>(
         "linalg.qr");

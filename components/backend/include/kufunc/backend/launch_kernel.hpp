@@ -39,11 +39,12 @@ void launch_kernel(const std::string& label, const Kernel& kernel, const MakePol
   if constexpr (RunsOnHost<Space>) {
     if (run_if_nested(policy, kernel)) return;
   }
-  if constexpr (sizeof(Kernel) < 384) {
+  // Kokkos takes the constant buffer from 512 bytes on, policy included. The hint is left out where
+  // it changes nothing, since `team_size_max` on the policy without it compiles the kernel again.
+  if constexpr (RunsOnHost<Space> || !Backend<Space>::may_share_constant_buffer ||
+                sizeof(Kernel) < 384) {
     Kokkos::parallel_for(label, policy, kernel);
   } else {
-    // From 512 bytes on, policy included, Kokkos may pass a functor through one constant buffer for
-    // each device, which makes a launch wait for other streams.
     const auto light = Kokkos::Experimental::WorkItemProperty::HintLightWeight;
     Kokkos::parallel_for(label, Kokkos::Experimental::require(policy, light), kernel);
   }

@@ -13,6 +13,9 @@ namespace kufunc::detail {
 
 template <>
 struct Backend<Kokkos::Cuda> : PortableBackend<Kokkos::Cuda> {
+#ifdef KOKKOS_IMPL_CUDA_USE_GRID_CONSTANT
+  static constexpr bool may_share_constant_buffer = false;
+#endif
   static constexpr bool has_resident_grid = true;
   static constexpr int max_warp_size = 32;
 

@@ -13,6 +13,10 @@ struct PortableBackend {
   /// Whether a kernel has ended when its launch returns.
   static constexpr bool is_synchronous = false;
 
+  /// Whether Kokkos may pass a large functor through one constant buffer for each device, which
+  /// makes a launch wait for other streams, unless the policy asks it not to.
+  static constexpr bool may_share_constant_buffer = true;
+
   /// Whether `ResidentGrid` can launch blocks that all run at once.
   static constexpr bool has_resident_grid = false;
 

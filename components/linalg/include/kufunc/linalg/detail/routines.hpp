@@ -16,12 +16,11 @@ enum class Hermitian : std::uint8_t { cholesky, eigh, eigvalsh };
 enum class Orthogonal : std::uint8_t { qr, svd, svdvals };
 enum class Vectors : std::uint8_t { norm, cross };
 
-// clang-format off
-template <class T> void run_routine(Lu routine, const SliceCall& call);
-template <class T> void run_routine(Hermitian routine, const SliceCall& call);
-template <class T> void run_routine(Orthogonal routine, const SliceCall& call);
-template <class T> void run_routine(Vectors routine, const SliceCall& call);
-// clang-format on
+/// `dtype` is that of the first input.
+void run_routine(Lu routine, DType dtype, const SliceCall& call);
+void run_routine(Hermitian routine, DType dtype, const SliceCall& call);
+void run_routine(Orthogonal routine, DType dtype, const SliceCall& call);
+void run_routine(Vectors routine, DType dtype, const SliceCall& call);
 
 template <auto routine, Rule promotion>
 struct LinalgDispatcher : UfuncTraits {
@@ -30,14 +29,14 @@ struct LinalgDispatcher : UfuncTraits {
 
   template <class Space, class T>
   static void run(const SliceCall& call) {
-    run_routine<T>(routine, call);
+    run_routine(routine, dtype_of<T>, call);
   }
 
   /// Given no slices, a routine only sizes its scratch, which has the same shape in every loop.
   static void check_limits(const SliceCall& call)
     requires(!std::same_as<decltype(routine), Vectors>)
   {
-    run_routine<double>(routine, call);
+    run_routine(routine, DType::float64, call);
   }
 };
 
@@ -65,8 +64,8 @@ template <class T> using TakesTwo = void(T, T, T&);
 template <Text signature, auto routine, template <class> class Loop, class Types = MatrixTypes,
           Rule rule = Rule::integers_as_float64>
 constexpr auto linalg_gufunc(std::string_view name) {
-  return Gufunc<SignatureType<signature, false>, LinalgDispatcher<routine, rule>, ForEach<Loop, Types>>(
-      Name(name), {});
+  return Gufunc<SignatureType<signature, false>, LinalgDispatcher<routine, rule>,
+                ForEach<Loop, Types>>(Name(name), {});
 }
 
 struct ShorterSide {

@@ -1,3 +1,0 @@
-#include "lu.hpp"
-
-template void kufunc::detail::run_routine<Kokkos::complex<double>>(Lu, const SliceCall&);

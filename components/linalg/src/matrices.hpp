@@ -1,0 +1,211 @@
+#pragma once
+
+#include <kufunc/core/errors.hpp>
+#include <kufunc/core/text.hpp>
+#include <kufunc/engine/slices/slice_core.hpp>
+
+#include <array>
+#include <cstddef>
+#include <initializer_list>
+#include <span>
+
+#include "numbers.hpp"
+
+// How an algorithm sees its operands and its scratch. It computes in double precision whatever the
+// operands' precision, and so is compiled once for reals and once for complex numbers.
+namespace kufunc::detail {
+
+template <class T>
+using MatrixCore = Core<T, dynamic_extent, dynamic_extent>;
+
+/// These cores carry only a slice's address, extents and strides, for a MatrixRef.
+using AnyInput = MatrixCore<const std::byte>;
+using AnyOutput = MatrixCore<std::byte>;
+
+/// One slice of an operand, whose precision is known only at run time. A vector is a matrix of one
+/// column. Below, `T` is `double` or `Kokkos::complex<double>`.
+class MatrixRef {
+ public:
+  template <class View>
+  KOKKOS_FORCEINLINE_FUNCTION MatrixRef(const View& view, bool is_single)
+      : data_(const_cast<View::non_const_value_type*>(view.data())),
+        row_stride_(view.stride(0)),
+        column_stride_(view.stride(1)),
+        rows_(view.extent_int(0)),
+        columns_(view.extent_int(1)),
+        is_single_(is_single) {}
+
+  KOKKOS_FORCEINLINE_FUNCTION int rows() const { return rows_; }
+  KOKKOS_FORCEINLINE_FUNCTION int columns() const { return columns_; }
+  KOKKOS_FORCEINLINE_FUNCTION bool is_row_major() const {
+    return rows_ == 1 || (columns_ > 1 && column_stride_ <= row_stride_);
+  }
+
+  /// Calls `use(read)`, where `read(i, j)` returns an element as a `T`. The test of the precision
+  /// thus stays outside the caller's loops.
+  template <class T, class Use>
+  KOKKOS_FORCEINLINE_FUNCTION void with_reader(const Use& use) const {
+    if (is_single_) {
+      use([&](int i, int j) { return T(at<InSingle<T>>(i, j)); });
+    } else {
+      use([&](int i, int j) { return at<T>(i, j); });
+    }
+  }
+
+  template <class T>
+  KOKKOS_FORCEINLINE_FUNCTION T get(int i, int j) const {
+    return is_single_ ? T(at<InSingle<T>>(i, j)) : at<T>(i, j);
+  }
+
+  /// Calls `use(write)`, where `write(i, j, value, has_answer)` does what `set` does.
+  template <class T, class Use>
+  KOKKOS_FORCEINLINE_FUNCTION void with_writer(const Use& use) const {
+    if (is_single_) {
+      use([&](int i, int j, const T& value, bool has_answer) {
+        set_result(at<InSingle<T>>(i, j), value, has_answer);
+      });
+    } else {
+      use([&](int i, int j, const T& value, bool has_answer) {
+        set_result(at<T>(i, j), value, has_answer);
+      });
+    }
+  }
+
+  /// Writes the value, or NaN if the slice has no answer.
+  template <class T>
+  KOKKOS_FORCEINLINE_FUNCTION void set(int i, int j, const T& value, bool has_answer = true) const {
+    with_writer<T>([&](const auto& write) { write(i, j, value, has_answer); });
+  }
+
+ private:
+  template <class Stored>
+  KOKKOS_FORCEINLINE_FUNCTION Stored& at(int i, int j) const {
+    return static_cast<Stored*>(data_)[static_cast<std::size_t>(i) * row_stride_ +
+                                       static_cast<std::size_t>(j) * column_stride_];
+  }
+
+  void* data_;
+  std::size_t row_stride_;
+  std::size_t column_stride_;
+  int rows_;
+  int columns_;
+  bool is_single_;
+};
+
+/// A row-major array in scratch, with 32-bit offsets. An algorithm may keep a matrix's columns in
+/// its rows.
+template <class T>
+struct ScratchMatrix {
+  T* data;
+  int rows;
+  int pitch;
+
+  KOKKOS_FORCEINLINE_FUNCTION T* operator[](int row) const { return data + row * pitch; }
+};
+
+/// A ScratchMatrix has fewer elements than this.
+inline constexpr int max_scratch_elements = 1 << 30;
+
+/// The shape of a ScratchMatrix with an odd pitch, which keeps its rows in different memory banks.
+inline Shape padded_shape(std::int64_t rows, std::int64_t length) { return {rows, length | 1}; }
+
+/// A gufunc's functor that hands an algorithm a MatrixRef for each operand, and a ScratchMatrix for
+/// each scratch array. A sub-team passes through.
+template <class Algorithm>
+struct OnMatrices {
+  Algorithm algorithm;
+  bool is_single = false;  ///< for AnyInput and AnyOutput
+
+  template <class... Arguments>
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(const Arguments&... arguments) const {
+    algorithm(adapt(arguments)...);
+  }
+
+  template <class Argument>
+  KOKKOS_FORCEINLINE_FUNCTION auto adapt(const Argument& argument) const {
+    if constexpr (!Kokkos::is_view_v<Argument>) {
+      return argument;
+    } else if constexpr (std::same_as<typename Argument::array_layout, Kokkos::LayoutStride>) {
+      // A typed core settles the precision at compile time.
+      using Element = Argument::non_const_value_type;
+      return MatrixRef(argument, std::same_as<Element, std::byte>
+                                     ? is_single
+                                     : std::same_as<RealOf<Element>, float>);
+    } else {
+      return ScratchMatrix<typename Argument::value_type>{argument.data(), argument.extent_int(0),
+                                                          argument.extent_int(1)};
+    }
+  }
+};
+
+/// A call whose every operand is a matrix. Routines that differ by an operand, such as `eigh` and
+/// `eigvalsh`, share one kernel by giving it an empty matrix for the operand that they lack.
+class MatrixCall {
+ public:
+  static constexpr int absent = -1;
+
+  /// The lists hold the numbers of the call's operands, or `absent`. Throws ValueError if a scratch
+  /// array is too large for a ScratchMatrix.
+  MatrixCall(const SliceCall& call, std::initializer_list<int> inputs,
+             std::initializer_list<int> outputs, std::span<const Shape> scratch = {})
+      : call_(call) {
+    for (const Shape& shape : scratch) {
+      if (element_count(shape) < max_scratch_elements) continue;
+      throw ValueError(concat(call.name, ": a matrix of shape ", call.layouts[0].extents,
+                              " needs 2^30 or more elements of scratch"));
+    }
+    call_.scratch = scratch;
+    if (call.slice_count() == 0) return;
+
+    std::size_t count = 0;
+    for (const auto list : {inputs, outputs}) {
+      for (const int number : list) {
+        // An absent operand has the last output's addresses, so that they are valid ones.
+        const std::size_t source =
+            number == absent ? call.layouts.size() - 1 : static_cast<std::size_t>(number);
+        operands_[count] = call.plan.operands[source];
+        layouts_[count++] =
+            number == absent ? SliceLayout{{0, 0}, {1, 1}} : as_matrix(call.layouts[source]);
+      }
+    }
+    call_.plan.operands = {operands_.data(), count};
+    call_.plan.input_count = inputs.size();
+    call_.layouts = {layouts_.data(), count};
+  }
+  MatrixCall(const MatrixCall&) = delete;
+  MatrixCall& operator=(const MatrixCall&) = delete;
+
+  const SliceCall& call() const { return call_; }
+
+ private:
+  static constexpr std::size_t max_operands = 4;
+
+  static SliceLayout as_matrix(const SliceLayout& layout) {
+    if (layout.extents.rank() == 0) return {{1, 1}, {1, 1}};
+    if (layout.extents.rank() == 1) return {{layout.extents[0], 1}, {layout.strides[0], 1}};
+    return layout;
+  }
+
+  std::array<PlanOperand, max_operands> operands_;
+  std::array<SliceLayout, max_operands> layouts_;
+  SliceCall call_;
+};
+
+inline bool in_single_precision(DType dtype) {
+  return dtype == DType::float32 || dtype == DType::complex64;
+}
+
+/// Calls `run(std::type_identity<Space>, std::type_identity<T>)` with the call's kernel space, and
+/// the double-precision type for `dtype`.
+template <class Run>
+void with_space_and_type(const SliceCall& call, DType dtype, const Run& run) {
+  with_kernel_space(call.exec, [&](auto space) {
+    if (dtype == DType::complex64 || dtype == DType::complex128) {
+      run(space, std::type_identity<Kokkos::complex<double>>{});
+    } else {
+      run(space, std::type_identity<double>{});
+    }
+  });
+}
+
+}  // namespace kufunc::detail
