@@ -192,8 +192,9 @@ TEST_CASE("a host result that a device is copying may be dropped at once") {
   result = {};
   const auto next = add(host, x, -1.0);
   CHECK(next.data() == memory);
-  CHECK(read_back(copy) == repeated(1000, 1.0));
+  exec.fence();
   CHECK(cudaHostUnregister(memory) == cudaSuccess);
+  CHECK(read_back(copy) == repeated(1000, 1.0));
 }
 
 TEST_CASE("dropping a result does not invalidate a capture") {

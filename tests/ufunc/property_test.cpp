@@ -277,8 +277,8 @@ TEMPLATE_LIST_TEST_CASE("random calls on arrays out of reach", "[property]", Exe
 TEMPLATE_LIST_TEST_CASE("random copies between dtypes and spaces", "[property]", ExecutionSpaces) {
   for_each_seed(1000, [](Random& random) {
     const Problem problem = random_erased_problem(random, 1, random.one_in(3), all_dtypes);
-    check_staged_call<TestType, detail::Copy, detail::CopyLoops>(random, problem,
-                                                                 copy_reference(problem));
+    check_staged_call<TestType, detail::CopyFunctor, detail::CopyLoops>(random, problem,
+                                                                        copy_reference(problem));
   });
 }
 

@@ -17,6 +17,16 @@
 #include "ufuncs.hpp"
 
 namespace kufunc::test {
+
+/// Like the built-ins, it has no kernel for masks in a call with run-time types.
+struct BuiltinSumAndOrder : detail::UfuncTraits {
+  static constexpr bool is_builtin = true;
+  KOKKOS_FUNCTION void operator()(int a, int b, int& sum, bool& is_less) const {
+    sum = a + b;
+    is_less = a < b;
+  }
+};
+
 namespace {
 
 using Int8s = std::vector<std::int8_t>;
@@ -155,6 +165,24 @@ TEMPLATE_LIST_TEST_CASE("an AnyView is converted in bounded pieces", "", Executi
                  !kernel.label.starts_with("kufunc::plus::convert");
         }) >= 4);
   for (const Allocation& buffer : events.allocations) CHECK(buffer.bytes <= (16U << 22) + 1024);
+}
+
+TEMPLATE_LIST_TEST_CASE("a masked built-in stores only the selected results", "", ExecutionSpaces) {
+  const auto split = vectorize<void(int, int, int&, bool&)>("split", BuiltinSumAndOrder{});
+  const auto x = make_view<TestType, int>("x", {1, 2, 3, 4, 5, 6}, 2, 3);
+  const auto mask = make_vector<TestType, bool>("mask", {true, false, true});
+  const auto wide = make_filled<TestType>("wide", -1.0, 2, 3);
+  const auto flags =
+      make_view<TestType, bool>("flags", {true, true, false, false, true, true}, 2, 3);
+
+  split(AnyView(x), 4, out(x, flags), where(flags), no_copy);
+  CHECK(read_back(x) == Ints{5, 6, 3, 4, 9, 10});
+  CHECK(read_back(flags) == std::vector{true, true, false, false, false, false});
+  split(AnyView(x), 5, out(wide, flags), where(mask));
+  CHECK(read_back(wide) == Doubles{10, -1, 8, 9, -1, 15});
+  CHECK(read_back(flags) == std::vector{false, true, true, true, false, false});
+  split(AnyView(x), 5, out(x, flags), where(false));
+  CHECK(read_back(x) == Ints{5, 6, 3, 4, 9, 10});
 }
 
 TEMPLATE_LIST_TEST_CASE("a mask may be an output of a converting call", "", ExecutionSpaces) {

@@ -10,8 +10,8 @@
 
 namespace ku = kufunc;
 using ku::detail::ArrayRef;
-using ku::detail::Layout;
 using ku::detail::Overlap;
+using ku::detail::StridedLayout;
 
 namespace {
 
@@ -68,7 +68,7 @@ bool share_a_byte(const std::vector<int>& a, const std::vector<int>& b) {
   return false;
 }
 
-ArrayRef of_doubles(const Layout& layout) {
+ArrayRef of_doubles(const StridedLayout& layout) {
   const auto address = reinterpret_cast<std::intptr_t>(origin) + 8 * layout.offset;
   // NOLINTNEXTLINE(performance-no-int-to-ptr): pointer arithmetic may not leave `memory`
   return ku::detail::make_array_ref(reinterpret_cast<void*>(address), 8, layout.shape,
@@ -77,12 +77,12 @@ ArrayRef of_doubles(const Layout& layout) {
 
 /// Two slices of one array meet if they meet along every axis, here within its first 100 indices.
 void check_random_slices(Random& random, const ku::Shape& shape) {
-  Layout a{shape, dense_strides(shape)};
-  Layout b = a;
+  StridedLayout a{shape, dense_strides(shape)};
+  StridedLayout b = a;
   bool meet = true;
   for (int axis = 0; axis < shape.rank(); ++axis) {
     std::array<int, 100> hits{};
-    for (Layout* const layout : {&a, &b}) {
+    for (StridedLayout* const layout : {&a, &b}) {
       const std::int64_t start = random.between(0, 2);
       const std::int64_t step = random.between(1, 7);
       *layout = sliced(*layout, axis, start, {}, step);
@@ -140,7 +140,7 @@ TEST_CASE("an output has the same elements as an input only if none moves") {
   CHECK_FALSE(same_elements({matrix.data, 4, matrix.shape, matrix.strides}, matrix));
 }
 
-TEST_CASE("a gapless copy keeps the order, directions and stretching of its model") {
+TEST_CASE("a dense copy keeps the order, directions and broadcast axes of its model") {
   const ArrayRef model = of_doubles({{3, 5, 4}, {-2, 0, 10}});
   const ArrayRef copy = dense_like(model, 4, origin);
   CHECK_FALSE(is_dense(model));

@@ -86,7 +86,7 @@ OutputFile::OutputFile(const fs::path& path, void (*announce)(const fs::path&)) 
   stream_.reset(std::fopen(temporary_.c_str(), "wbx"));
   if (!stream_) throw_system_error("cannot create a file in its folder: ");
   if (exists) {
-    // As far as this user and this file system allow.
+    // The old file's attributes are kept as far as this user and this file system allow.
     const int descriptor = ::fileno(stream_.get());
     std::ignore = ::fchown(descriptor, static_cast<uid_t>(-1), old.st_gid);
     std::ignore = ::fchown(descriptor, old.st_uid, static_cast<gid_t>(-1));

@@ -30,7 +30,7 @@ class InputFile {
   std::optional<std::uint64_t> size_;
 };
 
-/// A file that takes the place of `path` on `commit`, and otherwise leaves no trace. What cannot be
+/// A file that replaces `path` on `commit`, and otherwise leaves no trace. What cannot be
 /// replaced, such as a pipe or a device, is written directly.
 class OutputFile {
  public:

@@ -17,7 +17,7 @@ namespace {
 
 using HostArray = AnyView<Kokkos::HostSpace>;
 
-/// A multiple of every element size.
+/// The buffer's size is a multiple of every element size.
 constexpr std::size_t chunk_size = std::size_t{1} << 20;
 
 char kind_letter(DType dtype) {

@@ -12,7 +12,7 @@ namespace {
 
 constexpr std::string_view magic = "\x93NUMPY";
 constexpr std::size_t length_position = magic.size() + 2;
-/// Far beyond any real header, so that a damaged length cannot ask for gigabytes.
+/// No real header comes near this limit. It keeps a damaged length from asking for gigabytes.
 constexpr std::size_t max_header_size = std::size_t{1} << 20;
 constexpr char native_mark = std::endian::native == std::endian::little ? '<' : '>';
 constexpr char swapped_mark = native_mark == '<' ? '>' : '<';

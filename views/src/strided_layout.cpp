@@ -67,7 +67,7 @@ StridedLayout sliced(StridedLayout layout, std::int64_t axis, Bound start, Bound
   const int at = resolve_axis("slice", axis, layout.shape.rank());
   if (step == 0) throw ValueError("slice: the step is 0");
 
-  // Python's rules: bounds are clamped to the positions from which a walk can start or end.
+  // Python's rules: bounds are clamped to the positions at which a slice can start or end.
   const std::int64_t extent = layout.shape[at];
   const std::int64_t low = step > 0 ? 0 : -1;
   const std::int64_t high = low + extent;
@@ -124,7 +124,7 @@ StridedLayout expanded(const StridedLayout& layout, const Shape& axes) {
   return result;
 }
 
-StridedLayout stretched(const StridedLayout& layout, const Shape& shape) {
+StridedLayout broadcast_layout(const StridedLayout& layout, const Shape& shape) {
   check_shape("broadcast_to", shape);
   Shape common = shape;
   if (!broadcast_into(common, layout.shape) || common != shape) {

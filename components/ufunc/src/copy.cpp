@@ -18,7 +18,8 @@ void launch_masked_copy(Executor exec, std::string_view name, const void* /*func
 
 }  // namespace
 
-std::span<const ErasedLoop> Copy::library_loops(std::string_view /*name*/, bool /*on_host*/) {
+std::span<const ErasedLoop> CopyFunctor::library_loops(std::string_view /*name*/,
+                                                       bool /*on_host*/) {
   static const std::vector loops(CopyLoops::size,
                                  ErasedLoop{&launch_copy, &launch_masked_copy, true});
   return loops;

@@ -8,8 +8,9 @@
 #include <cstdint>
 #include <optional>
 
-// NumPy's ways to look at an array afresh. None copies. Each gives a StridedView, or an AnyView
-// where the rank is known only at run time. Negative axes and indices count from the end.
+// NumPy's functions that give another view of the same elements. None copies. Each gives a
+// StridedView, or an AnyView where the rank is known only at run time. Negative axes and indices
+// count from the end.
 namespace kufunc {
 namespace detail {
 
@@ -58,8 +59,8 @@ auto rearrange(const V& view, const StridedLayout& layout) {
 }
 
 template <std::size_t Rank, ArrayView V>
-auto stretch(const V& view, const Shape& shape) {
-  const StridedLayout layout = stretched(layout_of(view), shape);
+auto broadcast_view(const V& view, const Shape& shape) {
+  const StridedLayout layout = broadcast_layout(layout_of(view), shape);
   if constexpr (TypedView<V>) {
     return make_strided_view<static_cast<int>(Rank)>(view, view.data(), shape, layout.strides);
   } else {
@@ -126,7 +127,7 @@ auto expand_dims(const V& view, Axes... axes) {
 /// Repeats elements, through zero strides, to fill a shape.
 template <detail::ArrayView V, std::convertible_to<std::int64_t>... Extents>
 auto broadcast_to(const V& view, Extents... extents) {
-  return detail::stretch<sizeof...(Extents)>(view, Shape{extents...});
+  return detail::broadcast_view<sizeof...(Extents)>(view, Shape{extents...});
 }
 
 /// The same for a braced list, as in `broadcast_to(row, {4, 3})`.
@@ -134,25 +135,26 @@ template <detail::ArrayView V, std::size_t Rank>
 auto broadcast_to(const V& view, const detail::Int64Argument (&extents)[Rank]) {
   Shape shape;
   for (const detail::Int64Argument extent : extents) shape.push_back(extent);
-  return detail::stretch<Rank>(view, shape);
+  return detail::broadcast_view<Rank>(view, shape);
 }
 
 /// The same for a named array.
 template <detail::ArrayView V, detail::IntegerRange Extents>
   requires std::is_bounded_array_v<Extents>
 auto broadcast_to(const V& view, const Extents& extents) {
-  return detail::stretch<std::extent_v<Extents>>(view, Shape(extents));
+  return detail::broadcast_view<std::extent_v<Extents>>(view, Shape(extents));
 }
 
 template <detail::ArrayView V, std::integral Integer, std::size_t Rank>
 auto broadcast_to(const V& view, const std::array<Integer, Rank>& extents) {
-  return detail::stretch<Rank>(view, Shape(extents));
+  return detail::broadcast_view<Rank>(view, Shape(extents));
 }
 
 /// The same for a shape of run-time rank; the result is an AnyView.
 template <detail::ArrayView V, std::same_as<Shape> RunTimeShape>
 auto broadcast_to(const V& view, const RunTimeShape& shape) {
-  return detail::rearrange_any(AnyView(view), detail::stretched(detail::layout_of(view), shape));
+  return detail::rearrange_any(AnyView(view),
+                               detail::broadcast_layout(detail::layout_of(view), shape));
 }
 
 /// The shape to which shapes, or the shapes of views, broadcast. Throws ShapeError if none.

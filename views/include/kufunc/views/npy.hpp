@@ -16,7 +16,7 @@ struct NpyFile {
   DType dtype;
   Shape shape;
   Strides strides;
-  std::optional<int> descriptor{};  ///< takes the bytes, and `path` is then only for messages
+  std::optional<int> descriptor{};  ///< if set, it is written to, and `path` only names it
 };
 
 /// Lets a program that handles signals clean up after one. Either may be null.

@@ -101,7 +101,7 @@ StridedView(V) -> StridedView<typename V::value_type, detail::rank_of<V>, typena
 
 namespace detail {
 
-/// Describes, in the given way, memory that `source` owns.
+/// A view of `data` with this shape and these strides, which shares in the ownership of `source`.
 template <int Rank, class T, ArrayView V>
 auto make_strided_view(const V& source, T* data, const Shape& shape, const Strides& strides) {
   using Result = StridedView<T, Rank, typename V::memory_space>;

@@ -5,7 +5,7 @@
 namespace kufunc {
 namespace detail {
 
-struct Copy : UfuncTraits {
+struct CopyFunctor : UfuncTraits {
   static constexpr bool is_copy = true;
 
   template <class T>
@@ -46,7 +46,7 @@ void call_copy(const Args& args) {
         with_option(args, dtype_option_for(get<0>(args.template option<Option::out>()->arrays))));
   } else if constexpr (has_destination) {
     using Listed = std::conditional_t<RunTimeTypes<Args>, CopyLoops, TypeList<>>;
-    call_elementwise<Listed, Casting::unsafe>("copy", Copy{}, args);
+    call_elementwise<Listed, Casting::unsafe>("copy", CopyFunctor{}, args);
   }
 }
 

@@ -17,7 +17,7 @@ std::string view_label(const void* view) {
 /// Gives the first index along an axis of an OffsetView.
 using FirstIndexOf = std::int64_t (*)(const void* view, int axis);
 
-/// Null for any other view, whose indices are NumPy's.
+/// It is null for any other view, whose indices are NumPy's.
 template <ArrayView V>
 constexpr FirstIndexOf first_index_finder() {
   if constexpr (Kokkos::Experimental::is_offset_view_v<V>) {

@@ -30,6 +30,6 @@ StridedLayout selected(const StridedLayout& layout, std::int64_t axis, std::int6
                        const Shape& firsts = {});
 
 StridedLayout expanded(const StridedLayout& layout, const Shape& axes);
-StridedLayout stretched(const StridedLayout& layout, const Shape& shape);
+StridedLayout broadcast_layout(const StridedLayout& layout, const Shape& shape);
 
 }  // namespace kufunc::detail

@@ -68,7 +68,8 @@ Shape shape_of(const V& view) {
   return shape;
 }
 
-/// In elements, and read at run time: a subview keeps its layout type but not its strides.
+/// They count elements, and are read at run time, since a subview keeps its layout type but not its
+/// strides.
 template <ArrayView V>
 Strides strides_of(const V& view) {
   Strides strides;
