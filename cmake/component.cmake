@@ -1,4 +1,5 @@
 include(GNUInstallDirs)
+include(${CMAKE_CURRENT_LIST_DIR}/build_time.cmake)
 
 # As a subproject that installs nothing, a target is compiled only if the parent links it.
 function(kufunc_install target export)
@@ -32,21 +33,34 @@ function(kufunc_add_library target)
   kufunc_set_rpath(${target} ${CMAKE_INSTALL_FULL_LIBDIR})
 endfunction()
 
+# Gives `target` its SOURCES, of which those that match PLAIN, under src/, are compiled without Kokkos.
+function(kufunc_add_sources target)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "BATCH" "SOURCES;PLAIN")
+  if(arg_PLAIN)
+    list(TRANSFORM arg_PLAIN PREPEND src/)
+    file(GLOB plain CONFIGURE_DEPENDS ${arg_PLAIN})
+    kufunc_add_plain_sources(${target} ${plain})
+    list(REMOVE_ITEM arg_SOURCES ${plain})
+  endif()
+  if(arg_SOURCES)
+    target_sources(${target} PRIVATE ${arg_SOURCES})
+    kufunc_share_parsing(${target} BATCH ${arg_BATCH})
+  endif()
+endfunction()
+
 # Defines kufunc::<name> from the calling folder's include/ and, if it has one, src/. A component
 # sees the headers of its DEPENDS alone, which is what keeps the layers apart. One with an EXPORT of
-# its own can be left out by a user who lacks its dependencies.
+# its own can be left out by a user who lacks its dependencies. PLAIN lists the sources, or
+# patterns for them, that need no Kokkos. BATCH is as for kufunc_share_parsing.
 function(kufunc_add_component name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "EXPORT" "DEPENDS")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "BATCH;EXPORT" "DEPENDS;PLAIN")
   file(GLOB_RECURSE headers CONFIGURE_DEPENDS include/*.hpp)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
 
   set(target kufunc_${name})
   if(sources)
-    kufunc_add_library(${target} ${sources})
-    # nvcc spends 16 s on Kokkos's headers in every source.
-    if(Kokkos_ENABLE_CUDA OR Kokkos_ENABLE_HIP)
-      set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
-    endif()
+    kufunc_add_library(${target})
+    kufunc_add_sources(${target} SOURCES ${sources} PLAIN ${arg_PLAIN} BATCH ${arg_BATCH})
     set_property(GLOBAL APPEND PROPERTY KUFUNC_COMPILED_COMPONENTS ${target})
     set(scope PUBLIC)
   else()

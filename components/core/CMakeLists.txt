@@ -1,1 +1,1 @@
-kufunc_add_component(core DEPENDS Kokkos::kokkos)
+kufunc_add_component(core DEPENDS Kokkos::kokkos PLAIN *.cpp)

@@ -1,8 +1,7 @@
 #pragma once
 
+#include <kufunc/core/annotations.hpp>
 #include <kufunc/core/errors.hpp>
-
-#include <Kokkos_Macros.hpp>
 
 #include <cstddef>
 #include <string>

@@ -1,8 +1,7 @@
 #pragma once
 
+#include <kufunc/core/annotations.hpp>
 #include <kufunc/core/int64_argument.hpp>
-
-#include <Kokkos_Macros.hpp>
 
 #include <algorithm>
 #include <concepts>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <Kokkos_Core.hpp>
+#include <kufunc/core/annotations.hpp>
 
 namespace kufunc::detail {
 
@@ -11,7 +11,7 @@ union Slot {
   KOKKOS_FORCEINLINE_FUNCTION Slot(const T& held) : value(held) {}
 
   T value;
-  Kokkos::Array<unsigned char, sizeof(T)> bytes;
+  unsigned char bytes[sizeof(T)];
 };
 
 }  // namespace kufunc::detail
