@@ -6,6 +6,7 @@ project(
   LANGUAGES CXX)
 
 option(KUFUNC_ENABLE_BUILTINS "Build kufunc::builtins, the table for run-time types" ON)
+set(KUFUNC_BUILTIN_DTYPES "" CACHE STRING "The dtypes in that table, as in int32,float64; empty for all")
 option(KUFUNC_ENABLE_LINALG "Build kufunc::linalg" ON)
 set(KUFUNC_ENABLE_MPI AUTO CACHE STRING "Build kufunc::mpi (needs MPI): ON, OFF or AUTO")
 set(KUFUNC_ENABLE_CLI AUTO CACHE STRING "Build the kufunc command (needs CLI11): ON, OFF or AUTO")
@@ -32,6 +33,11 @@ endif()
 include(cmake/no_fast_math.cmake)
 if(KUFUNC_ENABLE_WARNINGS)
   add_compile_options(-Wall -Wextra -Wshadow -Wconversion -Werror)
+endif()
+
+if(CMAKE_CXX_FLAGS MATCHES "-fsanitize=address" AND PROJECT_IS_TOP_LEVEL)
+  # Checks that are calls, and not inline code, compile much faster.
+  add_compile_options($<$<CXX_COMPILER_ID:GNU>:--param=asan-instrumentation-with-call-threshold=0>)
 endif()
 
 list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake/modules)

@@ -1,4 +1,5 @@
-# Three ways to spend less time on Kokkos's headers, which cost g++ 2 s and nvcc 13 s in every source.
+# Ways to keep the build short and its results small. Kokkos's headers alone cost g++ 2 s and nvcc
+# 13 s in every source.
 
 # Gives `target` a precompiled header of the remaining arguments, for others to reuse. Only g++ gets
 # one, since it falls back on the text where a target's flags differ, and nvcc takes none.
@@ -67,7 +68,20 @@ function(kufunc_add_plain_sources target)
   target_sources(${target} PRIVATE $<TARGET_OBJECTS:${plain}>)
 endfunction()
 
+# nvcc stores machine code as it is, although it compresses to a third. nvcc_wrapper would hand the
+# flag for that to the host's compiler, so it travels in the variable that nvcc reads.
+function(kufunc_compress_kernels target)
+  if(Kokkos_ENABLE_CUDA AND Kokkos_CXX_COMPILER_ID STREQUAL "NVIDIA" AND UNIX)
+    get_property(launcher DIRECTORY PROPERTY RULE_LAUNCH_COMPILE)
+    if(NOT launcher)
+      get_property(launcher GLOBAL PROPERTY RULE_LAUNCH_COMPILE)
+    endif()
+    set_property(TARGET ${target} PROPERTY RULE_LAUNCH_COMPILE
+                 "/bin/sh \"${PROJECT_SOURCE_DIR}/cmake/compress_kernels.sh\" ${launcher}")
+  endif()
+endfunction()
+
 kufunc_add_precompiled_header(
   kufunc_kokkos_header DEPENDS Kokkos::kokkos
-  HEADERS <Kokkos_Core.hpp> <Kokkos_DynRankView.hpp> <Kokkos_OffsetView.hpp> <algorithm> <filesystem> <functional>
+  HEADERS <Kokkos_Core.hpp> <Kokkos_DynRankView.hpp> <Kokkos_OffsetView.hpp> <algorithm> <functional>
           <mutex> <numeric> <optional> <ranges> <span> <variant> <vector>)

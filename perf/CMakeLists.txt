@@ -6,9 +6,22 @@ find_package(KokkosKernels QUIET)
 if(NOT TARGET kufunc::linalg OR NOT TARGET Kokkos::kokkoskernels)
   list(FILTER sources EXCLUDE REGEX "/linalg/[^/]*$")
 endif()
-add_executable(kufunc_bench ${sources})
-target_include_directories(kufunc_bench PRIVATE ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/examples)
-target_link_libraries(kufunc_bench PRIVATE kufunc::builtins benchmark::benchmark)
-if(TARGET kufunc::linalg AND TARGET Kokkos::kokkoskernels)
-  target_link_libraries(kufunc_bench PRIVATE kufunc::linalg Kokkos::kokkoskernels)
-endif()
+
+function(kufunc_add_benchmarks target)
+  add_executable(${target} ${ARGN} ${sources})
+  target_include_directories(${target} PRIVATE ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/examples)
+  target_link_libraries(${target} PRIVATE kufunc::builtins benchmark::benchmark)
+  if(TARGET kufunc::linalg AND TARGET Kokkos::kokkoskernels)
+    target_link_libraries(${target} PRIVATE kufunc::linalg Kokkos::kokkoskernels)
+  endif()
+endfunction()
+
+# No units here: what the optimiser inlines must not depend on a benchmark's neighbours.
+kufunc_add_benchmarks(kufunc_bench)
+set_target_properties(kufunc_bench PROPERTIES UNITY_BUILD OFF)
+
+# ./dev package-check builds this, which shows in a fraction of the time that they compile and link.
+kufunc_add_benchmarks(kufunc_bench_unoptimised EXCLUDE_FROM_ALL)
+target_compile_options(kufunc_bench_unoptimised PRIVATE -O0)
+set_target_properties(kufunc_bench_unoptimised PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+kufunc_share_parsing(kufunc_bench_unoptimised HEADER none)

@@ -1,21 +1,44 @@
 find_package(Catch2 3.4 REQUIRED)
 include(Catch)
 
+# Optimising the tests would take several times as long as running them. The libraries that they call
+# are optimised as usual. nvcc optimises device code at any level.
+if(NOT CMAKE_BUILD_TYPE STREQUAL "Debug")
+  add_compile_options(-O0)
+endif()
+
+kufunc_add_precompiled_header(
+  kufunc_test_header DEPENDS kufunc::kufunc Catch2::Catch2
+  HEADERS <kufunc/kufunc.hpp> <catch2/catch_template_test_macros.hpp> <catch2/catch_test_macros.hpp>)
+
 add_library(kufunc_test_main OBJECT main.cpp)
 target_include_directories(kufunc_test_main PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(kufunc_test_main PUBLIC Catch2::Catch2 Kokkos::kokkos)
 
-# Builds <folder>/*.cpp into kufunc_<folder>_tests, whose tests carry the label <folder>.
+# Builds <folder>/*.cpp into kufunc_<folder>_tests, whose tests carry the label <folder>. A folder
+# whose library is not built is skipped. One with OWN_HEADERS does without the precompiled umbrella.
 function(kufunc_add_tests folder library)
+  cmake_parse_arguments(PARSE_ARGV 2 arg "OWN_HEADERS" "" "")
+  set_property(DIRECTORY APPEND PROPERTY KUFUNC_TEST_FOLDERS ${folder})
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  if(NOT sources)
+    message(FATAL_ERROR "kufunc: tests/${folder} has no sources")
+  elseif(NOT TARGET ${library})
+    return()
+  endif()
   set(target kufunc_${folder}_tests)
   add_executable(${target} ${sources})
   target_link_libraries(${target} PRIVATE kufunc_test_main ${library})
+  if(arg_OWN_HEADERS)
+    kufunc_share_parsing(${target} HEADER none)
+  else()
+    kufunc_share_parsing(${target} HEADER kufunc_test_header BATCH 6)
+  endif()
   catch_discover_tests(${target} DISCOVERY_MODE PRE_TEST PROPERTIES LABELS ${folder})
 endfunction()
 
-kufunc_add_tests(views kufunc::views)
-kufunc_add_tests(types kufunc::types)
+kufunc_add_tests(views kufunc::views OWN_HEADERS)
+kufunc_add_tests(types kufunc::types OWN_HEADERS)
 kufunc_add_tests(device kufunc::kufunc)
 kufunc_add_tests(engine kufunc::kufunc)
 kufunc_add_tests(ufunc kufunc::kufunc)
@@ -24,12 +47,14 @@ kufunc_add_tests(methods kufunc::kufunc)
 kufunc_add_tests(lazy kufunc::kufunc)
 kufunc_add_tests(reproducible kufunc::kufunc)
 kufunc_add_tests(stress kufunc::kufunc)
+kufunc_add_tests(linalg kufunc::linalg)
+kufunc_add_tests(math kufunc::builtins)
 
 # These switches of Kokkos change only its headers, so one program can set them for itself.
-kufunc_add_tests(debug kufunc::kufunc)
+kufunc_add_tests(debug kufunc::kufunc OWN_HEADERS)
 target_compile_definitions(kufunc_debug_tests PRIVATE KOKKOS_ENABLE_DEBUG_BOUNDS_CHECK=)
 if(Kokkos_VERSION VERSION_LESS 5.3 AND NOT Kokkos_ENABLE_CUDA AND NOT Kokkos_ENABLE_HIP)
-  kufunc_add_tests(legacy_view Kokkos::kokkos)
+  kufunc_add_tests(legacy_view Kokkos::kokkos OWN_HEADERS)
   target_include_directories(kufunc_legacy_view_tests PRIVATE $<TARGET_PROPERTY:kufunc::views,INTERFACE_INCLUDE_DIRECTORIES>)
   target_sources(kufunc_legacy_view_tests PRIVATE ${PROJECT_SOURCE_DIR}/components/backend/src/owner.cpp)
   target_compile_definitions(kufunc_legacy_view_tests PRIVATE KOKKOS_ENABLE_IMPL_VIEW_LEGACY=)
@@ -38,11 +63,7 @@ endif()
 if(TARGET kufunc::mpi)
   add_subdirectory(mpi)
 endif()
-if(TARGET kufunc::linalg)
-  kufunc_add_tests(linalg kufunc::linalg)
-endif()
 if(TARGET kufunc::builtins)
-  kufunc_add_tests(math kufunc::builtins)
   add_subdirectory(numpy)
 endif()
 
@@ -64,3 +85,13 @@ add_library(kufunc_built_elsewhere OBJECT EXCLUDE_FROM_ALL ${built_elsewhere})
 target_link_libraries(kufunc_built_elsewhere PRIVATE kufunc::kufunc)
 target_link_libraries(kufunc_built_elsewhere PRIVATE $<TARGET_NAME_IF_EXISTS:kufunc_linalg>
                                                      $<TARGET_NAME_IF_EXISTS:kufunc_mpi>)
+
+# A folder that nothing above names would never run.
+get_property(named DIRECTORY PROPERTY KUFUNC_TEST_FOLDERS)
+file(GLOB folders RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS *)
+list(REMOVE_ITEM folders ${named} aborts compile_fail docs fast_math fuzz gpu legacy_view mpi numpy package support)
+foreach(folder IN LISTS folders)
+  if(IS_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/${folder} AND NOT folder MATCHES "^\\.")
+    message(FATAL_ERROR "kufunc: tests/${folder} needs a line in tests/CMakeLists.txt")
+  endif()
+endforeach()

@@ -9,7 +9,7 @@ fuzz() {
   mkdir -p $folder/corpus
   say "building $folder/npy_header"
   clang++-19 -std=c++20 -O1 -g -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all \
-    -D_GLIBCXX_ASSERTIONS -Iviews/include -Icomponents/core/include -o $folder/npy_header \
+    -D_GLIBCXX_ASSERTIONS -DKUFUNC_PLAIN_SOURCE -Iviews/include -Icomponents/core/include -o $folder/npy_header \
     tests/fuzz/npy_header.cpp views/src/npy_header.cpp components/core/src/shape.cpp
   $folder/npy_header -max_total_time="$1" -max_len=512 -timeout=10 -print_final_stats=1 \
     -dict=tests/fuzz/npy_header.dict -artifact_prefix=$folder/ $folder/corpus tests/fuzz/seeds

@@ -14,7 +14,7 @@ check() {
 
 ruff() { "$deps/venv/bin/ruff" check --quiet "$@" && "$deps/venv/bin/ruff" format --quiet --diff "$@"; }
 mypy() { "$deps/venv/bin/mypy" "$@"; }
-clang-tidy() { cmake/dev/tidy.sh build/dev "$@"; }
+clang-tidy() { cmake/dev/tidy.sh build/lint "$@"; }
 
 # lint [FILE...]: by default, every file that git does not ignore.
 lint() {
@@ -24,7 +24,7 @@ lint() {
     files+=("$(realpath --relative-to="$root" -- "$file")")
   done
   need kokkos kernels mpi catch2 benchmark linters
-  configure dev -DCMAKE_UNITY_BUILD=OFF  # clang-tidy looks up each source in the compile commands
+  configure lint
   exec 8>&-
   if (($# == 0)); then
     mapfile -d '' files < <(git ls-files -z --cached --others --exclude-standard | LC_ALL=C sort -z)

@@ -6,7 +6,7 @@ set -euo pipefail
 
 build=$1
 shift
-jobs=$(nproc)
+jobs=${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}
 batch_size=32
 # Debian installs Clang's omp.h for one version at a time.
 openmp=$(clang++-19 -print-resource-dir)/include

@@ -1,6 +1,6 @@
 file(GLOB sources CONFIGURE_DEPENDS src/*.cpp)
 add_executable(kufunc_cli)
-kufunc_add_sources(kufunc_cli SOURCES ${sources} PLAIN main.cpp number.cpp request.cpp signals.cpp)
+kufunc_add_sources(kufunc_cli SOURCES ${sources} PLAIN main.cpp number.cpp request.cpp)
 set_target_properties(kufunc_cli PROPERTIES OUTPUT_NAME kufunc)
 kufunc_set_rpath(kufunc_cli ${CMAKE_INSTALL_FULL_BINDIR})
 

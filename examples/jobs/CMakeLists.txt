@@ -1,5 +1,6 @@
 add_executable(jobs main.cpp)
 target_link_libraries(jobs PRIVATE kufunc::kufunc)
+kufunc_share_parsing(jobs)
 
 if(KUFUNC_ENABLE_TESTS)
   foreach(job IN ITEMS black_scholes diffusion gas_dynamics particles poisson)

@@ -1,5 +1,6 @@
 add_executable(numba_port main.cpp)
 target_link_libraries(numba_port PRIVATE kufunc::kufunc)
+kufunc_share_parsing(numba_port)
 
 if(KUFUNC_ENABLE_TESTS)
   add_test(NAME "the ported Numba kernels give the right answers" COMMAND numba_port)

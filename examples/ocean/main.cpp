@@ -1,6 +1,7 @@
 // The density of the world ocean, from measured salinity and temperature.
 // Usage: ocean [DATA_FOLDER [DENSITY.npy]]
-#include <kufunc/kufunc.hpp>
+#include <kufunc/math.hpp>
+#include <kufunc/npy.hpp>
 
 #include <Kokkos_Core.hpp>
 

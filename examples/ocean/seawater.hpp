@@ -1,6 +1,6 @@
 #pragma once
 
-#include <kufunc/kufunc.hpp>
+#include <kufunc/ufunc.hpp>
 
 #include <Kokkos_Core.hpp>
 

@@ -1,5 +1,6 @@
 add_executable(kufunc_aborts main.cpp)
 target_link_libraries(kufunc_aborts PRIVATE kufunc::kufunc)
+kufunc_share_parsing(kufunc_aborts HEADER kufunc_test_header)
 
 set(messages
     "add: argument 1 has extent 2 along axis 0, and the call has 3"

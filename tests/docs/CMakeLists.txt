@@ -5,10 +5,10 @@ if(NOT TARGET kufunc::builtins OR CMAKE_CXX_FLAGS MATCHES "-fsanitize")
 endif()
 
 include(extract.cmake)
-add_compile_options(-O0)
 
 add_executable(kufunc_docs_tests examples.cpp)
 target_link_libraries(kufunc_docs_tests PRIVATE kufunc_test_main kufunc::builtins)
+kufunc_share_parsing(kufunc_docs_tests HEADER kufunc_test_header)
 
 file(GLOB pages CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/docs/*.md)
 if(TARGET kufunc::linalg)

@@ -1,6 +1,6 @@
 // matmul, matvec, vecmat and vecdot against a naive reference.
 #include <kufunc/backend/release_workspace.hpp>
-#include <kufunc/products/products.hpp>
+#include <kufunc/products.hpp>
 
 #include <catch2/catch_template_test_macros.hpp>
 #include <catch2/catch_test_macros.hpp>

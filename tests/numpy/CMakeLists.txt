@@ -6,6 +6,7 @@ endif()
 
 add_executable(kufunc_numpy_server server.cpp)
 target_link_libraries(kufunc_numpy_server PRIVATE kufunc::builtins)
+kufunc_share_parsing(kufunc_numpy_server HEADER kufunc_test_header)
 
 set(programs KUFUNC_SERVER=$<TARGET_FILE:kufunc_numpy_server>)
 file(GLOB scripts CONFIGURE_DEPENDS test_*.py)

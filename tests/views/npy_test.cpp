@@ -1,5 +1,5 @@
+#include <kufunc/npy.hpp>
 #include <kufunc/views/adaptors.hpp>
-#include <kufunc/views/npy.hpp>
 
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/matchers/catch_matchers_exception.hpp>

@@ -1,7 +1,7 @@
 #include <kufunc/core/odometer.hpp>
 #include <kufunc/core/text.hpp>
+#include <kufunc/npy.hpp>
 #include <kufunc/views/detail/npy_header.hpp>
-#include <kufunc/views/npy.hpp>
 
 #include <algorithm>
 #include <cstring>

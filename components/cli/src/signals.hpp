@@ -1,6 +1,6 @@
 #pragma once
 
-#include <kufunc/views/npy.hpp>
+#include <kufunc/npy.hpp>
 
 #include <span>
 

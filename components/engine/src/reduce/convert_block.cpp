@@ -1,25 +1,77 @@
 #include "convert_block.hpp"
 
+#include <algorithm>
+#include <array>
+#include <cstdlib>
 #include <cstring>
+#include <type_traits>
 #include <utility>
+
+#include "../map/conversion_loop.hpp"
 
 namespace kufunc::detail {
 namespace {
 
-template <class From, class To>
-void convert_rows(ElementBlock from, ElementBlock to) {
+/// `Size` is an integral constant where that lets a copy be one move.
+template <class Size>
+void copy_rows_of(ElementBlock from, ElementBlock to, Size size) {
+  const bool is_contiguous = from.element_step == size && to.element_step == size;
   for (std::int64_t row = 0; row < from.rows; ++row) {
-    if (from.element_step == sizeof(From) && to.element_step == sizeof(To)) {
-      std::transform(&from.at<From>(row, 0), &from.at<From>(row, 0) + from.elements,
-                     &to.at<To>(row, 0), [](const From& value) { return convert<To>(value); });
-    } else {
-      for (std::int64_t element = 0; element < from.elements; ++element)
-        to.at<To>(row, element) = convert<To>(from.at<From>(row, element));
+    const std::byte* const source = &from.at<std::byte>(row, 0);
+    std::byte* const target = &to.at<std::byte>(row, 0);
+    if (is_contiguous) {
+      std::memmove(target, source, static_cast<std::size_t>(from.elements * size));
+      continue;
+    }
+    for (std::int64_t i = 0; i < from.elements; ++i) {
+      std::memmove(target + i * to.element_step, source + i * from.element_step,
+                   static_cast<std::size_t>(size));
     }
   }
 }
 
-ElementBlock turned(const ElementBlock& block) {
+void copy_rows(const ElementBlock& from, const ElementBlock& to, std::int64_t size) {
+  switch (size) {
+    case 1: return copy_rows_of(from, to, std::integral_constant<std::int64_t, 1>{});
+    case 2: return copy_rows_of(from, to, std::integral_constant<std::int64_t, 2>{});
+    case 4: return copy_rows_of(from, to, std::integral_constant<std::int64_t, 4>{});
+    case 8: return copy_rows_of(from, to, std::integral_constant<std::int64_t, 8>{});
+    case 16: return copy_rows_of(from, to, std::integral_constant<std::int64_t, 16>{});
+    default: return copy_rows_of(from, to, size);
+  }
+}
+
+/// Only contiguous conversions are compiled, so a strided side passes through a buffer.
+void convert_rows(const ElementBlock& from, DType from_dtype, const ElementBlock& to,
+                  DType to_dtype) {
+  constexpr std::int64_t buffer_length = 128;
+  constexpr std::int64_t max_size = size_of(DType::complex128);
+  alignas(max_size) std::array<std::byte, buffer_length * max_size> gathered;
+  alignas(max_size) std::array<std::byte, buffer_length * max_size> converted;
+
+  const RunLoop loop = conversion_loop(from_dtype, to_dtype);
+  const std::int64_t from_size = size_of(from_dtype);
+  const std::int64_t to_size = size_of(to_dtype);
+  const bool gathers = from.element_step != from_size;
+  const bool scatters = to.element_step != to_size;
+  const std::int64_t length = gathers || scatters ? buffer_length : from.elements;
+  for (std::int64_t row = 0; row < from.rows; ++row) {
+    for (std::int64_t first = 0; first < from.elements; first += length) {
+      const std::int64_t count = std::min(length, from.elements - first);
+      std::byte* const source = &from.at<std::byte>(row, first);
+      std::byte* const target = &to.at<std::byte>(row, first);
+      const std::array data{gathers ? gathered.data() : source,
+                            scatters ? converted.data() : target};
+      if (gathers)
+        copy_rows({source, 0, from.element_step, 1, count}, {data[0], 0, from_size}, from_size);
+      loop.function(loop.body, data.data(), nullptr, count);
+      if (scatters)
+        copy_rows({data[1], 0, to_size, 1, count}, {target, 0, to.element_step}, to_size);
+    }
+  }
+}
+
+ElementBlock transposed(const ElementBlock& block) {
   return {block.data, block.element_step, block.row_step, block.elements, block.rows};
 }
 
@@ -30,20 +82,17 @@ void convert_block(const ElementBlock& from, DType from_dtype, const ElementBloc
   // The inner loop follows the source.
   if (from.rows > 1 &&
       (from.elements == 1 || std::abs(from.row_step) < std::abs(from.element_step))) {
-    return convert_block(turned(from), from_dtype, turned(to), to_dtype, size);
+    return convert_block(transposed(from), from_dtype, transposed(to), to_dtype, size);
   }
-  if (is_builtin(from_dtype)) {
-    return visit_dtype(from_dtype, [&]<class From>(std::type_identity<From>) {
-      visit_dtype(to_dtype,
-                  [&]<class To>(std::type_identity<To>) { convert_rows<From, To>(from, to); });
-    });
+  // Rows that follow each other in both blocks are one long row.
+  ElementBlock source = from;
+  if (from.row_step == from.elements * from.element_step &&
+      to.row_step == from.elements * to.element_step) {
+    source.elements *= std::exchange(source.rows, 1);
   }
-  for (std::int64_t row = 0; row < from.rows; ++row) {
-    for (std::int64_t element = 0; element < from.elements; ++element) {
-      std::memcpy(&to.at<std::byte>(row, element), &from.at<std::byte>(row, element),
-                  static_cast<std::size_t>(size));
-    }
-  }
+  if (!is_builtin(from_dtype)) return copy_rows(source, to, size);
+  if (from_dtype == to_dtype) return copy_rows(source, to, size_of(to_dtype));
+  convert_rows(source, from_dtype, to, to_dtype);
 }
 
 }  // namespace kufunc::detail

@@ -9,6 +9,12 @@ from spack_repo.builtin.build_systems.rocm import ROCmPackage
 from spack.package import *
 
 CONSUMER = "tests/package/consumer"
+DTYPES = (
+    "bool",
+    *(f"{sign}int{bits}" for bits in (8, 16, 32, 64) for sign in ("", "u")),
+    *(f"float{bits}" for bits in (16, 32, 64)),
+    *(f"complex{bits}" for bits in (64, 128)),
+)
 
 
 class Kufunc(CMakePackage, CudaPackage, ROCmPackage):
@@ -25,6 +31,11 @@ class Kufunc(CMakePackage, CudaPackage, ROCmPackage):
     variant("serial", default=True, description="Use Kokkos's Serial backend")
     variant("openmp", default=False, description="Use Kokkos's OpenMP backend")
     variant("builtins", default=True, description="Build the table of ufuncs for run-time types")
+    variant(
+        "dtypes",
+        values=disjoint_sets(("all",), DTYPES).prohibit_empty_set().with_default("all"),
+        description="The dtypes in that table; fewer build faster",
+    )
     variant("cli", default=True, description="Build the kufunc command")
     variant("linalg", default=False, description="Build the linear-algebra gufuncs")
     variant("mpi", default=False, description="Build the reductions across MPI ranks")
@@ -77,8 +88,10 @@ class Kufunc(CMakePackage, CudaPackage, ROCmPackage):
         # Never AUTO, which would take whatever the machine happens to have.
         components = ("builtins", "cli", "linalg", "mpi", "sleef")
         extras = ("TESTS", "BENCHMARKS", "EXAMPLES")
+        dtypes = [name for name in self.spec.variants["dtypes"].value if name != "all"]
         return [
             *self.toolchain_args(),
+            self.define("KUFUNC_BUILTIN_DTYPES", ",".join(dtypes)),
             self.define_from_variant("BUILD_SHARED_LIBS", "shared"),
             *(self.define_from_variant(f"KUFUNC_ENABLE_{c.upper()}", c) for c in components),
             *(self.define(f"KUFUNC_ENABLE_{extra}", False) for extra in extras),

@@ -1,9 +1,8 @@
 #pragma once
 
-#include <kufunc/backend/constant.hpp>
+#include <kufunc/gufunc.hpp>
 #include <kufunc/math/detail/loop_lists.hpp>
 #include <kufunc/products/detail/product_dispatch.hpp>
-#include <kufunc/ufunc/guvectorize.hpp>
 
 #include <string_view>
 

@@ -1,0 +1,56 @@
+#include <kufunc/products/builtins.hpp>
+
+#include <Kokkos_Core.hpp>
+
+#include <array>
+
+#include "builtin_list.hpp"
+
+// The registry's entries. They compile no kernels, but find them by name in the compiled table.
+namespace kufunc::detail {
+namespace {
+
+template <class Space>
+const Builtins& builtin_entries() {
+  static const Builtins entries = [] {
+    Builtins filled;
+    with_builtin_ufuncs(
+        [&](const auto&... ufuncs) { (filled.ufuncs.push_back(erase<Space>(ufuncs)), ...); });
+    with_builtin_products([&](const auto&... gufuncs) {
+      (filled.gufuncs.push_back(erase(gufuncs, std::type_identity<Space>{})), ...);
+    });
+    return filled;
+  }();
+  return entries;
+}
+
+}  // namespace
+
+const Builtins& builtin_table(bool on_host) {
+  if (on_host) return builtin_entries<Kokkos::DefaultHostExecutionSpace>();
+  return builtin_entries<Kokkos::DefaultExecutionSpace>();
+}
+
+std::span<const Alias> builtin_aliases() {
+  static constexpr std::array<Alias, 16> aliases{{
+      {"abs", "absolute"},
+      {"acos", "arccos"},
+      {"acosh", "arccosh"},
+      {"asin", "arcsin"},
+      {"asinh", "arcsinh"},
+      {"atan", "arctan"},
+      {"atan2", "arctan2"},
+      {"atanh", "arctanh"},
+      {"bitwise_invert", "invert"},
+      {"bitwise_left_shift", "left_shift"},
+      {"bitwise_not", "invert"},
+      {"bitwise_right_shift", "right_shift"},
+      {"conj", "conjugate"},
+      {"mod", "remainder"},
+      {"pow", "power"},
+      {"true_divide", "divide"},
+  }};
+  return aliases;
+}
+
+}  // namespace kufunc::detail

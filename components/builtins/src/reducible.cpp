@@ -1,9 +1,0 @@
-#include <kufunc/math/ufuncs.hpp>
-
-#include "table.hpp"
-
-namespace kufunc::detail {
-
-void add_reducible(BuiltinTable& table) { table.add(kufunc::add, kufunc::multiply); }
-
-}  // namespace kufunc::detail

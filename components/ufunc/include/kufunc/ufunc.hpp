@@ -1,0 +1,14 @@
+#pragma once
+
+// `vectorize`, the options of a call, `copy` and lazy operands.
+
+#include <kufunc/backend/constant.hpp>
+#include <kufunc/backend/release_workspace.hpp>
+#include <kufunc/call/options.hpp>
+#include <kufunc/types/casting.hpp>
+#include <kufunc/types/result_type.hpp>
+#include <kufunc/types/scalar.hpp>
+#include <kufunc/ufunc/copy.hpp>
+#include <kufunc/ufunc/lazy_sources.hpp>
+#include <kufunc/ufunc/vectorize.hpp>
+#include <kufunc/views.hpp>

@@ -1,0 +1,7 @@
+#pragma once
+
+// `Registry` and `builtins`, which call functions by name.
+
+#include <kufunc/gufunc.hpp>
+#include <kufunc/products/builtins.hpp>
+#include <kufunc/registry/registry.hpp>

@@ -1,0 +1,11 @@
+#pragma once
+
+// Shapes, dtypes, StridedView, AnyView and the adaptors.
+
+#include <kufunc/core/errors.hpp>
+#include <kufunc/core/shape.hpp>
+#include <kufunc/scalars/float16.hpp>
+#include <kufunc/scalars/scalar_types.hpp>
+#include <kufunc/views/adaptors.hpp>
+#include <kufunc/views/any_view.hpp>
+#include <kufunc/views/strided_view.hpp>
