@@ -24,7 +24,7 @@ function(kufunc_share_parsing target)
     set(arg_HEADER kufunc_kokkos_header)
   endif()
   if(TARGET ${arg_HEADER})
-    set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON)
+    target_compile_options(${target} PRIVATE -fPIC) # as the header was, even in an executable
     target_precompile_headers(${target} REUSE_FROM ${arg_HEADER})
   endif()
 

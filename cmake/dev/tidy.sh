@@ -37,6 +37,7 @@ check() {
 
 # target_of SOURCE: the folder whose sources have the same flags.
 target_of() {
+  grep -q "_plain.dir/src/${1#*/src/}.o .*/$1\"" "$build/compile_commands.json" && echo -n "plain:"
   case $1 in
     */src/*) echo "${1%/src/*}" ;;
     perf/*) echo perf ;;
@@ -54,12 +55,12 @@ start_batch() {
   batch=()
 }
 
-for source in "$@"; do
-  if ((${#batch[@]})) && [[ $(target_of "$source") != "$(target_of "${batch[0]}")" || ${#batch[@]} == "$batch_size" ]]; then
-    start_batch
-  fi
+previous=
+while read -r target source; do
+  if ((${#batch[@]})) && [[ $target != "$previous" || ${#batch[@]} == "$batch_size" ]]; then start_batch; fi
   batch+=("$source")
-done
+  previous=$target
+done < <(for source; do echo "$(target_of "$source") $source"; done | LC_ALL=C sort)
 start_batch
 
 status=0

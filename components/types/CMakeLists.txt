@@ -1,1 +1,1 @@
-kufunc_add_component(types DEPENDS kufunc::views)
+kufunc_add_component(types DEPENDS kufunc::views PLAIN signature.cpp)
