@@ -4,6 +4,7 @@
 
 #include <concepts>
 #include <cstddef>
+#include <cstdint>
 #include <string_view>
 #include <type_traits>
 
@@ -12,6 +13,8 @@
 #include "shared_loops.hpp"
 
 namespace kufunc::detail {
+
+enum class TablePart : std::uint8_t { loops, methods, products };
 
 /// The build defines KUFUNC_BUILTIN_DTYPES as a list such as ":int32:float64:", or not at all.
 consteval bool is_compiled([[maybe_unused]] DType dtype) {

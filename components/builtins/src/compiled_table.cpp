@@ -14,29 +14,17 @@ void set_loop(std::vector<Loop>& loops, std::size_t index, const Loop& loop) {
   loops[index] = loop;
 }
 
-template <DType... dtypes>
-void add_loops_and_methods(CompiledTable& table) {
-  compile_part<TablePart::loops, dtypes...>(table);
-  compile_part<TablePart::methods, dtypes...>(table);
-}
-
-/// Each part that this names has a source in parts/.
 const CompiledTable& compiled_table() {
   static const CompiledTable compiled = [] {
     CompiledTable table;
-    add_loops_and_methods<DType::bool_, DType::int8, DType::uint8>(table);
-    add_loops_and_methods<DType::int16, DType::uint16>(table);
-    add_loops_and_methods<DType::int32, DType::uint32>(table);
-    add_loops_and_methods<DType::int64, DType::uint64>(table);
-    add_loops_and_methods<DType::float16>(table);
-    add_loops_and_methods<DType::float32>(table);
-    add_loops_and_methods<DType::float64>(table);
-    add_loops_and_methods<DType::complex64>(table);
-    add_loops_and_methods<DType::complex128>(table);
-    compile_part<TablePart::products, DType::bool_, DType::int8, DType::uint8, DType::int16,
-                 DType::uint16, DType::int32, DType::uint32, DType::int64, DType::uint64>(table);
-    compile_part<TablePart::products, DType::float32, DType::float64>(table);
-    compile_part<TablePart::products, DType::float16, DType::complex64, DType::complex128>(table);
+    for (const auto add_part :
+         {add_complex128_loops, add_complex128_methods, add_complex64_loops,  add_complex64_methods,
+          add_float16_loops,    add_float16_methods,    add_float32_loops,    add_float32_methods,
+          add_float64_loops,    add_float64_methods,    add_int16_loops,      add_int16_methods,
+          add_int32_loops,      add_int32_methods,      add_int64_loops,      add_int64_methods,
+          add_int8_loops,       add_int8_methods,       add_integer_products, add_other_products,
+          add_real_products})
+      add_part(table);
     return table;
   }();
   return compiled;

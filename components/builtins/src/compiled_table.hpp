@@ -39,11 +39,29 @@ class CompiledTable {
   std::map<std::string, CompiledFunction, std::less<>> device_;
 };
 
-enum class TablePart : std::uint8_t { loops, methods, products };
-
-/// Defined in compile_part.hpp, which only the parts' sources include.
-template <TablePart part, DType... dtypes>
-void compile_part(CompiledTable& table);
+// Each of these has a source in parts/. The integers' parts include the unsigned types, and those
+// of int8 also bool.
+void add_complex128_loops(CompiledTable& table);
+void add_complex128_methods(CompiledTable& table);
+void add_complex64_loops(CompiledTable& table);
+void add_complex64_methods(CompiledTable& table);
+void add_float16_loops(CompiledTable& table);
+void add_float16_methods(CompiledTable& table);
+void add_float32_loops(CompiledTable& table);
+void add_float32_methods(CompiledTable& table);
+void add_float64_loops(CompiledTable& table);
+void add_float64_methods(CompiledTable& table);
+void add_int16_loops(CompiledTable& table);
+void add_int16_methods(CompiledTable& table);
+void add_int32_loops(CompiledTable& table);
+void add_int32_methods(CompiledTable& table);
+void add_int64_loops(CompiledTable& table);
+void add_int64_methods(CompiledTable& table);
+void add_int8_loops(CompiledTable& table);
+void add_int8_methods(CompiledTable& table);
+void add_integer_products(CompiledTable& table);
+void add_other_products(CompiledTable& table);
+void add_real_products(CompiledTable& table);
 
 /// Stands in for the loops that the build option KUFUNC_BUILTIN_DTYPES leaves out.
 [[noreturn]] void throw_dtype_left_out(std::string_view name, DType dtype);

@@ -2,6 +2,8 @@
 
 namespace kufunc::detail {
 
-template void compile_part<TablePart::loops, DType::complex128>(CompiledTable&);
+void add_complex128_loops(CompiledTable& table) {
+  compile_part<TablePart::loops, DType::complex128>(table);
+}
 
 }  // namespace kufunc::detail

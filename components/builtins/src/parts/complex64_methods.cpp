@@ -2,6 +2,8 @@
 
 namespace kufunc::detail {
 
-template void compile_part<TablePart::methods, DType::complex64>(CompiledTable&);
+void add_complex64_methods(CompiledTable& table) {
+  compile_part<TablePart::methods, DType::complex64>(table);
+}
 
 }  // namespace kufunc::detail

@@ -2,6 +2,8 @@
 
 namespace kufunc::detail {
 
-template void compile_part<TablePart::loops, DType::float16>(CompiledTable&);
+void add_float16_loops(CompiledTable& table) {
+  compile_part<TablePart::loops, DType::float16>(table);
+}
 
 }  // namespace kufunc::detail

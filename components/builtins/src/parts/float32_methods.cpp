@@ -2,6 +2,8 @@
 
 namespace kufunc::detail {
 
-template void compile_part<TablePart::methods, DType::float32>(CompiledTable&);
+void add_float32_methods(CompiledTable& table) {
+  compile_part<TablePart::methods, DType::float32>(table);
+}
 
 }  // namespace kufunc::detail

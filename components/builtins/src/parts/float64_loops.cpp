@@ -2,6 +2,8 @@
 
 namespace kufunc::detail {
 
-template void compile_part<TablePart::loops, DType::float64>(CompiledTable&);
+void add_float64_loops(CompiledTable& table) {
+  compile_part<TablePart::loops, DType::float64>(table);
+}
 
 }  // namespace kufunc::detail

@@ -2,6 +2,8 @@
 
 namespace kufunc::detail {
 
-template void compile_part<TablePart::methods, DType::int16, DType::uint16>(CompiledTable&);
+void add_int16_methods(CompiledTable& table) {
+  compile_part<TablePart::methods, DType::int16, DType::uint16>(table);
+}
 
 }  // namespace kufunc::detail

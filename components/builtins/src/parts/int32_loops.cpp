@@ -2,6 +2,8 @@
 
 namespace kufunc::detail {
 
-template void compile_part<TablePart::loops, DType::int32, DType::uint32>(CompiledTable&);
+void add_int32_loops(CompiledTable& table) {
+  compile_part<TablePart::loops, DType::int32, DType::uint32>(table);
+}
 
 }  // namespace kufunc::detail

@@ -2,6 +2,8 @@
 
 namespace kufunc::detail {
 
-template void compile_part<TablePart::loops, DType::int64, DType::uint64>(CompiledTable&);
+void add_int64_loops(CompiledTable& table) {
+  compile_part<TablePart::loops, DType::int64, DType::uint64>(table);
+}
 
 }  // namespace kufunc::detail

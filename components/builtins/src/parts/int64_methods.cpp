@@ -2,6 +2,8 @@
 
 namespace kufunc::detail {
 
-template void compile_part<TablePart::methods, DType::int64, DType::uint64>(CompiledTable&);
+void add_int64_methods(CompiledTable& table) {
+  compile_part<TablePart::methods, DType::int64, DType::uint64>(table);
+}
 
 }  // namespace kufunc::detail

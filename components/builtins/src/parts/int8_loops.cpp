@@ -2,7 +2,8 @@
 
 namespace kufunc::detail {
 
-template void compile_part<TablePart::loops, DType::bool_, DType::int8, DType::uint8>(
-    CompiledTable&);
+void add_int8_loops(CompiledTable& table) {
+  compile_part<TablePart::loops, DType::bool_, DType::int8, DType::uint8>(table);
+}
 
 }  // namespace kufunc::detail

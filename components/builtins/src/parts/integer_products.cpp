@@ -2,8 +2,9 @@
 
 namespace kufunc::detail {
 
-template void compile_part<TablePart::products, DType::bool_, DType::int8, DType::uint8,
-                           DType::int16, DType::uint16, DType::int32, DType::uint32, DType::int64,
-                           DType::uint64>(CompiledTable&);
+void add_integer_products(CompiledTable& table) {
+  compile_part<TablePart::products, DType::bool_, DType::int8, DType::uint8, DType::int16,
+               DType::uint16, DType::int32, DType::uint32, DType::int64, DType::uint64>(table);
+}
 
 }  // namespace kufunc::detail

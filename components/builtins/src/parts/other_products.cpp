@@ -2,7 +2,8 @@
 
 namespace kufunc::detail {
 
-template void compile_part<TablePart::products, DType::float16, DType::complex64,
-                           DType::complex128>(CompiledTable&);
+void add_other_products(CompiledTable& table) {
+  compile_part<TablePart::products, DType::float16, DType::complex64, DType::complex128>(table);
+}
 
 }  // namespace kufunc::detail

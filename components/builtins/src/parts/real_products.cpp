@@ -2,6 +2,8 @@
 
 namespace kufunc::detail {
 
-template void compile_part<TablePart::products, DType::float32, DType::float64>(CompiledTable&);
+void add_real_products(CompiledTable& table) {
+  compile_part<TablePart::products, DType::float32, DType::float64>(table);
+}
 
 }  // namespace kufunc::detail
