@@ -1,3 +1,4 @@
+#include <kufunc/backend/backend.hpp>
 #include <kufunc/backend/release_workspace.hpp>
 #include <kufunc/backend/spaces.hpp>
 #include <kufunc/backend/tuning/memory_tuning.hpp>
@@ -19,13 +20,19 @@
 namespace kufunc::detail {
 namespace {
 
-/// A device may still be copying to or from a host result when the user drops it.
+/// When the user drops a host result, a device may still be copying to or from it, and an
+/// asynchronous host backend may still be reading it.
 template <class Device = Kokkos::DefaultExecutionSpace>
-void wait_for_device_copies() {
-  if constexpr (!RunsOnHost<Device>) DevicePoolStream<Device>::fence_devices();
+void wait_for_host_result_users() {
+  if constexpr (!Backend<Kokkos::DefaultHostExecutionSpace>::is_synchronous) {
+    Kokkos::fence("kufunc::workspace");
+  } else if constexpr (!RunsOnHost<Device>) {
+    DevicePoolStream<Device>::fence_devices();
+  }
 }
 
-/// A host kernel has ended when its launch returns, so all host instances count as one stream.
+/// On a host, `launch_kernel` returns when the kernel has ended, so all host instances count as one
+/// stream.
 class HostPoolStream final : public PoolStream {
  public:
   State state() const override { return {}; }
@@ -34,7 +41,7 @@ class HostPoolStream final : public PoolStream {
                                       std::int64_t bytes) const override {
     const auto size = static_cast<std::size_t>(bytes);
     const auto release = [use, label, size](std::byte* data) {
-      if (use == BlockUse::result) wait_for_device_copies();
+      if (use == BlockUse::result) wait_for_host_result_users();
       // The public `deallocate` fences host instances too, which would hang a nested call.
       Kokkos::HostSpace().impl_deallocate(label.c_str(), data, size);
     };
@@ -42,7 +49,7 @@ class HostPoolStream final : public PoolStream {
   }
 
   bool wait_for_all_streams() const override {
-    wait_for_device_copies();
+    wait_for_host_result_users();
     return true;
   }
 };
