@@ -1,4 +1,4 @@
-// A device loads four terms at once where they are aligned. That must never show in a result.
+// A device loads four elements at once where they are aligned. That must never show in a result.
 #include <catch2/catch_template_test_macros.hpp>
 #include <catch2/catch_test_macros.hpp>
 
@@ -18,8 +18,8 @@ struct Sides {
   std::int64_t columns;
 };
 
-/// Teams with one lane and with many, teams that are partly empty, lines in several parts, and
-/// lines and last parts that end within a packet.
+/// Teams with one lane and with many, teams that are partly empty, rows in several parts, and
+/// rows and last parts that end within a packet.
 constexpr std::array<Sides, 11> matrices{{{1, 70'004},
                                           {1, 70'003},
                                           {1, 1021},
@@ -81,7 +81,8 @@ TEMPLATE_LIST_TEST_CASE("a reduction's bits do not depend on its input's alignme
   check_alignments<TestType, std::int16_t>(widened);
 }
 
-TEMPLATE_LIST_TEST_CASE("aligned terms are each added once, in every pass", "", ExecutionSpaces) {
+TEMPLATE_LIST_TEST_CASE("aligned elements are each added once, in every pass", "",
+                        ExecutionSpaces) {
   for (const Kernels kernels : kernels_on<TestType>()) {
     const auto total = subject_on<TestType>(Subject::total, kernels);
     for (const Sides sides : matrices) {

@@ -171,14 +171,14 @@ TEMPLATE_LIST_TEST_CASE("a bad index is found wherever it lies", "", ExecutionSp
   const auto target = make_filled<TestType>("target", 0.0F, 3);
   constexpr std::size_t width = 2100;
   // The last column is cut off, so that the rows stay apart.
-  const auto bad_at = [](std::size_t place) -> AnyOperand {
+  const auto bad_at = [](std::size_t position) -> AnyOperand {
     std::vector<int> indices(2 * width);
-    indices[place] = 3;
+    indices[position] = 3;
     return slice(make_view<TestType, int>("indices", indices, 2, width), 1, 0, width - 1);
   };
-  for (const std::size_t place : {0U, 1023U, 1024U, 2098U, 2100U, 4198U}) {
-    CAPTURE(place);
-    CHECK_THROWS_AS(total.at({target, bad_at(place), 1}), IndexError);
+  for (const std::size_t position : {0U, 1023U, 1024U, 2098U, 2100U, 4198U}) {
+    CAPTURE(position);
+    CHECK_THROWS_AS(total.at({target, bad_at(position), 1}), IndexError);
   }
   total.at({target, bad_at(width - 1), 1});
   CHECK(read_back(target) == Floats{4198, 0, 0});

@@ -49,7 +49,7 @@ TEMPLATE_LIST_TEST_CASE("a running product overflows only if it is too large", "
   };
   CHECK(running(counting<float>(200)) == repeated(200, 0.F));
 
-  // The exponent wanders at random, and so some stretches of terms span twice the range.
+  // The exponent wanders at random, and so some ranges of terms span twice the range.
   Random random(3);
   Floats terms;
   Floats expected;

@@ -56,10 +56,10 @@ TEMPLATE_LIST_TEST_CASE("float32 sums are accurate and repeatable along every ax
 
   for (const Kernels kernels : kernels_on<TestType>()) {
     const auto total = subject_on<TestType>(Subject::total, kernels);
-    for (const std::int64_t lines : {1, 4, 64}) {
+    for (const std::int64_t rows : {1, 4, 64}) {
       for (const int along : {0, 1}) {
-        CAPTURE(kernels, lines, along);
-        const std::int64_t columns = along == 0 ? lines : count / lines;
+        CAPTURE(kernels, rows, along);
+        const std::int64_t columns = along == 0 ? rows : count / rows;
         const AnyOperand x = as_matrix(flat, count / columns, columns);
         const auto check = [&](const auto& call) {
           const Floats results = read_back<float>(call().at(0));

@@ -13,12 +13,12 @@ namespace {
 
 std::size_t position(std::int64_t i) { return static_cast<std::size_t>(i); }
 
-/// Sometimes with a few lines, each so long that it is cut into parts.
+/// Sometimes with a few rows, each so long that it is cut into parts.
 Shape random_input_shape(Random& random, int least_rank) {
   if (random.one_in(12)) {
-    const std::int64_t lines = random.pick(std::array{1, 1, 2, 3, 9, 40});
-    const std::int64_t terms = random.between(270'000, 330'000) / lines;
-    return random.one_in(2) ? Shape{lines, terms} : Shape{terms, lines};
+    const std::int64_t rows = random.pick(std::array{1, 1, 2, 3, 9, 40});
+    const std::int64_t elements = random.between(270'000, 330'000) / rows;
+    return random.one_in(2) ? Shape{rows, elements} : Shape{elements, rows};
   }
   Shape shape = random_shape(random);
   if (shape.rank() < least_rank) shape.push_back(random.between(1, 300));
@@ -35,17 +35,17 @@ int choose_axis(Scene& scene, const Shape& shape) {
   return axis;
 }
 
-Prop place_input(Scene& scene, const Shape& shape) {
+TestOperand add_input(Scene& scene, const Shape& shape) {
   Layout layout = scene.whole(shape);
   for (std::int64_t& stride : layout.strides) stride = scene.random.one_in(12) ? 0 : stride;
   scene.problem.shape = shape;
-  scene.inputs.push_back(scene.place(scene.input_dtype(), layout, -3, 3));
+  scene.inputs.push_back(scene.new_array(scene.input_dtype(), layout, -3, 3));
   return scene.inputs.back();
 }
 
 /// Sometimes on top of the input, which has to be read as it was.
-Prop place_output(Scene& scene, const Shape& shape) {
-  Prop output = scene.place(scene.output_dtype(), scene.whole(shape), 50, 90);
+TestOperand add_output(Scene& scene, const Shape& shape) {
+  TestOperand output = scene.new_array(scene.output_dtype(), scene.whole(shape), 50, 90);
   const Placement& input = present(scene.inputs[0].array);
   if (output.array && input.type.size == output.array->type.size && scene.random.one_in(8))
     output.array->start = input.start;
@@ -53,29 +53,30 @@ Prop place_output(Scene& scene, const Shape& shape) {
   return output;
 }
 
-Prop random_values(Scene& scene, const Shape& shape) {
+TestOperand random_values(Scene& scene, const Shape& shape) {
   if (scene.random.one_in(3)) return {{}, scene.random.between(1, 9)};
-  return scene.place(scene.input_dtype(), scene.maybe_stretched(shape), -9, 9);
+  return scene.new_array(scene.input_dtype(), scene.maybe_broadcast(shape), -9, 9);
 }
 
 using Running = std::optional<double>;
 
-void add_to(Running& sum, Subject subject, double term) {
-  sum = sum ? reference_step(subject, *sum, term) : term;
+void add_to(Running& sum, Subject subject, double element) {
+  sum = sum ? reference_step(subject, *sum, element) : element;
 }
 
-std::vector<Running> seeds_of(const Scene& scene, const Shape& shape) {
+std::vector<Running> initials_of(const Scene& scene, const Shape& shape) {
   if (!scene.initial) {
-    return repeated(element_count(shape), scene.subject == Subject::total ? 0.0 : Running{});
+    return repeated(element_count(shape), is_total(scene.subject) ? 0.0 : Running{});
   }
-  const Doubles seeds = scene.values(*scene.initial, shape);
-  return {seeds.begin(), seeds.end()};
+  const Doubles initials = scene.values(*scene.initial, shape);
+  return {initials.begin(), initials.end()};
 }
 
 std::array<bool, max_rank> choose_reduced_axes(Scene& scene, const Shape& shape) {
   Random& random = scene.random;
   std::array<bool, max_rank> reduced{};
-  if (shape.rank() > 0 && (scene.subject == Subject::chain || random.one_in(3))) {
+  if (shape.rank() > 0 && (scene.subject == Subject::chain ||
+                           scene.subject == Subject::compact_chain || random.one_in(3))) {
     reduced[position(choose_axis(scene, shape))] = true;
   } else if (random.one_in(4)) {
     scene.options.all_axes = true;
@@ -96,30 +97,30 @@ void build_reduce(Scene& scene) {
   const Shape shape = random_input_shape(random, 0);
   const auto reduced = choose_reduced_axes(scene, shape);
   scene.options.keepdims = random.one_in(3);
-  Shape lines = shape;
+  Shape rows = shape;
   Shape result;
   for (int axis = 0; axis < shape.rank(); ++axis) {
-    if (reduced[position(axis)]) lines[axis] = 1;
-    if (!reduced[position(axis)] || scene.options.keepdims) result.push_back(lines[axis]);
+    if (reduced[position(axis)]) rows[axis] = 1;
+    if (!reduced[position(axis)] || scene.options.keepdims) result.push_back(rows[axis]);
   }
 
-  const Prop input = place_input(scene, shape);
-  if (random.one_in(3)) scene.mask = scene.place(DType::bool_, scene.maybe_stretched(shape), 0, 1);
-  const bool needs_seed =
-      scene.subject != Subject::total && (scene.mask || element_count(shape) == 0);
-  if (needs_seed || random.one_in(3)) scene.initial = random_values(scene, result);
-  const Prop output = place_output(scene, result);
+  const TestOperand input = add_input(scene, shape);
+  if (random.one_in(3))
+    scene.mask = scene.new_array(DType::bool_, scene.maybe_broadcast(shape), 0, 1);
+  const bool needs_initial = !is_total(scene.subject) && (scene.mask || element_count(shape) == 0);
+  if (needs_initial || random.one_in(3)) scene.initial = random_values(scene, result);
+  const TestOperand output = add_output(scene, result);
   if (random.one_in(8)) scene.initial = output;
   if (scene.initial && scene.initial->array) scene.options.casting = Casting::unsafe;
 
-  Strides strides = dense_strides(lines);
+  Strides strides = dense_strides(rows);
   for (int axis = 0; axis < shape.rank(); ++axis) strides[axis] *= reduced[position(axis)] ? 0 : 1;
-  const Longs line_of = element_offsets(shape, strides);
-  const Doubles terms = scene.values(input, shape);
-  const Doubles selected = scene.values(scene.mask.value_or(Prop{{}, 1}), shape);
-  std::vector<Running> sums = seeds_of(scene, result);
-  for (std::size_t i = 0; i < terms.size(); ++i) {
-    if (selected[i] != 0) add_to(sums[position(line_of[i])], scene.subject, terms[i]);
+  const Longs row_of = element_offsets(shape, strides);
+  const Doubles elements = scene.values(input, shape);
+  const Doubles selected = scene.values(scene.mask.value_or(TestOperand{{}, 1}), shape);
+  std::vector<Running> sums = initials_of(scene, result);
+  for (std::size_t i = 0; i < elements.size(); ++i) {
+    if (selected[i] != 0) add_to(sums[position(row_of[i])], scene.subject, elements[i]);
   }
   Doubles results;
   for (const Running& sum : sums) results.push_back(present(sum));
@@ -130,16 +131,16 @@ void build_reduce(Scene& scene) {
 struct AlongAxis {
   AlongAxis(const Shape& shape, int axis) {
     for (int other = 0; other < shape.rank(); ++other) {
-      if (other != axis) lines.push_back(shape[other]);
+      if (other != axis) rows.push_back(shape[other]);
       if (other > axis) inner *= shape[other];
     }
   }
 
-  std::size_t at(std::int64_t line, std::int64_t term, std::int64_t terms) const {
-    return position((line / inner * terms + term) * inner + line % inner);
+  std::size_t at(std::int64_t row, std::int64_t element, std::int64_t elements) const {
+    return position((row / inner * elements + element) * inner + row % inner);
   }
 
-  Shape lines;
+  Shape rows;
   std::int64_t inner = 1;
 };
 
@@ -155,36 +156,36 @@ void build_accumulate(Scene& scene) {
   result[axis] += lead;
 
   if (lead == 0 && random.one_in(4)) {
-    scene.out = scene.place(scene.output_dtype(), scene.whole(shape), -3, 3);
+    scene.out = scene.new_array(scene.output_dtype(), scene.whole(shape), -3, 3);
     scene.inputs = {*scene.out};
   } else {
-    place_input(scene, shape);
-    place_output(scene, result);
+    add_input(scene, shape);
+    add_output(scene, result);
   }
-  if (random.one_in(3) || (lead == 1 && scene.subject != Subject::total))
-    scene.initial = random_values(scene, along.lines);
+  if (random.one_in(3) || (lead == 1 && !is_total(scene.subject)))
+    scene.initial = random_values(scene, along.rows);
 
-  const Doubles terms = scene.values(scene.inputs[0], shape);
-  std::vector<Running> sums = seeds_of(scene, along.lines);
+  const Doubles elements = scene.values(scene.inputs[0], shape);
+  std::vector<Running> sums = initials_of(scene, along.rows);
   Doubles results = repeated(element_count(result), 0.0);
-  for (std::int64_t line = 0; line < std::ssize(sums); ++line) {
-    Running& sum = sums[position(line)];
-    for (std::int64_t term = -lead; term < shape[axis]; ++term) {
-      if (term >= 0) add_to(sum, scene.subject, terms[along.at(line, term, shape[axis])]);
-      results[along.at(line, term + lead, result[axis])] = present(sum);
+  for (std::int64_t row = 0; row < std::ssize(sums); ++row) {
+    Running& sum = sums[position(row)];
+    for (std::int64_t element = -lead; element < shape[axis]; ++element) {
+      if (element >= 0) add_to(sum, scene.subject, elements[along.at(row, element, shape[axis])]);
+      results[along.at(row, element + lead, result[axis])] = present(sum);
     }
   }
   scene.expect(present(scene.out), results);
 }
 
 /// Indices for an axis, of any integer type.
-Prop place_indices(Scene& scene, const Layout& layout, std::int64_t extent, bool may_wrap) {
+TestOperand new_indices(Scene& scene, const Layout& layout, std::int64_t extent, bool may_wrap) {
   const DType dtype = scene.random.pick(std::array{DType::int8, DType::uint16, DType::int32,
                                                    DType::int32, DType::int64, DType::uint64});
   const std::int64_t wide_limit = size_of(dtype) == 2 ? 65'536 : 1 << 30;
   const std::int64_t limit = std::min(extent, size_of(dtype) == 1 ? 128 : wide_limit);
   const bool wraps = may_wrap && dtype != DType::uint16 && dtype != DType::uint64;
-  return scene.place(dtype, layout, wraps ? -limit : 0, limit - 1);
+  return scene.new_array(dtype, layout, wraps ? -limit : 0, limit - 1);
 }
 
 void build_reduceat(Scene& scene) {
@@ -199,23 +200,23 @@ void build_reduceat(Scene& scene) {
   Shape result = shape;
   result[axis] = random.between(0, random.one_in(2) ? 3 : most);
 
-  const Prop input = place_input(scene, shape);
-  scene.inputs.push_back(place_indices(scene, scene.whole({result[axis]}), shape[axis], false));
-  const Prop output = place_output(scene, result);
+  const TestOperand input = add_input(scene, shape);
+  scene.inputs.push_back(new_indices(scene, scene.whole({result[axis]}), shape[axis], false));
+  const TestOperand output = add_output(scene, result);
   scene.options.unchecked = random.one_in(3);
 
-  const Doubles terms = scene.values(input, shape);
+  const Doubles elements = scene.values(input, shape);
   Doubles starts = scene.values(scene.inputs[1], {result[axis]});
   starts.push_back(static_cast<double>(shape[axis]));
   Doubles results = repeated(element_count(result), 0.0);
-  for (std::int64_t line = 0; line < element_count(along.lines); ++line) {
+  for (std::int64_t row = 0; row < element_count(along.rows); ++row) {
     for (std::int64_t segment = 0; segment < result[axis]; ++segment) {
-      auto term = static_cast<std::int64_t>(starts[position(segment)]);
+      auto element = static_cast<std::int64_t>(starts[position(segment)]);
       const auto end = static_cast<std::int64_t>(starts[position(segment + 1)]);
-      double sum = terms[along.at(line, term, shape[axis])];
-      while (++term < end)
-        sum = reference_step(scene.subject, sum, terms[along.at(line, term, shape[axis])]);
-      results[along.at(line, segment, result[axis])] = sum;
+      double sum = elements[along.at(row, element, shape[axis])];
+      while (++element < end)
+        sum = reference_step(scene.subject, sum, elements[along.at(row, element, shape[axis])]);
+      results[along.at(row, segment, result[axis])] = sum;
     }
   }
   scene.expect(output, results);
@@ -239,33 +240,33 @@ void build_at(Scene& scene) {
   }
 
   scene.problem.shape = updates;
-  const bool is_narrow = scene.subject != Subject::total && random.one_in(3);
-  scene.inputs = {scene.place(is_narrow ? DType::int16 : loop_dtype(scene.subject),
-                              scene.whole(target), -9, 9)};
+  const bool is_narrow = !is_total(scene.subject) && random.one_in(3);
+  scene.inputs = {scene.new_array(is_narrow ? DType::int16 : loop_dtype(scene.subject),
+                                  scene.whole(target), -9, 9)};
   const Strides strides = dense_strides(target);
   Longs firsts = repeated<std::int64_t>(element_count(picks), 0);
   const std::int64_t full = random.between(0, indexed - 1);
   for (int i = 0; i < indexed; ++i) {
-    const Layout layout = i == full ? scene.whole(picks) : scene.maybe_stretched(picks);
+    const Layout layout = i == full ? scene.whole(picks) : scene.maybe_broadcast(picks);
     const bool is_scalar = (i != full || picks.rank() == 0) && random.one_in(3);
-    scene.inputs.push_back(is_scalar ? Prop{{}, random.between(-target[i], target[i] - 1)}
-                                     : place_indices(scene, layout, target[i], true));
+    scene.inputs.push_back(is_scalar ? TestOperand{{}, random.between(-target[i], target[i] - 1)}
+                                     : new_indices(scene, layout, target[i], true));
     const Doubles indices = scene.values(scene.inputs.back(), picks);
     for (std::size_t k = 0; k < firsts.size(); ++k)
       firsts[k] += (static_cast<std::int64_t>(indices[k]) + target[i]) % target[i] * strides[i];
   }
   scene.inputs.push_back(random_values(scene, updates));
   if (random.one_in(3))
-    scene.mask = scene.place(DType::bool_, scene.maybe_stretched(updates), 0, 1);
+    scene.mask = scene.new_array(DType::bool_, scene.maybe_broadcast(updates), 0, 1);
   scene.options.unchecked = random.one_in(3);
 
-  const Doubles terms = scene.values(scene.inputs.back(), updates);
-  const Doubles selected = scene.values(scene.mask.value_or(Prop{{}, 1}), updates);
+  const Doubles elements = scene.values(scene.inputs.back(), updates);
+  const Doubles selected = scene.values(scene.mask.value_or(TestOperand{{}, 1}), updates);
   const std::size_t row = position(strides[indexed - 1]);
   Doubles cells = scene.values(scene.inputs[0], target);
-  for (std::size_t k = 0; k < terms.size(); ++k) {
+  for (std::size_t k = 0; k < elements.size(); ++k) {
     double& cell = cells[position(firsts[k / row]) + k % row];
-    if (selected[k] != 0) cell = reference_step(scene.subject, cell, terms[k]);
+    if (selected[k] != 0) cell = reference_step(scene.subject, cell, elements[k]);
   }
   scene.expect(scene.inputs[0], cells);
 }
@@ -278,7 +279,7 @@ TEMPLATE_LIST_TEST_CASE("reduce agrees with a naive loop", "", ExecutionSpaces) 
 
 TEMPLATE_LIST_TEST_CASE("accumulate agrees with a naive loop", "", ExecutionSpaces) {
   check_scenes<TestType>(200, folds(), ".accumulate",
-                         {"scan", "strips", "totals", "carries", "ordered"}, build_accumulate);
+                         {"scan", "interleaved", "totals", "carries", "ordered"}, build_accumulate);
 }
 
 TEMPLATE_LIST_TEST_CASE("reduceat agrees with a naive loop", "", ExecutionSpaces) {
@@ -288,6 +289,15 @@ TEMPLATE_LIST_TEST_CASE("reduceat agrees with a naive loop", "", ExecutionSpaces
 TEMPLATE_LIST_TEST_CASE("at agrees with a naive loop", "", ExecutionSpaces) {
   check_scenes<TestType>(300, {Subject::total, Subject::tally, Subject::minus, Subject::chain},
                          ".at", {"scatter", "ordered", "sort"}, build_at);
+}
+
+TEMPLATE_LIST_TEST_CASE("the table's compact kernels agree with a naive loop", "",
+                        ExecutionSpaces) {
+  const std::vector compact{Subject::compact_total, Subject::compact_chain};
+  check_scenes<TestType>(150, compact, ".reduce", {"reduce", "parts", "ordered"}, build_reduce);
+  check_scenes<TestType>(150, compact, ".accumulate", {"scan", "carries", "ordered"},
+                         build_accumulate);
+  check_scenes<TestType>(100, compact, ".at", {"scatter", "ordered"}, build_at);
 }
 
 }  // namespace

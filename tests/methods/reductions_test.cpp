@@ -108,10 +108,10 @@ TEMPLATE_LIST_TEST_CASE("an empty reduction gives the identity or throws", "", E
 TEMPLATE_LIST_TEST_CASE("NaN wins a reduction wherever it lies", "", ExecutionSpaces) {
   const TestType exec;
   for (const std::size_t length : {2U, 100'000U}) {
-    for (const std::size_t place : {std::size_t{0}, length / 2, length - 1}) {
-      CAPTURE(length, place);
+    for (const std::size_t index : {std::size_t{0}, length / 2, length - 1}) {
+      CAPTURE(length, index);
       Floats values(length, 1);
-      values[place] = not_a_number;
+      values[index] = not_a_number;
       const auto x = row_of<TestType>(values);
       CHECK(std::isnan(only<float>(max(exec, x))));
       CHECK(std::isnan(only<float>(min(exec, x))));
@@ -119,7 +119,7 @@ TEMPLATE_LIST_TEST_CASE("NaN wins a reduction wherever it lies", "", ExecutionSp
 
       values.back() = not_a_number;
       CHECK(only<std::int64_t>(argmax(exec, row_of<TestType>(values))) ==
-            static_cast<std::int64_t>(place));
+            static_cast<std::int64_t>(index));
     }
   }
   CHECK(only<std::int64_t>(argmax(exec, row_of<TestType>({1, not_a_number, 3}))) == 1);
@@ -132,7 +132,7 @@ TEMPLATE_LIST_TEST_CASE("argmin and argmax give the first extreme", "", Executio
       CHECK(only<std::int64_t>(argmax(exec, row_of<TestType>(repeated(length, value)))) == 0);
   }
 
-  // Places count in row-major order, whatever the order in memory.
+  // Indices count in row-major order, whatever the order in memory.
   const auto x = make_view<TestType, float>("x", {5, 0, 9, 0, 9, 5}, 2, 3);
   const auto first = [&](const auto& view) { return only<std::int64_t>(argmin(exec, view)); };
   CHECK(first(transpose(transpose(x))) == 1);
@@ -148,35 +148,36 @@ TEMPLATE_LIST_TEST_CASE("argmin and argmax give the first extreme", "", Executio
   CHECK(read_back(argmax(exec, negative, axis(1), where(mask))) == Longs{1, no_index});
 }
 
-/// The largest value comes up a few times in a long line, and so in several lanes and parts.
+/// The largest value comes up a few times in a long row, and so in several lanes and parts.
 void build_argmax(Scene& scene) {
   Random& random = scene.random;
   Shape shape = random.one_in(6) ? Shape{random.between(1, 3), 100'000} : random_shape(random);
   Shape axes;
-  Shape lines;
-  Shape terms;
+  Shape rows;
+  Shape elements;
   for (int axis = 0; axis < shape.rank(); ++axis) {
     shape[axis] = std::max<std::int64_t>(shape[axis], 1);
     const bool is_reduced = !random.one_in(3);
     if (is_reduced) axes.push_back(axis);
-    lines.push_back(is_reduced ? 1 : shape[axis]);
-    terms.push_back(is_reduced ? shape[axis] : 1);
+    rows.push_back(is_reduced ? 1 : shape[axis]);
+    elements.push_back(is_reduced ? shape[axis] : 1);
   }
   scene.options.axis = axes;
   scene.options.keepdims = true;
-  scene.inputs = {scene.place(DType::int32, scene.whole(shape), -element_count(terms) / 4, 1)};
-  scene.out = scene.place(DType::int64, scene.whole(lines), -9, -5);
+  scene.inputs = {
+      scene.new_array(DType::int32, scene.whole(shape), -element_count(elements) / 4, 1)};
+  scene.out = scene.new_array(DType::int64, scene.whole(rows), -9, -5);
 
   const Doubles values = scene.values(scene.inputs[0], shape);
-  const Longs offsets = element_offsets(terms, dense_strides(shape));
-  Doubles places;
-  for (const std::int64_t first : element_offsets(lines, dense_strides(shape))) {
+  const Longs offsets = element_offsets(elements, dense_strides(shape));
+  Doubles indices;
+  for (const std::int64_t first : element_offsets(rows, dense_strides(shape))) {
     const auto largest = std::ranges::max_element(offsets, {}, [&](std::int64_t offset) {
       return values[static_cast<std::size_t>(first + offset)];
     });
-    places.push_back(static_cast<double>(largest - offsets.begin()));
+    indices.push_back(static_cast<double>(largest - offsets.begin()));
   }
-  scene.expect(scene.out.value(), places);
+  scene.expect(scene.out.value(), indices);
 }
 
 TEMPLATE_LIST_TEST_CASE("argmax agrees with a naive loop", "", ExecutionSpaces) {

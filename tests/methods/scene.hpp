@@ -27,7 +27,7 @@ const T& present(const std::optional<T>& value) {
 }
 
 /// An array of the scene, or else a weak scalar.
-struct Prop {
+struct TestOperand {
   std::optional<Placement> array;
   std::int64_t scalar = 0;
 };
@@ -36,7 +36,7 @@ struct Scene {
   Scene(Random& source, Subject ufunc) : random(source), subject(ufunc) {}
 
   /// Adds an array of values from `least` to `most`.
-  Prop place(DType dtype, const Layout& layout, std::int64_t least, std::int64_t most) {
+  TestOperand new_array(DType dtype, const Layout& layout, std::int64_t least, std::int64_t most) {
     const auto size = static_cast<std::int64_t>(size_of(dtype));
     const std::int64_t start = (std::ssize(problem.memory) / 64 + 1) * 64;
     const Placement array{layout, {size, size, dtype}, start + random.between(0, 3) * size};
@@ -50,11 +50,11 @@ struct Scene {
   Layout whole(const Shape& shape) {
     return random_layout(random, shape, random_axis_order(random, shape.rank()));
   }
-  Layout stretched(const Shape& shape) {
+  Layout broadcast(const Shape& shape) {
     return random_stretched_layout(random, shape, random_axis_order(random, shape.rank()));
   }
-  Layout maybe_stretched(const Shape& shape) {
-    return random.one_in(3) ? stretched(shape) : whole(shape);
+  Layout maybe_broadcast(const Shape& shape) {
+    return random.one_in(3) ? broadcast(shape) : whole(shape);
   }
 
   DType input_dtype() {
@@ -64,21 +64,21 @@ struct Scene {
   DType output_dtype() { return random.one_in(4) ? DType::float64 : loop_dtype(subject); }
 
   /// The values, broadcast to `shape`, in row-major order.
-  Doubles values(const Prop& prop, const Shape& shape) const {
-    if (!prop.array) return repeated(element_count(shape), static_cast<double>(prop.scalar));
+  Doubles values(const TestOperand& given, const Shape& shape) const {
+    if (!given.array) return repeated(element_count(shape), static_cast<double>(given.scalar));
     Doubles result;
-    for (const std::int64_t at : addresses(*prop.array, shape))
-      result.push_back(read(prop.array->type.dtype, problem.memory.data() + at));
+    for (const std::int64_t at : addresses(*given.array, shape))
+      result.push_back(read(given.array->type.dtype, problem.memory.data() + at));
     return result;
   }
 
-  void expect(const Prop& output, const Doubles& results) {
+  void expect(const TestOperand& output, const Doubles& results) {
     expected = problem.memory;
     const Placement& array = present(output.array);
-    const Longs places = addresses(array, array.shape);
-    if (places.size() != results.size()) throw std::logic_error("Scene: wrong number of results");
-    for (std::size_t i = 0; i < places.size(); ++i)
-      write(array.type.dtype, expected.data() + places[i], results[i]);
+    const Longs offsets = addresses(array, array.shape);
+    if (offsets.size() != results.size()) throw std::logic_error("Scene: wrong number of results");
+    for (std::size_t i = 0; i < offsets.size(); ++i)
+      write(array.type.dtype, expected.data() + offsets[i], results[i]);
   }
 
   Random& random;
@@ -86,10 +86,10 @@ struct Scene {
   Problem problem;
   Bytes expected;
   detail::Verb verb = detail::Verb::reduce;
-  std::vector<Prop> inputs;
-  std::optional<Prop> out;
-  std::optional<Prop> mask;
-  std::optional<Prop> initial;
+  std::vector<TestOperand> inputs;
+  std::optional<TestOperand> out;
+  std::optional<TestOperand> mask;
+  std::optional<TestOperand> initial;
   Options options;  ///< those that name no operand
 
  private:
@@ -126,14 +126,14 @@ using Steps = std::set<std::string>;
 template <class Memory, class Space>
 void perform(const Scene& scene, const AnyUfunc<Space>& ufunc) {
   const Arena<Memory> arena(scene.problem);
-  const auto operand = [&](const Prop& prop) -> AnyOperand {
-    if (!prop.array) return prop.scalar;
-    const Placement& array = *prop.array;
+  const auto operand = [&](const TestOperand& given) -> AnyOperand {
+    if (!given.array) return given.scalar;
+    const Placement& array = *given.array;
     return AnyView<Memory>(arena.data(array), array.type.dtype, array.shape, array.strides);
   };
   std::vector<AnyOperand> inputs;
   inputs.reserve(scene.inputs.size());
-  for (const Prop& input : scene.inputs) inputs.push_back(operand(input));
+  for (const TestOperand& input : scene.inputs) inputs.push_back(operand(input));
   Options options = scene.options;
   options.dtype = loop_dtype(scene.subject);
   if (scene.out) options.out = {operand(*scene.out)};
@@ -157,15 +157,15 @@ void check_scenes(std::uint64_t cases, const std::vector<Subject>& subjects,
   const bool is_full = for_each_seed(cases, [&](Random& random) {
     Scene scene(random, random.pick(subjects));
     build(scene);
-    const bool is_far = random.one_in(8);
+    const bool is_remote = random.one_in(8);
     for (const Kernels kernels : {Kernels::usual, Kernels::of_device}) {
       if (!is_host<Space> && kernels == Kernels::usual) continue;
       const auto ufunc = subject_on<Space>(scene.subject, kernels);
       const Shape axes = scene.options.axis.value_or(Shape{});
       INFO(ufunc.name() << detail::concat(" along ", axes, " of ") << to_string(scene.problem));
-      CAPTURE(kernels, is_far);
+      CAPTURE(kernels, is_remote);
       const Events events = record([&] {
-        if (is_far) return perform<RemoteMemory<Space>>(scene, ufunc);
+        if (is_remote) return perform<RemoteMemory<Space>>(scene, ufunc);
         perform<typename Space::memory_space>(scene, ufunc);
       });
       if (kernels == Kernels::of_device) seen.merge(kernel_steps(events, ufunc.name() + method));

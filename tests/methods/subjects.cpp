@@ -41,15 +41,20 @@ detail::ErasedUfunc as_argmax(detail::ErasedUfunc erased, Kernels kernels) {
   return erased;
 }
 
-template <class Space, class Functor, class T, class ReductionTraits>
+template <class Space, detail::FoldBuild build = detail::FoldBuild::tuned, class Functor, class T,
+          class ReductionTraits>
 detail::ErasedUfunc with_kernels(
     const Ufunc<Functor, detail::TypeList<T(T, T)>, ReductionTraits>& ufunc, Kernels kernels) {
   constexpr bool is_reorderable = std::derived_from<ReductionTraits, detail::Reorderable>;
   detail::ErasedUfunc erased = detail::erase<Space>(ufunc);
   using enum detail::Method;
   static constexpr std::array of_device{
-      DeviceLauncher<Space, Functor, T, is_reorderable>::template loop<reduce, accumulate, at>()};
-  if (kernels == Kernels::of_device) erased.methods = of_device;
+      DeviceLauncher<Space, Functor, T, is_reorderable, build>::template loop<reduce, accumulate,
+                                                                              at>()};
+  static constexpr std::array usual{
+      detail::MethodLauncher<detail::KernelSpace<Space>, Functor, is_reorderable, T, T, T,
+                             build>::template loop<>()};
+  erased.methods = kernels == Kernels::usual ? usual : of_device;
   return erased;
 }
 
@@ -66,6 +71,14 @@ detail::ErasedUfunc erased_for(Subject subject, Kernels kernels) {
     return as_argmax<Space>(detail::erase<Space>(affine("largest", {}).reorderable()), kernels);
   if (subject == Subject::tally)
     return with_kernels<Space>(affine("tally", {1, 1, 1}).reorderable(), kernels);
+  if (subject == Subject::compact_total) {
+    return with_kernels<Space, detail::FoldBuild::out_of_line>(
+        vectorize<float(float, float)>("compact_total", FloatSum{}).with_identity(0), kernels);
+  }
+  if (subject == Subject::compact_chain) {
+    return with_kernels<Space, detail::FoldBuild::compact>(affine("compact_chain", {3, 1, 0}),
+                                                           kernels);
+  }
   if (subject == Subject::minus)
     return with_kernels<Space>(vectorize<int(int, int)>("minus", IntDifference{}), kernels);
   return with_kernels<Space>(affine("chain", {3, 1, 0}), kernels);

@@ -21,6 +21,8 @@ enum class Subject : std::uint8_t {
   chain,    ///< 3a + b in int32, which shows any change of order
   minus,    ///< a - b in int32: ordered, but its updates commute
   largest,  ///< the fold of `argmax` on int32, which has only `reduce`
+  compact_total,  ///< `total`, as FoldBuild::out_of_line
+  compact_chain,  ///< `chain`, as FoldBuild::compact
 };
 
 detail::ErasedUfunc erased_subject(Subject subject, Kernels kernels, bool on_host);
@@ -30,13 +32,17 @@ AnyUfunc<Space> subject_on(Subject subject, Kernels kernels = Kernels::usual) {
   return detail::entry_for<Space>(erased_subject(subject, kernels, is_host<Space>));
 }
 
+inline bool is_total(Subject subject) {
+  return subject == Subject::total || subject == Subject::compact_total;
+}
+
 inline DType loop_dtype(Subject subject) {
-  return subject == Subject::total ? DType::float32 : DType::int32;
+  return is_total(subject) ? DType::float32 : DType::int32;
 }
 
 /// One step of the subject, exactly.
 inline double reference_step(Subject subject, double a, double b) {
-  if (subject == Subject::total) return a + b;
+  if (is_total(subject)) return a + b;
   if (subject == Subject::tally) return a + b + 1;
   if (subject == Subject::minus) return a - b;
   return static_cast<std::int32_t>(static_cast<std::int64_t>(3 * a + b));

@@ -59,7 +59,7 @@ TEST_CASE("calls that differ between ranks are refused") {
   check_still_usable(world);
 }
 
-TEST_CASE("a reduction of nothing on any rank needs a seed") {
+TEST_CASE("a reduction of nothing on any rank needs an initial value") {
   const World world;
   CHECK_THROWS_AS(max(ones(0, 3), world.ranks), ValueError);
   CHECK(read_back(max(ones(0, 3), initial(-2), world.ranks)).at(0) == -2);

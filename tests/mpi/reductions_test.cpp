@@ -32,18 +32,18 @@ TEST_CASE("every rank gets the result, although one has no elements") {
   CHECK(read_back(mean(x, world.ranks)).at(0) == 15.5);
   CHECK(read_back(max(x, world.ranks)).at(0) == 30);
 
-  const auto far = make_filled<RemoteMemory<Exec>, float>("far", 0, 3);
-  sum(x, axis(0), dtype<double>(), world.ranks, out(flip(far, 0)));
-  CHECK(read_back(far) == std::vector<float>{165, 155, 145});
+  const auto remote = make_filled<RemoteMemory<Exec>, float>("remote", 0, 3);
+  sum(x, axis(0), dtype<double>(), world.ranks, out(flip(remote, 0)));
+  CHECK(read_back(remote) == std::vector<float>{165, 155, 145});
 }
 
 TEST_CASE("only the first rank's initial counts") {
   const World world;
   const auto x = world.share_of(make_view<Exec, double>("x", counting<double>(8), 4, 2));
   CHECK(read_back(sum(x, initial(100 + world.rank), world.ranks)).at(0) == 128);
-  const auto seeds = make_vector<Exec, double>("seeds", {10, 20});
-  sum(x, axis(0), initial(seeds), world.ranks, out(seeds));
-  CHECK(read_back(seeds) == std::vector<double>{22, 36});
+  const auto initials = make_vector<Exec, double>("initials", {10, 20});
+  sum(x, axis(0), initial(initials), world.ranks, out(initials));
+  CHECK(read_back(initials) == std::vector<double>{22, 36});
 }
 
 TEST_CASE("masks, lazy operands and NaN cross ranks") {

@@ -20,7 +20,8 @@ std::vector<Kernels> kernels_on() {
 }
 
 /// A MethodLauncher that takes a device's kernels on any space.
-template <class Space, class Functor, class T, bool Reorderable>
+template <class Space, class Functor, class T, bool Reorderable,
+          detail::FoldBuild build = detail::FoldBuild::tuned>
 struct DeviceLauncher {
   /// All host spaces share the kernels of the default one, which then stands in for them.
   static Space instance(const detail::Executor& exec) {
@@ -32,7 +33,9 @@ struct DeviceLauncher {
   static void fold(const detail::Reduction& reduction, const void* functor) {
     detail::fold_on_device<Scans, T>(
         instance(reduction.exec),
-        detail::fold_of<Functor, T, Reorderable>(functor, reduction.row_info()), reduction);
+        detail::built_as<build>(
+            detail::fold_of<Functor, T, Reorderable>(functor, reduction.row_info())),
+        reduction);
   }
 
   static void scatter(const detail::Scatter& updates, [[maybe_unused]] const void* functor) {
@@ -45,9 +48,10 @@ struct DeviceLauncher {
         return detail::bin_in_bands<T, T>(instance(updates.exec), updates);
       detail::bin_on_device<T, T>(instance(updates.exec), updates);
     } else {
-      detail::scatter_on_device<T, T>(instance(updates.exec),
-                                      detail::scatter_fold_of<Functor, T, Reorderable>(functor),
-                                      updates);
+      const auto built =
+          detail::built_as<build>(detail::scatter_fold_of<Functor, T, Reorderable>(functor));
+      using Reader = detail::UpdateReader<T, T, build != detail::FoldBuild::tuned>;
+      detail::scatter_on_device<T, Reader>(instance(updates.exec), built, updates);
     }
   }
 

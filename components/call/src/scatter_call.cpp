@@ -5,7 +5,7 @@
 #include <kufunc/call/scalar_operands.hpp>
 #include <kufunc/core/text.hpp>
 #include <kufunc/engine/map/copy_elements.hpp>
-#include <kufunc/engine/reproducible/cells.hpp>
+#include <kufunc/engine/reproducible/binned_cells.hpp>
 
 #include <bit>
 #include <vector>

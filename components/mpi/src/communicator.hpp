@@ -8,7 +8,7 @@
 
 namespace kufunc::detail {
 
-/// The MPI calls that kufunc makes. All are collective, so none can meet an application's message.
+/// The MPI calls that kufunc makes. All are collective, so none can match an application's message.
 /// Each throws IoError, in the name of `caller`, if MPI returns an error.
 class Communicator {
  public:
@@ -18,7 +18,7 @@ class Communicator {
   int rank() const { return rank_; }
   int size() const { return size_; }
 
-  /// So many items from each rank.
+  /// Each rank sends `count` items of `size` bytes.
   struct Items {
     std::int64_t count;
     std::int64_t size;
@@ -29,7 +29,7 @@ class Communicator {
   /// Leaves in `item` the combination of all ranks' items, in their order.
   void all_reduce(void* item, std::int64_t size, MPI_User_function* combine) const;
 
-  /// The text of rank `root`.
+  /// Returns the text of rank `root`.
   std::string broadcast(std::string text, int root) const;
 
  private:

@@ -1,4 +1,5 @@
 #include <kufunc/backend/gpu_aware_mpi.hpp>
+#include <kufunc/backend/tuning/reduce_tuning.hpp>
 #include <kufunc/backend/workspace.hpp>
 #include <kufunc/mpi.hpp>
 
@@ -7,7 +8,7 @@
 #include <memory>
 #include <vector>
 
-#include "meeting.hpp"
+#include "handshake.hpp"
 
 // MPI only moves bytes. Partial results are combined by the call's own kernels, in an order that
 // the shape and the number of ranks fix, so a user's functor runs where it always does, and every
@@ -15,9 +16,6 @@
 // With many, each combines one slice, and the slices are gathered.
 namespace kufunc::detail {
 namespace {
-
-/// Up to here, the two further collectives of the sliced way cost more than they save.
-constexpr std::int64_t max_gathered_bytes = 256 << 10;
 
 class MpiExchange final : public RankExchange {
  public:
@@ -38,7 +36,7 @@ class MpiExchange final : public RankExchange {
       throw ValueError(
           concat(name(), ": a reduction across ranks has fewer than 2^31 results, not ", count_));
     }
-    is_sliced_ = count_ > 1 && bytes(count_) > max_gathered_bytes / comm_.size();
+    is_sliced_ = count_ > 1 && bytes(count_) > HostReduceTuning::max_gathered_bytes / comm_.size();
     slice_ = is_sliced_ ? ceil_div<std::int64_t>(count_, comm_.size()) : count_;
     const std::int64_t all = bytes(slice_ * comm_.size());
     const std::int64_t sent = is_sliced_ ? all : bytes(count_);
@@ -52,7 +50,7 @@ class MpiExchange final : public RankExchange {
   }
 
   void finish(const ArrayRef& results, DType dtype) override {
-    const std::int64_t elements = attend_meeting();
+    const std::int64_t elements = shake_hands();
     if (own_.is_binned) check_binned_terms(name(), elements);
     if (elements == 0 && !own_.has_initial) {
       throw ValueError(concat(name(),
@@ -78,9 +76,9 @@ class MpiExchange final : public RankExchange {
     return make_array_ref(data, own_.partial_size, shape, dense_strides(shape));
   }
 
-  std::int64_t attend_meeting() {
+  std::int64_t shake_hands() {
     is_awaited_ = false;
-    return meet(comm_, own_);
+    return handshake(comm_, own_);
   }
 
   /// Both ways return where they leave the Partials of all ranks together.
@@ -94,12 +92,13 @@ class MpiExchange final : public RankExchange {
     communicate(&Communicator::all_to_all, count_);
     is_awaited_ = true;
     combine_received(std::min(count_ - comm_.rank() * slice_, slice_));
-    attend_meeting();
+    shake_hands();
     communicate(&Communicator::all_gather, slice_);
     return received_->data();
   }
 
-  /// Into `sent_`, not the output, whose layout would sway the order and may differ between ranks.
+  /// It writes `sent_` and not the output, whose layout would affect the order and may differ
+  /// between ranks.
   void combine_received(std::int64_t length) {
     if (length <= 0) return;
     Reduction reduction =
@@ -108,7 +107,7 @@ class MpiExchange final : public RankExchange {
     own_.reduce(reduction);
   }
 
-  /// From `sent_`, of which so many Partials matter, to `received_`.
+  /// Runs a collective from `sent_`, whose first `partials` entries are set, to `received_`.
   void communicate(decltype(&Communicator::all_gather) collective, std::int64_t partials) {
     const std::string label = step_label(name(), "exchange");
     const Communicator::Items items{slice_, own_.partial_size};
@@ -124,6 +123,7 @@ class MpiExchange final : public RankExchange {
                    as_signed(received_on_host_.size()));
   }
 
+  /// The reduction of `slices` arrays of Partials, which follow each other at `data`.
   Reduction over_slices(std::byte* data, std::int64_t slices, const ArrayRef& results) const {
     const ArrayRef first = partials_at(data, results.shape);
     Reduction reduction;
@@ -145,7 +145,7 @@ class MpiExchange final : public RankExchange {
   }
 
   Communicator comm_;
-  bool is_awaited_ = true;  ///< the others are on their way to a meeting
+  bool is_awaited_ = true;  ///< the other ranks will wait for this one in a handshake
   RankPartials own_{};
   std::int64_t count_ = 0;
   std::int64_t slice_ = 0;  ///< how many Partials one rank sends to another

@@ -13,14 +13,15 @@ BlockWalk::BlockWalk(const std::array<Dimension, 3>& dimensions, int threads) : 
   sort_axes(std::span<int>(order_.data(), 3),
             [&](int k) { return dimension(k).extent == 1 ? 0 : std::abs(dimension(k).stride); });
   for (int k = 0; k < 3; ++k) {
-    const auto [extent, stride, scratch_stride] = dimension(order_[k]);
-    strides_[k] = stride;
-    starts_.append_axis(extent, {static_cast<std::uint32_t>(scratch_stride)});
+    strides_[k] = dimension(order_[k]).stride;
+    scratch_strides_[k] = static_cast<int>(dimension(order_[k]).scratch_stride);
   }
+  fastest_ = Divider(dimension(order_[0]).extent);
+  middle_ = Divider(dimension(order_[1]).extent);
   const std::int64_t plane = dimension(order_[0]).extent * dimension(order_[1]).extent;
   step_ = static_cast<int>(std::max<std::int64_t>(threads / plane, 1));
   jump_ = step_ * strides_[2];
-  scratch_jump_ = static_cast<int>(step_ * dimension(order_[2]).scratch_stride);
+  scratch_jump_ = step_ * scratch_strides_[2];
   start_count_ = static_cast<int>(plane * step_);
 }
 

@@ -12,13 +12,13 @@ ArrayRef Fused::leader(const Shape& shape) const {
   const auto bytes = [](const ArrayRef& leaf) {
     return element_count(without_broadcast(leaf).shape) * (leaf.is_address ? 1 : leaf.element_size);
   };
-  ArrayRef stretched{nullptr, 1, shape, Strides::filled(rank, 0)};
-  if (leaves.empty()) return stretched;
+  ArrayRef broadcast{nullptr, 1, shape, Strides::filled(rank, 0)};
+  if (leaves.empty()) return broadcast;
   const ArrayRef& largest = *std::ranges::max_element(leaves, {}, bytes);
-  stretched.data = largest.data;
-  stretched.element_size = largest.element_size;
-  for (int axis = 0; axis < rank; ++axis) stretched.strides[axis] = stride(largest, axis);
-  return stretched;
+  broadcast.data = largest.data;
+  broadcast.element_size = largest.element_size;
+  for (int axis = 0; axis < rank; ++axis) broadcast.strides[axis] = stride(largest, axis);
+  return broadcast;
 }
 
 }  // namespace kufunc::detail

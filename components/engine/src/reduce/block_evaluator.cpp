@@ -37,7 +37,7 @@ void BlockEvaluator::prepare(const ElementBlock& elements, const ElementBlock& m
         ArrayRef{data, size, {elements.rows, elements.elements}, strides, false, is_address};
   };
   for (const ArrayRef& leaf : fused.leaves) {
-    // `fill` sets each start. Until then two are the same only if they will be so in every block.
+    // `fill` sets the addresses. These stand-ins tell the planner which leaves are the same array.
     const auto is_twin = [&](const ArrayRef& other) {
       return other.data == leaf.data && other.shape == leaf.shape && other.strides == leaf.strides;
     };
@@ -48,7 +48,7 @@ void BlockEvaluator::prepare(const ElementBlock& elements, const ElementBlock& m
   }
   add(elements.data, element_size_, {elements.row_step, elements.element_step}, false);
   if (fused.is_masked) add(mask.data, 1, {mask.row_step, mask.element_step}, false);
-  plan_ = make_plan({arrays.items, count}, fused.leaves.size(), {streams_.items, count});
+  plan_ = make_plan({arrays.items, count}, fused.leaves.size(), {operands_.items, count});
   blocking_ = choose_blocking(plan_, 1, /*is_masked=*/false);
   prepared_ = elements;
 }

@@ -12,11 +12,11 @@ class BlockEvaluator {
   BlockEvaluator(const Reduction& reduction, std::int64_t element_size)
       : reduction_(reduction), element_size_(element_size) {}
 
-  /// From this row and element on. The blocks lie alike, and `mask` is filled only if there is one.
+  /// Computes `elements`, from this row and element on, and `mask` if the reduction is masked.
   void fill(std::int64_t row, std::int64_t element, const ElementBlock& elements,
             const ElementBlock& mask);
 
-  /// For `add_computed`: the same block of each leaf. So many columns are taken as one.
+  /// Gives `fold_computed` the block of each leaf that corresponds to `like`.
   const ElementBlock* leaves(std::int64_t row, std::int64_t element, const ElementBlock& like,
                              std::int64_t joined_columns);
 
@@ -26,9 +26,9 @@ class BlockEvaluator {
 
   const Reduction& reduction_;
   std::int64_t element_size_;
-  Uninitialized<PlanOperand, max_operands> streams_;
-  ElementBlock leaves_[max_inputs_added_directly];
-  // These hold for as long as the blocks have one shape.
+  Uninitialized<PlanOperand, max_operands> operands_;
+  ElementBlock leaves_[HostReduceTuning::max_unbuffered_inputs];
+  // The plan is reused for as long as the blocks have the shape of `prepared_`.
   ElementBlock prepared_;
   Plan plan_;
   Blocking blocking_;

@@ -6,16 +6,16 @@
 
 namespace kufunc::detail {
 
-/// Adds columns of accumulators pairwise as they arrive, like the carries of a binary counter, so
-/// that rounding errors grow with the logarithm of their number. `storage` has a column for each
-/// bit of that number, and one more.
+/// Combines columns of accumulators pairwise as they arrive, like the carries of a binary counter,
+/// so that rounding errors grow with the logarithm of their number. `storage` has room for a column
+/// for each bit of that number, and one more.
 class Cascade {
  public:
   Cascade(const HostLoops& loops, const void* fold, std::byte* storage, std::int64_t column_bytes,
           std::int64_t width)
       : loops_(loops), fold_(fold), storage_(storage), column_bytes_(column_bytes), width_(width) {}
 
-  /// Where the next column is to be written, before `push`.
+  /// The caller writes the next column here, and then calls `push`.
   std::byte* next() const { return column(depth_); }
 
   void push() {
@@ -23,7 +23,7 @@ class Cascade {
     for (std::int64_t carries = count_++; carries % 2 == 1; carries /= 2) merge_top();
   }
 
-  /// Null if there are no columns. Ends the use of the cascade.
+  /// Returns null if no column was pushed. It ends the use of the cascade.
   std::byte* total() {
     while (depth_ > 1) merge_top();
     return depth_ == 0 ? nullptr : column(0);

@@ -1,6 +1,7 @@
 #pragma once
 
-#include <kufunc/engine/reduce/host_loops.hpp>
+#include <kufunc/core/dtype.hpp>
+#include <kufunc/engine/reduce/element_block.hpp>
 
 namespace kufunc::detail {
 

@@ -26,7 +26,7 @@ class HostPasses {
   void reduce() const {
     if (tiling_.parts == 1) {
       return for_each_part("reduce", [](TileFolder& folder, auto...) {
-        folder.finish_with(folder.add(folder.range_of(0)));
+        folder.finish_with(folder.reduce(folder.range_of(0)));
       });
     }
     reduce_parts();
@@ -50,7 +50,7 @@ class HostPasses {
       reduce_parts();
     } else if (tiling_.parts > 1) {
       scan_parts_alone();
-      if (!tiling_.rehearses) return add_carries();
+      if (!tiling_.scans_twice) return apply_carries();
     }
     for_each_part("scan", [&](TileFolder& folder, std::int64_t tile, std::int64_t part) {
       ScanCarries carries = carries_before(folder, tile, part);
@@ -89,29 +89,29 @@ class HostPasses {
 
   void reduce_parts() const {
     for_each_part("reduce", [&](TileFolder& folder, std::int64_t tile, std::int64_t part) {
-      keep(folder, folder.add(folder.range_of(part)), partial(tile, part));
+      keep(folder, folder.reduce(folder.range_of(part)), partial(tile, part));
     });
   }
 
   void scan_parts_alone() const {
     for_each_part("scan", [&](TileFolder& folder, std::int64_t tile, std::int64_t part) {
       ScanCarries carries = part == 0 ? carries_before(folder, tile, 0) : folder.new_carries();
-      folder.scan(folder.range_of(part), carries, !tiling_.rehearses);
+      folder.scan(folder.range_of(part), carries, !tiling_.scans_twice);
       keep(folder, carries.total(), partial(tile, part));
     });
   }
 
-  void add_carries() const {
+  void apply_carries() const {
     for_each_part("carries", [&](TileFolder& folder, std::int64_t tile, std::int64_t part) {
       if (part == 0) return;
       ScanCarries carries = carries_before(folder, tile, part);
-      folder.add_carries(folder.range_of(part), carries);
+      folder.apply_carries(folder.range_of(part), carries);
     });
   }
 
   ScanCarries carries_before(TileFolder& folder, std::int64_t tile, std::int64_t part) const {
     ScanCarries carries = folder.new_carries();
-    // A first total that was scanned holds the initial values already.
+    // If the totals came from a scan, the first part's includes the initial values.
     const std::byte* const initials =
         part == 0 || loops_.is_exact ? folder.load_initials() : nullptr;
     if (initials != nullptr) carries.push(initials);
@@ -124,7 +124,7 @@ class HostPasses {
   const HostLoops& loops_;
   const void* fold_;
   HostTiling tiling_;
-  TileFolder::Scratch layout_;
+  TileFolder::ScratchLayout layout_;
   /// Each column of partial results is followed by a byte that says whether its part had any
   /// elements.
   std::int64_t column_bytes_;

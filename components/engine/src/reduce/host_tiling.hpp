@@ -1,32 +1,29 @@
 #pragma once
 
+#include <kufunc/core/integers.hpp>
 #include <kufunc/engine/reduce/host_loops.hpp>
 
 namespace kufunc::detail {
 
-inline std::int64_t power_of_two_within(std::int64_t limit) {
-  return as_signed(std::bit_floor(static_cast<std::size_t>(std::max<std::int64_t>(limit, 1))));
-}
-
-/// A host thread takes a tile of neighbouring rows, or one part of them, a block of elements at a
-/// time. Only shapes and strides have a say, so the number of threads does not change a result.
+/// A host thread takes one part of a tile of neighbouring rows, a block at a time. Only shapes and
+/// strides decide their sizes, so the number of threads does not change a result.
 struct HostTiling {
   HostTiling(const Reduction& reduction, const HostLoops& loops);
 
-  bool by_columns;       ///< a block's rows, and not its elements, are neighbours in memory
-  bool is_direct;        ///< the loops can read the values where they are
-  bool is_narrow;        ///< and `add_narrow` adds them
+  bool by_columns;       ///< the rows interleave, so the loops go a column at a time
+  bool reads_directly;   ///< the loops read the values where they are, and not from a buffer
+  bool is_narrow;        ///< `add_narrow` takes the role of the fold's loop
   bool stores_directly;  ///< the results need no conversion
-  std::int64_t width;
-  std::int64_t depth;
-  /// Up to so many columns of a narrow array without gaps are added as one wide column.
+  std::int64_t width;    ///< the rows of a tile
+  std::int64_t depth;    ///< the columns of a block
+  /// Up to this many short columns that follow each other in memory are folded as one long column.
   std::int64_t joined_columns = 1;
-  std::int64_t tiles_per_run;
+  std::int64_t tiles_per_run;  ///< along the first axis of the rows
   std::int64_t tiles;
   std::int64_t parts = 1;
   /// A scan in parts finds their totals by a first scan that keeps no results. Otherwise it stores
-  /// each part's own running values, and adds the carries to them afterwards.
-  bool rehearses = false;
+  /// each part's own running values, and applies the carries to them afterwards.
+  bool scans_twice = false;
 };
 
 }  // namespace kufunc::detail

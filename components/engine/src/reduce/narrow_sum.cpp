@@ -18,18 +18,19 @@ struct NarrowSum {
 };
 
 template <class T>
-void add_rows(const ElementBlock& block, std::int64_t* accs) {
-  using Adder = BlockFolder<NarrowSum<T>, StoredElement<T>>;
+void add_rows(const ElementBlock& block, std::int64_t* sums) {
+  using Folder = BlockFolder<NarrowSum<T>, StoredElement<T>>;
   if constexpr (sizeof(T) == 4) {
-    Adder::add({}, {}, &block, accs);
+    Folder::add({}, {}, &block, sums);
   } else {
-    std::array<std::int32_t, 2048> narrow;  // as many as a tile has rows at most
+    // A tile of 64-bit sums has at most this many rows.
+    std::array<std::int32_t, HostReduceTuning::cached_bytes / 8> narrow;
     for (std::int64_t first = 0; first < block.rows; first += std::ssize(narrow)) {
-      ElementBlock part = block;
-      part.data += first * block.row_step;
-      part.rows = std::min(block.rows - first, std::ssize(narrow));
-      Adder::add({}, {}, &part, narrow.data());
-      std::copy_n(narrow.begin(), part.rows, accs + first);
+      ElementBlock some = block;
+      some.data += first * block.row_step;
+      some.rows = std::min(block.rows - first, std::ssize(narrow));
+      Folder::add({}, {}, &some, narrow.data());
+      std::copy_n(narrow.begin(), some.rows, sums + first);
     }
   }
 }
@@ -43,8 +44,8 @@ bool is_narrow_sum(const Reduction& reduction, const HostLoops& loops) {
          (stored == DType::bool_ || (is_integer(stored) && size_of(stored) < 8));
 }
 
-void add_narrow(const ElementBlock& block, DType dtype, std::byte* accs) {
-  auto* const wide = reinterpret_cast<std::int64_t*>(accs);
+void add_narrow(const ElementBlock& block, DType dtype, std::byte* sums) {
+  auto* const wide = reinterpret_cast<std::int64_t*>(sums);
   switch (dtype) {
     case DType::int8: return add_rows<std::int8_t>(block, wide);
     case DType::int16: return add_rows<std::int16_t>(block, wide);

@@ -1,115 +1,119 @@
 #pragma once
 
-#include <kufunc/backend/host_prefetch.hpp>
+#include <kufunc/backend/tuning/host_tuning.hpp>
 #include <kufunc/engine/map/host/share.hpp>
 
 #include <bit>
 
 #include "../scan/scan_carries.hpp"
-#include "block_evaluator.hpp"
 #include "cascade.hpp"
-#include "convert_block.hpp"
-#include "host_tiling.hpp"
 #include "narrow_sum.hpp"
+#include "tile_access.hpp"
 
+// What one host thread does with one part of one tile.
+//
+// Summing a row-major 1000 x 5000 float matrix along axis 0 reduces 5000 interleaved rows of 1000
+// elements. HostTiling makes tiles of 4096 and 904 rows and cuts each into 3 parts, for 6 tasks.
+// The first has 334 columns, which it takes in blocks of 64:
+//
+//   columns    0..63  64..127  128..191  192..255  256..319  320..333
+//   block        b0      b1       b2        b3        b4        b5
+//
+// The fold's loop turns each block into one column of 4096 accumulators, and a Cascade combines
+// those as ((b0 + b1) + (b2 + b3)) + (b4 + b5). A second pass combines the three parts in the same
+// way, and puts the initial value before them. A scan takes the same blocks, and ScanCarries holds
+// what precedes each.
 namespace kufunc::detail {
 
-/// One thread's columns of accumulators and its buffers, and what it does with one tile.
 class TileFolder {
  public:
-  /// How a thread's scratch is divided: a column of initial values, columns of accumulators and of
-  /// carries, and two buffers.
-  struct Scratch {
+  /// A thread's scratch holds a column of initial values, the columns of a Cascade and of
+  /// ScanCarries, and TileAccess's two buffers.
+  struct ScratchLayout {
     std::int64_t column_bytes;
     std::int64_t buffer_bytes;
     std::int64_t levels;
     std::int64_t carry_columns;
 
-    Scratch(const Reduction& reduction, const HostLoops& loops, const HostTiling& tiling) {
-      const auto whole_cache_lines = [](std::int64_t bytes) {
-        return ceil_div(bytes, cache_line) * cache_line;
-      };
-      const bool has_blocks = !tiling.is_direct || (reduction.is_scan && !tiling.stores_directly);
+    ScratchLayout(const Reduction& reduction, const HostLoops& loops, const HostTiling& tiling) {
+      const bool has_blocks =
+          !tiling.reads_directly || (reduction.is_scan && !tiling.stores_directly);
       const std::int64_t block =
           tiling.width * (has_blocks ? tiling.depth * tiling.joined_columns : 1);
-      column_bytes =
-          whole_cache_lines(tiling.width * tiling.joined_columns * loops.accumulator_size);
-      buffer_bytes = whole_cache_lines(block * std::max(loops.element_size, loops.result_size));
-      levels =
-          std::int64_t{1} +
-          static_cast<int>(std::bit_width(static_cast<std::uint64_t>(reduction.elements.size())));
+      column_bytes = round_up(tiling.width * tiling.joined_columns * loops.accumulator_size,
+                              HostTuning::cache_line);
+      buffer_bytes =
+          round_up(block * std::max(loops.element_size, loops.result_size), HostTuning::cache_line);
+      levels = 1 + ceil_log2(reduction.elements.size() + 1);
       carry_columns = reduction.is_scan ? ScanCarries::column_count(reduction.elements.size()) : 0;
     }
 
-    std::int64_t bytes() const {
-      return (1 + levels + carry_columns) * column_bytes + 2 * buffer_bytes;
-    }
+    std::int64_t buffers() const { return (1 + levels + carry_columns) * column_bytes; }
+    std::int64_t bytes() const { return buffers() + 2 * buffer_bytes; }
   };
 
   TileFolder(const Reduction& reduction, const HostLoops& loops, const void* fold,
-             const HostTiling& tiling, const Scratch& layout, std::byte* scratch)
+             const HostTiling& tiling, const ScratchLayout& layout, std::byte* scratch)
       : reduction_(reduction),
         loops_(loops),
         fold_(fold),
         tiling_(tiling),
-        evaluator_(reduction, loops.element_size),
+        tile_(reduction, loops, tiling, scratch + layout.buffers(),
+              scratch + layout.buffers() + layout.buffer_bytes),
         column_bytes_(layout.column_bytes),
         initials_(scratch),
         accs_(initials_ + column_bytes_),
-        carries_(accs_ + layout.levels * column_bytes_),
-        elements_buffer_(carries_ + layout.carry_columns * column_bytes_),
-        results_buffer_(elements_buffer_ + layout.buffer_bytes) {}
+        carries_(accs_ + layout.levels * column_bytes_) {}
 
-  void go_to(std::int64_t tile) {
-    const std::int64_t in_run = tile % tiling_.tiles_per_run * tiling_.width;
-    first_row_ = tile / tiling_.tiles_per_run * reduction_.rows.run() + in_run;
-    rows_ = std::min(tiling_.width, reduction_.rows.run() - in_run);
-  }
+  void go_to(std::int64_t tile) { tile_.go_to(tile); }
 
   ElementRange range_of(std::int64_t part) const {
-    const ElementRange all = reduction_.range_of(first_row_);
+    const ElementRange all = reduction_.range_of(tile_.first_row());
     const auto start = [&](std::int64_t i) {
       return all.begin + share_start(all.end - all.begin, tiling_.parts, i);
     };
     return tiling_.parts == 1 ? all : ElementRange{start(part), start(part + 1)};
   }
 
-  Cascade new_cascade() const { return {loops_, fold_, accs_, column_bytes_, rows_}; }
+  Cascade new_cascade() const { return {loops_, fold_, accs_, column_bytes_, tile_.rows()}; }
+  ScanCarries new_carries() const { return {loops_, fold_, carries_, column_bytes_, tile_.rows()}; }
   std::size_t bytes_of_column() const {
-    return static_cast<std::size_t>(rows_ * loops_.accumulator_size);
+    return static_cast<std::size_t>(tile_.rows() * loops_.accumulator_size);
   }
 
-  /// The accumulators of some elements; null if there are none.
-  std::byte* add(ElementRange range) const {
+  /// Returns the column of the range's totals, or null if the range is empty.
+  std::byte* reduce(ElementRange range) const {
     Cascade cascade = new_cascade();
     while (range.begin < range.end) {
-      range.begin += tiling_.joined_columns > 1 && elements_in_run(range) >= 32
-                         ? add_wide(range, cascade.next())
-                         : add_block(range, cascade.next(), true);
+      const bool joins = tiling_.joined_columns > 1 &&
+                         tile_.run_length(range) >= HostReduceTuning::min_columns_to_join;
+      range.begin +=
+          joins ? fold_joined(range, cascade.next()) : fold_block(range, cascade.next(), true);
       cascade.push();
     }
     return cascade.total();
   }
 
-  void finish_with(std::byte* accs) {
+  /// Puts the initial values before the totals, which may be null, and writes the results.
+  void finish_with(std::byte* totals) {
     const std::byte* const initials = load_initials();
-    if (initials != nullptr && accs != nullptr) loops_.combine(fold_, initials, accs, accs, rows_);
-    deliver(accs == nullptr ? initials : accs);
+    if (initials != nullptr && totals != nullptr)
+      loops_.combine(fold_, initials, totals, totals, tile_.rows());
+    tile_.store(fold_, totals == nullptr ? initials : totals);
   }
 
+  /// Reduces or scans whole rows in order, with the column of initial values as the accumulators.
   void fold_left(ElementRange range) {
     bool starts = load_initials() == nullptr;
     for (; range.begin < range.end; starts = false) {
       range.begin += reduction_.is_scan ? scan_block(range, {}, initials_, starts, true)
-                                        : add_block(range, initials_, starts);
+                                        : fold_block(range, initials_, starts);
     }
-    if (!reduction_.is_scan) deliver(initials_);
+    if (!reduction_.is_scan) tile_.store(fold_, initials_);
   }
 
-  ScanCarries new_carries() const { return {loops_, fold_, carries_, column_bytes_, rows_}; }
-
-  /// `carries` has all that precedes the range, and takes in the range. Without `stores`, the
-  /// results go no further than a buffer.
+  /// `carries` has all that precedes the range, and gains the range. Without `stores`, that is the
+  /// only effect.
   void scan(ElementRange range, ScanCarries& carries, bool stores) const {
     while (range.begin < range.end) {
       range.begin +=
@@ -119,194 +123,107 @@ class TileFolder {
   }
 
   /// Puts the carries before results that were scanned without them.
-  void add_carries(ElementRange range, ScanCarries& carries) const {
-    // A piece stays in the first-level cache from one carry to the next.
-    const std::int64_t piece =
-        std::max<std::int64_t>((16 << 10) / (rows_ * loops_.accumulator_size), 1);
-    for (; range.begin < range.end; range.begin += piece) {
-      const std::int64_t count = std::min(piece, range.end - range.begin);
-      loops_.add_carries(
-          fold_, block_of(reduction_.results.data, fold_operand::results, range.begin, count),
-          carries.columns());
+  void apply_carries(ElementRange range, ScanCarries& carries) const {
+    // A block stays in the first-level cache from one carry to the next.
+    const std::int64_t depth =
+        std::max<std::int64_t>(HostReduceTuning::cached_bytes / as_signed(bytes_of_column()), 1);
+    for (; range.begin < range.end; range.begin += depth) {
+      loops_.apply_carries(fold_,
+                           tile_.results(range.begin, std::min(depth, range.end - range.begin)),
+                           carries.columns());
     }
   }
 
-  /// The initial values as accumulators; null if there are none.
+  /// Returns the column of initial values, as accumulators, or null if there are none.
   std::byte* load_initials() {
+    const std::int64_t rows = tile_.rows();
     const bool is_shared = reduction_.initial.data != nullptr;
     if (!is_shared && reduction_.initials.data == nullptr) return nullptr;
-    if (is_shared && loops_.is_reorderable && rows_ <= shared_initials_) return initials_;
-    shared_initials_ = rows_;
-    ElementBlock from{reduction_.initial.data, 0, 0, rows_, 1};
-    if (!is_shared) from = block_of(reduction_.initials.data, fold_operand::initials, 0, 1);
-    // An ordered scan has no loop that maps, and its elements are accumulators already.
-    const bool maps = loops_.add != nullptr;
-    const ElementBlock elements{maps ? elements_buffer_ : initials_,
-                                loops_.element_size,
-                                loops_.element_size,
-                                rows_,
-                                1,
-                                initial_index};
+    if (is_shared && loops_.is_reorderable && rows <= shared_initials_) return initials_;
+    shared_initials_ = rows;
+    ElementBlock from{reduction_.initial.data, 0, 0, rows, 1};
+    if (!is_shared) from = tile_.block_of(reduction_.initials.data, fold_operand::initials, 0, 1);
+    // An ordered scan has no `fold_block`, and its elements are accumulators already.
+    const bool maps = loops_.fold_block != nullptr;
+    const std::int64_t size = loops_.element_size;
+    const ElementBlock elements{
+        maps ? tile_.elements_buffer() : initials_, size, size, rows, 1, initial_index};
     convert_block(from, is_shared ? reduction_.initial.dtype : reduction_.initials.dtype, elements,
-                  loops_.element_dtype, loops_.element_size);
-    if (maps) loops_.add(fold_, elements, nullptr, initials_, true);
+                  loops_.element_dtype, size);
+    if (maps) loops_.fold_block(fold_, elements, nullptr, initials_, true);
     return initials_;
   }
 
  private:
-  bool stores_directly() const { return tiling_.stores_directly; }
-
-  std::int64_t elements_in_run(ElementRange range) const {
-    const FoldIndexer& elements = reduction_.elements;
-    return elements.is_one_axis()
-               ? range.end - range.begin
-               : std::min(range.end - range.begin, elements.run() - range.begin % elements.run());
-  }
-
-  ElementBlock block_of(const std::byte* data, std::size_t array, std::int64_t element,
-                        std::int64_t count) const {
-    const FoldIndexer& rows = reduction_.rows;
-    const FoldIndexer& elements = reduction_.elements;
-    return {const_cast<std::byte*>(data) + rows.offset(array, first_row_) +
-                elements.offset(array, element),
-            rows.stride(array),
-            elements.stride(array),
-            rows_,
-            count,
-            elements.offset(fold_operand::index, element),
-            elements.stride(fold_operand::index)};
-  }
-
-  /// A block like this one, without gaps.
-  ElementBlock packed(ElementBlock block, std::byte* buffer, std::int64_t size) const {
-    block.data = buffer;
-    block.row_step = tiling_.by_columns ? size : block.elements * size;
-    block.element_step = tiling_.by_columns ? block.rows * size : size;
-    return block;
-  }
-
-  ElementBlock load_block(std::int64_t element, std::int64_t count) const {
-    const ElementBlock values =
-        block_of(reduction_.values.data, fold_operand::values, element, count);
-    if (tiling_.is_direct) return values;
-    const ElementBlock elements = packed(values, elements_buffer_, loops_.element_size);
-    if (reduction_.fused.body != nullptr) {
-      evaluator_.fill(first_row_, element, elements, mask_of(element, elements));
-    } else {
-      convert_block(values, reduction_.values.dtype, elements, loops_.element_dtype,
-                    loops_.element_size);
-    }
-    return elements;
-  }
-
-  ElementBlock load_block(ElementRange range) const {
-    return load_block(range.begin, std::min(elements_in_run(range), tiling_.depth));
-  }
-
-  /// A scan has no mask, and any other fold needs the buffer of results only at its end.
-  ElementBlock mask_of(std::int64_t element, const ElementBlock& elements) const {
-    if (reduction_.mask == nullptr) return packed(elements, results_buffer_, 1);
-    return block_of(reduction_.mask, fold_operand::mask, element, elements.elements);
-  }
-
-  void add_unmasked(std::int64_t element, const ElementBlock& block, std::int64_t joined_columns,
-                    std::byte* accs, bool starts) const {
+  void fold_unmasked(std::int64_t element, const ElementBlock& block, std::int64_t joined_columns,
+                     std::byte* accs, bool starts) const {
     if (tiling_.is_narrow) return add_narrow(block, reduction_.values.dtype, accs);
-    if (reduction_.fused.body == nullptr || !tiling_.is_direct)
-      return loops_.add(fold_, block, nullptr, accs, starts);
-    loops_.add_computed(fold_, reduction_.fused.body,
-                        evaluator_.leaves(first_row_, element, block, joined_columns), accs);
+    if (reduction_.fused.body == nullptr || !tiling_.reads_directly)
+      return loops_.fold_block(fold_, block, nullptr, accs, starts);
+    loops_.fold_computed(fold_, reduction_.fused.body, tile_.leaves(element, block, joined_columns),
+                         accs);
   }
 
-  // These three return how many elements they took.
+  // These three take the first block of a range, and return its number of columns.
 
-  std::int64_t add_block(ElementRange range, std::byte* accs, bool starts) const {
+  std::int64_t fold_block(ElementRange range, std::byte* accs, bool starts) const {
     if (reduction_.reads_partials) {
-      convert_block(block_of(reduction_.values.data, fold_operand::values, range.begin, 1),
-                    DType::user, {accs, loops_.accumulator_size, 0, rows_, 1}, DType::user,
-                    loops_.accumulator_size);
+      const std::int64_t size = loops_.accumulator_size;
+      convert_block(tile_.block_of(reduction_.values.data, fold_operand::values, range.begin, 1),
+                    DType::user, {accs, size, 0, tile_.rows(), 1}, DType::user, size);
       return 1;
     }
-    const ElementBlock elements = load_block(range);
+    const ElementBlock block = tile_.load(range);
     if (!reduction_.is_masked()) {
-      add_unmasked(range.begin, elements, 1, accs, starts);
+      fold_unmasked(range.begin, block, 1, accs, starts);
     } else {
-      const ElementBlock mask = mask_of(range.begin, elements);
-      loops_.add(fold_, elements, &mask, accs, starts);
+      const ElementBlock mask = tile_.mask_of(range.begin, block);
+      loops_.fold_block(fold_, block, &mask, accs, starts);
     }
-    return elements.elements;
+    return block.elements;
   }
 
-  std::int64_t add_wide(ElementRange range, std::byte* accs) const {
-    const std::int64_t left = elements_in_run(range);
-    const std::int64_t joined = std::min(tiling_.joined_columns, power_of_two_within(left / 4));
+  /// Folds several short columns as one that fills the vectors, and then halves that until it has
+  /// one accumulator for each row.
+  std::int64_t fold_joined(ElementRange range, std::byte* accs) const {
+    const std::int64_t left = tile_.run_length(range);
+    const std::int64_t joined =
+        std::min(tiling_.joined_columns, std::int64_t{1} << floor_log2(left / 4));
     const std::int64_t columns = std::min(left / joined, tiling_.depth);
-    ElementBlock wide = load_block(range.begin, columns * joined);
+    ElementBlock wide = tile_.load(range.begin, columns * joined);
     wide.elements = columns;
     wide.rows *= joined;
     wide.element_step *= joined;
-    add_unmasked(range.begin, wide, joined, accs, true);
-    for (std::int64_t half = wide.rows / 2; half >= rows_; half /= 2)
+    fold_unmasked(range.begin, wide, joined, accs, true);
+    for (std::int64_t half = wide.rows / 2; half >= tile_.rows(); half /= 2)
       loops_.combine(fold_, accs, accs + half * loops_.accumulator_size, accs, half);
     return columns * joined;
   }
 
   std::int64_t scan_block(ElementRange range, CarryColumns carries, std::byte* accs, bool starts,
                           bool stores) const {
-    const ElementBlock elements = load_block(range);
-    const ElementBlock results =
-        block_of(reduction_.results.data, fold_operand::results, range.begin, elements.elements);
+    const ElementBlock block = tile_.load(range);
+    const ElementBlock results = tile_.results(range.begin, block.elements);
+    const bool converts = stores && !tiling_.stores_directly;
+    ElementBlock to =
+        converts ? tile_.packed(results, tile_.results_buffer(), loops_.result_size) : results;
     // Results that nobody reads overwrite each other, in one column.
-    const ElementBlock discarded{results_buffer_, loops_.result_size, 0, results.rows,
-                                 results.elements};
-    const ElementBlock first = !stores ? discarded
-                               : stores_directly()
-                                   ? results
-                                   : packed(results, results_buffer_, loops_.result_size);
-    loops_.scan(fold_, elements, first, carries, accs, starts);
-    if (stores && !stores_directly())
-      convert_block(first, loops_.result_dtype, results, reduction_.results.dtype, 0);
-    return elements.elements;
-  }
-
-  /// A Partial is an accumulator, and then whether it is set. `accs` may be either, or null.
-  void deliver_partials(const std::byte* accs, const ElementBlock& partials) const {
-    const auto size = static_cast<std::size_t>(loops_.accumulator_size);
-    for (std::int64_t row = 0; row < rows_; ++row) {
-      std::byte* const partial = &partials.at<std::byte>(row, 0);
-      std::memset(partial, 0, static_cast<std::size_t>(loops_.partial_size));
-      if (accs == nullptr) continue;
-      std::memcpy(partial, accs + row * loops_.accumulator_size, size);
-      if (loops_.accumulator_size < loops_.partial_size) partial[size] = std::byte{1};
-    }
-  }
-
-  void deliver(const std::byte* accs) const {
-    const ElementBlock results = block_of(reduction_.results.data, fold_operand::results, 0, 1);
-    if (reduction_.leaves_partials) return deliver_partials(accs, results);
-    if (stores_directly() && (rows_ == 1 || results.row_step == loops_.result_size)) {
-      return loops_.finish(fold_, accs, results.data, rows_);
-    }
-    loops_.finish(fold_, accs, results_buffer_, rows_);
-    convert_block({results_buffer_, loops_.result_size, 0, rows_, 1}, loops_.result_dtype, results,
-                  reduction_.results.dtype, loops_.result_size);
+    if (!stores) to = {tile_.results_buffer(), loops_.result_size, 0, block.rows, block.elements};
+    loops_.scan(fold_, block, to, carries, accs, starts);
+    if (converts) convert_block(to, loops_.result_dtype, results, reduction_.results.dtype, 0);
+    return block.elements;
   }
 
   const Reduction& reduction_;
   const HostLoops& loops_;
   const void* fold_;
   const HostTiling& tiling_;
-  mutable BlockEvaluator evaluator_;
-  std::int64_t first_row_ = 0;
-  std::int64_t rows_ = 0;
-  std::int64_t shared_initials_ =
-      0;  ///< how many of `initials_` already hold the one initial value
+  TileAccess tile_;
+  std::int64_t shared_initials_ = 0;  ///< how many of `initials_` already hold the one value
   std::int64_t column_bytes_;
   std::byte* initials_;
   std::byte* accs_;
   std::byte* carries_;
-  std::byte* elements_buffer_;
-  std::byte* results_buffer_;
 };
 
 }  // namespace kufunc::detail

@@ -7,18 +7,18 @@
 namespace kufunc::detail {
 namespace {
 
-Bands::Layout lay_out_bands(const Scatter& scatter) {
-  // As many teams as an H100 runs at once.
-  constexpr std::int64_t max_teams = 512;
-  constexpr std::int64_t round = updates_at_once * team_threads;
+Bands::BandLayout lay_out_bands(const Scatter& scatter) {
+  // The kernel's launch bounds let half of the device's threads run at once.
+  const std::int64_t max_teams = std::max<std::int64_t>(resident_teams(scatter.exec) / 2, 1);
+  constexpr std::int64_t round = updates_per_thread * team_threads;
   const std::int64_t share = ceil_div(scatter.indexer.size(), max_teams * round) * round;
   const auto last_cell = static_cast<std::uint64_t>(scatter.cell_count - 1);
   return {static_cast<int>(std::bit_width(last_cell / band_count)),
           ceil_div(scatter.indexer.size(), share), share, nullptr, nullptr};
 }
 
-/// One for each band and team, after a first that stays 0.
-std::int64_t count_counters(const Bands::Layout& layout) {
+/// There is one for each band and team, after a first that stays 0.
+std::int64_t count_counters(const Bands::BandLayout& layout) {
   return 1 + (band_count + 1) * layout.teams;
 }
 
@@ -29,7 +29,8 @@ bool Bands::repay(const Scatter& scatter, std::int64_t cell_size) {
   const std::int64_t cache = cache_bytes(scatter.exec);
   const std::int64_t updates = scatter.indexer.size();
   // An update that changed its cell between the count and the sort would overrun its band.
-  return !scatter.cells_may_vary && cache > 0 && scatter.cell_count * cell_size > 2 * cache &&
+  return !scatter.cells_may_vary && cache > 0 &&
+         scatter.cell_count * cell_size > cache * DeviceScatterTuning::max_windowed_percent / 100 &&
          updates >= scatter.cell_count && updates <= std::numeric_limits<std::int32_t>::max();
 }
 

@@ -1,4 +1,7 @@
 #include <kufunc/backend/cpu_features.hpp>
+#include <kufunc/backend/host_prefetch.hpp>
+#include <kufunc/backend/tuning/reproducible_tuning.hpp>
+#include <kufunc/core/uninitialized.hpp>
 #include <kufunc/engine/reproducible/binned_fold.hpp>
 
 #include <algorithm>
@@ -9,15 +12,15 @@
 namespace kufunc::detail {
 namespace {
 
-/// Rows of real terms without gaps, whose columns are summed.
+/// Contiguous columns of real terms. Term `i` of every column goes to sum `i`.
 template <class T>
-struct Rows {
+struct Columns {
   const std::byte* data;
   std::int64_t step;
   std::int64_t count;
 
-  const T* operator[](std::int64_t row) const {
-    return reinterpret_cast<const T*>(data + row * step);
+  const T* operator[](std::int64_t column) const {
+    return reinterpret_cast<const T*>(data + column * step);
   }
 };
 
@@ -31,42 +34,41 @@ bool is_finite(const BinnedSum& sum) {
 }
 
 template <class T>
-BinnedSum add_one_by_one(const Rows<T>& rows, std::int64_t column) {
-  BinnedSum sum{.state = BinnedSum::state_for(rows[0][column])};
-  for (std::int64_t row = 0; row < rows.count; ++row) sum.add(rows[row][column]);
+BinnedSum add_one_by_one(const Columns<T>& columns, std::int64_t i) {
+  BinnedSum sum{.state = BinnedSum::state_for(columns[0][i])};
+  for (std::int64_t column = 0; column < columns.count; ++column) sum.add(columns[column][i]);
   return sum;
 }
 
-/// So that memory delivers the next block while this one is cut.
+/// Memory then delivers the next block while this one is cut.
 template <class T>
-void ask_for_next_block(const Rows<T>& rows, const T* terms, std::int64_t count) {
-  const auto distance = static_cast<std::uintptr_t>(rows.count * rows.step);
+void prefetch_next_block(const Columns<T>& columns, const T* terms, std::int64_t count) {
+  const auto distance = static_cast<std::uintptr_t>(columns.count * columns.step);
   prefetch_stretch<CacheLevel::first>(terms, distance, count * std::int64_t{sizeof(T)});
 }
 
-/// So that their scales and totals, 16 KiB, stay in the first-level cache.
-constexpr std::int64_t max_columns = 512;
+constexpr std::int64_t max_width = HostReproducibleTuning::max_sums_side_by_side;
 
-/// Lines side by side. Each bin has an array of its own, so that loops over the lines vectorise.
+/// Sums interleaved rows. Each bin has an array of its own, so that loops over the rows vectorise.
 template <class T>
-void bin_columns(const Rows<T>& rows, std::int64_t width, BinnedSum* sums) {
-  Uninitialized<MagnitudeBound<T>, max_columns> storage;
+void bin_side_by_side(const Columns<T>& columns, std::int64_t width, BinnedSum* sums) {
+  Uninitialized<MagnitudeBound<T>, max_width> storage;
   MagnitudeBound<T>* const bounds = storage.items;
   std::uninitialized_default_construct_n(bounds, width);
-  for (std::int64_t row = 0; row < rows.count; ++row) {
-    for (std::int64_t i = 0; i < width; ++i) bounds[i].admit(rows[row][i]);
+  for (std::int64_t column = 0; column < columns.count; ++column) {
+    for (std::int64_t i = 0; i < width; ++i) bounds[i].admit(columns[column][i]);
   }
 
-  double scales[max_columns];
-  std::uint64_t totals[BinnedSum::bins][max_columns];
+  double scales[max_width];
+  std::uint64_t totals[BinnedSum::bins][max_width];
   for (std::int64_t i = 0; i < width; ++i) {
     sums[i] = empty_sum_for(bounds[i]);
     scales[i] = sums[i].scale();
     for (auto& bin : totals) bin[i] = 0;
   }
-  for (std::int64_t row = 0; row < rows.count; ++row) {
-    const T* const terms = rows[row];
-    ask_for_next_block(rows, terms, width);
+  for (std::int64_t column = 0; column < columns.count; ++column) {
+    const T* const terms = columns[column];
+    prefetch_next_block(columns, terms, width);
     for (std::int64_t i = 0; i < width; ++i) {
       const BinnedSum::Cuts cuts = BinnedSum::cut(terms[i] * scales[i]);
       for (int k = 0; k < BinnedSum::bins; ++k) totals[k][i] += cuts[k];
@@ -75,59 +77,56 @@ void bin_columns(const Rows<T>& rows, std::int64_t width, BinnedSum* sums) {
 
   for (std::int64_t i = 0; i < width; ++i) {
     if (is_finite(sums[i])) {
-      sums[i].add_cuts({totals[0][i], totals[1][i], totals[2][i]}, rows.count);
+      sums[i].add_cuts({totals[0][i], totals[1][i], totals[2][i]}, columns.count);
     } else {
-      sums[i] = add_one_by_one(rows, i);
+      sums[i] = add_one_by_one(columns, i);
     }
   }
 }
 
-/// One of the `Parts` of a line without gaps.
-template <int Parts, class T>
-BinnedSum bin_line(const Rows<T>& line, int part) {
-  const T* const terms = line[0] + part;
+/// Sums one of the `Components` of a contiguous row.
+template <int Components, class T>
+BinnedSum bin_row(const Columns<T>& row, int component) {
+  const T* const terms = row[0] + component;
   MagnitudeBound<T> bound;
-  for (std::int64_t i = 0; i < line.count; ++i) bound.admit(terms[i * Parts]);
+  for (std::int64_t i = 0; i < row.count; ++i) bound.admit(terms[i * Components]);
   BinnedSum sum = empty_sum_for(bound);
-  if (!is_finite(sum)) return add_one_by_one(line, part);
+  if (!is_finite(sum)) return add_one_by_one(row, component);
 
   const double scale = sum.scale();
   BinnedSum::Cuts totals{};
-  constexpr std::int64_t batch = 512 / sizeof(T);
-  for (std::int64_t first = 0; first < line.count; first += batch) {
-    if (part == 0) ask_for_next_block(line, terms + first * Parts, batch * Parts);
-    const std::int64_t last = std::min(first + batch, line.count);
+  constexpr std::int64_t batch = HostReproducibleTuning::prefetched_bytes / sizeof(T);
+  for (std::int64_t first = 0; first < row.count; first += batch) {
+    if (component == 0) prefetch_next_block(row, terms + first * Components, batch * Components);
+    const std::int64_t last = std::min(first + batch, row.count);
     for (std::int64_t i = first; i < last; ++i) {
-      const BinnedSum::Cuts cuts = BinnedSum::cut(terms[i * Parts] * scale);
+      const BinnedSum::Cuts cuts = BinnedSum::cut(terms[i * Components] * scale);
       for (int k = 0; k < BinnedSum::bins; ++k) totals[k] += cuts[k];
     }
   }
-  sum.add_cuts(totals, line.count);
+  sum.add_cuts(totals, row.count);
   return sum;
 }
 
-/// Shorter lines do not repay setting up the loops.
-constexpr std::int64_t min_vectorised_terms = 16;
-
-template <int Parts, class T>
+template <int Components, class T>
 void bin_terms(const ElementBlock& block, BinnedSum* sums) {
-  constexpr std::int64_t size = Parts * sizeof(T);
+  constexpr std::int64_t size = Components * sizeof(T);
   const bool may_vectorise = block.elements <= BinnedSum::max_cuts;
   if (may_vectorise && block.rows > 1 && block.row_step == size) {
-    const std::int64_t columns = block.rows * Parts;
-    for (std::int64_t first = 0; first < columns; first += max_columns) {
-      bin_columns<T>(
+    const std::int64_t sum_count = block.rows * Components;
+    for (std::int64_t first = 0; first < sum_count; first += max_width) {
+      bin_side_by_side<T>(
           {block.data + first * std::int64_t{sizeof(T)}, block.element_step, block.elements},
-          std::min(columns - first, max_columns), sums + first);
+          std::min(sum_count - first, max_width), sums + first);
     }
     return;
   }
-  const bool is_long =
-      may_vectorise && block.element_step == size && block.elements >= min_vectorised_terms;
-  for (std::int64_t line = 0; line < block.rows; ++line) {
-    const Rows<T> terms{block.data + line * block.row_step, block.element_step, block.elements};
-    for (int part = 0; part < Parts; ++part)
-      *sums++ = is_long ? bin_line<Parts>(terms, part) : add_one_by_one(terms, part);
+  const bool is_long = may_vectorise && block.element_step == size &&
+                       block.elements >= HostReproducibleTuning::min_vectorised_terms;
+  for (std::int64_t row = 0; row < block.rows; ++row) {
+    const Columns<T> terms{block.data + row * block.row_step, block.element_step, block.elements};
+    for (int component = 0; component < Components; ++component)
+      *sums++ = is_long ? bin_row<Components>(terms, component) : add_one_by_one(terms, component);
   }
 }
 

@@ -33,7 +33,7 @@ Buckets::Buckets(const Scatter& scatter, std::int64_t update_size)
     : scatter_(scatter),
       buckets_(ceil_div<std::int64_t>(scatter.cell_count, 1 << bucket_bits)),
       sorted_(scatter.exec, scatter.indexer.size() * update_size) {
-  // No more counters than updates, beyond one set.
+  // Beyond one set, there are no more counters than updates.
   with_instance(scatter.exec, [&](const auto& instance) {
     shares_ =
         std::clamp<std::int64_t>(scatter.indexer.size() / buckets_, 1, instance.concurrency());

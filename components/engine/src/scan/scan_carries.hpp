@@ -7,19 +7,20 @@
 
 namespace kufunc::detail {
 
-/// What precedes a block of a scan, as a few columns of accumulators. Level 0 adds up the latest
-/// blocks, and each higher level adds up full columns of the one below, so no chain of additions is
-/// long.
+/// What precedes a block of a host's scan, as a few columns of accumulators. Level 0 adds up the
+/// latest blocks, and each higher level adds up full chains of the one below, so no chain is long.
 ///
 /// A result is `c2 + (c1 + (c0 + s))`, where `s` runs through its block. The next block's `c0` is
-/// `c0 + s`, the very accumulator inside the last result, and likewise at each level. So a result
-/// differs from the one before only by its own element: a zero changes nothing, and a positive
-/// element never lowers it. Adding the carries to each other first would save work, but lose that.
+/// `c0 + s`, the very bracket inside the last result, and likewise at each level. scan_kernel.hpp
+/// says why the carries are nested like this.
 class ScanCarries {
  public:
-  /// The totals of a row's earlier parts lie above all that one part of so many elements can fill.
+  /// The totals of a row's earlier parts go to this level, which the blocks of one part never
+  /// reach.
   static int part_level(std::int64_t elements) {
-    return static_cast<int>(std::bit_width(static_cast<std::uint64_t>(elements))) / 4 + 1;
+    return static_cast<int>(std::bit_width(static_cast<std::uint64_t>(elements))) /
+               HostScanTuning::chain_bits +
+           1;
   }
 
   /// Two levels hold the totals of all parts.
@@ -55,7 +56,7 @@ class ScanCarries {
     return {columns_.data(), count};
   }
 
-  /// The accumulator of all that was pushed, with the bits of the last result. It ends the use of
+  /// Returns the total of all that was pushed, with the bits of the last result. It ends the use of
   /// the columns.
   const std::byte* total() {
     const CarryColumns all = columns();
@@ -68,8 +69,9 @@ class ScanCarries {
  private:
   static constexpr std::size_t max_levels = 16;
 
-  /// The first level is longer, so that most rows need no other.
-  static int longest_chain(int level) { return level == 0 ? 64 : 16; }
+  static int longest_chain(int level) {
+    return level == 0 ? HostScanTuning::first_chain : 1 << HostScanTuning::chain_bits;
+  }
 
   std::byte* column(int level) const { return storage_ + level * column_bytes_; }
 

@@ -1,10 +1,11 @@
+#include <kufunc/engine/reduce/fold_build.hpp>
 #include <kufunc/engine/scatter/run_scatter.hpp>
 
 namespace kufunc::detail {
 
 namespace {
 
-struct Mark {
+struct LogicalOrFold {
   using Element = bool;
   using Accumulator = bool;
   using Result = bool;
@@ -19,18 +20,19 @@ struct Mark {
 }  // namespace
 
 std::int64_t count_windows(const Scatter& scatter, std::int64_t cell_size) {
-  // On an H100, with 50 MiB, a target of 64 MiB takes 3.4, 2.2, 1.9 and 2.4 ms in 1 to 4 windows.
+  using Tuning = DeviceScatterTuning;
   const std::int64_t cache = cache_bytes(scatter.exec);
   const std::int64_t bytes = scatter.cell_count * cell_size;
-  const bool repays =
-      3 * bytes > 2 * cache && bytes <= 2 * cache && scatter.indexer.size() >= scatter.cell_count;
-  return repays && !scatter.is_sorted && !scatter.cells_may_vary ? ceil_div(bytes, cache * 9 / 20)
-                                                                 : 1;
+  const bool repays = bytes > cache * Tuning::min_windowed_percent / 100 &&
+                      bytes <= cache * Tuning::max_windowed_percent / 100 &&
+                      scatter.indexer.size() >= scatter.cell_count;
+  if (!repays || scatter.is_sorted || scatter.cells_may_vary) return 1;
+  return ceil_div(bytes, cache * Tuning::window_percent / 100);
 }
 
 void mark_cells(const Scatter& scatter) {
   with_kernel_space(scatter.exec, [&]<class Space>(std::type_identity<Space>) {
-    run_scatter<Space, bool, bool>(Mark{}, scatter);
+    run_scatter<Space, bool, bool>(CompactFold<LogicalOrFold>{}, scatter);
   });
 }
 

@@ -13,9 +13,9 @@ namespace {
 /// moves the keys there. A thread takes consecutive keys, which keeps the sort stable.
 struct RadixPass {
   using Key = SortedBatch::Key;
-  static constexpr int digit_bits = 4;
+  static constexpr int digit_bits = DeviceScatterTuning::radix_bits;
   static constexpr int digits = 1 << digit_bits;
-  static constexpr int keys_per_thread = 16;
+  static constexpr int keys_per_thread = DeviceScatterTuning::keys_per_thread;
   static constexpr int keys_per_team = keys_per_thread * team_threads;
 
   /// An odd length keeps neighbouring threads in different memory banks.

@@ -22,6 +22,7 @@ struct UfuncTraits {
   static constexpr bool ends_rounded = false;   ///< no addition can be fused with its last step
   /// Its run-time loops get all the device kernels that a typed call has, and not the compact set.
   static constexpr bool is_common_arithmetic = false;
+  static constexpr bool is_costly = false;  ///< it is so long that a call adds little
   static constexpr bool is_addition = false;
   static constexpr bool is_subtraction = false;
   static constexpr bool is_made_of_sums = false;  ///< its OwnFold can take another way to add

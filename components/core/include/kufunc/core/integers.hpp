@@ -25,6 +25,11 @@ constexpr Integer round_up(Integer n, Integer multiple) {
   return ceil_div(n, multiple) * multiple;
 }
 
+/// The exponent of the greatest power of two that is at most `n`, or 0 if there is none.
+constexpr int floor_log2(std::int64_t n) {
+  return n <= 1 ? 0 : static_cast<int>(std::bit_width(static_cast<std::uint64_t>(n))) - 1;
+}
+
 /// The exponent of the least power of two that is at least `n`.
 constexpr int ceil_log2(std::int64_t n) {
   return n <= 1 ? 0 : static_cast<int>(std::bit_width(static_cast<std::uint64_t>(n - 1)));

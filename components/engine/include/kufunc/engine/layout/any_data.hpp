@@ -8,11 +8,11 @@
 #include <cstddef>
 #include <cstdint>
 
-// Elements whose dtype a kernel learns when it runs. Conversions are out of line, so that they cost
-// a kernel one call to compile, and nothing to run unless it needs them.
+// Access to elements whose dtype is known only at run time. Conversions are out of line, so they
+// cost a kernel one call to compile, and nothing to run unless it needs them.
 namespace kufunc::detail {
 
-/// A user type is never converted, so its dtype is not looked at.
+/// An array's address and dtype. A user type is never converted, so its dtype is not looked at.
 struct AnyData {
   std::byte* data = nullptr;
   DType dtype = DType::user;

@@ -1,6 +1,7 @@
 #pragma once
 
-#include <kufunc/engine/layout/indexer.hpp>
+#include <kufunc/backend/hints.hpp>
+#include <kufunc/core/divider.hpp>
 
 #include <Kokkos_Core.hpp>
 
@@ -31,13 +32,14 @@ class BlockWalk {
     const int end = count_along(2, counts);
     KUFUNC_DO_NOT_UNROLL
     for (int start = team.team_rank(); start < start_count_; start += team.team_size()) {
-      const auto at = starts_.unravel(static_cast<std::uint32_t>(start));
-      const auto x = static_cast<int>(at[0]);
-      const auto y = static_cast<int>(at[1]);
-      auto z = static_cast<int>(at[2]);
+      auto rest = static_cast<std::uint32_t>(start);
+      const auto x = static_cast<int>(fastest_.split(rest));
+      const auto y = static_cast<int>(middle_.split(rest));
+      auto z = static_cast<int>(rest);
       if (x >= count_along(0, counts) || y >= count_along(1, counts)) continue;
       std::int64_t offset = x * strides_[0] + y * strides_[1] + z * strides_[2];
-      auto scratch_offset = static_cast<int>(starts_.offset_at(0, at));
+      int scratch_offset =
+          x * scratch_strides_[0] + y * scratch_strides_[1] + z * scratch_strides_[2];
       const auto visit_next = [&] {
         visit(offset, scratch_offset);
         offset += jump_;
@@ -62,10 +64,13 @@ class BlockWalk {
   }
 
   Kokkos::Array<std::int64_t, 3> strides_;  ///< in the array, where 32 bits might not do
-  Indexer<1, std::uint32_t, 3> starts_;     ///< with the strides in scratch
-  Kokkos::Array<int, 3> order_;             ///< the dimensions, from the array's fastest
-  int step_;                                ///< along the slowest
-  std::int64_t jump_;                       ///< the same step, as an offset
+  Kokkos::Array<int, 3> scratch_strides_;
+  Kokkos::Array<int, 3> order_;  ///< the dimensions, from the array's fastest
+  // An Indexer here would cost the scan of floats 8 more registers, and so a resident team.
+  Divider fastest_;
+  Divider middle_;
+  int step_;           ///< along the slowest
+  std::int64_t jump_;  ///< the same step, as an offset
   int scratch_jump_;
   int start_count_;
 };

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <kufunc/backend/tuning/reduce_tuning.hpp>
 #include <kufunc/core/array_ref.hpp>
 #include <kufunc/core/slot.hpp>
 #include <kufunc/engine/layout/address.hpp>
@@ -15,7 +16,7 @@
 // they are needed. The Body then holds the mask as well.
 namespace kufunc::detail {
 
-/// Stands where a kernel would name the type in which its values are stored.
+/// Takes the role of `Stored`, the type of the values in memory, for values that a Body computes.
 template <Body B>
 struct ComputedBy {
   using Computation = B;
@@ -28,24 +29,22 @@ inline constexpr bool is_computed<ComputedBy<B>> = true;
 
 /// A Body and its inputs, as compiled code sees them.
 struct Fused {
-  const void* body = nullptr;  ///< a ElementBody; null if the values are an array
+  const void* body = nullptr;  ///< an ElementBody; null if the values are an array
   std::span<const ArrayRef> leaves;
-  int rank =
-      0;  ///< of the shape that the leaves broadcast to, whose axes a Indexer's `origin` names
+  int rank = 0;  ///< of the shape that the leaves broadcast to, whose axes are Indexers' origins
   bool is_masked = false;
 
-  /// For a host: writes the Body's one result, or the Tuple of them, and then if it is masked a
-  /// bool.
+  /// The host's loop. It writes each element and, if the Body is masked, a bool for it.
   decltype(RunLoop::function) run = nullptr;
 
   std::int64_t stride(const ArrayRef& leaf, int origin) const {
     return origin < 0 ? 0 : leaf.broadcast_stride(origin, rank);
   }
 
-  /// For `Indexer::close`: whether one axis continues another in every leaf.
+  /// Tells `Indexer::close` whether one axis continues another in every leaf.
   bool operator()(int inner, std::int64_t extent, int outer) const;
 
-  /// The leaf that is most worth reading in order, stretched to the whole shape.
+  /// The leaf that is most worth reading in order, broadcast to the whole shape.
   ArrayRef leader(const Shape& shape) const;
 };
 
@@ -77,8 +76,8 @@ struct ElementBody : B {
   }
 };
 
-/// The host's loop over a ElementBody. It reads ahead, so that memory stays busy while the elements
-/// are then added.
+/// The host's loop over an ElementBody. It prefetches, so that memory stays busy while the elements
+/// are folded.
 template <Body B>
 void compute_elements(const void* body, std::byte* const* data, bool* /*selected*/,
                       std::int64_t count) {
@@ -88,8 +87,7 @@ void compute_elements(const void* body, std::byte* const* data, bool* /*selected
                              std::type_identity<IndexedTuple<O, Out...>>) {
     return std::array<std::int64_t, sizeof...(In) + sizeof...(Out)>{sizeof(In)..., sizeof(Out)...};
   }(std::type_identity<typename Arrays::Inputs>{}, std::type_identity<typename Arrays::Outputs>{});
-  // Short enough that reading ahead is spread through the loop, and long enough to repay a call.
-  constexpr std::int64_t piece = 256;
+  constexpr std::int64_t piece = HostReduceTuning::fused_batch;
   for (std::int64_t first = 0; first < count; first += piece) {
     std::array<std::byte*, sizes.size()> starts;
     for (std::size_t i = 0; i < sizes.size(); ++i) {
@@ -100,20 +98,17 @@ void compute_elements(const void* body, std::byte* const* data, bool* /*selected
   }
 }
 
-/// What a kernel has in the place of a FusedReader, if its values are an array.
-struct NoReader {
-  explicit NoReader(const Fused& /*fused*/) {}
-};
-
+/// Reads the elements that a Body computes, in a kernel. See element_readers.hpp.
 template <Body B, class Inputs = B::Inputs>
 class FusedReader;
 
 template <Body B, std::size_t... I, class... In>
 class FusedReader<B, IndexedTuple<std::index_sequence<I...>, In...>> {
  public:
-  using Inputs = B::Inputs;
+  using Loaded = B::Inputs;
+  static constexpr bool is_masked = MaskedBody<B>;
 
-  /// An element of each leaf.
+  /// It points to an element of each leaf.
   using Cursor = Kokkos::Array<const std::byte*, sizeof...(In)>;
 
   explicit FusedReader(const Fused& fused)
@@ -122,48 +117,46 @@ class FusedReader<B, IndexedTuple<std::index_sequence<I...>, In...>> {
       strides_[axis + 1] = {fused.stride(fused.leaves[I], axis)...};
   }
 
+  KOKKOS_FORCEINLINE_FUNCTION const FusedReader& plain() const { return *this; }
   KOKKOS_FORCEINLINE_FUNCTION const Cursor& origin() const { return origin_; }
 
-  /// So many steps along one of the shape's axes.
-  KOKKOS_FORCEINLINE_FUNCTION Cursor moved([[maybe_unused]] const Cursor& cursor,
+  template <class AnyIndexer>
+  KOKKOS_FORCEINLINE_FUNCTION Cursor stepped(const Cursor& cursor, const AnyIndexer& indexer,
+                                             std::int64_t steps) const {
+    return along(cursor, indexer.origin(), steps);
+  }
+
+  /// Moves along one axis of the shape that the leaves broadcast to.
+  KOKKOS_FORCEINLINE_FUNCTION Cursor along([[maybe_unused]] const Cursor& cursor,
                                            [[maybe_unused]] int axis,
                                            [[maybe_unused]] std::int64_t steps) const {
     return {(cursor[I] + steps * strides_[axis + 1][I])...};
   }
 
-  /// On by the element of a walk that has this number.
   template <std::size_t N>
-  KOKKOS_FORCEINLINE_FUNCTION Cursor moved(Cursor cursor, const Indexer<N>& walk,
+  KOKKOS_FORCEINLINE_FUNCTION Cursor moved(Cursor cursor, const Indexer<N>& indexer,
                                            std::int64_t index) const {
-    walk.locate(index, [&](const auto& axis, std::int64_t steps) {
-      cursor = moved(cursor, axis.origin, steps);
+    indexer.locate(index, [&](const auto& axis, std::int64_t steps) {
+      cursor = along(cursor, axis.origin, steps);
     });
     return cursor;
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION static Inputs load([[maybe_unused]] const Cursor& cursor) {
+  KOKKOS_FORCEINLINE_FUNCTION static Loaded load([[maybe_unused]] const Cursor& cursor) {
     return {{load_element<In>(cursor[I])}...};
   }
-  KOKKOS_FORCEINLINE_FUNCTION bool selects(const Inputs& inputs) const {
+  KOKKOS_FORCEINLINE_FUNCTION bool selects(const Loaded& inputs) const {
     return is_selected(body_, inputs);
   }
-  KOKKOS_FORCEINLINE_FUNCTION auto operator()(const Inputs& inputs) const {
+  KOKKOS_FORCEINLINE_FUNCTION auto operator()(const Loaded& inputs) const {
     return alone_or_all(body_(inputs));
   }
 
  private:
   B body_;
   Cursor origin_;
-  /// The first is for an axis that is none of the shape's.
+  /// Axis `a` is at `a + 1`. The first entry is zeros, for an indexer's axis that has no origin.
   Kokkos::Array<Kokkos::Array<std::int64_t, sizeof...(In)>, max_rank + 1> strides_{};
 };
-
-template <class Stored>
-struct ReaderOf : std::type_identity<NoReader> {};
-template <Body B>
-struct ReaderOf<ComputedBy<B>> : std::type_identity<FusedReader<B>> {};
-
-template <class Stored>
-using ReaderFor = ReaderOf<Stored>::type;
 
 }  // namespace kufunc::detail

@@ -7,9 +7,12 @@
 
 namespace kufunc::detail {
 
-/// What a reduction computes. Each element becomes a `Element`, which is mapped, with its index
-/// among the elements, to a `Accumulator`. Accumulators are combined, and the last is finished as a
-/// `Result`.
+/// What a reduction, scan or scatter computes. `map` turns an `Element` and its index in the row
+/// into an `Accumulator`, `operator()` combines an earlier accumulator with a later one, and
+/// `finish` turns the last into a `Result`.
+///
+/// A fold may also declare what the concepts below ask for; `is_addition` and `is_subtraction`, for
+/// scatters; and `fold_block(block, accumulators)`, a host loop of its own.
 template <class F>
 concept Fold = requires(const F& fold, const typename F::Element& element,
                         const typename F::Accumulator& acc, std::int64_t index) {
@@ -19,28 +22,31 @@ concept Fold = requires(const F& fold, const typename F::Element& element,
   { F::is_reorderable } -> std::convertible_to<bool>;
 };
 
+/// Other folds may be given any index, but for `initial_index`.
 template <class F>
 concept NeedsIndices = F::needs_indices;
 
-/// A fold that neither maps nor finishes: its elements, accumulators and results are the same
-/// thing.
+/// The index of the initial value, which precedes every element.
+inline constexpr std::int64_t initial_index = -1;
+
+/// A scan assumes that such a fold's `map` and `finish` change nothing.
 template <class F>
 concept HomogeneousFold = std::same_as<typename F::Element, typename F::Accumulator> &&
                           std::same_as<typename F::Result, typename F::Accumulator>;
 
-/// A fold whose results may depend, by their rounding, on how the elements are grouped.
+/// The results may depend, by their rounding, on how the elements are grouped.
 template <class F>
 concept RoundingFold = F::is_reorderable && !std::integral<typename F::Accumulator>;
 
-/// A fold whose large accumulators take an element faster than it is mapped and combined, and lose
-/// no accuracy in long chains. All-zero bytes are the accumulator of no elements.
+/// A large accumulator may take an element faster in place than by `map` and `operator()`. It must
+/// then lose no accuracy in long chains, and be empty when all its bytes are zero.
 template <class F>
 concept AccumulatesInPlace =
     requires(const F& fold, typename F::Accumulator& acc, const typename F::Element& element) {
       fold.accumulate(acc, element, std::int64_t{});
     };
 
-/// One that can often take a batch of elements faster still, and says whether it did.
+/// Such a fold may try to take a whole batch faster still. It returns false if it took none.
 template <class F>
 concept AccumulatesBatches = requires(const F& fold, typename F::Accumulator& acc) {
   { fold.try_accumulate_batch(acc, Kokkos::Array<typename F::Element, 1>{}) } -> std::same_as<bool>;
@@ -57,11 +63,12 @@ KOKKOS_FORCEINLINE_FUNCTION void accumulate(const F& fold, typename F::Accumulat
   }
 }
 
-/// The index of an initial value, which precedes every element.
-inline constexpr std::int64_t initial_index = -1;
+/// See fold_build.hpp.
+template <class F>
+concept Compact = F::is_compact;
 
-/// An accumulator of no elements or more. With this no kernel needs an identity, and an initial
-/// value counts only once.
+/// An accumulator that may be empty. With it no kernel needs an identity, and an initial value
+/// counts only once.
 template <class Accumulator>
 struct Partial {
   Slot<Accumulator> slot;

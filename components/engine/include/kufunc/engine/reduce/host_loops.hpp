@@ -1,7 +1,7 @@
 #pragma once
 
 #include <kufunc/backend/hints.hpp>
-#include <kufunc/engine/reduce/host_add.hpp>
+#include <kufunc/engine/reduce/block_folder.hpp>
 #include <kufunc/engine/reduce/reduction.hpp>
 #include <kufunc/engine/scan/host_scan.hpp>
 
@@ -15,7 +15,8 @@
 // On a host a fold compiles to a few plain loops over blocks, which one compiled driver calls.
 namespace kufunc::detail {
 
-/// These work on columns of accumulators, one for each row.
+/// A fold without its types. The loops take a column of accumulators, one for each row of a block.
+/// Where elements may be skipped, or the fold is ordered, those accumulators are Partials.
 struct HostLoops {
   DType element_dtype;
   DType result_dtype;
@@ -26,31 +27,30 @@ struct HostLoops {
   bool is_reorderable;
   bool needs_indices;
   bool adds_64_bit_integers;
-  bool is_exact;  ///< accumulators are integers, which no order of combining them can round
+  bool is_exact;  ///< the accumulators are integers, so no order of combining them can round
 
-  /// Adds a block to the accumulators, or starts them from it. `mask` lies like the block, or is
-  /// null.
-  void (*add)(const void* fold, const ElementBlock& block, const ElementBlock* mask,
-              std::byte* accs, bool starts) = nullptr;
-  /// Starts the accumulators from a fused reduction's leaves, with no buffer between. It may be
-  /// null.
-  void (*add_computed)(const void* fold, const void* body, const ElementBlock* leaves,
-                       std::byte* accs) = nullptr;
+  /// Folds a block into the accumulators, or with `starts` sets them from it. `mask` has the
+  /// block's shape, or is null.
+  void (*fold_block)(const void* fold, const ElementBlock& block, const ElementBlock* mask,
+                     std::byte* accs, bool starts) = nullptr;
+  /// Sets the accumulators from a fused reduction's leaves, with no buffer between. It may be null.
+  void (*fold_computed)(const void* fold, const void* body, const ElementBlock* leaves,
+                        std::byte* accs) = nullptr;
   void (*combine)(const void* fold, const std::byte* earlier, const std::byte* later,
                   std::byte* accs, std::int64_t count) = nullptr;
   void (*finish)(const void* fold, const std::byte* accs, std::byte* results,
                  std::int64_t count) = nullptr;
-  /// As `add`, and gives each running value, after the carries, to `results`.
+  /// Is like `fold_block`, and writes each running value, with the carries before it, to `results`.
   void (*scan)(const void* fold, const ElementBlock& block, const ElementBlock& results,
                CarryColumns carries, std::byte* accs, bool starts) = nullptr;
-
-  /// Puts the carries before results that are accumulators. It is null unless those may round.
-  void (*add_carries)(const void* fold, const ElementBlock& results,
-                      CarryColumns carries) = nullptr;
+  /// Puts the carries before results that were scanned without them. It may be null.
+  void (*apply_carries)(const void* fold, const ElementBlock& results,
+                        CarryColumns carries) = nullptr;
 };
 
 void fold_on_host(const Reduction& reduction, const HostLoops& loops, const void* fold);
 
+/// The loops for a reorderable fold without a mask.
 template <Fold F>
 struct FoldLoops {
   using Element = F::Element;
@@ -59,9 +59,8 @@ struct FoldLoops {
 
   static const F& typed(const void* fold) { return *static_cast<const F*>(fold); }
 
-  /// For a reorderable fold without a mask.
-  static void add(const void* fold, const ElementBlock& block, const ElementBlock* /*mask*/,
-                  std::byte* bytes, bool /*starts*/) {
+  static void fold_block(const void* fold, const ElementBlock& block, const ElementBlock* /*mask*/,
+                         std::byte* bytes, bool /*starts*/) {
     auto* const accs = reinterpret_cast<Accumulator*>(bytes);
     if constexpr (requires { F::fold_block(block, accs); }) {
       F::fold_block(block, accs);
@@ -78,8 +77,8 @@ struct FoldLoops {
   }
 
   template <Body B>
-  static void add_computed(const void* fold, const void* body, const ElementBlock* leaves,
-                           std::byte* accs) {
+  static void fold_computed(const void* fold, const void* body, const ElementBlock* leaves,
+                            std::byte* accs) {
     BlockFolder<F, B>::add(typed(fold), *static_cast<const ElementBody<B>*>(body), leaves,
                            reinterpret_cast<Accumulator*>(accs));
   }
@@ -107,13 +106,13 @@ struct FoldLoops {
   }
 };
 
-/// The same on Partials, for a fold that is masked or keeps its order.
+/// The loops on Partials, for a fold that is masked or keeps its order.
 template <Fold F>
 struct PartialLoops {
   using Accumulator = Partial<typename F::Accumulator>;
 
-  static void add(const void* erased, const ElementBlock& block, const ElementBlock* mask,
-                  std::byte* bytes, bool starts) {
+  static void fold_block(const void* erased, const ElementBlock& block, const ElementBlock* mask,
+                         std::byte* bytes, bool starts) {
     const F fold = FoldLoops<F>::typed(erased);
     auto* const accs = reinterpret_cast<Accumulator*>(bytes);
     for (std::int64_t row = 0; row < block.rows; ++row) {
@@ -146,15 +145,14 @@ struct PartialLoops {
 
 /// A Body that has a loop of its own is faster through a buffer.
 template <class B>
-concept AddsDirectly = !MaskedBody<B> && !HasOwnLoop<B> && B::Inputs::size > 0 &&
-                       B::Inputs::size <= max_inputs_added_directly;
+concept FoldsUnbuffered = !MaskedBody<B> && !HasOwnLoop<B> && B::Inputs::size > 0 &&
+                          B::Inputs::size <= HostReduceTuning::max_unbuffered_inputs;
 
 template <class F>
 concept Adds64BitIntegers =
     F::is_addition && F::is_reorderable && Integer<typename F::Accumulator> &&
     sizeof(typename F::Accumulator) == 8;
 
-/// `Scans` says whether the reduction is a scan.
 template <bool Scans, class Stored, Fold F>
 HostLoops host_loops(bool may_skip_elements) {
   using Loops = FoldLoops<F>;
@@ -169,21 +167,21 @@ HostLoops host_loops(bool may_skip_elements) {
                   Adds64BitIntegers<F>,
                   std::integral<typename F::Accumulator>};
   if constexpr (Scans) loops.scan = &ScanLoops<F>::scan;
-  if constexpr (Scans && RoundingFold<F> && HomogeneousFold<F>)
-    loops.add_carries = &ScanLoops<F>::add_carries;
+  if constexpr (Scans && RoundingFold<F> && HomogeneousFold<F> && !Compact<F>)
+    loops.apply_carries = &ScanLoops<F>::apply_carries;
   if constexpr (F::is_reorderable) {
-    loops.add = &Loops::add;
+    loops.fold_block = &Loops::fold_block;
     loops.combine = &Loops::combine;
     loops.finish = &Loops::finish;
     if constexpr (is_computed<Stored> && !Scans && !AccumulatesInPlace<F>) {
-      if constexpr (AddsDirectly<typename Stored::Computation>)
-        loops.add_computed = &Loops::template add_computed<typename Stored::Computation>;
+      if constexpr (FoldsUnbuffered<typename Stored::Computation>)
+        loops.fold_computed = &Loops::template fold_computed<typename Stored::Computation>;
     }
   }
   if constexpr (!Scans) {
     if (F::is_reorderable && !may_skip_elements) return loops;
     loops.accumulator_size = loops.partial_size;
-    loops.add = &PartialLoops<F>::add;
+    loops.fold_block = &PartialLoops<F>::fold_block;
     loops.finish = &PartialLoops<F>::finish;
     if constexpr (F::is_reorderable) loops.combine = &PartialLoops<F>::combine;
   }

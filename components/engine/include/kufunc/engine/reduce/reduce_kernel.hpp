@@ -3,28 +3,41 @@
 #include <kufunc/backend/label.hpp>
 #include <kufunc/backend/workspace.hpp>
 #include <kufunc/engine/map/device/packet.hpp>
+#include <kufunc/engine/reduce/element_readers.hpp>
 #include <kufunc/engine/reduce/reduce_schedule.hpp>
-#include <kufunc/engine/reduce/row_elements.hpp>
 #include <kufunc/engine/reduce/short_rows_kernel.hpp>
 
-// A reorderable reduction on a device. Each slot of a team adds some elements of one row, the slots
-// of a row are combined as a tree, and long rows leave partial results for another pass.
+// A reorderable reduction on a device. A team takes one part of a tile of rows. It has 1024
+// accumulators, its *slots*, four to a thread; the slots that share a row are that row's *lanes*.
+//
+// To sum 1000 contiguous rows of 200 floats, the schedule makes 32 teams of 32 rows x 32 lanes:
+//
+//   1. Lane l folds elements l, l + 32, l + 64, ... of its row, so a warp reads 32 neighbours.
+//      Thread 37 has slots 37, 293, 549 and 805: lane 5 of rows 1, 9, 17 and 25 of the tile.
+//   2. The lanes are combined in scratch, four at a time: 32 -> 8 -> 2 -> 1. First lane l < 8 takes
+//      l + 8, l + 16 and l + 24; then lane l < 2 takes l + 2, l + 4 and l + 6; then lane 0 takes 1.
+//   3. A thread for each row puts the initial value before lane 0, and writes the result.
+//
+// One row of 100000 floats gets 1024 lanes instead, and 7 parts of up to 16384 elements. Step 3
+// then leaves 7 partial results in the workspace, which a second launch reduces as one row.
 namespace kufunc::detail {
 
 /// `Stored` is the type that the values are expected to have; others take a slower path.
 template <Fold F, class Stored>
 class ReduceKernel {
+  using Tuning = DeviceReduceTuning;
   using Element = F::Element;
   using Accumulator = F::Accumulator;
+  using Reader = ReaderFor<F, Stored>;
   static constexpr int slot_bits = slot_bits_for(sizeof(Partial<Accumulator>));
   static constexpr int team_slots = 1 << slot_bits;
   static constexpr int slots_per_thread = team_slots / team_threads;
   static constexpr std::size_t scratch_bytes = team_slots * sizeof(Partial<Accumulator>);
-  static constexpr bool has_packets = slots_per_thread == packet_elements && !is_computed<Stored> &&
+  static constexpr bool has_packets = slots_per_thread == packet_elements && !Compact<F> &&
                                       std::is_arithmetic_v<Stored> && sizeof(Stored) <= 4;
 
  public:
-  /// With `partials`, it leaves each part of each row there, and gives no results.
+  /// With `partials`, it leaves the total of each part of each row there, and writes no results.
   template <class Space>
   static void launch(const Space& exec, const F& fold, const Reduction& reduction,
                      const ReduceShape& shape, std::byte* partials) {
@@ -44,33 +57,33 @@ class ReduceKernel {
     if (in_packets_) {
       if constexpr (has_packets) {
         share_in_team(team, team_threads,
-                      [&](int thread) { add_packets(thread, first_row, rows, part, slots); });
+                      [&](int thread) { fold_packets(thread, first_row, rows, part, slots); });
       }
     } else if (is_plain_) {
       share_in_team(team, team_threads, [&](int thread) {
         if constexpr (is_computed<Stored>) {
           if (!layout_.elements.is_one_axis())
-            return add_plain<false>(thread, first_row, rows, part, slots);
+            return fold_plain<false>(reader_, thread, first_row, rows, part, slots);
         }
-        add_plain<true>(thread, first_row, rows, part, slots);
+        fold_plain<true>(reader_.plain(), thread, first_row, rows, part, slots);
       });
     } else {
       share_in_team(team, team_slots, [&](int slot) {
-        const Seat seat = seat_of(slot, shape_.lane_bits);
-        slots[slot] = seat.row < rows ? add_any(first_row + seat.row, seat.lane, part)
-                                      : Partial<Accumulator>{};
+        const RowAndLane own = split_slot(slot, shape_.lane_bits);
+        slots[slot] =
+            own.row < rows ? fold_any(first_row + own.row, own.lane, part) : Partial<Accumulator>{};
       });
     }
     combine_lanes(team, slots);
     share_in_team(team, rows,
-                  [&](int row) { deliver(first_row + row, part, slots[slot_of({row, 0})]); });
+                  [&](int row) { store(first_row + row, part, slots[slot_of({row, 0})]); });
   }
 
  private:
   ReduceKernel(const F& fold, const Reduction& reduction, const ReduceShape& shape,
                std::byte* partials)
       : fold_(fold),
-        reader_(reduction.fused),
+        reader_(make_reader<Element, Stored>(reduction)),
         layout_(reduction),
         initials_(fold, reduction),
         shape_(shape),
@@ -81,41 +94,50 @@ class ReduceKernel {
         in_packets_(has_packets && is_plain_ &&
                     fits_packets(reduction, shape, std::int64_t{sizeof(Stored)})) {}
 
-  struct Seat {
+  struct RowAndLane {
     int row;
     int lane;
   };
 
-  KOKKOS_FORCEINLINE_FUNCTION Seat seat_of(int slot, int lane_bits) const {
+  KOKKOS_FORCEINLINE_FUNCTION RowAndLane split_slot(int slot, int lane_bits) const {
     if (shape_.rows_first) return {slot & ((1 << row_bits_) - 1), slot >> row_bits_};
     return {slot >> lane_bits, slot & ((1 << lane_bits) - 1)};
   }
-  KOKKOS_FORCEINLINE_FUNCTION int slot_of(Seat seat) const {
-    return shape_.rows_first ? (seat.lane << row_bits_) + seat.row
-                             : (seat.row << shape_.lane_bits) + seat.lane;
+  KOKKOS_FORCEINLINE_FUNCTION int slot_of(RowAndLane at) const {
+    return shape_.rows_first ? (at.lane << row_bits_) + at.row
+                             : (at.row << shape_.lane_bits) + at.lane;
   }
 
-  /// What a RowStepper can read. A thread serves all its slots at once.
-  template <bool OneAxis>
-  KOKKOS_FORCEINLINE_FUNCTION void add_plain(int thread, std::int64_t first_row, int rows,
-                                             std::uint32_t part,
-                                             Partial<Accumulator>* slots) const {
-    using Stepper = RowStepper<Element, Stored, OneAxis>;
-    constexpr int batch = Stepper::batch << (max_slot_bits - slot_bits);
+  /// How many loads of this size a thread has in flight for each of four slots.
+  template <bool OneAxis, std::size_t Size>
+  static constexpr int loads_per_slot =
+      OneAxis && Size <= 4 && !Compact<F>                            ? Tuning::loads_in_flight
+      : is_computed<Stored> && Size > Tuning::max_paired_input_bytes ? 1
+                                                                     : Tuning::loads_in_flight / 2;
+
+  /// Fills all of a thread's slots at once, from whole rows that need no conversion at run time.
+  /// Without `OneAxis`, each cursor stays at the start of its row.
+  template <bool OneAxis, class Plain>
+  KOKKOS_FORCEINLINE_FUNCTION void fold_plain(const Plain& reader, int thread,
+                                              std::int64_t first_row, int rows, std::uint32_t part,
+                                              Partial<Accumulator>* slots) const {
+    using Loaded = Plain::Loaded;
+    constexpr int batch = loads_per_slot<OneAxis, sizeof(Loaded)> << (max_slot_bits - slot_bits);
     const FoldIndexer& elements = layout_.elements;
     const std::int64_t begin = part * shape_.part_length;
     const auto length = static_cast<int>(Kokkos::min(shape_.part_length, elements.size() - begin));
     const int lanes = 1 << shape_.lane_bits;
-    const Stepper stepper{reader_, layout_, lanes};
 
-    Kokkos::Array<typename Stepper::Cursor, slots_per_thread> next;
+    Kokkos::Array<typename Plain::Cursor, slots_per_thread> next;
     Kokkos::Array<int, slots_per_thread> first;
     Kokkos::Array<Partial<Accumulator>, slots_per_thread> accs;
     KUFUNC_UNROLL
     for (int w = 0; w < slots_per_thread; ++w) {
-      const Seat seat = seat_of(thread + w * team_threads, shape_.lane_bits);
-      first[w] = seat.row < rows ? seat.lane : length;
-      next[w] = stepper.start(first_row + Kokkos::min(seat.row, rows - 1), begin + seat.lane);
+      const RowAndLane own = split_slot(thread + w * team_threads, shape_.lane_bits);
+      first[w] = own.row < rows ? own.lane : length;
+      next[w] =
+          reader.moved(reader.origin(), layout_.rows, first_row + Kokkos::min(own.row, rows - 1));
+      if constexpr (OneAxis) next[w] = reader.stepped(next[w], elements, begin + own.lane);
     }
 
     KUFUNC_DO_NOT_UNROLL
@@ -123,54 +145,60 @@ class ReduceKernel {
       const auto element_at = [&](int i) {
         return done + i / slots_per_thread * lanes + first[i % slots_per_thread];
       };
-      Kokkos::Array<Slot<typename Stepper::Loaded>, std::size_t{batch} * slots_per_thread> loaded;
+      Kokkos::Array<Slot<Loaded>, std::size_t{batch} * slots_per_thread> loaded;
       KUFUNC_UNROLL
       for (int i = 0; i < batch * slots_per_thread; ++i) {
-        if (element_at(i) < length)
-          loaded[i] = stepper.load(next[i % slots_per_thread], begin + element_at(i));
-        stepper.advance(next[i % slots_per_thread]);
+        auto& cursor = next[i % slots_per_thread];
+        if (element_at(i) < length) {
+          loaded[i] =
+              reader.load(OneAxis ? cursor : reader.moved(cursor, elements, begin + element_at(i)));
+        }
+        if constexpr (OneAxis) cursor = reader.stepped(cursor, elements, lanes);
       }
-      if (element_at(batch - 1) < length && accumulate_batch(stepper, loaded, accs[0])) continue;
+      if (element_at(batch - 1) < length && try_batch(reader, loaded, accs[0])) continue;
       KUFUNC_UNROLL
       for (int i = 0; i < batch * slots_per_thread; ++i) {
-        if (element_at(i) >= length || !stepper.selects(loaded[i].value)) continue;
+        if (element_at(i) >= length || !reader.selects(loaded[i].value)) continue;
         Partial<Accumulator>& acc = accs[i % slots_per_thread];
-        // Without a mask this is known, which saves a test for each element.
-        if constexpr (!Stepper::is_masked) acc.is_set = done > 0 || i >= slots_per_thread;
-        acc.accumulate(fold_, stepper.element(loaded[i].value),
-                       index_of<OneAxis>(begin + element_at(i)));
+        // Without a mask the flag is known, which saves a test for each element.
+        if constexpr (!Plain::is_masked) acc.is_set = done > 0 || i >= slots_per_thread;
+        acc.accumulate(fold_, reader(loaded[i].value), index_of<OneAxis>(begin + element_at(i)));
       }
     }
     KUFUNC_UNROLL
-    for (int w = 0; w < slots_per_thread; ++w)
+    for (int w = 0; w < slots_per_thread; ++w) {
       slots[thread + w * team_threads] = {accs[w].slot,
-                                          Stepper::is_masked ? accs[w].is_set : first[w] < length};
+                                          Plain::is_masked ? accs[w].is_set : first[w] < length};
+    }
   }
 
-  /// The same accumulators, bit for bit, where a thread's slots are neighbours that one load
-  /// serves.
-  KOKKOS_FORCEINLINE_FUNCTION void add_packets(int thread, std::int64_t first_row, int rows,
-                                               std::uint32_t part,
-                                               Partial<Accumulator>* slots) const {
+  /// Gives every slot the same bits as `fold_plain` does. Here a thread has four neighbouring
+  /// slots, which one load serves.
+  KOKKOS_FORCEINLINE_FUNCTION void fold_packets(int thread, std::int64_t first_row, int rows,
+                                                std::uint32_t part,
+                                                Partial<Accumulator>* slots) const {
     using Loaded = Packet<Stored, packet_elements>;
-    // The packets in flight take 16 registers at most.
-    constexpr int batch = sizeof(Stored) == 4 ? 4 : 8;
-    const Seat seat = seat_of(thread * packet_elements, shape_.lane_bits);
+    constexpr int batch = Tuning::packets_in_flight / (sizeof(Stored) == 4 ? 2 : 1);
+    const RowAndLane own = split_slot(thread * packet_elements, shape_.lane_bits);
     const std::int64_t begin = part * shape_.part_length;
     const auto length = static_cast<int>(
-        seat.row < rows ? Kokkos::min(shape_.part_length, layout_.elements.size() - begin) : 0);
+        own.row < rows ? Kokkos::min(shape_.part_length, layout_.elements.size() - begin) : 0);
     const int lanes = 1 << shape_.lane_bits;
     const int along = shape_.rows_first ? 0 : 1;  // the elements from one slot to the next
     const int whole = length - along * (length % packet_elements);
-    const RowStepper<Element, Stored> stepper{reader_, layout_, lanes};
-    const std::byte* next = stepper.start(first_row + seat.row, begin + seat.lane);
+    const auto reader = reader_.plain();
+    const auto cursor_at = [&](std::int64_t element) {
+      return reader.stepped(reader.moved(reader.origin(), layout_.rows, first_row + own.row),
+                            layout_.elements, element);
+    };
+    const std::byte* next = cursor_at(begin + own.lane);
 
     Kokkos::Array<Partial<Accumulator>, packet_elements> accs;
     KUFUNC_DO_NOT_UNROLL
-    for (int first = seat.lane; first < whole; first += batch * lanes) {
+    for (int first = own.lane; first < whole; first += batch * lanes) {
       Kokkos::Array<Loaded, batch> loaded;
       KUFUNC_UNROLL
-      for (int i = 0; i < batch; ++i, stepper.advance(next)) {
+      for (int i = 0; i < batch; ++i, next = reader.stepped(next, layout_.elements, lanes)) {
         if (first + i * lanes < whole) loaded[i] = *reinterpret_cast<const Loaded*>(next);
       }
       KUFUNC_UNROLL
@@ -178,33 +206,32 @@ class ReduceKernel {
         const int element = first + i / packet_elements * lanes;
         const int w = i % packet_elements;
         if (element >= whole) continue;
-        accs[w].is_set = i >= packet_elements || first != seat.lane;
-        accs[w].accumulate(fold_, stepper.element(loaded[i / packet_elements].get(w)),
+        accs[w].is_set = i >= packet_elements || first != own.lane;
+        accs[w].accumulate(fold_, reader(loaded[i / packet_elements].get(w)),
                            index_of<true>(begin + (element + along * w)));
       }
     }
     KUFUNC_UNROLL
     for (int w = 0; w < packet_elements; ++w) {
-      accs[w].is_set = seat.lane < whole;
-      // A row may end in a part of a packet.
-      if (w + 1 < packet_elements && whole + w < length && (whole & (lanes - 1)) == seat.lane) {
+      accs[w].is_set = own.lane < whole;
+      // A row may end in an incomplete packet, whose elements are loaded singly.
+      if (w + 1 < packet_elements && whole + w < length && (whole & (lanes - 1)) == own.lane) {
         const std::int64_t element = begin + whole + w;
-        const Stored last = stepper.load(stepper.start(first_row + seat.row, element), element);
-        accs[w].accumulate(fold_, stepper.element(last), index_of<true>(element));
+        accs[w].accumulate(fold_, reader(reader.load(cursor_at(element))), index_of<true>(element));
       }
       slots[thread * packet_elements + w] = accs[w];
     }
   }
 
-  /// Returns false if the elements have to be added one by one.
-  template <class Stepper, class Loaded, std::size_t Count>
-  KOKKOS_FORCEINLINE_FUNCTION bool accumulate_batch(const Stepper& stepper,
-                                                    const Kokkos::Array<Loaded, Count>& loaded,
-                                                    Partial<Accumulator>& acc) const {
-    if constexpr (AccumulatesBatches<F> && slots_per_thread == 1 && !Stepper::is_masked) {
+  /// Returns false if the elements have to be accumulated one by one.
+  template <class Plain, class Loaded, std::size_t Count>
+  KOKKOS_FORCEINLINE_FUNCTION bool try_batch(const Plain& reader,
+                                             const Kokkos::Array<Loaded, Count>& loaded,
+                                             Partial<Accumulator>& acc) const {
+    if constexpr (AccumulatesBatches<F> && slots_per_thread == 1 && !Plain::is_masked) {
       Kokkos::Array<Element, Count> elements;
       KUFUNC_UNROLL
-      for (std::size_t i = 0; i < Count; ++i) elements[i] = stepper.element(loaded[i].value);
+      for (std::size_t i = 0; i < Count; ++i) elements[i] = reader(loaded[i].value);
       return fold_.try_accumulate_batch(acc.slot.value, elements);
     } else {
       return false;
@@ -218,10 +245,10 @@ class ReduceKernel {
                    : layout_.elements.offset(fold_operand::index, element);
   }
 
-  /// One slot of anything. A segment can be far longer than planned, so it is added in blocks of
-  /// blocks, unless the fold accumulates in place.
-  KOKKOS_FORCEINLINE_FUNCTION Partial<Accumulator> add_any(std::int64_t row, int lane,
-                                                           std::uint32_t part) const {
+  /// Fills one slot of any reduction. A segment of `reduceat` can be far longer than the schedule
+  /// expects, so the elements are added in chains of chains, which bounds the rounding error.
+  KOKKOS_FORCEINLINE_FUNCTION Partial<Accumulator> fold_any(std::int64_t row, int lane,
+                                                            std::uint32_t part) const {
     ElementRange range = layout_.range_of(row);
     const std::int64_t length = layout_.segments == 0
                                     ? shape_.part_length
@@ -229,44 +256,43 @@ class ReduceKernel {
     range.begin += part * length;
     range.end = Kokkos::min(range.end, range.begin + length);
     const int lanes = 1 << shape_.lane_bits;
-    const RowElements<Element, Stored> elements(reader_, layout_, row);
-    const auto load = [&](std::int64_t element) -> Partial<Accumulator> {
-      if (!is_computed<Stored> && layout_.reads_partials) return load_partial(row, element);
-      const Partial<Element> found = elements(element);
+    const RowElements<Element, Reader> elements(reader_, layout_, row);
+    const auto load = [&](std::int64_t i) -> Partial<Accumulator> {
+      if (!is_computed<Stored> && layout_.reads_partials) return load_partial(row, i);
+      const Partial<Element> found = elements(i);
       if (!found.is_set) return {};
-      return {fold_.map(found.value(), index_of(element)), true};
+      return {fold_.map(found.value(), index_of(i)), true};
     };
 
     if constexpr (AccumulatesInPlace<F>) {
       if (!layout_.reads_partials)
-        return accumulate_all(elements, {range.begin + lane, range.end}, lanes);
+        return fold_in_place(elements, {range.begin + lane, range.end}, lanes);
     }
     Partial<Accumulator> total;
-    Partial<Accumulator> blocks;
-    for (std::int64_t element = range.begin + lane, block_count = 1; element < range.end;
-         ++block_count) {
-      Partial<Accumulator> block;
+    Partial<Accumulator> chains;
+    for (std::int64_t i = range.begin + lane, chain_count = 1; i < range.end; ++chain_count) {
+      Partial<Accumulator> chain;
       KUFUNC_DO_NOT_UNROLL
-      for (int count = 0; count < 128 && element < range.end;
-           ++count, element += std::int64_t{2} * lanes) {
-        Partial<Accumulator> pair = load(element);
-        if (element + lanes < range.end) pair.merge(fold_, load(element + lanes));
-        block.merge(fold_, pair);
+      for (int count = 0; count < Tuning::chain_length && i < range.end;
+           ++count, i += std::int64_t{2} * lanes) {
+        Partial<Accumulator> pair = load(i);
+        if (i + lanes < range.end) pair.merge(fold_, load(i + lanes));
+        chain.merge(fold_, pair);
       }
-      blocks.merge(fold_, block);
-      if (block_count % 128 != 0 && element < range.end) continue;
-      total.merge(fold_, blocks);
-      blocks = {};
+      chains.merge(fold_, chain);
+      if (chain_count % Tuning::chain_length != 0 && i < range.end) continue;
+      total.merge(fold_, chains);
+      chains = {};
     }
     return total;
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION Partial<Accumulator> accumulate_all(
-      const RowElements<Element, Stored>& elements, ElementRange range, int step) const {
+  KOKKOS_FORCEINLINE_FUNCTION Partial<Accumulator> fold_in_place(
+      const RowElements<Element, Reader>& elements, ElementRange range, int step) const {
     Partial<Accumulator> total;
-    for (std::int64_t element = range.begin; element < range.end; element += step) {
-      const Partial<Element> found = elements(element);
-      if (found.is_set) total.accumulate(fold_, found.value(), index_of(element));
+    for (std::int64_t i = range.begin; i < range.end; i += step) {
+      const Partial<Element> found = elements(i);
+      if (found.is_set) total.accumulate(fold_, found.value(), index_of(i));
     }
     return total;
   }
@@ -278,7 +304,8 @@ class ReduceKernel {
         part * layout_.elements.stride(fold_operand::values));
   }
 
-  /// Four lanes at a time, into lane 0. With one lane, each thread goes on with its own slots.
+  /// Leaves each row's total in its lane 0. With one lane and no packets, each thread goes on to
+  /// store the slots that it filled, and so needs no barrier.
   template <class Team>
   KOKKOS_FORCEINLINE_FUNCTION void combine_lanes(const Team& team,
                                                  Partial<Accumulator>* slots) const {
@@ -289,7 +316,7 @@ class ReduceKernel {
       bits -= group / 2;
       const int distance = slot_of({0, 1 << bits});
       share_in_team(team, 1 << (row_bits_ + bits), [&](int survivor) {
-        Partial<Accumulator>* const own = slots + slot_of(seat_of(survivor, bits));
+        Partial<Accumulator>* const own = slots + slot_of(split_slot(survivor, bits));
         Partial<Accumulator> acc = *own;
         KUFUNC_DO_NOT_UNROLL
         for (int k = 1; k < group; ++k) acc.merge(fold_, *(own + k * distance));
@@ -299,8 +326,8 @@ class ReduceKernel {
     }
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION void deliver(std::int64_t row, std::uint32_t part,
-                                           const Partial<Accumulator>& acc) const {
+  KOKKOS_FORCEINLINE_FUNCTION void store(std::int64_t row, std::uint32_t part,
+                                         const Partial<Accumulator>& acc) const {
     if (partials_ != nullptr) {
       partials_[row * shape_.parts + part] = acc;
       return;
@@ -316,7 +343,7 @@ class ReduceKernel {
   }
 
   F fold_;
-  ReaderFor<Stored> reader_;
+  Reader reader_;
   ReductionLayout layout_;
   InitialValues<F> initials_;
   ReduceShape shape_;
@@ -327,18 +354,16 @@ class ReduceKernel {
   bool in_packets_;
 };
 
-/// For a later pass over partial results: the first one's kernels serve, unless they compute.
-template <Fold F, class Stored>
-using StoredParts = std::conditional_t<is_computed<Stored>, typename F::Element, Stored>;
-
 template <class Stored, class Space, Fold F>
 void reduce_on_device(const Space& exec, const F& fold, const Reduction& reduction) {
-  constexpr std::size_t partial_size = sizeof(Partial<typename F::Accumulator>);
-  using Next = StoredParts<F, Stored>;
+  using Accumulator = F::Accumulator;
+  constexpr std::size_t partial_size = sizeof(Partial<Accumulator>);
+  // Later passes reuse the first one's kernel, unless that computes its elements.
+  using Next = std::conditional_t<is_computed<Stored>, typename F::Element, Stored>;
   if (is_computed<Stored> && reduction.reads_partials)
     return reduce_on_device<Next>(exec, fold, reduction);
-  if constexpr (!is_computed<Stored> && (std::floating_point<typename F::Accumulator> ||
-                                         Integer<typename F::Accumulator>)) {
+  if constexpr (!is_computed<Stored> && !Compact<F> &&
+                (std::floating_point<Accumulator> || Integer<Accumulator>)) {
     using ShortRows = ShortRowsKernel<F, Stored>;
     if (!reduction.is_later_pass && ShortRows::takes(reduction))
       return ShortRows::launch(exec, fold, reduction);
@@ -350,9 +375,8 @@ void reduce_on_device(const Space& exec, const F& fold, const Reduction& reducti
   ReduceKernel<F, Stored>::launch(exec, fold, reduction, shape, partials.data());
   if (shape.parts == 1) return;
 
-  // A Partial starts with its accumulator. If all are set, they can take the fast path as plain
-  // elements.
-  const bool are_elements = std::same_as<Next, typename F::Accumulator> &&
+  // A Partial starts with its accumulator. If none is empty, they can be read as plain elements.
+  const bool are_elements = std::same_as<Next, Accumulator> &&
                             std::same_as<Next, typename F::Element> &&
                             !reduction.may_skip_elements() && reduction.segments == 0;
   Reduction next = over_parts(reduction, partials.data(), shape.parts, partial_size);

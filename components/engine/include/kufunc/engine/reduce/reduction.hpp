@@ -1,6 +1,7 @@
 #pragma once
 
 #include <kufunc/backend/executor.hpp>
+#include <kufunc/core/integers.hpp>
 #include <kufunc/engine/layout/any_data.hpp>
 #include <kufunc/engine/layout/indexer.hpp>
 #include <kufunc/engine/map/fused.hpp>
@@ -9,23 +10,25 @@
 #include <optional>
 #include <string_view>
 
+// The description of a reduction or scan. A *row* is the elements that make one result, or one
+// scan, along whichever axes they lie. Long rows are cut into *parts*, which different teams or
+// threads fold, and a *tile* is the neighbouring rows that one team or thread takes.
 namespace kufunc::detail {
 
-/// The arrays that a reduction walks. `indices` has no memory: among the elements it numbers them,
-/// and among the rows it numbers `reduceat`'s segments.
+/// The operands of a FoldIndexer. `index` has no memory: along a row it counts the elements, and
+/// across the rows it counts the segments of `reduceat`.
 namespace fold_operand {
 enum : std::uint8_t { values, mask, initials, results, index, count };
 }
 
 using FoldIndexer = Indexer<fold_operand::count>;
 
-/// Elements `begin` to `end` of a row.
 struct ElementRange {
   std::int64_t begin;
   std::int64_t end;
 };
 
-/// What a fold may have to know of its rows.
+/// What a fold may need to know about its rows.
 struct RowInfo {
   std::int64_t length = 0;
   // These are for a fold whose results are indices.
@@ -33,24 +36,23 @@ struct RowInfo {
   std::int64_t no_index = 0;  ///< the result if no element is selected
 };
 
-/// The part of a reduction or scan that kernels get. A *row* is the elements of one result, or of
-/// one scan. Offsets count bytes. Everything is within reach, and there is at least one row.
+/// The part of a Reduction that is copied into kernels. Offsets count bytes. The execution space
+/// can access every array, and there is at least one row.
 struct ReductionLayout {
   FoldIndexer rows;
-  FoldIndexer elements;
+  FoldIndexer elements;  ///< of one row
   AnyData values;
   AnyData results;
   AnyData initials;  ///< null unless `initial` is an array
   const std::byte* mask = nullptr;
-  bool reads_partials = false;  ///< the values are Partials, along one axis
-  bool leaves_partials =
-      false;  ///< so are the results, and a row may have no elements and no initial value
+  bool reads_partials = false;   ///< the values are Partials, along one axis
+  bool leaves_partials = false;  ///< the results are Partials, which may be empty
 
-  // For `reduceat`.
+  // These are for `reduceat`.
   AnyData starts;
   std::int64_t start_stride = 0;
   std::int64_t segments = 0;
-  std::int64_t first_index = 0;  ///< the one that names a row's first element; also for `argmax`
+  std::int64_t first_index = 0;  ///< the user's index of a row's first element; also for `argmax`
 
   KOKKOS_FORCEINLINE_FUNCTION ElementRange range_of(std::int64_t row) const {
     if (segments == 0) return {0, elements.size()};
@@ -71,8 +73,8 @@ struct Reduction : ReductionLayout {
   AnyData initial;  ///< null, or one value on the host that every row starts from
   Fused fused;      ///< if it has a body, `values` is its leader, and there is no `mask`
   bool is_scan = false;
-  bool is_later_pass = false;  ///< a later pass, over partial results
-  std::optional<std::int64_t> total_row_length;
+  bool is_later_pass = false;  ///< the values are the partial results of an earlier pass
+  std::optional<std::int64_t> total_row_length;  ///< of the rows that those Partials came from
   std::int64_t no_index = 0;
 
   bool is_masked() const { return mask != nullptr || fused.is_masked; }
@@ -82,7 +84,7 @@ struct Reduction : ReductionLayout {
     return {total_row_length.value_or(elements.size()), first_index, no_index};
   }
 
-  /// For `reduceat`, on average.
+  /// For `reduceat` this is an average.
   std::int64_t elements_per_row() const {
     return segments == 0 ? elements.size() : ceil_div(elements.size(), segments);
   }
@@ -94,18 +96,18 @@ struct Reduction : ReductionLayout {
            values.holds<Stored>();
   }
 
-  /// Whether neighbouring rows lie closer together than neighbouring elements, and are enough of
-  /// them.
+  /// Whether there are several rows that lie closer together than a row's elements do, as in a sum
+  /// down the columns of a row-major matrix.
   bool rows_interleave() const;
 
-  /// The fewest elements for which a partial result of this size stays within 1% of the input,
-  /// although the workspace rounds up to a power of two.
-  std::int64_t shortest_part(std::size_t partial_size) const {
-    return ceil_div<std::int64_t>(256 * static_cast<std::int64_t>(partial_size), value_size);
+  /// The fewest elements for which a partial result of this size stays within 1% of the input, as
+  /// the manual promises, even if the workspace is rounded up to a power of two.
+  std::int64_t min_part_length(std::size_t partial_size) const {
+    return ceil_div<std::int64_t>(256 * as_signed(partial_size), value_size);
   }
 };
 
-/// Where each row starts from.
+/// Gives a kernel each row's initial value, as an accumulator that is empty if there is none.
 template <Fold F>
 class InitialValues {
  public:
@@ -118,10 +120,8 @@ class InitialValues {
                                                                   const ReductionLayout& layout,
                                                                   std::int64_t row) const {
     if (layout.initials.data == nullptr) return shared_;
-    return {fold.map(read<typename F::Element>(layout.initials,
-                                               layout.rows.offset(fold_operand::initials, row)),
-                     initial_index),
-            true};
+    const std::int64_t offset = layout.rows.offset(fold_operand::initials, row);
+    return {fold.map(read<typename F::Element>(layout.initials, offset), initial_index), true};
   }
 
  private:

@@ -18,9 +18,9 @@ void fold_on_device(const Space& exec, const F& fold, const Reduction& reduction
   }
 }
 
-/// Runs a reduction, or with `Scans` a scan, whose rows then have at least one element. A row
-/// without elements has an initial value. `Space` is the `KernelSpace`, and the values are probably
-/// `Stored`, or else `ComputedBy` a Body.
+/// Runs a reduction or, with `Scans`, a scan. A reduction's empty row needs an initial value, and a
+/// scan has none that is empty. `Space` is the `KernelSpace`. `Stored` is the type that the values
+/// probably have, or `ComputedBy` a Body.
 template <class Space, bool Scans, class Stored, Fold F>
 void run_fold(const F& fold, const Reduction& reduction) {
   if constexpr (RunsOnHost<Space>) {

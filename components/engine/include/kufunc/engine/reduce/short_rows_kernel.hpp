@@ -1,18 +1,17 @@
 #pragma once
 
 #include <kufunc/backend/label.hpp>
+#include <kufunc/backend/tuning/reduce_tuning.hpp>
 #include <kufunc/engine/map/device/team.hpp>
 #include <kufunc/engine/reduce/reduction.hpp>
 
 namespace kufunc::detail {
 
-/// Rows of up to four elements, where setting up a team's slots would cost more than the work.
+/// Reduces rows of a few elements, for which setting up ReduceKernel would cost more than the work.
 template <Fold F, class Stored>
 struct ShortRowsKernel {
-  /// Enough loads in flight to hide the memory's latency.
-  static constexpr int rows_per_thread = 8;
-  /// With more, the elements of all its rows would outgrow a thread's registers.
-  static constexpr int max_elements = 4;
+  static constexpr int rows_per_thread = DeviceReduceTuning::short_rows_per_thread;
+  static constexpr int max_elements = DeviceReduceTuning::max_short_row;
   using Arrangement = StripedArrangement<rows_per_thread>;
 
   F fold;

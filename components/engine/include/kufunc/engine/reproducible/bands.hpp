@@ -1,5 +1,6 @@
 #pragma once
 
+#include <kufunc/backend/tuning/reproducible_tuning.hpp>
 #include <kufunc/engine/reproducible/buckets.hpp>
 #include <kufunc/engine/scatter/run_scatter.hpp>
 
@@ -7,8 +8,7 @@
 // sorted into a few bands of neighbouring cells, so that the atomics which follow hit the cache.
 namespace kufunc::detail {
 
-/// With more, a team would write too few updates of a band at a time to fill a cache line.
-inline constexpr int band_count = 64;
+inline constexpr int band_count = DeviceReproducibleTuning::band_count;
 
 class Bands {
  public:
@@ -17,25 +17,25 @@ class Bands {
   Bands(const Scatter& scatter, std::int64_t update_size);
 
   /// Each team takes a share of the updates, and has a counter for each band.
-  struct Layout {
+  struct BandLayout {
     int band_bits;
     std::int64_t teams;
     std::int64_t share;
     std::int32_t* counters;  ///< by band, with one more for what is left out, and then by team
     std::byte* sorted;
   };
-  const Layout& layout() const { return layout_; }
+  const BandLayout& layout() const { return layout_; }
 
   /// Turns the counts into the offsets where each team's updates of each band begin.
   void counts_to_offsets() const;
 
-  /// The same scatter, of the sorted updates. Those left out come last, with no cell.
+  /// Describes the scatter of the sorted updates. Those left out come last, with no cell.
   Scatter sorted(DType dtype, std::int64_t value_size) const;
 
  private:
   const Scatter& scatter_;
   std::int64_t update_size_;
-  Layout layout_;
+  BandLayout layout_;
   Workspace counters_;
   Workspace sorted_;
 };
@@ -47,14 +47,14 @@ struct BandKernel {
   using PerBand = Kokkos::Array<std::int32_t, band_count + 1>;
 
   struct Scratch {
-    Kokkos::Array<SortedUpdate<T>, updates_at_once * team_threads> round;  ///< by band
+    Kokkos::Array<SortedUpdate<T>, updates_per_thread * team_threads> round;  ///< by band
     PerBand counts;
     PerBand starts;   ///< in `round`
     PerBand offsets;  ///< in the sorted updates
   };
 
   UpdateReader<T, Stored> reader;
-  Bands::Layout layout;
+  Bands::BandLayout layout;
   bool sorts;
 
   template <class Team>
@@ -71,8 +71,8 @@ struct BandKernel {
     team.team_barrier();
 
     const std::int64_t begin = team.league_rank() * layout.share;
-    const std::int64_t end = Kokkos::min(begin + layout.share, reader.updates().indexer.size());
-    const int round = updates_at_once * team.team_size();
+    const std::int64_t end = Kokkos::min(begin + layout.share, reader.layout().indexer.size());
+    const int round = updates_per_thread * team.team_size();
     KUFUNC_DO_NOT_UNROLL
     for (std::int64_t first = begin; first < end; first += round)
       run_round(team, scratch, first,
@@ -85,8 +85,8 @@ struct BandKernel {
 
  private:
   KOKKOS_FORCEINLINE_FUNCTION int band_of(std::uint32_t cell) const {
-    return cell == reader.updates().cell_count ? band_count
-                                               : static_cast<int>(cell >> layout.band_bits);
+    return cell == reader.layout().cell_count ? band_count
+                                              : static_cast<int>(cell >> layout.band_bits);
   }
 
   /// The updates are sorted in scratch first, so that neighbouring threads write neighbours.
@@ -97,13 +97,13 @@ struct BandKernel {
         reader.load(first + team.team_rank(), first + count, team.team_size());
     const auto is_update = [&](int k) { return team.team_rank() + k * team.team_size() < count; };
     const auto cell = [&](int k) {
-      return static_cast<std::uint32_t>(items.cells[k] == no_cell ? reader.updates().cell_count
+      return static_cast<std::uint32_t>(items.cells[k] == no_cell ? reader.layout().cell_count
                                                                   : items.cells[k]);
     };
-    Kokkos::Array<std::int32_t, updates_at_once> ranks{};
+    Kokkos::Array<std::int32_t, updates_per_thread> positions{};
     KUFUNC_UNROLL
-    for (int k = 0; k < updates_at_once; ++k) {
-      if (is_update(k)) ranks[k] = FetchAdd{}(&scratch.counts[band_of(cell(k))], 1);
+    for (int k = 0; k < updates_per_thread; ++k) {
+      if (is_update(k)) positions[k] = FetchAdd{}(&scratch.counts[band_of(cell(k))], 1);
     }
     if (!sorts) return;
 
@@ -115,10 +115,10 @@ struct BandKernel {
     });
     team.team_barrier();
     KUFUNC_UNROLL
-    for (int k = 0; k < updates_at_once; ++k) {
+    for (int k = 0; k < updates_per_thread; ++k) {
       if (is_update(k))
-        scratch.round[scratch.starts[band_of(cell(k))] + ranks[k]] = {items.values[k].value,
-                                                                      cell(k)};
+        scratch.round[scratch.starts[band_of(cell(k))] + positions[k]] = {items.values[k].value,
+                                                                          cell(k)};
     }
     team.team_barrier();
     share_in_team(team, count, [&](int i) {
@@ -139,7 +139,9 @@ struct BandKernel {
 template <class T, class Stored, class Space>
 Scatter sort_into(const Bands& bands, const Space& exec, const Scatter& scatter) {
   using Kernel = BandKernel<T, Stored>;
-  const auto policy = team_policy<sizeof(typename Kernel::Scratch), 4>(exec, bands.layout().teams);
+  const auto policy =
+      team_policy<sizeof(typename Kernel::Scratch), DeviceScatterTuning::min_resident_teams>(
+          exec, bands.layout().teams);
   const UpdateReader<T, Stored> reader(scatter);
   launch_kernel(kernel_label(scatter.name, "count"), policy, Kernel{reader, bands.layout(), false});
   bands.counts_to_offsets();

@@ -1,14 +1,13 @@
 #pragma once
 
-#include <kufunc/engine/reduce/host_add.hpp>
+#include <kufunc/engine/reduce/element_block.hpp>
 #include <kufunc/engine/reproducible/exact_rounding.hpp>
 #include <kufunc/engine/reproducible/magnitude_bound.hpp>
 #include <kufunc/scalars/scalar_types.hpp>
 
 namespace kufunc::detail {
 
-/// For a host: sets a sum for each row of a block of real or complex terms. A complex row has
-/// two.
+/// The host's loop. It sets a sum for each row of real terms, and two for each row of complex ones.
 void bin_block(const ElementBlock& block, DType dtype, BinnedSum* sums);
 
 /// Addition of float, double or complex terms, whose result does not depend on their order.
@@ -44,7 +43,7 @@ struct BinnedFold {
       sum[component].add(component_of(term, component));
   }
 
-  /// Absorbs all the terms, in a third of the instructions, or else none.
+  /// Adds all the terms, in a third of the instructions, or else none.
   template <std::size_t Count>
   KOKKOS_FORCEINLINE_FUNCTION bool try_accumulate_batch(
       Accumulator& sum, const Kokkos::Array<Element, Count>& terms) const {

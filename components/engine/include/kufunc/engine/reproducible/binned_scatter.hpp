@@ -3,7 +3,7 @@
 #include <kufunc/engine/reproducible/bands.hpp>
 #include <kufunc/engine/reproducible/binned_fold.hpp>
 #include <kufunc/engine/reproducible/buckets.hpp>
-#include <kufunc/engine/reproducible/states.hpp>
+#include <kufunc/engine/reproducible/cell_states.hpp>
 #include <kufunc/engine/scatter/run_scatter.hpp>
 
 // Scatters terms into BinnedCells. A host thread merges sums into a cell under the cell's lock. A
@@ -13,11 +13,12 @@ namespace kufunc::detail {
 
 void merge_under_lock(BinnedSum& cell, const BinnedSum& sum);
 
+/// The host's fold.
 template <class T>
 struct LockingFold : BinnedFold<T> {
   using Accumulator = BinnedFold<T>::Accumulator;
 
-  /// Only a host runs it, but through tables that devices use too.
+  /// Only a host runs it, but through `atomic_fold`, which is compiled for devices too.
   KOKKOS_FUNCTION static void add_atomically([[maybe_unused]] Accumulator* cell,
                                              [[maybe_unused]] const Accumulator& sum) {
     for (int component = 0; component < BinnedFold<T>::components; ++component) {
@@ -26,7 +27,7 @@ struct LockingFold : BinnedFold<T> {
   }
 };
 
-/// A device's second pass, whose terms are sums that have the same bins as their cell.
+/// The fold of a device's second pass, whose elements are sums with the same bins as their cell.
 template <class T>
 struct AlignedFold {
   using Element = BinnedFold<T>::Accumulator;
@@ -60,7 +61,7 @@ struct AlignedFold {
       const auto added = static_cast<Word>(units);
       const Word before = FetchAdd{}(reinterpret_cast<Word*>(&cell.units[k]), added);
       const Word after = before + added;
-      // Whoever makes the units wrap around puts right the carries.
+      // The thread whose addition makes the units overflow corrects the carries.
       constexpr std::int32_t lap = 1 << (64 - BinnedSum::carry_bits);
       if (((before ^ after) & (added ^ after)) >> 63 != 0) carries += units < 0 ? -lap : lap;
     }
@@ -68,23 +69,23 @@ struct AlignedFold {
   }
 };
 
-/// Stands for values of type `T`, probably `Stored`, that become the terms of that pass.
+/// Reads values of type `T` as the elements of that pass.
 template <class T, class Stored>
-struct ForBins {};
+class BinnedUpdateReader {
+  using Element = BinnedFold<T>::Accumulator;
 
-template <class Element, class T, class Stored>
-class UpdateReader<Element, ForBins<T, Stored>> {
  public:
-  explicit UpdateReader(const Scatter& scatter) : reader_(scatter), states_(scatter.cell_states) {}
+  explicit BinnedUpdateReader(const Scatter& scatter)
+      : reader_(scatter), states_(scatter.cell_states) {}
 
-  KOKKOS_FORCEINLINE_FUNCTION const ScatterLayout& updates() const { return reader_.updates(); }
+  KOKKOS_FORCEINLINE_FUNCTION const ScatterLayout& layout() const { return reader_.layout(); }
 
   KOKKOS_FORCEINLINE_FUNCTION ThreadItems<Element> load(std::int64_t first, std::int64_t end,
                                                         int step) const {
     const ThreadItems<T> values = reader_.load(first, end, step);
     ThreadItems<Element> items{values.cells, {}};
     KUFUNC_UNROLL
-    for (int k = 0; k < updates_at_once; ++k) {
+    for (int k = 0; k < updates_per_thread; ++k) {
       if (values.cells[k] == no_cell) continue;
       Element term{};
       for (int component = 0; component < components; ++component) {
@@ -111,8 +112,8 @@ void raise_and_add(const Space& exec, Scatter scatter) {
   RaiseKernel<T, Stored>::launch(exec, scatter, states);
   states.start_cells();
   scatter.cell_states = states.data();
-  scatter_on_device<typename BinnedFold<T>::Accumulator, ForBins<T, Stored>>(exec, AlignedFold<T>{},
-                                                                             scatter);
+  scatter_on_device<typename BinnedFold<T>::Accumulator, BinnedUpdateReader<T, Stored>>(
+      exec, AlignedFold<T>{}, scatter);
 }
 
 template <class T, class Stored, class Space>
@@ -133,7 +134,8 @@ template <class Space, class Cell, class Stored, class T>
 void run_scatter(const BinnedFold<T>& /*fold*/, const Scatter& scatter) {
   if constexpr (RunsOnHost<Space>) {
     if (is_builtin(scatter.cell_dtype)) return scatter_through_buckets<T, Stored>(scatter);
-    scatter_on_host<typename BinnedFold<T>::Accumulator, Stored>(LockingFold<T>{}, scatter);
+    scatter_on_host<typename BinnedFold<T>::Accumulator, UpdateReader<T, Stored>>(LockingFold<T>{},
+                                                                                  scatter);
   } else {
     bin_on_device<T, Stored>(*std::get<const Space*>(scatter.exec), scatter);
   }

@@ -22,7 +22,7 @@ struct BinnedSum {
   static constexpr int bin_bits = 50;  ///< the most that one addition of doubles cuts off, less one
   static constexpr std::int64_t max_terms = std::int64_t{1} << 43;  ///< so that `carries` suffice
 
-  /// What `units` have room for between carries. `add` carries after half as many.
+  /// `units` have room for this many terms between carries. `add` carries after half as many.
   static constexpr std::int64_t max_cuts = 1 << 12;
 
   using Wide = __int128_t;
@@ -35,8 +35,8 @@ struct BinnedSum {
   static constexpr std::uint32_t has_plus_infinity = 1U << 8;  ///< a NaN counts as both infinities
   static constexpr std::uint32_t has_minus_infinity = 1U << 9;
   static constexpr std::uint32_t flags = 0xf << 6;
-  static constexpr std::uint32_t is_locked = 1U
-                                             << 10;   ///< alone, while a host thread holds the rest
+  /// A host thread swaps this for the whole state while it updates the sum.
+  static constexpr std::uint32_t is_locked = 1U << 10;
   static constexpr std::uint32_t one_add = 1U << 20;  ///< counts the terms since the last carry
   static constexpr std::uint32_t needs_carry = 1U << 31;
 
@@ -77,14 +77,14 @@ struct BinnedSum {
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void merge(BinnedSum other) {
-    const std::uint32_t both = joined(state, other.state);
+    const std::uint32_t both = merged_state(state, other.state);
     raise_to(both);
     other.raise_to(both);
     KUFUNC_UNROLL
     for (int k = 0; k < bins; ++k) set_bin(k, bin(k) + other.bin(k));
   }
 
-  /// The `state` of a sum of this one term.
+  /// Returns the `state` of a sum of this one term.
   KOKKOS_FORCEINLINE_FUNCTION static std::uint32_t state_for(double term) {
     if (ieee::isnan(term)) return has_positive | has_plus_infinity | has_minus_infinity;
     if (ieee::isinf(term))
@@ -95,7 +95,7 @@ struct BinnedSum {
            static_cast<std::uint32_t>(Kokkos::max(bound - first_unit, 0) / bin_bits);
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION static std::uint32_t joined(std::uint32_t a, std::uint32_t b) {
+  KOKKOS_FORCEINLINE_FUNCTION static std::uint32_t merged_state(std::uint32_t a, std::uint32_t b) {
     return Kokkos::max(a & top_field, b & top_field) | ((a | b) & flags);
   }
 
@@ -104,7 +104,7 @@ struct BinnedSum {
     return first_unit + bin_bits * static_cast<int>(state & top_field);
   }
 
-  /// What brings a term to the top bin's units.
+  /// This factor brings a term to the top bin's units.
   KOKKOS_FORCEINLINE_FUNCTION double scale() const { return power_of_two(-top_unit()); }
 
   /// Cuts a scaled term. Adding a pivot rounds it to a bin's units, and leaves their number in the
@@ -134,7 +134,7 @@ struct BinnedSum {
     return Wide{carries[k]} * (Wide{1} << carry_bits) + units[k];
   }
 
-  /// For an exponent of a normal double.
+  /// The exponent must be that of a normal double.
   KOKKOS_FORCEINLINE_FUNCTION static double power_of_two(int exponent) {
     return Kokkos::bit_cast<double>(static_cast<std::uint64_t>(exponent + 1023) << 52);
   }
@@ -167,11 +167,12 @@ struct BinnedSum {
     state = higher;
   }
 
-  /// Rare, and by value so that the caller's sum can stay in registers.
+  /// It is rarely needed, and takes the sum by value so that the caller's sum can stay in
+  /// registers.
   [[gnu::noinline]] KOKKOS_FUNCTION static BinnedSum with_room_for(BinnedSum sum, double term) {
     if ((sum.state & needs_carry) != 0) sum.merge({});
     const std::uint32_t adds = sum.state / one_add * one_add;
-    sum.raise_to(joined(sum.state, state_for(term)) | adds);
+    sum.raise_to(merged_state(sum.state, state_for(term)) | adds);
     return sum;
   }
 };

@@ -1,9 +1,10 @@
 #pragma once
 
+#include <kufunc/backend/tuning/reproducible_tuning.hpp>
 #include <kufunc/backend/workspace.hpp>
 #include <kufunc/engine/map/host/share.hpp>
 #include <kufunc/engine/reduce/reduction.hpp>
-#include <kufunc/engine/scatter/readers.hpp>
+#include <kufunc/engine/scatter/update_readers.hpp>
 
 #include <vector>
 
@@ -12,8 +13,7 @@
 // and then one thread adds up each bucket in its cache.
 namespace kufunc::detail {
 
-/// A bucket's sums fill part of a second-level cache.
-inline constexpr int bucket_bits = 12;
+inline constexpr int bucket_bits = HostReproducibleTuning::bucket_bits;
 
 template <class T>
 struct alignas(std::max<std::size_t>(alignof(T), 8)) SortedUpdate {
@@ -25,7 +25,8 @@ class Buckets {
  public:
   Buckets(const Scatter& scatter, std::int64_t update_size);
 
-  /// Gives each thread the same share of updates as before, and its counter for each bucket.
+  /// Gives each thread a share of the updates, the same in every call, and a counter for each
+  /// bucket.
   void for_each_share(std::string_view step,
                       const std::function<void(ElementRange, std::int64_t* counters)>& visit);
 
@@ -34,7 +35,7 @@ class Buckets {
 
   std::byte* sorted() const { return sorted_.data(); }
 
-  /// Once the updates, which are added as `dtype`, are in their offsets.
+  /// Adds the sorted updates, whose type is `dtype`.
   void add_to_target(DType dtype) const;
 
  private:

@@ -13,7 +13,7 @@ struct Magnitude {
   std::uint64_t bits = 0;
   int exponent = 0;
 
-  /// Of `high * 2^100 + low`, where `low` is below 2^100.
+  /// Takes `high * 2^100 + low`, where `low` is below 2^100.
   KOKKOS_FORCEINLINE_FUNCTION Magnitude(__uint128_t high, __uint128_t low) {
     constexpr int low_bits = 2 * BinnedSum::bin_bits;
     if (high != 0) {
@@ -37,7 +37,7 @@ struct Magnitude {
   }
 };
 
-/// What the bins hold, rounded once, to nearest. If the terms were of type `T`, a subnormal result
+/// Rounds what the bins hold once, to nearest. If the terms were of type `T`, a subnormal result
 /// is exact, so scaling it does not round again.
 template <std::floating_point T>
 [[gnu::noinline]] KOKKOS_FUNCTION T rounded(BinnedSum sum) {

@@ -1,7 +1,11 @@
 #pragma once
 
-#include <kufunc/engine/reduce/host_add.hpp>
+#include <kufunc/backend/hints.hpp>
+#include <kufunc/backend/tuning/scan_tuning.hpp>
+#include <kufunc/engine/reduce/element_block.hpp>
+#include <kufunc/engine/reduce/fold.hpp>
 
+#include <cstdlib>
 #include <span>
 
 // The host's loops over one block of a scan.
@@ -21,10 +25,9 @@ struct ScanLoops {
                    CarryColumns carries, std::byte* bytes, bool starts) {
     const F fold = *static_cast<const F*>(erased);
     auto* const accs = reinterpret_cast<Accumulator*>(bytes);
-    if constexpr (HomogeneousFold<F>) {
-      // Columns of a few rows would not repay a call each.
-      if (block.rows >= 8 && block.row_step == sizeof(Accumulator) &&
-          results.row_step == sizeof(Accumulator))
+    if constexpr (HomogeneousFold<F> && !Compact<F>) {
+      if (block.rows >= HostScanTuning::min_vectorised_rows &&
+          block.row_step == sizeof(Accumulator) && results.row_step == sizeof(Accumulator))
         return scan_columns(fold, block, results, carries, accs, starts);
       // The innermost carry hides behind the chain of additions, and the others can be vectorised.
       const Accumulator* const inner = carries.empty() ? nullptr : column(carries[0]);
@@ -32,7 +35,7 @@ struct ScanLoops {
         return inner == nullptr ? acc : fold(inner[row], acc);
       });
       if constexpr (RoundingFold<F>) {
-        if (carries.size() > 1) add_carries(erased, results, carries.subspan(1));
+        if (carries.size() > 1) apply_carries(erased, results, carries.subspan(1));
       }
     } else {
       scan_each(fold, block, results, accs, starts, [&](std::int64_t row, Accumulator acc) {
@@ -42,7 +45,7 @@ struct ScanLoops {
     }
   }
 
-  static void add_carries(const void* erased, const ElementBlock& block, CarryColumns carries) {
+  static void apply_carries(const void* erased, const ElementBlock& block, CarryColumns carries) {
     const F fold = *static_cast<const F*>(erased);
     const ElementBlock results = block;  // A copy stays in registers across the stores.
     for (const std::byte* const carry : carries) {
@@ -56,10 +59,10 @@ struct ScanLoops {
       }
       for (std::int64_t row = 0; row < results.rows; ++row) {
         const Accumulator before = column(carry)[row];
-        Accumulator* const run = &results.at<Accumulator>(row, 0);
+        Accumulator* const first = &results.at<Accumulator>(row, 0);
         const std::int64_t step = results.element_step / std::int64_t{sizeof(Accumulator)};
         for (std::int64_t element = 0; element < results.elements; ++element)
-          run[element * step] = fold(before, run[element * step]);
+          first[element * step] = fold(before, first[element * step]);
       }
     }
   }
@@ -96,8 +99,8 @@ struct ScanLoops {
     }
   }
 
-  /// Inlined, its caller would be too large for g++ to move the tests out of the loop and vectorise
-  /// it.
+  /// If it were inlined, its caller would be too large for g++ to move the tests out of the loop
+  /// and vectorise it.
   [[gnu::noinline]] static void scan_column(F fold, const Accumulator* elements,
                                             const Accumulator* inner, Accumulator* accs,
                                             Accumulator* running, std::int64_t rows,

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <kufunc/backend/label.hpp>
-#include <kufunc/engine/reduce/reduce_schedule.hpp>
+#include <kufunc/engine/scan/scan_schedule.hpp>
 
 namespace kufunc::detail {
 
@@ -9,12 +9,11 @@ namespace kufunc::detail {
 ///
 /// Each level scans groups of 32 in place: first the totals, then the last of each group, and so
 /// on. What precedes a part is then one carry for each nonzero digit of its number in base 32. Part
-/// 70 = 2 * 32 + 6 takes entry 69, the accumulator of parts 64 to 69, and entry 63, the accumulator
-/// of parts 0 to 63.
+/// 70 = 2 * 32 + 6 takes entry 69, which holds parts 64 to 69, and entry 63, which holds 0 to 63.
 template <Fold F>
 struct PartTotals {
   using Accumulator = F::Accumulator;
-  static constexpr int digit_bits = 5;
+  static constexpr int digit_bits = DeviceScanTuning::part_group_bits;
   static constexpr int group = 1 << digit_bits;
 
   F fold;
@@ -44,7 +43,7 @@ struct PartTotals {
     return part >> digit_bits * level != 0;
   }
 
-  /// Null if nothing precedes the part at that level.
+  /// Returns null if nothing precedes the part at that level.
   KOKKOS_FORCEINLINE_FUNCTION const Accumulator* carry(std::int64_t row, std::int64_t part,
                                                        int level) const {
     const std::int64_t number = part >> digit_bits * level;
@@ -53,10 +52,9 @@ struct PartTotals {
   }
 
  private:
-  /// It loads several totals ahead, so that the loads do not wait for the stores.
   KOKKOS_FORCEINLINE_FUNCTION void scan_group(Accumulator* accs, std::int64_t step,
                                               int count) const {
-    constexpr int ahead = sizeof(Accumulator) <= 8 ? 8 : 1;
+    constexpr int ahead = LoadsAhead<F> ? DeviceScanTuning::loads_ahead : 1;
     Accumulator acc = accs[0];
     KUFUNC_DO_NOT_UNROLL
     for (int first = 1; first < count; first += ahead) {

@@ -7,7 +7,7 @@
 
 namespace kufunc::detail {
 
-/// Replaces each count with the accumulator of those up to it. Kokkos's own scan would pass through
+/// Replaces each count with the sum of those up to it. Kokkos's own scan would pass through
 /// a buffer that all the threads which use an instance share.
 void accumulate_counts(Executor exec, std::string_view name, std::int32_t* counts,
                        std::int64_t size);

@@ -1,21 +1,32 @@
 #pragma once
 
 #include <kufunc/backend/device_prefetch.hpp>
+#include <kufunc/backend/tuning/device_tuning.hpp>
 #include <kufunc/backend/workspace.hpp>
 #include <kufunc/engine/layout/block_walk.hpp>
-#include <kufunc/engine/reduce/row_elements.hpp>
+#include <kufunc/engine/reduce/element_readers.hpp>
+#include <kufunc/engine/scan/interleaved_kernel.hpp>
 #include <kufunc/engine/scan/part_totals.hpp>
-#include <kufunc/engine/scan/strip_kernel.hpp>
+#include <kufunc/engine/scan/scan_schedule.hpp>
 
-// A reorderable scan on a device. A team takes some rows through scratch a chunk at a time, and
-// fetches the next while it works. Each thread sums a run of elements, and then scans it from what
-// the runs before it came to. Unlike a look-back between teams, this has one order on every run.
+// A reorderable scan on a device. A team takes a tile of rows through scratch, a *chunk* at a time,
+// and fetches the next chunk while it works. Each thread totals a *run* of consecutive elements;
+// the totals are scanned in *groups* of 16, and then the groups are; and each thread scans its run
+// and puts those carries before it. Unlike a look-back between teams, this has one order on every
+// run.
 //
-// A result is `parts + (chunks + (groups + (runs + s)))`, where `s` runs through the thread's
-// elements and each other name is the accumulator of what precedes at that level. Every carry is
-// one of the brackets of the result before it, bit for bit. So a result differs from the one before
-// only by its own element: a zero changes nothing, and a positive element never lowers it. Adding
-// the carries to each other first would save work, but lose that.
+// For contiguous rows of 5000 floats, a team takes one row with 256 runs of 11, so a chunk has 2816
+// elements. Element 4000 is in the second chunk, group 6 and run 107, and its result is
+//
+//   (x[0..2815]) + ((x[2816..3871]) + ((x[3872..3992]) + (x[3993] + ... + x[4000])))
+//      chunks          groups 0-5         runs 96-106          its own run
+//
+// If a row is cut into parts, a first launch finds each part's total, PartTotals scans those, and
+// the earlier parts are one more carry, on the far left.
+//
+// Every carry is, bit for bit, one of the brackets of the result before it. So a result differs
+// from the one before only by its own element: a zero changes nothing, and a positive element never
+// lowers it. Adding the carries to each other first would save work, but lose that.
 namespace kufunc::detail {
 
 template <Fold F, class Stored>
@@ -23,14 +34,12 @@ class ScanKernel {
   using Element = F::Element;
   using Accumulator = F::Accumulator;
   using Result = F::Result;
-  /// The square root of a team, so that both levels of adding the threads' accumulators are equally
-  /// short.
-  static constexpr int group_bits = 4;
+  static constexpr int group_bits = DeviceScanTuning::group_bits;
   static constexpr int group = 1 << group_bits;
-  static constexpr int accumulator_count =
-      team_threads + team_threads / group;  ///< of runs and of groups
+  /// Scratch has a total for each run and for each group.
+  static constexpr int total_count = team_threads + team_threads / group;
   static constexpr std::size_t max_scratch_bytes =
-      (2 * (team_threads * longest_run<Accumulator> + 32) + accumulator_count) *
+      (2 * (team_threads * max_run_for<Accumulator> + DeviceTuning::warp_size) + total_count) *
           sizeof(Accumulator) +
       team_threads * sizeof(Partial<Accumulator>);
 
@@ -41,7 +50,7 @@ class ScanKernel {
                      const ScanShape& shape, Accumulator* totals, bool finds_totals) {
     const ScanKernel kernel(fold, scan, shape, totals, finds_totals);
     const std::int64_t teams =
-        kernel.strips_.divisor() * shape.parts * (scan.rows.size() / scan.rows.run());
+        kernel.tiles_.divisor() * shape.parts * (scan.rows.size() / scan.rows.run());
     launch_kernel(kernel_label(scan.name, finds_totals ? "totals" : "scan"),
                   team_policy<max_scratch_bytes>(exec, teams, kernel.scratch_bytes()), kernel);
   }
@@ -54,24 +63,27 @@ class ScanKernel {
         finds_totals_ ? team.league_size() - 1 - team.league_rank() : team.league_rank();
     Work work = locate(static_cast<std::uint32_t>(index),
                        team_scratch<max_scratch_bytes>(team, scratch_bytes()));
-    fetch<level>(team, work, work.range.begin, work.tiles);
-    int buffer = 0;
+    // A compact fold fetches each chunk only when it is needed, and so compiles `fetch` once.
+    if constexpr (!Compact<F>) fetch<level>(team, work, work.range.begin, work.buffers);
+    int other = 0;
     for (std::int64_t element = work.range.begin; element < work.range.end;
          element += shape_.chunk()) {
-      Accumulator* const tile = work.tiles + buffer;
-      buffer = tile_size_ - buffer;
+      Accumulator* const chunk = work.buffers + other;
+      other = buffer_size_ - other;
+      if constexpr (Compact<F>) fetch<level>(team, work, element, chunk);
       finish_prefetches();
       team.team_barrier();
-      if (element + shape_.chunk() < work.range.end)
-        fetch<level>(team, work, element + shape_.chunk(), work.tiles + buffer);
-      scan_tile(team, work, element, tile);
+      if (!Compact<F> && element + shape_.chunk() < work.range.end)
+        fetch<level>(team, work, element + shape_.chunk(), work.buffers + other);
+      scan_chunk(team, work, element, chunk);
       if (finds_totals_) continue;
       team.team_barrier();
-      store(team, work, element, tile);
+      store(team, work, element, chunk);
     }
   }
 
  private:
+  /// What one team scans, and how its scratch is divided.
   struct Work {
     std::int64_t first_row;
     int rows;
@@ -79,38 +91,38 @@ class ScanKernel {
     ElementRange range;
     std::int64_t values;
     std::int64_t results;
-    Partial<Accumulator>*
-        bases;  ///< for each row, the part's earlier chunks, after any initial value
-    Partial<Accumulator>* carries;  ///< the same, for the next chunk
-    Accumulator* runs;              ///< for each thread
+    /// Each row's initial value and the part's earlier chunks.
+    Partial<Accumulator>* bases;
+    Partial<Accumulator>* carries;  ///< the bases of the next chunk
+    Accumulator* runs;              ///< each thread's total
     Accumulator* groups;
-    Accumulator* tiles;
+    Accumulator* buffers;
   };
 
   ScanKernel(const F& fold, const Reduction& scan, const ScanShape& shape, Accumulator* totals,
              bool finds_totals)
       : fold_(fold),
-        reader_(scan.fused),
+        reader_(make_reader<Element, Stored>(scan)),
         layout_(scan),
         initials_(fold, scan),
         shape_(shape),
-        strips_(ceil_div<std::int64_t>(scan.rows.run(), 1 << shape.row_bits)),
+        tiles_(ceil_div<std::int64_t>(scan.rows.run(), 1 << shape.row_bits)),
         parts_(shape.parts),
         totals_{fold, totals, shape.parts},
         finds_totals_(finds_totals),
         pitch_(shape.chunk() | 1),
         by_pitch_(pitch_),
-        tile_size_(pitch_ << shape.row_bits),
+        buffer_size_(pitch_ << shape.row_bits),
         has_chunks_(shape.part_length > shape.chunk()),
-        loads_(walk(scan, fold_operand::values)),
-        stores_(walk(scan, fold_operand::results)) {}
+        loads_(walk_of(scan, fold_operand::values)),
+        stores_(walk_of(scan, fold_operand::results)) {}
 
-  BlockWalk walk(const Reduction& scan, std::size_t array) const {
+  BlockWalk walk_of(const Reduction& scan, std::size_t operand) const {
     const std::int64_t rows = std::min<std::int64_t>(1 << shape_.row_bits, scan.rows.run());
     const std::int64_t elements = std::min<std::int64_t>(shape_.chunk(), scan.elements.size());
     return {{{{1, 0, 0},
-              {rows, scan.rows.stride(array), pitch_},
-              {elements, scan.elements.stride(array), 1}}},
+              {rows, scan.rows.stride(operand), pitch_},
+              {elements, scan.elements.stride(operand), 1}}},
             team_threads};
   }
 
@@ -118,14 +130,13 @@ class ScanKernel {
   KOKKOS_FORCEINLINE_FUNCTION int carry_count() const { return has_chunks_ ? base_count() : 0; }
   KOKKOS_FORCEINLINE_FUNCTION std::size_t scratch_bytes() const {
     return static_cast<std::size_t>(base_count() + carry_count()) * sizeof(Partial<Accumulator>) +
-           static_cast<std::size_t>(accumulator_count +
-                                    (has_chunks_ ? 2 * tile_size_ : tile_size_)) *
+           static_cast<std::size_t>(total_count + (has_chunks_ ? 2 * buffer_size_ : buffer_size_)) *
                sizeof(Accumulator);
   }
 
   KOKKOS_FORCEINLINE_FUNCTION Work locate(std::uint32_t index, std::byte* scratch) const {
     const FoldIndexer& rows = layout_.rows;
-    const std::int64_t in_run = std::int64_t{strips_.split(index)} << shape_.row_bits;
+    const std::int64_t in_run = std::int64_t{tiles_.split(index)} << shape_.row_bits;
     const std::uint32_t part = parts_.split(index);
     const std::int64_t first = index * rows.run() + in_run;
     const std::int64_t begin = part * shape_.part_length;
@@ -141,87 +152,83 @@ class ScanKernel {
             bases + base_count(),
             runs,
             runs + team_threads,
-            runs + accumulator_count};
+            runs + total_count};
   }
 
   KOKKOS_FORCEINLINE_FUNCTION int count_from(const Work& work, std::int64_t element) const {
     return static_cast<int>(Kokkos::min<std::int64_t>(shape_.chunk(), work.range.end - element));
   }
 
+  /// Starts to load the chunk that begins at `element`, as accumulators.
   template <int Level, class Team>
-    requires is_computed<Stored>
   KOKKOS_FORCEINLINE_FUNCTION void fetch(const Team& team, const Work& work, std::int64_t element,
-                                         Accumulator* tile) const {
-    const int across = layout_.rows.origin();
-    const int along = layout_.elements.origin();
-    const auto corner = reader_.moved(reader_.moved(reader_.origin(), layout_.rows, work.first_row),
-                                      along, element);
-    loads_(team, {1, work.rows, count_from(work, element)}, [&](std::int64_t /*from*/, int to) {
-      auto row = static_cast<std::uint32_t>(to);
-      const std::uint32_t in_row = by_pitch_.split(row);
-      tile[to] = fold_.map(
-          reader_(reader_.load(reader_.moved(reader_.moved(corner, across, row), along, in_row))),
-          0);
-    });
-  }
-
-  template <int Level, class Team>
-    requires(!is_computed<Stored>)
-  KOKKOS_FORCEINLINE_FUNCTION void fetch(const Team& team, const Work& work, std::int64_t element,
-                                         Accumulator* tile) const {
-    const AnyData values{layout_.values.data + (work.values + element * layout_.elements.stride(
-                                                                            fold_operand::values)),
-                         layout_.values.dtype};
+                                         Accumulator* chunk) const {
     const BlockWalk::Counts counts{1, work.rows, count_from(work, element)};
-    if constexpr (Level == 0 && HomogeneousFold<F>) {
-      if (values.holds<Accumulator>()) {
-        return loads_(team, counts, [&](std::int64_t from, int to) {
-          async_copy(*reinterpret_cast<const Accumulator*>(values.data + from), tile[to]);
-        });
+    if constexpr (is_computed<Stored>) {
+      const auto corner = reader_.stepped(
+          reader_.moved(reader_.origin(), layout_.rows, work.first_row), layout_.elements, element);
+      loads_(team, counts, [&](std::int64_t /*from*/, int to) {
+        auto row = static_cast<std::uint32_t>(to);
+        const std::uint32_t in_row = by_pitch_.split(row);
+        const auto cursor =
+            reader_.stepped(reader_.stepped(corner, layout_.rows, row), layout_.elements, in_row);
+        chunk[to] = fold_.map(reader_(reader_.load(cursor)), 0);
+      });
+    } else {
+      const AnyData values{
+          layout_.values.data +
+              (work.values + element * layout_.elements.stride(fold_operand::values)),
+          layout_.values.dtype};
+      if constexpr (Level == 0 && HomogeneousFold<F> && !Compact<F>) {
+        if (values.holds<Accumulator>()) {
+          return loads_(team, counts, [&](std::int64_t from, int to) {
+            async_copy(*reinterpret_cast<const Accumulator*>(values.data + from), chunk[to]);
+          });
+        }
       }
+      loads_(team, counts, [&](std::int64_t from, int to) {
+        chunk[to] = fold_.map(read<Element, Stored>(values, from), 0);
+      });
     }
-    loads_(team, counts, [&](std::int64_t from, int to) {
-      tile[to] = fold_.map(read<Element, Stored>(values, from), 0);
-    });
   }
 
   template <class Team>
   KOKKOS_FORCEINLINE_FUNCTION void store(const Team& team, const Work& work, std::int64_t element,
-                                         const Accumulator* tile) const {
+                                         const Accumulator* chunk) const {
     const AnyData results{
         layout_.results.data +
             (work.results + element * layout_.elements.stride(fold_operand::results)),
         layout_.results.dtype};
     const BlockWalk::Counts counts{1, work.rows, count_from(work, element)};
-    if (results.holds<Result>()) {
+    if (!Compact<F> && results.holds<Result>()) {
       stores_(team, counts, [&](std::int64_t to, int from) {
-        *reinterpret_cast<Result*>(results.data + to) = fold_.finish(tile[from]);
+        *reinterpret_cast<Result*>(results.data + to) = fold_.finish(chunk[from]);
       });
     } else {
       stores_(team, counts,
-              [&](std::int64_t to, int from) { write(results, to, fold_.finish(tile[from])); });
+              [&](std::int64_t to, int from) { write(results, to, fold_.finish(chunk[from])); });
     }
   }
 
   /// Calls `visit(row, lane, first element, number of elements)` for each run that has any.
   template <class Team, class Visit>
   KOKKOS_FORCEINLINE_FUNCTION void for_each_run(const Team& team, const Work& work, int count,
-                                                Accumulator* tile, const Visit& visit) const {
+                                                Accumulator* chunk, const Visit& visit) const {
     share_in_team(team, work.rows << shape_.lane_bits, [&](int thread) {
       const int row = thread >> shape_.lane_bits;
       const int lane = thread & ((1 << shape_.lane_bits) - 1);
       const int start = lane * shape_.run;
       if (start < count)
-        visit(row, lane, tile + (row * pitch_ + start), Kokkos::min(shape_.run, count - start));
+        visit(row, lane, chunk + (row * pitch_ + start), Kokkos::min(shape_.run, count - start));
     });
   }
 
-  /// Calls `visit(i, acc of the first i + 1)`, and returns the last accumulator. It loads several
+  /// Calls `visit(i, total of the first i + 1)`, and returns the last total. It loads several
   /// ahead, so that loads wait neither for each other nor for stores.
-  template <int Most, class Visit>
-  KOKKOS_FORCEINLINE_FUNCTION Accumulator add_up(const Accumulator* elements, int count,
-                                                 const Visit& visit) const {
-    constexpr int ahead = sizeof(Accumulator) <= 8 ? Most : 1;
+  template <int Ahead, class Visit>
+  KOKKOS_FORCEINLINE_FUNCTION Accumulator scan_serially(const Accumulator* elements, int count,
+                                                        const Visit& visit) const {
+    constexpr int ahead = LoadsAhead<F> ? Ahead : 1;
     Accumulator acc = elements[0];
     visit(0, acc);
     KUFUNC_DO_NOT_UNROLL
@@ -242,28 +249,29 @@ class ScanKernel {
   }
 
   KOKKOS_FORCEINLINE_FUNCTION Accumulator scan_in_index(Accumulator* accs, int count) const {
-    return add_up<8>(accs, count, [&](int i, const Accumulator& acc) { accs[i] = acc; });
+    return scan_serially<DeviceScanTuning::loads_ahead>(
+        accs, count, [&](int i, const Accumulator& acc) { accs[i] = acc; });
   }
 
   template <class Team>
-  KOKKOS_FORCEINLINE_FUNCTION void scan_tile(const Team& team, const Work& work,
-                                             std::int64_t element, Accumulator* tile) const {
-    constexpr int ahead = longest_run<Accumulator> > 1 ? longest_run<Accumulator> - 1 : 1;
+  KOKKOS_FORCEINLINE_FUNCTION void scan_chunk(const Team& team, const Work& work,
+                                              std::int64_t element, Accumulator* chunk) const {
+    constexpr int ahead = max_run_for<Accumulator> > 1 ? max_run_for<Accumulator> - 1 : 1;
     const int count = count_from(work, element);
     const bool is_one_run = shape_.lane_bits == 0 && !has_chunks_;
     if (!is_one_run) {
-      for_each_run(team, work, count, tile,
-                   [&](int row, int lane, const Accumulator* run, int length) {
-                     work.runs[(row << shape_.lane_bits) + lane] =
-                         add_up<ahead>(run, length, [](int /*i*/, const Accumulator& /*acc*/) {});
-                   });
+      for_each_run(
+          team, work, count, chunk, [&](int row, int lane, const Accumulator* run, int length) {
+            work.runs[(row << shape_.lane_bits) + lane] =
+                scan_serially<ahead>(run, length, [](int /*i*/, const Accumulator& /*acc*/) {});
+          });
       team.team_barrier();
       scan_runs(team, work, element,
                 count == shape_.chunk() ? 1 << shape_.lane_bits : (count - 1) / shape_.run + 1);
       if (finds_totals_) return;
       team.team_barrier();
     }
-    for_each_run(team, work, count, tile, [&](int row, int lane, Accumulator* run, int length) {
+    for_each_run(team, work, count, chunk, [&](int row, int lane, Accumulator* run, int length) {
       scan_run(work, row, lane, is_one_run ? initial_of(work, row) : work.bases[row], run, length);
     });
   }
@@ -272,15 +280,15 @@ class ScanKernel {
   KOKKOS_FORCEINLINE_FUNCTION void scan_run(const Work& work, int row, int lane,
                                             const Partial<Accumulator>& base, Accumulator* run,
                                             int length) const {
-    Kokkos::Array<Slot<Accumulator>, longest_run<Accumulator>> accs;
-    const auto for_each_sum = [&](const auto& visit) {
+    Kokkos::Array<Slot<Accumulator>, max_run_for<Accumulator>> accs;
+    const auto for_each_value = [&](const auto& visit) {
       KUFUNC_UNROLL
-      for (int i = 0; i < longest_run<Accumulator>; ++i) {
+      for (int i = 0; i < max_run_for<Accumulator>; ++i) {
         if (i < length) visit(i);
       }
     };
-    for_each_sum([&](int i) { accs[i] = run[i]; });
-    for_each_sum([&](int i) {
+    for_each_value([&](int i) { accs[i] = run[i]; });
+    for_each_value([&](int i) {
       if (i > 0) accs[i] = fold_(accs[i - 1].value, accs[i].value);
     });
 
@@ -300,12 +308,13 @@ class ScanKernel {
                      totals_.carry(work.first_row + row, work.part, level - levels_in_part)) {
         carry = {*parts, true};
       }
-      if (carry.is_set) for_each_sum([&](int i) { accs[i] = fold_(carry.value(), accs[i].value); });
+      if (carry.is_set)
+        for_each_value([&](int i) { accs[i] = fold_(carry.value(), accs[i].value); });
     }
-    for_each_sum([&](int i) { run[i] = accs[i].value; });
+    for_each_value([&](int i) { run[i] = accs[i].value; });
   }
 
-  /// Scans the runs' accumulators in groups, and then the groups, and carries each row's total on.
+  /// Scans the runs' totals in groups, and then the groups, and carries each row's total on.
   template <class Team>
   KOKKOS_FORCEINLINE_FUNCTION void scan_runs(const Team& team, const Work& work,
                                              std::int64_t element, int lanes) const {
@@ -334,24 +343,24 @@ class ScanKernel {
     });
   }
 
-  /// Only the first part of a row has one.
+  /// Only the first part of a row starts from the initial value.
   KOKKOS_FORCEINLINE_FUNCTION Partial<Accumulator> initial_of(const Work& work, int row) const {
     return work.part == 0 ? initials_.of(fold_, layout_, work.first_row + row)
                           : Partial<Accumulator>{};
   }
 
   F fold_;
-  ReaderFor<Stored> reader_;
+  ReaderFor<F, Stored> reader_;
   ReductionLayout layout_;
   InitialValues<F> initials_;
   ScanShape shape_;
-  Divider strips_;
+  Divider tiles_;
   Divider parts_;
   PartTotals<F> totals_;
   bool finds_totals_;
   int pitch_;
   Divider by_pitch_;
-  int tile_size_;
+  int buffer_size_;
   bool has_chunks_;
   BlockWalk loads_;
   BlockWalk stores_;
@@ -360,9 +369,10 @@ class ScanKernel {
 template <class Stored, class Space, Fold F>
 void scan_on_device(const Space& exec, const F& fold, Reduction scan) {
   using Accumulator = F::Accumulator;
-  const ScanShape shape = shape_scan(scan, longest_run<Accumulator>, sizeof(Partial<Accumulator>));
-  if constexpr (std::floating_point<Accumulator> && !is_computed<Stored>) {
-    if (StripKernel<F>::takes(scan, shape)) return StripKernel<F>::launch(exec, fold, scan, shape);
+  const ScanShape shape = shape_scan(scan, max_run_for<Accumulator>, sizeof(Partial<Accumulator>));
+  if constexpr (std::floating_point<Accumulator> && !is_computed<Stored> && !Compact<F>) {
+    if (InterleavedScanKernel<F>::takes(scan, shape))
+      return InterleavedScanKernel<F>::launch(exec, fold, scan, shape);
   }
   const Workspace workspace(
       &exec,

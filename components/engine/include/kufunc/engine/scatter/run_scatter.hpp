@@ -1,11 +1,10 @@
 #pragma once
 
-#include <kufunc/backend/device_facts.hpp>
 #include <kufunc/backend/label.hpp>
 #include <kufunc/engine/map/host/share.hpp>
-#include <kufunc/engine/scatter/in_order.hpp>
+#include <kufunc/engine/scatter/ordered_scatter.hpp>
 #include <kufunc/engine/scatter/scatter_kernel.hpp>
-#include <kufunc/engine/scatter/write_back.hpp>
+#include <kufunc/engine/scatter/write_back_cache.hpp>
 
 namespace kufunc::detail {
 
@@ -13,38 +12,36 @@ namespace kufunc::detail {
 /// updated a window at a time, although each window reads all the updates.
 std::int64_t count_windows(const Scatter& scatter, std::int64_t cell_size);
 
-template <class Cell, class Stored, class Space, Fold F>
+template <class Cell, class Reader, class Space, Fold F>
   requires(!UpdatesCommute<F, Cell>)
 void scatter_on_device(const Space& exec, const F& fold, const Scatter& scatter) {
-  scatter_in_order_on_device<Cell, Stored>(exec, fold, scatter);
+  scatter_in_order_on_device<Cell, Reader>(exec, fold, scatter);
 }
 
-template <class Cell, class Stored, class Space, Fold F>
+template <class Cell, class Reader, class Space, Fold F>
   requires UpdatesCommute<F, Cell>
 void scatter_on_device(const Space& exec, const F& fold, Scatter scatter) {
-  using Kernel = ScatterKernel<F, Cell, Stored, true>;
+  using Kernel = ScatterKernel<F, Cell, Reader, true>;
   const std::int64_t windows = count_windows(scatter, sizeof(Cell));
   for (std::int64_t window = 0; window < windows; ++window) {
     scatter.window_begin = share_start(scatter.cell_count, windows, window);
     scatter.window_end = share_start(scatter.cell_count, windows, window + 1);
     const Kernel kernel(fold, scatter);
-    // With fewer teams at a time, too few atomics are in flight, but large elements need the
-    // registers.
-    constexpr unsigned least_teams = sizeof(typename F::Element) <= 16 ? 4 : 2;
-    const auto policy = team_policy<Kernel::scratch_bytes, least_teams>(
+    constexpr unsigned min_teams =
+        DeviceScatterTuning::min_resident_teams / (sizeof(typename F::Element) <= 16 ? 1 : 2);
+    const auto policy = team_policy<Kernel::scratch_bytes, min_teams>(
         exec, ceil_div(scatter.indexer.size(), kernel.share()));
     launch_kernel(kernel_label(scatter.name, "scatter"), policy, kernel);
   }
 }
 
-template <class Cell, class Stored, Fold F>
+template <class Cell, class Reader, Fold F>
   requires CombinesFirst<F, Cell>
 void scatter_on_host(const F& fold, const Scatter& scatter) {
-  // The unit in which threads share the updates: long enough to repay finding its start.
-  constexpr std::int64_t batch = 1024;
+  constexpr std::int64_t batch = HostScatterTuning::task_updates;
   using Cache = WriteBackCache<F, Cell>;
   const auto share = [&](std::int64_t first, std::int64_t last, std::byte* scratch) {
-    const UpdateReader<typename F::Element, Stored> reader(scatter);
+    const Reader reader(scatter);
     const std::int64_t end = std::min(last * batch, scatter.indexer.size());
     const Cache cache(fold, scatter, end - first * batch, scratch);
     reader.for_each(first * batch, end, [cache](std::int64_t cell, const F::Element& value) {
@@ -58,9 +55,9 @@ void scatter_on_host(const F& fold, const Scatter& scatter) {
                 std::cref(share));
 }
 
-template <class Cell, class Stored, Fold F>
+template <class Cell, class Reader, Fold F>
 void scatter_on_host(const F& fold, const Scatter& scatter) {
-  using Kernel = ScatterKernel<F, Cell, Stored, false>;
+  using Kernel = ScatterKernel<F, Cell, Reader, false>;
   const Kernel kernel(fold, scatter);
   const auto share = [&](std::int64_t first, std::int64_t last, std::byte* scratch) {
     for (std::int64_t batch = first; batch < last; ++batch)
@@ -72,16 +69,17 @@ void scatter_on_host(const F& fold, const Scatter& scatter) {
                 std::cref(share));
 }
 
-/// The target holds `Cell`, and the values are probably `Stored`, or else `ComputedBy` a Body.
-/// `Space` is the `KernelSpace`.
+/// The target holds `Cell`. `Space` is the `KernelSpace`. `Stored` is the type that the values
+/// probably have, or `ComputedBy` a Body.
 template <class Space, class Cell, class Stored, Fold F>
 void run_scatter(const F& fold, const Scatter& scatter) {
+  using Reader = UpdateReader<typename F::Element, Stored, Compact<F>>;
   if constexpr (RunsOnHost<Space> && !UpdatesCommute<F, Cell>) {
-    scatter_in_order_on_host<Cell, Stored>(fold, scatter);
+    scatter_in_order_on_host<Cell, Reader>(fold, scatter);
   } else if constexpr (RunsOnHost<Space>) {
-    scatter_on_host<Cell, Stored>(fold, scatter);
+    scatter_on_host<Cell, Reader>(fold, scatter);
   } else {
-    scatter_on_device<Cell, Stored>(*std::get<const Space*>(scatter.exec), fold, scatter);
+    scatter_on_device<Cell, Reader>(*std::get<const Space*>(scatter.exec), fold, scatter);
   }
 }
 

@@ -10,7 +10,8 @@
 
 namespace kufunc::detail {
 
-/// The arrays that a scatter walks. The target's strides are those of the axes that no index names.
+/// The operands of a ScatterIndexer: these three, and then each index array. The target's strides
+/// are those of the axes that no index names.
 namespace scatter_operand {
 enum : std::uint8_t { values, mask, target, first_index };
 inline constexpr std::size_t count = first_index + max_rank;
@@ -24,15 +25,16 @@ struct IndexArray {
   std::int64_t stride = 0;  ///< of the target's axis, in elements
 };
 
-/// The part of a scatter that kernels get. A *cell* is an element of the target, numbered from the
-/// lowest in memory. Offsets count bytes, but in the target elements.
+/// The part of a Scatter that is copied into kernels. A *cell* is an element of the target,
+/// numbered from the lowest in memory. Offsets count bytes, except in the target, where they count
+/// cells.
 struct ScatterLayout {
   ScatterIndexer indexer;
   AnyData values;  ///< null if there is one value for all
   const std::byte* mask = nullptr;
   std::byte* cells = nullptr;
   std::int64_t cell_count = 0;
-  std::int64_t first_cell = 0;    ///< where all indices are 0
+  std::int64_t first_cell = 0;    ///< the one whose indices are all 0
   std::int64_t window_begin = 0;  ///< only the cells in this range are updated
   std::int64_t window_end = 0;
   int index_count = 0;
@@ -43,14 +45,14 @@ struct ScatterLayout {
   }
 };
 
-/// Everything is within reach, and there is at least one update.
+/// The execution space can access every array, and there is at least one update.
 struct Scatter : ScatterLayout {
   Executor exec;
   std::string_view name;
   DType cell_dtype = DType::user;              ///< `user` also for BinnedCells
   const std::uint32_t* cell_states = nullptr;  ///< of BinnedCells, once a device has found them
   bool is_sorted = false;                      ///< neighbouring updates have neighbouring cells
-  /// A user's functor has a say in the cells, and might name others if it were asked again.
+  /// A user's functor computes the indices or the mask, and might give others if it ran again.
   bool cells_may_vary = false;
   AnyData value;  ///< null, or the one value, on the host
   /// Its body, if any, gives each index, none of them negative, and then the value.

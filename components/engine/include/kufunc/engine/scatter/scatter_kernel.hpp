@@ -1,9 +1,17 @@
 #pragma once
 
+#include <kufunc/backend/device_facts.hpp>
 #include <kufunc/engine/map/device/team.hpp>
-#include <kufunc/engine/scatter/tables.hpp>
+#include <kufunc/engine/scatter/gather_tables.hpp>
+
+#include <algorithm>
 
 namespace kufunc::detail {
+
+/// How many teams the device runs at once, rounded down to a power of two.
+inline std::int64_t resident_teams(Executor exec) {
+  return std::int64_t{1} << floor_log2(resident_threads(exec) / team_threads);
+}
 
 /// A host thread, which has a table to itself.
 struct TeamOfOne {
@@ -16,13 +24,12 @@ struct TeamOfOne {
 /// If not, the hardware's own additions are faster than a table. `seen` is scratch.
 template <class Team>
 KOKKOS_FORCEINLINE_FUNCTION bool has_hot_cells(
-    const Team& team, const Kokkos::Array<std::int64_t, updates_at_once>& cells, Tag* seen) {
+    const Team& team, const Kokkos::Array<std::int64_t, updates_per_thread>& cells, Tag* seen) {
   constexpr int bits = team_bits + 1;
   constexpr int slots = 1 << bits;
-  // With cells at random, this many repeats take a few thousand cells, which hardware can bear.
-  constexpr Tag enough = 8;
+  constexpr Tag enough = DeviceScatterTuning::hot_repeats;
   const auto slot = [&](std::int64_t cell) {
-    return &seen[slot_of<bits>(static_cast<std::uint32_t>(cell))];
+    return &seen[hash_slot<bits>(static_cast<std::uint32_t>(cell))];
   };
   Tag* const repeats = seen + slots;
 
@@ -30,7 +37,7 @@ KOKKOS_FORCEINLINE_FUNCTION bool has_hot_cells(
   team.team_barrier();
   if (cells[0] != no_cell) Exchange{}(slot(cells[0]), tag_of(cells[0]));
   team.team_barrier();
-  const std::int64_t last = cells[updates_at_once - 1];
+  const std::int64_t last = cells[updates_per_thread - 1];
   if (last != no_cell && *slot(last) == tag_of(last)) FetchAdd{}(repeats, Tag{1});
   team.team_barrier();
   const bool are_enough = *repeats >= Kokkos::min(Tag{enough}, static_cast<Tag>(team.team_size()));
@@ -38,8 +45,11 @@ KOKKOS_FORCEINLINE_FUNCTION bool has_hot_cells(
   return are_enough;
 }
 
-template <Fold F, class Cell, class Stored, bool Shared>
+/// Applies updates that commute. A team takes a share of them, a batch at a time, through a table.
+/// `Shared` says whether a team has several threads.
+template <Fold F, class Cell, class Reader, bool Shared>
 class ScatterKernel {
+  using Tuning = DeviceScatterTuning;
   using Table = TableFor<F, Cell, Shared>;
 
  public:
@@ -49,21 +59,23 @@ class ScatterKernel {
     const std::int64_t count = scatter.indexer.size();
     // A table with a slot for every cell is best kept long, as far as that leaves enough teams.
     // Any other fills up, and then stops gathering.
-    constexpr std::int64_t teams = 1024;
+    const std::int64_t teams = resident_teams(scatter.exec);
     const bool keeps_table = !Table::lists_updates && scatter.cell_count <= Table::slots;
-    batch_ = Table::slots *
-             (keeps_table ? std::clamp<std::int64_t>(count / (teams * Table::slots), 1, 16) : 1);
+    batch_ = Table::slots * (keeps_table ? std::clamp<std::int64_t>(count / (teams * Table::slots),
+                                                                    1, Tuning::max_updates_per_slot)
+                                         : 1);
     if (!Table::lists_updates)
-      batch_ = std::max<std::int64_t>(batch_, updates_at_once * team_threads);
-    uses_table_ = count > Table::slots / 4 && scatter.cell_count <= max_tagged_cells;
+      batch_ = std::max<std::int64_t>(batch_, updates_per_thread * team_threads);
+    uses_table_ = count > Table::slots / Tuning::max_slots_per_update &&
+                  scatter.cell_count <= max_tagged_cells;
     probes_ = AddsNatively<F, Cell> && !keeps_table;
-    // One probe serves several batches, while that leaves many teams.
-    batches_ = probes_
-                   ? static_cast<int>(std::clamp<std::int64_t>(count / (8 * teams * batch_), 1, 4))
-                   : 1;
+    batches_ =
+        probes_ ? static_cast<int>(std::clamp<std::int64_t>(
+                      count / (Tuning::waves * teams * batch_), 1, Tuning::max_batches_per_probe))
+                : 1;
   }
 
-  /// The updates for a team.
+  /// How many updates a team takes.
   std::int64_t share() const { return batch_ * batches_; }
 
   template <class Team>
@@ -76,7 +88,7 @@ class ScatterKernel {
                                              std::byte* scratch) const {
     const std::int64_t begin = number * batch_ * batches_;
     const std::int64_t end =
-        Kokkos::min(begin + batch_ * batches_, reader_.updates().indexer.size());
+        Kokkos::min(begin + batch_ * batches_, reader_.layout().indexer.size());
     bool uses_table = uses_table_;
     if constexpr (AddsNatively<F, Cell>) {
       if (uses_table && probes_) {
@@ -94,38 +106,38 @@ class ScatterKernel {
   template <class Team>
   KOKKOS_FORCEINLINE_FUNCTION void run_batch(const Team& team, std::int64_t begin, std::int64_t end,
                                              std::byte* scratch, bool uses_table) const {
-    auto* const cells = reinterpret_cast<Cell*>(reader_.updates().cells);
-    const Table table(fold_, cells, reader_.updates().cell_count, scratch);
+    auto* const cells = reinterpret_cast<Cell*>(reader_.layout().cells);
+    const Table table(fold_, cells, reader_.layout().cell_count, scratch);
     if (uses_table) {
       share_in_team(team, Table::slots, [&](int slot) { table.clear(slot); });
       team.team_barrier();
     }
 
     KUFUNC_DO_NOT_UNROLL
-    for (int done = 0; begin + done < end; done += updates_at_once * team.team_size()) {
+    for (int done = 0; begin + done < end; done += updates_per_thread * team.team_size()) {
       const auto items = reader_.load(begin + done + team.team_rank(), end, team.team_size());
       if (uses_table) {
         table.add(team, done + team.team_rank(), items);
         continue;
       }
       KUFUNC_UNROLL
-      for (int k = 0; k < updates_at_once; ++k) {
+      for (int k = 0; k < updates_per_thread; ++k) {
         if (items.cells[k] != no_cell)
           atomic_fold(fold_, &cells[items.cells[k]], items.values[k].value);
       }
     }
     if (!uses_table) return;
     team.team_barrier();
-    share_in_team(team, Table::slots, [&](int slot) { table.deliver(slot); });
+    share_in_team(team, Table::slots, [&](int slot) { table.flush_slot(slot); });
     team.team_barrier();
   }
 
   F fold_;
-  UpdateReader<typename F::Element, Stored> reader_;
+  Reader reader_;
   std::int64_t batch_;
   int batches_;
   bool uses_table_;
-  bool probes_;
+  bool probes_;  ///< each team asks `has_hot_cells` whether to use the table
 };
 
 }  // namespace kufunc::detail

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <kufunc/backend/tuning/scatter_tuning.hpp>
 #include <kufunc/backend/workspace.hpp>
 #include <kufunc/engine/scatter/scatter.hpp>
 
@@ -19,7 +20,7 @@ class SortedBatch {
   Key* keys() const { return reinterpret_cast<Key*>(keys_.data()); }
   std::byte* values() const { return values_.data(); }
 
-  /// Sorts the first `count` keys, and says where they then lie. The values stay in place.
+  /// Sorts the first `count` keys, and returns where they then lie. The values stay in place.
   const Key* sort(int count) const;
 
   KOKKOS_FORCEINLINE_FUNCTION static Key key_of(std::int64_t cell, std::int64_t number) {
@@ -33,8 +34,7 @@ class SortedBatch {
   }
 
  private:
-  /// Two arrays of so many keys fill the largest workspace that is kept between calls.
-  static constexpr int number_bits = 22;
+  static constexpr int number_bits = DeviceScatterTuning::sorted_batch_bits;
 
   const Scatter& scatter_;
   std::int64_t capacity_;

@@ -27,6 +27,7 @@ struct BuiltinFunctor : decltype(fastest_form(Op{})), UfuncTraits {
   static constexpr bool is_common_arithmetic =
       std::same_as<Op, op::add> || std::same_as<Op, op::subtract> ||
       std::same_as<Op, op::multiply> || std::same_as<Op, op::divide>;
+  static constexpr bool is_costly = requires { Op::is_costly; };
   static constexpr bool is_addition = std::same_as<Op, op::add>;
   static constexpr bool is_subtraction = std::same_as<Op, op::subtract>;
   static constexpr bool sums_halves_in_float = true;

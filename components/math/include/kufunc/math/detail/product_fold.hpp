@@ -1,6 +1,6 @@
 #pragma once
 
-#include <kufunc/engine/reduce/host_add.hpp>
+#include <kufunc/engine/reduce/block_folder.hpp>
 #include <kufunc/engine/reduce/reduction.hpp>
 #include <kufunc/math/op/arithmetic.hpp>
 #include <kufunc/scalars/ieee.hpp>

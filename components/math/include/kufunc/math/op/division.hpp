@@ -100,6 +100,8 @@ struct remainder : detail::ScalarFunction<remainder> {
 };
 
 struct gcd : detail::ScalarFunction<gcd> {
+  static constexpr bool is_costly = true;
+
   template <detail::Integer T>
   KOKKOS_FUNCTION static T of(T a, T b) {
     return static_cast<T>(detail::common_divisor(detail::magnitude(a), detail::magnitude(b)));

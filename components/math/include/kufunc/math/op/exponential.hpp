@@ -95,6 +95,8 @@ struct log1p : detail::ScalarFunction<log1p> {
 };
 
 struct logaddexp : detail::ScalarFunction<logaddexp> {
+  static constexpr bool is_costly = true;
+
   template <detail::Real T>
   KOKKOS_FUNCTION static T of(T a, T b) {
     // Equal infinities have no difference.
@@ -106,6 +108,8 @@ struct logaddexp : detail::ScalarFunction<logaddexp> {
 };
 
 struct logaddexp2 : detail::ScalarFunction<logaddexp2> {
+  static constexpr bool is_costly = true;
+
   template <detail::Real T>
   KOKKOS_FUNCTION static T of(T a, T b) {
     if (detail::ieee::equal(a, b)) return a + 1;

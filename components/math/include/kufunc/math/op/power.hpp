@@ -8,6 +8,8 @@ namespace kufunc::op {
 
 /// Integers wrap, and a negative power of one truncates.
 struct power : detail::ScalarFunction<power> {
+  static constexpr bool is_costly = true;
+
   template <detail::Integer T>
   KOKKOS_FUNCTION static T of(T base, T exponent) {
     if (detail::is_negative(exponent) && detail::magnitude(base) != 1) return 0;
@@ -51,6 +53,8 @@ struct cbrt : detail::ScalarFunction<cbrt> {
 };
 
 struct hypot : detail::ScalarFunction<hypot> {
+  static constexpr bool is_costly = true;
+
   template <detail::Real T>
   KOKKOS_FUNCTION static T of(T x, T y) {
     return detail::refined::serves<T>() ? T(detail::refined::hypot(x, y))

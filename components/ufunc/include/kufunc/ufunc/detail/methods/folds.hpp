@@ -1,6 +1,7 @@
 #pragma once
 
 #include <kufunc/call/method_call.hpp>
+#include <kufunc/engine/reduce/fold_build.hpp>
 #include <kufunc/engine/reduce/run_reduction.hpp>
 #include <kufunc/engine/scatter/run_scatter.hpp>
 #include <kufunc/types/detail/loop_types.hpp>
@@ -123,18 +124,22 @@ auto scatter_fold_of(const void* functor) {
 }
 
 /// The loop of type `T`, on values that are probably `Stored`. `Space` is a `KernelSpace`.
-template <class Space, class Functor, bool Reorderable, class T, class Stored = T, class Cell = T>
+template <class Space, class Functor, bool Reorderable, class T, class Stored = T, class Cell = T,
+          FoldBuild build = FoldBuild::tuned>
 struct MethodLauncher {
   static void reduce(const Reduction& reduction, const void* functor) {
-    run_fold<Space, false, Stored>(fold_of<Functor, T, Reorderable>(functor, reduction.row_info()),
-                                   reduction);
+    run_fold<Space, false, Stored>(
+        built_as<build>(fold_of<Functor, T, Reorderable>(functor, reduction.row_info())),
+        reduction);
   }
   static void scan(const Reduction& reduction, const void* functor) {
-    run_fold<Space, true, Stored>(fold_of<Functor, T, Reorderable>(functor, reduction.row_info()),
-                                  reduction);
+    run_fold<Space, true, Stored>(
+        built_as<build>(fold_of<Functor, T, Reorderable>(functor, reduction.row_info())),
+        reduction);
   }
   static void scatter(const Scatter& updates, const void* functor) {
-    run_scatter<Space, Cell, Stored>(scatter_fold_of<Functor, T, Reorderable>(functor), updates);
+    run_scatter<Space, Cell, Stored>(
+        built_as<build>(scatter_fold_of<Functor, T, Reorderable>(functor)), updates);
   }
 
   /// Compiles what those methods need or, with none, all three kernels.
@@ -163,11 +168,20 @@ concept Closed =
     Loop::Outputs::size == 1 &&
     std::same_as<typename Loop::Inputs, Joined<typename Loop::Outputs, typename Loop::Outputs>>;
 
+/// In the built-in table, only addition of 4 bytes or more repays the tuned kernels.
+template <class Functor, class T>
+consteval FoldBuild table_build() {
+  using Traits = ufunc_traits<Functor>;
+  if (!Traits::is_builtin || (Traits::is_addition && sizeof(T) >= 4)) return FoldBuild::tuned;
+  return Traits::is_costly || Complex<T> ? FoldBuild::out_of_line : FoldBuild::compact;
+}
+
 template <class Space, class Functor, bool Reorderable, class Loop, Method... method>
 constexpr MethodLoop method_loop() {
   if constexpr (Closed<Loop>) {
-    return MethodLauncher<Space, Functor, Reorderable,
-                          typename Loop::Outputs::template At<0>>::template loop<method...>();
+    using T = Loop::Outputs::template At<0>;
+    return MethodLauncher<Space, Functor, Reorderable, T, T, T,
+                          table_build<Functor, T>()>::template loop<method...>();
   } else {
     return {};
   }

@@ -8,11 +8,11 @@
 
 namespace kufunc::detail {
 
-/// A binned sum for each element of a target, which a reproducible scatter updates in the
-/// target's stead.
+/// A binned sum for each element of a target, which a reproducible scatter updates instead of the
+/// target.
 class BinnedCells {
  public:
-  /// Otherwise a host sorts the updates into Buckets.
+  /// Whether to use such cells. Otherwise a host sorts the updates into Buckets.
   static bool suit(Executor exec, std::int64_t cells, std::int64_t updates);
 
   /// The target is not empty and holds `stored`, and the updates are added as `dtype`.

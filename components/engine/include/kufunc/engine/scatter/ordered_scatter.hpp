@@ -3,18 +3,20 @@
 #include <kufunc/backend/label.hpp>
 #include <kufunc/engine/map/device/team.hpp>
 #include <kufunc/engine/map/host/share.hpp>
+#include <kufunc/engine/scatter/atomic_fold.hpp>
 #include <kufunc/engine/scatter/sorted_batch.hpp>
-#include <kufunc/engine/scatter/tables.hpp>
+#include <kufunc/engine/scatter/update_readers.hpp>
 
-// A scatter whose updates do not commute, and so reach each cell in the order of the walk. A host
-// applies them on one thread. A device sorts them by cell, and gives each cell to a thread.
+// A scatter whose updates do not commute, and so reach each cell in the order of the indexer. A
+// host applies them on one thread. A device sorts them by cell, and gives each cell to a thread.
 namespace kufunc::detail {
 
-template <class Element, class Stored>
+/// Lists a batch of updates as keys and values. All folds of one type share it.
+template <class Element, class Reader>
 struct RecordKernel {
-  using Arrangement = StripedArrangement<updates_at_once>;
+  using Arrangement = StripedArrangement<updates_per_thread>;
 
-  UpdateReader<Element, Stored> reader;
+  Reader reader;
   std::int64_t begin;
   std::int64_t end;
   SortedBatch::Key* keys;
@@ -24,13 +26,13 @@ struct RecordKernel {
     const std::int64_t first = Arrangement::first_item(thread);
     const ThreadItems<Element> items = reader.load(begin + first, end, team_threads);
     KUFUNC_UNROLL
-    for (int k = 0; k < updates_at_once; ++k) {
+    for (int k = 0; k < updates_per_thread; ++k) {
       const std::int64_t number = first + std::int64_t{k} * team_threads;
       if (begin + number >= end) continue;
       // What a mask leaves out is sorted beyond the last cell.
       const bool is_left_out = items.cells[k] == no_cell;
       keys[number] =
-          SortedBatch::key_of(is_left_out ? reader.updates().cell_count : items.cells[k], number);
+          SortedBatch::key_of(is_left_out ? reader.layout().cell_count : items.cells[k], number);
       values[number] = items.values[k].value;
     }
   }
@@ -57,7 +59,7 @@ struct ApplyKernel {
  private:
   /// It loads several values ahead, since a busy cell would otherwise wait for each in turn.
   KOKKOS_FORCEINLINE_FUNCTION Cell updated(Cell held, std::int64_t cell, int next) const {
-    constexpr int ahead = sizeof(Element) <= 16 ? 8 : 1;
+    constexpr int ahead = sizeof(Element) <= 16 ? DeviceScatterTuning::loads_ahead : 1;
     for (int found = ahead; found == ahead; next += ahead) {
       Kokkos::Array<Slot<Element>, ahead> loaded;
       found = 0;
@@ -76,17 +78,16 @@ struct ApplyKernel {
   }
 };
 
-template <class Cell, class Stored, class Space, Fold F>
+template <class Cell, class Reader, class Space, Fold F>
 void scatter_in_order_on_device(const Space& exec, const F& fold, const Scatter& scatter) {
   using Element = F::Element;
-  using Record = RecordKernel<Element, Stored>;
+  using Record = RecordKernel<Element, Reader>;
   const SortedBatch batch(scatter, sizeof(Element));
   auto* const values = reinterpret_cast<Element*>(batch.values());
   for (std::int64_t begin = 0; begin < scatter.indexer.size(); begin += batch.capacity()) {
     const auto count = static_cast<int>(std::min(batch.capacity(), scatter.indexer.size() - begin));
-    launch_kernel(
-        kernel_label(scatter.name, "record"), Record::Arrangement::policy(exec, count),
-        Record{UpdateReader<Element, Stored>(scatter), begin, begin + count, batch.keys(), values});
+    launch_kernel(kernel_label(scatter.name, "record"), Record::Arrangement::policy(exec, count),
+                  Record{Reader(scatter), begin, begin + count, batch.keys(), values});
     const SortedBatch::Key* const keys = batch.sort(count);
     launch_kernel(kernel_label(scatter.name, "ordered"),
                   Kokkos::RangePolicy<Space, Kokkos::IndexType<int>>(exec, 0, count),
@@ -96,14 +97,14 @@ void scatter_in_order_on_device(const Space& exec, const F& fold, const Scatter&
 }
 
 /// The updates are still atomic, since other calls may be updating the same target.
-template <class Cell, class Stored, Fold F>
+template <class Cell, class Reader, Fold F>
 void scatter_in_order_on_host(const F& fold, const Scatter& scatter) {
   auto* const cells = reinterpret_cast<Cell*>(scatter.cells);
   const auto all = [&](std::int64_t /*first*/, std::int64_t /*last*/, std::byte* /*scratch*/) {
-    UpdateReader<typename F::Element, Stored>(scatter).for_each(
-        0, scatter.indexer.size(), [&](std::int64_t cell, const F::Element& value) {
-          atomic_fold(fold, &cells[cell], value);
-        });
+    Reader(scatter).for_each(0, scatter.indexer.size(),
+                             [&](std::int64_t cell, const F::Element& value) {
+                               atomic_fold(fold, &cells[cell], value);
+                             });
   };
   share_on_host(scatter.exec, scatter.name, {"ordered", 1, scatter.indexer.size()}, std::cref(all));
 }

@@ -2,8 +2,10 @@
 
 #include <kufunc/backend/hints.hpp>
 #include <kufunc/backend/host_prefetch.hpp>
+#include <kufunc/backend/tuning/reduce_tuning.hpp>
 #include <kufunc/core/uninitialized.hpp>
 #include <kufunc/engine/map/fused.hpp>
+#include <kufunc/engine/reduce/element_block.hpp>
 #include <kufunc/engine/reduce/fold.hpp>
 
 #include <algorithm>
@@ -17,24 +19,6 @@
 // The host's vectorised loops over a block of a reorderable fold's elements, without a mask.
 namespace kufunc::detail {
 
-/// Some elements of some rows. Steps count bytes.
-struct ElementBlock {
-  std::byte* data = nullptr;
-  std::int64_t row_step = 0;
-  std::int64_t element_step = 0;
-  std::int64_t rows = 0;
-  std::int64_t elements = 0;
-  std::int64_t index = 0;
-  std::int64_t index_step = 0;
-
-  std::int64_t index_of(std::int64_t element) const { return index + element * index_step; }
-
-  template <class T>
-  T& at(std::int64_t row, std::int64_t element) const {
-    return *reinterpret_cast<T*>(data + row * row_step + element * element_step);
-  }
-};
-
 /// The Body of elements that are stored as they are.
 template <class Element>
 struct StoredElement {
@@ -43,8 +27,8 @@ struct StoredElement {
   Outputs operator()(const Inputs& inputs) const { return inputs; }
 };
 
-/// Adds the elements that a Body computes from one block of each of its inputs. In all of them
-/// alike, either the elements or the rows have no gaps.
+/// Sets an accumulator for each row of a block. A Body computes the elements from one block of each
+/// of its inputs, in all of which either the rows or the columns are contiguous.
 template <Fold F, Body B, class Inputs = B::Inputs>
 class BlockFolder;
 
@@ -55,40 +39,40 @@ class BlockFolder<F, B, IndexedTuple<std::index_sequence<I...>, In...>> {
  public:
   [[gnu::flatten]] static void add(const F& fold, const B& body, const ElementBlock* blocks,
                                    Accumulator* accs) {
-    const BlockFolder adder(fold, body, blocks);
+    const BlockFolder folder(fold, body, blocks);
     const ElementBlock& block = blocks[0];
     const auto rows_are = [&](std::int64_t length) {
       return ((blocks[I].row_step == length * std::int64_t{sizeof(In)}) && ...);
     };
     if (rows_are(1) && (block.rows > 1 || ((blocks[I].element_step != sizeof(In)) || ...)))
-      return adder.add_columns(accs);
-    // Short rows without gaps between them are vectorised across the rows.
-    if constexpr (std::is_arithmetic_v<Accumulator>) {
-      if (block.elements == 2 && rows_are(2)) return adder.add_short_rows<2>(accs);
-      if (block.elements == 4 && rows_are(4)) return adder.add_short_rows<4>(accs);
+      return folder.fold_columns(accs);
+    // Short rows that follow each other in memory are vectorised across the rows.
+    if constexpr (std::is_arithmetic_v<Accumulator> && !Compact<F>) {
+      if (block.elements == 2 && rows_are(2)) return folder.fold_short_rows<2>(accs);
+      if (block.elements == 4 && rows_are(4)) return folder.fold_short_rows<4>(accs);
     }
     for (std::int64_t row = 0; row < block.rows; ++row)
-      accs[row] = adder.add_row(adder.run_from(row, 0));
+      accs[row] = folder.fold_row(folder.pointers_to(row, 0));
   }
 
  private:
-  /// Neighbouring elements of each input.
-  using Run = Tuple<const In*...>;
+  /// They point to contiguous elements of each input.
+  using Pointers = Tuple<const In*...>;
 
   BlockFolder(const F& fold, const B& body, const ElementBlock* blocks)
       : fold_(fold), body_(body), blocks_{blocks[I]...} {}
 
-  Run run_from(std::int64_t row, std::int64_t element) const {
+  Pointers pointers_to(std::int64_t row, std::int64_t element) const {
     return {{&blocks_[I].template at<In>(row, element)}...};
   }
 
-  static void read_ahead_of(const Run& run, std::int64_t first, std::int64_t count) {
-    (read_ahead(get<I>(run) + first, count), ...);
+  static void read_ahead_of(const Pointers& from, std::int64_t first, std::int64_t count) {
+    (read_ahead(get<I>(from) + first, count), ...);
   }
 
-  [[gnu::always_inline]] Accumulator mapped(const Run& run, std::int64_t i,
+  [[gnu::always_inline]] Accumulator mapped(const Pointers& from, std::int64_t i,
                                             std::int64_t element) const {
-    typename B::Inputs inputs{{get<I>(run)[i]}...};
+    typename B::Inputs inputs{{get<I>(from)[i]}...};
     return fold_.map(alone_or_all(body_(inputs)), blocks_[0].index_of(element));
   }
 
@@ -97,46 +81,46 @@ class BlockFolder<F, B, IndexedTuple<std::index_sequence<I...>, In...>> {
     for (std::int64_t i = 0; i < count; ++i) accs[i] = value_of(i);
   }
 
-  /// The same for each row, whose `Length` elements in the run are read ahead.
+  /// Sets every row's accumulator, and prefetches `Length` elements for each row as it goes.
   template <int Length>
-  void set_rows(Accumulator* accs, const Run& run, const auto& value_of) const {
+  void set_rows(Accumulator* accs, const Pointers& from, const auto& value_of) const {
     stream_through<std::max({sizeof(In)...}) * Length>(
         blocks_[0].rows,
         [&](std::int64_t first, std::int64_t count) {
-          read_ahead_of(run, first * Length, count * Length);
+          read_ahead_of(from, first * Length, count * Length);
         },
         [&](std::int64_t row) { accs[row] = value_of(row); });
   }
 
   /// Accumulators live in memory, so four elements at a time save three loads and stores.
-  Accumulator add_four(const auto& element) const {
+  Accumulator combine_four(const auto& element) const {
     return fold_(fold_(element(0), element(1)), fold_(element(2), element(3)));
   }
 
   /// Four columns are also four streams, which a core reads almost twice as fast as one.
-  void add_columns(Accumulator* accs) const {
+  void fold_columns(Accumulator* accs) const {
     const std::int64_t elements = blocks_[0].elements;
-    const Run first = run_from(0, 0);
+    const Pointers first = pointers_to(0, 0);
     set_rows<1>(accs, first, [&](std::int64_t row) { return mapped(first, row, 0); });
     std::int64_t element = 1;
     for (; element + 4 <= elements; element += 4) {
-      const Run columns[]{run_from(0, element), run_from(0, element + 1), run_from(0, element + 2),
-                          run_from(0, element + 3)};
+      const Pointers columns[]{pointers_to(0, element), pointers_to(0, element + 1),
+                               pointers_to(0, element + 2), pointers_to(0, element + 3)};
       set_each(accs, blocks_[0].rows, [&](std::int64_t row) {
         return fold_(accs[row],
-                     add_four([&](int k) { return mapped(columns[k], row, element + k); }));
+                     combine_four([&](int k) { return mapped(columns[k], row, element + k); }));
       });
     }
     for (; element < elements; ++element) {
-      const Run column = run_from(0, element);
+      const Pointers column = pointers_to(0, element);
       set_rows<1>(accs, column,
                   [&](std::int64_t row) { return fold_(accs[row], mapped(column, row, element)); });
     }
   }
 
   template <int Length>
-  void add_short_rows(Accumulator* accs) const {
-    const Run all = run_from(0, 0);
+  void fold_short_rows(Accumulator* accs) const {
+    const Pointers all = pointers_to(0, 0);
     set_rows<Length>(accs, all, [&](std::int64_t row) {
       Accumulator acc = mapped(all, row * Length, 0);
       for (int element = 1; element < Length; ++element)
@@ -145,13 +129,13 @@ class BlockFolder<F, B, IndexedTuple<std::index_sequence<I...>, In...>> {
     });
   }
 
-  Accumulator add_row(const Run& run) const {
-    // Independent accumulators, which fill four vector registers.
-    constexpr std::int64_t width =
-        std::bit_floor(std::clamp<std::size_t>(64 / sizeof(Accumulator), 2, 16));
-    const auto at = [&](std::int64_t element) { return mapped(run, element, element); };
+  /// Lane l takes elements l, l + width and so on.
+  Accumulator fold_row(const Pointers& from) const {
+    constexpr std::int64_t width = std::bit_floor(std::clamp<std::size_t>(
+        HostReduceTuning::lane_bytes / sizeof(Accumulator), 2, HostReduceTuning::max_lanes));
+    const auto at = [&](std::int64_t element) { return mapped(from, element, element); };
     const std::int64_t count = blocks_[0].elements;
-    read_ahead_of(run, 0, width);
+    read_ahead_of(from, 0, width);
     Accumulator acc = at(0);
     std::int64_t element = 1;
     if (count >= width) {
@@ -159,31 +143,31 @@ class BlockFolder<F, B, IndexedTuple<std::index_sequence<I...>, In...>> {
       Accumulator* const lanes = storage.items;
       set_each(lanes, width, at);
       for (element = width; element + 4 * width <= count; element += 4 * width) {
-        read_ahead_of(run, element, 4 * width);
+        read_ahead_of(from, element, 4 * width);
         set_each(lanes, width, [&](std::int64_t lane) {
           return fold_(lanes[lane],
-                       add_four([&](int k) { return at(element + k * width + lane); }));
+                       combine_four([&](int k) { return at(element + k * width + lane); }));
         });
       }
       for (; element + width <= count; element += width) {
-        read_ahead_of(run, element, width);
+        read_ahead_of(from, element, width);
         set_each(lanes, width,
                  [&](std::int64_t lane) { return fold_(lanes[lane], at(element + lane)); });
       }
-      acc = add_lanes<width>(lanes);
+      acc = combine_lanes<width>(lanes);
     }
     for (; element < count; ++element) acc = fold_(acc, at(element));
     return acc;
   }
 
   template <std::int64_t Count>
-  Accumulator add_lanes(Accumulator* lanes) const {
+  Accumulator combine_lanes(Accumulator* lanes) const {
     if constexpr (Count == 1) {
       return lanes[0];
     } else {
       set_each(lanes, Count / 2,
                [&](std::int64_t lane) { return fold_(lanes[lane], lanes[lane + Count / 2]); });
-      return add_lanes<Count / 2>(lanes);
+      return combine_lanes<Count / 2>(lanes);
     }
   }
 
@@ -191,9 +175,6 @@ class BlockFolder<F, B, IndexedTuple<std::index_sequence<I...>, In...>> {
   B body_;
   ElementBlock blocks_[sizeof...(In)];
 };
-
-/// More inputs would take long to compile into these loops, and gain little over a buffer.
-inline constexpr std::size_t max_inputs_added_directly = 4;
 
 }  // namespace kufunc::detail
 

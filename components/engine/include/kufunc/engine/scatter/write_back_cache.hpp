@@ -1,7 +1,9 @@
 #pragma once
 
-#include <kufunc/engine/scatter/tables.hpp>
+#include <kufunc/engine/scatter/atomic_fold.hpp>
+#include <kufunc/engine/scatter/update_readers.hpp>
 
+#include <algorithm>
 #include <bit>
 #include <memory>
 #include <span>
@@ -22,17 +24,16 @@ class WriteBackCache {
   };
 
  public:
-  /// For a thread that has at most `count` of the updates.
-  static std::int64_t scratch_bytes(const ScatterLayout& updates, std::int64_t count) {
-    return as_signed((slots_for(updates, count) + waiting_slots) * sizeof(Entry));
+  /// The thread has at most `count` of the updates.
+  static std::int64_t scratch_bytes(const ScatterLayout& layout, std::int64_t count) {
+    return as_signed((slots_for(layout, count) + waiting_slots) * sizeof(Entry));
   }
 
-  WriteBackCache(const F& fold, const ScatterLayout& updates, std::int64_t count,
-                 std::byte* scratch)
+  WriteBackCache(const F& fold, const ScatterLayout& layout, std::int64_t count, std::byte* scratch)
       : fold_(fold),
-        cells_(reinterpret_cast<Cell*>(updates.cells)),
+        cells_(reinterpret_cast<Cell*>(layout.cells)),
         entries_(reinterpret_cast<Entry*>(scratch)),
-        slots_(slots_for(updates, count)),
+        slots_(slots_for(layout, count)),
         bits_(std::countr_zero(slots_)) {
     std::uninitialized_value_construct_n(entries_, slots_ + waiting_slots);
   }
@@ -46,33 +47,33 @@ class WriteBackCache {
       return accumulate(fold_, entry.acc.value, value, 0);
     const Entry evicted = std::exchange(entry, {cell, fold_.map(value, 0)});
     if (evicted.cell == no_cell) return;
-    // An atomic would wait for its cell alone, so the entry waits aside while its cell is fetched.
+    // An atomic would stall on a cache miss, so the entry waits aside while its cell is prefetched.
     __builtin_prefetch(&cells_[evicted.cell], 1);
-    deliver(std::exchange(entries_[slots_ + slot % waiting_slots], evicted));
+    write_back(std::exchange(entries_[slots_ + slot % waiting_slots], evicted));
   }
 
   void flush() const {
-    for (const Entry& entry : std::span(entries_, slots_ + waiting_slots)) deliver(entry);
+    for (const Entry& entry : std::span(entries_, slots_ + waiting_slots)) write_back(entry);
   }
 
  private:
-  /// An evicted entry waits for about so many more, which outlasts a miss in memory.
-  static constexpr std::size_t waiting_slots = 64;
+  static constexpr std::size_t waiting_slots = HostScatterTuning::waiting_slots;
 
-  /// At most half of a small second-level cache.
-  static std::size_t slots_for(const ScatterLayout& updates, std::int64_t count) {
-    const std::int64_t cells = std::min(updates.cell_count, count / 4);
-    constexpr std::size_t most = std::bit_ceil((256 << 10) / sizeof(Entry) / 2 + 1);
-    return std::min(std::bit_ceil(static_cast<std::size_t>(cells)), most);
+  static std::size_t slots_for(const ScatterLayout& layout, std::int64_t count) {
+    const std::int64_t cells =
+        std::min(layout.cell_count, count / HostScatterTuning::min_updates_per_slot);
+    constexpr std::size_t max_slots =
+        std::bit_ceil(HostScatterTuning::cache_bytes / sizeof(Entry) / 2 + 1);
+    return std::min(std::bit_ceil(static_cast<std::size_t>(cells)), max_slots);
   }
 
-  void deliver(const Entry& entry) const {
+  void write_back(const Entry& entry) const {
     if (entry.cell != no_cell) atomic_fold(fold_, &cells_[entry.cell], entry.acc.value);
   }
 
   F fold_;
   Cell* cells_;
-  Entry* entries_;  ///< the slots, and then those for waiting
+  Entry* entries_;  ///< the slots, and then the waiting entries
   std::size_t slots_;
   int bits_;
 };

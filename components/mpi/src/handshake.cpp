@@ -1,4 +1,4 @@
-#include "meeting.hpp"
+#include "handshake.hpp"
 
 #include <kufunc/core/text.hpp>
 
@@ -8,7 +8,7 @@
 namespace kufunc::detail {
 namespace {
 
-constexpr int nobody = -1;
+constexpr int no_rank = -1;
 
 /// What must be the same on all ranks.
 struct CallSignature {
@@ -26,31 +26,31 @@ using ErrorTypes =
     std::tuple<ShapeError, TypeError, ValueError, IndexError, OverflowError, IoError, Error>;
 constexpr std::size_t other_error = std::tuple_size_v<ErrorTypes> - 1;
 
-/// What a run of ranks has said.
+/// The combined status of some consecutive ranks.
 struct RankStatus {
   int first_rank = 0;
   CallSignature first{};
-  int odd_rank = nobody;  ///< the first whose outline differs
-  CallSignature odd{};
-  int failed_rank = nobody;  ///< the first
+  int differing_rank = no_rank;  ///< the first whose signature differs
+  CallSignature differing{};
+  int failed_rank = no_rank;  ///< the first that failed
   std::size_t error_type = other_error;
   std::int64_t elements = 0;
 
   void append(const RankStatus& later) {
     elements += later.elements;
-    if (failed_rank == nobody) {
+    if (failed_rank == no_rank) {
       failed_rank = later.failed_rank;
       error_type = later.error_type;
     }
-    if (odd_rank != nobody) return;
-    odd_rank = later.first == first ? later.odd_rank : later.first_rank;
-    odd = later.first == first ? later.odd : later.first;
+    if (differing_rank != no_rank) return;
+    differing_rank = later.first == first ? later.differing_rank : later.first_rank;
+    differing = later.first == first ? later.differing : later.first;
   }
 };
 
 /// MPI need not align its buffers for a type that it knows only as bytes.
 // NOLINTNEXTLINE(readability-non-const-parameter): the signature is MPI's
-void append_minutes(void* earlier, void* later, int* count, MPI_Datatype* /*type*/) {
+void append_statuses(void* earlier, void* later, int* count, MPI_Datatype* /*type*/) {
   for (std::size_t i = 0; i < static_cast<std::size_t>(*count); ++i) {
     RankStatus both;
     RankStatus second;
@@ -61,9 +61,9 @@ void append_minutes(void* earlier, void* later, int* count, MPI_Datatype* /*type
   }
 }
 
-RankStatus attend(const Communicator& comm, RankStatus own) {
+RankStatus exchange_status(const Communicator& comm, RankStatus own) {
   own.first_rank = comm.rank();
-  comm.all_reduce(&own, sizeof(own), &append_minutes);
+  comm.all_reduce(&own, sizeof(own), &append_statuses);
   return own;
 }
 
@@ -85,31 +85,31 @@ template <std::size_t Type = 0>
 }
 
 [[noreturn]] void throw_disagreement(std::string_view name, const RankStatus& all) {
-  const std::string other = concat(" on rank ", all.odd_rank);
-  if (all.first.shape != all.odd.shape) {
+  const std::string other = concat(" on rank ", all.differing_rank);
+  if (all.first.shape != all.differing.shape) {
     throw ShapeError(concat(name, ": the result has shape ", all.first.shape, " on rank 0, but ",
-                            all.odd.shape, other));
+                            all.differing.shape, other));
   }
-  if (all.first.dtype != all.odd.dtype) {
-    throw TypeError(
-        concat(name, ": the loop is ", all.first.dtype, " on rank 0, but ", all.odd.dtype, other));
+  if (all.first.dtype != all.differing.dtype) {
+    throw TypeError(concat(name, ": the loop is ", all.first.dtype, " on rank 0, but ",
+                           all.differing.dtype, other));
   }
   throw ValueError(concat(name, ": the function or its options differ on rank 0 and", other));
 }
 
 }  // namespace
 
-std::int64_t meet(const Communicator& comm, const RankPartials& own) {
+std::int64_t handshake(const Communicator& comm, const RankPartials& own) {
   const std::string_view name = comm.caller();
-  const CallSignature outline{own.shape,        own.dtype,
-                              own.partial_size, std::hash<std::string_view>{}(name),
-                              own.has_initial,  own.is_binned};
-  const RankStatus all = attend(comm, {.first = outline, .elements = own.elements});
-  if (all.failed_rank != nobody) {
+  const CallSignature signature{own.shape,        own.dtype,
+                                own.partial_size, std::hash<std::string_view>{}(name),
+                                own.has_initial,  own.is_binned};
+  const RankStatus all = exchange_status(comm, {.first = signature, .elements = own.elements});
+  if (all.failed_rank != no_rank) {
     const std::string cause = comm.broadcast({}, all.failed_rank);
     throw_error(all.error_type, concat(name, ": rank ", all.failed_rank, " failed: ", cause));
   }
-  if (all.odd_rank != nobody) throw_disagreement(name, all);
+  if (all.differing_rank != no_rank) throw_disagreement(name, all);
   return all.elements;
 }
 
@@ -124,7 +124,7 @@ void report_failure(const Communicator& comm, const std::exception_ptr& error) {
   } catch (...) {
     cause = "an exception of unknown type";
   }
-  comm.broadcast(cause, attend(comm, own).failed_rank);
+  comm.broadcast(cause, exchange_status(comm, own).failed_rank);
 }
 
 }  // namespace kufunc::detail

@@ -2,9 +2,9 @@
 #include <kufunc/backend/launch_kernel.hpp>
 #include <kufunc/engine/layout/any_data.hpp>
 #include <kufunc/engine/map/copy_elements.hpp>
+#include <kufunc/engine/reproducible/binned_cells.hpp>
 #include <kufunc/engine/reproducible/binned_fold.hpp>
 #include <kufunc/engine/reproducible/buckets.hpp>
-#include <kufunc/engine/reproducible/cells.hpp>
 
 namespace kufunc::detail {
 namespace {
@@ -32,8 +32,8 @@ struct RoundCells {
 }  // namespace
 
 bool BinnedCells::suit(Executor exec, std::int64_t cells, std::int64_t updates) {
-  // From five updates a cell on, the cells take less memory than the sorted updates would.
-  return !runs_on_host(exec) || cells <= 1 << bucket_bits || updates >= 5 * cells;
+  return !runs_on_host(exec) || cells <= 1 << bucket_bits ||
+         updates >= HostReproducibleTuning::min_updates_per_cell * cells;
 }
 
 BinnedCells::BinnedCells(Executor exec, std::string_view name, const ArrayRef& target, DType stored,

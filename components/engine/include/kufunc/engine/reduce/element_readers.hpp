@@ -1,0 +1,109 @@
+#pragma once
+
+#include <kufunc/engine/reduce/reduction.hpp>
+
+// How a device kernel reads the elements of a reduction or scan. Every reader has the members of
+// FusedReader: a `Cursor` starts at `origin()` and is `moved` by a flat index or `stepped` along
+// the first axis; `load` fetches its data, and `selects` and `operator()` use that. Loading is
+// separate so that a kernel can have several loads in flight.
+namespace kufunc::detail {
+
+/// Reads an array that holds `Stored`, and has no mask.
+template <class Element, class Stored>
+struct PlainReader {
+  using Cursor = const std::byte*;
+  using Loaded = Stored;
+  static constexpr bool is_masked = false;
+
+  const std::byte* data;
+
+  KOKKOS_FORCEINLINE_FUNCTION Cursor origin() const { return data; }
+  KOKKOS_FORCEINLINE_FUNCTION static Cursor moved(Cursor cursor, const FoldIndexer& indexer,
+                                                  std::int64_t index) {
+    return cursor + indexer.offset(fold_operand::values, index);
+  }
+  KOKKOS_FORCEINLINE_FUNCTION static Cursor stepped(Cursor cursor, const FoldIndexer& indexer,
+                                                    std::int64_t steps) {
+    return cursor + indexer.stride(fold_operand::values) * steps;
+  }
+  KOKKOS_FORCEINLINE_FUNCTION static Loaded load(Cursor cursor) {
+    return load_element<Stored>(cursor);
+  }
+  KOKKOS_FORCEINLINE_FUNCTION static bool selects(const Loaded& /*loaded*/) { return true; }
+  KOKKOS_FORCEINLINE_FUNCTION Element operator()(const Loaded& loaded) const {
+    return convert<Element>(loaded);
+  }
+};
+
+/// Reads an array of any dtype, which is fastest if that is `Stored`, under any mask. Only the
+/// general paths use it, and they never step.
+template <class Element, class Stored>
+struct AnyReader {
+  struct Cursor {
+    std::int64_t value;
+    std::int64_t mask;
+  };
+  using Loaded = Partial<Element>;
+
+  AnyData values;
+  const std::byte* mask;
+
+  /// The faster reader, for a reduction that `is_plain`.
+  KOKKOS_FORCEINLINE_FUNCTION PlainReader<Element, Stored> plain() const { return {values.data}; }
+
+  KOKKOS_FORCEINLINE_FUNCTION static Cursor origin() { return {0, 0}; }
+  KOKKOS_FORCEINLINE_FUNCTION Cursor moved(Cursor cursor, const FoldIndexer& indexer,
+                                           std::int64_t index) const {
+    indexer.locate(index, [&](const auto& axis, std::int64_t steps) {
+      cursor.value += steps * axis.strides[fold_operand::values];
+      cursor.mask += steps * axis.strides[fold_operand::mask];
+    });
+    return cursor;
+  }
+  KOKKOS_FORCEINLINE_FUNCTION Loaded load(Cursor cursor) const {
+    return {read<Element, Stored>(values, cursor.value),
+            mask == nullptr || mask[cursor.mask] != std::byte{0}};
+  }
+  KOKKOS_FORCEINLINE_FUNCTION static bool selects(const Loaded& loaded) { return loaded.is_set; }
+  KOKKOS_FORCEINLINE_FUNCTION Element operator()(const Loaded& loaded) const {
+    return loaded.value();
+  }
+};
+
+/// `Stored` is the type that the values probably have, or `ComputedBy` a Body.
+template <class Element, class Stored>
+auto make_reader(const Reduction& reduction) {
+  if constexpr (is_computed<Stored>) {
+    return FusedReader<typename Stored::Computation>(reduction.fused);
+  } else {
+    return AnyReader<Element, Stored>{reduction.values, reduction.mask};
+  }
+}
+
+template <Fold F, class Stored>
+using ReaderFor =
+    decltype(make_reader<typename F::Element, Stored>(std::declval<const Reduction&>()));
+
+/// Gives any element of one row. It is not set where the mask leaves it out.
+template <class Element, class Reader>
+class RowElements {
+ public:
+  KOKKOS_FORCEINLINE_FUNCTION RowElements(const Reader& reader, const ReductionLayout& layout,
+                                          std::int64_t row)
+      : reader_(reader),
+        elements_(layout.elements),
+        start_(reader.moved(reader.origin(), layout.rows, row)) {}
+
+  KOKKOS_FORCEINLINE_FUNCTION Partial<Element> operator()(std::int64_t element) const {
+    const auto loaded = reader_.load(reader_.moved(start_, elements_, element));
+    if (!reader_.selects(loaded)) return {};
+    return {reader_(loaded), true};
+  }
+
+ private:
+  const Reader& reader_;
+  const FoldIndexer& elements_;
+  Reader::Cursor start_;
+};
+
+}  // namespace kufunc::detail

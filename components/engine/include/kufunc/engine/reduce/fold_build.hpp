@@ -1,0 +1,52 @@
+#pragma once
+
+#include <kufunc/engine/reduce/fold.hpp>
+
+#include <cstdint>
+
+namespace kufunc::detail {
+
+/// How much code a fold compiles to. The built-in table has hundreds of folds, few of which repay
+/// every specialised kernel.
+enum class FoldBuild : std::uint8_t {
+  tuned,
+  /// It gets only the general kernels, unrolled less. That slows short rows, narrow types and `at`.
+  compact,
+  /// Its operation is also compiled only once, and not at each of the dozens of points of use.
+  out_of_line,
+};
+
+template <Fold F>
+struct CompactFold : F {
+  static constexpr bool is_compact = true;
+};
+
+template <Fold F>
+struct OutOfLineFold : CompactFold<F> {
+  using Accumulator = F::Accumulator;
+
+  KOKKOS_FORCEINLINE_FUNCTION Accumulator operator()(const Accumulator& earlier,
+                                                     const Accumulator& later) const {
+    return combine(*this, earlier, later);
+  }
+
+ private:
+  /// It takes values, so that the caller's can stay in registers.
+  [[gnu::noinline]] KOKKOS_FUNCTION static Accumulator combine(F fold, Accumulator earlier,
+                                                               Accumulator later) {
+    return fold(earlier, later);
+  }
+};
+
+template <FoldBuild build, Fold F>
+auto built_as(const F& fold) {
+  if constexpr (build == FoldBuild::tuned) {
+    return fold;
+  } else if constexpr (build == FoldBuild::compact) {
+    return CompactFold<F>{fold};
+  } else {
+    return OutOfLineFold<F>{{fold}};
+  }
+}
+
+}  // namespace kufunc::detail

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <kufunc/engine/reduce/fold.hpp>
+#include <kufunc/scalars/atomic_operations.hpp>
+#include <kufunc/scalars/convert.hpp>
+
+#include <concepts>
+
+// How a fold may update a cell of a scatter's target.
+namespace kufunc::detail {
+
+/// Values may be combined before they reach a cell, unless each step has to be cut to an integer.
+template <class F, class Cell>
+concept CombinesFirst =
+    F::is_reorderable && (!std::integral<Cell> || std::same_as<Cell, typename F::Element> ||
+                          (Integer<Cell> && F::is_addition && Integer<typename F::Element>));
+
+/// Whether a cell ends the same, up to rounding, in whatever order its updates arrive. Cutting each
+/// step to an integer spoils that.
+template <class F, class Cell>
+concept UpdatesCommute = (F::is_reorderable || F::is_subtraction) &&
+                         (!std::integral<Cell> || std::integral<typename F::Element>);
+
+/// A fold whose cells are its accumulators, and which knows how to add to one.
+template <class F>
+concept AddsAtomically =
+    requires(typename F::Accumulator* cell) { F::add_atomically(cell, *cell); };
+
+/// A fold that is plain addition, for which hardware has an instruction.
+template <class F, class Cell>
+concept AddsNatively =
+    AddsAtomically<F> ||
+    (F::is_addition && std::same_as<Cell, typename F::Element> && sizeof(Cell) >= 4);
+
+/// Does `*cell = fold(*cell, value)` atomically.
+template <class F, class Cell>
+KOKKOS_FORCEINLINE_FUNCTION void atomic_fold(const F& fold, Cell* cell,
+                                             const typename F::Accumulator& value) {
+  if constexpr (AddsAtomically<F>) {
+    F::add_atomically(cell, value);
+  } else if constexpr (AddsNatively<F, Cell> && Complex<Cell>) {
+    Kokkos::atomic_add(&cell->real(), value.real());
+    Kokkos::atomic_add(&cell->imag(), value.imag());
+  } else if constexpr (AddsNatively<F, Cell>) {
+    Kokkos::atomic_add(cell, value);
+  } else {
+    atomic_update(cell, [&](const Cell& old) {
+      return convert<Cell>(fold(convert<typename F::Element>(old), value));
+    });
+  }
+}
+
+}  // namespace kufunc::detail
