@@ -22,10 +22,10 @@ using device::PerThread;
 using device::SharedArray;
 using device::Thread;
 
-/// Each thread adds its coordinates, as decimal digits, at its place in the grid.
+/// Each thread adds its coordinates, as decimal digits, at its index in the grid.
 template <class Space>
 struct WriteIndices {
-  ViewIn<Space, std::int64_t, 3> places;
+  ViewIn<Space, std::int64_t, 3> cells;
 
   template <class Block>
   KOKKOS_FUNCTION void operator()(const Block& block) const {
@@ -36,7 +36,7 @@ struct WriteIndices {
       const bool sizes_agree = digits(block.size()) == 253 && digits(block.grid_size()) == 432 &&
                                block.grid_threads().y == 15;
       if (sizes_agree)
-        places(thread.global.z, thread.global.y, thread.global.x) +=
+        cells(thread.global.z, thread.global.y, thread.global.x) +=
             (digits(block.index()) * 1000 + digits(thread.index)) * 100 + thread.rank;
     });
   }
@@ -45,9 +45,9 @@ struct WriteIndices {
 TEMPLATE_LIST_TEST_CASE("a launch runs each thread of a 3-D grid once, as one kernel", "",
                         ExecutionSpaces) {
   const auto exec = new_instance_with_teams<TestType>();
-  const auto places = make_filled<TestType>("places", std::int64_t{0}, 8, 15, 6);
+  const auto cells = make_filled<TestType>("cells", std::int64_t{0}, 8, 15, 6);
   const Events events = record([&] {
-    device::launch(exec, "indices", {{2, 3U, 4L}, {3, 5, 2}}, WriteIndices<TestType>{places});
+    device::launch(exec, "indices", {{2, 3U, 4L}, {3, 5, 2}}, WriteIndices<TestType>{cells});
   });
   std::vector<std::int64_t> expected;
   for (std::int64_t i = 0; i < 8 * 15 * 6; ++i) {
@@ -58,7 +58,7 @@ TEMPLATE_LIST_TEST_CASE("a launch runs each thread of a 3-D grid once, as one ke
         ((z / 2 * 100 + y / 5 * 10 + x / 3) * 1000 + z % 2 * 100 + y % 5 * 10 + x % 3) * 100 +
         (z % 2 * 5 + y % 5) * 3 + x % 3);
   }
-  CHECK(read_back(places) == expected);
+  CHECK(read_back(cells) == expected);
   REQUIRE(labels(events.kernels) == Labels{"kufunc::indices::blocks"});
   CHECK(events.kernels[0].device_id == device_id(exec));
 }

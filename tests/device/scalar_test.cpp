@@ -79,12 +79,12 @@ TEMPLATE_LIST_TEST_CASE("bit operations work at the operand's width", "", Execut
 
 struct Rounding {
   double x;
-  int places;
+  int decimals;
   double expected;
 };
 struct RoundToPlaces {
   KOKKOS_FUNCTION double operator()(Rounding given) const {
-    return device::round(given.x, given.places);
+    return device::round(given.x, given.decimals);
   }
 };
 struct RoundToInteger {
@@ -141,7 +141,7 @@ TEMPLATE_LIST_TEST_CASE("fma rounds once, and max skips a NaN", "", ExecutionSpa
   const std::vector<double> expected{-0x1p-80, -0x1p-40, -3, 0.5, 2, 0.1, 1, 0.3F};
   for (std::size_t i = 0; i < expected.size(); ++i) {
     CAPTURE(i);
-    // A cube root may be one place out.
+    // A cube root may be one ULP out.
     CHECK(std::abs(results[i] - expected[i]) <= (i == 2 ? 0x1p-51 : 0));
   }
 }

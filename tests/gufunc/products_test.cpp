@@ -45,7 +45,7 @@ struct ProductSizes {
 
 /// Each case aims at one strategy, or at an edge between two.
 ProductSizes random_sizes(Random& random) {
-  const auto up_to = [&](std::int64_t most) { return random.between(1, most); };
+  const auto up_to = [&](std::int64_t limit) { return random.between(1, limit); };
   const std::int64_t side = random.between(2, 4);
   switch (random.between(0, 10)) {
     case 0: return {side, side, side};
@@ -222,17 +222,17 @@ struct DeepDots : detail::ProductDispatcher<2, 2> {
 
 /// The largest relative error in a product, in units of epsilon. Its terms are a few multiples of
 /// one number, so their rounding errors pile up, and their exact sum is easy to find. Neighbouring
-/// rows of A, and columns of B, are `line_step` apart, and their terms `term_step`.
+/// rows of A, and columns of B, are `row_step` apart, and their terms `depth_step`.
 template <class Space, class Dispatcher>
-double product_error(ProductSizes sizes, std::int64_t line_step, std::int64_t term_step) {
+double product_error(ProductSizes sizes, std::int64_t row_step, std::int64_t depth_step) {
   const auto [rows, depth, columns] = sizes;
   const auto multiple = [](std::int64_t i) { return i % 1009 == 0 ? 2 : 1; };
-  Doubles values(static_cast<std::size_t>(std::max(rows, columns) * line_step + depth * term_step));
+  Doubles values(static_cast<std::size_t>(std::max(rows, columns) * row_step + depth * depth_step));
   for (std::size_t i = 0; i < values.size(); ++i) values[i] = 0.1 * multiple(detail::as_signed(i));
   const auto memory = make_vector<Space>("memory", values);
   const StridedView<double, 2, typename Space::memory_space> a(memory.data(), {rows, depth},
-                                                               {line_step, term_step});
-  const decltype(a) b(memory.data(), {depth, columns}, {term_step, line_step});
+                                                               {row_step, depth_step});
+  const decltype(a) b(memory.data(), {depth, columns}, {depth_step, row_step});
   const auto entry = entry_of<Space>(
       guvectorize<"(n,k),(k,m)->(n,m)", void(double, double, double&)>("product", Dispatcher{}));
   const Doubles found = read_back<double>(entry({a, b})[0]);
@@ -240,8 +240,8 @@ double product_error(ProductSizes sizes, std::int64_t line_step, std::int64_t te
   double worst = 0;
   for (std::int64_t at = 0; at < rows * columns; ++at) {
     int count = 0;
-    for (std::int64_t k = 0; k < depth * term_step; k += term_step)
-      count += multiple(at / columns * line_step + k) * multiple(at % columns * line_step + k);
+    for (std::int64_t k = 0; k < depth * depth_step; k += depth_step)
+      count += multiple(at / columns * row_step + k) * multiple(at % columns * row_step + k);
     const double error = std::abs(found[static_cast<std::size_t>(at)] / (count * (0.1 * 0.1)) - 1);
     if (std::isnan(error) || error > worst) worst = error;
   }

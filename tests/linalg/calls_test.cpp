@@ -145,8 +145,8 @@ TEST_CASE("a matrix may span more than 2^32 elements") {
 TEMPLATE_LIST_TEST_CASE("a matrix beyond the limit is refused at once", "", ExecutionSpaces) {
   const auto one = make_vector<TestType>("one", Doubles{1});
   // Its rows overlap, so it takes little memory.
-  const auto line = make_filled<TestType>("line", 1.0, 1 << 16);
-  const StridedView<double, 2, typename TestType::memory_space> a(line.data(), {1 << 15, 1 << 15},
+  const auto row = make_filled<TestType>("row", 1.0, 1 << 16);
+  const StridedView<double, 2, typename TestType::memory_space> a(row.data(), {1 << 15, 1 << 15},
                                                                   {1, 1});
   CHECK_ERROR(ValueError,
               "linalg.det: a matrix of shape (32768, 32768) needs 2^30 or more elements of scratch",
@@ -154,10 +154,10 @@ TEMPLATE_LIST_TEST_CASE("a matrix beyond the limit is refused at once", "", Exec
   CHECK(read_back(one) == Doubles{1});
 
   // The first two would be copied, and the results of the last two take 8 GiB.
-  const auto stretched = broadcast_to(one, 1 << 15, 1 << 15);
+  const auto broadcast = broadcast_to(one, 1 << 15, 1 << 15);
   const Events events = record([&] {
-    CHECK_THROWS_AS(linalg::det(TestType{}, stretched), ValueError);
-    CHECK_THROWS_AS(linalg::eigh(TestType{}, stretched), ValueError);
+    CHECK_THROWS_AS(linalg::det(TestType{}, broadcast), ValueError);
+    CHECK_THROWS_AS(linalg::eigh(TestType{}, broadcast), ValueError);
     CHECK_THROWS_AS(linalg::svd(TestType{}, slice(a, 1, 0, 1)), ValueError);
   });
   CHECK(events.allocations.empty());

@@ -1,27 +1,29 @@
+#include <kufunc/backend/tuning/products_tuning.hpp>
 #include <kufunc/products/detail/product.hpp>
 
+#include <algorithm>
 #include <cstdlib>
 
 namespace kufunc::detail {
 namespace {
 
-/// Every index is one element in the first `columns` of C.
+/// Makes a plan whose every index is one element in the first `columns` of C.
 Plan plan_elements(const SliceCall& call, const Product& product, std::int64_t columns,
                    std::array<PlanOperand, 3>& storage) {
   const std::array<MatrixStrides, 3> steps{{{product.a.row, 0}, {0, product.b.column}, product.c}};
   std::array<ArrayRef, 3> arrays;
   for (std::size_t i = 0; i < arrays.size(); ++i) {
-    const PlanOperand& stream = call.plan.operands[i];
-    ArrayRef& array = arrays[i] = {stream.data, stream.element_size, {}, {}};
+    const PlanOperand& operand = call.plan.operands[i];
+    ArrayRef& array = arrays[i] = {operand.data, operand.element_size, {}, {}};
     const auto add_axis = [&](std::int64_t extent, std::int64_t stride) {
       if (extent == 1) return;
       array.shape.push_back(extent);
       array.strides.push_back(stride);
     };
     for (int axis = 0; axis < call.plan.rank(); ++axis)
-      add_axis(call.plan.extents[axis], stream.strides[axis]);
-    add_axis(product.rows, steps[i].row * stream.element_size);
-    add_axis(columns, steps[i].column * stream.element_size);
+      add_axis(call.plan.extents[axis], operand.strides[axis]);
+    add_axis(product.rows, steps[i].row * operand.element_size);
+    add_axis(columns, steps[i].column * operand.element_size);
   }
   return make_plan(arrays, 2, storage);
 }
@@ -53,16 +55,26 @@ RowsAsSlices::RowsAsSlices(const SliceCall& matrices) : call_(matrices) {
                matrices.layouts[1],
                {{product.columns}, {product.c.column}}}};
   call_.layouts = layouts_;
-  call_.plan = plan_elements(matrices, product, 1, streams_);
+  call_.plan = plan_elements(matrices, product, 1, operands_);
+}
+
+std::array<SliceLayout, 3> matrix_layouts(const Product& product) {
+  // A vector has no stride along the axis that it lacks, and a layout's strides are positive.
+  const auto layout = [](std::int64_t rows, std::int64_t columns, MatrixStrides strides) {
+    return SliceLayout{
+        {rows, columns},
+        {std::max<std::int64_t>(strides.row, 1), std::max<std::int64_t>(strides.column, 1)}};
+  };
+  return {layout(product.rows, product.depth, product.a),
+          layout(product.depth, product.columns, product.b),
+          layout(product.rows, product.columns, product.c)};
 }
 
 bool dots_interleave(const Plan& plan, const Product& product) {
-  // Fewer dots side by side would not fill a vector, or a sector of a device's memory.
-  constexpr std::int64_t shortest_useful_row = 8;
-  const auto interleaves = [](const PlanOperand& stream, std::int64_t step) {
-    return std::abs(stream.strides[0]) < step * stream.element_size;
+  const auto interleaves = [](const PlanOperand& operand, std::int64_t step) {
+    return std::abs(operand.strides[0]) < step * operand.element_size;
   };
-  return plan.extents[0] >= shortest_useful_row &&
+  return plan.extents[0] >= HostProductsTuning::min_side_by_side &&
          interleaves(plan.operands[0], product.a.column) &&
          interleaves(plan.operands[1], product.b.row);
 }

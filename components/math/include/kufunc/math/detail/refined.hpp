@@ -47,7 +47,7 @@ KOKKOS_INLINE_FUNCTION double hypot(double x, double y) {
   return square_root(exact_product(x, x) + exact_product(y, y)).high;
 }
 
-/// The library's value and one step of Newton's method, with the sine from its series.
+/// Refines the library's value by one step of Newton's method, with the sine from its series.
 KOKKOS_INLINE_FUNCTION Wide asin_up_to_half(Wide x) {
   const double angle = ieee::asin(x.high);
   double tail = 0;  // sin(angle) is angle * (1 + tail)
@@ -55,7 +55,7 @@ KOKKOS_INLINE_FUNCTION Wide asin_up_to_half(Wide x) {
   return {angle, ((x.high - angle) - angle * tail + x.low) / ieee::sqrt(1 - x.high * x.high)};
 }
 
-/// Near ±1, by arcsin x = pi/2 - 2 arcsin(sqrt((1 - x) / 2)).
+/// Near ±1, this uses arcsin x = pi/2 - 2 arcsin(sqrt((1 - x) / 2)).
 KOKKOS_INLINE_FUNCTION double asin(double x) {
   const double size = ieee::fabs(x);
   if (size < small || size >= 1) return ieee::asin(x);

@@ -47,7 +47,7 @@ struct Vectorised {
   }
 };
 
-/// What a built-in ufunc calls for `Op`. For use in decltype.
+/// Its result type is the functor that a built-in ufunc calls for `Op`. It is never defined.
 template <class Op>
 Op fastest_form(Op);
 

@@ -53,7 +53,7 @@ struct greater_equal {
   }
 };
 
-/// NaN if either is. Here and below, -0 is less than +0.
+/// Gives NaN if either input is NaN. Here and below, -0 is less than +0.
 struct maximum : detail::ScalarFunction<maximum> {
   template <detail::Number T>
   KOKKOS_FUNCTION static T of(T a, T b) {
@@ -68,7 +68,7 @@ struct minimum : detail::ScalarFunction<minimum> {
   }
 };
 
-/// NaN only if both are.
+/// Gives NaN only if both inputs are NaN.
 struct fmax : detail::ScalarFunction<fmax> {
   template <detail::Number T>
   KOKKOS_FUNCTION static T of(T a, T b) {

@@ -56,7 +56,7 @@ struct divmod {
     rest = overshot ? static_cast<T>(left + b) : left;
   }
 
-  /// Derived from the exact remainder, so that 1 // 0.1 is 9.
+  /// The quotient is derived from the exact remainder, so that 1 // 0.1 is 9.
   template <detail::Real T>
   KOKKOS_FUNCTION void operator()(T a, T b, T& quotient, T& rest) const {
     const T left = detail::ieee::fmod(a, b);

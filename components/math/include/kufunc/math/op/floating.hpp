@@ -86,7 +86,7 @@ struct spacing {
   }
 };
 
-/// x as `mantissa * 2^exponent`, the mantissa from 0.5 up to 1 in size.
+/// Splits x into `mantissa * 2^exponent`, with the mantissa from 0.5 up to 1 in size.
 struct frexp {
   template <class T>
     requires detail::Real<detail::Widened<T>>

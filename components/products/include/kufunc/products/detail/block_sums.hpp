@@ -13,8 +13,8 @@
 // need no initial value, because the block's number says which of them are in use.
 namespace kufunc::detail {
 
-/// About this many terms are added one after another.
-inline constexpr int longest_chain = 256;
+/// About this many terms are added one after another. This bounds the error, and is not tuned.
+inline constexpr int max_chain_length = 256;
 
 inline constexpr int cascade_radix = 32;
 
@@ -29,8 +29,9 @@ constexpr int levels_for(std::int64_t blocks) {
   return levels;
 }
 
-/// Follows the block with this number. `add(level)` adds a level to the running sum, and
-/// `store(level)` moves the running sum there. After the last block, the running sum is the total.
+/// A kernel calls this after the block with this number. `add(level)` adds a level to the running
+/// sum, and `store(level)` moves the running sum there. After the last block, the running sum is
+/// the total.
 KUFUNC_TAKES_HOST_LAMBDAS
 template <class Count, class Add, class Store>
 KOKKOS_FORCEINLINE_FUNCTION void end_block(Count block, bool is_last, const Add& add,

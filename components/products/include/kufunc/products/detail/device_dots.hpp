@@ -1,6 +1,8 @@
 #pragma once
 
 #include <kufunc/backend/label.hpp>
+#include <kufunc/backend/tuning/device_tuning.hpp>
+#include <kufunc/backend/tuning/products_tuning.hpp>
 #include <kufunc/engine/map/device/map_schedule.hpp>
 #include <kufunc/engine/map/device/packet.hpp>
 #include <kufunc/engine/slices/group_kernel.hpp>
@@ -11,20 +13,21 @@
 // device, each is cut into parts, whose sums a second kernel adds in a fixed order.
 namespace kufunc::detail {
 
-/// A lane adds its terms in batches of four or more, and so this many in one chain of batches.
-inline constexpr int lane_block_terms = 4 * longest_chain;
+/// A lane adds its products in batches, and so this many in one chain of batches.
+inline constexpr int lane_block_length = DeviceProductsTuning::load_batch * max_chain_length;
 
 /// The lanes that add the parts of one dot.
-inline constexpr int part_lanes = 32;
+inline constexpr int part_lanes = DeviceTuning::warp_size;
 
+/// Each dot is cut into `parts`, and each part is shared among `lanes`.
 struct DotSplit {
   int lanes;
   std::int64_t parts;
   std::int64_t part_length;
 
   bool needs_cascade() const {
-    return part_length > std::int64_t{lane_block_terms} * lanes ||
-           parts > std::int64_t{longest_chain} * part_lanes;
+    return part_length > std::int64_t{lane_block_length} * lanes ||
+           parts > std::int64_t{max_chain_length} * part_lanes;
   }
 };
 
@@ -33,7 +36,7 @@ DotSplit split_dots(const Plan& plan, const Product& product);
 /// A cascade takes registers, so dots that need none have a kernel without it.
 template <class T, bool Cascades>
 class DeviceDots {
-  using Sum = SumOf<T>;
+  using Sum = ProductSum<T>;
   static constexpr int width = packet_bytes / sizeof(T);
 
  public:
@@ -63,8 +66,8 @@ class DeviceDots {
         Kokkos::ThreadVectorRange(team, lanes_),
         [&](int lane, Sum& sum) {
           sum += adds_parts_ ? add_parts(dot, lane)
-                             : add_terms(reinterpret_cast<const T*>(data[0]),
-                                         reinterpret_cast<const T*>(data[1]), part, lane);
+                             : add_products(reinterpret_cast<const T*>(data[0]),
+                                            reinterpret_cast<const T*>(data[1]), part, lane);
         },
         total);
     Kokkos::single(Kokkos::PerThread(team), [&] {
@@ -100,8 +103,8 @@ class DeviceDots {
         *this);
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION Sum add_terms(const T* a, const T* b, std::uint32_t part,
-                                            int lane) const {
+  KOKKOS_FORCEINLINE_FUNCTION Sum add_products(const T* a, const T* b, std::uint32_t part,
+                                               int lane) const {
     const std::int64_t start = part * part_length_;
     const auto length = static_cast<int>(Kokkos::min(part_length_, depth_ - start));
     a += start * a_step_;
@@ -112,7 +115,7 @@ class DeviceDots {
         0;
     const bool are_packed = a_step_ == 1 && b_step_ == 1 && are_aligned;
 
-    return add_blocks(length, lane_block_terms, [&](int begin, int end) {
+    return add_blocks(length, lane_block_length, [&](int begin, int end) {
       const int packed_end = (are_packed ? end : begin) / width;
       return add_packets<width>(a, 1, b, 1, begin / width + lane, packed_end) +
              add_packets<1>(a, a_step_, b, b_step_, packed_end * width + lane, end);
@@ -120,10 +123,10 @@ class DeviceDots {
   }
 
   template <class BlockSum>
-  KOKKOS_FORCEINLINE_FUNCTION Sum add_blocks(int count, [[maybe_unused]] int for_a_lane,
+  KOKKOS_FORCEINLINE_FUNCTION Sum add_blocks(int count, [[maybe_unused]] int lane_length,
                                              const BlockSum& block_sum) const {
     if constexpr (Cascades) {
-      return cascade_sum(count, for_a_lane * lanes_, block_sum);
+      return cascade_sum(count, lane_length * lanes_, block_sum);
     } else {
       return block_sum(0, count);
     }
@@ -133,24 +136,24 @@ class DeviceDots {
   template <int Width>
   KOKKOS_FORCEINLINE_FUNCTION Sum add_packets(const T* a, std::int64_t a_step, const T* b,
                                               std::int64_t b_step, int first, int end) const {
-    using Terms = Packet<T, Width>;
-    constexpr int batch = sizeof(Terms) <= 4 ? 8 : 4;
+    using Elements = Packet<T, Width>;
+    constexpr int batch = (sizeof(Elements) <= 4 ? 2 : 1) * DeviceProductsTuning::load_batch;
     Sum sum{};
     for (; first < end; first += batch * lanes_) {
-      Kokkos::Array<Terms, batch> x{};
-      Kokkos::Array<Terms, batch> y{};
+      Kokkos::Array<Elements, batch> x{};
+      Kokkos::Array<Elements, batch> y{};
       KUFUNC_UNROLL
       for (int k = 0; k < batch; ++k) {
         const int i = first + k * lanes_;
         if (i >= end) continue;
-        x[k] = reinterpret_cast<const Terms*>(a)[i * a_step];
-        y[k] = reinterpret_cast<const Terms*>(b)[i * b_step];
+        x[k] = reinterpret_cast<const Elements*>(a)[i * a_step];
+        y[k] = reinterpret_cast<const Elements*>(b)[i * b_step];
       }
       Sum batch_sum{};
       KUFUNC_UNROLL
       for (int k = 0; k < batch * Width; ++k) {
-        batch_sum +=
-            term(x[k / Width].get(k % Width), conjugates_) * term(y[k / Width].get(k % Width));
+        batch_sum += as_factor(x[k / Width].get(k % Width), conjugates_) *
+                     as_factor(y[k / Width].get(k % Width));
       }
       sum += batch_sum;
     }
@@ -158,7 +161,7 @@ class DeviceDots {
   }
 
   KOKKOS_FORCEINLINE_FUNCTION Sum add_parts(std::uint32_t dot, int lane) const {
-    return add_blocks(static_cast<int>(parts_), longest_chain, [&](int begin, int end) {
+    return add_blocks(static_cast<int>(parts_), max_chain_length, [&](int begin, int end) {
       Sum sum{};
       for (int part = begin + lane; part < end; part += lanes_)
         sum += (partial_sums_ + dot * parts_)[part];
@@ -182,11 +185,12 @@ class DeviceDots {
 
 template <class T, class Space>
 void launch_dots(const Space& exec, const SliceCall& call, const Product& product) {
-  std::array<PlanOperand, 3> streams;
-  for_each_piece(plan_dots(call, product, streams), [&](const Plan& piece) {
+  std::array<PlanOperand, 3> operands;
+  for_each_piece(plan_dots(call, product, operands), [&](const Plan& piece) {
     const DotSplit split = split_dots(piece, product);
-    const auto launch = split.needs_cascade() ? &DeviceDots<T, Rounds<T>>::template launch<Space>
-                                              : &DeviceDots<T, false>::template launch<Space>;
+    const auto launch = split.needs_cascade()
+                            ? &DeviceDots<T, RoundsSums<T>>::template launch<Space>
+                            : &DeviceDots<T, false>::template launch<Space>;
     launch(exec, call.name, piece, product, split);
   });
 }

@@ -2,6 +2,7 @@
 
 #include <kufunc/backend/device_prefetch.hpp>
 #include <kufunc/backend/label.hpp>
+#include <kufunc/backend/tuning/products_tuning.hpp>
 #include <kufunc/engine/layout/block_walk.hpp>
 #include <kufunc/engine/layout/offsets.hpp>
 #include <kufunc/engine/map/device/team.hpp>
@@ -10,11 +11,10 @@
 #include <kufunc/products/detail/product.hpp>
 
 // A team computes one tile of a large C, or the whole of several small ones. It brings A and B into
-// scratch a few terms at a time, and each thread keeps a patch of the sums in registers.
+// scratch a panel at a time, and each thread keeps a patch of the sums in registers.
 namespace kufunc::detail {
 
-/// A patch's side. Each term that a thread loads is then used four times.
-inline constexpr int patch_side = 4;
+inline constexpr int patch_side = DeviceProductsTuning::patch_side;
 
 /// Where a tile of one operand lies in scratch, in elements.
 struct Panel {
@@ -23,6 +23,7 @@ struct Panel {
   int row_pitch;
 };
 
+/// A team's tile of `rows` x `columns` in each of `slices`, and a panel's `depth`.
 struct Tiling {
   int slices;
   int rows;
@@ -33,16 +34,17 @@ struct Tiling {
   int patches_across;
   Panel a;
   Panel b;  ///< transposed, so that a thread steps through both panels alike
-  Panel c;  ///< takes the place of the others once they are used, if every patch has a thread
+  Panel c;  ///< reuses the scratch of the others, if every patch has a thread
   int elements;
 
-  /// In a block of the cascade. Each block costs about as much as four more terms, so it is long.
-  int panels_in_block() const { return 3 * longest_chain / 2 / depth; }
+  /// The panels in a block of the cascade. Ending a block costs about as much as four more steps
+  /// in depth, so a block is long.
+  int panels_in_block() const { return 3 * max_chain_length / 2 / depth; }
 
   KOKKOS_FUNCTION int patches() const { return slices * patches_down * patches_across; }
 };
 
-/// May swap the plan's axes, since a team's slices are neighbours along the first.
+/// This may swap the plan's axes, since a team's slices are neighbours along the first.
 Tiling choose_tiling(Plan& plan, const Product& product, bool has_all_threads);
 
 /// Whether the tiles would be too few, for their depth, to keep a device busy.
@@ -51,7 +53,7 @@ bool starves_tiles(const SliceCall& call, const Product& product);
 /// A cascade costs time, so tiles that need none have a kernel without it.
 template <class T, bool Cascades>
 class DeviceTiles {
-  using Sum = SumOf<T>;
+  using Sum = ProductSum<T>;
   using Sums = Kokkos::Array<Kokkos::Array<Sum, patch_side>, patch_side>;
 
  public:
@@ -80,7 +82,7 @@ class DeviceTiles {
         reinterpret_cast<T*>(team_scratch<max_level_0_bytes>(team, tiling_.elements * sizeof(T)));
     const Tile tile = locate(static_cast<std::uint32_t>(team.league_rank()));
 
-    // One round on a device; a smaller team takes its patches in turns.
+    // A device has a thread for each patch. A smaller team takes its patches in turns.
     for (int first = 0; first < tiling_.patches(); first += team.team_size()) {
       const Patch patch = patch_at(static_cast<std::uint32_t>(first + team.team_rank()));
       Sums sums{};
@@ -101,7 +103,7 @@ class DeviceTiles {
         team.team_barrier();
       }
       if constexpr (Cascades) carry(block_of(panel - 1), true, sums, levels);
-      if (patch.slice < tile.slices) put(scratch, tile, patch, sums);
+      if (patch.slice < tile.slices) store_patch(scratch, tile, patch, sums);
     }
     team.team_barrier();
     const T* const results = scratch + tiling_.c.start;
@@ -118,17 +120,17 @@ class DeviceTiles {
     int rows;
     int columns;
   };
-  /// Its rows are `patches_down` apart, and its columns `patches_across`.
+  /// A patch's rows are `patches_down` apart, and its columns `patches_across`.
   struct Patch {
     int slice;
     int row;
     int column;
   };
 
-  BlockWalk walk(const PlanOperand& stream, const Panel& panel, int rows, int columns,
+  BlockWalk walk(const PlanOperand& operand, const Panel& panel, int rows, int columns,
                  MatrixStrides strides) const {
     const BlockWalk::Dimension slices{panel.slice_pitch == 0 ? 1 : tiling_.slices,
-                                      stream.strides[0] / stream.element_size, panel.slice_pitch};
+                                      operand.strides[0] / operand.element_size, panel.slice_pitch};
     return {{slices, {rows, strides.row, panel.row_pitch}, {columns, strides.column, 1}},
             tiling_.threads};
   }
@@ -163,10 +165,10 @@ class DeviceTiles {
     walk(team, counts, [&](std::int64_t from, int to) { async_copy(array[from], panel[to]); });
   }
 
-  /// Beyond the tile's edge it repeats the last row or column, whose sums `put` leaves out.
+  /// Beyond the tile's edge it repeats the last row or column, whose sums `store_patch` leaves out.
   KOKKOS_FORCEINLINE_FUNCTION void accumulate(const T* scratch, const Tile& tile,
                                               const Patch& patch, int depth, Sums& sums) const {
-    const auto line = [&](const Panel& panel, int index, int count) {
+    const auto panel_row = [&](const Panel& panel, int index, int count) {
       return scratch + (panel.start + patch.slice * panel.slice_pitch +
                         Kokkos::min(index, count - 1) * panel.row_pitch);
     };
@@ -174,15 +176,16 @@ class DeviceTiles {
     Kokkos::Array<const T*, patch_side> columns;
     KUFUNC_UNROLL
     for (int i = 0; i < patch_side; ++i) {
-      rows[i] = line(tiling_.a, patch.row + i * tiling_.patches_down, tile.rows);
-      columns[i] = line(tiling_.b, patch.column + i * tiling_.patches_across, tile.columns);
+      rows[i] = panel_row(tiling_.a, patch.row + i * tiling_.patches_down, tile.rows);
+      columns[i] = panel_row(tiling_.b, patch.column + i * tiling_.patches_across, tile.columns);
     }
     KUFUNC_UNROLL_BY(4)
     for (int k = 0; k < depth; ++k) {
       KUFUNC_UNROLL
       for (int i = 0; i < patch_side; ++i) {
         KUFUNC_UNROLL
-        for (int j = 0; j < patch_side; ++j) sums[i][j] += term(rows[i][k]) * term(columns[j][k]);
+        for (int j = 0; j < patch_side; ++j)
+          sums[i][j] += as_factor(rows[i][k]) * as_factor(columns[j][k]);
       }
     }
   }
@@ -213,8 +216,8 @@ class DeviceTiles {
     end_block(block, is_last, add, [&](int level) { levels[level] = sums; });
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION void put(T* scratch, const Tile& tile, const Patch& patch,
-                                       const Sums& sums) const {
+  KOKKOS_FORCEINLINE_FUNCTION void store_patch(T* scratch, const Tile& tile, const Patch& patch,
+                                               const Sums& sums) const {
     T* const slice = scratch + (tiling_.c.start + patch.slice * tiling_.c.slice_pitch);
     KUFUNC_UNROLL
     for (int i = 0; i < patch_side; ++i) {
@@ -249,8 +252,8 @@ class DeviceTiles {
 template <class T, class Space>
 void launch_tiles(const Space& exec, const SliceCall& call, const Product& product) {
   for_each_piece(call.plan, [&](const Plan& piece) {
-    std::array<PlanOperand, 3> streams{piece.operands[0], piece.operands[1], piece.operands[2]};
-    Plan plan{piece.extents, streams, piece.input_count};
+    std::array<PlanOperand, 3> operands{piece.operands[0], piece.operands[1], piece.operands[2]};
+    Plan plan{piece.extents, operands, piece.input_count};
     const Tiling tiling = choose_tiling(plan, product, !RunsOnHost<Space>);
     const std::int64_t teams = ceil_div<std::int64_t>(product.rows, tiling.rows) *
                                ceil_div<std::int64_t>(product.columns, tiling.columns) *
@@ -261,7 +264,7 @@ void launch_tiles(const Space& exec, const SliceCall& call, const Product& produ
         exec, teams, tiling.elements * sizeof(T), tiling.threads);
     const std::string label = kernel_label(call.name, "tiles");
     if (product.depth > std::int64_t{tiling.panels_in_block()} * tiling.depth) {
-      launch_kernel(label, policy, DeviceTiles<T, Rounds<T>>(plan, product, tiling));
+      launch_kernel(label, policy, DeviceTiles<T, RoundsSums<T>>(plan, product, tiling));
     } else {
       launch_kernel(label, policy, DeviceTiles<T, false>(plan, product, tiling));
     }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <kufunc/backend/tuning/products_tuning.hpp>
 #include <kufunc/core/uninitialized.hpp>
 #include <kufunc/engine/map/host/share.hpp>
 #include <kufunc/engine/slices/host_runs.hpp>
@@ -12,23 +13,27 @@
 #include <numeric>
 #include <vector>
 
-// Each element of C as a dot product, on a host.
+// A host computes each element of C as a dot product.
 namespace kufunc::detail {
 
 template <class T>
 class HostDots {
-  using Sum = SumOf<T>;
+  using Sum = ProductSum<T>;
+  using Tuning = HostProductsTuning;
 
  public:
   HostDots(const SliceCall& call, const Product& product)
-      : call_(call), product_(product), plan_(plan_dots(call, product, streams_)) {}
+      : call_(call), product_(product), plan_(plan_dots(call, product, operands_)) {}
 
   void run() const {
     const std::int64_t dots = element_count(plan_.extents);
     // A few long dots are cut into parts, so that every thread has some. The number of threads has
     // no say, and so does not change the result.
     const std::int64_t parts =
-        dots >= 64 ? 1 : std::clamp<std::int64_t>(product_.depth / shortest_part, 1, 256);
+        dots >= Tuning::min_whole_dots
+            ? 1
+            : std::clamp<std::int64_t>(product_.depth / Tuning::min_part_length, 1,
+                                       Tuning::max_parts);
     if (parts == 1) {
       const auto share = [&](std::int64_t first, std::int64_t last, std::byte* /*scratch*/) {
         add_up(first, last, 0, product_.depth,
@@ -58,13 +63,12 @@ class HostDots {
   }
 
  private:
-  /// Independent sums, which fill four vector registers.
-  static constexpr std::size_t width = 64 / sizeof(Sum);
-  static constexpr std::int64_t block_terms = longest_chain * std::int64_t{width};
-  static constexpr std::int64_t shortest_part = 16384;
-  static constexpr std::int64_t max_side_by_side = 1024;
+  /// A dot has this many independent sums.
+  static constexpr std::size_t width = Tuning::dot_sum_bytes / sizeof(Sum);
+  static constexpr std::int64_t block_length = max_chain_length * std::int64_t{width};
+  static constexpr std::int64_t max_side_by_side = Tuning::max_side_by_side;
 
-  /// Calls `take(element of C, sum of its terms from begin to end)` for some dots, in order.
+  /// Calls `take(element of C, sum of its products from begin to end)` for some dots, in order.
   template <class Take>
   void add_up(std::int64_t first, std::int64_t last, std::int64_t begin, std::int64_t end,
               const Take& take) const {
@@ -90,21 +94,31 @@ class HostDots {
   }
 
   std::int64_t step(std::size_t i) const {
-    return streams_[i].strides[0] / std::int64_t{sizeof(T)};
+    return operands_[i].strides[0] / std::int64_t{sizeof(T)};
   }
 
-  /// Calls `loop(x_step, y_step)`, with constants in the cases that can be vectorised.
+  /// One operand of some dots that are summed side by side.
+  struct Factors {
+    const T* first;
+    std::int64_t dot_step;
+    std::int64_t depth_step;
+  };
+
+  /// Calls `loop(x_step, y_step)`, with constants in the cases that can be vectorised. The factors
+  /// of real products have been swapped so that only x may be shared.
   template <class Loop>
   static void with_steps(std::int64_t x, std::int64_t y, const Loop& loop) {
     constexpr std::integral_constant<std::int64_t, 0> zero;
     constexpr std::integral_constant<std::int64_t, 1> one;
     if (x == 1 && y == 1) return loop(one, one);
     if (x == 0 && y == 1) return loop(zero, one);
-    if (x == 1 && y == 0) return loop(one, zero);
+    if constexpr (Complex<T>) {
+      if (x == 1 && y == 0) return loop(one, zero);
+    }
     loop(x, y);
   }
 
-  void side_by_side(const T* a, const T* b, std::int64_t terms, std::int64_t dots,
+  void side_by_side(const T* a, const T* b, std::int64_t length, std::int64_t dots,
                     Sum* sums) const {
     Uninitialized<Sum, cascade_levels * max_side_by_side> levels;
     const auto add = [&](int level) {
@@ -112,50 +126,54 @@ class HostDots {
       std::transform(sums, sums + dots, held, sums, std::plus<Sum>{});
     };
     const auto store = [&](int level) { std::copy_n(sums, dots, levels.items + level * dots); };
-    for (std::int64_t k = 0; k == 0 || k < terms; k += longest_chain) {
+    for (std::int64_t k = 0; k == 0 || k < length; k += max_chain_length) {
       chain_side_by_side(a + k * product_.a.column, b + k * product_.b.row,
-                         std::min<std::int64_t>(longest_chain, terms - k), dots, sums);
-      end_block(k / longest_chain, terms - k <= longest_chain, add, store);
+                         std::min<std::int64_t>(max_chain_length, length - k), dots, sums);
+      end_block(k / max_chain_length, length - k <= max_chain_length, add, store);
     }
   }
 
-  void chain_side_by_side(const T* a, const T* b, std::int64_t terms, std::int64_t dots,
+  void chain_side_by_side(const T* a, const T* b, std::int64_t length, std::int64_t dots,
                           Sum* sums) const {
     std::fill_n(sums, dots, Sum{});
-    with_steps(step(0), step(1), [&](auto a_step, auto b_step) {
-      const auto terms_at = [&](std::int64_t k) {
-        return [x = factors(a + k * product_.a.column, a_step, product_.conjugates_a),
-                y = factors(b + k * product_.b.row, b_step, false)](std::int64_t dot) {
+    Factors left{a, step(0), product_.a.column};
+    Factors right{b, step(1), product_.b.row};
+    if (!Complex<T> && right.dot_step == 0) std::swap(left, right);
+    with_steps(left.dot_step, right.dot_step, [&](auto x_step, auto y_step) {
+      const auto products_at = [&](std::int64_t k) {
+        return [x = factors(left.first + k * left.depth_step, x_step, product_.conjugates_a),
+                y = factors(right.first + k * right.depth_step, y_step, false)](std::int64_t dot) {
           return x(dot) * y(dot);
         };
       };
-      const auto add = [&](auto... term_of) {
+      const auto add = [&](auto... product_of_dot) {
         KUFUNC_INDEPENDENT_ITERATIONS
-        for (std::int64_t dot = 0; dot < dots; ++dot) sums[dot] += (term_of(dot) + ...);
+        for (std::int64_t dot = 0; dot < dots; ++dot) sums[dot] += (product_of_dot(dot) + ...);
       };
-      // Four terms at a time spare most of the loads and stores of the sums.
+      // Four products at a time spare most of the loads and stores of the sums.
       std::int64_t k = 0;
-      for (; k + 4 <= terms; k += 4)
-        add(terms_at(k), terms_at(k + 1), terms_at(k + 2), terms_at(k + 3));
-      for (; k < terms; ++k) add(terms_at(k));
+      for (; k + 4 <= length; k += 4)
+        add(products_at(k), products_at(k + 1), products_at(k + 2), products_at(k + 3));
+      for (; k < length; ++k) add(products_at(k));
     });
   }
 
-  /// Gives each dot's factor. One that all share is loaded once, which g++ would not see to.
+  /// Returns a function from a dot to its factor. A factor that all dots share is loaded once
+  /// here, since g++ would not hoist that load.
   template <class Step>
   static auto factors(const T* first, [[maybe_unused]] Step apart, bool conjugates) {
     if constexpr (std::same_as<Step, std::integral_constant<std::int64_t, 0>>) {
-      return [shared = term(*first, conjugates)](std::int64_t /*dot*/) { return shared; };
+      return [shared = as_factor(*first, conjugates)](std::int64_t /*dot*/) { return shared; };
     } else {
-      return [=](std::int64_t dot) { return term(first[dot * apart], conjugates); };
+      return [=](std::int64_t dot) { return as_factor(first[dot * apart], conjugates); };
     }
   }
 
-  void one_by_one(const T* a, const T* b, std::int64_t terms, std::int64_t dots, Sum* sums) const {
+  void one_by_one(const T* a, const T* b, std::int64_t length, std::int64_t dots, Sum* sums) const {
     // The cascade stays out of the loop over short dots, which would notice its few instructions.
-    if (terms <= block_terms) return blocks_one_by_one(a, b, terms, dots, sums);
+    if (length <= block_length) return blocks_one_by_one(a, b, length, dots, sums);
     for (std::int64_t dot = 0; dot < dots; ++dot, a += step(0), b += step(1)) {
-      sums[dot] = cascade_sum(terms, block_terms, [&](std::int64_t k, std::int64_t end) {
+      sums[dot] = cascade_sum(length, block_length, [&](std::int64_t k, std::int64_t end) {
         Sum sum{};
         blocks_one_by_one(a + k * product_.a.column, b + k * product_.b.row, end - k, 1, &sum);
         return sum;
@@ -163,39 +181,40 @@ class HostDots {
     }
   }
 
-  void blocks_one_by_one(const T* a, const T* b, std::int64_t terms, std::int64_t dots,
-                         Sum* sums) const {
+  /// This is long, and inlining would compile it twice.
+  [[gnu::noinline]] void blocks_one_by_one(const T* a, const T* b, std::int64_t length,
+                                           std::int64_t dots, Sum* sums) const {
     const auto all = [&](auto a_step, auto b_step) {
       for (std::int64_t dot = 0; dot < dots; ++dot, a += step(0), b += step(1))
-        sums[dot] = block(a, a_step, b, b_step, terms);
+        sums[dot] = block(a, a_step, b, b_step, length);
     };
     constexpr std::integral_constant<std::int64_t, 1> one;
     product_.a.column == 1 && product_.b.row == 1 ? all(one, one)
                                                   : all(product_.a.column, product_.b.row);
   }
 
-  Sum block(const T* a, auto a_step, const T* b, auto b_step, std::int64_t terms) const {
+  Sum block(const T* a, auto a_step, const T* b, auto b_step, std::int64_t length) const {
     const auto product = [&, conjugates = product_.conjugates_a](std::int64_t k) {
-      return term(a[k * a_step], conjugates) * term(b[k * b_step]);
+      return as_factor(a[k * a_step], conjugates) * as_factor(b[k * b_step]);
     };
     Sum sum{};
     std::int64_t k = 0;
-    if (terms >= 2 * std::int64_t{width}) {
+    if (length >= 2 * std::int64_t{width}) {
       std::array<Sum, width> lanes{};
-      for (; k + std::int64_t{width} <= terms; k += std::int64_t{width}) {
+      for (; k + std::int64_t{width} <= length; k += std::int64_t{width}) {
         KUFUNC_INDEPENDENT_ITERATIONS
         for (std::size_t lane = 0; lane < width; ++lane)
           lanes[lane] += product(k + as_signed(lane));
       }
       sum = std::reduce(lanes.begin(), lanes.end());
     }
-    for (; k < terms; ++k) sum += product(k);
+    for (; k < length; ++k) sum += product(k);
     return sum;
   }
 
   const SliceCall& call_;
   const Product& product_;
-  std::array<PlanOperand, 3> streams_;
+  std::array<PlanOperand, 3> operands_;
   Plan plan_;
 };
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <kufunc/backend/tuning/products_tuning.hpp>
 #include <kufunc/core/uninitialized.hpp>
 #include <kufunc/engine/map/host/share.hpp>
 #include <kufunc/engine/slices/host_runs.hpp>
@@ -9,21 +10,19 @@
 #include <algorithm>
 #include <array>
 
-// A host thread computes one tile of C at a time. It packs A and B into strips a few terms deep,
+// A host thread computes one tile of C at a time. It packs A and B into shallow strips,
 // which stay in cache whatever their layouts, and keeps a patch of the sums in registers.
 namespace kufunc::detail {
 
 template <class T>
 class HostTiles {
-  using Sum = SumOf<T>;
-  // A tile's panel of each operand is then 32 KiB, the size of a first-level cache.
-  static constexpr int side = 64;
-  static constexpr int max_terms = 512 / sizeof(Sum);
-  // Eight of the sixteen 128-bit registers that every x86-64 has.
-  static constexpr int patch_rows = 4;
-  static constexpr int patch_columns = 32 / sizeof(Sum);
-  /// A tile's totals take this many terms, a panel's sum at a time, before they join the cascade.
-  static constexpr int block_terms = cascade_radix * max_terms;
+  using Sum = ProductSum<T>;
+  static constexpr int side = HostProductsTuning::tile_side;
+  static constexpr int panel_depth = HostProductsTuning::panel_depth_bytes / sizeof(Sum);
+  static constexpr int patch_rows = HostProductsTuning::patch_rows;
+  static constexpr int patch_columns = HostProductsTuning::patch_row_bytes / sizeof(Sum);
+  /// A tile's totals take this depth, a panel's sum at a time, before they join the cascade.
+  static constexpr int block_depth = cascade_radix * panel_depth;
   template <std::size_t Width>
   using Patch = std::array<std::array<Sum, Width>, patch_rows>;
 
@@ -53,7 +52,7 @@ class HostTiles {
       runs.visit(first / tiles, ceil_div(last, tiles), std::cref(run));
     };
     const std::int64_t scratch_bytes =
-        (1 + levels_for(ceil_div<std::int64_t>(product.depth, block_terms))) *
+        (1 + levels_for(ceil_div<std::int64_t>(product.depth, block_depth))) *
         totals_size(up_to(side, product.rows)) * as_signed(sizeof(Sum));
     share_on_host(call.exec, call.name,
                   {"tiles", call.slice_count() * tiles, call.elements_per_slice(), scratch_bytes},
@@ -61,8 +60,8 @@ class HostTiles {
   }
 
  private:
-  static int up_to(int most, std::int64_t count) {
-    return static_cast<int>(std::min<std::int64_t>(most, count));
+  static int up_to(int limit, std::int64_t count) {
+    return static_cast<int>(std::min<std::int64_t>(limit, count));
   }
 
   /// A tile's totals cover whole patches, in rows that are `side` apart.
@@ -70,28 +69,28 @@ class HostTiles {
     return std::int64_t{ceil_div(rows, patch_rows)} * patch_rows * side;
   }
 
-  /// Packs `lines` rows of A, or columns of B, as strips of `Width` lines. The last strip repeats
-  /// the last line, whose sums are left out.
+  /// Packs rows of A, or of B's transpose, as strips of `Width` rows. The last strip repeats the
+  /// last row, whose sums are left out.
   template <int Width>
-  static void pack(const T* from, std::int64_t line_step, std::int64_t term_step, int lines,
-                   int terms, Sum* to) {
-    for (int first = 0; first < lines; first += Width) {
-      std::array<const T*, Width> line;
+  static void pack(const T* from, std::int64_t row_step, std::int64_t depth_step, int rows,
+                   int length, Sum* to) {
+    for (int first = 0; first < rows; first += Width) {
+      std::array<const T*, Width> starts;
       for (int i = 0; i < Width; ++i)
-        line.data()[i] = from + std::min(first + i, lines - 1) * line_step;
-      for (int k = 0; k < terms; ++k) {
-        for (const T* const start : line) *to++ = term(start[k * term_step]);
+        starts.data()[i] = from + std::min(first + i, rows - 1) * row_step;
+      for (int k = 0; k < length; ++k) {
+        for (const T* const start : starts) *to++ = as_factor(start[k * depth_step]);
       }
     }
   }
 
-  /// B's rows are `b_step` apart, and have no gaps.
+  /// B's rows are `b_step` apart, and are contiguous.
   template <std::size_t Width>
   static Patch<Width> multiply(const Sum* a, MatrixStrides a_steps, const Sum* b,
-                               std::int64_t b_step, int terms) {
-    // The first terms start the sums, because g++ takes longer to clear a patch than to fill it.
+                               std::int64_t b_step, int length) {
+    // The first products start the sums, because g++ takes longer to clear a patch than to fill it.
     Patch<Width> sums;
-    const auto add_terms = [&](auto is_first) {
+    const auto add_products = [&](auto is_first) {
       for (std::size_t i = 0; i < patch_rows; ++i) {
         const Sum factor = a[as_signed(i) * a_steps.row];
         KUFUNC_INDEPENDENT_ITERATIONS
@@ -101,13 +100,13 @@ class HostTiles {
       a += a_steps.column;
       b += b_step;
     };
-    add_terms(std::true_type{});
-    for (int k = 1; k < terms; ++k) add_terms(std::false_type{});
+    add_products(std::true_type{});
+    for (int k = 1; k < length; ++k) add_products(std::false_type{});
     return sums;
   }
 
-  /// For shallow tiles, which would take longer to pack than to multiply. The last patches overlap
-  /// their neighbours rather than the edge.
+  /// This is for shallow tiles, which would take longer to pack than to multiply. The last patches
+  /// overlap their neighbours rather than the edge.
   template <int Width>
   static void compute_in_place(const Product& product, const Sum* a, const Sum* b, Sum* c, int rows,
                                int columns) {
@@ -134,7 +133,7 @@ class HostTiles {
     c += row * product.c.row + column * product.c.column;
 
     if constexpr (std::same_as<T, Sum>) {
-      if (product.depth <= max_terms && product.b.column == 1 && product.c.column == 1 &&
+      if (product.depth <= panel_depth && product.b.column == 1 && product.c.column == 1 &&
           rows >= patch_rows) {
         if (columns >= patch_columns)
           return compute_in_place<patch_columns>(product, a, b, c, rows, columns);
@@ -160,10 +159,10 @@ class HostTiles {
     const auto store = [&](int level) {
       with_level(level, [](const Sum& total, Sum& held) { held = total; });
     };
-    for (std::int64_t k = 0; k < product.depth; k += block_terms) {
+    for (std::int64_t k = 0; k < product.depth; k += block_depth) {
       add_block(product, a + k * product.a.column, b + k * product.b.row, rows,
-                up_to(block_terms, product.depth - k), columns, totals);
-      end_block(k / block_terms, product.depth - k <= block_terms, add, store);
+                up_to(block_depth, product.depth - k), columns, totals);
+      end_block(k / block_depth, product.depth - k <= block_depth, add, store);
     }
     for (int i = 0; i < rows; ++i) {
       for (int j = 0; j < columns; ++j)
@@ -173,19 +172,19 @@ class HostTiles {
 
   static void add_block(const Product& product, const T* a, const T* b, int rows, int depth,
                         int columns, Sum* totals) {
-    Uninitialized<Sum, std::size_t{side} * max_terms> a_strips;
-    Uninitialized<Sum, std::size_t{side} * max_terms> b_strips;
-    for (int k = 0; k < depth; k += max_terms) {
-      const int terms = up_to(max_terms, depth - k);
-      pack<patch_rows>(a + k * product.a.column, product.a.row, product.a.column, rows, terms,
+    Uninitialized<Sum, std::size_t{side} * panel_depth> a_strips;
+    Uninitialized<Sum, std::size_t{side} * panel_depth> b_strips;
+    for (int k = 0; k < depth; k += panel_depth) {
+      const int length = up_to(panel_depth, depth - k);
+      pack<patch_rows>(a + k * product.a.column, product.a.row, product.a.column, rows, length,
                        a_strips.items);
-      pack<patch_columns>(b + k * product.b.row, product.b.column, product.b.row, columns, terms,
+      pack<patch_columns>(b + k * product.b.row, product.b.column, product.b.row, columns, length,
                           b_strips.items);
       for (int i = 0; i < rows; i += patch_rows) {
         for (int j = 0; j < columns; j += patch_columns) {
           const auto sums = multiply<patch_columns>(
-              a_strips.items + std::ptrdiff_t{i} * terms, {1, patch_rows},
-              b_strips.items + std::ptrdiff_t{j} * terms, patch_columns, terms);
+              a_strips.items + std::ptrdiff_t{i} * length, {1, patch_rows},
+              b_strips.items + std::ptrdiff_t{j} * length, patch_columns, length);
           add_patch(sums, &totals[i * side + j], k == 0);
         }
       }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <kufunc/backend/tuning/products_tuning.hpp>
+#include <kufunc/call/ufunc_traits.hpp>
 #include <kufunc/products/detail/device_dots.hpp>
 #include <kufunc/products/detail/device_tiles.hpp>
 #include <kufunc/products/detail/host_dots.hpp>
@@ -11,7 +13,8 @@
 
 namespace kufunc::detail {
 
-/// Named for the linker's message to a program that lacks that target.
+/// The built-in table defines this. Its name appears in the linker's error if a program does not
+/// link `kufunc::builtins`.
 std::span<const SliceLaunch> products_from_kufunc_builtins(std::string_view name, bool on_host);
 
 /// The ranks are those of the two inputs' cores.
@@ -27,16 +30,16 @@ struct ProductDispatcher : UfuncTraits {
   static void run(const SliceCall& call) {
     const Product product = product_of(call);
     if constexpr (Real<T>) {
-      // Beyond these sizes the general kernels do as well.
-      constexpr int largest = RunsOnHost<Space> ? 6 : 4;
+      constexpr int max_order = RunsOnHost<Space> ? HostProductsTuning::max_unrolled_order
+                                                  : DeviceProductsTuning::max_unrolled_order;
       const auto unrolled = [&]<int Side>(std::integral_constant<int, Side>) {
         run_slices<Space, SmallOperands<T, RankA, RankB, Side>>(call, SmallProduct{});
       };
-      const bool is_cube = (RankA == 1 || product.rows == product.depth) &&
-                           (RankB == 1 || product.columns == product.depth);
-      if (is_cube && with_static_extent<largest>(product.depth, unrolled)) return;
+      const bool is_square = (RankA == 1 || product.rows == product.depth) &&
+                             (RankB == 1 || product.columns == product.depth);
+      if (is_square && with_static_extent<max_order>(product.depth, unrolled)) return;
       if constexpr (RunsOnHost<Space> && RankA == 2 && RankB == 2) {
-        if (is_tall_by_square(product) && product.depth <= largest)
+        if (is_tall_by_square(product) && product.depth <= max_order)
           return ProductDispatcher<1, 2>::run<Space, T>(RowsAsSlices(call).call());
       }
     }
@@ -49,11 +52,13 @@ struct ProductDispatcher : UfuncTraits {
 
   template <class T, class Space>
   static void run_on_device(const Space& exec, const SliceCall& call, const Product& product) {
-    // From the sweeps on an H100. A thread's work on two matrices grows faster than their bytes.
-    const std::int64_t max_bytes_for_a_thread = has_tiles(product) ? 304 : 1100;
+    using Tuning = DeviceProductsTuning;
+    const std::int64_t max_bytes_for_a_thread = has_tiles(product)
+                                                    ? Tuning::max_thread_bytes_for_matrices
+                                                    : Tuning::max_thread_bytes_for_vectors;
     if (call.elements_per_slice() * as_signed(sizeof(T)) <= max_bytes_for_a_thread &&
         product.depth > 0) {
-      return launch_small<T>(exec, call);
+      return launch_small<T>(exec, call, product);
     }
     if constexpr (RankA == 2 && RankB == 2) {
       if (has_tiles(product) && !starves_tiles(call, product))
@@ -63,17 +68,27 @@ struct ProductDispatcher : UfuncTraits {
   }
 
  private:
+  /// Reals have a kernel for each of the four products. The rarer types share that of `matmul`.
   template <class T, class Space>
-  static void launch_small(const Space& exec, const SliceCall& call) {
-    launch_thread_slices(
-        exec, call,
-        SliceBody<SmallProduct, SmallOperands<T, RankA, RankB, dynamic_extent>>({}, call));
+  static void launch_small(const Space& exec, const SliceCall& call, const Product& product) {
+    constexpr int rank_a = Real<T> ? RankA : 2;
+    constexpr int rank_b = Real<T> ? RankB : 2;
+    using Body = SliceBody<SmallProduct, SmallOperands<T, rank_a, rank_b, dynamic_extent>>;
+    const SmallProduct functor{product.conjugates_a};
+    if constexpr (rank_a == RankA && rank_b == RankB) {
+      launch_thread_slices(exec, call, Body(functor, call));
+    } else {
+      const std::array layouts = matrix_layouts(product);
+      SliceCall matrices = call;
+      matrices.layouts = layouts;
+      launch_thread_slices(exec, matrices, Body(functor, matrices));
+    }
   }
 
-  /// As when one small matrix turns many points. Tiles would then be mostly edge.
+  /// This holds when, say, one small matrix rotates many points.
   static bool is_tall_by_square(const Product& product) {
-    return product.rows > 4 * product.depth && product.columns == product.depth &&
-           product.depth > 1;
+    return product.rows > HostProductsTuning::tall_ratio * product.depth &&
+           product.columns == product.depth && product.depth > 1;
   }
 
   static bool has_tiles(const Product& product) {

@@ -15,7 +15,7 @@ using Complex128 = Kokkos::complex<double>;
 
 inline constexpr double ln2 = Kokkos::numbers::ln2;
 
-/// Just below where `exp` overflows.
+/// This is just below where `exp` overflows.
 inline constexpr double largest_exponent = 709;
 
 /// A power of four that brings a modulus away from overflow and from the subnormals.
@@ -78,7 +78,7 @@ KOKKOS_INLINE_FUNCTION double norm_plus(double x, double y, double c) {
   return (TwoFloats<double>{c} + exact_product(x, x) + exact_product(y, y)).high;
 }
 
-/// Where the logarithm of a rounded modulus would lose digits.
+/// Whether the logarithm of a rounded modulus would lose digits.
 KOKKOS_INLINE_FUNCTION bool is_near_unit_circle(double x, double y) {
   const double norm = x * x + y * y;
   return norm > 0.4 && norm < 4;

@@ -20,7 +20,7 @@ struct Arcs {
   const double x = z.real();
   const double y = z.imag();
   const double height = ieee::fabs(y);
-  // Far out, 1 - z² rounds to -z².
+  // For large z, 1 - z² rounds to -z².
   if (ieee::fmax(ieee::fabs(x), height) > 1e9) {
     return {ieee::atan2(x, height), ieee::atan2(height, x),
             ieee::copysign(log_modulus(x, y) + ln2, y)};
