@@ -1,1 +1,1 @@
-kufunc_add_component(registry DEPENDS kufunc::types)
+kufunc_add_component(registry DEPENDS kufunc::ufunc)

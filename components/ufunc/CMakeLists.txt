@@ -1,1 +1,1 @@
-kufunc_add_component(ufunc DEPENDS kufunc::call kufunc::registry)
+kufunc_add_component(ufunc DEPENDS kufunc::call)

@@ -3,5 +3,5 @@
 // `Registry` and `builtins`, which call functions by name.
 
 #include <kufunc/gufunc.hpp>
-#include <kufunc/products/builtins.hpp>
+#include <kufunc/registry/builtins.hpp>
 #include <kufunc/registry/registry.hpp>

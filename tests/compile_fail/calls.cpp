@@ -9,7 +9,7 @@ struct ForeignSpace {
 };
 
 struct ForeignOption {
-  static constexpr auto option = static_cast<ku::detail::Option>(255);
+  static constexpr auto option = static_cast<ku::detail::Option>(31);
 };
 
 struct Counter {

@@ -21,7 +21,7 @@ void options() {
   add.reduceat(x, shorts, ku::initial(0));
   // error: at takes only the options where, dtype, casting, no_copy, unchecked and reproducible.
   add.at(x, shorts, x, ku::out(x));
-  // error: mean, argmin and argmax take no ku::initial.
+  // error: a reducer, such as mean or argmax, takes no ku::initial.
   ku::mean(x, ku::initial(0));
 }
 
@@ -82,4 +82,48 @@ void across_machines() {
   ku::argmax(x, ranks);
   // error: inside a kernel, a reduction takes neither ku::reproducible nor ku::mpi::over.
   ku::sum(team, x, ku::reproducible, ku::out(x));
+}
+
+struct Counts {
+  static int start();
+  static void add(int& count, double element);
+  static void merge(int& count, int other);
+  static int finish(int count);
+};
+struct NeverStarts : Counts {
+  void start() = delete;
+};
+struct AddsPoints : Counts {
+  static void add(int& count, const char* element);
+};
+struct NeverMerges : Counts {
+  void merge() const;
+};
+struct AddsToACopy : Counts {
+  static void add(int count, double element);
+};
+struct GivesNothing : Counts {
+  static void finish(int count);
+};
+struct CountsInVector : Counts {
+  static std::vector<int> start();
+};
+
+void reducers() {
+  // error: a reducer needs a const start(), which gives an empty accumulator.
+  ku::reducer("count", NeverStarts{})(x);
+  // error: a reducer's accumulator must be trivially copyable.
+  ku::reducer("count", CountsInVector{})(x);
+  // error: a reducer needs a const add(accumulator, element) for this type of element.
+  ku::reducer("count", AddsPoints{})(x);
+  // error: a reducer needs a const merge(accumulator, other).
+  ku::reducer("count", NeverMerges{})(x);
+  // error: a reducer's add and merge must take the accumulator by reference, or return the new one.
+  ku::reducer("count", AddsToACopy{})(x);
+  // error: a reducer needs a const finish(accumulator), which returns the result.
+  ku::reducer("count", GivesNothing{})(x);
+  // error: no loop of this reducer takes elements of this type.
+  ku::reducer<int(bool)>("count", Counts{})(x);
+  // error: a reducer's loop maps one element type to one result type, as double(float) does.
+  ku::reducer<int(int, int)>("count", Counts{});
 }

@@ -88,12 +88,16 @@ TEST_CASE("ufuncs.md", "[examples]") {
 #include "ufuncs/defining-one.inc"
 }
 
+#include "reductions/your-own-reducer.hpp"
+
 TEST_CASE("reductions.md", "[examples]") {
   const Space exec;
   const auto x = array({1, 5, 2, 7, 0, 3}, 2, 3);
   const auto cells = vector<int>({2, 0, 2});
   const auto charge = vector({0, 0, 0});
 #include "reductions/reductions-scans-and-scatter.inc"
+  const auto speeds = array({1, 7, 5, 5}, 2, 2);
+#include "reductions/your-own-reducer-2.inc"
 }
 
 TEST_CASE("fusion.md", "[examples]") {

@@ -105,8 +105,10 @@ TEMPLATE_LIST_TEST_CASE("core axes that cannot be are refused", "", ExecutionSpa
   CHECK_ERROR(ValueError, of_a + "(0, 1): it has 1", dot({a, a}, {.axes = Shapes{{0, 1}, {0}}}));
   CHECK_ERROR(ValueError, "inner: axis must name one axis, not (0, 1)",
               dot({a, a}, {.axis = Shape{0, 1}}));
-  CHECK_ERROR(TypeError, "inner: takes axis or axes, not both",
-              dot({a, a}, {.axis = Shape{0}, .axes = Shapes{{0}, {0}}}));
+  CHECK_ERROR(
+      TypeError,
+      "inner: a gufunc takes ku::axis or ku::axes, not both. It was given 2 inputs, axis, axes.",
+      dot({a, a}, {.axis = Shape{0}, .axes = Shapes{{0}, {0}}}));
   CHECK_ERROR(ValueError, "differences: axes has 1 list, but (n)->(n-1) has 2 operands",
               entry_of<TestType>(differences)({a}, {.axes = Shapes{{0}}}));
 
@@ -117,21 +119,25 @@ TEMPLATE_LIST_TEST_CASE("core axes that cannot be are refused", "", ExecutionSpa
 
   const auto unshared =
       entry_of<TestType>(guvectorize<"(n)->(p)", void(int, int&)>("unshared", Differences{}));
-  CHECK_ERROR(TypeError, "unshared: axis needs a signature with one shared dimension, not (n)->(p)",
+  CHECK_ERROR(TypeError,
+              "unshared: ku::axis needs a signature with one shared core dimension; use ku::axes. "
+              "It was given 1 input, axis.",
               unshared({a}, {.axis = Shape{0}}));
-  CHECK_ERROR(
-      TypeError,
-      "unshared: keepdims needs inputs of one core rank and outputs with none, not (n)->(p)",
-      unshared({a}, {.keepdims = true}));
+  CHECK_ERROR(TypeError,
+              "unshared: ku::keepdims needs inputs of one core rank, and outputs with no core "
+              "axes. It was given 1 input, keepdims.",
+              unshared({a}, {.keepdims = true}));
 }
 
 TEST_CASE("an elementwise entry refuses the options of a gufunc") {
   const auto entry = entry_of<Kokkos::DefaultExecutionSpace>(
       guvectorize<"()->()", void(int, int&)>("negate", Negate{}));
-  const std::string refusal = "negate: an elementwise call takes neither axis, axes nor keepdims";
-  CHECK_ERROR(TypeError, refusal, entry({1}, {.axis = Shape{0}}));
-  CHECK_ERROR(TypeError, refusal, entry({1}, {.axes = Shapes{{}, {}}}));
-  CHECK_ERROR(TypeError, refusal, entry.resolve({1}, {.keepdims = true}));
+  const std::string refusal =
+      "negate: an elementwise call takes only the options out, where, dtype, casting, no_copy and "
+      "unchecked. It was given 1 input, ";
+  CHECK_ERROR(TypeError, refusal + "axis.", entry({1}, {.axis = Shape{0}}));
+  CHECK_ERROR(TypeError, refusal + "axes.", entry({1}, {.axes = Shapes{{}, {}}}));
+  CHECK_ERROR(TypeError, refusal + "keepdims.", entry.resolve({1}, {.keepdims = true}));
 }
 
 TEMPLATE_LIST_TEST_CASE("operands that a gufunc cannot use are refused", "", ExecutionSpaces) {
@@ -143,7 +149,10 @@ TEMPLATE_LIST_TEST_CASE("operands that a gufunc cannot use are refused", "", Exe
   const auto one = select(result, 0, 0);
 
   CHECK_ERROR(TypeError, "inner: takes 2 inputs, not 1", dot({a}));
-  CHECK_ERROR(TypeError, "inner: a gufunc takes no mask", dot({a, a}, {.out = {one}, .where = a}));
+  CHECK_ERROR(TypeError,
+              "inner: a gufunc takes only the options out, dtype, casting, no_copy, unchecked, "
+              "axis, axes, keepdims and team_size. It was given 2 inputs, out, where.",
+              dot({a, a}, {.out = {one}, .where = a}));
   CHECK_ERROR(TypeError, "differences: no loop takes (float64); its loops are (int32) -> int32",
               steps({reals}, {.out = {result}}));
   CHECK_ERROR(TypeError,

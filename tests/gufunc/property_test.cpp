@@ -124,7 +124,7 @@ void check_mix(Random& random, const AnyUfunc<Space>& entry, const Stacks& stack
         AnyView<Memory>(arena.data(array), array.type.dtype, array.shape, array.strides);
     // A build without a device has to pretend.
     if (is_far && !has_device)
-      const_cast<detail::OperandContents&>(contents_of(operand)).host_reaches = false;
+      const_cast<detail::OwnedOperand&>(contents_of(operand)).operand.access.from_host = false;
     (i < stacks.input_count ? inputs : options.out).push_back(operand);
   }
   entry(inputs, options);

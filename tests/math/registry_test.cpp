@@ -254,7 +254,9 @@ TEMPLATE_LIST_TEST_CASE("an entry refuses a bad call and writes nothing", "", Ex
   CHECK_REFUSED(TypeError, "f: takes 2 inputs, not 100", std::vector<AnyOperand>(100, x));
   CHECK_REFUSED(TypeError, "f: gives 1 output, not 2", {x, x}, {.out = {y, y}});
   CHECK_REFUSED(TypeError, "f: an output must be an array, not a scalar", {x, x}, {.out = {1.5}});
-  CHECK_REFUSED(ValueError, "f: a call with a mask needs outputs, which keep the masked elements",
+  CHECK_REFUSED(ValueError,
+                "f: a call with ku::where needs ku::out, which keeps the masked elements. It was "
+                "given 2 inputs, where.",
                 {x, x}, {.where = true});
   CHECK_REFUSED(TypeError, "f: the mask (\"x\") is int32, not bool", {x, x},
                 {.out = {y}, .where = x});

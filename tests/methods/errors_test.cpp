@@ -87,8 +87,14 @@ TEMPLATE_LIST_TEST_CASE("a faulty reduction or scan writes nothing", "", Executi
               reduce(x, {.dtype = DType::float32}));
   CHECK_ERROR(TypeError, "tally.reduce: argument 0 must be an array, not a scalar",
               reduce(typed(1), {}));
-  CHECK_ERROR(TypeError, "tally.reduce: takes 1 input, not 2", tally.reduce({x, x}));
-  CHECK_ERROR(TypeError, "tally.accumulate: takes no mask", tally.accumulate({x}, {.where = mask}));
+  CHECK_ERROR(TypeError,
+              "tally.reduce: a reduction or scan takes one input; name its axes with ku::axis. It "
+              "was given 2 inputs.",
+              tally.reduce({x, x}));
+  CHECK_ERROR(TypeError,
+              "tally.accumulate: accumulate takes only the options out, dtype, casting, no_copy, "
+              "unchecked, axis, initial and include_initial. It was given 1 input, where.",
+              tally.accumulate({x}, {.where = mask}));
   CHECK(read_back(kept) == Ints{7, 7, 7});
 }
 
@@ -152,7 +158,10 @@ TEMPLATE_LIST_TEST_CASE("a faulty at leaves its target alone", "", ExecutionSpac
               total.at({target, indices({0, 1}), values}));
   CHECK_ERROR(TypeError, "total.at: argument 1 (\"values\") is float32, but indices are integers",
               total.at({target, values, values}));
-  CHECK_ERROR(TypeError, "total.at: takes no out", total.at({target, 0, 1}, {.out = {target}}));
+  CHECK_ERROR(TypeError,
+              "total.at: at takes only the options where, dtype, casting, no_copy, unchecked and "
+              "reproducible. It was given 3 inputs, out.",
+              total.at({target, 0, 1}, {.out = {target}}));
   CHECK(read_back(kept) == Floats{3, 0, 4});
 
   // Only the cell that is updated passes through the narrower loop.

@@ -146,7 +146,7 @@ struct AlongAxis {
 
 void build_accumulate(Scene& scene) {
   Random& random = scene.random;
-  scene.verb = detail::Verb::accumulate;
+  scene.method = detail::Method::accumulate;
   const Shape shape = random_input_shape(random, 1);
   const int axis = choose_axis(scene, shape);
   const AlongAxis along(shape, axis);
@@ -190,7 +190,7 @@ TestOperand new_indices(Scene& scene, const Layout& layout, std::int64_t extent,
 
 void build_reduceat(Scene& scene) {
   Random& random = scene.random;
-  scene.verb = detail::Verb::reduceat;
+  scene.method = detail::Method::reduceat;
   Shape shape = random_input_shape(random, 1);
   const int axis = choose_axis(scene, shape);
   shape[axis] = std::max<std::int64_t>(shape[axis], 1);
@@ -224,7 +224,7 @@ void build_reduceat(Scene& scene) {
 
 void build_at(Scene& scene) {
   Random& random = scene.random;
-  scene.verb = detail::Verb::at;
+  scene.method = detail::Method::at;
   const auto indexed = static_cast<int>(random.between(1, 3));
   const std::int64_t longest = std::array{30'000, 200, 35}[position(indexed - 1)];
   Shape target;

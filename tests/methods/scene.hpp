@@ -85,7 +85,7 @@ struct Scene {
   Subject subject;
   Problem problem;
   Bytes expected;
-  detail::Verb verb = detail::Verb::reduce;
+  detail::Method method = detail::Method::reduce;
   std::vector<TestOperand> inputs;
   std::optional<TestOperand> out;
   std::optional<TestOperand> mask;
@@ -140,10 +140,10 @@ void perform(const Scene& scene, const AnyUfunc<Space>& ufunc) {
   if (scene.mask) options.where = operand(*scene.mask);
   if (scene.initial) options.initial = operand(*scene.initial);
 
-  if (scene.verb == detail::Verb::reduce) ufunc.reduce(inputs, options);
-  if (scene.verb == detail::Verb::accumulate) ufunc.accumulate(inputs, options);
-  if (scene.verb == detail::Verb::reduceat) ufunc.reduceat(inputs, options);
-  if (scene.verb == detail::Verb::at) ufunc.at(inputs, options);
+  if (scene.method == detail::Method::reduce) ufunc.reduce(inputs, options);
+  if (scene.method == detail::Method::accumulate) ufunc.accumulate(inputs, options);
+  if (scene.method == detail::Method::reduceat) ufunc.reduceat(inputs, options);
+  if (scene.method == detail::Method::at) ufunc.at(inputs, options);
   REQUIRE(arena.first_difference(scene.expected) == -1);
 }
 

@@ -28,25 +28,28 @@ struct Affine {
 
 namespace {
 
-/// Gives a reorderable ufunc on int32 the kernels of `argmax`, which is no ufunc.
+/// Makes an entry whose `reduce` is `argmax` on int32.
 template <class Space>
-detail::ErasedUfunc as_argmax(detail::ErasedUfunc erased, Kernels kernels) {
-  using Functor = detail::Extreme<true, false>;
+detail::RegistryEntry as_argmax(Kernels kernels) {
+  using Functor = detail::ArgExtreme<true>;
+  using Loops = detail::LoopSet<std::int64_t(int)>;
+  constexpr auto reduce = detail::Method::reduce;
   static constexpr std::array usual{
-      detail::MethodLoop{&detail::MethodLauncher<Space, Functor, true, int>::reduce}};
+      detail::MethodLauncher<Space, Functor, true, int>::template loop<reduce>()};
   static constexpr std::array of_device{
-      detail::MethodLoop{&DeviceLauncher<Space, Functor, int, true>::template fold<false>}};
-  erased.methods = kernels == Kernels::usual ? usual : of_device;
-  erased.method_rules.result = DType::int64;
-  return erased;
+      DeviceLauncher<Space, Functor, int, true>::template loop<reduce>()};
+  detail::RegistryEntry entry("largest", Loops::table(), std::make_shared<Functor>());
+  entry.methods = kernels == Kernels::usual ? usual : of_device;
+  entry.method_rules = detail::method_rules<Loops, Functor>(detail::Reorderable{});
+  return entry;
 }
 
 template <class Space, detail::FoldBuild build = detail::FoldBuild::tuned, class Functor, class T,
           class ReductionTraits>
-detail::ErasedUfunc with_kernels(
+detail::RegistryEntry with_kernels(
     const Ufunc<Functor, detail::TypeList<T(T, T)>, ReductionTraits>& ufunc, Kernels kernels) {
   constexpr bool is_reorderable = std::derived_from<ReductionTraits, detail::Reorderable>;
-  detail::ErasedUfunc erased = detail::erase<Space>(ufunc);
+  detail::RegistryEntry erased = detail::erase<Space>(ufunc);
   using enum detail::Method;
   static constexpr std::array of_device{
       DeviceLauncher<Space, Functor, T, is_reorderable, build>::template loop<reduce, accumulate,
@@ -59,7 +62,7 @@ detail::ErasedUfunc with_kernels(
 }
 
 template <class Space>
-detail::ErasedUfunc erased_for(Subject subject, Kernels kernels) {
+detail::RegistryEntry erased_for(Subject subject, Kernels kernels) {
   const auto affine = [](const char* name, Affine functor) {
     return vectorize<int(int, int)>(name, functor);
   };
@@ -67,8 +70,7 @@ detail::ErasedUfunc erased_for(Subject subject, Kernels kernels) {
     return with_kernels<Space>(vectorize<float(float, float)>("total", FloatSum{}).with_identity(0),
                                kernels);
   }
-  if (subject == Subject::largest)
-    return as_argmax<Space>(detail::erase<Space>(affine("largest", {}).reorderable()), kernels);
+  if (subject == Subject::largest) return as_argmax<Space>(kernels);
   if (subject == Subject::tally)
     return with_kernels<Space>(affine("tally", {1, 1, 1}).reorderable(), kernels);
   if (subject == Subject::compact_total) {
@@ -86,7 +88,7 @@ detail::ErasedUfunc erased_for(Subject subject, Kernels kernels) {
 
 }  // namespace
 
-detail::ErasedUfunc erased_subject(Subject subject, Kernels kernels, bool on_host) {
+detail::RegistryEntry erased_subject(Subject subject, Kernels kernels, bool on_host) {
   if (on_host) return erased_for<Kokkos::DefaultHostExecutionSpace>(subject, kernels);
   return erased_for<Kokkos::DefaultExecutionSpace>(subject, kernels);
 }

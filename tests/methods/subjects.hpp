@@ -25,11 +25,11 @@ enum class Subject : std::uint8_t {
   compact_chain,  ///< `chain`, as FoldBuild::compact
 };
 
-detail::ErasedUfunc erased_subject(Subject subject, Kernels kernels, bool on_host);
+detail::RegistryEntry erased_subject(Subject subject, Kernels kernels, bool on_host);
 
 template <class Space>
 AnyUfunc<Space> subject_on(Subject subject, Kernels kernels = Kernels::usual) {
-  return detail::entry_for<Space>(erased_subject(subject, kernels, is_host<Space>));
+  return AnyUfunc<Space>(erased_subject(subject, kernels, is_host<Space>));
 }
 
 inline bool is_total(Subject subject) {

@@ -29,7 +29,7 @@ template <class Space>
 class BinnedAdd {
  public:
   explicit BinnedAdd(Kernels kernels)
-      : is_usual_(kernels == Kernels::usual), entry_(detail::entry_for<Space>(erased(kernels))) {}
+      : is_usual_(kernels == Kernels::usual), entry_(erased(kernels)) {}
 
   template <class T>
   std::vector<T> reduce(const AnyOperand& x, Options options) const {
@@ -52,13 +52,13 @@ class BinnedAdd {
   }
 
   /// Only the table and the rules of the ufunc are needed, and none of its own kernels.
-  static detail::ErasedUfunc erased(Kernels kernels) {
+  static detail::RegistryEntry erased(Kernels kernels) {
     using Loops = detail::LoopSet<float(float, float), double(double, double),
                                   Complex128(Complex128, Complex128)>;
-    static constexpr detail::WithIdentity<int> algebra{{}, 0};
+    static constexpr detail::WithIdentity<int> assumed{{}, 0};
     static constexpr std::array<detail::MethodLoop, 3> unused{};
-    detail::ErasedUfunc ufunc("add", Loops::table(), {}, nullptr);
-    ufunc.method_rules = detail::method_rules<Loops, AnySum>(algebra);
+    detail::RegistryEntry ufunc("add", Loops::table(), nullptr);
+    ufunc.method_rules = detail::method_rules<Loops, AnySum>(assumed);
     ufunc.methods = unused;
     if constexpr (is_host<Space>) {
       if (kernels == Kernels::of_device) ufunc.methods = device_loops<float, double, Complex128>();

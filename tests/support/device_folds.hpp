@@ -62,7 +62,8 @@ struct DeviceLauncher {
         .cell = dtype_of<T>,
         .partial_size =
             sizeof(detail::Partial<typename detail::FoldFor<Functor, T, Reorderable>::Accumulator>),
-        .is_binned = detail::is_binned<Functor, T>};
+        .is_binned = detail::is_binned<Functor, T>,
+        .needs_indices = detail::NeedsIndices<detail::FoldFor<Functor, T, Reorderable>>};
     if constexpr (((method == reduce) || ...)) launches.reduce = &fold<false>;
     if constexpr (((method == accumulate) || ...)) launches.scan = &fold<true>;
     if constexpr (((method == at) || ...)) {

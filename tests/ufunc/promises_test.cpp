@@ -158,13 +158,14 @@ void plus_of_remote(const Space& exec, const A& a, const B& b, const C& c, Optio
   if constexpr (has_device) {
     plus(exec, a, b, out(c), options...);
   } else {
-    detail::Frame<Space, 3> frame("plus", detail::sort_arguments(exec, options...));
-    frame.add(a, {detail::Role::input, 0}).reachable = false;
-    frame.add(b, {detail::Role::input, 1}).reachable = false;
-    frame.add(c, {detail::Role::output, 0}).reachable = false;
-    detail::Staging staging(frame.call());
+    detail::Frame<3> frame("plus", &exec,
+                           {decltype(detail::sort_arguments(exec, options...))::given});
+    frame.add(a, {detail::Role::input, 0}).access = {false, false};
+    frame.add(b, {detail::Role::input, 1}).access = {false, false};
+    frame.add(c, {detail::Role::output, 0}).access = {false, false};
+    detail::Staging staging(frame);
     const auto local = [&](std::size_t i) {
-      detail::ArrayRef array = frame.call().arrays[i];
+      detail::ArrayRef array = frame.arrays[i];
       for (std::int64_t& stride : array.strides) stride /= array.element_size;
       return AnyView<>(array.data, DType::int32, array.shape, array.strides).as<int, 2>();
     };

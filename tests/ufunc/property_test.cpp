@@ -247,20 +247,20 @@ void check_staged_call(Random& random, const Problem& problem, const Reference& 
   }
 
   const Space exec;
-  detail::Frame<Space, 5> frame("random", detail::sort_arguments(exec));
-  frame.call().masked = problem.input_count > Loops::input_count;
+  detail::Frame<5> frame("random", &exec, {.given = {}, .casting = Casting::unsafe});
+  if (problem.input_count > Loops::input_count) frame.options.given.add(detail::Option::where);
   for (std::size_t i = 0; i < problem.arrays.size(); ++i) {
     const auto role = i < problem.input_count ? detail::Role::input : detail::Role::output;
     if (((far_arrays >> i) & 1U) != 0) {
-      frame.add(far_views[i], {role}).reachable = false;
+      frame.add(far_views[i], {role}).access = {false, false};
     } else {
       frame.add(near_views[i], {role});
     }
   }
   const Functor functor;
-  const detail::ErasedCall call(frame.call(), Loops::table(), {{}, Casting::unsafe});
+  detail::ElementwiseCall call(frame, Loops::table());
   const auto loops = detail::erased_loops<detail::KernelSpace<Space>, Functor>("", Listed{});
-  call.run(loops[call.loop()], &functor);
+  detail::invoke(call, detail::NoResults{}, loops[call.loop()], &functor);
 
   REQUIRE(near.arena.first_difference(expected_memory(problem, reference, far_arrays)) == -1);
   REQUIRE(far.arena.first_difference(expected_memory(problem, reference, ~far_arrays)) == -1);

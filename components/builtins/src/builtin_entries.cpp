@@ -1,4 +1,4 @@
-#include <kufunc/products/builtins.hpp>
+#include <kufunc/registry/builtins.hpp>
 
 #include <Kokkos_Core.hpp>
 
@@ -11,14 +11,13 @@ namespace kufunc::detail {
 namespace {
 
 template <class Space>
-const Builtins& builtin_entries() {
-  static const Builtins entries = [] {
-    Builtins filled;
+std::span<const RegistryEntry> builtin_entries() {
+  static const std::vector<RegistryEntry> entries = [] {
+    std::vector<RegistryEntry> filled;
     with_builtin_ufuncs(
-        [&](const auto&... ufuncs) { (filled.ufuncs.push_back(erase<Space>(ufuncs)), ...); });
-    with_builtin_products([&](const auto&... gufuncs) {
-      (filled.gufuncs.push_back(erase(gufuncs, std::type_identity<Space>{})), ...);
-    });
+        [&](const auto&... ufuncs) { (filled.push_back(erase<Space>(ufuncs)), ...); });
+    with_builtin_products(
+        [&](const auto&... gufuncs) { (filled.push_back(erase<Space>(gufuncs)), ...); });
     return filled;
   }();
   return entries;
@@ -26,7 +25,7 @@ const Builtins& builtin_entries() {
 
 }  // namespace
 
-const Builtins& builtin_table(bool on_host) {
+std::span<const RegistryEntry> builtin_table(bool on_host) {
   if (on_host) return builtin_entries<Kokkos::DefaultHostExecutionSpace>();
   return builtin_entries<Kokkos::DefaultExecutionSpace>();
 }

@@ -2,7 +2,7 @@
 
 #include <kufunc/call/elementwise_call.hpp>
 #include <kufunc/call/gufunc_call.hpp>
-#include <kufunc/call/method_call.hpp>
+#include <kufunc/call/method_rules.hpp>
 #include <kufunc/core/dtype.hpp>
 
 #include <cstddef>

@@ -41,10 +41,17 @@ std::string to_string(const Operand& operand) {
   return concat(operand.position, label.empty() ? "" : concat(" (\"", label, "\")"));
 }
 
-void check_allocated(const Call& call, std::size_t i) {
-  const ArrayRef& array = call.arrays[i];
-  if (array.data != nullptr || array.is_scalar || element_count(array.shape) == 0) return;
-  throw ValueError(concat(call.name, ": ", call.operands[i], " has shape ", array.shape,
+Operand& Call::add(const ArrayRef& array, const Operand& operand) {
+  grow(operand.position);
+  Operand& added = *std::construct_at(&operands.back(), operand);
+  std::construct_at(&arrays.back(), array);
+  if (array.is_scalar && array.data == nullptr) arrays.back().data = added.value;
+  return added;
+}
+
+void check_allocated(std::string_view name, const ArrayRef& array, const Operand& operand) {
+  if (array.data != nullptr || operand.is_lazy || element_count(array.shape) == 0) return;
+  throw ValueError(concat(name, ": ", operand, " has shape ", array.shape,
                           " but no memory; it was never allocated"));
 }
 
@@ -112,7 +119,7 @@ void append_axes(std::string_view name, Shape& shape, Strides& strides, int coun
 }
 
 void check_may_copy(const Call& call, std::size_t i, std::string_view reason) {
-  if (call.may_copy) return;
+  if (call.may_copy()) return;
   throw ValueError(
       concat(call.name, ": ", call.operands[i], reason, ", and no_copy forbids a copy"));
 }

@@ -49,8 +49,8 @@ ArrayRef part_of(const ArrayRef& array, const Shape& start, const Shape& extents
 
 /// Whether array `i` is a mask that one output would replace before another is stored through it.
 bool is_overwritten_mask(const Call& call, std::size_t i) {
-  return call.masked && i + 1 == call.input_count && !call.arrays[i].is_scalar &&
-         std::ranges::any_of(call.arrays.subspan(call.input_count), [&](const ArrayRef& output) {
+  return call.is_masked() && i + 1 == call.input_count && !call.arrays[i].is_scalar &&
+         std::ranges::any_of(call.output_arrays(), [&](const ArrayRef& output) {
            return same_elements(call.arrays[i], output);
          });
 }
@@ -61,8 +61,8 @@ class Converter {
             const ErasedLoop& loop)
       : call_(call),
         dtypes_(dtypes),
-        launch_(call.masked && loop.masked != nullptr ? loop.masked : loop.plain),
-        masks_afterwards_(call.masked && loop.masked == nullptr),
+        launch_(call.is_masked() && loop.masked != nullptr ? loop.masked : loop.plain),
+        masks_afterwards_(call.is_masked() && loop.masked == nullptr),
         name_(concat(call.name, "::convert")),
         buffers_(call.size()) {
     const Shape origin = Shape::filled(piece.rank(), 0);
@@ -72,7 +72,7 @@ class Converter {
       if (!converts && !(is_output ? masks_afterwards_ : is_overwritten_mask(call, i))) continue;
       const std::int64_t elements = element_count(part_of(call.arrays[i], origin, piece).shape);
       buffers_[i] = staging.allocate("convert", elements * size_of(dtypes[i]));
-      if (!call.masked || !is_output || !converts) continue;
+      if (!call.is_masked() || !is_output || !converts) continue;
       // Results that the mask skips are converted with the rest, so they must be valid values.
       if (!masks_afterwards_) clear(buffers_[i], elements * size_of(dtypes[i]));
       if (converted_results_ == nullptr)
@@ -93,9 +93,9 @@ class Converter {
     if (masks_afterwards_) {
       std::vector<ArrayRef> unmasked = exact;
       unmasked.erase(unmasked.begin() + static_cast<std::ptrdiff_t>(call_.input_count - 1));
-      launch_(call_.exec, call_.name, functor, unmasked, call_.may_copy);
+      launch_(call_.exec, call_.name, functor, unmasked, call_.may_copy());
     } else {
-      launch_(call_.exec, call_.name, functor, exact, call_.may_copy);
+      launch_(call_.exec, call_.name, functor, exact, call_.may_copy());
     }
     for (std::size_t i = call_.input_count; i < call_.size(); ++i) {
       if (buffers_[i] != nullptr) store(i, exact, parts[i]);
@@ -111,7 +111,7 @@ class Converter {
 
   void store(std::size_t i, std::span<const ArrayRef> exact, const ArrayRef& output) const {
     const DType stored = call_.operands[i].stored;
-    if (!call_.masked)
+    if (!call_.is_masked())
       return convert_elements(call_.exec, name_, exact[i], dtypes_[i], output, stored);
     ArrayRef results = exact[i];
     if (stored != dtypes_[i]) {

@@ -24,34 +24,24 @@ std::string spell(const Cores& cores, CoreAxis axis) {
                           : concat(name, axis.offset > 0 ? "+" : "", axis.offset);
 }
 
-/// What a typed call's `static_assert`s would say, and what only values show.
-void check_request(std::string_view name, const Cores& cores, const AxisRequest& request) {
-  if (request.keepdims && !cores.allows_keepdims()) {
-    throw TypeError(concat(
-        name, ": keepdims needs inputs of one core rank and outputs with none, not ", cores.text));
-  }
-  if (request.axis != nullptr) {
-    if (request.axes) throw TypeError(concat(name, ": takes axis or axes, not both"));
-    if (!cores.allows_axis()) {
-      throw TypeError(
-          concat(name, ": axis needs a signature with one shared dimension, not ", cores.text));
-    }
-    if (request.axis->rank() != 1) {
-      throw ValueError(concat(name, ": axis must name one axis, not ", *request.axis));
-    }
-  }
-  if (!request.axes || request.axes->size() == cores.operand_count()) return;
-  if (request.axes->size() == cores.input_count && cores.outputs_are_scalars()) return;
-  throw ValueError(concat(name, ": axes has ", counted(request.axes->size(), "list"), ", but ",
-                          cores.text, " has ", counted(cores.operand_count(), "operand")));
+/// Throws ValueError unless `axis` or `axes` lists as many axes as the signature needs.
+void check_axis_counts(const Call& call, const Cores& cores) {
+  const std::string_view name = call.name;
+  if (const Shape* const axis = call.options.axis; axis != nullptr && axis->rank() != 1)
+    throw ValueError(concat(name, ": axis must name one axis, not ", *axis));
+
+  const std::size_t given = call.options.axes.size();
+  if (!call.has(Option::axes) || given == cores.operand_count()) return;
+  if (given == cores.input_count && cores.outputs_are_scalars()) return;
+  throw ValueError(concat(name, ": axes has ", counted(given, "list"), ", but ", cores.text,
+                          " has ", counted(cores.operand_count(), "operand")));
 }
 
 }  // namespace
 
-CoreBinding::CoreBinding(const Call& call, const Cores& cores, const AxisRequest& request,
-                         const SizeRule& sizes)
-    : call_(call), cores_(cores), request_(request), dropped_(find_dropped(call, cores)) {
-  check_request(call.name, cores, request);
+CoreBinding::CoreBinding(const Call& call, const Cores& cores, const SizeRule& sizes)
+    : call_(call), cores_(cores), dropped_(find_dropped(call, cores)) {
+  check_axis_counts(call, cores);
   for (std::size_t d = 0; d < cores.dimension_count; ++d) {
     const std::int64_t static_extent = cores.dimensions[d].static_extent;
     extents_[d] = static_extent > 0 ? static_extent : CoreSizes::unknown;
@@ -60,7 +50,7 @@ CoreBinding::CoreBinding(const Call& call, const Cores& cores, const AxisRequest
 
   const auto take = [&](std::size_t i) {
     check_allocated(call, i);
-    place_axes(i, call.arrays[i].shape.rank());
+    locate_core_axes(i, call.arrays[i].shape.rank());
     bind(i);
     broadcast(i);
   };
@@ -78,7 +68,7 @@ CoreBinding::CoreBinding(const Call& call, const Cores& cores, const AxisRequest
       throw ShapeError(concat(call.name, ": ", subject(i), " would have more than 8 axes"));
     }
     inner_axes_[i] = {};
-    place_axes(i, rank);
+    locate_core_axes(i, rank);
     const Shape shape = output_shape(i);
     check_shape(call.name, shape);
     if (i >= call.size()) continue;
@@ -94,11 +84,11 @@ std::string CoreBinding::subject(std::size_t i) const {
 }
 
 int CoreBinding::inner_rank(std::size_t i) const {
-  const bool is_kept = request_.keepdims && i >= cores_.input_count;
+  const bool is_kept = call_.has(Option::keepdims) && i >= cores_.input_count;
   return dropped_.rank_of(cores_.of[is_kept ? 0 : i]);
 }
 
-void CoreBinding::place_axes(std::size_t i, int rank) {
+void CoreBinding::locate_core_axes(std::size_t i, int rank) {
   const int count = inner_rank(i);
   if (rank < count) {
     throw ShapeError(concat(call_.name, ": ", subject(i), " has shape ", call_.arrays[i].shape,
@@ -106,8 +96,8 @@ void CoreBinding::place_axes(std::size_t i, int rank) {
                             count == 1 ? " axis" : " axes", " there"));
   }
   Shape& axes = inner_axes_[i];
-  const Shape* chosen = count > 0 ? request_.axis : nullptr;
-  if (request_.axes && i < request_.axes->size()) chosen = &(*request_.axes)[i];
+  const Shape* chosen = count > 0 ? call_.options.axis : nullptr;
+  if (i < call_.options.axes.size()) chosen = &call_.options.axes[i];
   if (chosen == nullptr) {
     for (int axis = rank - count; axis < rank; ++axis) axes.push_back(axis);
     return;

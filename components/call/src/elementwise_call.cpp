@@ -1,4 +1,6 @@
+#include <kufunc/call/data_check.hpp>
 #include <kufunc/call/elementwise_call.hpp>
+#include <kufunc/call/fusion.hpp>
 #include <kufunc/call/scalar_operands.hpp>
 #include <kufunc/call/staging.hpp>
 #include <kufunc/core/text.hpp>
@@ -7,7 +9,6 @@
 #include <array>
 
 #include "conversion.hpp"
-#include "exponents.hpp"
 
 namespace kufunc::detail {
 namespace {
@@ -23,16 +24,16 @@ bool strengthen_misfits(Call& call, std::span<const DType> dtypes) {
 }
 
 /// As in NumPy, a ufunc's only input is a uint64 if it is an integer scalar too large for int64.
-std::size_t select_for_values(Call& call, const LoopTable& table, LoopRequest request) {
-  if (table.input_count == 1 && !request.forced && !scalar_fits(call, 0, DType::int64))
+std::size_t select_for_values(Call& call, const LoopTable& table) {
+  if (table.input_count == 1 && !call.options.dtype && !scalar_fits(call, 0, DType::int64))
     call.operands[0].type = {DType::uint64};
-  return select_loop(call.name, call.operands, table, request);
+  return select_loop(call.name, call.operands, table, call.options);
 }
 
 }  // namespace
 
 std::size_t select_loop(std::string_view name, std::span<const Operand> operands,
-                        const LoopTable& table, LoopRequest request) {
+                        const LoopTable& table, const CallOptions& options) {
   const bool has_outputs = !operands.empty() && operands.back().position.role == Role::output;
   const std::span given = operands.last(has_outputs ? table.output_count : 0);
   std::array<InputType, max_operands> inputs;
@@ -42,8 +43,8 @@ std::size_t select_loop(std::string_view name, std::span<const Operand> operands
 
   const CallTypes types{{inputs.data(), table.input_count},
                         {outputs.data(), given.size()},
-                        request.forced,
-                        request.casting};
+                        options.dtype,
+                        options.casting};
   const LoopChoice choice = choose_loop(table, types);
   if (choice.fault == LoopChoice::Fault::none) return choice.loop;
 
@@ -55,50 +56,85 @@ std::size_t select_loop(std::string_view name, std::span<const Operand> operands
   throw TypeError(concat(name, ": ", describe_fault(table, types, choice, operand)));
 }
 
-Resolution resolve_call(Call& call, const LoopTable& table, LoopRequest request) {
-  const ErasedCall erased(call, table, request);
-  const LoopDTypes loop = dtypes_of_loop(table, erased.loop());
-  return {erased.loop(), loop.inputs, loop.outputs,
-          std::vector<Shape>(table.output_count, check_outputs(call, erased.shape()))};
+ElementwiseCall::ElementwiseCall(Call& call)
+    : call_(call), shape_(check_outputs(call, broadcast_inputs(call))) {}
+
+ElementwiseCall::ElementwiseCall(Call& call, const LoopTable& table, Conversion conversion)
+    : call_(call),
+      table_(table),
+      conversion_(conversion),
+      loop_(select_and_convert_scalars()),
+      shape_(check_outputs(call, broadcast_inputs(call))) {}
+
+std::size_t ElementwiseCall::select_and_convert_scalars() const {
+  std::size_t loop = select_for_values(call_, table_);
+  if (call_.is_masked()) check_bool_mask(call_, call_.input_count - 1);
+  if (table_.rule == Rule::exact_literals && strengthen_misfits(call_, table_.inputs(loop))) {
+    loop = select_loop(call_.name, call_.operands, table_,
+                       {.given = {}, .casting = Casting::unsafe, .dtype = call_.options.dtype});
+  }
+  for (std::size_t i = 0; i < table_.input_count; ++i) {
+    if (call_.arrays[i].is_scalar) convert_scalar(call_, i, table_.inputs(loop)[i]);
+  }
+  return loop;
 }
 
-ErasedCall::ErasedCall(Call& call, const LoopTable& table, LoopRequest request)
-    : call_(call), table_(table), loop_(select_for_values(call, table, request)) {
-  if (call.masked) check_bool_mask(call, call.input_count - 1);
-  if (table.rule == Rule::exact_literals && strengthen_misfits(call, table.inputs(loop_))) {
-    loop_ = select_loop(call.name, call.operands, table, {request.forced, Casting::unsafe});
-  }
-  for (std::size_t i = 0; i < table.input_count; ++i) {
-    if (call.arrays[i].is_scalar) convert_scalar(call, i, table.inputs(loop_)[i], scalars_[i]);
-  }
-  shape_ = broadcast_inputs(call);
+Resolution ElementwiseCall::resolution() const {
+  const LoopDTypes dtypes = dtypes_of_loop(table_, loop_);
+  return {loop_, dtypes.inputs, dtypes.outputs, std::vector<Shape>(table_.output_count, shape_)};
 }
 
-bool ErasedCall::check() const {
-  if (element_count(check_outputs(call_, shape_)) == 0) return false;
-  if (table_.rule == Rule::checks_exponent && call_.checks_data)
-    check_exponents(call_, table_.inputs(loop_)[1]);
+/// The dtype in which the loop takes operand `i`.
+DType ElementwiseCall::loop_dtype(std::size_t i) const {
+  if (i >= call_.input_count) return result_dtype(i - call_.input_count);
+  return i < table_.input_count ? table_.inputs(loop_)[i] : DType::bool_;
+}
+
+bool ElementwiseCall::has_loop_dtypes() const {
+  for (std::size_t i = 0; i < call_.size(); ++i) {
+    if (call_.operands[i].stored != loop_dtype(i)) return false;
+  }
   return true;
 }
 
-void ErasedCall::run(const ErasedLoop& loop, const void* functor) const {
-  if (!check()) return;
+bool ElementwiseCall::prepare(const Loop& loop, const void* /*functor*/) const {
+  if (element_count(shape_) == 0) return false;
+  const bool is_plain_copy =
+      loop.is_copy && (conversion_ == Conversion::in_kernel || has_loop_dtypes());
+  if (is_plain_copy && transfer_directly(call_)) return false;
 
-  std::array<DType, max_operands> dtypes{};  // the mask's stays bool
-  std::ranges::copy(table_.inputs(loop_), dtypes.begin());
-  std::ranges::copy(table_.outputs(loop_), dtypes.begin() + call_.input_count);
-  const auto wanted = std::span<const DType>(dtypes).first(call_.size());
-  const bool exact = std::ranges::equal(call_.operands, wanted, {}, &Operand::stored);
-  if (exact && loop.is_copy && transfer_directly(call_)) return;
-
-  Staging staging(call_);
-  const Launch launch = call_.masked ? loop.masked : loop.plain;
-  if (exact && launch != nullptr) {
-    launch(call_.exec, call_.name, functor, call_.arrays, call_.may_copy);
-  } else {
-    run_converting(call_, staging, wanted, loop, functor);
+  for (Operand& output : call_.outputs()) output.is_updated = call_.is_masked();
+  if (call_.fusion != nullptr) {
+    for (Operand& input : call_.operands.first(call_.input_count)) input.may_stage = false;
   }
-  staging.finish();
+  return true;
+}
+
+/// A typed kernel takes the arrays, or the leaves if anything is lazy, and then the outputs.
+std::span<const ArrayRef> ElementwiseCall::arrays_of_typed_kernel(Staging& staging) const {
+  if (call_.fusion != nullptr) {
+    const Fused fused = call_.fusion->prepare(call_, staging, shape_);
+    return call_.arrays.last(fused.leaves.size() + call_.outputs().size());
+  }
+  if (table_.dtypes.empty()) return call_.arrays;
+  const auto scalars = std::ranges::remove_if(call_.arrays, &ArrayRef::is_scalar);
+  return {call_.arrays.begin(), scalars.begin()};
+}
+
+void ElementwiseCall::launch(Staging& staging, const Loop& loop, const void* functor) const {
+  if (table_.rule == Rule::checks_exponent && call_.checks_data())
+    check_exponents(call_, staging, loop_dtype(1));
+
+  const Launch kernel = call_.is_masked() ? loop.masked : loop.plain;
+  if (conversion_ == Conversion::in_kernel) {
+    kernel(call_.exec, call_.name, functor, arrays_of_typed_kernel(staging), call_.may_copy());
+  } else if (kernel != nullptr && has_loop_dtypes()) {
+    kernel(call_.exec, call_.name, functor, call_.arrays, call_.may_copy());
+  } else {
+    std::array<DType, max_operands> dtypes{};
+    for (std::size_t i = 0; i < call_.size(); ++i) dtypes[i] = loop_dtype(i);
+    run_converting(call_, staging, std::span(dtypes).first(call_.size()), loop, functor);
+  }
 }
 
 }  // namespace kufunc::detail

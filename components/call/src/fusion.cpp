@@ -1,4 +1,3 @@
-#include <kufunc/backend/label.hpp>
 #include <kufunc/backend/workspace.hpp>
 #include <kufunc/call/fusion.hpp>
 #include <kufunc/core/text.hpp>
@@ -36,88 +35,55 @@ ArrayRef starts_of(const ArrayRef& table, const Lookup& lookup) {
 
 }  // namespace
 
-void Fusion::stage(const Call& call, bool may_lie_on_output) {
-  const bool on_host = runs_on_host(call.exec);
-  for (std::size_t i = 0; const LazyLeaf& leaf : leaves_) {
-    std::construct_at(&arrays_.items[i], leaf.array);
-    Operand& operand = *std::construct_at(&operands_.items[i++], operand_for(leaf, {Role::leaf}));
-    operand.reachable = on_host ? leaf.host_reaches : leaf.device_reaches;
+void Fusion::add_leaves(Call& call) {
+  const bool may_lie_on_output = call.operands[0].may_lie_on_output;
+  const std::size_t first = call.input_count;
+  const auto outputs = std::ssize(call.outputs());
+  for (const LazyLeaf& leaf : leaves_) {
+    Operand& operand = call.add(leaf.array, operand_for(leaf, {Role::leaf}));
+    operand.may_stage = !leaf.array.is_address;
     operand.may_lie_on_output = may_lie_on_output && leaf.lookup.axis < 0;
   }
-  input_count_ = leaves_.size();
-  const std::size_t count = with_outputs(call).size();
-  std::ranges::uninitialized_copy(call.operands.subspan(call.input_count),
-                                  std::span(operands_.items + input_count_, count - input_count_));
-
-  Call reading = call;
-  reading.input_count = input_count_;
-  reading.arrays = {arrays_.items, count};
-  reading.operands = {operands_.items, count};
-  staging_.emplace(reading, 0, input_count_);
+  const auto move_outputs_last = [&](auto list) {
+    std::ranges::rotate(list, list.begin() + outputs);
+  };
+  move_outputs_last(call.arrays.subspan(first));
+  move_outputs_last(call.operands.subspan(first));
+  call.input_count = first + leaves_.size();
 }
 
-Fused Fusion::prepare(const Call& call, const Shape& shape) {
-  std::int64_t blank_size = 0;
-  for (const LazyLeaf& leaf : leaves_) {
-    if (leaf.lookup.axis >= 0 && leaf.array.shape[leaf.lookup.axis] == 0)
-      blank_size = std::max(blank_size, leaf.array.element_size);
-  }
-  std::byte* const blank = blank_size > 0 ? blank_.emplace(call.exec, blank_size).data() : nullptr;
+Fused Fusion::prepare(const Call& call, Staging& staging, const Shape& shape) {
+  const std::span staged = call.arrays.first(call.input_count).last(leaves_.size());
 
+  // The tables of `take` go to the nodes that read them. The engine loads the other leaves, which
+  // therefore close up toward the outputs.
   Uninitialized<StagedTable, max_leaves> tables;
-  StagedTable* table = tables.items;
-  input_count_ = 0;
-  for (std::size_t i = 0; i < leaves_.size(); ++i) {
+  std::size_t first_table = max_leaves;
+  std::size_t first_loaded = staged.size();
+  for (std::size_t i = staged.size(); i-- > 0;) {
     const Lookup& lookup = leaves_[i].lookup;
-    ArrayRef array = arrays_.items[i];
     if (lookup.axis < 0) {
-      arrays_.items[input_count_++] = array;
+      if (--first_loaded != i) staged[first_loaded] = staged[i];
       continue;
     }
+    ArrayRef table = staged[i];
     // Even a table with no elements has a first one to read, for the reason that Wrapped gives.
-    if (array.shape[lookup.axis] == 0) array.data = blank;
-    *table++ = {array.data, array.strides[lookup.axis], static_cast<int>(i)};
-    if (lookup.has_leaf) arrays_.items[input_count_++] = starts_of(array, lookup);
+    if (table.shape[lookup.axis] == 0) table.data = staging.allocate("table", table.element_size);
+    tables.items[--first_table] = {table.data, table.strides[lookup.axis], static_cast<int>(i)};
+    if (lookup.has_leaf) staged[--first_loaded] = starts_of(table, lookup);
   }
 
-  TableBinding attachment{tables.items, call.checks_data, {}};
-  Fused fused = attach(attachment);
-  fused.leaves = {arrays_.items, input_count_};
+  TableBinding binding{tables.items + first_table, call.checks_data(), {}};
+  Fused fused = attach(binding);
+  fused.leaves = staged.subspan(first_loaded);
   fused.rank = shape.rank();
   if (element_count(shape) == 0) return fused;
-  if (attachment.fault.kind != DataFault::none) throw_fault(call.name, attachment.fault, leaves_);
-  if (call.checks_data && has_checks()) check(call, shape);
-  return fused;
-}
 
-void Fusion::check(const Call& call, const Shape& shape) {
-  Call reading = call;
-  reading.input_count = input_count_;
-  reading.arrays = {arrays_.items, input_count_};
-  ArrayRef& unwritten = *std::construct_at(&arrays_.items[input_count_],
-                                           counting_array(shape, result_order(reading)));
-  unwritten.element_size = 1;
-  unwritten.is_address = false;
-
-  DataFault fault;
-  const std::span arrays(arrays_.items, input_count_ + 1);
-  if (runs_on_host(call.exec)) {
-    find_fault(call, arrays, &fault);
-  } else {
-    const std::string label = step_label(call.name, "check");
-    const Kokkos::DefaultHostExecutionSpace host;
-    const Workspace near(call.exec, sizeof(DataFault));
-    transfer_bytes(label, {&host, as_bytes(&fault)}, {call.exec, near.data()}, sizeof(DataFault));
-    find_fault(call, arrays, reinterpret_cast<DataFault*>(near.data()));
-    transfer_bytes(label, {call.exec, near.data()}, {&host, as_bytes(&fault)}, sizeof(DataFault));
-  }
+  DataFault fault = binding.fault;
+  if (fault.kind == DataFault::none && check_ != nullptr)
+    fault = find_fault(call, check_, fused.body, fused.leaves, shape);
   if (fault.kind != DataFault::none) throw_fault(call.name, fault, leaves_);
-}
-
-std::span<const ArrayRef> Fusion::with_outputs(const Call& call) {
-  const std::span outputs = call.arrays.subspan(call.input_count);
-  std::ranges::uninitialized_copy(outputs, std::span(arrays_.items + input_count_, outputs.size()));
-  return {arrays_.items, input_count_ + outputs.size()};
+  return fused;
 }
 
 }  // namespace kufunc::detail

@@ -13,7 +13,7 @@
 namespace kufunc::detail {
 namespace {
 
-void check_team_size(std::string_view name, const std::optional<TeamSizeOption>& team) {
+void check_team_size(std::string_view name, const std::optional<TeamSize>& team) {
   if (!team || (team->threads > 0 && team->lanes > 0)) return;
   throw ValueError(
       concat(name, ": team_size(", team->threads, ", ", team->lanes, ") is not positive"));
@@ -38,25 +38,20 @@ LoopDTypes GufuncRules::dtypes(std::size_t loop) const {
   return listed;
 }
 
-GufuncCall::GufuncCall(Call& call, const GufuncRules& rules, const GufuncRequest& request)
-    : call_(call),
-      rules_(rules),
-      request_(request),
-      loop_(choose_loop()),
-      schedule_(call, *rules.cores, request.axes, rules.sizes) {
-  check_team_size(call.name, request.team);
+GufuncCall::GufuncCall(Call& call, const GufuncRules& rules)
+    : call_(call), rules_(rules), loop_(choose_loop()), binding_(call, *rules.cores, rules.sizes) {
+  check_team_size(call.name, call.options.team);
   if (rules.check_limits != nullptr) check_limits();
-  for (Operand& operand : call.operands) operand.may_lie_on_output = false;
 }
 
 void GufuncCall::check_limits() const {
   const bool only_resolves = std::holds_alternative<std::monostate>(call_.exec);
-  if (only_resolves || element_count(schedule_.loop_shape()) == 0) return;
+  if (only_resolves || element_count(binding_.loop_shape()) == 0) return;
   const std::size_t operands = rules_.cores->operand_count();
   Uninitialized<SliceLayout, max_cores> layouts;
   bool has_results = false;
   for (std::size_t i = 0; i < operands; ++i) {
-    const Shape extents = schedule_.core_shape(i);
+    const Shape extents = binding_.core_shape(i);
     new (&layouts.items[i]) SliceLayout{extents, dense_strides(extents)};
     has_results = has_results || (i >= call_.input_count && element_count(extents) > 0);
   }
@@ -66,7 +61,7 @@ void GufuncCall::check_limits() const {
 }
 
 std::size_t GufuncCall::choose_loop() {
-  const std::span outputs = call_.operands.subspan(call_.input_count);
+  const std::span outputs = call_.outputs();
   if (outputs.empty() && rules_.table.input_count > call_.input_count) {
     throw TypeError(concat(call_.name, ": it updates an output, so the call needs out"));
   }
@@ -79,11 +74,10 @@ std::size_t GufuncCall::choose_loop() {
   }
   end = std::uninitialized_copy(outputs.begin(), outputs.end(), end);
   const std::size_t loop =
-      select_loop(call_.name, {voters.items, end}, rules_.table, request_.loop);
+      select_loop(call_.name, {voters.items, end}, rules_.table, call_.options);
 
   for (std::size_t i = 0; i < call_.input_count; ++i) {
-    if (call_.arrays[i].is_scalar)
-      convert_scalar(call_, i, rules_.table.inputs(loop)[i], scalars_[i]);
+    if (call_.arrays[i].is_scalar) convert_scalar(call_, i, rules_.table.inputs(loop)[i]);
   }
   return loop;
 }
@@ -96,45 +90,46 @@ Resolution GufuncCall::resolution() const {
   return resolution;
 }
 
-void GufuncCall::run(SliceLaunch launch, const void* functor) const {
-  const auto is_empty = [](const ArrayRef& array) { return element_count(array.shape) == 0; };
-  if (std::ranges::all_of(call_.arrays.subspan(call_.input_count), is_empty)) return;
+bool GufuncCall::prepare(const Loop& /*loop*/, const void* /*functor*/) const {
+  for (Operand& operand : call_.operands) operand.may_lie_on_output = false;
+  const auto has_elements = [](const ArrayRef& array) { return element_count(array.shape) > 0; };
+  return std::ranges::any_of(call_.output_arrays(), has_elements);
+}
 
-  Staging staging(call_);
+void GufuncCall::launch(Staging& staging, const Loop& loop, const void* functor) const {
   for (std::size_t i = 0; i < call_.size(); ++i) {
     const bool is_input = i < call_.input_count;
     stage_cores(staging, call_, i,
                 is_input ? rules_.table.inputs(loop_)[i] : result_dtype(i - call_.input_count),
-                schedule_.core_axes(i), rules_.may_index_in_int);
+                binding_.core_axes(i), rules_.may_index_in_int);
   }
-  launch_slices(launch, functor);
-  staging.finish();
+  launch_slices(loop, functor);
 }
 
-void GufuncCall::launch_slices(SliceLaunch launch, const void* functor) const {
+void GufuncCall::launch_slices(SliceLaunch kernel, const void* functor) const {
   const std::size_t operands = call_.size();
   Uninitialized<ArrayRef, max_cores> outer;
   Uninitialized<SliceLayout, max_cores> layouts;
   for (std::size_t i = 0; i < operands; ++i) {
     const ArrayRef& array = call_.arrays[i];
-    new (&outer.items[i]) ArrayRef(schedule_.outer_part(i, array));
+    new (&outer.items[i]) ArrayRef(binding_.outer_part(i, array));
     new (&layouts.items[i])
-        SliceLayout(slice_layout(array, schedule_.core_shape(i), schedule_.core_axes(i)));
+        SliceLayout(slice_layout(array, binding_.core_shape(i), binding_.core_axes(i)));
   }
   const std::size_t scratch_count = rules_.cores->count - operands;
   Uninitialized<Shape, max_cores> scratch;
   for (std::size_t i = 0; i < scratch_count; ++i)
-    new (&scratch.items[i]) Shape(schedule_.core_shape(operands + i));
+    new (&scratch.items[i]) Shape(binding_.core_shape(operands + i));
 
   Uninitialized<PlanOperand, max_cores> streams;
   const Plan plan =
       make_plan({outer.items, operands}, call_.input_count, {streams.items, operands});
-  launch({call_.exec,
+  kernel({call_.exec,
           call_.name,
           plan,
           {layouts.items, operands},
           {scratch.items, scratch_count},
-          request_.team},
+          call_.options.team},
          functor);
 }
 

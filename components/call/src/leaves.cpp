@@ -9,12 +9,6 @@
 namespace kufunc::detail {
 namespace {
 
-void check_has_memory(std::string_view name, const LazyLeaf& leaf, Position position) {
-  ArrayRef array = leaf.array;
-  Operand operand = operand_for(leaf, position);
-  check_allocated({.name = name, .exec = {}, .arrays = {&array, 1}, .operands = {&operand, 1}}, 0);
-}
-
 Shape with_axis_replaced(const Shape& shape, int axis, const Shape& others) {
   Shape result(std::span(shape.begin(), shape.begin() + axis));
   for (const std::int64_t extent : others) result.push_back(extent);
@@ -39,11 +33,10 @@ ArrayRef counting_array(const Shape& shape, Order order) {
 }
 
 Operand operand_for(const LazyLeaf& leaf, Position position) {
-  Operand operand;
-  operand.position = position;
-  operand.view = &leaf.owner;
-  operand.label_of = &view_label<Owner<Kokkos::HostSpace>>;
-  return operand;
+  return {.position = position,
+          .access = leaf.access,
+          .view = &leaf.owner,
+          .label_of = &view_label<decltype(leaf.owner)>};
 }
 
 void LeafCollector::broadcast(const Operand& operand, const Shape& shape) {
@@ -52,7 +45,7 @@ void LeafCollector::broadcast(const Operand& operand, const Shape& shape) {
 }
 
 void LeafCollector::add_next(Position position) {
-  check_has_memory(name_, *next_, position);
+  check_allocated(name_, next_->array, operand_for(*next_, position));
   broadcast(operand_for(*next_, position), next_->array.shape);
   ++next_;
 }
@@ -64,18 +57,17 @@ void LeafCollector::add(std::span<const LazyLeaf> leaves, const Shape& shape, st
 }
 
 Operand lazy_operand(std::span<const LazyLeaf> leaves, std::string_view step, Position position) {
-  if (step.empty()) return operand_for(leaves.front(), position);
-  Operand operand;
-  operand.position = position;
+  Operand operand = step.empty() ? operand_for(leaves.front(), position) : Operand{position};
+  operand.is_lazy = true;
   operand.step = step;
   return operand;
 }
 
-void LeafCollector::expand(const Shape& places) {
+void LeafCollector::expand(const Shape& new_axes) {
   // Strides that number the old axes from 1 show where each goes.
   StridedLayout numbered{shape_, shape_};
   std::iota(numbered.strides.begin(), numbered.strides.end(), 1);
-  const StridedLayout moved = expanded(numbered, places);
+  const StridedLayout moved = expanded(numbered, new_axes);
   const auto spread = [&](const Shape& own, std::int64_t filler) {
     Shape result;
     for (const std::int64_t number : moved.strides) {
@@ -99,13 +91,13 @@ void LeafCollector::append_axes(int count) {
   Shape longer = shape_;
   Strides unused = shape_;
   detail::append_axes(name_, longer, unused, count);
-  Shape places;
-  for (int axis = shape_.rank(); axis < longer.rank(); ++axis) places.push_back(axis);
-  if (count > 0) expand(places);
+  Shape new_axes;
+  for (int axis = shape_.rank(); axis < longer.rank(); ++axis) new_axes.push_back(axis);
+  if (count > 0) expand(new_axes);
 }
 
 int LeafCollector::look_up_next(std::int64_t axis, bool has_leaf) {
-  check_has_memory(name_, *next_, {Role::input, 0});
+  check_allocated(name_, next_->array, operand_for(*next_, {Role::input, 0}));
   const Shape& table = next_->array.shape;
   const int own_axis = resolve_axis(name_, axis, table.rank());
   const Shape indices = shape_;

@@ -1,41 +1,48 @@
 #include "method_checks.hpp"
 
 #include <kufunc/call/identity.hpp>
+#include <kufunc/call/method_loop_choice.hpp>
+#include <kufunc/call/rank_exchange.hpp>
 #include <kufunc/core/text.hpp>
 #include <kufunc/engine/reproducible/binned_sum.hpp>
 
 namespace kufunc::detail {
 
 std::size_t select_method_loop(const Call& call, std::size_t values, const MethodRules& rules,
-                               Method method, LoopRequest request, bool has_variables) {
+                               Method method) {
   const LoopTable& table = rules.table;
-  if (table.input_count != 2 || table.output_count != 1) {
+  const CallOptions& options = call.options;
+  if (!rules.abilities.is_reducer && (table.input_count != 2 || table.output_count != 1)) {
     throw TypeError(concat(call.name, ": needs a ufunc of two inputs and one result"));
   }
   const bool has_output = call.size() > call.input_count;
   const InputType type = call.operands[values].type;
-  MethodTypes types{method, type, std::nullopt, request.forced, request.casting, has_variables};
+  MethodTypes types{method,          type,
+                    std::nullopt,    options.dtype,
+                    options.casting, std::ranges::any_of(call.outputs(), &Operand::is_variable)};
   if (has_output) types.output = call.operands[call.input_count].stored;
 
-  const LoopChoice choice = choose_method_loop(table, types, rules.result);
+  const LoopChoice choice = choose_method_loop(table, types);
   if (choice.fault == LoopChoice::Fault::none) return choice.loop;
   if (choice.fault == LoopChoice::Fault::no_loop) {
-    const DType first = request.forced.value_or(
+    if (rules.abilities.is_reducer)
+      throw TypeError(concat(call.name, ": no loop takes ", options.dtype.value_or(type.dtype)));
+    const DType first = options.dtype.value_or(
         method == Method::at ? call.operands[call.input_count].stored : type.dtype);
     throw TypeError(concat(call.name, ": no loop takes (", first, ", ",
-                           request.forced.value_or(type.dtype),
+                           options.dtype.value_or(type.dtype),
                            ") and gives the type that it takes"));
   }
-  const DType dtype = table.outputs(choice.loop)[0];
+  const DType dtype = table.inputs(choice.loop)[0];
   if (choice.fault == LoopChoice::Fault::input_cast) {
     throw TypeError(concat(call.name, ": ", call.operands[values], " is ", type.dtype,
-                           ", which casting::", request.casting, " does not convert to the loop's ",
+                           ", which casting::", options.casting, " does not convert to the loop's ",
                            dtype));
   }
   throw TypeError(concat(call.name, ": ", call.operands[call.input_count], " is ",
                          call.operands[call.input_count].stored,
-                         ", to which casting::", request.casting, " does not convert the loop's ",
-                         rules.result.value_or(dtype)));
+                         ", to which casting::", options.casting, " does not convert the loop's ",
+                         table.outputs(choice.loop)[0]));
 }
 
 void check_binned_terms(std::string_view name, std::int64_t terms) {
@@ -72,13 +79,7 @@ void check_index_range(const Call& call, std::size_t i, const ArrayRef& indices,
   // The upper half of uint64 wraps to negative numbers.
   const bool is_unsigned = dtype == DType::uint64;
   const Bounds allowed{is_unsigned ? std::max<std::int64_t>(lowest, 0) : lowest, range.highest()};
-  std::optional<std::int64_t> bad;
-  if (!indices.is_scalar) {
-    bad = find_outlier(call.exec, call.name, indices, dtype, DType::int64, mask, allowed);
-  } else if (const auto index = read<std::int64_t>({indices.data, dtype}, 0);
-             index < allowed.lowest || index > allowed.highest) {
-    bad = index;
-  }
+  const auto bad = find_outlier(call, indices, dtype, mask, allowed);
   if (bad) throw_bad_index(call.name, to_string(call.operands[i]), *bad, is_unsigned, axis, range);
 }
 

@@ -1,14 +1,15 @@
 #pragma once
 
-#include <kufunc/call/method_call.hpp>
-#include <kufunc/engine/map/bounds.hpp>
+#include <kufunc/call/call.hpp>
+#include <kufunc/call/data_check.hpp>
+#include <kufunc/call/method_rules.hpp>
 
 // What the methods check alike.
 namespace kufunc::detail {
 
 /// Throws TypeError unless a loop takes operand `values`, and gives what the output can take.
 std::size_t select_method_loop(const Call& call, std::size_t values, const MethodRules& rules,
-                               Method method, LoopRequest request, bool has_variables);
+                               Method method);
 
 std::optional<std::size_t> find_role(const Call& call, Role role);
 

@@ -1,4 +1,5 @@
 #include <kufunc/call/identity.hpp>
+#include <kufunc/call/reduction_call.hpp>
 #include <kufunc/call/scalar_operands.hpp>
 #include <kufunc/core/text.hpp>
 
@@ -22,12 +23,14 @@ bool survives(const AnyData& identity, DType dtype) {
 
 }  // namespace
 
-ReductionCall::ReductionCall(Call& call, const MethodRules& rules, const MethodRequest& request)
+ReductionCall::ReductionCall(Call& call, const MethodRules& rules, Method method,
+                             RankExchange* exchange)
     : call_(call),
       rules_(rules),
-      request_(request),
-      loop_(
-          select_method_loop(call, 0, rules, request.method, request.loop, request.has_variables)),
+      method_(method),
+      exchange_(exchange),
+      has_variables_(std::ranges::any_of(call.outputs(), &Operand::is_variable)),
+      loop_(select_method_loop(call, 0, rules, method)),
       mask_(find_role(call, Role::mask)),
       initial_(find_role(call, Role::initial)) {
   if (call.arrays[0].is_scalar)
@@ -43,13 +46,13 @@ ReductionCall::ReductionCall(Call& call, const MethodRules& rules, const MethodR
   }
   if (std::popcount(reduced_) == 1)
     first_index_ = index_range(call, 0, std::countr_zero(reduced_)).first();
-  if (rules.result && !request.has_variables) check_index_outputs();
+  if (rules.abilities.gives_indices && !has_variables_) check_index_outputs();
 }
 
 /// A narrow output has to hold every index, and a value that is none of them.
 void ReductionCall::check_index_outputs() {
   const std::int64_t end = first_index_ + row_length() - (mask_ ? 0 : 1);
-  for (const Operand& output : call_.operands.subspan(call_.input_count)) {
+  for (const Operand& output : call_.outputs()) {
     if (!is_integer(output.stored)) continue;
     visit_dtype(output.stored, [&]<class T>(std::type_identity<T>) {
       if constexpr (Integer<T>) {
@@ -66,14 +69,14 @@ void ReductionCall::check_index_outputs() {
 
 void ReductionCall::choose_axes() {
   const int rank = call_.arrays[0].shape.rank();
-  const bool reduces = request_.method == Method::reduce;
+  const bool reduces = method_ == Method::reduce;
   // As in NumPy, a reduction of rank 0 may name axis 0 or -1, which it lacks.
-  const bool names_no_more =
-      request_.axes == nullptr || *request_.axes == Shape{0} || *request_.axes == Shape{-1};
-  if ((request_.axes == nullptr && request_.all_axes) || (reduces && rank == 0 && names_no_more)) {
+  const Shape named = call_.options.axis == nullptr ? Shape{0} : *call_.options.axis;
+  const bool names_no_more = named == Shape{0} || named == Shape{-1};
+  if (call_.has(Option::all_axes) || (reduces && rank == 0 && names_no_more)) {
     reduced_ = (1U << rank) - 1;
   } else {
-    for (const std::int64_t given : request_.axes == nullptr ? Shape{0} : *request_.axes) {
+    for (const std::int64_t given : named) {
       const int axis = resolve_axis(call_.name, given, rank);
       if (is_reduced(axis)) throw ValueError(concat(call_.name, ": axis ", axis, " is repeated"));
       reduced_ |= 1U << axis;
@@ -83,7 +86,7 @@ void ReductionCall::choose_axes() {
   const int count = std::popcount(reduced_);
   if (!reduces && count != 1)
     throw ValueError(concat(call_.name, ": works along one axis, not ", count));
-  if (count > 1 && !rules_.is_reorderable) {
+  if (count > 1 && !rules_.abilities.is_reorderable) {
     throw ValueError(
         concat(call_.name, ": only a reorderable ufunc reduces ", count, " axes at once"));
   }
@@ -91,7 +94,7 @@ void ReductionCall::choose_axes() {
 
 void ReductionCall::shape_result() {
   const Shape& shape = call_.arrays[0].shape;
-  if (request_.method == Method::reduceat) {
+  if (method_ == Method::reduceat) {
     check_integers(call_, 1);
     if (call_.arrays[1].shape.rank() != 1) {
       throw ShapeError(concat(call_.name, ": ", call_.operands[1], " has shape ",
@@ -101,11 +104,11 @@ void ReductionCall::shape_result() {
   for (int axis = 0; axis < shape.rank(); ++axis) {
     if (!is_reduced(axis)) {
       result_shape_.push_back(shape[axis]);
-    } else if (request_.method == Method::accumulate) {
-      result_shape_.push_back(shape[axis] + (request_.include_initial ? 1 : 0));
-    } else if (request_.method == Method::reduceat) {
+    } else if (method_ == Method::accumulate) {
+      result_shape_.push_back(shape[axis] + (call_.has(Option::include_initial) ? 1 : 0));
+    } else if (method_ == Method::reduceat) {
       result_shape_.push_back(call_.arrays[1].shape[0]);
-    } else if (request_.keepdims) {
+    } else if (call_.has(Option::keepdims)) {
       result_shape_.push_back(1);
     }
   }
@@ -124,20 +127,20 @@ void ReductionCall::check_mask() {
 void ReductionCall::check_initial(std::size_t i) {
   const Operand& operand = call_.operands[i];
   const ArrayRef& array = call_.arrays[i];
-  if (!can_pass(operand.type, loop_dtype(), request_.loop.casting)) {
+  if (!can_pass(operand.type, loop_dtype(), call_.options.casting)) {
     throw TypeError(concat(call_.name, ": ", operand, " is ", operand.type.dtype,
-                           ", which casting::", request_.loop.casting,
+                           ", which casting::", call_.options.casting,
                            " does not convert to the loop's ", loop_dtype()));
   }
   const Shape& shape = call_.arrays[0].shape;
-  const bool keeps_axes = request_.keepdims || array.shape.rank() == shape.rank();
+  const bool keeps_axes = call_.has(Option::keepdims) || array.shape.rank() == shape.rank();
   Shape rows;
   for (int axis = 0; axis < shape.rank(); ++axis) {
     if (keeps_axes || !is_reduced(axis)) rows.push_back(is_reduced(axis) ? 1 : shape[axis]);
   }
   check_broadcasts(call_, i, rows, "the result's");
   if (!array.is_scalar) return;
-  convert_scalar(call_, i, loop_dtype(), initial_storage_);
+  convert_scalar(call_, i, loop_dtype());
   initial_value_ = {array.data, loop_dtype()};
   initial_.reset();
 }
@@ -149,22 +152,27 @@ bool ReductionCall::has_identity() const {
 
 void ReductionCall::choose_initial() {
   if (initial_) return check_initial(*initial_);
-  const bool reduces = request_.method == Method::reduce;
+  if (rules_.abilities.is_reducer && rules_.identity.data != nullptr) {
+    initial_value_ = {rules_.identity.data, loop_dtype()};
+    return;
+  }
+  const bool reduces = method_ == Method::reduce;
   if (has_identity() && (rules_.wraps_identity || survives(rules_.identity, loop_dtype()))) {
-    if (reduces || request_.include_initial) initial_value_ = rules_.identity;
+    if (reduces || call_.has(Option::include_initial)) initial_value_ = rules_.identity;
     return;
   }
   const auto refuse = [&](std::string_view what) {
     if (has_identity()) throw_lost_identity(call_.name, what, loop_dtype());
-    throw ValueError(concat(
-        call_.name, ": ", what,
-        rules_.result ? " has no answer" : " needs ku::initial, since there is no identity"));
+    throw ValueError(concat(call_.name, ": ", what,
+                            rules_.abilities.is_reducer
+                                ? " has no answer"
+                                : " needs ku::initial, since there is no identity"));
   };
-  if (request_.include_initial) refuse("include_initial");
+  if (call_.has(Option::include_initial)) refuse("include_initial");
   if (mask_ || selects_nothing_) refuse("a reduction with a mask");
   const Shape& shape = call_.arrays[0].shape;
   // Another rank may have the elements.
-  for (int axis = 0; reduces && request_.exchange == nullptr && axis < shape.rank(); ++axis) {
+  for (int axis = 0; reduces && exchange_ == nullptr && axis < shape.rank(); ++axis) {
     if (is_reduced(axis) && shape[axis] == 0)
       refuse(concat("a reduction of no elements, as in shape ", shape, ","));
   }

@@ -2,6 +2,7 @@
 #include <kufunc/backend/subnormals.hpp>
 #include <kufunc/backend/workspace.hpp>
 #include <kufunc/call/fusion.hpp>
+#include <kufunc/call/reduction_call.hpp>
 #include <kufunc/call/scalar_operands.hpp>
 #include <kufunc/engine/map/copy_elements.hpp>
 
@@ -15,7 +16,7 @@
 namespace kufunc::detail {
 
 void ReductionCall::check_starts() const {
-  if (request_.method != Method::reduceat || !call_.checks_data ||
+  if (method_ != Method::reduceat || !call_.checks_data() ||
       element_count(call_.arrays[1].shape) == 0)
     return;
   const int axis = std::countr_zero(reduced_);
@@ -26,33 +27,38 @@ void ReductionCall::check_starts() const {
 /// One result for the host goes through the workspace, so that it costs a fence but no allocation.
 bool ReductionCall::is_for_host() const {
   return !runs_on_host(call_.exec) && element_count(result_shape_) == 1 &&
-         std::ranges::none_of(call_.operands.subspan(call_.input_count), &Operand::reachable);
+         std::ranges::none_of(call_.outputs(),
+                              [&](const Operand& output) { return call_.reaches(output); });
 }
 
-Staging ReductionCall::stage() {
-  // Each of these is read by the thread or team that then writes in its place.
-  const bool scans = request_.method == Method::accumulate;
-  for (std::size_t i = 0; i < call_.input_count; ++i) {
-    call_.operands[i].may_lie_on_output =
-        scans ? i == 0 && !request_.include_initial
-              : i == initial_ && call_.arrays[i].shape == result_shape_;
-  }
-  call_.masked = false;  // every result is written
-  if (call_.fusion != nullptr) {
-    call_.fusion->stage(call_, call_.operands[0].may_lie_on_output);
-    // Their leaves stand in for them.
-    call_.arrays[0].is_address = call_.arrays[mask_.value_or(0)].is_address = true;
-  }
-  return {call_, 0, is_for_host() ? call_.input_count : call_.size()};
-}
-
-void ReductionCall::run(const MethodLoop& loop, const void* functor, const Several& several) {
+bool ReductionCall::prepare(const Loop& loop, const void* functor) {
+  if (exchange_ != nullptr && loop.needs_indices)
+    throw TypeError(
+        concat(call_.name, ": a reducer that takes indices does not reduce across ranks"));
   if (element_count(result_shape_) == 0) {
-    if (request_.exchange != nullptr)
-      launch_across(loop, functor, call_.arrays.back(), DType::user);
-    return;
+    // The other ranks wait for this one, even if it has no results.
+    if (exchange_ != nullptr) launch_across(loop, functor, call_.arrays.back(), DType::user);
+    return false;
   }
   if (loop.is_binned) check_binned_terms(call_.name, row_length());
+
+  // Each of these is read by the thread or team that then overwrites it.
+  const bool scans = method_ == Method::accumulate;
+  for (std::size_t i = 0; i < call_.input_count; ++i) {
+    call_.operands[i].may_lie_on_output =
+        scans ? i == 0 && !call_.has(Option::include_initial)
+              : i == initial_ && call_.arrays[i].shape == result_shape_;
+  }
+  if (call_.fusion != nullptr)
+    call_.operands[0].may_stage = call_.operands[mask_.value_or(0)].may_stage = false;
+  if (is_for_host()) {
+    for (Operand& output : call_.outputs()) output.may_stage = false;
+  }
+  return true;
+}
+
+void ReductionCall::launch(Staging& staging, const Loop& loop, const void* functor) {
+  const ResultFields& several = loop.several;
   const KeepSubnormals keep(loop.is_binned);
   const ArrayRef& output = call_.arrays.back();
   const bool are_several = !several.fields.empty();
@@ -68,23 +74,22 @@ void ReductionCall::run(const MethodLoop& loop, const void* functor, const Sever
     dtype = DType::user;
   }
   const Workspace buffer(call_.exec, is_indirect ? element_count(result_shape_) * size : 0);
-  Staging staging = stage();
   check_starts();
+  if (call_.fusion != nullptr)
+    fused_ = call_.fusion->prepare(call_, staging, call_.arrays[0].shape);
 
   if (are_several && initial_value_.data != nullptr)
     initial_value_ = {several.initial, DType::user};
   const ArrayRef results = is_indirect ? dense_like(output, size, buffer.data()) : output;
-  launch(loop, functor, results, dtype);
+  launch_fold(loop, functor, results, dtype);
   if (is_indirect) deliver(results, fields);
-  staging.finish();
-  if (call_.fusion != nullptr) call_.fusion->finish();
 }
 
 /// Takes the results from the workspace to the outputs. Without fields, it holds one output as it
 /// is.
 void ReductionCall::deliver(ArrayRef results, std::span<const Field> fields) const {
   const Kokkos::DefaultHostExecutionSpace host;
-  const bool checks = request_.has_variables && !fields.empty();
+  const bool checks = has_variables_ && !fields.empty();
   const bool fetches = is_for_host() || (checks && !runs_on_host(call_.exec));
   std::vector<std::byte> fetched(
       fetches && !fields.empty() ? static_cast<std::size_t>(results.element_size) : 0);
@@ -99,12 +104,12 @@ void ReductionCall::deliver(ArrayRef results, std::span<const Field> fields) con
 
 bool ReductionCall::may_overflow_variable() const {
   const DType stored = call_.operands.back().stored;
-  return request_.has_variables && is_integer(stored) && is_integer(result_dtype()) &&
+  return has_variables_ && is_integer(stored) && is_integer(result_dtype()) &&
          !can_cast(result_dtype(), stored);
 }
 
 void ReductionCall::check_variables(const std::byte* results, std::span<const Field> fields) const {
-  if (request_.loop.casting == Casting::unsafe) return;
+  if (call_.options.casting == Casting::unsafe) return;
   for (std::size_t i = call_.input_count; const Field& field : fields) {
     const Operand& output = call_.operands[i++];
     if (!is_integer(field.dtype) || !is_integer(output.stored)) continue;
@@ -112,10 +117,11 @@ void ReductionCall::check_variables(const std::byte* results, std::span<const Fi
       if (visit_dtype(output.stored,
                       [&]<class T>(std::type_identity<T>) { return fits<T>(value); }))
         return;
-      throw OverflowError(
-          concat(call_.name, ": the result is ",
-                 rules_.result && std::cmp_equal(value, no_index) ? "ku::no_index" : concat(value),
-                 ", which does not fit the ", output.stored, " of ", output));
+      throw OverflowError(concat(call_.name, ": the result is ",
+                                 rules_.abilities.gives_indices && std::cmp_equal(value, no_index)
+                                     ? "ku::no_index"
+                                     : concat(value),
+                                 ", which does not fit the ", output.stored, " of ", output));
     };
     const AnyData result{as_bytes(results), field.dtype};
     if (field.dtype == DType::uint64) {
@@ -137,13 +143,13 @@ void ReductionCall::deliver_fields(Executor exec, const ArrayRef& results,
   }
 }
 
-void ReductionCall::launch(const MethodLoop& loop, const void* functor, const ArrayRef& results,
-                           DType dtype) const {
-  if (request_.exchange != nullptr) return launch_across(loop, functor, results, dtype);
-  Reduction reduction = describe(results);
+void ReductionCall::launch_fold(const MethodLoop& loop, const void* functor,
+                                const ArrayRef& results, DType dtype) const {
+  if (exchange_ != nullptr) return launch_across(loop, functor, results, dtype);
+  Reduction reduction = describe(results, loop.needs_indices);
   reduction.results = {results.data, dtype};
   if (!reduction.is_scan) return loop.reduce(reduction, functor);
-  if (request_.include_initial) {
+  if (call_.has(Option::include_initial)) {
     const int axis = std::countr_zero(reduced_);
     emit_initial(results, axis);
     if (reduction.elements.size() == 0) return;
@@ -154,13 +160,13 @@ void ReductionCall::launch(const MethodLoop& loop, const void* functor, const Ar
 
 void ReductionCall::launch_across(const MethodLoop& loop, const void* functor,
                                   const ArrayRef& results, DType dtype) const {
-  RankExchange& exchange = *request_.exchange;
+  RankExchange& exchange = *exchange_;
   const ArrayRef partials = exchange.reserve_partials(
       {call_.exec, result_shape_, loop_dtype(), loop.partial_size, row_length(),
        initial_value_.data != nullptr || initial_.has_value(), loop.is_binned,
        [&](const Reduction& reduction) { loop.reduce(reduction, functor); }});
   if (element_count(result_shape_) > 0) {
-    Reduction own = describe(partials);
+    Reduction own = describe(partials, false);
     own.results = {partials.data, DType::user};
     own.leaves_partials = true;
     if (!exchange.is_first()) own.initial = own.initials = {};
@@ -193,15 +199,16 @@ Strides ReductionCall::initial_strides() const {
   const int rank = call_.arrays[0].shape.rank();
   if (!initial_) return Strides::filled(rank, 0);
   const ArrayRef& initials = call_.arrays[*initial_];
-  return spread(initials, rank, request_.keepdims || initials.shape.rank() == rank ? 0 : reduced_);
+  return spread(initials, rank,
+                call_.has(Option::keepdims) || initials.shape.rank() == rank ? 0 : reduced_);
 }
 
-Reduction ReductionCall::describe(const ArrayRef& output) const {
+Reduction ReductionCall::describe(const ArrayRef& output, bool needs_indices) const {
   Reduction reduction;
   ArrayRef values = call_.arrays[0];
   const int rank = values.shape.rank();
   if (call_.fusion != nullptr) {
-    reduction.fused = call_.fusion->prepare(call_, values.shape);
+    reduction.fused = fused_;
     values = reduction.fused.leader(values.shape);
   }
   const ArrayRef* const flags = mask_ && call_.fusion == nullptr ? &call_.arrays[*mask_] : nullptr;
@@ -211,7 +218,7 @@ Reduction ReductionCall::describe(const ArrayRef& output) const {
   reduction.initial = initial_value_;
   reduction.first_index = first_index_;
   reduction.no_index = no_index_;
-  reduction.is_scan = request_.method == Method::accumulate;
+  reduction.is_scan = method_ == Method::accumulate;
   reduction.values = {values.data, call_.operands[0].stored};
   if (flags != nullptr) reduction.mask = flags->data;
   if (initial_)
@@ -222,7 +229,7 @@ Reduction ReductionCall::describe(const ArrayRef& output) const {
   Shape reduced_shape = values.shape;
   for (int axis = 0; axis < rank; ++axis)
     reduced_shape[axis] = is_reduced(axis) ? values.shape[axis] : 1;
-  const Strides indices = rules_.result ? dense_strides(reduced_shape) : Strides::filled(rank, 0);
+  const Strides indices = needs_indices ? dense_strides(reduced_shape) : Strides::filled(rank, 0);
 
   for (int axis = 0; axis < rank; ++axis) {
     const std::int64_t mask = flags != nullptr ? flags->broadcast_stride(axis, rank) : 0;
@@ -236,7 +243,7 @@ Reduction ReductionCall::describe(const ArrayRef& output) const {
         values.shape[axis],
         {values.strides[axis], mask, 0, reduction.is_scan ? results[axis] : 0, indices[axis]},
         fold_operand::values, axis);
-    if (request_.method != Method::reduceat) continue;
+    if (method_ != Method::reduceat) continue;
     const ArrayRef& starts = call_.arrays[1];
     reduction.starts = {starts.data, call_.operands[1].stored};
     reduction.start_stride = starts.strides[0];

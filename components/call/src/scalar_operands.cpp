@@ -22,7 +22,7 @@ bool scalar_fits(const Call& call, std::size_t i, DType dtype) {
   });
 }
 
-void convert_scalar(Call& call, std::size_t i, DType dtype, std::byte* storage) {
+void convert_scalar(Call& call, std::size_t i, DType dtype) {
   Operand& operand = call.operands[i];
   ArrayRef& array = call.arrays[i];
   if (operand.stored == dtype) return;
@@ -32,11 +32,11 @@ void convert_scalar(Call& call, std::size_t i, DType dtype, std::byte* storage) 
     visit_dtype(dtype, [&]<class To>(std::type_identity<To>) {
       const To converted =
           operand.type.weak ? adopt<To>(value, call.name, operand.position) : convert<To>(value);
-      std::memcpy(storage, &converted, sizeof(To));
+      std::memcpy(operand.value, &converted, sizeof(To));
     });
   });
   operand.stored = dtype;
-  array.data = storage;
+  array.data = operand.value;
   array.element_size = size_of(dtype);
 }
 

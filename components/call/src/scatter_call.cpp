@@ -2,7 +2,9 @@
 #include <kufunc/backend/memory.hpp>
 #include <kufunc/backend/subnormals.hpp>
 #include <kufunc/call/fusion.hpp>
+#include <kufunc/call/rank_exchange.hpp>
 #include <kufunc/call/scalar_operands.hpp>
+#include <kufunc/call/scatter_call.hpp>
 #include <kufunc/core/text.hpp>
 #include <kufunc/engine/map/copy_elements.hpp>
 #include <kufunc/engine/reproducible/binned_cells.hpp>
@@ -28,18 +30,13 @@ void check_atomic(const Call& call) {
 
 }  // namespace
 
-ScatterCall::ScatterCall(Call& call, const MethodRules& rules, LoopRequest request)
-    : call_(call), index_count_(call.input_count - (call.masked ? 2 : 1)) {
-  // The target is the caller's first argument.
-  for (std::size_t i = 0; i <= index_count_; ++i)
-    call.operands[i].position.index = static_cast<std::uint8_t>(i + 1);
-  call.operands.back().position = {Role::target};
+ScatterCall::ScatterCall(Call& call, const MethodRules& rules)
+    : call_(call), index_count_(call.input_count - (call.is_masked() ? 2 : 1)) {
   call.operands.back().is_updated = true;
 
-  loop_ = select_method_loop(call, index_count_, rules, Method::at, request, false);
+  loop_ = select_method_loop(call, index_count_, rules, Method::at);
   dtype_ = rules.table.outputs(loop_)[0];
-  if (call.arrays[index_count_].is_scalar)
-    convert_scalar(call, index_count_, dtype_, value_storage_);
+  if (call.arrays[index_count_].is_scalar) convert_scalar(call, index_count_, dtype_);
   check_shapes();
   check_writable(call, call.input_count);
   check_atomic(call);
@@ -62,7 +59,7 @@ void ScatterCall::check_shapes() {
   for (auto axis = static_cast<int>(index_count_); axis < target.rank(); ++axis)
     shape_.push_back(target[axis]);
   check_shape(call_.name, shape_);
-  if (call_.masked) check_bool_mask(call_, index_count_ + 1);
+  if (call_.is_masked()) check_bool_mask(call_, index_count_ + 1);
   for (std::size_t i = index_count_; i < call_.input_count; ++i)
     check_broadcasts(call_, i, shape_, "the updates'");
 }
@@ -78,17 +75,17 @@ ArrayRef ScatterCall::aligned_index(std::size_t i) const {
 
 void ScatterCall::check_indices() const {
   const ArrayRef& last = call_.arrays[call_.input_count - 1];
-  const ArrayRef* const mask = call_.masked && !last.is_scalar ? &last : nullptr;
+  const ArrayRef* const mask = call_.is_masked() && !last.is_scalar ? &last : nullptr;
   for (std::size_t i = 0; i < index_count_; ++i) {
-    if (!call_.checks_data && !call_.arrays[i].is_scalar) continue;
+    if (!call_.checks_data() && !call_.arrays[i].is_scalar) continue;
     const auto axis = static_cast<int>(i);
     const IndexRange range = index_range(call_, call_.input_count, axis);
     check_index_range(call_, i, aligned_index(i), mask, axis, range, range.lowest());
   }
 }
 
-void ScatterCall::launch(const MethodLoop& loop, const void* functor,
-                         const auto& describe_for) const {
+void ScatterCall::launch_scatter(const MethodLoop& loop, const void* functor,
+                                 const auto& describe_for) const {
   const ArrayRef& target = call_.arrays.back();
   const DType stored = call_.operands.back().stored;
   const auto scatter_into = [&](const ArrayRef& cells, DType dtype) {
@@ -109,37 +106,33 @@ void ScatterCall::launch(const MethodLoop& loop, const void* functor,
   cells.add_to_target();
 }
 
-void ScatterCall::run(const MethodLoop& loop, const void* functor) {
+bool ScatterCall::prepare(const Loop& loop, const void* /*functor*/) {
   const ArrayRef& last = call_.arrays[call_.input_count - 1];
-  if (element_count(shape_) == 0 || (call_.masked && last.is_scalar && *last.data == std::byte{0}))
-    return;
+  if (element_count(shape_) == 0 ||
+      (call_.is_masked() && last.is_scalar && *last.data == std::byte{0}))
+    return false;
   keeps_order_ = loop.keeps_order;
   if (loop.is_binned) check_binned_terms(call_.name, element_count(shape_));
-  const KeepSubnormals keep(loop.is_binned);
-  if (call_.fusion != nullptr) return run_fused(loop, functor);
-  for (Operand& operand : call_.operands) operand.may_lie_on_output = false;
-  Staging staging(call_);
-  check_indices();
-
-  const ArrayRef& target = call_.arrays.back();
-  const DType stored = call_.operands.back().stored;
-  if (element_count(target.shape) == 0) return;
-  if (!is_builtin(stored) || stored == loop.cell || loop.is_binned) {
-    launch(loop, functor, [&](const ArrayRef& cells) { return describe(cells); });
-  } else {
-    run_on_copy(staging, loop, functor);
+  for (Operand& input : call_.operands.first(call_.input_count)) {
+    input.may_lie_on_output = false;
+    input.may_stage = call_.fusion == nullptr;
   }
-  staging.finish();
+  return true;
 }
 
-void ScatterCall::run_fused(const MethodLoop& loop, const void* functor) {
-  call_.fusion->stage(call_, false);
-  Staging staging(call_, call_.input_count, call_.size());
-  const Fused fused = call_.fusion->prepare(call_, shape_);
+void ScatterCall::launch(Staging& staging, const Loop& loop, const void* functor) const {
+  const KeepSubnormals keep(loop.is_binned);
+  const bool is_fused = call_.fusion != nullptr;
+  const Fused fused = is_fused ? call_.fusion->prepare(call_, staging, shape_) : Fused{};
+  if (!is_fused) check_indices();
   if (element_count(call_.arrays.back().shape) == 0) return;
-  launch(loop, functor, [&](const ArrayRef& cells) { return describe_fused(cells, fused); });
-  staging.finish();
-  call_.fusion->finish();
+
+  const DType stored = call_.operands.back().stored;
+  if (is_builtin(stored) && stored != loop.cell && !loop.is_binned)
+    return run_on_copy(staging, loop, functor);
+  launch_scatter(loop, functor, [&](const ArrayRef& cells) {
+    return is_fused ? describe_fused(cells, fused) : describe(cells);
+  });
 }
 
 Scatter ScatterCall::describe_fused(const ArrayRef& target, const Fused& fused) const {
@@ -215,7 +208,7 @@ Scatter ScatterCall::describe(const ArrayRef& target) const {
   Scatter scatter = aim_at(target);
   (values.is_scalar ? scatter.value : scatter.values) =
       AnyData{values.data, call_.operands[index_count_].stored};
-  if (call_.masked && !last.is_scalar) scatter.mask = last.data;
+  if (call_.is_masked() && !last.is_scalar) scatter.mask = last.data;
 
   std::array<ArrayRef, max_rank> index_arrays;
   for (std::size_t i = 0; i < index_count_; ++i) {

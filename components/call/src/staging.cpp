@@ -53,8 +53,8 @@ std::optional<std::size_t> overwriting_output(const Call& call, std::size_t inpu
 }
 
 bool needs_temporary(const Call& call, std::size_t i) {
-  if (element_count(call.arrays[i].shape) == 0 || call.arrays[i].is_address) return false;
-  if (!call.operands[i].reachable) {
+  if (!call.operands[i].may_stage || element_count(call.arrays[i].shape) == 0) return false;
+  if (!call.reaches(call.operands[i])) {
     check_may_copy(call, i, " is in memory that the execution space cannot reach");
     return true;
   }
@@ -183,15 +183,15 @@ class Staging::Temporaries {
   std::vector<ConvertedOutput> converted_outputs_;
 };
 
-Staging::Staging(Call& call, std::size_t first, std::size_t end) : call_(&call) {
-  for (std::size_t i = first; i < end; ++i) {
+Staging::Staging(Call& call) : call_(&call) {
+  for (std::size_t i = 0; i < call.size(); ++i) {
     if (!needs_temporary(call, i)) continue;
     ArrayRef& array = call.arrays[i];
     const Shape broadcast_shape = array.shape;
     if (i >= call.input_count) {
-      array = temporaries().stage_output(array, call.masked || call.operands[i].is_updated);
+      array = temporaries().stage_output(array, call.operands[i].is_updated);
     } else {
-      array = temporaries().copy_input(array, call.operands[i].reachable);
+      array = temporaries().copy_input(array, call.reaches(call.operands[i]));
     }
     array.shape = broadcast_shape;
   }
@@ -216,17 +216,18 @@ std::byte* Staging::allocate(std::string_view step, std::int64_t bytes) {
 void Staging::deliver() { temporaries_->deliver(); }
 
 bool transfer_directly(const Call& call) {
-  if (call.size() != 2 || call.operands[0].reachable == call.operands[1].reachable) return false;
+  if (call.size() != 2 || call.reaches(call.operands[0]) == call.reaches(call.operands[1]))
+    return false;
   const ArrayRef& from = call.arrays[0];
   const ArrayRef& to = call.arrays[1];
   const bool alike = from.shape == to.shape && from.strides == to.strides && !from.is_scalar;
-  if (call.masked || !alike || !is_dense(to)) return false;
+  if (call.is_masked() || !alike || !is_dense(to)) return false;
 
   const std::string label = step_label(call.name, "transfer");
   wait_for_remote_side(call.exec, label);
-  const RemoteSide remote(call.exec, call.operands[0].reachable ? to : from);
+  const RemoteSide remote(call.exec, call.reaches(call.operands[0]) ? to : from);
   const auto side = [&](std::size_t i) {
-    return call.operands[i].reachable ? call.exec : remote.exec();
+    return call.reaches(call.operands[i]) ? call.exec : remote.exec();
   };
   transfer_bytes(label, lowest_byte(side(0), from), lowest_byte(side(1), to), to.span());
   return true;

@@ -10,5 +10,6 @@
 #include <kufunc/types/scalar.hpp>
 #include <kufunc/ufunc/copy.hpp>
 #include <kufunc/ufunc/lazy_sources.hpp>
+#include <kufunc/ufunc/reducer.hpp>
 #include <kufunc/ufunc/vectorize.hpp>
 #include <kufunc/views.hpp>

@@ -1,9 +1,12 @@
 #pragma once
 
 #include <kufunc/backend/executor.hpp>
+#include <kufunc/call/call_options.hpp>
 #include <kufunc/call/no_index.hpp>
+#include <kufunc/call/operand.hpp>
 #include <kufunc/core/array_ref.hpp>
 #include <kufunc/core/index_range.hpp>
+#include <kufunc/core/uninitialized.hpp>
 #include <kufunc/types/detail/promotion.hpp>
 #include <kufunc/views/detail/describe.hpp>
 
@@ -16,57 +19,82 @@
 // A call with its types erased. Checks, staging and messages work on this, and are compiled once.
 namespace kufunc::detail {
 
-enum class Role : std::uint8_t { input, mask, initial, output, target, leaf };
-
-/// Which of a call's arguments something is.
-struct Position {
-  Role role = Role::input;
-  std::uint8_t index = 0;
-};
-
-/// What an ArrayRef leaves unsaid about an operand.
-struct Operand {
-  Position position;
-  InputType type;
-  DType stored = DType::user;  ///< the dtype in memory, which differs from `type` for weak scalars
-  bool reachable = true;
-  bool read_only = false;
-
-  // Fetching a label allocates, so it waits until a message needs it.
-  const void* view = nullptr;
-  std::string (*label_of)(const void* view) = nullptr;
-  FirstIndexOf first_index_of = nullptr;
-  std::string_view step{};        ///< the last one, if the operand is lazy
-  bool is_updated = false;        ///< an output that is read before it is written
-  bool may_lie_on_output = true;  ///< an input that needs no copy if an output is exactly on it
-};
-
 class Fusion;
 
+/// The name, execution space, options and operands of one call. A Frame gives it its storage.
 struct Call {
   std::string_view name;
   Executor exec;
-  bool may_copy = true;
-  bool masked = false;
-  bool checks_data = true;
-
-  std::size_t input_count = 0;  ///< includes the mask, which follows the other inputs
-  std::span<ArrayRef> arrays;   ///< the inputs, then the outputs
+  CallOptions options;
+  /// The operands are the inputs, the mask, the initial value and the leaves of lazy operands,
+  /// which all count as inputs here, and then the outputs.
+  std::size_t input_count = 0;
+  std::span<ArrayRef> arrays;
   std::span<Operand> operands;  ///< one for each array
-
-  Fusion* fusion = nullptr;  ///< set if a method has lazy operands
+  Fusion* fusion = nullptr;     ///< set if any operand is lazy
 
   std::size_t size() const { return arrays.size(); }
+  std::span<ArrayRef> output_arrays() const { return arrays.subspan(input_count); }
+  std::span<Operand> outputs() const { return operands.subspan(input_count); }
+
+  bool has(Option option) const { return options.given.has(option); }
+  bool is_masked() const { return has(Option::where); }
+  bool may_copy() const { return !has(Option::no_copy); }
+  bool checks_data() const { return !has(Option::unchecked); }
+
+  bool reaches(const Operand& operand) const {
+    return runs_on_host(exec) ? operand.access.from_host : operand.access.from_device;
+  }
+
+  /// Appends a view, which must outlive the call. Both parts are built where they stay, since
+  /// copying them would slow a small call.
+  template <ArrayView V>
+  Operand& add(const V& view, Position position) {
+    grow(position);
+    new (&arrays.back()) ArrayRef(describe_array(view));
+    return *new (&operands.back()) Operand(describe_operand(view, position));
+  }
+
+  /// Appends any operand. A scalar without an address is the one that `operand` holds.
+  Operand& add(const ArrayRef& array, const Operand& operand);
+
+ private:
+  void grow(Position position) {
+    arrays = {arrays.data(), size() + 1};
+    operands = {operands.data(), size()};
+    if (position.role < Role::output) input_count = size();
+  }
 };
 
-/// Formats as "argument 2", "the mask" or "output 0".
-std::string to_string(Position position);
+/// A Call with room for `Capacity` operands, which are added in order.
+template <std::size_t Capacity>
+class Frame : public Call {
+ public:
+  Frame(std::string_view call_name, Executor instance, const CallOptions& call_options)
+      : Call{call_name, instance, call_options, 0, {}, {}} {
+    arrays = {arrays_.items, 0};
+    operands = {operands_.items, 0};
+  }
 
-/// Formats as `argument 2 ("depth")`.
-std::string to_string(const Operand& operand);
+  Frame(const Frame&) = delete;
+  Frame& operator=(const Frame&) = delete;
 
-/// Throws ValueError if operand `i` has elements but no memory.
-void check_allocated(const Call& call, std::size_t i);
+ private:
+  Uninitialized<ArrayRef, Capacity> arrays_;
+  Uninitialized<Operand, Capacity> operands_;
+};
+
+/// Describes a scalar of `size` bytes.
+inline ArrayRef scalar_ref(const void* value, std::int64_t size) {
+  return {as_bytes(value), size, {}, {}, true};
+}
+
+/// Throws ValueError if the operand has elements but no memory.
+void check_allocated(std::string_view name, const ArrayRef& array, const Operand& operand);
+
+inline void check_allocated(const Call& call, std::size_t i) {
+  check_allocated(call.name, call.arrays[i], call.operands[i]);
+}
 
 /// Throws TypeError unless operand `i` holds bool.
 void check_bool_mask(const Call& call, std::size_t i);

@@ -11,13 +11,6 @@
 
 namespace kufunc::detail {
 
-/// The options that say where the core axes are.
-struct AxisRequest {
-  const Shape* axis = nullptr;
-  std::optional<std::span<const Shape>> axes;
-  bool keepdims = false;
-};
-
 /// Empty if the gufunc has no `with_sizes`.
 using SizeRule = std::function<void(CoreSizes&)>;
 
@@ -26,8 +19,7 @@ using SizeRule = std::function<void(CoreSizes&)>;
 class CoreBinding {
  public:
   /// The call has all its outputs, or none yet. Throws unless the shapes fit.
-  CoreBinding(const Call& call, const Cores& cores, const AxisRequest& request,
-              const SizeRule& sizes);
+  CoreBinding(const Call& call, const Cores& cores, const SizeRule& sizes);
 
   const Shape& loop_shape() const { return loop_; }
 
@@ -46,7 +38,7 @@ class CoreBinding {
 
  private:
   int inner_rank(std::size_t i) const;
-  void place_axes(std::size_t i, int rank);
+  void locate_core_axes(std::size_t i, int rank);
   void bind(std::size_t i);
   void broadcast(std::size_t i);
   void check_extents(std::size_t i) const;
@@ -54,7 +46,6 @@ class CoreBinding {
 
   const Call& call_;
   const Cores& cores_;
-  const AxisRequest& request_;
   Dropped dropped_;
   Shape loop_;
   std::array<std::int64_t, max_dimensions> extents_{};

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <kufunc/call/call.hpp>
+#include <kufunc/call/staging.hpp>
 #include <kufunc/types/detail/choose_loop.hpp>
 #include <kufunc/types/resolution.hpp>
 
@@ -9,8 +10,6 @@
 #include <span>
 #include <string_view>
 
-// Choosing and running a loop when types are known only at run time. Here a Call lists every
-// input, scalars included.
 namespace kufunc::detail {
 
 /// Runs one loop on arrays and scalars of exactly its types, which are as for the engine's `run`.
@@ -23,47 +22,49 @@ struct ErasedLoop {
   bool is_copy = false;  ///< a plain transfer may stand in for it
 };
 
-/// The options that bear on the choice of a loop.
-struct LoopRequest {
-  std::optional<DType> forced;
-  Casting casting = Casting::same_kind;
-};
-
 /// The operands start with the inputs and end with the outputs, if they are given. Throws TypeError
 /// if no loop takes them, or the casting rule forbids a conversion.
 std::size_t select_loop(std::string_view name, std::span<const Operand> operands,
-                        const LoopTable& table, LoopRequest request);
+                        const LoopTable& table, const CallOptions& options);
 
-/// Checks a call as far as its types and shapes, and describes it.
-Resolution resolve_call(Call& call, const LoopTable& table, LoopRequest request);
+/// Who gives an elementwise call's inputs the types of its loop.
+enum class Conversion : std::uint8_t {
+  in_kernel,  ///< a typed call's kernel converts in registers, and holds the scalars as constants
+  in_pieces,  ///< arrays of other dtypes than the loop's pass through buffers of bounded size
+};
 
-/// A call between the choice of its loop and its launch, when results can be allocated.
-class ErasedCall {
+/// An elementwise call as `invoke` takes it. The Call must outlive it.
+class ElementwiseCall {
  public:
-  /// Selects the loop, converts the scalars to its types, and broadcasts the inputs.
-  ErasedCall(Call& call, const LoopTable& table, LoopRequest request);
+  using Loop = ErasedLoop;
 
-  ErasedCall(const ErasedCall&) = delete;
-  ErasedCall& operator=(const ErasedCall&) = delete;
+  /// For a call whose loop the compiler has chosen and checked. It need not list its scalars.
+  explicit ElementwiseCall(Call& call);
 
+  /// Selects the loop, and converts the scalars to its types.
+  ElementwiseCall(Call& call, const LoopTable& table,
+                  Conversion conversion = Conversion::in_pieces);
+
+  Call& call() const { return call_; }
   std::size_t loop() const { return loop_; }
-  const Shape& shape() const { return shape_; }
   DType result_dtype(std::size_t output) const { return table_.outputs(loop_)[output]; }
+  const Shape& result_shape(std::size_t /*output*/) const { return shape_; }
+  Resolution resolution() const;
 
-  /// Checks the outputs and, where the ufunc has a rule for it, the data. Returns whether there are
-  /// any elements.
-  bool check() const;
-
-  /// The call must have its outputs by now. Arrays of other dtypes than the loop's are converted
-  /// in pieces of bounded size.
-  void run(const ErasedLoop& loop, const void* functor) const;
+  bool prepare(const Loop& loop, const void* functor) const;
+  void launch(Staging& staging, const Loop& loop, const void* functor) const;
 
  private:
+  std::size_t select_and_convert_scalars() const;
+  bool has_loop_dtypes() const;
+  DType loop_dtype(std::size_t i) const;
+  std::span<const ArrayRef> arrays_of_typed_kernel(Staging& staging) const;
+
   Call& call_;
-  LoopTable table_;
-  std::size_t loop_;
+  LoopTable table_{};
+  Conversion conversion_ = Conversion::in_kernel;
+  std::size_t loop_ = 0;
   Shape shape_;
-  alignas(16) std::byte scalars_[max_operands][16];
 };
 
 }  // namespace kufunc::detail

@@ -2,7 +2,8 @@
 
 #include <kufunc/call/core_binding.hpp>
 #include <kufunc/call/elementwise_call.hpp>
-#include <kufunc/call/gufunc_options.hpp>
+#include <kufunc/call/legal_options.hpp>
+#include <kufunc/call/staging.hpp>
 #include <kufunc/engine/slices/slice_call.hpp>
 
 #include <optional>
@@ -26,42 +27,39 @@ struct GufuncRules {
   LoopDTypes dtypes(std::size_t loop) const;
 };
 
-struct GufuncRequest {
-  LoopRequest loop;
-  AxisRequest axes;
-  std::optional<TeamSizeOption> team;
-};
+constexpr Abilities abilities_of(const Cores& cores, bool has_teams) {
+  return {.has_teams = has_teams,
+          .has_one_shared_axis = cores.allows_axis(),
+          .can_keep_dims = cores.allows_keepdims()};
+}
 
-/// A call between the choice of its loop and its launch, when results can be allocated. What it is
-/// made from must outlive it.
+/// A gufunc's call as `invoke` takes it. The Call and the rules must outlive it.
 class GufuncCall {
  public:
-  /// Throws for every fault in the operands' types and shapes.
-  GufuncCall(Call& call, const GufuncRules& rules, const GufuncRequest& request);
-  GufuncCall(const GufuncCall&) = delete;
-  GufuncCall& operator=(const GufuncCall&) = delete;
+  using Loop = SliceLaunch;
 
+  GufuncCall(Call& call, const GufuncRules& rules);
+
+  Call& call() const { return call_; }
   std::size_t loop() const { return loop_; }
   DType result_dtype(std::size_t output) const { return rules_.table.outputs(loop_)[output]; }
   Shape result_shape(std::size_t output) const {
-    return schedule_.output_shape(call_.input_count + output);
+    return binding_.output_shape(call_.input_count + output);
   }
   Resolution resolution() const;
 
-  /// The call must have its outputs by now.
-  void run(SliceLaunch launch, const void* functor) const;
+  bool prepare(const Loop& loop, const void* functor) const;
+  void launch(Staging& staging, const Loop& loop, const void* functor) const;
 
  private:
   std::size_t choose_loop();
   void check_limits() const;
-  void launch_slices(SliceLaunch launch, const void* functor) const;
+  void launch_slices(SliceLaunch kernel, const void* functor) const;
 
   Call& call_;
   const GufuncRules& rules_;
-  const GufuncRequest& request_;
-  alignas(16) std::byte scalars_[max_cores][16];
   std::size_t loop_;
-  CoreBinding schedule_;
+  CoreBinding binding_;
 };
 
 }  // namespace kufunc::detail

@@ -31,8 +31,8 @@ KOKKOS_FUNCTION bool survives_as([[maybe_unused]] const Value& identity) {
 
 /// The same for a ufunc's own identity.
 template <class T, class Functor, class ReductionTraits>
-KOKKOS_FUNCTION bool keeps_identity(const ReductionTraits& algebra) {
-  return ufunc_traits<Functor>::wraps_identity || survives_as<T>(value_of(algebra.identity));
+KOKKOS_FUNCTION bool keeps_identity(const ReductionTraits& assumed) {
+  return ufunc_traits<Functor>::wraps_identity || survives_as<T>(value_of(assumed.identity));
 }
 
 [[noreturn]] void throw_lost_identity(std::string_view name, std::string_view what, DType dtype);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <kufunc/call/call.hpp>
+#include <kufunc/call/data_check.hpp>
 #include <kufunc/views/detail/describe.hpp>
 
 #include <Kokkos_Core.hpp>
@@ -44,8 +45,7 @@ struct LazyLeaf {
 
   ArrayRef array;
   Owner<Kokkos::HostSpace> owner;  ///< of memory in any space
-  bool host_reaches = true;
-  bool device_reaches = true;
+  Access access;
   Lookup lookup;
 };
 
@@ -54,29 +54,6 @@ struct StagedTable {
   const std::byte* data;
   std::int64_t stride;
   int leaf;
-};
-
-/// The first thing that the check of an expression's data finds wrong.
-struct DataFault {
-  enum Kind : int { none, index, unsigned_index, exponent };
-
-  int kind = none;
-  int source = 0;  ///< the leaf that is `take`'s table or, negated, the argument of `at`
-  std::int64_t value = 0;
-  int axis = 0;
-  IndexRange range{};
-
-  /// Returns false.
-  KOKKOS_FUNCTION bool note(const DataFault& found) {
-    if (Kokkos::atomic_load(&kind) != none ||
-        Kokkos::atomic_compare_exchange(&kind, int{none}, found.kind) != none)
-      return false;
-    source = found.source;
-    value = found.value;
-    axis = found.axis;
-    range = found.range;
-    return false;
-  }
 };
 
 struct TableBinding {
@@ -113,18 +90,16 @@ class LeafCollector {
     return look_up_next(axis, has_leaf);
   }
 
-  /// Gives all operands so far axes of extent 1: at these places of the new shape, or last.
-  void expand(const Shape& places);
+  /// Gives all operands so far axes of extent 1: where the new shape has `new_axes`, or last.
+  void expand(const Shape& new_axes);
   void append_axes(int count);
 
  private:
   template <TypedView V>
   void describe(const V& view) {
-    using Memory = V::memory_space;
     next_->array = describe_array(view);
     next_->owner = share<Kokkos::HostSpace>(owner_of(view));
-    next_->host_reaches = Reaches<Kokkos::DefaultHostExecutionSpace, Memory>;
-    next_->device_reaches = Reaches<Kokkos::DefaultExecutionSpace, Memory>;
+    next_->access = access_to<typename V::memory_space>;
   }
 
   void add_next(Position position);
@@ -137,8 +112,9 @@ class LeafCollector {
   Shape shape_;
 };
 
-// For messages.
 Operand operand_for(const LazyLeaf& leaf, Position position);
+
+/// A lazy operand without a step is a mere array, and keeps that array's label.
 Operand lazy_operand(std::span<const LazyLeaf> leaves, std::string_view step, Position position);
 
 }  // namespace kufunc::detail

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <kufunc/call/call_options.hpp>
 #include <kufunc/types/detail/choose_loop.hpp>
 
 #include <array>
@@ -8,8 +9,6 @@
 // The loop of a reduction, scan or scatter, which must give the type that it takes. Like the
 // elementwise choice, it is made by the compiler for a typed call.
 namespace kufunc::detail {
-
-enum class Method : std::uint8_t { reduce, accumulate, reduceat, at };
 
 struct MethodTypes {
   Method method;
@@ -50,20 +49,40 @@ constexpr std::optional<std::size_t> find_closed_loop(const LoopTable& table,
   return for_inputs(own, own, std::nullopt);
 }
 
-/// `result` is the dtype of the results if it is not the loop's. Then `out` has no say in the loop.
-constexpr LoopChoice choose_method_loop(const LoopTable& table, MethodTypes call,
-                                        std::optional<DType> result) {
-  if (result && !call.forced) call.forced = call.values.dtype;
+/// A reducer's loops map an element's type to a result's, and `dtype` names the element's. As for a
+/// ufunc, a wider `out` widens a loop that gives the type that it takes.
+constexpr std::optional<std::size_t> find_reducer_loop(const LoopTable& table,
+                                                       const MethodTypes& call) {
+  const auto taking = [&](DType dtype) {
+    return find_loop(table, {std::array{InputType{dtype}}, {}, std::nullopt});
+  };
+  const auto keeps_type = [&](std::optional<std::size_t> loop) {
+    return loop && table.inputs(*loop)[0] == table.outputs(*loop)[0];
+  };
+  if (call.forced)
+    return first_loop(table, {}, [&](std::size_t, DType dtype) { return dtype == call.forced; });
+
+  const auto own = taking(call.values.dtype);
+  if (!keeps_type(own) || !call.output) return own;
+  const auto common =
+      promote(std::array{call.values, InputType{*call.output}}, [](InputType) { return true; });
+  const auto wider = common ? taking(*common) : std::nullopt;
+  return keeps_type(wider) ? wider : own;
+}
+
+/// A table whose loops have one input is a reducer's.
+constexpr LoopChoice choose_method_loop(const LoopTable& table, MethodTypes call) {
   using Fault = LoopChoice::Fault;
-  const auto loop = find_closed_loop(table, call);
+  const auto loop =
+      table.input_count == 1 ? find_reducer_loop(table, call) : find_closed_loop(table, call);
   if (!loop) return {Fault::no_loop};
-  const DType dtype = table.outputs(*loop)[0];
+  const DType dtype = table.inputs(*loop)[0];
   // As in NumPy, naming a dtype asks for the conversion to it.
   const bool is_asked =
       (call.forced || table.rule == Rule::truth_values) && call.casting == Casting::same_kind;
   if (!can_pass(call.values, dtype, is_asked ? Casting::unsafe : call.casting))
     return {Fault::input_cast, *loop};
-  if (call.output && !can_cast(result.value_or(dtype), *call.output, call.casting))
+  if (call.output && !can_cast(table.outputs(*loop)[0], *call.output, call.casting))
     return {Fault::output_cast, *loop};
   if (call.has_variable && !call.forced && table.rule == Rule::widens_reductions &&
       is_integer(dtype)) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <kufunc/backend/constant.hpp>
+#include <kufunc/call/call_options.hpp>
 #include <kufunc/call/operand_traits.hpp>
 #include <kufunc/core/shape.hpp>
 #include <kufunc/core/tuple.hpp>
@@ -17,25 +18,6 @@
 // Options follow a call's inputs, in any order. They hold their Views by value, and may be kept.
 namespace kufunc {
 namespace detail {
-
-enum class Option : std::uint8_t {
-  none,
-  out,
-  where,
-  dtype,
-  casting,
-  no_copy,
-  unchecked,
-  axis,
-  axes,
-  keepdims,
-  team_size,
-  initial,
-  include_initial,
-  reproducible,
-  ranks,
-  variables,  ///< added by a reduction, once it has made the variables in `out` into arrays
-};
 
 template <class... Arrays>
 struct OutOption {

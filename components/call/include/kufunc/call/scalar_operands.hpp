@@ -49,7 +49,7 @@ To scalar_as(const Scalar& scalar, std::string_view name, Position position) {
 /// The same at run time, for operand `i`.
 bool scalar_fits(const Call& call, std::size_t i, DType dtype);
 
-/// Moves the scalar operand `i` to `storage`, as a value of `dtype`.
-void convert_scalar(Call& call, std::size_t i, DType dtype, std::byte* storage);
+/// Makes the scalar operand `i` a value of `dtype`.
+void convert_scalar(Call& call, std::size_t i, DType dtype);
 
 }  // namespace kufunc::detail

@@ -20,10 +20,7 @@ namespace kufunc::detail {
 class Staging {
  public:
   /// Replaces the operands that `call.exec` cannot reach, and the inputs that overlap an output.
-  explicit Staging(Call& call) : Staging(call, 0, call.size()) {}
-
-  /// Does so only for the operands from `first` up to `end`.
-  Staging(Call& call, std::size_t first, std::size_t end);
+  explicit Staging(Call& call);
 
   /// Replaces operand `i`, which is within reach, with a copy in `dtype` that lies like `layout`,
   /// whose strides are not negative. An output is read only if the call updates it.
@@ -43,7 +40,7 @@ class Staging {
   Temporaries& temporaries();
   void deliver();
 
-  Call* call_;  ///< `finish` does not use it, so it may be gone by then
+  Call* call_;
   std::shared_ptr<Temporaries> temporaries_;
 };
 

@@ -25,9 +25,12 @@ struct UfuncTraits {
   static constexpr bool is_costly = false;  ///< it is so long that a call adds little
   static constexpr bool is_addition = false;
   static constexpr bool is_subtraction = false;
-  static constexpr bool is_made_of_sums = false;  ///< its OwnFold can take another way to add
+  static constexpr bool is_made_of_sums = false;  ///< its Fold can take another way to add
   static constexpr bool sums_halves_in_float = false;
   static constexpr bool wraps_identity = false;  ///< its identity, -1, stands for all bits set
+  /// It is no binary function, and `fold<T>(row)` gives the Fold of its reductions.
+  static constexpr bool is_reducer = false;
+  static constexpr bool needs_elements = false;  ///< a reducer that has no answer for an empty row
   static constexpr bool gives_indices = false;   ///< its reductions give int64 indices
 };
 
@@ -35,5 +38,8 @@ struct UfuncTraits {
 template <class Functor>
 using ufunc_traits =
     std::conditional_t<std::is_base_of_v<UfuncTraits, Functor>, Functor, UfuncTraits>;
+
+template <class Functor>
+concept IsReducer = ufunc_traits<Functor>::is_reducer;
 
 }  // namespace kufunc::detail

@@ -2,6 +2,7 @@
 
 #include <kufunc/math/detail/statistics.hpp>
 #include <kufunc/math/ufuncs.hpp>
+#include <kufunc/ufunc/reducer.hpp>
 
 #include <string_view>
 
@@ -14,28 +15,15 @@ template <class Functor, class Listed, class ReductionTraits, class... Args>
 auto reduce_all(const char* name, const Ufunc<Functor, Listed, ReductionTraits>& ufunc,
                 const Args&... args) {
   return run_method<Method::reduce, Listed, true>(
-      {ufunc.name(), name, ""}, UfuncAccess::functor(ufunc), UfuncAccess::algebra(ufunc), args...);
+      {ufunc.name(), name, ""}, UfuncAccess::functor(ufunc), UfuncAccess::assumed(ufunc), args...);
 }
 
 template <class Functor, class Listed, class ReductionTraits, KernelCaller Caller, class... Args>
 KOKKOS_FORCEINLINE_FUNCTION void reduce_all(const char* name,
                                             const Ufunc<Functor, Listed, ReductionTraits>& ufunc,
                                             const Caller& caller, const Args&... args) {
-  reduce_in_kernel<Listed, true>(name, UfuncAccess::functor(ufunc), UfuncAccess::algebra(ufunc),
+  reduce_in_kernel<Listed, true>(name, UfuncAccess::functor(ufunc), UfuncAccess::assumed(ufunc),
                                  sort_arguments(caller, args...));
-}
-
-template <class Functor, class... Args>
-auto reduce_all(const char* name, Statistic<Functor> /*statistic*/, const Args&... args) {
-  return run_method<Method::reduce, typename Functor::Loops, true>(
-      {name, ""}, Functor{}, typename Functor::ReductionTraits{}, args...);
-}
-
-template <class Functor, KernelCaller Caller, class... Args>
-KOKKOS_FORCEINLINE_FUNCTION void reduce_all(const char* name, Statistic<Functor> /*statistic*/,
-                                            const Caller& caller, const Args&... args) {
-  reduce_in_kernel<typename Functor::Loops, true>(
-      name, Functor{}, typename Functor::ReductionTraits{}, sort_arguments(caller, args...));
 }
 
 }  // namespace detail
@@ -58,15 +46,17 @@ KUFUNC_DETAIL_REDUCTION(max, maximum)
 KUFUNC_DETAIL_REDUCTION(any, logical_or)
 KUFUNC_DETAIL_REDUCTION(all, logical_and)
 
-/// In float64 for bools and integers. The mean of no elements is NaN.
-KUFUNC_DETAIL_REDUCTION(mean, detail::statistic<detail::Mean, Args...>())
+#undef KUFUNC_DETAIL_REDUCTION
+
+/// It is in float64 for bools and integers. The mean of no elements is NaN.
+KUFUNC_CONSTANT Reducer<detail::Mean<>, detail::MeanLoops> mean{detail::Name("mean"), {}};
 
 // These give an int64 that counts through the reduced axes in row-major order: of the first NaN if
 // there is one, and else of the first extreme. Along one axis of an OffsetView it is that
 // axis's own index. It is `no_index` where a mask selects nothing.
-KUFUNC_DETAIL_REDUCTION(argmin, detail::statistic<detail::ArgMin, Args...>())
-KUFUNC_DETAIL_REDUCTION(argmax, detail::statistic<detail::ArgMax, Args...>())
-
-#undef KUFUNC_DETAIL_REDUCTION
+KUFUNC_CONSTANT Reducer<detail::ArgExtreme<false>, detail::IndexLoops> argmin{
+    detail::Name("argmin"), {}};
+KUFUNC_CONSTANT Reducer<detail::ArgExtreme<true>, detail::IndexLoops> argmax{detail::Name("argmax"),
+                                                                             {}};
 
 }  // namespace kufunc

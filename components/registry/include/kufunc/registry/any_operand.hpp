@@ -1,5 +1,6 @@
 #pragma once
 
+#include <kufunc/call/call.hpp>
 #include <kufunc/scalars/convert.hpp>
 #include <kufunc/types/scalar.hpp>
 #include <kufunc/views/any_view.hpp>
@@ -15,17 +16,10 @@
 namespace kufunc {
 namespace detail {
 
-struct OperandContents {
-  ArrayRef array;  ///< for a scalar, only its size
-  InputType type;
-  DType stored = DType::float64;
-  bool read_only = false;
-  bool host_reaches = true;
-  bool device_reaches = true;
-  std::shared_ptr<const void> view;
-  std::string (*label_of)(const void* view) = nullptr;
-  FirstIndexOf first_index_of = nullptr;
-  alignas(16) std::array<std::byte, 16> value{};
+struct OwnedOperand {
+  ArrayRef array;  ///< a scalar's has no address, since `operand` holds its value
+  Operand operand;
+  std::shared_ptr<const void> view;  ///< what `operand` refers to
 };
 
 }  // namespace detail
@@ -35,20 +29,13 @@ class AnyOperand {
  public:
   template <detail::ArrayView V>
   AnyOperand(const V& view) {
-    using Memory = V::memory_space;
-    const auto any = std::make_shared<const AnyView<Memory>>(view);
-    contents_.array = detail::describe_array(*any);
-    contents_.stored = contents_.type.dtype = any->dtype();
-    contents_.read_only = any->read_only();
-    contents_.host_reaches = detail::Reaches<Kokkos::DefaultHostExecutionSpace, Memory>;
-    contents_.device_reaches = detail::Reaches<Kokkos::DefaultExecutionSpace, Memory>;
-    contents_.view = any;
-    contents_.label_of = &detail::view_label<AnyView<Memory>>;
-    // An AnyView would forget where the indices start.
+    // An AnyView would forget where an OffsetView's indices start, but it refuses a user's type.
+    const AnyView<typename V::memory_space> any(view);
     if constexpr (Kokkos::Experimental::is_offset_view_v<V>) {
-      contents_.view = std::make_shared<const V>(view);
-      contents_.label_of = &detail::view_label<V>;
-      contents_.first_index_of = detail::first_index_finder<V>();
+      hold(view);
+      contents_.operand.read_only = any.read_only();
+    } else {
+      hold(any);
     }
   }
 
@@ -56,19 +43,14 @@ class AnyOperand {
   template <class Scalar>
     requires detail::WeakScalar<Scalar> || detail::Builtin<Scalar> ||
              (detail::is_typed<Scalar> && detail::Builtin<detail::ValueOf<Scalar>>)
-  AnyOperand(const Scalar& scalar) {
-    const auto value = detail::value_of(scalar);
-    std::memcpy(contents_.value.data(), &value, sizeof(value));
-    contents_.array.element_size = sizeof(value);
-    contents_.array.is_scalar = true;
-    contents_.type = detail::static_input_type<Scalar>();
-    contents_.stored = dtype_of<decltype(value)>;
-  }
+  AnyOperand(const Scalar& scalar)
+      : contents_{detail::scalar_ref(nullptr, sizeof(detail::value_of(scalar))),
+                  detail::describe_number(scalar, {}), nullptr} {}
 
   bool is_scalar() const { return contents_.array.is_scalar; }
 
   /// For a weak scalar, the widest dtype of its kind.
-  DType dtype() const { return contents_.stored; }
+  DType dtype() const { return contents_.operand.stored; }
 
   const Shape& shape() const { return contents_.array.shape; }
 
@@ -77,16 +59,22 @@ class AnyOperand {
   T value() const {
     if (!is_scalar()) throw TypeError("AnyOperand::value: the operand is an array, not a scalar");
     return visit_dtype(dtype(), [&]<class Stored>(std::type_identity<Stored>) {
-      return detail::convert<T>(detail::load_unaligned<Stored>(contents_.value.data()));
+      return detail::convert<T>(detail::load_unaligned<Stored>(contents_.operand.value));
     });
   }
 
  private:
-  friend const detail::OperandContents& contents_of(const AnyOperand& operand) {
+  friend const detail::OwnedOperand& contents_of(const AnyOperand& operand) {
     return operand.contents_;
   }
 
-  detail::OperandContents contents_;
+  template <detail::ArrayView V>
+  void hold(const V& view) {
+    const auto held = std::make_shared<const V>(view);
+    contents_ = {detail::describe_array(*held), detail::describe_operand(*held, {}), held};
+  }
+
+  detail::OwnedOperand contents_;
 };
 
 }  // namespace kufunc

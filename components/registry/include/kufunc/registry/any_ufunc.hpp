@@ -1,9 +1,7 @@
 #pragma once
 
-#include <kufunc/registry/any_operand.hpp>
-#include <kufunc/types/casting.hpp>
-#include <kufunc/types/ranks.hpp>
-#include <kufunc/types/resolution.hpp>
+#include <kufunc/registry/detail/entry.hpp>
+#include <kufunc/ufunc/detail/results.hpp>
 
 #include <initializer_list>
 #include <memory>
@@ -16,48 +14,7 @@
 
 namespace kufunc {
 
-/// A call's options as values, as in `{.out = {result}, .casting = Casting::unsafe}`.
-struct Options {
-  std::vector<AnyOperand> out{};
-  std::optional<AnyOperand> where{};
-  std::optional<DType> dtype{};
-  Casting casting = Casting::same_kind;
-  bool no_copy = false;
-  bool unchecked = false;
-  std::optional<Shape> axis{};
-  std::optional<std::vector<Shape>> axes{};
-  bool keepdims = false;
-  bool all_axes = false;
-  std::optional<AnyOperand> initial{};
-  bool include_initial = false;
-  bool reproducible = false;
-  std::optional<Ranks> over{};
-};
-
 namespace detail {
-
-/// What an entry is asked to do.
-enum class Verb : std::uint8_t { call, reduce, accumulate, reduceat, at, outer };
-
-struct Description {
-  std::string name;
-  std::string signature;
-  std::vector<LoopDTypes> loops;
-  std::optional<AnyOperand> identity;
-  bool reorderable = false;
-};
-
-template <class ExecutionSpace>
-class Callable {
- public:
-  using Results = std::vector<AnyView<typename ExecutionSpace::memory_space>>;
-
-  virtual ~Callable() = default;
-  virtual const Description& description() const = 0;
-  virtual Resolution resolve(std::span<const AnyOperand> inputs, const Options& options) const = 0;
-  virtual Results call(Verb verb, const ExecutionSpace& exec, std::span<const AnyOperand> inputs,
-                       const Options& options) const = 0;
-};
 
 /// A parameter that takes a braced list of operands, or any range of them or of views.
 class OperandList {
@@ -92,89 +49,101 @@ class OperandList {
 /// registry.
 template <class ExecutionSpace = Kokkos::DefaultExecutionSpace>
 class AnyUfunc {
-  using Callable = detail::Callable<ExecutionSpace>;
+  using Results = std::vector<AnyView<typename ExecutionSpace::memory_space>>;
 
  public:
-  explicit AnyUfunc(std::shared_ptr<const Callable> callable) : callable_(std::move(callable)) {}
+  /// The entry must have been compiled for this space.
+  explicit AnyUfunc(detail::RegistryEntry entry)
+      : entry_(std::make_shared<const detail::RegistryEntry>(std::move(entry))) {}
 
-  const std::string& name() const { return callable_->description().name; }
-  const std::vector<LoopDTypes>& loops() const { return callable_->description().loops; }
+  const std::string& name() const { return entry_->name; }
+  const std::vector<LoopDTypes>& loops() const { return entry_->dtypes; }
   std::size_t input_count() const { return loops().front().inputs.size(); }
   std::size_t output_count() const { return loops().front().outputs.size(); }
 
   /// The core dimensions; "(),()->()" for an elementwise function of two inputs.
-  const std::string& signature() const { return callable_->description().signature; }
+  const std::string& signature() const { return entry_->signature; }
 
-  const std::optional<AnyOperand>& identity() const { return callable_->description().identity; }
-  bool is_reorderable() const { return callable_->description().reorderable; }
+  const std::optional<AnyOperand>& identity() const { return entry_->identity; }
+  bool is_reorderable() const { return entry_->method_rules.abilities.is_reorderable; }
 
   Resolution resolve(const detail::OperandList& inputs, const Options& options = {}) const {
-    return callable_->resolve(inputs.span(), options);
+    return detail::resolve_entry(*entry_, inputs.span(), options);
   }
 
   /// Returns the results, allocated in `exec`'s memory space, or none if `options.out` takes them.
   /// The space is deduced so that a braced list of inputs, such as `{2}`, cannot pass for one.
   template <std::same_as<ExecutionSpace> Space>
-  Callable::Results operator()(const Space& exec, const detail::OperandList& inputs,
-                               const Options& options = {}) const {
-    return callable_->call(detail::Verb::call, exec, inputs.span(), options);
+  Results operator()(const Space& exec, const detail::OperandList& inputs,
+                     const Options& options = {}) const {
+    return call(detail::Method::call, exec, inputs, options);
   }
 
-  Callable::Results operator()(const detail::OperandList& inputs,
-                               const Options& options = {}) const {
+  Results operator()(const detail::OperandList& inputs, const Options& options = {}) const {
     return (*this)(ExecutionSpace{}, inputs, options);
   }
 
   // The methods of a binary ufunc, whose inputs are as in a typed call. `at` returns no results.
 
   template <std::same_as<ExecutionSpace> Space>
-  Callable::Results reduce(const Space& exec, const detail::OperandList& inputs,
-                           const Options& options = {}) const {
-    return callable_->call(detail::Verb::reduce, exec, inputs.span(), options);
+  Results reduce(const Space& exec, const detail::OperandList& inputs,
+                 const Options& options = {}) const {
+    return call(detail::Method::reduce, exec, inputs, options);
   }
-  Callable::Results reduce(const detail::OperandList& inputs, const Options& options = {}) const {
+  Results reduce(const detail::OperandList& inputs, const Options& options = {}) const {
     return reduce(ExecutionSpace{}, inputs, options);
   }
 
   template <std::same_as<ExecutionSpace> Space>
-  Callable::Results accumulate(const Space& exec, const detail::OperandList& inputs,
-                               const Options& options = {}) const {
-    return callable_->call(detail::Verb::accumulate, exec, inputs.span(), options);
+  Results accumulate(const Space& exec, const detail::OperandList& inputs,
+                     const Options& options = {}) const {
+    return call(detail::Method::accumulate, exec, inputs, options);
   }
-  Callable::Results accumulate(const detail::OperandList& inputs,
-                               const Options& options = {}) const {
+  Results accumulate(const detail::OperandList& inputs, const Options& options = {}) const {
     return accumulate(ExecutionSpace{}, inputs, options);
   }
 
   template <std::same_as<ExecutionSpace> Space>
-  Callable::Results reduceat(const Space& exec, const detail::OperandList& inputs,
-                             const Options& options = {}) const {
-    return callable_->call(detail::Verb::reduceat, exec, inputs.span(), options);
+  Results reduceat(const Space& exec, const detail::OperandList& inputs,
+                   const Options& options = {}) const {
+    return call(detail::Method::reduceat, exec, inputs, options);
   }
-  Callable::Results reduceat(const detail::OperandList& inputs, const Options& options = {}) const {
+  Results reduceat(const detail::OperandList& inputs, const Options& options = {}) const {
     return reduceat(ExecutionSpace{}, inputs, options);
   }
 
   template <std::same_as<ExecutionSpace> Space>
-  Callable::Results at(const Space& exec, const detail::OperandList& inputs,
-                       const Options& options = {}) const {
-    return callable_->call(detail::Verb::at, exec, inputs.span(), options);
+  Results at(const Space& exec, const detail::OperandList& inputs,
+             const Options& options = {}) const {
+    return call(detail::Method::at, exec, inputs, options);
   }
-  Callable::Results at(const detail::OperandList& inputs, const Options& options = {}) const {
+  Results at(const detail::OperandList& inputs, const Options& options = {}) const {
     return at(ExecutionSpace{}, inputs, options);
   }
 
   template <std::same_as<ExecutionSpace> Space>
-  Callable::Results outer(const Space& exec, const detail::OperandList& inputs,
-                          const Options& options = {}) const {
-    return callable_->call(detail::Verb::outer, exec, inputs.span(), options);
+  Results outer(const Space& exec, const detail::OperandList& inputs,
+                const Options& options = {}) const {
+    return call(detail::Method::outer, exec, inputs, options);
   }
-  Callable::Results outer(const detail::OperandList& inputs, const Options& options = {}) const {
+  Results outer(const detail::OperandList& inputs, const Options& options = {}) const {
     return outer(ExecutionSpace{}, inputs, options);
   }
 
  private:
-  std::shared_ptr<const Callable> callable_;
+  Results call(detail::Method method, const ExecutionSpace& exec, const detail::OperandList& inputs,
+               const Options& options) const {
+    using Traits = detail::ResultTraits<ExecutionSpace, detail::TypeList<>>;
+    Results results;
+    const auto allocate = [&](detail::Call& checked, DType dtype, const Shape& shape) {
+      results.push_back(detail::allocate_any_result<Traits>(exec, checked, dtype, shape));
+      detail::add_result(checked, results.back());
+    };
+    detail::call_entry(*entry_, method, &exec, inputs.span(), options, allocate);
+    return results;
+  }
+
+  std::shared_ptr<const detail::RegistryEntry> entry_;
 };
 
 }  // namespace kufunc

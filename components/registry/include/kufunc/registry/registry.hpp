@@ -3,6 +3,7 @@
 #include <kufunc/core/spelling.hpp>
 #include <kufunc/core/text.hpp>
 #include <kufunc/registry/any_ufunc.hpp>
+#include <kufunc/registry/detail/erase.hpp>
 
 #include <Kokkos_Core.hpp>
 
@@ -25,7 +26,9 @@ class Registry {
   /// Compiles all the ufunc's loops. Throws ValueError if its name is taken.
   template <class Function>
   Registry& add(const Function& function) {
-    return add(make_entry(function, std::type_identity<ExecutionSpace>{}));
+    if constexpr (detail::lists_loops(static_cast<const Function*>(nullptr)))
+      add(Entry(detail::erase<ExecutionSpace>(function)));
+    return *this;
   }
 
   Registry& add(const Entry& entry) { return insert(entry.name(), entry); }

@@ -4,8 +4,6 @@
 #include <kufunc/call/gufunc_options.hpp>
 #include <kufunc/engine/slices/core_view.hpp>
 #include <kufunc/types/signature.hpp>
-#include <kufunc/ufunc/detail/erased_ufunc.hpp>
-#include <kufunc/ufunc/detail/gufunc/erased_gufunc.hpp>
 #include <kufunc/ufunc/detail/gufunc/gufunc_front_end.hpp>
 #include <kufunc/ufunc/vectorize.hpp>
 
@@ -108,30 +106,9 @@ class Gufunc {
   constexpr std::string_view name() const { return name_.view(); }
   static constexpr std::string_view signature() { return SignatureType::cores.text; }
 
-  /// What `Registry::add` calls.
-  template <class Space>
-  friend AnyUfunc<Space> make_entry(const Gufunc& gufunc, std::type_identity<Space> space) {
-    static_assert(Loops::size > 0, "kufunc: a gufunc must list its loops to join a Registry.");
-    if constexpr (Loops::size == 0) {
-      return AnyUfunc<Space>(nullptr);
-    } else if constexpr (is_elementwise) {
-      return make_entry(Ufunc<Functor, Loops>(gufunc.name_, gufunc.functor_), space);
-    } else {
-      return detail::entry_for<Space>(erase(gufunc, space));
-    }
-  }
-
-  template <class Space>
-  friend detail::ErasedGufunc erase(const Gufunc& gufunc, std::type_identity<Space> /*space*/) {
-    using Table = decltype(detail::gufunc_loops<SignatureType, Functor>(Loops{}));
-    return {
-        gufunc.name(), Table::rules(size_rule(gufunc.sizes_)),
-        detail::slice_launches<detail::SliceSpace<SignatureType, Space>, SignatureType, Functor>(
-            gufunc.name(), Loops{}),
-        std::make_shared<const Functor>(gufunc.functor_)};
-  }
-
  private:
+  friend detail::UfuncAccess;
+
   static constexpr bool is_elementwise = detail::is_elementwise<SignatureType>(Loops{});
 
   template <class Held>

@@ -31,7 +31,8 @@ constexpr void check_loops(InLibrary<Listed> /*loops*/) {}
 /// Lets kufunc's own code, and not users, take a ufunc apart.
 struct UfuncAccess {
   KOKKOS_FUNCTION static constexpr const auto& functor(const auto& ufunc) { return ufunc.functor_; }
-  KOKKOS_FUNCTION static constexpr const auto& algebra(const auto& ufunc) { return ufunc.algebra_; }
+  static auto size_rule(const auto& gufunc) { return gufunc.size_rule(gufunc.sizes_); }
+  KOKKOS_FUNCTION static constexpr const auto& assumed(const auto& ufunc) { return ufunc.assumed_; }
 };
 
 }  // namespace detail
@@ -45,8 +46,8 @@ class Ufunc {
                          detail::OutsideLibrary<Loops>>;
 
  public:
-  constexpr Ufunc(detail::Name name, Functor functor, ReductionTraits algebra = {})
-      : name_(name), functor_(std::move(functor)), algebra_(std::move(algebra)) {
+  constexpr Ufunc(detail::Name name, Functor functor, ReductionTraits assumed = {})
+      : name_(name), functor_(std::move(functor)), assumed_(std::move(assumed)) {
     detail::check_loops(Loops{});
   }
 
@@ -95,13 +96,13 @@ class Ufunc {
   template <class... Args>
   auto reduce(const Args&... args) const {
     return detail::run_method<detail::Method::reduce, Loops>({name(), ".reduce"}, functor_,
-                                                             algebra_, args...);
+                                                             assumed_, args...);
   }
 
   /// The same inside a kernel. If `out` has a variable, each of a team's threads gets the result.
   template <detail::KernelCaller Caller, class... Args>
   KOKKOS_FORCEINLINE_FUNCTION void reduce(const Caller& caller, const Args&... args) const {
-    detail::reduce_in_kernel<Loops>(name_.c_str(), functor_, algebra_,
+    detail::reduce_in_kernel<Loops>(name_.c_str(), functor_, assumed_,
                                     detail::sort_arguments(caller, args...));
   }
 
@@ -109,7 +110,7 @@ class Ufunc {
   template <class... Args>
   auto accumulate(const Args&... args) const {
     return detail::run_method<detail::Method::accumulate, Loops>({name(), ".accumulate"}, functor_,
-                                                                 algebra_, args...);
+                                                                 assumed_, args...);
   }
 
   /// `reduceat([exec,] x, indices, options...)` reduces from each index up to the next, or to the
@@ -117,14 +118,14 @@ class Ufunc {
   template <class... Args>
   auto reduceat(const Args&... args) const {
     return detail::run_method<detail::Method::reduceat, Loops>({name(), ".reduceat"}, functor_,
-                                                               algebra_, args...);
+                                                               assumed_, args...);
   }
 
   /// `at([exec,] target, indices..., values, options...)` applies the ufunc in place. Repeated
   /// indices all apply: in order, unless the ufunc is reorderable or its updates commute.
   template <class... Args>
   auto at(const Args&... args) const {
-    return detail::run_method<detail::Method::at, Loops>({name(), ".at"}, functor_, algebra_,
+    return detail::run_method<detail::Method::at, Loops>({name(), ".at"}, functor_, assumed_,
                                                          args...);
   }
 
@@ -140,7 +141,7 @@ class Ufunc {
   template <class... Added>
   constexpr auto with_loops() const {
     return Ufunc<Functor, detail::Extended<Loops, Added...>, ReductionTraits>(name_, functor_,
-                                                                              algebra_);
+                                                                              assumed_);
   }
 
   /// A ufunc whose reductions may combine elements in any order.
@@ -166,7 +167,7 @@ class Ufunc {
 
   detail::Name name_;
   Functor functor_;
-  ReductionTraits algebra_;
+  ReductionTraits assumed_;
 };
 
 /// Makes a ufunc from a functor. Each loop is a function type, which gives one result by return or

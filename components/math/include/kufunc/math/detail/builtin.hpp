@@ -5,7 +5,6 @@
 #include <kufunc/math/detail/vectorised.hpp>
 #include <kufunc/math/op/arithmetic.hpp>
 #include <kufunc/math/op/bitwise.hpp>
-#include <kufunc/ufunc/detail/erased_ufunc.hpp>
 #include <kufunc/ufunc/vectorize.hpp>
 
 #include <span>
@@ -46,9 +45,9 @@ struct BuiltinFunctor : decltype(fastest_form(Op{})), UfuncTraits {
 };
 
 template <class Op, class Loops, Rule rule = Rule::none, class ReductionTraits = Ordered>
-constexpr auto builtin(std::string_view name, ReductionTraits algebra = {}) {
+constexpr auto builtin(std::string_view name, ReductionTraits assumed = {}) {
   return Ufunc<BuiltinFunctor<Op, rule>, InLibrary<Loops>, ReductionTraits>(Name(name), {},
-                                                                            algebra);
+                                                                            assumed);
 }
 
 template <class T>

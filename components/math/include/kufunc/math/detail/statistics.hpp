@@ -6,7 +6,8 @@
 
 #include <cstdint>
 
-// The reductions that are no ufunc's. Each passes for a ufunc whose functor brings its own Fold.
+// The built-in reducers. They give the engine its Fold directly, since they need to know a row's
+// length or first index, which `ku::reducer` does not offer.
 namespace kufunc::detail {
 
 template <class T>
@@ -113,49 +114,49 @@ struct ExtremeFold {
   RowInfo row;
 };
 
-/// Only declared, to pass the checks of a ufunc's functor.
-struct FoldBringer : UfuncTraits {
+/// Their loops take only numbers, and their folds take every number.
+struct BuiltinReducer : UfuncTraits {
+  static constexpr bool is_reducer = true;
+
   template <class T>
-  T operator()(T, T) const;
+  static consteval bool check_element() {
+    return true;
+  }
 };
 
-template <bool Masked>
-struct Mean : FoldBringer {
-  using Loops = BinaryInexactLoops;
-  using ReductionTraits = WithIdentity<int>;
-  template <class T, class Total = PlainTotal<Widened<T>>>
-  using OwnFold = std::conditional_t<Masked, MaskedMeanFold<Total>, MeanFold<Total>>;
+/// Without a mask the row's length is known, so the accumulator need not count.
+template <bool Masked = false>
+struct Mean : BuiltinReducer {
+  using WithMask = Mean<true>;
   static constexpr bool is_made_of_sums = true;
   static constexpr Rule rule = Rule::integers_as_float64;
+
+  template <class T, class Total = PlainTotal<Widened<T>>>
+  KOKKOS_FUNCTION static auto fold(RowInfo row) {
+    return std::conditional_t<Masked, MaskedMeanFold<Total>, MeanFold<Total>>(row);
+  }
 };
 
-/// Under a mask it has an initial value, which is all that remains if nothing is selected.
-template <bool Largest, bool Masked>
-struct Extreme : FoldBringer {
-  using Loops = BinaryAllLoops;
-  using ReductionTraits = std::conditional_t<Masked, WithIdentity<int>, Reorderable>;
-  template <class T>
-  using OwnFold = ExtremeFold<T, Largest>;
+/// An empty row is an error, but a row that a mask has emptied gives `no_index`.
+template <bool Largest, bool Masked = false>
+struct ArgExtreme : BuiltinReducer {
+  using WithMask = ArgExtreme<Largest, true>;
+  static constexpr bool needs_elements = !Masked;
   static constexpr bool gives_indices = true;
+
+  template <class T>
+  KOKKOS_FUNCTION static ExtremeFold<T, Largest> fold(RowInfo row) {
+    return ExtremeFold<T, Largest>(row);
+  }
 };
 
-template <Option kind, class... Args>
-inline constexpr bool has_option = ((option_of<Args> == kind) || ...);
+template <class T>
+using MeanLoop = T(T);
 
-template <bool Masked>
-using ArgMin = Extreme<false, Masked>;
-template <bool Masked>
-using ArgMax = Extreme<true, Masked>;
+template <class T>
+using IndexLoop = std::int64_t(T);
 
-template <class Functor>
-struct Statistic {};
-
-/// The form of a statistic that suits a call's arguments.
-template <template <bool> class Functor, class... Args>
-KOKKOS_FUNCTION Statistic<Functor<has_option<Option::where, Args...>>> statistic() {
-  static_assert(!has_option<Option::initial, Args...>,
-                "kufunc: mean, argmin and argmax take no ku::initial.");
-  return {};
-}
+using MeanLoops = ForEach<MeanLoop, InexactTypes>;
+using IndexLoops = ForEach<IndexLoop, BitTypes, InexactTypes>;
 
 }  // namespace kufunc::detail

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <kufunc/backend/executor.hpp>
+#include <kufunc/call/legal_options.hpp>
 #include <kufunc/call/operand_traits.hpp>
 #include <kufunc/call/options.hpp>
 #include <kufunc/core/tuple.hpp>
@@ -33,6 +34,11 @@ consteval std::size_t first_set(std::initializer_list<bool> flags) {
 template <Option kind, class... Options>
 inline constexpr std::size_t option_position = first_set({(option_of<Options> == kind)...});
 
+/// `all_axes` takes the position of `axis` among a call's arguments, but is an option of its own.
+template <class T>
+inline constexpr Option listed_option =
+    std::same_as<T, AxisOption<every_axis>> ? Option::all_axes : option_of<T>;
+
 /// The arguments of `f([exec,] inputs..., options...)`, sorted. It refers to the caller's values.
 template <class ExecutionSpace, class InputList, class OptionList>
 struct Arguments;
@@ -55,8 +61,7 @@ struct Arguments<ExecutionSpace, TypeList<In...>, TypeList<Options...>> {
   static constexpr bool options_trail = ((option_of<Options> != Option::none) && ...);
   static constexpr bool options_are_distinct = ((count<option_of<Options>> == 1) && ...);
 
-  template <Option... allowed>
-  static constexpr bool has_only = (count<allowed> + ... + 0) == sizeof...(Options);
+  static constexpr OptionSet given{listed_option<Options>...};
 
   template <Option kind>
   KOKKOS_FORCEINLINE_FUNCTION const TypeOf<kind>* option() const {
@@ -116,6 +121,11 @@ auto with_arguments(const Function& function, const Args&... args) {
     return function(sort_arguments(Kokkos::DefaultExecutionSpace{}, args...));
   }
 }
+
+/// Fails to compile unless the method takes the call's options and its number of inputs.
+template <Method method, class Args, Abilities function = Abilities{}>
+concept LegalOptions =
+    check_options<CallSummary{method, Args::given, Args::Inputs::size, function}>();
 
 template <class Out>
 struct OutputListOf {

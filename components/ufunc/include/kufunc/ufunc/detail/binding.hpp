@@ -8,8 +8,16 @@
 #include <utility>
 
 // How each kind of operand enters a typed call: which node stands for it, and how many arrays it
-// gives to the call's Frame or, if anything is lazy, to a LeafCollector.
+// gives to the LeafCollector of a call in which anything is lazy.
 namespace kufunc::detail {
+
+/// Stands for the LeafCollector in a call without lazy operands, whose arrays are its leaves.
+struct NoCollector {
+  std::string_view call_name;
+
+  std::string_view name() const { return call_name; }
+  void add(const auto& /*view*/, Position /*position*/) const {}
+};
 
 template <class Operand>
 struct Binding {

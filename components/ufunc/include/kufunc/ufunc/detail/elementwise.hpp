@@ -1,16 +1,18 @@
 #pragma once
 
+#include <kufunc/call/elementwise_call.hpp>
+#include <kufunc/ufunc/detail/expression.hpp>
 #include <kufunc/ufunc/detail/implied_loop.hpp>
 #include <kufunc/ufunc/detail/launchers.hpp>
-#include <kufunc/ufunc/detail/lazy/fused_call.hpp>
-#include <kufunc/ufunc/detail/run_time_call.hpp>
+#include <kufunc/ufunc/detail/lazy/typed_fusion.hpp>
+#include <kufunc/ufunc/detail/results.hpp>
 #include <kufunc/ufunc/detail/static_checks.hpp>
-#include <kufunc/ufunc/detail/typed_call.hpp>
+#include <kufunc/ufunc/detail/typed_frame.hpp>
 
 #include <string_view>
 #include <type_traits>
 
-// Sends an elementwise call down its path: typed if it can be, and otherwise run-time.
+// The typed front end of an elementwise call.
 namespace kufunc::detail {
 
 /// The LoopSet from which a call chooses; void after an error.
@@ -57,6 +59,61 @@ consteval auto checked_loop() {
   }
 }
 
+/// A Launch whose functor is a whole Body.
+template <class Space, class B>
+void launch_body(Executor exec, std::string_view name, const void* body,
+                 std::span<const ArrayRef> arrays, bool /*may_copy*/) {
+  run<Space>(exec, name, *static_cast<const B*>(body), arrays);
+}
+
+/// The types in which a call stores its loop's results.
+template <class... Arrays, class... Out>
+auto stored_types(TypeList<Arrays...> /*given*/, TypeList<Out...> /*results*/)
+    -> std::conditional_t<sizeof...(Arrays) == 0, TypeList<Out...>, TypeList<ValueOf<Arrays>...>>;
+
+/// A call whose loop the compiler has chosen becomes one kernel, which converts in registers and
+/// holds the scalars as constants. The ufunc is then the last step of any lazy operands.
+template <class Loops, class Loop, class Functor, class Args>
+auto call_loop(std::string_view name, const Functor& functor, const Args& args,
+               Casting default_casting) {
+  using Space = KernelSpace<typename Args::Space>;
+  using Inputs = Args::Inputs;
+  using Stored = decltype(stored_types(OutputsOf<Args>{}, typename Loop::Outputs{}));
+  using Results = decltype(result_types<ResultTraits<Space, Inputs>::rank>(Stored{}));
+  // Types alone cannot check a casting rule that is a value, nor an exponent.
+  constexpr bool needs_table =
+      !HasLazyOperands<Args> && (RunTimeCasting<Args> || MayRefuseData<Loops, Loop, Args>);
+
+  TypedFrame<Loops, Args, Stored::size, needs_table ? Listing::all : Listing::arrays> frame(
+      name, args, default_casting);
+  ElementwiseCall checked = needs_table
+                                ? ElementwiseCall(frame, Loops::table(), Conversion::in_kernel)
+                                : ElementwiseCall(frame);
+
+  if constexpr (HasLazyOperands<Args>) {
+    CallLeaves<held_by<Joined<Inputs, MasksOf<Args>>>, Stored::size> leaves(name);
+    auto root = bind_step<LazyStep, Loop>(functor, args.inputs, leaves.collector);
+    auto mask = bind_mask(args, leaves.collector);
+    using B = ExpressionBody<decltype(root), decltype(mask), Stored>;
+    TypedFusion<Space, B, !Args::template has<Option::unchecked>> fusion({root, mask},
+                                                                         leaves.collector);
+    frame.fusion = &fusion;
+    constexpr Launch launch = &launch_body<Space, B>;
+    return invoke_typed<Inputs>(args, Results{}, checked, {launch, launch}, &fusion.body());
+  } else {
+    const NoCollector none{name};
+    auto root = bind_step<Step, Loop>(functor, args.inputs, none);
+    auto mask = bind_mask(args, none);
+    using B = ExpressionBody<decltype(root), decltype(mask), Stored>;
+    using Leaves = Joined<typename decltype(root)::Leaves, typename decltype(mask)::Leaves>;
+    constexpr bool is_plain_copy = ufunc_traits<Functor>::is_copy && std::same_as<Leaves, Stored> &&
+                                   std::same_as<Leaves, typename Loop::Outputs>;
+    const B body{root, mask};
+    constexpr Launch launch = &launch_body<Space, B>;
+    return invoke_typed<Inputs>(args, Results{}, checked, {launch, launch, is_plain_copy}, &body);
+  }
+}
+
 template <class Listed, Casting default_casting = Casting::same_kind, class Functor, class Args>
 auto call_elementwise(std::string_view name, const Functor& functor, const Args& args) {
   using Loops = LoopsOfCall<Functor, Listed, Args>;
@@ -66,20 +123,15 @@ auto call_elementwise(std::string_view name, const Functor& functor, const Args&
     if constexpr (check_functor<Functor>(typename Loops::All{})) {
       using Compiled = std::conditional_t<Listed::size == 0, typename Loops::Listed, Listed>;
       const auto loops = erased_loops<KernelSpace<typename Args::Space>, Functor>(name, Compiled{});
-      return RunTimeCall<Loops, Args>(name, args, default_casting).run(loops, &functor);
+      TypedFrame<Loops, Args, Loops::output_count> frame(name, args, default_casting);
+      ElementwiseCall checked(frame, Loops::table());
+      return invoke_typed<typename Args::Inputs>(args, UntypedResults<Loops::output_count>{},
+                                                 checked, loops[checked.loop()], &functor);
     }
   } else {
     using Loop = decltype(checked_loop<Functor, Loops, Args, default_casting>())::type;
-    if constexpr (std::is_void_v<Loop>) {
-      return;
-    } else if constexpr (HasLazyOperands<Args>) {
-      return FusedCall<Loops, Loop, Functor, Args>::call(name, functor, args);
-    } else {
-      if constexpr (RunTimeCasting<Args> || MayRefuseData<Loops, Loop, Args>) {
-        RunTimeCall<Loops, Args>(name, args, default_casting).check();
-      }
-      return TypedCall<Loop, Functor, Args>::call(name, functor, args);
-    }
+    if constexpr (!std::is_void_v<Loop>)
+      return call_loop<Loops, Loop>(name, functor, args, default_casting);
   }
 }
 
@@ -87,7 +139,8 @@ template <class Functor, class Listed, class Args>
 Resolution resolve_elementwise(std::string_view name, const Args& args) {
   using Loops = LoopsOfCall<Functor, Listed, Args>;
   if constexpr (WellFormed<Loops, Args>) {
-    return RunTimeCall<Loops, Args>(name, args, Casting::same_kind).resolve();
+    TypedFrame<Loops, Args, Loops::output_count> frame(name, args);
+    return ElementwiseCall(frame, Loops::table()).resolution();
   } else {
     return {};
   }

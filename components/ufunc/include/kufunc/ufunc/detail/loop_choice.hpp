@@ -55,7 +55,7 @@ using ForcedType = Args::template TypeOf<Option::dtype>::type;
 
 /// A rule that is known only at run time is checked then.
 template <class Args>
-consteval Casting static_casting(Casting by_default) {
+constexpr Casting static_casting(Casting by_default) {
   if constexpr (RunTimeCasting<Args>) {
     return Casting::unsafe;
   } else if constexpr (Args::template has<Option::casting>) {

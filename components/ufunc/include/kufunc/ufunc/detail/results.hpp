@@ -4,7 +4,9 @@
 #include <kufunc/backend/owner.hpp>
 #include <kufunc/backend/workspace.hpp>
 #include <kufunc/call/call.hpp>
+#include <kufunc/call/invoke.hpp>
 #include <kufunc/call/operand_traits.hpp>
+#include <kufunc/call/options.hpp>
 #include <kufunc/core/tuple.hpp>
 #include <kufunc/types/detail/loop_types.hpp>
 #include <kufunc/views/any_view.hpp>
@@ -62,36 +64,66 @@ AnyView<typename Traits::Memory> allocate_any_result(const Space& exec, const Ca
   return {data, dtype, shape, strides, std::move(memory), std::move(label)};
 }
 
-template <class T, class Traits, int Rank = Traits::rank, class Space>
-auto allocate_result(const Space& exec, const Call& call, const Shape& shape) {
-  if constexpr (Traits::has_static_rank) {
+/// What a typed call knows of one result. `T` is void if the loop is chosen at run time.
+template <class T, int Rank>
+struct ResultType {};
+
+template <int Rank, class... Ts>
+TypeList<ResultType<Ts, Rank>...> result_types(TypeList<Ts...> elements);
+
+template <std::size_t... O>
+TypeList<ResultType<std::void_t<std::index_sequence<O>>, run_time_count>...> untyped_results(
+    std::index_sequence<O...> outputs);
+
+/// The results of a call whose loop is chosen at run time.
+template <std::size_t Count>
+using UntypedResults = decltype(untyped_results(std::make_index_sequence<Count>{}));
+
+/// A View if the result's type and rank are static, and otherwise an AnyView.
+template <class Traits, class T, int Rank, class Space, class Checked>
+auto allocate_result(ResultType<T, Rank> /*type*/, const Space& exec, const Checked& checked,
+                     std::size_t output) {
+  const Shape& shape = checked.result_shape(output);
+  if constexpr (std::is_void_v<T>) {
+    return allocate_any_result<Traits>(exec, checked.call(), checked.result_dtype(output), shape);
+  } else if constexpr (!Traits::has_static_rank || Rank == run_time_count) {
+    static_assert(Builtin<T>, "kufunc: a result of a user type and run-time rank needs ku::out.");
+    return allocate_any_result<Traits>(exec, checked.call(), dtype_of<T>, shape);
+  } else {
     using Memory = Traits::Memory;
     using View = Kokkos::View<typename WithAxes<T, Rank>::type, typename Traits::Layout, Memory>;
     typename Traits::Layout layout;
     std::ranges::copy(shape, layout.dimension);
-    std::string label = step_label(call.name, "result");
+    std::string label = step_label(checked.call().name, "result");
     auto memory = take_result_in<Memory>(exec, label, shape, sizeof(T));
     const View unowned(static_cast<T*>(memory.get()), layout);
     return adopt(unowned, std::move(memory), std::move(label));
-  } else {
-    static_assert(Builtin<T>, "kufunc: a result of a user type and run-time rank needs ku::out.");
-    return allocate_any_result<Traits>(exec, call, dtype_of<T>, shape);
   }
 }
 
-template <class Traits, class... Ts, class Space>
-auto allocate_results(const Space& exec, const Call& call, const Shape& shape) {
-  return Tuple<decltype(allocate_result<Ts, Traits>(exec, call, shape))...>{
-      {allocate_result<Ts, Traits>(exec, call, shape)}...};
-}
-
-/// One result is returned as it is, and several as a tuple.
-template <std::size_t... O, class... Results>
-auto as_returned(const IndexedTuple<std::index_sequence<O...>, Results...>& results) {
-  if constexpr (sizeof...(Results) == 1) {
-    return get<0>(results);
+/// `invoke` for a call whose arguments are C++ values. Without `out` it allocates one result of
+/// each type, in the layout and memory that `Inputs` suggest, and returns it or the tuple of them.
+template <class Inputs, class Args, class... Results, class Checked>
+auto invoke_typed(const Args& args, TypeList<Results...> /*results*/, Checked& checked,
+                  const typename Checked::Loop& loop, const void* functor) {
+  if constexpr (Args::template has<Option::out> || sizeof...(Results) == 0) {
+    detail::invoke(checked, NoResults{}, loop, functor);
   } else {
-    return std::tuple(get<O>(results)...);
+    using Traits = ResultTraits<typename Args::Space, Inputs>;
+    const auto allocate_next = [&](auto type) {
+      auto result =
+          allocate_result<Traits>(type, *args.exec, checked, checked.call().outputs().size());
+      add_result(checked.call(), result);
+      return result;
+    };
+    const auto allocate = [&] {
+      if constexpr (sizeof...(Results) == 1) {
+        return allocate_next(Results{}...);
+      } else {
+        return std::tuple{allocate_next(Results{})...};
+      }
+    };
+    return detail::invoke(checked, allocate, loop, functor);
   }
 }
 

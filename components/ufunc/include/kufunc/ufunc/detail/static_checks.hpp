@@ -30,17 +30,6 @@ consteval bool check_argument_order() {
   // clang-format on
 }
 
-template <class Args>
-consteval bool check_elementwise_options() {
-  using enum Option;
-  constexpr bool known_options =
-      Args::template has_only<out, where, dtype, casting, no_copy, unchecked>;
-  // clang-format off
-  KUFUNC_REQUIRE(known_options, "an elementwise call takes only the options out, where, dtype, casting, no_copy and unchecked.")
-  return true;
-  // clang-format on
-}
-
 template <class... In, class... Mask, class... Out>
 consteval bool check_operands(TypeList<In...> /*inputs*/, TypeList<Mask...> /*masks*/,
                               TypeList<Out...> /*outputs*/) {
@@ -51,7 +40,6 @@ consteval bool check_operands(TypeList<In...> /*inputs*/, TypeList<Mask...> /*ma
   KUFUNC_REQUIRE((ArrayView<Out> && ...), "an output must be a View.")
   KUFUNC_REQUIRE((WritableView<Out> && ...), "an output cannot be a View of const elements.")
   KUFUNC_REQUIRE((BoolOperand<Mask> && ...), "a mask must hold bool.")
-  KUFUNC_REQUIRE(sizeof...(Mask) == 0 || sizeof...(Out) > 0, "a call with ku::where needs ku::out, which keeps the masked elements.")
   return true;
   // clang-format on
 }
@@ -61,7 +49,7 @@ concept ValidOperands = check_operands(typename Args::Inputs{}, MasksOf<Args>{},
 
 template <class Args>
 concept ElementwiseArguments =
-    check_argument_order<Args>() && check_elementwise_options<Args>() && ValidOperands<Args>;
+    check_argument_order<Args>() && LegalOptions<Method::call, Args> && ValidOperands<Args>;
 
 template <class Loops, class Args>
 consteval bool check_counts() {

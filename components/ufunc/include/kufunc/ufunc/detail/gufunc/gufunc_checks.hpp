@@ -1,5 +1,6 @@
 #pragma once
 
+#include <kufunc/call/gufunc_call.hpp>
 #include <kufunc/ufunc/detail/gufunc/gufunc_loops.hpp>
 #include <kufunc/ufunc/detail/static_checks.hpp>
 
@@ -11,19 +12,11 @@ concept NamesOneAxis =
     !Args::template has<Option::axis> || Args::template TypeOf<Option::axis>::count == 1 ||
     Args::template TypeOf<Option::axis>::count == run_time_count;
 
-template <class F, class Args>
-consteval bool check_gufunc_options() {
-  using enum Option;
-  constexpr bool known_options = Args::template has_only<out, dtype, casting, no_copy, unchecked,
-                                                         axis, axes, keepdims, team_size>;
+template <class Args>
+consteval bool check_gufunc_operands() {
   // clang-format off
-  KUFUNC_REQUIRE(known_options, "a gufunc takes only the options out, dtype, casting, no_copy, unchecked, axis, axes, keepdims and team_size.")
   KUFUNC_REQUIRE(!HasLazyOperands<Args>, "a gufunc takes no lazy operand; ku::copy it to an array first.")
-  KUFUNC_REQUIRE(F::on_teams || !Args::template has<team_size>, "ku::team_size is for a gufunc made by team_guvectorize.")
-  KUFUNC_REQUIRE(!Args::template has<axis> || !Args::template has<axes>, "a gufunc takes ku::axis or ku::axes, not both.")
-  KUFUNC_REQUIRE(!Args::template has<axis> || F::cores.allows_axis(), "ku::axis needs a signature with one shared core dimension; use ku::axes.")
   KUFUNC_REQUIRE(NamesOneAxis<Args>, "a gufunc's ku::axis names one axis.")
-  KUFUNC_REQUIRE(!Args::template has<keepdims> || F::cores.allows_keepdims(), "ku::keepdims needs inputs of one core rank, and outputs with no core axes.")
   return true;
   // clang-format on
 }
@@ -46,8 +39,9 @@ consteval bool check_needs_out(TypeList<Loops...> /*listed*/) {
 }
 
 template <class F, class Listed, class Args>
-concept GufuncArguments =
-    check_argument_order<Args>() && check_gufunc_options<F, Args>() && ValidOperands<Args> &&
-    check_counts<CountsOf<F>, Args>() && check_needs_out<Args>(Listed{});
+concept GufuncArguments = check_argument_order<Args>() &&
+                          LegalOptions<Method::gufunc, Args, abilities_of(F::cores, F::on_teams)> &&
+                          check_gufunc_operands<Args>() && ValidOperands<Args> &&
+                          check_counts<CountsOf<F>, Args>() && check_needs_out<Args>(Listed{});
 
 }  // namespace kufunc::detail

@@ -1,9 +1,9 @@
 #pragma once
 
-#include <kufunc/ufunc/detail/argument_frame.hpp>
 #include <kufunc/ufunc/detail/gufunc/gufunc_checks.hpp>
 #include <kufunc/ufunc/detail/gufunc/gufunc_loops.hpp>
 #include <kufunc/ufunc/detail/results.hpp>
+#include <kufunc/ufunc/detail/typed_frame.hpp>
 
 #include <string_view>
 #include <utility>
@@ -30,69 +30,9 @@ consteval auto result_ranks(TypeList<In...> /*inputs*/) {
   return results;
 }
 
-template <class F, class Loops, class Args>
-class GufuncFrame {
-  using Traits = ResultTraits<typename Args::Space, typename Args::Inputs>;
-
- public:
-  GufuncFrame(std::string_view name, const Args& args, SizeRule sizes)
-      : args_(args),
-        frame_(name, args, Casting::same_kind),
-        rules_(Loops::rules(std::move(sizes))),
-        request_(read_options()),
-        call_(frame_.call(), rules_, request_) {}
-
-  const GufuncCall& call() const { return call_; }
-
-  /// `Results` lists the element types to allocate, or is void if only the call knows them.
-  template <class Results>
-  auto run(SliceLaunch launch, const void* functor) {
-    if constexpr (Args::template has<Option::out>) {
-      call_.run(launch, functor);
-    } else {
-      const auto results = allocate<Results>(std::make_index_sequence<F::cores.output_count>{});
-      frame_.add_outputs(results);
-      call_.run(launch, functor);
-      return as_returned(results);
-    }
-  }
-
- private:
-  GufuncRequest read_options() const {
-    GufuncRequest request{frame_.request(), {}, {}};
-    request.axes.keepdims = Args::template has<Option::keepdims>;
-    if constexpr (Args::template has<Option::axis>)
-      request.axes.axis = &args_.template option<Option::axis>()->axes;
-    if constexpr (Args::template has<Option::axes>)
-      request.axes.axes = args_.template option<Option::axes>()->axes;
-    if constexpr (Args::template has<Option::team_size>)
-      request.team = *args_.template option<Option::team_size>();
-    return request;
-  }
-
-  template <class Results, std::size_t O>
-  auto allocate_one() {
-    if constexpr (std::is_void_v<Results>) {
-      return allocate_any_result<Traits>(*args_.exec, frame_.call(), call_.result_dtype(O),
-                                         call_.result_shape(O));
-    } else {
-      constexpr int rank = result_ranks<F, Args>(typename Args::Inputs{})[O];
-      return allocate_result<typename Results::template At<O>, Traits, rank>(
-          *args_.exec, frame_.call(), call_.result_shape(O));
-    }
-  }
-
-  template <class Results, std::size_t... O>
-  auto allocate(std::index_sequence<O...> /*outputs*/) {
-    return Tuple<decltype(allocate_one<Results, O>())...>{{allocate_one<Results, O>()}...};
-  }
-
-  const Args& args_;
-  ArgumentFrame<Loops, Args> frame_;
-  GufuncRules rules_;
-  GufuncRequest request_;
-  GufuncCall call_;
-};
+template <class F, class Args, class... Ts, std::size_t... O>
+auto gufunc_results(TypeList<Ts...> /*elements*/, std::index_sequence<O...> /*outputs*/)
+    -> TypeList<ResultType<Ts, result_ranks<F, Args>(typename Args::Inputs{})[O]>...>;
 
 /// A gufunc that lists no loops has the one that its operands' types make.
 template <class Args, std::size_t... I, class... Out>
@@ -159,20 +99,25 @@ inline constexpr LoopChoice static_gufunc_choice = choose_static_loop<Loops, Arg
 template <class F, class Listed, class Functor, class Args>
 auto call_gufunc(std::string_view name, const Functor& functor, SizeRule sizes, const Args& args) {
   using Loops = decltype(gufunc_loops_of_call<F, Functor, Listed, Args>())::type;
-  using Space = SliceSpace<F, typename Args::Space>;
-  if constexpr (std::is_void_v<Loops>) {
-    return;
-  } else if constexpr (RunTimeTypes<Args>) {
-    GufuncFrame<F, Loops, Args> frame(name, args, std::move(sizes));
-    const auto launches = slice_launches<Space, F, Functor>(name, Listed{});
-    return frame.template run<void>(launches[frame.call().loop()], &functor);
-  } else {
-    constexpr LoopChoice choice = static_gufunc_choice<Loops, Args>;
-    if constexpr (check_choice<choice.fault, typename Args::Inputs>()) {
+  if constexpr (!std::is_void_v<Loops>) {
+    using Space = SliceSpace<F, typename Args::Space>;
+    using Inputs = Args::Inputs;
+    constexpr std::size_t outputs = F::cores.output_count;
+    TypedFrame<Loops, Args, outputs> frame(name, args);
+    const GufuncRules rules = Loops::rules(std::move(sizes));
+    GufuncCall checked(frame, rules);
+
+    if constexpr (RunTimeTypes<Args>) {
+      const auto launches = slice_launches<Space, F, Functor>(name, Listed{});
+      return invoke_typed<Inputs>(args, UntypedResults<outputs>{}, checked,
+                                  launches[checked.loop()], &functor);
+    } else if constexpr (constexpr LoopChoice choice = static_gufunc_choice<Loops, Args>;
+                         check_choice<choice.fault, Inputs>()) {
       using Loop = Loops::Declared::template At<choice.loop>;
-      return GufuncFrame<F, Loops, Args>(name, args, std::move(sizes))
-          .template run<typename GufuncLoop<Loop>::Outputs>(&launch_loop<Space, F, Functor, Loop>,
-                                                            &functor);
+      using Results = decltype(gufunc_results<F, Args>(typename GufuncLoop<Loop>::Outputs{},
+                                                       std::make_index_sequence<outputs>{}));
+      return invoke_typed<Inputs>(args, Results{}, checked, &launch_loop<Space, F, Functor, Loop>,
+                                  &functor);
     }
   }
 }
@@ -183,7 +128,8 @@ Resolution resolve_gufunc(std::string_view name, SizeRule sizes, const Args& arg
   if constexpr (std::is_void_v<Loops>) {
     return {};
   } else {
-    return GufuncFrame<F, Loops, Args>(name, args, std::move(sizes)).call().resolution();
+    TypedFrame<Loops, Args, F::cores.output_count> frame(name, args);
+    return GufuncCall(frame, Loops::rules(std::move(sizes))).resolution();
   }
 }
 

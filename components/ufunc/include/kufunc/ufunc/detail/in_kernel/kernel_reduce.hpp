@@ -24,7 +24,7 @@ class KernelReduction {
 
  public:
   KOKKOS_FORCEINLINE_FUNCTION KernelReduction(const char* name, const Functor& functor,
-                                              const ReductionTraits& algebra, const Args& args)
+                                              const ReductionTraits& assumed, const Args& args)
       : name_(name),
         args_(args),
         shape_(name, args.template input<0>()),
@@ -35,9 +35,11 @@ class KernelReduction {
       start_from(
           shape_.template bind<T>(args.template option<Option::initial>()->value, {Role::initial})
               .value);
+    } else if constexpr (StartsRows<Functor>) {
+      start_from(Slot<T>{}.value);
     } else if constexpr (HasIdentity<ReductionTraits>) {
-      if (keeps_identity<T, Functor>(algebra)) {
-        start_from(convert<T>(value_of(algebra.identity)));
+      if (keeps_identity<T, Functor>(assumed)) {
+        start_from(convert<T>(value_of(assumed.identity)));
       } else if (elements_ == 0 || Args::template has<Option::where>) {
         abort_call("%s: the identity does not fit the loop's type, so this needs ku::initial\n",
                    name);
@@ -172,36 +174,37 @@ class KernelReduction {
   Accumulator initial_;
 };
 
-template <class Args>
-concept KernelReductionArguments = MethodArguments<Method::reduce, Args> && RunsInKernel<Args>;
+template <class Args, Abilities function>
+concept KernelReductionArguments =
+    MethodArguments<Method::reduce, Args, function> && RunsInKernel<Args>;
 
-/// The type of the loop; void after an error.
+/// The LoopTypes of the call; void after an error.
 template <class Listed, class Functor, class ReductionTraits, class Args>
 consteval auto find_kernel_fold() {
   using Typing = MethodTyping<Method::reduce, Listed, Functor, Args>;
-  if constexpr (check_kernel_reduction<Args, HasIdentity<ReductionTraits>,
+  if constexpr (check_kernel_reduction<Args, HasIdentity<ReductionTraits> || StartsRows<Functor>,
                                        Typing::result_rank()>()) {
-    return Typing::checked_type();
+    return Typing::checked_loop();
   } else {
     return std::type_identity<void>{};
   }
 }
 
 template <class Listed, class Functor, class ReductionTraits, class Args>
-using KernelFoldType = decltype(find_kernel_fold<Listed, Functor, ReductionTraits, Args>())::type;
+using KernelFoldLoop = decltype(find_kernel_fold<Listed, Functor, ReductionTraits, Args>())::type;
 
 /// With `AllAxes`, a call that names no axis takes them all.
 template <class Listed, bool AllAxes = false, class Functor, class ReductionTraits, class Args>
 KOKKOS_FORCEINLINE_FUNCTION void reduce_in_kernel(const char* name, const Functor& functor,
-                                                  const ReductionTraits& algebra,
+                                                  const ReductionTraits& assumed,
                                                   const Args& args) {
-  if constexpr (!KernelReductionArguments<Args>) {
+  if constexpr (!KernelReductionArguments<Args, abilities_of_method<Functor, ReductionTraits>>) {
     return;
   } else if constexpr (AllAxes && !Args::template has<Option::axis>) {
-    reduce_in_kernel<Listed>(name, functor, algebra, with_option(args, AxisOption<every_axis>{}));
-  } else if constexpr (!std::is_void_v<KernelFoldType<Listed, Functor, ReductionTraits, Args>>) {
-    using T = KernelFoldType<Listed, Functor, ReductionTraits, Args>;
-    KernelReduction<T, Functor, ReductionTraits, Args>(name, functor, algebra, args).run();
+    reduce_in_kernel<Listed>(name, functor, assumed, with_option(args, AxisOption<every_axis>{}));
+  } else if constexpr (!std::is_void_v<KernelFoldLoop<Listed, Functor, ReductionTraits, Args>>) {
+    using T = KernelFoldLoop<Listed, Functor, ReductionTraits, Args>::Inputs::template At<0>;
+    KernelReduction<T, Functor, ReductionTraits, Args>(name, functor, assumed, args).run();
   }
 }
 

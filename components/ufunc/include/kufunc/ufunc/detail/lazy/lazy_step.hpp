@@ -7,10 +7,8 @@
 namespace kufunc::detail {
 
 template <class Args>
-consteval bool check_lazy_options() {
-  constexpr bool known_options = Args::template has_only<Option::dtype, Option::casting>;
+consteval bool check_lazy_types() {
   // clang-format off
-  KUFUNC_REQUIRE(known_options, "lazy takes only the options dtype and casting; the others go to the call that uses it.")
   KUFUNC_REQUIRE(!RunTimeTypes<Args> && !RunTimeCasting<Args>, "a lazy operand needs static types: give an AnyView its type with .as<T, Rank>().")
   return true;
   // clang-format on
@@ -20,8 +18,8 @@ template <class Options, class... In>
 using LazyArguments = Arguments<Kokkos::DefaultExecutionSpace, TypeList<In...>, Options>;
 
 template <class Args>
-concept ValidLazyArguments =
-    check_argument_order<Args>() && check_lazy_options<Args>() && ValidOperands<Args>;
+concept ValidLazyArguments = check_argument_order<Args>() && LegalOptions<Method::lazy, Args> &&
+                             check_lazy_types<Args>() && ValidOperands<Args>;
 
 /// Void after an error.
 template <class Functor, class Listed, class Args>

@@ -10,22 +10,18 @@
 
 namespace kufunc::detail {
 
-/// Checks the data wherever the mask would let it be used, and selects nothing.
+/// Checks an expression's data wherever its mask would let them be used.
 template <class B>
-struct CheckBody {
+struct ExpressionCheck {
   using Inputs = B::Inputs;
-  using Outputs = Tuple<bool>;
 
   B body;
-  DataFault* fault;
 
-  KOKKOS_FORCEINLINE_FUNCTION bool selects(const Inputs& leaves) const {
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(const Inputs& leaves, DataFault* fault) const {
     if (check_node<decltype(B::root)::Leaves::size>(body.mask, leaves, fault) &&
         is_selected(body, leaves))
       check_node<0>(body.root, leaves, fault);
-    return false;
   }
-  KOKKOS_FORCEINLINE_FUNCTION Outputs operator()(const Inputs& /*leaves*/) const { return {}; }
 };
 
 /// Room for the leaves of a call's operands.
@@ -53,7 +49,7 @@ class TypedFusion final : public Fusion {
 
  public:
   TypedFusion(const B& body, const LeafCollector& collector)
-      : Fusion(collector.leaves()), body_{body} {}
+      : Fusion(collector.leaves(), check_launch()), body_{body} {}
 
   const B& body() const { return body_; }
 
@@ -66,14 +62,17 @@ class TypedFusion final : public Fusion {
     return fused;
   }
 
-  bool has_checks() const override { return checks; }
-
-  void find_fault([[maybe_unused]] const Call& call,
-                  [[maybe_unused]] std::span<const ArrayRef> arrays,
-                  [[maybe_unused]] DataFault* fault) const override {
-    if constexpr (checks)
-      run<Space, Kernels::strided_only>(call.exec, concat(call.name, "::check"),
-                                        CheckBody<B>{body_, fault}, arrays);
+  static CheckLaunch check_launch() {
+    if constexpr (checks) {
+      return [](Executor exec, std::string_view name, const void* body,
+                std::span<const ArrayRef> arrays, DataFault* fault) {
+        const ExpressionCheck<B> check{*static_cast<const decltype(body_)*>(body)};
+        launch_check<Space, Kernels::strided_only, ExpressionCheck<B>>(exec, name, &check, arrays,
+                                                                       fault);
+      };
+    } else {
+      return nullptr;
+    }
   }
 
   ElementBody<B> body_;

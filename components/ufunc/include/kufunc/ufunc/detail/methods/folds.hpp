@@ -1,6 +1,6 @@
 #pragma once
 
-#include <kufunc/call/method_call.hpp>
+#include <kufunc/call/method_rules.hpp>
 #include <kufunc/engine/reduce/fold_build.hpp>
 #include <kufunc/engine/reduce/run_reduction.hpp>
 #include <kufunc/engine/scatter/run_scatter.hpp>
@@ -25,7 +25,7 @@ struct WithIdentity : Reorderable {
 };
 
 template <class ReductionTraits>
-concept HasIdentity = requires(const ReductionTraits& algebra) { algebra.identity; };
+concept HasIdentity = requires(const ReductionTraits& assumed) { assumed.identity; };
 
 template <class Functor>
 concept Addition = ufunc_traits<Functor>::is_addition;
@@ -61,7 +61,18 @@ struct UfuncFold {
   KOKKOS_FORCEINLINE_FUNCTION Result finish(const Accumulator& acc) const { return acc; }
 };
 
-/// A functor may bring a Fold of its own, as those of `prod`, `mean` and `argmax` do.
+template <class Functor, class ReductionTraits>
+inline constexpr Abilities abilities_of_method{
+    .is_reorderable = std::derived_from<ReductionTraits, Reorderable>,
+    .is_summation = Summation<Functor>,
+    .is_reducer = IsReducer<Functor>,
+    .gives_indices = ufunc_traits<Functor>::gives_indices};
+
+/// A reducer whose rows begin with its `start()`, so that an empty row has a result.
+template <class Functor>
+concept StartsRows = IsReducer<Functor> && !ufunc_traits<Functor>::needs_elements;
+
+/// A binary functor may bring a Fold of its own, as that of `multiply` does.
 template <class Functor, class T>
 concept BringsFold = requires { typename ufunc_traits<Functor>::template OwnFold<T>; };
 
@@ -76,8 +87,8 @@ KOKKOS_FUNCTION auto folds_of(const void* functor, RowInfo row, TypeList<Ts...> 
 template <class Functor, class T>
 KOKKOS_FUNCTION auto binned_fold_of([[maybe_unused]] RowInfo row) {
   using Total = BinnedFold<std::conditional_t<std::same_as<T, float16>, float, T>>;
-  if constexpr (BringsFold<Functor, T>) {
-    return typename Functor::template OwnFold<T, Total>(row);
+  if constexpr (IsReducer<Functor>) {
+    return Functor::template fold<T, Total>(row);
   } else {
     return Total{};
   }
@@ -98,6 +109,8 @@ KOKKOS_FUNCTION auto fold_of([[maybe_unused]] const void* functor, [[maybe_unuse
   } else if constexpr (is_reproducibly<Functor>) {
     static_assert(Builtin<T>, "kufunc: ku::reproducible takes numbers, and no type of your own.");
     return fold_of<typename Functor::Plain, T, Reorderable>(functor, row);
+  } else if constexpr (IsReducer<Functor>) {
+    return static_cast<const Functor*>(functor)->template fold<T>(row);
   } else if constexpr (BringsFold<Functor, T>) {
     return typename Functor::template OwnFold<T>(row);
   } else {
@@ -149,7 +162,8 @@ struct MethodLauncher {
     MethodLoop launches{
         .cell = dtype_of<Cell>,
         .partial_size = sizeof(Partial<typename FoldFor<Functor, T, Reorderable>::Accumulator>),
-        .is_binned = is_binned<Functor, T>};
+        .is_binned = is_binned<Functor, T>,
+        .needs_indices = NeedsIndices<FoldFor<Functor, T, Reorderable>>};
     if constexpr (((method == Method::reduce || method == Method::reduceat) || ... || all))
       launches.reduce = &reduce;
     if constexpr (((method == Method::accumulate) || ... || all)) launches.scan = &scan;
@@ -178,8 +192,8 @@ consteval FoldBuild table_build() {
 
 template <class Space, class Functor, bool Reorderable, class Loop, Method... method>
 constexpr MethodLoop method_loop() {
-  if constexpr (Closed<Loop>) {
-    using T = Loop::Outputs::template At<0>;
+  if constexpr (Closed<Loop> || IsReducer<Unrequested<Functor>>) {
+    using T = Loop::Inputs::template At<0>;
     return MethodLauncher<Space, Functor, Reorderable, T, T, T,
                           table_build<Functor, T>()>::template loop<method...>();
   } else {

@@ -2,13 +2,15 @@
 
 #include <kufunc/call/identity.hpp>
 #include <kufunc/ufunc/detail/binding.hpp>
+#include <kufunc/ufunc/detail/expression.hpp>
 #include <kufunc/ufunc/detail/lazy/typed_fusion.hpp>
 #include <kufunc/ufunc/detail/methods/folds.hpp>
 
 #include <array>
+#include <cstddef>
 #include <utility>
 
-// Runs a method whose values, indices or mask are lazy, once its call is checked.
+// Builds the body and the launch functions of a method whose values, indices or mask are lazy.
 namespace kufunc::detail {
 
 template <std::size_t>
@@ -24,11 +26,14 @@ class FusedMethod {
   using First = TypeList<T...>::template At<0>;
 
   template <class Own>
-  using FoldOn = FoldFor<Asked<Functor, Args>, Own, is_reorderable>;
+  using FoldOn = FoldFor<Requested<Functor, Args>, Own, is_reorderable>;
 
  public:
-  static void run(ReductionCall& checked, Call& call, const Functor& functor,
-                  const ReductionTraits& algebra, const Args& args) {
+  /// Returns `run(loop)`, while the call has its Fusion.
+  static auto with_loop(Call& call, const ReductionTraits& assumed, const Args& args,
+                        const auto& run)
+    requires(method != Method::at)
+  {
     using Values = Inputs::template At<0>;
     CallLeaves<held_by<Joined<TypeList<Values>, MasksOf<Args>>>, sizeof...(T)> leaves(call.name);
     auto root = bind_values(args.template input<0>(), leaves.collector);
@@ -39,22 +44,25 @@ class FusedMethod {
     call.fusion = &fusion;
 
     using Folded = std::conditional_t<sizeof...(T) == 1, First, TypeList<T...>>;
-    constexpr MethodLoop loop = MethodLauncher<Space, Asked<Functor, Args>, is_reorderable, Folded,
-                                               ComputedBy<B>>::template loop<method>();
+    MethodLoop loop = MethodLauncher<Space, Requested<Functor, Args>, is_reorderable, Folded,
+                                     ComputedBy<B>>::template loop<method>();
     if constexpr (sizeof...(T) == 1) {
-      checked.run(loop, &functor);
+      return run(loop);
     } else {
       const Tuple<Slot<typename FoldOn<T>::Element>...> initial{
-          {initial_for<T>(call.name, algebra, args)}...};
+          {initial_for<T>(call.name, assumed, args)}...};
       const Tuple<Slot<typename FoldOn<T>::Result>...> model{};
       const auto fields = fields_of(model);
-      checked.run(loop, &functor, {fields, sizeof(model), as_bytes(&initial)});
+      loop.several = {fields, sizeof(model), as_bytes(&initial)};
+      return run(loop);
     }
   }
 
-  static void run(ScatterCall& checked, Call& call, const Functor& functor,
-                  const ReductionTraits& /*algebra*/, const Args& args) {
-    scatter(checked, call, functor, args, std::make_index_sequence<Inputs::size - 1>{});
+  static void with_loop(Call& call, const ReductionTraits& /*assumed*/, const Args& args,
+                        const auto& run)
+    requires(method == Method::at)
+  {
+    scatter(call, args, run, std::make_index_sequence<Inputs::size - 2>{});
   }
 
  private:
@@ -70,15 +78,15 @@ class FusedMethod {
 
   template <class Own, class Element = FoldOn<Own>::Element>
   static Slot<Element> initial_for([[maybe_unused]] std::string_view name,
-                                   [[maybe_unused]] const ReductionTraits& algebra,
+                                   [[maybe_unused]] const ReductionTraits& assumed,
                                    [[maybe_unused]] const Args& args) {
     if constexpr (Args::template has<Option::initial>) {
       return convert<Element>(
           scalar_as<Own>(args.template option<Option::initial>()->value, name, {Role::initial}));
     } else if constexpr (HasIdentity<ReductionTraits>) {
-      if (!keeps_identity<Own, Functor>(algebra))
+      if (!keeps_identity<Own, Functor>(assumed))
         throw_lost_identity(name, "a reduction of several results", dtype_of<Own>);
-      return convert<Element>(value_of(algebra.identity));
+      return convert<Element>(value_of(assumed.identity));
     } else {
       return {};
     }
@@ -91,33 +99,34 @@ class FusedMethod {
         Field{as_bytes(&get<I>(model)) - as_bytes(&model), sizeof(Result), dtype_of<Result>}...};
   }
 
-  template <std::size_t I, class Index = Inputs::template At<I>>
-  using IndexNode = Wrapped<NodeFor<Index, IndexType<Index>>,
-                            Kokkos::Experimental::is_offset_view_v<
-                                typename Joined<OutputsOf<Args>, TypeList<void>>::template At<0>>>;
+  // The inputs of `at` are the target, the index for each axis `I`, and the values.
 
-  /// The target is the caller's argument 0.
-  template <std::size_t I, class Index = Inputs::template At<I>>
+  template <std::size_t I, class Index = Inputs::template At<I + 1>>
+  using IndexNode =
+      Wrapped<NodeFor<Index, IndexType<Index>>,
+              Kokkos::Experimental::is_offset_view_v<typename Inputs::template At<0>>>;
+
+  template <std::size_t I, class Index = Inputs::template At<I + 1>>
   static IndexNode<I> bind_index(const Args& args, const Call& call, LeafCollector& collector) {
-    return {Binding<Index>::template bind<IndexType<Index>>(args.template input<I>(),
+    return {Binding<Index>::template bind<IndexType<Index>>(args.template input<I + 1>(),
                                                             {Role::input, I + 1}, collector),
             index_range(call, call.input_count, I), I, -int{I + 1}};
   }
 
   template <std::size_t... I>
-  static void scatter(ScatterCall& checked, Call& call, const Functor& functor, const Args& args,
-                      std::index_sequence<I...> /*indices*/) {
-    constexpr std::size_t last = sizeof...(I);
+  static void scatter(Call& call, const Args& args, const auto& run,
+                      std::index_sequence<I...> /*axes*/) {
+    constexpr std::size_t last = sizeof...(I) + 1;
     using Values = Inputs::template At<last>;
     const Shape& target = call.arrays.back().shape;
-    CallLeaves<held_by<Joined<Inputs, MasksOf<Args>>>> leaves(call.name);
+    CallLeaves<held_by<Joined<Inputs, MasksOf<Args>>> - 1> leaves(call.name);
     LeafCollector& collector = leaves.collector;
 
     const Tuple<IndexNode<I>...> indices{{bind_index<I>(args, call, collector)}...};
-    collector.append_axes(target.rank() - int{last});
+    collector.append_axes(target.rank() - int{sizeof...(I)});
     using Root = Bundle<IndexNode<I>..., NodeFor<Values, First>>;
     const auto values = Binding<Values>::template bind<First>(args.template input<last>(),
-                                                              {Role::input, last + 1}, collector);
+                                                              {Role::input, last}, collector);
     const Root root{{{{get<I>(indices)}..., {values}}}};
     auto mask = bind_mask(args, collector);
 
@@ -126,11 +135,11 @@ class FusedMethod {
                        TypeList<typename AnyIndex<I>::type..., typename FoldOn<First>::Element>>;
     TypedFusion<Space, B, is_checked> fusion({root, mask}, collector);
     call.fusion = &fusion;
-    using Cell = ValueOf<typename OutputsOf<Args>::template At<0>>;
-    MethodLoop loop = MethodLauncher<Space, Asked<Functor, Args>, is_reorderable, First,
+    using Cell = ValueOf<typename Inputs::template At<0>>;
+    MethodLoop loop = MethodLauncher<Space, Requested<Functor, Args>, is_reorderable, First,
                                      ComputedBy<B>, Cell>::template loop<method>();
     loop.cells_may_vary = ((IndexNode<I>::traits | ... | decltype(mask)::traits) & may_vary) != 0;
-    checked.run(loop, &functor);
+    run(loop);
   }
 };
 

@@ -1,33 +1,11 @@
 #pragma once
 
 #include <kufunc/call/method_loop_choice.hpp>
+#include <kufunc/call/ufunc_traits.hpp>
 #include <kufunc/ufunc/detail/static_checks.hpp>
 
 // The mistakes in a method's call that types alone reveal.
 namespace kufunc::detail {
-
-template <Method method, class Args>
-consteval bool check_method_options() {
-  using enum Option;
-  constexpr bool reduces = Args::template has_only<out, where, dtype, casting, no_copy, unchecked,
-                                                   axis, keepdims, initial, reproducible, ranks>;
-  constexpr bool scans = Args::template has_only<out, dtype, casting, no_copy, unchecked, axis,
-                                                 initial, include_initial>;
-  constexpr bool segments = Args::template has_only<out, dtype, casting, no_copy, unchecked, axis>;
-  constexpr bool scatters =
-      Args::template has_only<where, dtype, casting, no_copy, unchecked, reproducible>;
-  constexpr std::size_t inputs = Args::Inputs::size;
-  // clang-format off
-  KUFUNC_REQUIRE(method != Method::reduce || reduces, "a reduction takes only the options out, where, dtype, casting, no_copy, unchecked, axis, all_axes, keepdims, initial, reproducible and mpi::over.")
-  KUFUNC_REQUIRE(method != Method::accumulate || scans, "accumulate takes only the options out, dtype, casting, no_copy, unchecked, axis, initial and include_initial.")
-  KUFUNC_REQUIRE(method != Method::reduceat || segments, "reduceat takes only the options out, dtype, casting, no_copy, unchecked and axis.")
-  KUFUNC_REQUIRE(method != Method::at || scatters, "at takes only the options where, dtype, casting, no_copy, unchecked and reproducible.")
-  KUFUNC_REQUIRE(method > Method::accumulate || inputs == 1, "a reduction or scan takes one input; name its axes with ku::axis.")
-  KUFUNC_REQUIRE(method != Method::reduceat || inputs == 2, "reduceat takes an array and its indices.")
-  KUFUNC_REQUIRE(method != Method::at || inputs >= 3, "at takes a target, one or more indices, and the values.")
-  return true;
-  // clang-format on
-}
 
 template <class Index>
 concept IntegerOperand = is_any_view<Index> || Integer<ValueOf<Index>>;
@@ -66,9 +44,9 @@ consteval bool check_initial_value() {
   }
 }
 
-template <Method method, class Args>
+template <Method method, class Args, Abilities function>
 concept MethodArguments =
-    check_argument_order<Args>() && check_method_options<method, Args>() &&
+    check_argument_order<Args>() && LegalOptions<method, Args, function> &&
     check_method_operands<method>(typename Args::Inputs{}, MasksOf<Args>{}, OutputsOf<Args>{}) &&
     check_initial_value<typename Args::template TypeOf<Option::initial>,
                         typename Args::Inputs::template At<0>>();
@@ -81,11 +59,13 @@ consteval bool check_binary() {
 }
 
 /// `Loops` is void after an error.
-template <class Loops>
-concept HasMethods = !std::is_void_v<Loops> && check_binary<Loops>();
+template <class Loops, class Functor>
+concept HasMethods = !std::is_void_v<Loops> && (IsReducer<Functor> || check_binary<Loops>());
 
-template <LoopChoice::Fault fault>
+template <LoopChoice::Fault fault, class Functor>
 consteval bool check_method_choice() {
+  KUFUNC_REQUIRE(fault != LoopChoice::Fault::no_loop || !IsReducer<Functor>,
+                 "no loop of this reducer takes elements of this type.")
   KUFUNC_REQUIRE(fault != LoopChoice::Fault::no_loop,
                  "no loop of this ufunc takes this type twice and gives it back.")
   return check_choice<fault, void>();

@@ -43,8 +43,7 @@ auto before_axes_of(std::string_view name, const A& a, const B& b) {
 template <class Listed, class Functor, class Space, class... In, class Options>
 auto call_outer(std::string_view name, const Functor& functor,
                 const Arguments<Space, TypeList<In...>, Options>& args) {
-  static_assert(sizeof...(In) == 2, "kufunc: outer takes two inputs.");
-  if constexpr (sizeof...(In) == 2) {
+  if constexpr (check_options<CallSummary{Method::outer, {}, sizeof...(In)}>()) {
     const auto& b = args.template input<1>();
     const auto a = before_axes_of(name, args.template input<0>(), b);
     using Inputs = TypeList<std::remove_const_t<decltype(a)>, std::remove_cvref_t<decltype(b)>>;

@@ -1,6 +1,7 @@
 #pragma once
 
-#include <kufunc/call/method_call.hpp>
+#include <kufunc/call/call.hpp>
+#include <kufunc/call/method_rules.hpp>
 #include <kufunc/call/options.hpp>
 #include <kufunc/engine/reproducible/binned_scatter.hpp>
 
@@ -17,9 +18,17 @@ inline constexpr bool is_reproducibly = false;
 template <class Functor>
 inline constexpr bool is_reproducibly<Reproducibly<Functor>> = true;
 
+template <class Functor>
+struct PlainFunctor : std::type_identity<Functor> {};
+template <class Functor>
+struct PlainFunctor<Reproducibly<Functor>> : std::type_identity<Functor> {};
+
+template <class Functor>
+using Unrequested = PlainFunctor<Functor>::type;
+
 /// The functor as a call's options ask for it.
 template <class Functor, class Args>
-using Asked =
+using Requested =
     std::conditional_t<Args::template has<Option::reproducible>, Reproducibly<Functor>, Functor>;
 
 /// For a call with run-time types: the library's kernels for reproducible addition in `dtype`, or

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <kufunc/ufunc/detail/loop_choice.hpp>
+#include <kufunc/ufunc/detail/methods/folds.hpp>
 #include <kufunc/ufunc/detail/methods/method_arguments.hpp>
 #include <kufunc/ufunc/detail/results.hpp>
 
@@ -8,23 +9,36 @@
 
 namespace kufunc::detail {
 
-template <class Functor>
-inline constexpr std::optional<DType> own_result =
-    ufunc_traits<Functor>::gives_indices ? std::optional(DType::int64) : std::nullopt;
+template <class Outputs>
+inline constexpr bool has_host_variable = false;
+template <class... Outputs>
+inline constexpr bool has_host_variable<TypeList<Outputs...>> = (is_host_variable<Outputs> || ...);
+
+/// Whether the functor can run each of the loops; if not, the compiler says why.
+template <class Functor, class... Loops>
+consteval bool check_method_functor([[maybe_unused]] TypeList<Loops...> loops) {
+  if constexpr (IsReducer<Functor>) {
+    return (Functor::template check_element<typename Loops::Inputs::template At<0>>() && ...);
+  } else {
+    return check_functor<Functor>(loops);
+  }
+}
 
 template <class Output>
 struct VariableOrArray : std::type_identity<Output> {};
 template <class T>
 struct VariableOrArray<HostVariable<T>> : std::type_identity<Typed<T>> {};
 
-/// What the C++ types of a method's arguments decide. For `at`, they have the target as their
-/// `out`. `Index` picks one of a lazy operand's results.
+/// What the C++ types of a method's arguments decide. `Index` picks one of a lazy operand's
+/// results.
 template <Method method, class Listed, class Functor, class Args, std::size_t Index = 0>
 struct MethodTyping {
   using Values = Args::Inputs::template At<method == Method::at ? Args::Inputs::size - 1 : 0>;
   using Value = KindOf<Values, Index>;
-  using Output =
-      Joined<OutputsOf<Args>, TypeList<void>>::template At<std::min(Index, OutputsOf<Args>::size)>;
+  using Outputs =
+      std::conditional_t<method == Method::at, TypeList<typename Args::Inputs::template At<0>>,
+                         OutputsOf<Args>>;
+  using Output = Joined<Outputs, TypeList<void>>::template At<std::min(Index, Outputs::size)>;
 
   static constexpr bool has_run_time_types =
       is_any_view<Values> || is_any_view<Output> ||
@@ -42,7 +56,13 @@ struct MethodTyping {
       using T =
           decltype(implied_result<
                    Args, ValueOf<std::conditional_t<method == Method::at, Output, Value>>>())::type;
-      return std::type_identity<LoopSet<T(T, T)>>{};
+      if constexpr (!IsReducer<Functor>) {
+        return std::type_identity<LoopSet<T(T, T)>>{};
+      } else if constexpr (Functor::template check_element<T>()) {
+        return std::type_identity<LoopSet<typename FoldFor<Functor, T, true>::Result(T)>>{};
+      } else {
+        return std::type_identity<void>{};
+      }
     }
   }
   using Loops = decltype(find_loops())::type;
@@ -50,25 +70,24 @@ struct MethodTyping {
   static consteval LoopChoice choose() {
     MethodTypes types{
         method, type_among<Loops, Value>, {}, {}, static_casting<Args>(Casting::same_kind)};
-    types.has_variable = is_host_variable<Output> || Args::template has<Option::variables>;
+    types.has_variable = has_host_variable<Outputs>;
     using Stored = VariableOrArray<Output>::type;
     if constexpr (!std::is_void_v<Output>) types.output = type_among<Loops, Stored>.dtype;
     if constexpr (Args::template has<Option::dtype>)
       types.forced = Loops::template dtype<ForcedType<Args>>;
-    return choose_method_loop(Loops::table(), types, own_result<Functor>);
+    return choose_method_loop(Loops::table(), types);
   }
 
-  /// The type of a typed call's loop; void after an error.
-  static consteval auto checked_type() {
-    if constexpr (!HasMethods<Loops>) {
+  /// The LoopTypes of a typed call's loop; void after an error.
+  static consteval auto checked_loop() {
+    if constexpr (!HasMethods<Loops, Functor>) {
       return std::type_identity<void>{};
-    } else if constexpr (!check_method_choice<choose().fault>()) {
+    } else if constexpr (!check_method_choice<choose().fault, Functor>()) {
       return std::type_identity<void>{};
     } else {
       using Loop = Loops::template Loop<choose().loop>;
-      using T = Loop::Outputs::template At<0>;
       return std::type_identity<
-          std::conditional_t<check_functor<Functor>(TypeList<Loop>{}), T, void>>{};
+          std::conditional_t<check_method_functor<Functor>(TypeList<Loop>{}), Loop, void>>{};
     }
   }
 

@@ -1,9 +1,6 @@
 #pragma once
 
-#include <kufunc/math/detail/builtin.hpp>
 #include <kufunc/registry/registry.hpp>
-#include <kufunc/ufunc/detail/erased_ufunc.hpp>
-#include <kufunc/ufunc/detail/gufunc/erased_gufunc.hpp>
 
 #include <span>
 #include <string_view>
@@ -17,12 +14,7 @@ struct Alias {
   std::string_view target;
 };
 
-struct Builtins {
-  std::vector<ErasedUfunc> ufuncs;
-  std::vector<ErasedGufunc> gufuncs;
-};
-
-const Builtins& builtin_table(bool on_host);
+std::span<const RegistryEntry> builtin_table(bool on_host);
 std::span<const Alias> builtin_aliases();
 
 }  // namespace detail
@@ -33,9 +25,8 @@ template <class ExecutionSpace = Kokkos::DefaultExecutionSpace>
 const Registry<ExecutionSpace>& builtins() {
   static const auto registry = [] {
     Registry<ExecutionSpace> filled;
-    const detail::Builtins& table = detail::builtin_table(detail::RunsOnHost<ExecutionSpace>);
-    for (const auto& ufunc : table.ufuncs) filled.add(detail::entry_for<ExecutionSpace>(ufunc));
-    for (const auto& gufunc : table.gufuncs) filled.add(detail::entry_for<ExecutionSpace>(gufunc));
+    for (const auto& entry : detail::builtin_table(detail::RunsOnHost<ExecutionSpace>))
+      filled.add(AnyUfunc<ExecutionSpace>(entry));
     for (const auto& alias : detail::builtin_aliases()) filled.add_alias(alias.name, alias.target);
     return filled;
   }();
