@@ -33,6 +33,8 @@ lint() {
 
   check '\.[ch]pp$' "$none" clang-format-19 --dry-run --Werror
   check '^dev$|^\.ci/run$|\.sh$' "$none" shellcheck --external-sources
+  say structure
+  cmake/dev/structure.sh || failed+=(structure)
   check '\.py$' "$none" ruff
   check '\.py$' '^tests/' mypy
   check '\.cpp$' '^tests/compile_fail/' clang-tidy

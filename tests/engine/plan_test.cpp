@@ -1,3 +1,4 @@
+#include <kufunc/backend/tuning/host_tuning.hpp>
 #include <kufunc/engine/map/run_map.hpp>
 
 #include <catch2/catch_template_test_macros.hpp>
@@ -81,7 +82,8 @@ TEST_CASE("a host transposes a stretched input once for all its uses") {
   const PlannedCopy copy(&origin, {length, 5, 2}, {2, 0, 1}, {1, length, 5 * length});
   const detail::Blocking blocking = detail::choose_blocking(copy.plan, 1, false);
   CHECK(blocking.block[1] == 5);
-  CHECK(blocking.buffer_size(0, copy.operands[0]) < 2 * blocking.block[0] + detail::cache_line);
+  CHECK(blocking.buffer_size(0, copy.operands[0]) <
+        2 * blocking.block[0] + detail::HostTuning::cache_line);
 }
 
 TEST_CASE("a host buffers short rows that repeat or are flipped, and not those with gaps") {

@@ -15,7 +15,7 @@ namespace kufunc {
 namespace detail {
 namespace {
 
-using HostArray = AnyView<Kokkos::HostSpace>;
+using NpyArray = AnyView<Kokkos::HostSpace>;
 
 /// The buffer's size is a multiple of every element size.
 constexpr std::size_t chunk_size = std::size_t{1} << 20;
@@ -61,7 +61,7 @@ void make_native(const NpyHeader& header, std::span<std::byte> bytes) {
   if (width == 8) reverse_each<8>(bytes);
 }
 
-HostArray read_array(InputFile& file, const std::string& label) {
+NpyArray read_array(InputFile& file, const std::string& label) {
   std::string head;
   read_up_to(file, head, npy_prefix_size);
   read_up_to(file, head, npy_header_size(head));
@@ -80,8 +80,8 @@ HostArray read_array(InputFile& file, const std::string& label) {
   if (!file_size) read_up_to(file, piped, size);
   check_available(file_size ? *file_size - head.size() : piped.size());
 
-  auto array = HostArray::allocate(Kokkos::DefaultHostExecutionSpace{}, label, dtype, header.shape,
-                                   header.order);
+  auto array = NpyArray::allocate(Kokkos::DefaultHostExecutionSpace{}, label, dtype, header.shape,
+                                  header.order);
   if (file_size) check_available(file.read(array.data(), size));
   piped.copy(static_cast<char*>(array.data()), piped.size());
   make_native(header, {static_cast<std::byte*>(array.data()), size});

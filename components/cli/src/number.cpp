@@ -24,7 +24,7 @@ std::optional<double> take_real(std::string_view& text) {
   return value;
 }
 
-std::optional<Number> parse_inexact(std::string_view text) {
+std::optional<ParsedNumber> parse_inexact(std::string_view text) {
   if (text.starts_with('(') && text.ends_with("j)")) text = text.substr(1, text.size() - 2);
   const auto first = take_real(text);
   if (!first) return std::nullopt;
@@ -37,7 +37,7 @@ std::optional<Number> parse_inexact(std::string_view text) {
 }
 
 /// Reads a number that is known to be well formed, if it is a decimal or hexadecimal integer.
-std::optional<Number> parse_integer(std::string_view text) {
+std::optional<ParsedNumber> parse_integer(std::string_view text) {
   const bool negative = text.starts_with('-');
   std::string_view digits = text.substr(negative || text.starts_with('+') ? 1 : 0);
   const bool hexadecimal = digits.starts_with("0x") || digits.starts_with("0X");
@@ -58,7 +58,7 @@ std::optional<Number> parse_integer(std::string_view text) {
 
 }  // namespace
 
-std::optional<Number> parse_number(std::string_view text) {
+std::optional<ParsedNumber> parse_number(std::string_view text) {
   if (text == "true" || text == "True") return true;
   if (text == "false" || text == "False") return false;
   const auto inexact = parse_inexact(text);

@@ -8,11 +8,11 @@
 
 namespace kufunc::cli {
 
-using Number = std::variant<bool, std::int64_t, std::uint64_t, double, std::complex<double>>;
+using ParsedNumber = std::variant<bool, std::int64_t, std::uint64_t, double, std::complex<double>>;
 
 /// Reads a number as Python writes it, or gives nothing if the text is none. Throws OverflowError
 /// for an integer beyond 64 bits.
-std::optional<Number> parse_number(std::string_view text);
+std::optional<ParsedNumber> parse_number(std::string_view text);
 
 bool looks_like_number(std::string_view text);
 

@@ -44,7 +44,7 @@ BinnedSum add_one_by_one(const Columns<T>& columns, std::int64_t i) {
 template <class T>
 void prefetch_next_block(const Columns<T>& columns, const T* terms, std::int64_t count) {
   const auto distance = static_cast<std::uintptr_t>(columns.count * columns.step);
-  prefetch_stretch<CacheLevel::first>(terms, distance, count * std::int64_t{sizeof(T)});
+  prefetch_bytes<CacheLevel::first>(terms, distance, count * std::int64_t{sizeof(T)});
 }
 
 constexpr std::int64_t max_width = HostReproducibleTuning::max_sums_side_by_side;

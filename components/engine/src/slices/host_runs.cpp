@@ -1,3 +1,4 @@
+#include <kufunc/backend/tuning/host_tuning.hpp>
 #include <kufunc/core/odometer.hpp>
 #include <kufunc/engine/map/host/block_copy.hpp>
 #include <kufunc/engine/slices/host_runs.hpp>
@@ -27,7 +28,8 @@ bool has_strands(const PlanOperand& operand, const SliceLayout& layout, std::int
   for (int axis = 0; axis < layout.extents.rank(); ++axis) {
     if (layout.extents[axis] > 1 && layout.strides[axis] < run_length) return false;
   }
-  return layout.size() > 1 && operand.is_unit_stride() && cache_line % operand.element_size == 0;
+  return layout.size() > 1 && operand.is_unit_stride() &&
+         HostTuning::cache_line % operand.element_size == 0;
 }
 
 bool is_pages_apart(const PlanOperand& operand, const SliceLayout& layout) {
@@ -88,11 +90,12 @@ void BufferedRuns::choose_buffers() {
   }
   if (strands <= max_strands_in_place(are_pages_apart)) return;
 
-  const std::int64_t lines = std::min(
-      {batch_capacity / cache_line / strands, max_strand_lines, run_length * widest / cache_line});
+  const std::int64_t lines =
+      std::min({batch_capacity / HostTuning::cache_line / strands, max_strand_lines,
+                run_length * widest / HostTuning::cache_line});
   if (lines < min_strand_lines) return;
   buffered_ = stranded;
-  strand_bytes_ = ((lines - 1) | 1) * cache_line;
+  strand_bytes_ = ((lines - 1) | 1) * HostTuning::cache_line;
   batch_ = strand_bytes_ / widest;
 }
 
@@ -106,7 +109,7 @@ void BufferedRuns::visit(std::int64_t first, std::int64_t last, const RunFunctio
 
 void BufferedRuns::visit_batches(std::byte* const* start, std::int64_t count,
                                  const RunFunction& visitor) const {
-  alignas(cache_line) std::array<std::byte, batch_capacity> storage;
+  alignas(HostTuning::cache_line) std::array<std::byte, batch_capacity> storage;
   const std::size_t operands = call_.layouts.size();
   std::array<std::byte*, max_cores> data;
   for (std::int64_t first = 0; first < count; first += batch_) {

@@ -15,8 +15,6 @@
 
 namespace kufunc::detail {
 
-inline constexpr std::int64_t cache_line = HostTuning::cache_line;
-
 /// The values are `__builtin_prefetch`'s. A whole block would flood the first level; asking for the
 /// second made buffered calls a third faster on an EPYC.
 enum class CacheLevel : std::uint8_t { first = 3, second = 2 };
@@ -32,7 +30,7 @@ template <CacheLevel level = CacheLevel::second>
 }
 
 template <CacheLevel level = CacheLevel::second>
-void prefetch_stretch(const void* base, std::int64_t offset, std::int64_t bytes) {
+void prefetch_bytes(const void* base, std::int64_t offset, std::int64_t bytes) {
   for (std::int64_t at = 0; at < bytes; at += HostTuning::cache_line)
     prefetch_line<level>(base, offset + at);
 }
@@ -40,8 +38,8 @@ void prefetch_stretch(const void* base, std::int64_t offset, std::int64_t bytes)
 /// Prefetches for a loop that reads an array in order, and is now at these `count` elements.
 template <class T>
 void read_ahead(const T* now, std::int64_t count) {
-  prefetch_stretch<CacheLevel::first>(now, HostPrefetchTuning::distance,
-                                      count * std::int64_t{sizeof(T)});
+  prefetch_bytes<CacheLevel::first>(now, HostPrefetchTuning::distance,
+                                    count * std::int64_t{sizeof(T)});
 }
 
 /// Calls `visit(i)` for `count` items of about `Bytes` each, in any order. Before each batch of

@@ -1,3 +1,4 @@
+#include <kufunc/backend/tuning/host_tuning.hpp>
 #include <kufunc/engine/map/host/blocking.hpp>
 
 #include <algorithm>
@@ -13,7 +14,7 @@ constexpr std::int64_t longest_buffered_stretch = 8 * 1024;
 /// Below so many bytes, a run's calls cost more than a copy of this array through a buffer. On an
 /// EPYC, the limit is higher if the array is stretched or flipped along the next axis.
 std::int64_t shortest_run(const PlanOperand& operand, int next_axis) {
-  return operand.strides[next_axis] > 0 ? cache_line : 4 * cache_line;
+  return operand.strides[next_axis] > 0 ? HostTuning::cache_line : 4 * HostTuning::cache_line;
 }
 
 // With this many blocks each, threads differ in their shares of the work by an eighth at most.

@@ -1,4 +1,5 @@
 #include <kufunc/backend/label.hpp>
+#include <kufunc/backend/launch_kernel.hpp>
 #include <kufunc/backend/nesting.hpp>
 #include <kufunc/core/uninitialized.hpp>
 #include <kufunc/engine/map/host/host_map.hpp>
@@ -56,8 +57,8 @@ void launch_blocks(const Space& exec, std::string_view name, const Plan& plan, R
     const Plan walk = loop.masked ? plan : in_cheapest_order(plan, operands.items);
     const Blocking blocking = choose_blocking(walk, threads, loop.masked);
     const Kokkos::RangePolicy<Space, Kokkos::IndexType<int>> policy(exec, 0, threads);
-    Kokkos::parallel_for(kernel_label(name, to_string(blocking.strategy)), policy,
-                         HostBlocksKernel{&walk, &blocking, loop, threads});
+    launch_kernel(kernel_label(name, to_string(blocking.strategy)), policy,
+                  HostBlocksKernel{&walk, &blocking, loop, threads});
   } else if (Kokkos::Tools::profileLibraryLoaded()) {
     run_as_kernel(exec,
                   kernel_label(name, to_string(choose_blocking(plan, 1, loop.masked).strategy)),

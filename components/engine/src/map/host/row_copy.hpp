@@ -1,6 +1,7 @@
 #pragma once
 
 #include <kufunc/backend/host_prefetch.hpp>
+#include <kufunc/backend/tuning/host_tuning.hpp>
 #include <kufunc/core/word.hpp>
 
 #include <bit>
@@ -72,7 +73,7 @@ void copy_chunks(Places first, CopyPlan::Axis lines, std::int64_t last, std::int
     const auto move = [=](std::int64_t at) {
       Chunk::move(line.source(direction), line.target(direction), at, last);
     };
-    if constexpr (Width == cache_line) {
+    if constexpr (Width == HostTuning::cache_line) {
       for (std::int64_t at = 0; at < last; at += Width) {
         prefetch_line(line.array, ahead + at);
         move(at);
@@ -92,7 +93,7 @@ void copy_lines(CopyPlan& route, const CopyPlan::Axis* fastest, std::int64_t ahe
   const std::int64_t bytes = line.extent * Size;
   const CopyPlan::Axis lines = route.take_inner();
   const bool is_reversed = line.in_buffer < 0;
-  with_power_of_two<2 * Size, cache_line>(bytes, [&]<std::int64_t Width>(Fixed<Width>) {
+  with_power_of_two<2 * Size, HostTuning::cache_line>(bytes, [&]<std::int64_t Width>(Fixed<Width>) {
     auto* copy = &copy_chunks<direction, ForwardChunk<Width>, Width>;
     if (is_reversed) copy = &copy_chunks<direction, ReversedChunk<Size, Width>, Width>;
     if (line.in_array == 0)

@@ -1,3 +1,4 @@
+#include <kufunc/backend/tuning/host_tuning.hpp>
 #include <kufunc/core/odometer.hpp>
 #include <kufunc/engine/layout/address.hpp>
 #include <kufunc/engine/map/host/block_copy.hpp>
@@ -193,7 +194,7 @@ class BlockWalker {
   void run_piece(const Pointers& data, bool* selected, std::int64_t length) const {
     for (std::uint64_t rest = prefetched_; rest != 0; rest &= rest - 1) {
       const auto i = static_cast<std::size_t>(std::countr_zero(rest));
-      prefetch_stretch(data[i], ahead_[i], length * plan_.operands[i].element_size);
+      prefetch_bytes(data[i], ahead_[i], length * plan_.operands[i].element_size);
     }
     loop_.function(loop_.body, data.data(), selected, length);
   }
@@ -235,7 +236,7 @@ class BlockWalker {
 // Apart, so that calls without buffers do not touch this much stack.
 [[gnu::noinline]] void walk_with_buffers(const Plan& plan, const Blocking& blocking, RunLoop loop,
                                          std::int64_t first, std::int64_t last) {
-  alignas(cache_line) std::array<std::byte, buffer_capacity> storage;
+  alignas(HostTuning::cache_line) std::array<std::byte, buffer_capacity> storage;
   BlockWalker(plan, blocking, loop, storage.data()).walk(first, last);
 }
 

@@ -1,7 +1,9 @@
 #include <kufunc/backend/host_prefetch.hpp>
 #include <kufunc/backend/label.hpp>
+#include <kufunc/backend/launch_kernel.hpp>
 #include <kufunc/backend/nesting.hpp>
 #include <kufunc/backend/subnormals.hpp>
+#include <kufunc/backend/tuning/host_tuning.hpp>
 #include <kufunc/engine/layout/plan.hpp>
 #include <kufunc/engine/map/host/share.hpp>
 
@@ -15,8 +17,8 @@ namespace {
 /// A quarter of the threshold for elementwise work, which does less with each element.
 constexpr std::int64_t max_cost_for_one_thread = 2048;
 
-struct alignas(cache_line) ScratchLine {
-  std::byte bytes[cache_line];
+struct alignas(HostTuning::cache_line) ScratchLine {
+  std::byte bytes[HostTuning::cache_line];
 };
 
 /// Enough that small calls stay off the heap.
@@ -48,7 +50,7 @@ void share_on_host(Executor exec, std::string_view name, const HostWork& work, c
                               is_nested(instance);
       const std::int64_t shares =
           stays_here ? 1 : std::min<std::int64_t>(instance.concurrency(), work.tasks);
-      const std::int64_t lines = ceil_div(work.scratch_bytes, cache_line);
+      const std::int64_t lines = ceil_div(work.scratch_bytes, HostTuning::cache_line);
       const auto heap = lines <= lines_on_stack ? nullptr
                                                 : std::make_unique_for_overwrite<ScratchLine[]>(
                                                       static_cast<std::size_t>(shares * lines));
@@ -56,7 +58,7 @@ void share_on_host(Executor exec, std::string_view name, const HostWork& work, c
       const std::string label = kernel_label(name, work.step);
       if (stays_here) return run_as_kernel(instance, label, [&] { kernel(0); });
       const Kokkos::RangePolicy<Space, Kokkos::IndexType<std::int64_t>> all(instance, 0, shares);
-      Kokkos::parallel_for(label, all, kernel);
+      launch_kernel(label, all, kernel);
     }
   });
 }

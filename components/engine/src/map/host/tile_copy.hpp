@@ -2,6 +2,7 @@
 
 #include <kufunc/backend/hints.hpp>
 #include <kufunc/backend/host_prefetch.hpp>
+#include <kufunc/backend/tuning/host_tuning.hpp>
 #include <kufunc/core/word.hpp>
 
 #include <cstring>
@@ -53,7 +54,8 @@ struct HostTile {
   std::int64_t steps_per_prefetch() const { return per_cache_line(beyond.in_array); }
 
   static std::int64_t per_cache_line(std::int64_t apart) {
-    return cache_line / std::clamp<std::int64_t>(std::abs(apart), 1, cache_line);
+    return HostTuning::cache_line /
+           std::clamp<std::int64_t>(std::abs(apart), 1, HostTuning::cache_line);
   }
 };
 
@@ -71,7 +73,7 @@ void copy_strip(Places first, const std::int64_t* in_array, std::span<const std:
       transpose_tile<Size, Along, Across>(first.buffer, in_buffer.data() + at, array, in_array);
     }
   };
-  constexpr std::int64_t batch = cache_line / Size;
+  constexpr std::int64_t batch = HostTuning::cache_line / Size;
   const std::int64_t length = std::ssize(in_buffer);
   std::int64_t at = 0;
   for (; at + batch <= length; at += batch) {
@@ -126,7 +128,8 @@ void copy_thin_sheet(Places first, HostTile sheet) {
       const bool is_due = step == due;
       if (is_due) due += steps_per_prefetch;
       const auto prefetch = [&](std::int64_t offset) {
-        const std::int64_t end = std::min((offset + cache_line) / Size, std::ssize(sheet.in_array));
+        const std::int64_t end =
+            std::min((offset + HostTuning::cache_line) / Size, std::ssize(sheet.in_array));
         for (std::int64_t line = offset / Size; is_due && line < end; line += lines_per_prefetch)
           prefetch_line(place.array, sheet.in_array[static_cast<std::size_t>(line)] + sheet.ahead);
       };
@@ -143,7 +146,7 @@ void copy_thin_sheet(Places first, HostTile sheet) {
 /// Following it first finishes with a page and its cache lines while they are at hand.
 inline CopyPlan::Axis take_beyond_gap(CopyPlan& route, std::int64_t bytes) {
   const auto found = std::ranges::find_if(route.axes(), [&](const CopyPlan::Axis& axis) {
-    return axis.in_array > 0 && axis.in_array < 2 * bytes + cache_line;
+    return axis.in_array > 0 && axis.in_array < 2 * bytes + HostTuning::cache_line;
   });
   return found == route.axes().end() ? CopyPlan::Axis{}
                                      : route.take(&*found, &CopyPlan::Axis::in_array);

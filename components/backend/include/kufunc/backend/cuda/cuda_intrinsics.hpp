@@ -89,7 +89,7 @@ KOKKOS_FORCEINLINE_FUNCTION void async_copy(const T& from, T& to) {
   }
 }
 
-KOKKOS_FORCEINLINE_FUNCTION void finish_prefetches() {
+KOKKOS_FORCEINLINE_FUNCTION void wait_for_async_copies() {
   __pipeline_commit();
   __pipeline_wait_prior(0);
 }

@@ -76,7 +76,7 @@ KOKKOS_FORCEINLINE_FUNCTION void async_copy(const T& from, T& to) {
 }
 
 /// Waits for the calling thread's own calls of `async_copy`.
-KOKKOS_FORCEINLINE_FUNCTION void finish_prefetches() {}
+KOKKOS_FORCEINLINE_FUNCTION void wait_for_async_copies() {}
 
 /// Loads something that is needed only once, so that the cache keeps other data in preference.
 template <class T>

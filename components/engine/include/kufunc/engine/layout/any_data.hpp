@@ -1,6 +1,6 @@
 #pragma once
 
-#include <kufunc/backend/device_prefetch.hpp>
+#include <kufunc/backend/backend.hpp>
 #include <kufunc/scalars/convert.hpp>
 
 #include <Kokkos_Core.hpp>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <kufunc/backend/device_prefetch.hpp>
+#include <kufunc/backend/backend.hpp>
 #include <kufunc/backend/tuning/device_tuning.hpp>
 #include <kufunc/backend/workspace.hpp>
 #include <kufunc/engine/layout/block_walk.hpp>
@@ -71,7 +71,7 @@ class ScanKernel {
       Accumulator* const chunk = work.buffers + other;
       other = buffer_size_ - other;
       if constexpr (Compact<F>) fetch<level>(team, work, element, chunk);
-      finish_prefetches();
+      wait_for_async_copies();
       team.team_barrier();
       if (!Compact<F> && element + shape_.chunk() < work.range.end)
         fetch<level>(team, work, element + shape_.chunk(), work.buffers + other);

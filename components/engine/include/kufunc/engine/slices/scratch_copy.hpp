@@ -1,6 +1,6 @@
 #pragma once
 
-#include <kufunc/backend/device_prefetch.hpp>
+#include <kufunc/backend/backend.hpp>
 #include <kufunc/engine/layout/offsets.hpp>
 #include <kufunc/engine/map/device/packet.hpp>
 #include <kufunc/engine/slices/group_kernel.hpp>
@@ -56,7 +56,7 @@ class ScratchCopy {
     return group.staged + (place_ + slice * pitch_ * std::uint32_t{sizeof(T)});
   }
 
-  /// `locate(n)` is slice `n` in the array. Fetching ends with `finish_prefetches`.
+  /// `locate(n)` is slice `n` in the array. Fetching ends with `wait_for_async_copies`.
   template <bool Fetch, class Team, class Locate>
   KOKKOS_FORCEINLINE_FUNCTION void move(const Team& team, const SliceGroup& group,
                                         const Locate& locate) const {

@@ -66,7 +66,7 @@ class ThreadSlices<Body, TypeList<C...>, std::index_sequence<I...>> {
   KOKKOS_FORCEINLINE_FUNCTION void operator()(const Team& team, const SliceGroup& group) const {
     if (fetches_) {
       (move<true, I, C>(team, group), ...);
-      finish_prefetches();
+      wait_for_async_copies();
       team.team_barrier();
     }
     Kokkos::parallel_for(Kokkos::TeamThreadRange(team, group.size), [&](std::uint32_t slice) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <kufunc/backend/device_prefetch.hpp>
+#include <kufunc/backend/backend.hpp>
 #include <kufunc/backend/label.hpp>
 #include <kufunc/backend/tuning/products_tuning.hpp>
 #include <kufunc/engine/layout/block_walk.hpp>
@@ -97,7 +97,7 @@ class DeviceTiles {
               {tile.slices, tile.columns, depth});
         // The levels are in memory, so they are best reached while the panels are on their way.
         if constexpr (Cascades) start_panel(panel++, sums, levels);
-        finish_prefetches();
+        wait_for_async_copies();
         team.team_barrier();
         if (patch.slice < tile.slices) accumulate(scratch, tile, patch, depth, sums);
         team.team_barrier();

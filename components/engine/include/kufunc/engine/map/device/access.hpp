@@ -1,6 +1,6 @@
 #pragma once
 
-#include <kufunc/backend/device_prefetch.hpp>
+#include <kufunc/backend/backend.hpp>
 #include <kufunc/backend/hints.hpp>
 #include <kufunc/engine/layout/address.hpp>
 #include <kufunc/engine/layout/offsets.hpp>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <kufunc/backend/device_prefetch.hpp>
+#include <kufunc/backend/backend.hpp>
 #include <kufunc/backend/executor.hpp>
 #include <kufunc/backend/hints.hpp>
 #include <kufunc/backend/launch_kernel.hpp>

@@ -153,7 +153,7 @@ class TileKernel<B, IndexedTuple<std::index_sequence<I...>, In...>,
     if (grid_.prefetches_output)
       share_in_team(team, team_threads, [&](int thread) { prefetch_outputs(tile, thread); });
     share_in_team(team, team_threads, [&](int thread) { (fetch<I, In>(tile, thread), ...); });
-    finish_prefetches();
+    wait_for_async_copies();
     team.team_barrier();
     share_in_team(team, team_threads, [&](int thread) { compute(tile, thread); });
   }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <kufunc/backend/host_prefetch.hpp>
+#include <kufunc/backend/tuning/host_tuning.hpp>
 #include <kufunc/engine/layout/plan.hpp>
 
 #include <cstddef>
@@ -45,7 +46,8 @@ struct Blocking {
     if (is_shared(i) || (!is_buffered(i) && !is_repeated(i))) return 0;
     const std::int64_t elements =
         is_repeated(i) ? repeat_length : element_count(in_buffer(operand, block));
-    return ceil_div(elements * operand.element_size, cache_line) * cache_line;
+    return ceil_div(elements * operand.element_size, HostTuning::cache_line) *
+           HostTuning::cache_line;
   }
 };
 

@@ -1,3 +1,0 @@
-#pragma once
-
-#include <kufunc/backend/backend.hpp>
