@@ -32,4 +32,13 @@ using Joined = Join<Lists...>::type;
 template <bool Keep, class T>
 using ListIf = std::conditional_t<Keep, TypeList<T>, TypeList<>>;
 
+template <class T, std::size_t Count>
+struct Repeat : Join<TypeList<T>, typename Repeat<T, Count - 1>::type> {};
+template <class T>
+struct Repeat<T, 0> : Join<> {};
+
+/// A list of `Count` times the same type.
+template <class T, std::size_t Count>
+using Repeated = Repeat<T, Count>::type;
+
 }  // namespace kufunc::detail

@@ -71,13 +71,9 @@ struct ResultType {};
 template <int Rank, class... Ts>
 TypeList<ResultType<Ts, Rank>...> result_types(TypeList<Ts...> elements);
 
-template <std::size_t... O>
-TypeList<ResultType<std::void_t<std::index_sequence<O>>, run_time_count>...> untyped_results(
-    std::index_sequence<O...> outputs);
-
 /// The results of a call whose loop is chosen at run time.
 template <std::size_t Count>
-using UntypedResults = decltype(untyped_results(std::make_index_sequence<Count>{}));
+using UntypedResults = Repeated<ResultType<void, run_time_count>, Count>;
 
 /// A View if the result's type and rank are static, and otherwise an AnyView.
 template <class Traits, class T, int Rank, class Space, class Checked>

@@ -38,11 +38,6 @@ inline constexpr std::size_t scratch_array_count = [] {
   return count;
 }();
 
-template <class T, std::size_t>
-using Repeat = T;
-template <class T, std::size_t... I>
-TypeList<Repeat<T, I>...> repeat(std::index_sequence<I...>);
-
 template <Text signature, bool OnTeams, class... Scratch>
 struct SignatureType {
   static constexpr bool on_teams = OnTeams;
@@ -58,8 +53,8 @@ struct SignatureType {
   static constexpr Cores cores = parser.cores();
 
   /// The element type of each scratch array.
-  using ScratchElements = Joined<decltype(repeat<typename Scratch::Element>(
-      std::make_index_sequence<scratch_array_count<Scratch>>{}))...>;
+  using ScratchElements =
+      Joined<Repeated<typename Scratch::Element, scratch_array_count<Scratch>>...>;
 };
 
 template <class F>
