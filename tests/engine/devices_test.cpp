@@ -87,7 +87,8 @@ TEST_CASE("the largest launch of each launcher fits every NVIDIA GPU") {
     CHECK(takes_largest_team_policy<3>(gpu));
     CHECK(takes_largest_team_policy<4>(gpu));
     // Groups of slices, whose teams are lowered to fit if they are larger.
-    CHECK(kokkos_accepts<Kokkos::LaunchBounds<512, 1>>(gpu, 512, detail::max_group_bytes));
+    CHECK(kokkos_accepts<Kokkos::LaunchBounds<512, 1>>(
+        gpu, 512, detail::DeviceSlicesTuning::max_group_bytes));
     // Bounds with more teams at once do not compile.
     STATIC_CHECK(!detail::SuitsEveryDevice<detail::RegistersForTeams<5>>);
   }

@@ -48,7 +48,7 @@ void check_interleaving(std::int64_t colours, std::int64_t gap) {
   CHECK((read_back(c) == expected));
 }
 
-TEMPLATE_LIST_TEST_CASE("planes are interleaved into short lines", "", ExecutionSpaces) {
+TEMPLATE_LIST_TEST_CASE("planes are interleaved into short rows", "", ExecutionSpaces) {
   for (const std::int64_t gap : {0, 1}) {
     for (std::int64_t colours = 2; colours < 16; ++colours)
       check_interleaving<TestType, std::uint8_t>(colours, gap);

@@ -76,7 +76,7 @@ TEST_CASE("a host follows the inputs if only the output disagrees") {
   CHECK(buffered({side, 1}, {side, 1}) == 0);
 }
 
-TEST_CASE("a host transposes a stretched input once for all its uses") {
+TEST_CASE("a host transposes a broadcast input once for all its uses") {
   constexpr std::int64_t length = 100'000;
   std::byte origin{};
   const PlannedCopy copy(&origin, {length, 5, 2}, {2, 0, 1}, {1, length, 5 * length});
@@ -107,9 +107,9 @@ TEST_CASE("a host's buffers leave room for flags only under a mask") {
   const auto block_size = [&](bool is_masked) {
     return element_count(detail::choose_blocking(copy.plan, 1, is_masked).block);
   };
-  CHECK(3 * block_size(true) <= detail::buffer_capacity);
-  CHECK(3 * block_size(false) > detail::buffer_capacity);
-  CHECK(2 * block_size(false) <= detail::buffer_capacity);
+  CHECK(3 * block_size(true) <= detail::HostMapTuning::buffer_bytes);
+  CHECK(3 * block_size(false) > detail::HostMapTuning::buffer_bytes);
+  CHECK(2 * block_size(false) <= detail::HostMapTuning::buffer_bytes);
 }
 
 TEST_CASE("a Divider is exact below 2^31") {
@@ -257,9 +257,9 @@ TEMPLATE_LIST_TEST_CASE("a loop without tiles transposes in bounded pieces, if i
       is_host<TestType> ? "kufunc::mix::transpose::blocked" : "kufunc::mix::transpose::tiles";
   const std::string loop = "kufunc::mix::packets";
   CHECK(labels(run(std::true_type{}).kernels) == Labels{copy, loop, copy, loop});
-  const Events in_place = run(std::false_type{});
-  CHECK(labels(in_place.kernels) == Labels{"kufunc::mix::strided"});
-  CHECK(in_place.allocations.empty());
+  const Events without_copy = run(std::false_type{});
+  CHECK(labels(without_copy.kernels) == Labels{"kufunc::mix::strided"});
+  CHECK(without_copy.allocations.empty());
 }
 
 TEST_CASE("a kernel's argument is small") {

@@ -2,7 +2,7 @@
 # no kernel goes around them for its scratch, or around launch_kernel with bounds of its own.
 cmake_minimum_required(VERSION 3.25)
 
-set(launchers "/(device/team|slices/group_kernel|intrinsics/launch)\\.hpp$")
+set(launchers "/(device/team|slices/group_kernel|device/launch)\\.hpp$")
 file(GLOB_RECURSE sources ${root}/components/*.hpp ${root}/components/*.cpp)
 if(NOT sources)
   message(FATAL_ERROR "there are no sources under ${root}")

@@ -189,8 +189,8 @@ TEMPLATE_LIST_TEST_CASE("no_copy says why a gufunc would copy", "", ExecutionSpa
   check("argument 0 (\"bytes\") is int8, not the loop's int32",
         make_filled<TestType, std::int8_t>("bytes", 1, 3), result);
   if (has_device) {
-    check("argument 0 (\"far\") is in memory that the execution space cannot reach",
-          make_filled<RemoteMemory<TestType>>("far", 1, 3), result);
+    check("argument 0 (\"remote\") is in memory that the execution space cannot reach",
+          make_filled<RemoteMemory<TestType>>("remote", 1, 3), result);
   }
   CHECK(read_back(x) == Ints{7, 7, 7});
   CHECK(read_back(result) == Ints{7, 7});

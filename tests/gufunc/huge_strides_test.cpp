@@ -26,9 +26,9 @@ TEST_CASE("a functor that indexes with int is right for a core that spans 2^32 e
   REQUIRE(mapped != MAP_FAILED);
   const std::unique_ptr<void, decltype(unmap)> memory(mapped, unmap);
 
-  using Lines = StridedView<std::int8_t, 2, Kokkos::HostSpace>;
-  const Lines x(static_cast<std::int8_t*>(mapped), {2, 5}, {1, 1 << 30});
-  const Lines y(x.data() + 64, {2, 5}, {1, 1 << 30});
+  using Rows = StridedView<std::int8_t, 2, Kokkos::HostSpace>;
+  const Rows x(static_cast<std::int8_t*>(mapped), {2, 5}, {1, 1 << 30});
+  const Rows y(x.data() + 64, {2, 5}, {1, 1 << 30});
   for (int k = 0; k < 10; ++k) x(k / 5, k % 5) = static_cast<std::int8_t>(k + 1);
   guvectorize<"(n)->(n)">("twice", DoubleByInt{})(Kokkos::DefaultHostExecutionSpace{}, x, out(y));
   for (int k = 0; k < 10; ++k) CHECK(y(k / 5, k % 5) == 2 * (k + 1));

@@ -95,14 +95,14 @@ Stacks random_mix(Random& random, bool is_frozen) {
   return random_stacks(random, random_loop(random, 4, elements / (m * n + 4)), operands, 3);
 }
 
-/// Moves an array's core axes to random places, and returns those.
+/// Moves an array's core axes to random positions, and returns those.
 Shape scatter_core(Random& random, Placement& array, int core_rank) {
   const int rank = array.shape.rank();
-  const Shape places = part_of(random_axis_order(random, rank), 0, core_rank);
+  const Shape positions = part_of(random_axis_order(random, rank), 0, core_rank);
   const Placement before = array;
-  Shape named = places;
+  Shape named = positions;
   for (int axis = 0, outer = 0; axis < rank; ++axis) {
-    const auto k = static_cast<int>(std::ranges::find(places, axis) - places.begin());
+    const auto k = static_cast<int>(std::ranges::find(positions, axis) - positions.begin());
     const int from = k < core_rank ? rank - core_rank + k : outer++;
     array.shape[axis] = before.shape[from];
     array.strides[axis] = before.strides[from];

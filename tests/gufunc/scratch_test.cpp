@@ -153,10 +153,19 @@ TEMPLATE_LIST_TEST_CASE("scratch beyond level 1 comes from the workspace", "", E
   for (const int bytes : {level_1 - 1024, level_1 + 4}) {
     CAPTURE(bytes);
     const int expected = bytes > level_1 ? 1 : 0;
-    CHECK(workspaces_for<TestType>(on_threads, bytes) == expected);
+    // A host's threads have no team, and so no level 1.
+    CHECK(workspaces_for<TestType>(on_threads, bytes) == (is_host<TestType> ? 1 : expected));
     CHECK(workspaces_for<TestType>(as_on_device(on_threads), bytes) == expected);
     CHECK(workspaces_for<TestType>(on_teams, bytes) == expected);
   }
+}
+
+TEST_CASE("a host thread has 32 KiB of scratch without a workspace") {
+  const auto twice =
+      guvectorize<"()->()", void(int, int&)>("twice", AddEnds{}).with_scratch<"(n)", int>();
+  // A slice's scratch is padded to an odd number of words.
+  CHECK(workspaces_for<Kokkos::DefaultHostExecutionSpace>(twice, (32 << 10) - 4) == 0);
+  CHECK(workspaces_for<Kokkos::DefaultHostExecutionSpace>(twice, (32 << 10) + 4) == 1);
 }
 
 TEMPLATE_LIST_TEST_CASE("scratch arrays are apart and aligned", "", ExecutionSpaces) {

@@ -106,7 +106,7 @@ TEMPLATE_LIST_TEST_CASE("several results come as a tuple", "", ExecutionSpaces) 
   CHECK(read_back(std::get<1>(results)) == Doubles{1.5, 4.5});
 }
 
-TEMPLATE_LIST_TEST_CASE("axis, axes and keepdims place the cores", "", ExecutionSpaces) {
+TEMPLATE_LIST_TEST_CASE("axis, axes and keepdims choose the cores' axes", "", ExecutionSpaces) {
   const TestType exec;
   const auto x = make_view<TestType, int>("x", {1, 2, 3, 5, 7, 9}, 2, 3);
   CHECK(read_back(inner(exec, x, x, axes({{0}, {-2}, {}}))) == Ints{26, 53, 90});
@@ -137,7 +137,7 @@ TEMPLATE_LIST_TEST_CASE("the functor runs on empty cores, not empty loops", "", 
   CHECK(entry({make_filled<TestType>("none", 1, 0, 3), v})[0].shape() == Shape{0});
 
   const auto hollow = make_filled<TestType>("hollow", 1, 3, 0);
-  entry({hollow, make_filled<RemoteMemory<TestType>, short>("far", 1, 0)}, {.out = {v}});
+  entry({hollow, make_filled<RemoteMemory<TestType>, short>("remote", 1, 0)}, {.out = {v}});
   CHECK(read_back(v) == Ints{0, 0, 0});
 }
 

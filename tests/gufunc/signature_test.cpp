@@ -73,7 +73,7 @@ static_assert(std::ranges::all_of(verdicts, is_upheld));
 
 constexpr detail::Cores parsed = detail::SignatureParser("(n?,3),(k+2)->(k-1,n?),()").cores();
 static_assert(parsed.input_count == 2 && parsed.output_count == 2 && parsed.dimension_count == 3);
-static_assert(parsed.dimensions[0].optional && parsed.dimensions[1].frozen == 3);
+static_assert(parsed.dimensions[0].optional && parsed.dimensions[1].static_extent == 3);
 static_assert(parsed.of[1].axes[0].dimension == 2 && parsed.of[1].axes[0].offset == 2);
 static_assert(parsed.of[2].axes[0].dimension == 2 && parsed.of[2].axes[0].offset == -1);
 

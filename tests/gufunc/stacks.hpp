@@ -150,19 +150,20 @@ inline Bytes expected_stacks(const Stacks& stacks, const std::function<void(Slic
   Bytes after = stacks.memory;
   Slices slices(count);
   for (std::size_t slice = 0; slice < starts[0].size(); ++slice) {
-    const auto place = [&](std::size_t i, std::size_t k) {
+    const auto offset_of = [&](std::size_t i, std::size_t k) {
       const Placement& array = stacks.arrays[i];
       return array.offset() + (starts[i][slice] + elements[i][k]) * array.type.size;
     };
     for (std::size_t i = 0; i < count; ++i) {
       slices[i].resize(elements[i].size());
       for (std::size_t k = 0; k < slices[i].size(); ++k)
-        slices[i][k] = load_number(stacks.arrays[i].type.dtype, stacks.memory.data() + place(i, k));
+        slices[i][k] =
+            load_number(stacks.arrays[i].type.dtype, stacks.memory.data() + offset_of(i, k));
     }
     reference(slices);
     for (std::size_t i = stacks.input_count; i < count; ++i) {
       for (std::size_t k = 0; k < slices[i].size(); ++k)
-        store_number(stacks.arrays[i].type.dtype, after.data() + place(i, k), slices[i][k]);
+        store_number(stacks.arrays[i].type.dtype, after.data() + offset_of(i, k), slices[i][k]);
     }
   }
   return after;

@@ -102,7 +102,7 @@ void run_norm(const SliceCall& call) {
   if constexpr (!RunsOnHost<Space>) {
     // A long vector gets a team, unless its neighbours interleave with it and are many.
     using Tuning = DeviceLinalgTuning;
-    const bool suits_threads = !scatters(call.plan, call.plan.operands[0], call.layouts[0]) &&
+    const bool suits_threads = !is_uncoalesced(call.plan, call.plan.operands[0], call.layouts[0]) &&
                                call.slice_count() >= Tuning::norms_to_fill_a_device;
     if (call.layouts[0].size() > Tuning::max_norm_for_a_thread && !suits_threads) {
       return run_team_slices<Space>(call, SliceBody<Norm<T>, Operands>({}, call));

@@ -62,7 +62,7 @@ int PlanOperand::fastest_axis() const {
   return fastest;
 }
 
-std::size_t Plan::first_twin(std::size_t i) const {
+std::size_t Plan::first_duplicate(std::size_t i) const {
   const PlanOperand& own = operands[i];
   for (std::size_t earlier = 0; earlier < i && i < input_count; ++earlier) {
     const PlanOperand& other = operands[earlier];

@@ -1,3 +1,6 @@
+#include <kufunc/backend/tuning/device_tuning.hpp>
+#include <kufunc/backend/tuning/slices_tuning.hpp>
+#include <kufunc/engine/map/host/share.hpp>
 #include <kufunc/engine/slices/grouping.hpp>
 
 #include <algorithm>
@@ -6,17 +9,11 @@
 namespace kufunc::detail {
 namespace {
 
-/// Scratch in main memory is kept to this in all, unless one slice needs more. Kokkos never gives
-/// back what level 1 has taken.
-constexpr std::int64_t max_distant_scratch = std::int64_t{1} << 28;
-
-/// This many neighbouring floats fill the 32 bytes that a GPU fetches at the least.
-constexpr std::int64_t shortest_useful_run = 8;
-
-/// Whole warps if that loses little, or else a number that keeps the groups of an aligned array
-/// aligned.
-std::int64_t tidy(std::int64_t slices) {
-  const std::int64_t step = slices % 32 <= slices / 8 && slices >= 32 ? 32 : 4;
+/// Rounds down to whole warps if that loses little, or else to a multiple of 4, which keeps the
+/// groups of an aligned array aligned.
+std::int64_t round_group_size(std::int64_t slices) {
+  constexpr std::int64_t warp = DeviceTuning::warp_size;
+  const std::int64_t step = slices % warp <= slices / 8 && slices >= warp ? warp : 4;
   return slices < step ? slices : slices / step * step;
 }
 
@@ -37,7 +34,7 @@ Grouping choose_grouping(const ScratchLimits& limits, const ScratchRequest& requ
                          std::int64_t slice_count) {
   const std::int64_t wanted = std::min(request.max_slices, slice_count);
   const auto fitting = [&](std::int64_t room, std::int64_t bytes) {
-    return bytes * wanted <= room ? wanted : tidy(room / bytes);
+    return bytes * wanted <= room ? wanted : round_group_size(room / bytes);
   };
 
   ScratchHome home = ScratchHome::level_0;
@@ -51,7 +48,7 @@ Grouping choose_grouping(const ScratchLimits& limits, const ScratchRequest& requ
   const std::int64_t scratch_bytes = round_up(size * request.scratch_bytes, scratch_boundary);
   std::int64_t teams = ceil_div(slice_count, size);
   if (home != ScratchHome::level_0) {
-    teams = std::clamp<std::int64_t>(max_distant_scratch / scratch_bytes, 1, teams);
+    teams = std::clamp<std::int64_t>(max_total_scratch_bytes / scratch_bytes, 1, teams);
   }
   return {static_cast<std::uint32_t>(slice_count),
           static_cast<std::uint32_t>(size),
@@ -61,7 +58,7 @@ Grouping choose_grouping(const ScratchLimits& limits, const ScratchRequest& requ
           scratch_bytes};
 }
 
-bool scatters(const Plan& plan, const PlanOperand& operand, const SliceLayout& layout) {
+bool is_uncoalesced(const Plan& plan, const PlanOperand& operand, const SliceLayout& layout) {
   if (layout.size() <= 1) return false;
   std::int64_t closest = max_elements;
   for (int axis = 0; axis < layout.extents.rank(); ++axis) {
@@ -71,7 +68,7 @@ bool scatters(const Plan& plan, const PlanOperand& operand, const SliceLayout& l
   std::int64_t run = 1;
   for (int axis = 0; axis < plan.rank(); ++axis) {
     if (std::abs(operand.strides[axis]) >= closest * operand.element_size)
-      return run < shortest_useful_run;
+      return run < DeviceSlicesTuning::min_coalesced_run;
     run *= plan.extents[axis];
   }
   return false;

@@ -1,4 +1,5 @@
 #include <kufunc/backend/tuning/host_tuning.hpp>
+#include <kufunc/backend/tuning/slices_tuning.hpp>
 #include <kufunc/core/odometer.hpp>
 #include <kufunc/engine/map/host/block_copy.hpp>
 #include <kufunc/engine/slices/host_runs.hpp>
@@ -7,35 +8,22 @@
 #include <array>
 #include <memory>
 
-// A strand is one element of every slice in a run. In a column-major stack it is unbroken.
+// Here a column is the same element of every slice in a run. In a column-major stack it is
+// contiguous.
 namespace kufunc::detail {
 namespace {
 
-/// On a thread's stack, beside as much again for the tiles of a product.
-constexpr std::int64_t batch_capacity = 96 * 1024;
-
-// A strand's cache lines in a buffer. They are odd, to spread the strands over the cache's sets. On
-// a Xeon, more gained nothing, and fewer did not repay their copies.
-constexpr std::int64_t max_strand_lines = 17;
-constexpr std::int64_t min_strand_lines = 3;
-
-/// The processor's prefetch follows this many strands. It is half as many if they are whole pages
-/// apart, and so compete for one set of the first-level cache.
-std::int64_t max_strands_in_place(bool are_pages_apart) { return are_pages_apart ? 16 : 32; }
-
-/// The strands of a sliding window overlap, and so share their cache lines already.
-bool has_strands(const PlanOperand& operand, const SliceLayout& layout, std::int64_t run_length) {
+/// The columns of a sliding window overlap, and so share their cache lines already.
+bool has_columns(const PlanOperand& operand, const SliceLayout& layout, std::int64_t run_length) {
   for (int axis = 0; axis < layout.extents.rank(); ++axis) {
     if (layout.extents[axis] > 1 && layout.strides[axis] < run_length) return false;
   }
-  return layout.size() > 1 && operand.is_unit_stride() &&
-         HostTuning::cache_line % operand.element_size == 0;
+  return layout.size() > 1 && operand.is_unit_stride() && HostTuning::cache_line % operand.element_size == 0;
 }
 
 bool is_pages_apart(const PlanOperand& operand, const SliceLayout& layout) {
-  constexpr std::int64_t page = 4096;
   return std::ranges::any_of(layout.strides, [&](std::int64_t stride) {
-    return stride * operand.element_size % page == 0;
+    return stride * operand.element_size % HostMapTuning::page_bytes == 0;
   });
 }
 
@@ -47,13 +35,13 @@ void for_each_run(const Plan& plan, std::int64_t first, std::int64_t last,
   const std::int64_t row_length = plan.extents[0];
   Odometer rows(std::span(plan.extents).subspan(1), first / row_length);
   std::array<std::byte*, max_cores> data;
-  for (std::int64_t column = first % row_length; first < last; column = 0, rows.advance()) {
+  for (std::int64_t start = first % row_length; first < last; start = 0, rows.advance()) {
     for (std::size_t i = 0; i < plan.operands.size(); ++i) {
       const PlanOperand& operand = plan.operands[i];
-      data[i] = operand.data + column * operand.strides[0];
+      data[i] = operand.data + start * operand.strides[0];
       for (int k = 0; k < rows.rank(); ++k) data[i] += rows[k] * operand.strides[k + 1];
     }
-    const std::int64_t count = std::min(row_length - column, last - first);
+    const std::int64_t count = std::min(row_length - start, last - first);
     visit(data.data(), count);
     first += count;
   }
@@ -70,33 +58,36 @@ BufferedRuns::BufferedRuns(const SliceCall& call, std::uint64_t read, bool may_b
     SliceLayout& layout = layouts_.items[i];
     layout.strides = dense_strides(layout.extents);
     for (std::int64_t& stride : layout.strides)
-      stride *= strand_bytes_ / call.plan.operands[i].element_size;
+      stride *= column_bytes_ / call.plan.operands[i].element_size;
   }
 }
 
 void BufferedRuns::choose_buffers() {
   const std::int64_t run_length = call_.plan.extents[0];
-  std::uint64_t stranded = 0;
-  std::int64_t strands = 0;
+  std::uint64_t columnar = 0;
+  std::int64_t columns = 0;
   std::int64_t widest = 0;
   bool are_pages_apart = false;
   for (std::size_t i = 0; i < call_.layouts.size(); ++i) {
     const PlanOperand& operand = call_.plan.operands[i];
-    if (!has_strands(operand, call_.layouts[i], run_length)) continue;
-    stranded |= std::uint64_t{1} << i;
-    strands += call_.layouts[i].size();
+    if (!has_columns(operand, call_.layouts[i], run_length)) continue;
+    columnar |= std::uint64_t{1} << i;
+    columns += call_.layouts[i].size();
     widest = std::max(widest, operand.element_size);
     are_pages_apart = are_pages_apart || is_pages_apart(operand, call_.layouts[i]);
   }
-  if (strands <= max_strands_in_place(are_pages_apart)) return;
+  if (columns <= (are_pages_apart ? HostSlicesTuning::max_unbuffered_aliasing_columns
+                                  : HostSlicesTuning::max_unbuffered_columns))
+    return;
 
-  const std::int64_t lines =
-      std::min({batch_capacity / HostTuning::cache_line / strands, max_strand_lines,
-                run_length * widest / HostTuning::cache_line});
-  if (lines < min_strand_lines) return;
-  buffered_ = stranded;
-  strand_bytes_ = ((lines - 1) | 1) * HostTuning::cache_line;
-  batch_ = strand_bytes_ / widest;
+  const std::int64_t cache_lines =
+      std::min({HostSlicesTuning::buffer_bytes / HostTuning::cache_line / columns,
+                HostSlicesTuning::max_column_cache_lines, run_length * widest / HostTuning::cache_line});
+  if (cache_lines < HostSlicesTuning::min_column_cache_lines) return;
+  buffered_ = columnar;
+  // An odd number of cache lines spreads the columns over the cache's sets.
+  column_bytes_ = ((cache_lines - 1) | 1) * HostTuning::cache_line;
+  batch_ = column_bytes_ / widest;
 }
 
 void BufferedRuns::visit(std::int64_t first, std::int64_t last, const RunFunction& visitor) const {
@@ -109,7 +100,7 @@ void BufferedRuns::visit(std::int64_t first, std::int64_t last, const RunFunctio
 
 void BufferedRuns::visit_batches(std::byte* const* start, std::int64_t count,
                                  const RunFunction& visitor) const {
-  alignas(HostTuning::cache_line) std::array<std::byte, batch_capacity> storage;
+  alignas(HostTuning::cache_line) std::array<std::byte, HostSlicesTuning::buffer_bytes> storage;
   const std::size_t operands = call_.layouts.size();
   std::array<std::byte*, max_cores> data;
   for (std::int64_t first = 0; first < count; first += batch_) {
@@ -121,7 +112,7 @@ void BufferedRuns::visit_batches(std::byte* const* start, std::int64_t count,
     for (std::size_t i = 0; i < operands; ++i) {
       data[i] = is_buffered(i) ? unused : in_array(i);
       if (!is_buffered(i)) continue;
-      unused += call_.layouts[i].size() * strand_bytes_;
+      unused += call_.layouts[i].size() * column_bytes_;
       if (((read_ >> i) & 1U) != 0) move(true, i, in_array(i), data[i], slices);
     }
     visitor(data.data(), slices);
@@ -136,15 +127,15 @@ void BufferedRuns::move(bool to_buffer, std::size_t operand, std::byte* array, s
   const std::int64_t size = call_.plan.operands[operand].element_size;
   const SliceLayout& layout = call_.layouts[operand];
   Shape extents{count};
-  PlanOperand outside{array, size, {size}};
-  PlanOperand inside{buffer, size, {size}};
+  PlanOperand in_array{array, size, {size}};
+  PlanOperand in_buffer{buffer, size, {size}};
   for (int axis = 0; axis < layout.extents.rank(); ++axis) {
     extents.push_back(layout.extents[axis]);
-    outside.strides.push_back(layout.strides[axis] * size);
-    inside.strides.push_back(layouts_.items[operand].strides[axis] * size);
+    in_array.strides.push_back(layout.strides[axis] * size);
+    in_buffer.strides.push_back(layouts_.items[operand].strides[axis] * size);
   }
-  to_buffer ? load_block(outside, inside, extents, batch_ * size)
-            : store_block(outside, inside, extents, batch_ * size, nullptr);
+  to_buffer ? load_block(in_array, in_buffer, extents, batch_ * size)
+            : store_block(in_array, in_buffer, extents, batch_ * size, nullptr);
 }
 
 }  // namespace kufunc::detail

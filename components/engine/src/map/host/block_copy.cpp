@@ -1,3 +1,4 @@
+#include <kufunc/backend/host_prefetch.hpp>
 #include <kufunc/engine/layout/address.hpp>
 #include <kufunc/engine/map/host/block_copy.hpp>
 
@@ -14,37 +15,38 @@ namespace {
 /// instruction.
 template <class Visit>
 void with_size(std::int64_t size, const Visit& visit) {
-  if (size > register_bytes || !std::has_single_bit(static_cast<std::uint64_t>(size)))
+  if (size > HostMapTuning::register_bytes ||
+      !std::has_single_bit(static_cast<std::uint64_t>(size)))
     return visit(size);
-  with_power_of_two<1, register_bytes>(size, visit);
+  with_power_of_two<1, HostMapTuning::register_bytes>(size, visit);
 }
 
-/// The way that always works.
+/// Copies one element at a time, which works for any layout.
 template <class Move>
-void for_each_element(CopyPlan& route, std::int64_t ahead, const Move& move) {
-  // With values, which no store of bytes can be taken to change.
-  const auto along = [](Places first, CopyPlan::Axis axis, std::int64_t distance, Move own) {
+void for_each_element(CopyPlan& plan, std::int64_t ahead, const Move& move) {
+  // The arguments are values, so that the compiler need not reload them after each store of bytes.
+  const auto along = [](PointerPair first, CopyPlan::Axis axis, std::int64_t distance, Move own) {
     for (std::int64_t i = 0; i < axis.extent; ++i) {
-      const Places element = axis.step(first, i);
+      const PointerPair element = axis.step(first, i);
       prefetch_line(element.array, distance);
       own(element);
     }
   };
-  const CopyPlan::Axis inner = route.take_inner();
-  route.for_each([&](Places first) { along(first, inner, ahead, move); });
+  const CopyPlan::Axis inner = plan.take_inner();
+  plan.for_each([&](PointerPair first) { along(first, inner, ahead, move); });
 }
 
-template <Direction direction, class Size>
-void copy_block(CopyPlan& route, Size size, std::int64_t ahead) {
+template <CopyDirection direction, class Size>
+void copy_block(CopyPlan& plan, Size size, std::int64_t ahead) {
   if constexpr (!std::integral<Size>) {
-    const CopyPlan::Axis* const line = route.find(&CopyPlan::Axis::in_buffer, size);
-    if (line != nullptr && (line->in_array == size || line->in_array == 0))
-      return copy_lines<direction, Size::value>(route, line, ahead);
-    if (line != nullptr && route.find(&CopyPlan::Axis::in_array, size) != nullptr)
-      return copy_tiles<direction, Size::value>(route, ahead);
+    const CopyPlan::Axis* const row = plan.find(&CopyPlan::Axis::in_buffer, size);
+    if (row != nullptr && (row->in_array == size || row->in_array == 0))
+      return copy_rows<direction, Size::value>(plan, row, ahead);
+    if (row != nullptr && plan.find(&CopyPlan::Axis::in_array, size) != nullptr)
+      return copy_tiles<direction, Size::value>(plan, ahead);
   }
-  for_each_element(route, ahead, [size](Places place) {
-    std::memcpy(place.target(direction), place.source(direction), static_cast<std::size_t>(size));
+  for_each_element(plan, ahead, [size](PointerPair pair) {
+    std::memcpy(pair.target(direction), pair.source(direction), static_cast<std::size_t>(size));
   });
 }
 
@@ -52,23 +54,23 @@ void copy_block(CopyPlan& route, Size size, std::int64_t ahead) {
 
 void load_block(const PlanOperand& array, const PlanOperand& buffer, const Shape& extents,
                 std::int64_t ahead) {
-  CopyPlan route(array, buffer, extents);
+  CopyPlan plan(array, buffer, extents);
   if (array.is_address) {
     return for_each_element(
-        route, 0, [](Places place) { *reinterpret_cast<Address*>(place.buffer) = {place.array}; });
+        plan, 0, [](PointerPair pair) { *reinterpret_cast<Address*>(pair.buffer) = {pair.array}; });
   }
   with_size(array.element_size,
-            [&](auto size) { copy_block<Direction::to_buffer>(route, size, ahead); });
+            [&](auto size) { copy_block<CopyDirection::to_buffer>(plan, size, ahead); });
 }
 
 void store_block(const PlanOperand& array, const PlanOperand& buffer, const Shape& extents,
                  std::int64_t ahead, const bool* selected) {
-  CopyPlan route(array, buffer, extents);
+  CopyPlan plan(array, buffer, extents);
   with_size(array.element_size, [&](auto size) {
-    if (selected == nullptr) return copy_block<Direction::to_array>(route, size, ahead);
-    for_each_element(route, ahead, [size, selected, first = buffer.data](Places place) {
-      if (selected[(place.buffer - first) / size])
-        std::memcpy(place.array, place.buffer, static_cast<std::size_t>(size));
+    if (selected == nullptr) return copy_block<CopyDirection::to_array>(plan, size, ahead);
+    for_each_element(plan, ahead, [size, selected, first = buffer.data](PointerPair pair) {
+      if (selected[(pair.buffer - first) / size])
+        std::memcpy(pair.array, pair.buffer, static_cast<std::size_t>(size));
     });
   });
 }
@@ -76,7 +78,7 @@ void store_block(const PlanOperand& array, const PlanOperand& buffer, const Shap
 void repeat_element(const std::byte* __restrict element, std::int64_t size,
                     std::byte* __restrict buffer) {
   with_size(size, [&](auto fixed) {
-    for (std::int64_t i = 0; i < repeat_length; ++i)
+    for (std::int64_t i = 0; i < HostMapTuning::repeat_length; ++i)
       std::memcpy(buffer + i * fixed, element, static_cast<std::size_t>(fixed));
   });
 }

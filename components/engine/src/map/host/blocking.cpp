@@ -1,4 +1,3 @@
-#include <kufunc/backend/tuning/host_tuning.hpp>
 #include <kufunc/engine/map/host/blocking.hpp>
 
 #include <algorithm>
@@ -6,47 +5,32 @@
 namespace kufunc::detail {
 namespace {
 
-// A block is sized by its stretch: how many neighbouring bytes of each array it takes at a time.
-constexpr std::int64_t longest_stretch = 64 * 1024;
-// Short enough that buffers for arrays in the output's order stay in the first-level cache.
-constexpr std::int64_t longest_buffered_stretch = 8 * 1024;
-
-/// Below so many bytes, a run's calls cost more than a copy of this array through a buffer. On an
-/// EPYC, the limit is higher if the array is stretched or flipped along the next axis.
-std::int64_t shortest_run(const PlanOperand& operand, int next_axis) {
-  return operand.strides[next_axis] > 0 ? HostTuning::cache_line : 4 * HostTuning::cache_line;
+/// Below this many bytes in a run, the loop's calls cost more than buffering this array would.
+std::int64_t min_run_bytes(const PlanOperand& operand, int next_axis) {
+  return operand.strides[next_axis] > 0 ? HostMapTuning::min_run_bytes
+                                        : HostMapTuning::min_repeated_run_bytes;
 }
 
-// With this many blocks each, threads differ in their shares of the work by an eighth at most.
-constexpr std::int64_t blocks_per_thread = 8;
-
-// An element that serves this many neighbours is cheap to fetch from anywhere.
-constexpr std::int64_t ample_reuse = 16;
-
-// An array this small stays in the second-level cache.
-constexpr std::int64_t max_cached_bytes = 256 * 1024;
-
 bool is_amply_reused(const Plan& plan, const PlanOperand& operand) {
-  std::int64_t own_elements = 1;
-  for (int axis = 0; axis < plan.rank(); ++axis)
-    own_elements *= operand.strides[axis] == 0 ? 1 : plan.extents[axis];
-  if (own_elements * ample_reuse <= element_count(plan.extents) &&
-      own_elements * operand.element_size <= max_cached_bytes)
+  const std::int64_t bytes = plan.bytes_of(operand);
+  if (bytes * HostMapTuning::ample_reuse <= element_count(plan.extents) * operand.element_size &&
+      bytes <= HostMapTuning::max_cached_bytes)
     return true;
 
   std::int64_t uses = 1;
   for (int axis = 0; axis < plan.rank() && operand.strides[axis] == 0; ++axis) {
     uses *= plan.extents[axis];
   }
-  return uses >= ample_reuse;
+  return uses >= HostMapTuning::ample_reuse;
 }
 
-/// The smallest block that takes `stretch` bytes of every array in that array's own order.
-Shape block_for_stretch(const Plan& plan, std::int64_t stretch) {
+/// The smallest block that takes this many contiguous bytes of every array in that array's own
+/// order.
+Shape block_covering(const Plan& plan, std::int64_t contiguous) {
   Shape block = Shape::filled(plan.rank(), 1);
   for (const PlanOperand& operand : plan.operands) {
     if (is_amply_reused(plan, operand)) continue;
-    std::int64_t wanted = ceil_div(stretch, operand.element_size);
+    std::int64_t wanted = ceil_div(contiguous, operand.element_size);
     for (const std::int64_t sorted : axes_by_stride(operand.strides)) {
       const auto axis = static_cast<int>(sorted);
       if (operand.strides[axis] == 0) continue;
@@ -54,9 +38,9 @@ Shape block_for_stretch(const Plan& plan, std::int64_t stretch) {
       wanted = ceil_div(wanted, plan.extents[axis]);
     }
   }
-  // Equal blocks, and no sliver at the edge.
+  // Evening out the blocks avoids a sliver at the edge.
   for (int axis = 0; axis < plan.rank(); ++axis)
-    block[axis] = ceil_div(plan.extents[axis], ceil_div(plan.extents[axis], block[axis]));
+    block[axis] = even_part(plan.extents[axis], block[axis]);
   return block;
 }
 
@@ -71,17 +55,17 @@ bool has_unit_stride_runs(const PlanOperand& operand, const Shape& block, int ru
 }
 
 bool repeats_along_runs(const PlanOperand& operand, const Shape& block, int run_axes) {
-  return operand.strides[0] == 0 && run_axes == 1 && block[0] >= 2 * repeat_length;
+  return operand.strides[0] == 0 && run_axes == 1 && block[0] >= 2 * HostMapTuning::repeat_length;
 }
 
-/// A run is as much of the block as is unbroken. Once it is long enough to repay a call, it grows
+/// A run is as much of the block as is contiguous. Once it is long enough to repay a call, it grows
 /// only if no further array then needs a buffer.
 int count_run_axes(const Plan& plan, const Shape& block) {
   std::int64_t bytes = block[0] * plan.first_output().element_size;
   int axes = 1;
   for (; axes < plan.rank() && block[axes - 1] == plan.extents[axes - 1]; ++axes) {
     const auto stops_the_run = [&](const PlanOperand& operand) {
-      if (bytes < shortest_run(operand, axes)) return false;
+      if (bytes < min_run_bytes(operand, axes)) return false;
       return repeats_along_runs(operand, block, axes) ||
              (has_unit_stride_runs(operand, block, axes) &&
               !has_unit_stride_runs(operand, block, axes + 1));
@@ -102,15 +86,15 @@ Blocking describe_blocking(const Plan& plan, const Shape& block) {
     if (has_unit_stride_runs(operand, block, blocking.run_axes)) continue;
     const bool repeats = repeats_along_runs(operand, block, blocking.run_axes);
     (repeats ? blocking.repeated : blocking.buffered) |= std::uint64_t{1} << i;
-    if (!repeats && plan.first_twin(i) != i) blocking.shared |= std::uint64_t{1} << i;
+    if (!repeats && plan.first_duplicate(i) != i) blocking.shared |= std::uint64_t{1} << i;
     blocking.strategy = std::max(blocking.strategy,
                                  is_transposed(operand) ? Strategy::blocked : Strategy::buffered);
   }
   return blocking;
 }
 
-/// What a blocking has to offer.
-struct Demands {
+/// A blocking must give the threads enough blocks to share, and its buffers must fit the stack.
+struct BlockingLimits {
   std::int64_t min_blocks;
   bool is_masked;
 
@@ -120,17 +104,17 @@ struct Demands {
     std::int64_t bytes = has_flags ? element_count(blocking.block) : 0;
     for (std::size_t i = 0; i < plan.operands.size(); ++i)
       bytes += blocking.buffer_size(i, plan.operands[i]);
-    return bytes <= buffer_capacity && blocking.block_count >= min_blocks;
+    return bytes <= HostMapTuning::buffer_bytes && blocking.block_count >= min_blocks;
   }
 };
 
 /// Doubles the block along an axis for as long as the buffers hold it.
-Blocking widened(const Plan& plan, const Blocking& blocking, int axis, Demands demands) {
+Blocking widened(const Plan& plan, const Blocking& blocking, int axis, BlockingLimits limits) {
   if (blocking.block[axis] == plan.extents[axis]) return blocking;
   Shape block = blocking.block;
   block[axis] = std::min(2 * block[axis], plan.extents[axis]);
   const Blocking wider = describe_blocking(plan, block);
-  return demands.are_met(plan, wider) ? widened(plan, wider, axis, demands) : blocking;
+  return limits.are_met(plan, wider) ? widened(plan, wider, axis, limits) : blocking;
 }
 
 bool repeats_a_transposition(const Plan& plan, const Blocking& blocking, int axis) {
@@ -143,29 +127,30 @@ bool repeats_a_transposition(const Plan& plan, const Blocking& blocking, int axi
 }
 
 /// Spends what is left of the buffers: first on transposing less often, then on longer runs.
-Blocking enlarged(const Plan& plan, Blocking blocking, Demands demands) {
+Blocking enlarged(const Plan& plan, Blocking blocking, BlockingLimits limits) {
   for (int axis = blocking.run_axes; axis < plan.rank(); ++axis) {
     if (repeats_a_transposition(plan, blocking, axis))
-      blocking = widened(plan, blocking, axis, demands);
+      blocking = widened(plan, blocking, axis, limits);
   }
-  return blocking.strategy == Strategy::blocked ? widened(plan, blocking, 0, demands) : blocking;
+  return blocking.strategy == Strategy::blocked ? widened(plan, blocking, 0, limits) : blocking;
 }
 
 }  // namespace
 
 Blocking choose_blocking(const Plan& plan, int threads, bool is_masked) {
-  const Demands demands{threads == 1 ? 1 : threads * blocks_per_thread, is_masked};
-  std::int64_t stretch = longest_stretch;
+  const BlockingLimits limits{threads == 1 ? 1 : threads * HostMapTuning::blocks_per_thread,
+                              is_masked};
+  std::int64_t contiguous = HostMapTuning::max_contiguous_bytes;
   while (true) {
-    const Blocking blocking = describe_blocking(plan, block_for_stretch(plan, stretch));
-    if (blocking.buffered != 0 && stretch > longest_buffered_stretch) {
-      stretch = longest_buffered_stretch;
+    const Blocking blocking = describe_blocking(plan, block_covering(plan, contiguous));
+    if (blocking.buffered != 0 && contiguous > HostMapTuning::max_buffered_contiguous_bytes) {
+      contiguous = HostMapTuning::max_buffered_contiguous_bytes;
       continue;
     }
     // The search ends with blocks of one element, which need a buffer only for addresses.
-    if (stretch == 1) return blocking;
-    if (demands.are_met(plan, blocking)) return enlarged(plan, blocking, demands);
-    stretch = stretch * 3 / 4;  // halving would quarter a transposed block
+    if (contiguous == 1) return blocking;
+    if (limits.are_met(plan, blocking)) return enlarged(plan, blocking, limits);
+    contiguous = contiguous * 3 / 4;  // halving would quarter a transposed block
   }
 }
 

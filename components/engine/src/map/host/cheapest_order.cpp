@@ -5,10 +5,7 @@
 namespace kufunc::detail {
 namespace {
 
-/// Each order takes a few microseconds to weigh.
-constexpr std::int64_t min_elements_to_weigh = 1 << 17;
-
-/// Bytes through buffers for each index. A transposition counts twice.
+/// The bytes that pass through buffers for each index. A transposition counts twice.
 std::int64_t buffering_cost(const Plan& plan) {
   const Blocking blocking = choose_blocking(plan, 1, /*is_masked=*/false);
   std::int64_t cost = 0;
@@ -23,7 +20,7 @@ std::int64_t buffering_cost(const Plan& plan) {
 }  // namespace
 
 Plan in_cheapest_order(const Plan& plan, std::span<PlanOperand> storage) {
-  if (element_count(plan.extents) < min_elements_to_weigh) return plan;
+  if (element_count(plan.extents) < HostMapTuning::min_elements_to_reorder) return plan;
   std::size_t leader = plan.input_count;
   std::int64_t least = buffering_cost(plan);
   for (std::size_t i = 0; i < plan.input_count && least > 0; ++i) {

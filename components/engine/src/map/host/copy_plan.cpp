@@ -9,7 +9,7 @@ CopyPlan::CopyPlan(const PlanOperand& array, const PlanOperand& buffer, const Sh
   for (int i = 0; i < extents.rank(); ++i) {
     if (extents[i] == 1) continue;
     Axis& axis = axes_[rank_++] = {extents[i], array.strides[i], buffer.strides[i]};
-    if (axis.in_array < 0) turn(axis);
+    if (axis.in_array < 0) flip(axis);
   }
   const auto key = [](const Axis& axis) { return axis.in_array; };
   const auto continues = [](const Axis& inner, const Axis& outer) {
@@ -19,24 +19,24 @@ CopyPlan::CopyPlan(const PlanOperand& array, const PlanOperand& buffer, const Sh
   rank_ = collapse_axes(std::span(axes_.data(), rank_), key, continues).size();
 }
 
-void CopyPlan::turn(Axis& axis) {
+void CopyPlan::flip(Axis& axis) {
   start_ = axis.step(start_, axis.extent - 1);
   axis = {axis.extent, -axis.in_array, -axis.in_buffer};
 }
 
 CopyPlan::Axis CopyPlan::take(const Axis* axis, std::int64_t Axis::* side) {
   Axis taken = *axis;
-  if (taken.*side < 0) turn(taken);
+  if (taken.*side < 0) flip(taken);
   std::shift_left(axes_.data() + (axis - axes_.data()), axes_.data() + rank_, 1);
   --rank_;
   return taken;
 }
 
 CopyPlan::Axis CopyPlan::take_inner() {
-  // So many steps repay the start of a loop.
-  constexpr std::int64_t long_enough = 16;
   if (rank_ == 0) return {};
-  const auto worth = [&](const Axis& axis) { return std::min(axis.extent, long_enough); };
+  const auto worth = [&](const Axis& axis) {
+    return std::min(axis.extent, HostMapTuning::min_loop_length);
+  };
   return take(&*std::ranges::max_element(axes(), {}, worth), &Axis::in_array);
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <kufunc/backend/tuning/map_tuning.hpp>
 #include <kufunc/core/odometer.hpp>
 #include <kufunc/engine/layout/plan.hpp>
 
@@ -11,15 +12,19 @@
 
 namespace kufunc::detail {
 
-enum class Direction : bool { to_buffer, to_array };
+enum class CopyDirection : bool { to_buffer, to_array };
 
 /// The same element in an array and in a buffer.
-struct Places {
+struct PointerPair {
   std::byte* array;
   std::byte* buffer;
 
-  std::byte* source(Direction way) const { return way == Direction::to_buffer ? array : buffer; }
-  std::byte* target(Direction way) const { return way == Direction::to_buffer ? buffer : array; }
+  std::byte* source(CopyDirection direction) const {
+    return direction == CopyDirection::to_buffer ? array : buffer;
+  }
+  std::byte* target(CopyDirection direction) const {
+    return direction == CopyDirection::to_buffer ? buffer : array;
+  }
 };
 
 /// The axes along which a block has yet to be copied. A copy takes out those that it handles
@@ -31,12 +36,12 @@ class CopyPlan {
     std::int64_t in_array = 0;  ///< the stride, in bytes
     std::int64_t in_buffer = 0;
 
-    Places step(Places from, std::int64_t count) const {
+    PointerPair step(PointerPair from, std::int64_t count) const {
       return {from.array + count * in_array, from.buffer + count * in_buffer};
     }
   };
 
-  /// Axes that are one on both sides are merged, and all run forward in the array.
+  /// Axes are merged where both sides allow it, and all run forward in the array.
   CopyPlan(const PlanOperand& array, const PlanOperand& buffer, const Shape& extents);
 
   std::span<const Axis> axes() const { return {axes_.data(), rank_}; }
@@ -48,7 +53,7 @@ class CopyPlan {
     return found == axes().end() ? nullptr : &*found;
   }
 
-  /// Removes one of `axes()`, and turns it to run forward on that side.
+  /// Removes one of `axes()`, and flips it if need be to run forward on that side.
   Axis take(const Axis* axis, std::int64_t Axis::* side);
 
   /// Removes the axis that suits an inner loop: the first, unless that is short.
@@ -58,35 +63,35 @@ class CopyPlan {
   void for_each(const Visit& visit) const {
     Odometer odometer;
     for (const Axis& axis : axes()) odometer.add_axis(axis.extent);
-    for (Places place = start_;;) {
-      visit(place);
+    for (PointerPair pair = start_;;) {
+      visit(pair);
       const int moved = odometer.advance();
       if (moved == Odometer::finished) return;
       const Axis* axis = axes_.data();
-      for (; axis != axes_.data() + moved; ++axis) place = axis->step(place, 1 - axis->extent);
-      place = axis->step(place, 1);
+      for (; axis != axes_.data() + moved; ++axis) pair = axis->step(pair, 1 - axis->extent);
+      pair = axis->step(pair, 1);
     }
   }
 
  private:
-  void turn(Axis& axis);
+  void flip(Axis& axis);
 
-  Places start_;
+  PointerPair start_;
   std::array<Axis, max_rank> axes_;
   std::size_t rank_ = 0;
 };
 
 template <std::int64_t N>
-using Fixed = std::integral_constant<std::int64_t, N>;
+using Int64Constant = std::integral_constant<std::int64_t, N>;
 
-/// Calls `visit` with the greatest power of two that is at most `n` and `Most`, as a constant.
-/// `n` is at least `Least`.
-template <std::int64_t Least, std::int64_t Most, class Visit>
+/// Calls `visit` with the greatest power of two that is at most `n` and `Max`, as a constant.
+/// `n` is at least `Min`.
+template <std::int64_t Min, std::int64_t Max, class Visit>
 void with_power_of_two(std::int64_t n, const Visit& visit) {
-  if constexpr (Most > Least) {
-    if (n < Most) return with_power_of_two<Least, Most / 2>(n, visit);
+  if constexpr (Max > Min) {
+    if (n < Max) return with_power_of_two<Min, Max / 2>(n, visit);
   }
-  visit(Fixed<Most>{});
+  visit(Int64Constant<Max>{});
 }
 
 }  // namespace kufunc::detail

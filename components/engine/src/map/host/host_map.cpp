@@ -1,39 +1,26 @@
-#include <kufunc/backend/label.hpp>
-#include <kufunc/backend/launch_kernel.hpp>
-#include <kufunc/backend/nesting.hpp>
 #include <kufunc/core/uninitialized.hpp>
 #include <kufunc/engine/map/host/host_map.hpp>
+#include <kufunc/engine/map/host/share.hpp>
 
 #include <Kokkos_Core.hpp>
 
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <functional>
 
 namespace kufunc::detail {
 namespace {
 
-/// Waking a thread team takes about 2 microseconds, as long as adding 8192 floats does. Narrower
-/// elements count for less, since a vector holds more of them.
+/// Elements that are narrower than those of a float addition count for less, since a vector holds
+/// more of them.
 bool repays_threads(const Plan& plan) {
   constexpr std::int64_t floats_bytes = 3 * sizeof(float);
   std::int64_t bytes = 0;
   for (const PlanOperand& operand : plan.operands) bytes += operand.element_size;
-  return element_count(plan.extents) * std::min(bytes, floats_bytes) > 8192 * floats_bytes;
+  return element_count(plan.extents) * std::min(bytes, floats_bytes) >
+         HostMapTuning::max_serial_elements * floats_bytes;
 }
-
-/// Gives each thread one unbroken share of the blocks. It serves every body.
-struct HostBlocksKernel {
-  const Plan* plan;
-  const Blocking* blocking;
-  RunLoop loop;
-  int threads;
-
-  void operator()(int thread) const {
-    const std::int64_t blocks = blocking->block_count;
-    run_blocks(*plan, *blocking, loop, blocks * thread / threads, blocks * (thread + 1) / threads);
-  }
-};
 
 void run_on_this_thread(const Plan& plan, RunLoop loop) {
   // The commonest small call of all is one run, and needs no blocks.
@@ -48,32 +35,30 @@ void run_on_this_thread(const Plan& plan, RunLoop loop) {
   run_blocks(plan, blocking, loop, 0, blocking.block_count);
 }
 
-template <class Space>
-void launch_blocks(const Space& exec, std::string_view name, const Plan& plan, RunLoop loop) {
-  if (repays_threads(plan) && !is_nested(exec)) {
-    const int threads = exec.concurrency();
-    Uninitialized<PlanOperand, max_operands> operands;
-    // A masked output leaves a buffer one element at a time.
-    const Plan walk = loop.masked ? plan : in_cheapest_order(plan, operands.items);
-    const Blocking blocking = choose_blocking(walk, threads, loop.masked);
-    const Kokkos::RangePolicy<Space, Kokkos::IndexType<int>> policy(exec, 0, threads);
-    launch_kernel(kernel_label(name, to_string(blocking.strategy)), policy,
-                  HostBlocksKernel{&walk, &blocking, loop, threads});
-  } else if (Kokkos::Tools::profileLibraryLoaded()) {
-    run_as_kernel(exec,
-                  kernel_label(name, to_string(choose_blocking(plan, 1, loop.masked).strategy)),
-                  [&] { run_on_this_thread(plan, loop); });
-  } else {
-    run_on_this_thread(plan, loop);
-  }
+void share_blocks(Executor exec, std::string_view name, const Plan& plan, RunLoop loop) {
+  Uninitialized<PlanOperand, max_operands> operands;
+  // A masked output keeps the lead, because it would leave a buffer one element at a time.
+  const Plan ordered = loop.masked ? plan : in_cheapest_order(plan, operands.items);
+  const Blocking blocking = choose_blocking(ordered, available_threads(exec), loop.masked);
+  const auto share = [&](std::int64_t first, std::int64_t last, std::byte* /*scratch*/) {
+    run_blocks(ordered, blocking, loop, first, last);
+  };
+  share_on_host(exec, name,
+                {to_string(blocking.strategy), blocking.block_count, element_count(blocking.block)},
+                std::cref(share));
 }
 
 }  // namespace
 
 void launch_on_host(Executor exec, std::string_view name, const Plan& plan, RunLoop loop) {
-  with_instance(exec, [&]<class Space>(const Space& instance) {
-    if constexpr (RunsOnHost<Space>) launch_blocks(instance, name, plan, loop);
-  });
+  if (repays_threads(plan)) return share_blocks(exec, name, plan, loop);
+  if (!Kokkos::Tools::profileLibraryLoaded()) return run_on_this_thread(plan, loop);
+  // A tool should see a small call as a kernel too.
+  const auto whole = [&](std::int64_t /*first*/, std::int64_t /*last*/, std::byte* /*scratch*/) {
+    run_on_this_thread(plan, loop);
+  };
+  share_on_host(exec, name, {to_string(choose_blocking(plan, 1, loop.masked).strategy), 1, 0},
+                std::cref(whole));
 }
 
 }  // namespace kufunc::detail

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <kufunc/backend/host_prefetch.hpp>
 #include <kufunc/backend/tuning/host_tuning.hpp>
+#include <kufunc/backend/host_prefetch.hpp>
 #include <kufunc/core/word.hpp>
 
 #include <bit>
@@ -9,7 +9,7 @@
 
 #include "copy_plan.hpp"
 
-// Copies of lines that are unbroken in the buffer. A line moves in chunks of a fixed width, and the
+// Copies of rows that are contiguous in the buffer. A row moves in chunks of a fixed width, and the
 // last overlaps its neighbour, so that no length needs a loop over elements.
 namespace kufunc::detail {
 
@@ -20,7 +20,7 @@ struct ForwardChunk {
   }
 };
 
-/// The line is one element of the array, many times over.
+/// The row is one element of the array, many times over.
 template <std::int64_t Size, std::int64_t Width>
 struct RepeatedChunk {
   static void move(const std::byte* from, std::byte* to, std::int64_t at, std::int64_t /*last*/) {
@@ -35,7 +35,7 @@ struct RepeatedChunk {
 
 template <std::int64_t Size, std::int64_t Width>
 struct ReversedChunk {
-  /// Small elements turn within a word, since not every processor can shuffle bytes.
+  /// Small elements are reversed within a word, since not every processor can shuffle bytes.
   static constexpr std::int64_t piece = Size < 4 ? std::min<std::int64_t>(Width, 8) : Size;
 
   static void move(const std::byte* from, std::byte* to, std::int64_t at, std::int64_t last) {
@@ -64,43 +64,43 @@ struct ReversedChunk {
   }
 };
 
-/// `last` is where the last chunk of a line starts. The arguments are values, so that no store of
-/// bytes can be taken to change them.
-template <Direction direction, class Chunk, std::int64_t Width>
-void copy_chunks(Places first, CopyPlan::Axis lines, std::int64_t last, std::int64_t ahead) {
-  for (std::int64_t i = 0; i < lines.extent; ++i) {
-    const Places line = lines.step(first, i);
+/// `last` is where the last chunk of a row starts. The arguments are values, so that the compiler
+/// need not reload them after each store of bytes.
+template <CopyDirection direction, class Chunk, std::int64_t Width>
+void copy_chunks(PointerPair first, CopyPlan::Axis rows, std::int64_t last, std::int64_t ahead) {
+  for (std::int64_t i = 0; i < rows.extent; ++i) {
+    const PointerPair row = rows.step(first, i);
     const auto move = [=](std::int64_t at) {
-      Chunk::move(line.source(direction), line.target(direction), at, last);
+      Chunk::move(row.source(direction), row.target(direction), at, last);
     };
     if constexpr (Width == HostTuning::cache_line) {
       for (std::int64_t at = 0; at < last; at += Width) {
-        prefetch_line(line.array, ahead + at);
+        prefetch_line(row.array, ahead + at);
         move(at);
       }
     } else {
       move(0);
     }
-    prefetch_line(line.array, ahead + last);
+    prefetch_line(row.array, ahead + last);
     move(last);
   }
 }
 
-/// `line` is the buffer's fastest axis, and in the array has a stride of one element or none.
-template <Direction direction, std::int64_t Size>
-void copy_lines(CopyPlan& route, const CopyPlan::Axis* fastest, std::int64_t ahead) {
-  const CopyPlan::Axis line = route.take(fastest, &CopyPlan::Axis::in_array);
-  const std::int64_t bytes = line.extent * Size;
-  const CopyPlan::Axis lines = route.take_inner();
-  const bool is_reversed = line.in_buffer < 0;
-  with_power_of_two<2 * Size, HostTuning::cache_line>(bytes, [&]<std::int64_t Width>(Fixed<Width>) {
+/// `fastest` is the buffer's fastest axis, and in the array has a stride of one element or none.
+template <CopyDirection direction, std::int64_t Size>
+void copy_rows(CopyPlan& plan, const CopyPlan::Axis* fastest, std::int64_t ahead) {
+  const CopyPlan::Axis row = plan.take(fastest, &CopyPlan::Axis::in_array);
+  const std::int64_t bytes = row.extent * Size;
+  const CopyPlan::Axis rows = plan.take_inner();
+  const bool is_reversed = row.in_buffer < 0;
+  with_power_of_two<2 * Size, HostTuning::cache_line>(bytes, [&]<std::int64_t Width>(Int64Constant<Width>) {
     auto* copy = &copy_chunks<direction, ForwardChunk<Width>, Width>;
     if (is_reversed) copy = &copy_chunks<direction, ReversedChunk<Size, Width>, Width>;
-    if (line.in_array == 0)
-      copy = &copy_chunks<Direction::to_buffer, RepeatedChunk<Size, Width>, Width>;
-    route.for_each([&](Places first) {
+    if (row.in_array == 0)
+      copy = &copy_chunks<CopyDirection::to_buffer, RepeatedChunk<Size, Width>, Width>;
+    plan.for_each([&](PointerPair first) {
       if (is_reversed) first.buffer -= bytes - Size;
-      copy(first, lines, bytes - Width, ahead);
+      copy(first, rows, bytes - Width, ahead);
     });
   });
 }

@@ -1,3 +1,4 @@
+#include <kufunc/backend/host_prefetch.hpp>
 #include <kufunc/backend/tuning/host_tuning.hpp>
 #include <kufunc/core/odometer.hpp>
 #include <kufunc/engine/layout/address.hpp>
@@ -12,28 +13,21 @@
 namespace kufunc::detail {
 namespace {
 
-// A processor waits out a longer burst of prefetches, rather than compute meanwhile. On an EPYC,
-// pieces of this size made buffered calls an eighth faster than whole runs did.
-constexpr std::int64_t prefetched_bytes = 1024;
-
-// Enough elements to repay a call of the loop, however wide they are.
-constexpr std::int64_t shortest_piece = 16;
-
 bool runs_backward(const PlanOperand& operand) {
   return std::ranges::any_of(operand.strides, [](std::int64_t stride) { return stride < 0; });
 }
 
-/// One thread's walk through its blocks. Its arrays are left uninitialised, since clearing them
+/// Runs one thread's blocks. Its arrays are left uninitialised, since clearing them
 /// would cost a small call more than its work.
-class BlockWalker {
+class BlockRunner {
  public:
-  BlockWalker(const Plan& plan, const Blocking& blocking, RunLoop loop, std::byte* storage)
+  BlockRunner(const Plan& plan, const Blocking& blocking, RunLoop loop, std::byte* storage)
       : plan_(plan), blocking_(blocking), loop_(loop) {
     if (storage == nullptr) return;
     flag_strides_ = dense_strides(blocking.block, Order::column_major);
     for (std::size_t i = 0; i < plan.operands.size(); ++i) {
       if (blocking.is_buffered(i)) lay_out_buffer(i);
-      buffers_[i] = blocking.is_shared(i) ? buffers_[plan.first_twin(i)] : storage;
+      buffers_[i] = blocking.is_shared(i) ? buffers_[plan.first_duplicate(i)] : storage;
       held_[i] = nullptr;
       storage += blocking.buffer_size(i, plan.operands[i]);
     }
@@ -41,7 +35,7 @@ class BlockWalker {
     if (loop.masked && buffers_output) selected_ = reinterpret_cast<bool*>(storage);
   }
 
-  void walk(std::int64_t first, std::int64_t last) {
+  void run_range(std::int64_t first, std::int64_t last) {
     if (first == last) return;
     Pointers starts;
     Pointers next;
@@ -73,7 +67,7 @@ class BlockWalker {
 
     for (std::size_t i = 0; i < plan_.input_count; ++i) {
       if (!blocking_.is_buffered(i) || blocking_.is_shared(i)) continue;
-      // A stretched input is often the same from one block to the next.
+      // A broadcast input is often the same from one block to the next.
       if (held_[i] == starts[i] && held_extents_ == extents) continue;
       load_block(array_at(i, starts[i]), buffer(i), blocking_.in_buffer(plan_.operands[i], extents),
                  ahead_[i]);
@@ -190,7 +184,7 @@ class BlockWalker {
     }
   }
 
-  /// First prefetches the same piece of the next block.
+  /// Calls the loop, after prefetching the same piece of the next block.
   void run_piece(const Pointers& data, bool* selected, std::int64_t length) const {
     for (std::uint64_t rest = prefetched_; rest != 0; rest &= rest - 1) {
       const auto i = static_cast<std::size_t>(std::countr_zero(rest));
@@ -199,9 +193,9 @@ class BlockWalker {
     loop_.function(loop_.body, data.data(), selected, length);
   }
 
-  /// The processor cannot learn an array that copies to buffers interrupt, or whose runs go forward
-  /// but follow each other backward. Those copies prefetch their own arrays.
-  std::uint64_t streams_to_prefetch() const {
+  /// The processor's own prefetch loses an array if copies to buffers interrupt it, or if its runs
+  /// go forward but follow each other backward. Buffered arrays are prefetched by their copies.
+  std::uint64_t operands_to_prefetch() const {
     const bool needs_help =
         blocking_.buffered != 0 ||
         (blocking_.block_count > 1 && std::ranges::any_of(plan_.operands, runs_backward));
@@ -210,20 +204,21 @@ class BlockWalker {
   }
 
   /// How much of a run the loop takes at a time.
-  std::int64_t longest_piece() const {
-    const std::int64_t most =
-        blocking_.repeated != 0 ? repeat_length : std::numeric_limits<std::int64_t>::max();
-    if (prefetched_ == 0) return most;
+  std::int64_t max_piece_length() const {
+    const std::int64_t limit = blocking_.repeated != 0 ? HostMapTuning::repeat_length
+                                                       : std::numeric_limits<std::int64_t>::max();
+    if (prefetched_ == 0) return limit;
     const std::int64_t widest =
         std::ranges::max_element(plan_.operands, {}, &PlanOperand::element_size)->element_size;
-    return std::min(most, std::max(prefetched_bytes / widest, shortest_piece));
+    return std::min(limit, std::max(HostMapTuning::prefetched_piece_bytes / widest,
+                                    HostMapTuning::min_loop_length));
   }
 
   const Plan& plan_;
   const Blocking& blocking_;
   RunLoop loop_;
-  std::uint64_t prefetched_ = streams_to_prefetch();
-  std::int64_t piece_length_ = longest_piece();
+  std::uint64_t prefetched_ = operands_to_prefetch();
+  std::int64_t piece_length_ = max_piece_length();
   std::array<Distances, max_rank> buffer_strides_;  ///< by axis, then operand
   Strides flag_strides_;
   Pointers buffers_;
@@ -233,11 +228,11 @@ class BlockWalker {
   bool* selected_ = nullptr;
 };
 
-// Apart, so that calls without buffers do not touch this much stack.
-[[gnu::noinline]] void walk_with_buffers(const Plan& plan, const Blocking& blocking, RunLoop loop,
-                                         std::int64_t first, std::int64_t last) {
-  alignas(HostTuning::cache_line) std::array<std::byte, buffer_capacity> storage;
-  BlockWalker(plan, blocking, loop, storage.data()).walk(first, last);
+// This is out of line, so that calls without buffers do not touch this much stack.
+[[gnu::noinline]] void run_with_buffers(const Plan& plan, const Blocking& blocking, RunLoop loop,
+                                        std::int64_t first, std::int64_t last) {
+  alignas(HostTuning::cache_line) std::array<std::byte, HostMapTuning::buffer_bytes> storage;
+  BlockRunner(plan, blocking, loop, storage.data()).run_range(first, last);
 }
 
 }  // namespace
@@ -245,8 +240,8 @@ class BlockWalker {
 void run_blocks(const Plan& plan, const Blocking& blocking, RunLoop loop, std::int64_t first,
                 std::int64_t last) {
   if (blocking.strategy != Strategy::rows)
-    return walk_with_buffers(plan, blocking, loop, first, last);
-  BlockWalker(plan, blocking, loop, nullptr).walk(first, last);
+    return run_with_buffers(plan, blocking, loop, first, last);
+  BlockRunner(plan, blocking, loop, nullptr).run_range(first, last);
 }
 
 }  // namespace kufunc::detail

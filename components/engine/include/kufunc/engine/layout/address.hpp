@@ -7,8 +7,9 @@
 
 namespace kufunc::detail {
 
-/// The element of an input that `is_address`: where it lies, and not what lies there. That is how a
-/// body learns its position, although the engine reorders and merges axes.
+/// The element of an input that `is_address`. The engine passes its address and never reads it, so
+/// there need be no memory. From it a body can compute its index, although the engine reorders and
+/// merges axes.
 struct Address {
   const std::byte* pointer;
 };

@@ -45,7 +45,6 @@ class Indexer {
  public:
   /// A stride, or an offset, for each array.
   using Steps = Kokkos::Array<Int, N>;
-  using Coordinates = Kokkos::Array<std::uint32_t, MaxAxes>;
 
   /// The new axis is the slowest so far. Its extent is from 1 to 2^31 - 1.
   void append_axis(std::int64_t extent, const Steps& strides) {
@@ -155,21 +154,13 @@ class Indexer {
     return all;
   }
 
-  /// Needs no loop, for an index below 2^31 in an indexer that has exactly `MaxAxes` axes.
-  KOKKOS_FORCEINLINE_FUNCTION Coordinates unravel(std::uint32_t index) const {
-    Coordinates at;
-    KUFUNC_UNROLL
-    for (std::size_t k = 1; k < MaxAxes; ++k) at[k - 1] = axes_[k - 1].divider.split(index);
-    at[MaxAxes - 1] = index;
-    return at;
-  }
-
-  /// The offset in array `i` of what `unravel` gave.
-  KOKKOS_FORCEINLINE_FUNCTION Int offset_at(std::size_t i, const Coordinates& at) const {
+  /// `offset` with no loop, for an index below 2^31 in an indexer that has exactly `MaxAxes` axes.
+  KOKKOS_FORCEINLINE_FUNCTION Int unrolled_offset(std::size_t i, std::uint32_t index) const {
     Int offset = 0;
     KUFUNC_UNROLL
-    for (std::size_t k = 0; k < MaxAxes; ++k) offset += at[k] * axes_[k].strides[i];
-    return offset;
+    for (std::size_t k = 1; k < MaxAxes; ++k)
+      offset += axes_[k - 1].divider.split(index) * axes_[k - 1].strides[i];
+    return offset + index * axes_[MaxAxes - 1].strides[i];
   }
 
  private:

@@ -11,11 +11,11 @@
 
 namespace kufunc::detail {
 
-/// One array, as a plan walks it.
+/// One array, with its strides along a plan's axes.
 struct PlanOperand {
   std::byte* data = nullptr;
   std::int64_t element_size = 0;
-  Strides strides;  ///< in bytes, along the plan's axes
+  Strides strides;  ///< in bytes
   bool is_scalar = false;
   bool is_address = false;
 
@@ -35,15 +35,14 @@ struct Plan {
 
   int rank() const { return extents.rank(); }
   std::span<PlanOperand> inputs() const { return operands.first(input_count); }
-  /// The first input that is the same as operand `i`, as an array is that an expression names
-  /// twice.
-  std::size_t first_twin(std::size_t i) const;
+  /// The first input that is the same as operand `i`, which is `i` unless an array is named twice.
+  std::size_t first_duplicate(std::size_t i) const;
   /// The size of an operand's elements, of which broadcast ones count once.
   std::int64_t bytes_of(const PlanOperand& operand) const;
   const PlanOperand& first_output() const { return operands[input_count]; }
 };
 
-/// Plans a walk over `arrays`, which are the inputs and then the outputs. The outputs have one
+/// Plans a loop over `arrays`, which are the inputs and then the outputs. The outputs have one
 /// shape, which is not empty, and the inputs broadcast to it. The plan refers to `storage`, which
 /// needs room for one operand per array.
 Plan make_plan(std::span<const ArrayRef> arrays, std::size_t input_count,
@@ -59,7 +58,7 @@ enum class Strategy : std::uint8_t {
   blocked,   ///< host: the same, in blocks that suit arrays whose layouts disagree
   packets,   ///< device: each thread moves 16 bytes of a row at a time
   strided,   ///< device: each thread finds an element, and steps along one axis
-  tiles,     ///< device: a team turns a tile in scratch memory
+  tiles,     ///< device: a team transposes a tile in scratch memory
 };
 
 std::string_view to_string(Strategy strategy);

@@ -8,9 +8,9 @@
 
 namespace kufunc::detail {
 
-/// What happens at one index: a pure map from the elements of some arrays to the elements of
-/// others. The engine moves memory and nothing else. Conversions, constants, masks and nested calls
-/// all live in the body, so that any expression over arrays runs through the same kernels.
+/// A body is what happens at one index: a pure map from the elements of some arrays to the elements
+/// of others. The engine moves memory and nothing else. Conversions, constants, masks and nested
+/// calls all live in the body, so that any expression over arrays runs through the same kernels.
 template <class B>
 concept Body = requires(const B& body, const typename B::Inputs& inputs) {
   { body(inputs) } -> std::same_as<typename B::Outputs>;

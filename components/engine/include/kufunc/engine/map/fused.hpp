@@ -1,5 +1,6 @@
 #pragma once
 
+#include <kufunc/backend/host_prefetch.hpp>
 #include <kufunc/backend/tuning/reduce_tuning.hpp>
 #include <kufunc/core/array_ref.hpp>
 #include <kufunc/core/slot.hpp>

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <kufunc/backend/launch_kernel.hpp>
+#include <kufunc/backend/tuning/slices_tuning.hpp>
 #include <kufunc/backend/workspace.hpp>
 #include <kufunc/engine/layout/offsets.hpp>
 #include <kufunc/engine/slices/grouping.hpp>
@@ -14,25 +15,22 @@
 // The one kernel behind every way of running slices on teams.
 namespace kufunc::detail {
 
-/// The slices that a team has in hand.
+/// The consecutive slices that a team is working on, and their memory.
 struct SliceGroup {
   std::uint32_t first;
   std::uint32_t size;
-  std::byte* staged;
-  std::byte* scratch;
+  std::byte* staged;   ///< for copies of operands
+  std::byte* scratch;  ///< for the functor
 };
-
-/// A team that takes more at level 0 leaves too few others room on its multiprocessor.
-inline constexpr std::int64_t max_group_bytes = 40 << 10;
 
 template <class Space>
 ScratchLimits scratch_limits() {
-  // Kokkos 5.0's limit. Later ones allow more, and never give it back.
+  // This is Kokkos 5.0's limit. Later versions allow more, but never give it back.
   constexpr std::int64_t max_at_level_1 = 20 << 20;
   const auto limit = [](int level) -> std::int64_t {
     return Kokkos::TeamPolicy<Space>::scratch_size_max(level);
   };
-  return {std::min(limit(0), max_group_bytes) - 4 * scratch_boundary,
+  return {std::min(limit(0), DeviceSlicesTuning::max_group_bytes) - 4 * scratch_boundary,
           std::min(limit(1), max_at_level_1) - 4 * scratch_boundary};
 }
 

@@ -15,7 +15,8 @@ class ScratchPacker {
   /// Returns the array's offset.
   std::int64_t add(std::int64_t count, std::size_t size, std::size_t alignment);
 
-  /// An odd number of words, so that neighbouring slices start in different memory banks.
+  /// The distance between slices is an odd number of words, so that neighbouring slices start in
+  /// different memory banks.
   std::int64_t pitch() const;
 
  private:
@@ -53,6 +54,6 @@ Grouping choose_grouping(const ScratchLimits& limits, const ScratchRequest& requ
                          std::int64_t slice_count);
 
 /// Whether neighbouring threads, each on its own slice of this operand, would scatter their reads.
-bool scatters(const Plan& plan, const PlanOperand& operand, const SliceLayout& layout);
+bool is_uncoalesced(const Plan& plan, const PlanOperand& operand, const SliceLayout& layout);
 
 }  // namespace kufunc::detail

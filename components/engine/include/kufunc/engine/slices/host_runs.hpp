@@ -8,7 +8,7 @@
 #include <cstdint>
 #include <functional>
 
-// How a host thread walks its slices: in runs, along which each operand has one step.
+// A host thread takes its slices in runs, along which each operand has one stride.
 namespace kufunc::detail {
 
 using RunFunction = std::function<void(std::byte* const* data, std::int64_t count)>;
@@ -45,7 +45,7 @@ class BufferedRuns {
   std::uint64_t read_;
   std::uint64_t buffered_ = 0;     ///< a bit for each operand
   std::int64_t batch_ = 0;         ///< in slices
-  std::int64_t strand_bytes_ = 0;  ///< in a buffer, from one element of a slice to the next
+  std::int64_t column_bytes_ = 0;  ///< in a buffer, from one element of a slice to the next
   Uninitialized<SliceLayout, max_cores> layouts_;  ///< for `visited_`, if there are buffers
 };
 

@@ -10,9 +10,6 @@
 // On a host, a body compiles to one plain loop, and all bodies share the kernel that calls it.
 namespace kufunc::detail {
 
-/// As `share_on_host`, but in team scratch, with the fallback that a device has.
-void share_slices(const SliceCall& call, std::int64_t scratch_bytes, const Share& run);
-
 /// `team` is nothing, or what the functor gets first.
 template <class Body, class Functor, class... Team>
 void run_host_slices(const SliceCall& call, const Functor& functor, const Team&... team) {
@@ -21,7 +18,7 @@ void run_host_slices(const SliceCall& call, const Functor& functor, const Team&.
   const Body body(functor, runs.visited_call());
   const auto share = [&](std::int64_t first, std::int64_t last, std::byte* scratch) {
     const auto run = [&](std::byte* const* start, std::int64_t count) {
-      // Local copies, which the functor's stores cannot be taken to change.
+      // These are local copies, so that the compiler need not reload them after each store.
       const Body own = body;
       Kokkos::Array<std::int64_t, operands> steps;
       for (std::size_t i = 0; i < operands; ++i) steps[i] = call.plan.operands[i].strides[0];
@@ -33,7 +30,11 @@ void run_host_slices(const SliceCall& call, const Functor& functor, const Team&.
     };
     runs.visit(first, last, std::cref(run));
   };
-  share_slices(call, body.scratch_bytes(), std::cref(share));
+  // A functor is taken to work on its scratch too, of which a word counts as an element.
+  const std::int64_t cost =
+      call.elements_per_slice() + body.scratch_bytes() / as_signed(sizeof(double));
+  share_on_host(call.exec, call.name, {"slices", call.slice_count(), cost, body.scratch_bytes()},
+                std::cref(share));
 }
 
 }  // namespace kufunc::detail

@@ -18,8 +18,9 @@ class ScratchCopy {
       packet_bytes % sizeof(T) == 0 ? packet_bytes / sizeof(T) : 0;
 
  public:
-  /// An odd number of elements, so that threads on neighbouring slices use different memory banks.
-  /// Elements below a word go without: they cannot be prefetched singly, so they need packets.
+  /// The pitch is an odd number of elements, so that threads on neighbouring slices use different
+  /// memory banks. Elements below a word get no padding: they cannot be copied asynchronously
+  /// alone, so they need packets.
   static std::int64_t pitch_for(const SliceLayout& layout) {
     return sizeof(T) < 4 ? layout.size() : layout.size() | 1;
   }
@@ -27,11 +28,12 @@ class ScratchCopy {
   /// Leaves the operand where it is.
   ScratchCopy() = default;
 
-  /// `place` is the offset in a group's scratch. Turns `layout` into that of a staged slice.
-  ScratchCopy(const Plan& plan, const PlanOperand& operand, SliceLayout& layout, std::int64_t place)
+  /// The copy starts at `offset` in a group's scratch. Turns `layout` into that of a staged slice.
+  ScratchCopy(const Plan& plan, const PlanOperand& operand, SliceLayout& layout,
+              std::int64_t offset)
       : size_(static_cast<std::uint32_t>(layout.size())),
         pitch_(static_cast<std::uint32_t>(pitch_for(layout))),
-        place_(static_cast<std::uint32_t>(place)),
+        offset_(static_cast<std::uint32_t>(offset)),
         slice_(size_) {
     const Shape order = axes_by_stride(layout.strides);
     std::int64_t dense = 1;
@@ -53,7 +55,7 @@ class ScratchCopy {
 
   KOKKOS_FORCEINLINE_FUNCTION std::byte* staged_slice(const SliceGroup& group,
                                                       std::uint32_t slice) const {
-    return group.staged + (place_ + slice * pitch_ * std::uint32_t{sizeof(T)});
+    return group.staged + (offset_ + slice * pitch_ * std::uint32_t{sizeof(T)});
   }
 
   /// `locate(n)` is slice `n` in the array. Fetching ends with `wait_for_async_copies`.
@@ -87,8 +89,9 @@ class ScratchCopy {
     for (std::uint32_t i = rank; i < count; i += threads) {
       std::uint32_t slice = i;
       const std::uint32_t element = slice_.split(slice);
-      copy<Fetch>(reinterpret_cast<T*>(locate(group.first + slice))[offset_of(element)],
-                  staged[slice * pitch_ + element]);
+      copy<Fetch>(
+          reinterpret_cast<T*>(locate(group.first + slice))[elements_.unrolled_offset(0, element)],
+          staged[slice * pitch_ + element]);
     }
   }
 
@@ -102,14 +105,10 @@ class ScratchCopy {
     }
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION std::int64_t offset_of(std::uint32_t element) const {
-    return elements_.offset_at(0, elements_.unravel(element));
-  }
-
   std::uint32_t size_ = 0;
   std::uint32_t pitch_ = 0;
-  std::uint32_t place_ = 0;
-  bool is_one_run_ = true;  ///< all slices together are one stretch of memory
+  std::uint32_t offset_ = 0;
+  bool is_one_run_ = true;  ///< all slices together are contiguous
   Divider slice_;
   Indexer<1, std::int64_t, Rank> elements_;
 };

@@ -16,22 +16,23 @@ namespace kufunc::detail {
 /// What a body keeps of one operand.
 template <class C>
 struct OperandState {
-  Geometry<C::rank> geometry;
+  FixedRankLayout<C::rank> slice_layout;
 
   OperandState(const PlanOperand& /*operand*/, const SliceLayout& layout)
-      : geometry(Geometry<C::rank>::of(layout)) {}
+      : slice_layout(FixedRankLayout<C::rank>::of(layout)) {}
 
+  /// `Alone` says that one thread has the slice to itself, and so may work on a local copy.
   template <bool Alone>
   KOKKOS_FORCEINLINE_FUNCTION auto slice(void* data) const {
-    return std::conditional_t < Alone && C::is_small, LocalSlice<C>,
-           SliceInPlace < C >> (data, geometry);
+    using Slice = std::conditional_t<(Alone && C::is_small), LocalSlice<C>, SliceInPlace<C>>;
+    return Slice(data, slice_layout);
   }
 };
 
 /// An input without axes arrives by value. It may be a scalar, which travels in the body.
 template <class T>
 struct OperandState<Core<const T>> {
-  Geometry<0> geometry;
+  FixedRankLayout<0> slice_layout;
   bool is_scalar;
   Slot<T> scalar;
 
@@ -40,14 +41,14 @@ struct OperandState<Core<const T>> {
     if (is_scalar) std::memcpy(static_cast<void*>(&scalar), operand.data, sizeof(T));
   }
 
-  struct Value {
+  struct ScalarSlice {
     T value;
     KOKKOS_FORCEINLINE_FUNCTION const T& argument() const { return value; }
     KOKKOS_FORCEINLINE_FUNCTION void finish() const {}
   };
 
   template <bool Alone>
-  KOKKOS_FORCEINLINE_FUNCTION Value slice(void* data) const {
+  KOKKOS_FORCEINLINE_FUNCTION ScalarSlice slice(void* data) const {
     if (is_scalar) return {scalar.value};
     return {*static_cast<const T*>(data)};
   }
@@ -72,22 +73,22 @@ class SliceBody<Functor, TypeList<C...>, TypeList<W...>, std::index_sequence<I..
   SliceBody(const Functor& functor, const SliceCall& call)
       : functor_(functor),
         operands_{{OperandState<C>(call.plan.operands[I], call.layouts[I])}...},
-        scratch_{{Geometry<W::rank>::of({call.scratch[S], {}})}...} {
+        scratch_{{FixedRankLayout<W::rank>::of({call.scratch[S], {}})}...} {
     ScratchPacker packer;
-    ((places_[S] = packer.add(element_count(call.scratch[S]), sizeof(typename W::Element),
-                              alignof(typename W::Element))),
+    ((scratch_offsets_[S] = packer.add(element_count(call.scratch[S]), sizeof(typename W::Element),
+                                       alignof(typename W::Element))),
      ...);
     scratch_bytes_ = packer.pitch();
   }
 
-  /// For one slice; also the distance between the scratch of neighbouring slices.
+  /// The scratch of one slice, which is also the distance to that of the next.
   KOKKOS_FUNCTION std::int64_t scratch_bytes() const { return scratch_bytes_; }
 
-  /// Tells the body that it will get copies of operand `Index`, which lie in this way.
+  /// Tells the body that it will get copies of operand `Index`, which have this layout.
   template <std::size_t Index>
   void lay_out(const SliceLayout& layout) {
-    auto& geometry = get<Index>(operands_).geometry;
-    geometry = geometry.of(layout);
+    auto& slice_layout = get<Index>(operands_).slice_layout;
+    slice_layout = slice_layout.of(layout);
   }
 
   /// `team` is nothing, or whoever shares the slice, which the functor gets first.
@@ -100,9 +101,9 @@ class SliceBody<Functor, TypeList<C...>, TypeList<W...>, std::index_sequence<I..
         {get<I>(operands_).template slice<alone>(data[I])}...};
     if constexpr (poisons_outputs && (Kokkos::is_team_handle_v<Team> && ...))
       poison_unread(slices, scratch, team...);
-    invoke(
-        team..., get<I>(slices).argument()...,
-        SliceInPlace<W, Kokkos::LayoutRight>(scratch + places_[S], get<S>(scratch_)).argument()...);
+    invoke(team..., get<I>(slices).argument()...,
+           SliceInPlace<W, Kokkos::LayoutRight>(scratch + scratch_offsets_[S], get<S>(scratch_))
+               .argument()...);
     (get<I>(slices).finish(), ...);
   }
 
@@ -113,9 +114,9 @@ class SliceBody<Functor, TypeList<C...>, TypeList<W...>, std::index_sequence<I..
     const auto thread = (std::size_t{0} + ... + static_cast<std::size_t>(team.team_rank()));
     const auto threads = (std::size_t{1} * ... * static_cast<std::size_t>(team.team_size()));
     (poison<C>(get<I>(slices).argument(), thread, threads), ...);
-    (poison<W>(
-         SliceInPlace<W, Kokkos::LayoutRight>(scratch + places_[S], get<S>(scratch_)).argument(),
-         thread, threads),
+    (poison<W>(SliceInPlace<W, Kokkos::LayoutRight>(scratch + scratch_offsets_[S], get<S>(scratch_))
+                   .argument(),
+               thread, threads),
      ...);
     (team.team_barrier(), ...);
   }
@@ -128,8 +129,8 @@ class SliceBody<Functor, TypeList<C...>, TypeList<W...>, std::index_sequence<I..
 
   Functor functor_;
   Tuple<OperandState<C>...> operands_;
-  Tuple<Geometry<W::rank>...> scratch_;
-  Kokkos::Array<std::int64_t, sizeof...(W)> places_{};
+  Tuple<FixedRankLayout<W::rank>...> scratch_;
+  Kokkos::Array<std::int64_t, sizeof...(W)> scratch_offsets_{};
   std::int64_t scratch_bytes_ = 0;
 };
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <kufunc/backend/tuning/slices_tuning.hpp>
 #include <kufunc/engine/slices/core_view.hpp>
 #include <kufunc/engine/slices/slice_call.hpp>
 
@@ -12,10 +13,7 @@
 // What a kernel knows of one operand's slices, and how it hands one to the functor.
 namespace kufunc::detail {
 
-/// Up to this size a frozen slice is copied to a local array, which the compiler can keep in
-/// registers and knows that no store can change. It is an 8 x 8 matrix of doubles.
-inline constexpr std::size_t max_local_bytes = 512;
-/// Clang folds at most 256 terms.
+/// A local copy is written as a fold expression, of which Clang takes at most 256 terms.
 inline constexpr std::size_t max_local_elements = 128;
 
 template <class Marked>
@@ -35,29 +33,31 @@ struct Core {
   static constexpr bool is_read = !std::is_same_v<Marked, Element>;
   static constexpr bool is_written = !std::is_const_v<Marked>;
 
-  /// 0 unless every extent is frozen.
-  static constexpr double frozen_size = (1.0 * ... * Extents);
-  static constexpr bool is_small = frozen_size > 0 &&
-                                   frozen_size <=
-                                       max_local_elements&& frozen_size * sizeof(Element) <=
-                                       max_local_bytes&& std::is_default_constructible_v<Element>;
+  /// It is 0 unless every extent is static.
+  static constexpr double static_size = (1.0 * ... * Extents);
+  /// A small slice is copied to a local array, which the compiler can keep in registers and knows
+  /// that no store can change.
+  static constexpr bool is_small =
+      (static_size > 0) && (static_size <= max_local_elements) &&
+      (static_size * sizeof(Element) <= DeviceSlicesTuning::max_local_bytes) &&
+      std::is_default_constructible_v<Element>;
 };
 
 /// A SliceLayout, in a kernel.
 template <std::size_t Rank>
-struct Geometry {
+struct FixedRankLayout {
   Kokkos::Array<std::size_t, Rank> extents{};
   Kokkos::Array<std::size_t, Rank> strides{};
 
-  static Geometry of(const SliceLayout& layout) {
-    Geometry geometry;
-    std::copy_n(layout.extents.begin(), Rank, geometry.extents.data());
-    std::copy_n(layout.strides.begin(), Rank, geometry.strides.data());
-    return geometry;
+  static FixedRankLayout of(const SliceLayout& layout) {
+    FixedRankLayout slice_layout;
+    std::copy_n(layout.extents.begin(), Rank, slice_layout.extents.data());
+    std::copy_n(layout.strides.begin(), Rank, slice_layout.strides.data());
+    return slice_layout;
   }
 };
 
-/// The extent along an axis, as a constant if it is frozen.
+/// The extent along an axis, as a constant if it is static.
 template <int Extent>
 KOKKOS_FORCEINLINE_FUNCTION constexpr std::size_t known_extent(std::size_t extent) {
   return Extent == dynamic_extent ? extent : static_cast<std::size_t>(Extent);
@@ -65,13 +65,13 @@ KOKKOS_FORCEINLINE_FUNCTION constexpr std::size_t known_extent(std::size_t exten
 
 template <class Layout, class Marked, int... Extents, std::size_t... Axis>
 KOKKOS_FORCEINLINE_FUNCTION auto view_slice(Core<Marked, Extents...> /*core*/, void* data,
-                                            const Geometry<sizeof...(Axis)>& geometry,
+                                            const FixedRankLayout<sizeof...(Axis)>& slice_layout,
                                             std::index_sequence<Axis...> /*axes*/) {
   using C = Core<Marked, Extents...>;
   Layout layout;
-  ((layout.dimension[Axis] = known_extent<Extents>(geometry.extents[Axis])), ...);
+  ((layout.dimension[Axis] = known_extent<Extents>(slice_layout.extents[Axis])), ...);
   if constexpr (std::is_same_v<Layout, Kokkos::LayoutStride>) {
-    ((layout.stride[Axis] = geometry.strides[Axis]), ...);
+    ((layout.stride[Axis] = slice_layout.strides[Axis]), ...);
   }
   return typename C::template View<Layout>(static_cast<C::Viewed*>(data), layout);
 }
@@ -80,14 +80,14 @@ KOKKOS_FORCEINLINE_FUNCTION auto view_slice(Core<Marked, Extents...> /*core*/, v
 template <class C, class Layout = Kokkos::LayoutStride>
 class SliceInPlace {
  public:
-  KOKKOS_FORCEINLINE_FUNCTION SliceInPlace(void* data, const Geometry<C::rank>& geometry)
-      : data_(data), geometry_(geometry) {}
+  KOKKOS_FORCEINLINE_FUNCTION SliceInPlace(void* data, const FixedRankLayout<C::rank>& slice_layout)
+      : data_(data), slice_layout_(slice_layout) {}
 
   KOKKOS_FORCEINLINE_FUNCTION decltype(auto) argument() const {
     if constexpr (C::rank == 0) {
       return *static_cast<C::Viewed*>(data_);
     } else {
-      return view_slice<Layout>(C{}, data_, geometry_, std::make_index_sequence<C::rank>{});
+      return view_slice<Layout>(C{}, data_, slice_layout_, std::make_index_sequence<C::rank>{});
     }
   }
 
@@ -95,7 +95,7 @@ class SliceInPlace {
 
  private:
   void* data_;
-  const Geometry<C::rank>& geometry_;
+  const FixedRankLayout<C::rank>& slice_layout_;
 };
 
 /// A small slice, as a row-major local array.
@@ -109,8 +109,8 @@ class LocalSlice<Core<Marked, Extents...>> {
   using Indices = std::make_index_sequence<(std::size_t{1} * ... * Extents)>;
 
  public:
-  KOKKOS_FORCEINLINE_FUNCTION LocalSlice(void* data, const Geometry<C::rank>& geometry)
-      : data_(static_cast<T*>(data)), geometry_(geometry) {
+  KOKKOS_FORCEINLINE_FUNCTION LocalSlice(void* data, const FixedRankLayout<C::rank>& slice_layout)
+      : data_(static_cast<T*>(data)), slice_layout_(slice_layout) {
     if constexpr (C::is_read) load(Indices{});
   }
 
@@ -130,14 +130,14 @@ class LocalSlice<Core<Marked, Extents...>> {
   }(std::make_index_sequence<C::rank>{});
 
   template <std::size_t... Axis>
-  KOKKOS_FORCEINLINE_FUNCTION static Geometry<C::rank> row_major(
+  KOKKOS_FORCEINLINE_FUNCTION static FixedRankLayout<C::rank> row_major(
       std::index_sequence<Axis...> /*axes*/) {
     return {{}, {std::integral_constant<std::size_t, step<Axis>>::value...}};
   }
 
   template <std::size_t I, std::size_t... Axis>
   KOKKOS_FORCEINLINE_FUNCTION T& source(std::index_sequence<Axis...> /*axes*/) const {
-    return data_[(std::size_t{0} + ... + (I / step<Axis> % Extents * geometry_.strides[Axis]))];
+    return data_[(std::size_t{0} + ... + (I / step<Axis> % Extents * slice_layout_.strides[Axis]))];
   }
 
   template <std::size_t... I>
@@ -150,7 +150,7 @@ class LocalSlice<Core<Marked, Extents...>> {
   }
 
   T* data_;
-  const Geometry<C::rank>& geometry_;
+  const FixedRankLayout<C::rank>& slice_layout_;
   T values_[Indices::size()]{};
 };
 

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <kufunc/backend/label.hpp>
+#include <kufunc/backend/tuning/device_tuning.hpp>
+#include <kufunc/backend/tuning/slices_tuning.hpp>
 #include <kufunc/engine/map/device/map_schedule.hpp>
 #include <kufunc/engine/slices/group_kernel.hpp>
 #include <kufunc/engine/slices/slice_body.hpp>
@@ -22,7 +24,8 @@ struct TeamSlices {
   }
 };
 
-/// One lane for each thread, so that a functor which uses no vector ranges runs nothing twice.
+/// Each thread has one vector lane, so that a functor which uses no vector ranges runs nothing
+/// twice.
 template <class Space>
 TeamSize default_team_size(const Space& exec, const SliceCall& call) {
   if constexpr (RunsOnHost<Space>) {
@@ -30,10 +33,9 @@ TeamSize default_team_size(const Space& exec, const SliceCall& call) {
     return {static_cast<int>(std::max<std::int64_t>(exec.concurrency() / call.slice_count(), 1)),
             1};
   } else {
-    // With fewer, a thread would mostly wait at barriers.
-    constexpr std::int64_t elements_for_a_thread = 16;
-    const std::int64_t threads =
-        std::clamp<std::int64_t>(call.elements_per_slice() / elements_for_a_thread, 32, 512);
+    const std::int64_t threads = std::clamp<std::int64_t>(
+        call.elements_per_slice() / DeviceSlicesTuning::elements_per_team_thread,
+        DeviceTuning::warp_size, DeviceSlicesTuning::max_default_team_threads);
     return {static_cast<int>(std::bit_floor(static_cast<unsigned>(threads))), 1};
   }
 }

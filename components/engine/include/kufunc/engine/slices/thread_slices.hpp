@@ -1,22 +1,20 @@
 #pragma once
 
+#include <kufunc/backend/device_facts.hpp>
 #include <kufunc/backend/label.hpp>
+#include <kufunc/backend/tuning/device_tuning.hpp>
+#include <kufunc/backend/tuning/slices_tuning.hpp>
 #include <kufunc/engine/map/device/map_schedule.hpp>
 #include <kufunc/engine/slices/scratch_copy.hpp>
 #include <kufunc/engine/slices/slice_body.hpp>
 
 #include <algorithm>
 #include <array>
+#include <bit>
 
 // One device thread for each slice. Operands that the threads would read or write all over memory
-// pass through team scratch, and the others stay in place.
+// pass through team scratch, and the others are used where they lie.
 namespace kufunc::detail {
-
-/// A larger team's slices would soon outgrow its scratch.
-inline constexpr int slice_threads = 128;
-
-/// With fewer slices in a team, too few threads compute to repay the staging.
-inline constexpr std::int64_t min_staged_slices = 8;
 
 template <class Body, class Operands = Body::Operands,
           class = std::make_index_sequence<Operands::size>>
@@ -28,7 +26,8 @@ class ThreadSlices<Body, TypeList<C...>, std::index_sequence<I...>> {
   static constexpr bool can_stage = Core::rank > 0 &&
                                     alignof(typename Core::Element) <= packet_bytes;
   template <class Core>
-  using TransitOf = ScratchCopy<typename Core::Element, Core::rank>;
+  using CopyOf = ScratchCopy<typename Core::Element, Core::rank>;
+  using Tuning = DeviceSlicesTuning;
   using StagedBytes = std::array<std::int64_t, sizeof...(C)>;
 
  public:
@@ -37,34 +36,36 @@ class ThreadSlices<Body, TypeList<C...>, std::index_sequence<I...>> {
   static void launch(const Space& exec, const SliceCall& call, const Plan& plan, const Body& body) {
     const ScratchLimits limits = scratch_limits<Space>();
     StagedBytes staged{staged_bytes<C>(plan, plan.operands[I], call.layouts[I])...};
-    // Each operand's place is rounded up to a packet.
+    // Each operand's copy is rounded up to a packet.
     const std::int64_t room = limits.level_0 - as_signed(sizeof...(C) * packet_bytes);
-    if ((staged[I] + ...) * min_staged_slices > room) staged = {};
+    if ((staged[I] + ...) * Tuning::min_staged_slices > room) staged = {};
 
     const std::int64_t bytes =
         ((call.layouts[I].size() * as_signed(sizeof(typename C::Element))) + ...);
     const std::int64_t count = element_count(plan.extents);
     const ScratchRequest request{(staged[I] + ...), body.scratch_bytes(),
-                                 slices_wanted(bytes, count), min_staged_slices};
+                                 slices_wanted(&exec, bytes, count), Tuning::min_staged_slices};
     Grouping grouping = choose_grouping({room, limits.level_1}, request, count);
 
     ThreadSlices work(body, plan);
-    std::int64_t place = 0;
-    (work.template stage<I, C>(plan, call.layouts[I], staged[I] * grouping.group_size, place), ...);
-    work.has_level_0_alone_ = grouping.home == ScratchHome::level_0 && place == 0;
-    grouping.staged_bytes = ceil_div(place, scratch_boundary) * scratch_boundary;
+    std::int64_t offset = 0;
+    (work.template stage<I, C>(plan, call.layouts[I], staged[I] * grouping.group_size, offset),
+     ...);
+    work.has_only_shared_scratch_ = grouping.home == ScratchHome::level_0 && offset == 0;
+    grouping.staged_bytes = round_up(offset, scratch_boundary);
     // Threads without a slice only help to move data, and hold registers that other teams could
     // use.
-    const int threads = std::clamp(ceil_div(static_cast<int>(grouping.group_size), 32) * 32,
-                                   slice_threads / 2, slice_threads);
-    launch_groups<Kokkos::LaunchBounds<slice_threads>>(
-        exec, kernel_label(call.name, place > 0 ? "staged" : "direct"), grouping, {threads, 1},
+    const int threads =
+        std::clamp(round_up(static_cast<int>(grouping.group_size), DeviceTuning::warp_size),
+                   Tuning::min_threads, Tuning::max_threads);
+    launch_groups<Kokkos::LaunchBounds<Tuning::max_threads>>(
+        exec, kernel_label(call.name, offset > 0 ? "staged" : "direct"), grouping, {threads, 1},
         work);
   }
 
   template <class Team>
   KOKKOS_FORCEINLINE_FUNCTION void operator()(const Team& team, const SliceGroup& group) const {
-    if (fetches_) {
+    if (loads_) {
       (move<true, I, C>(team, group), ...);
       wait_for_async_copies();
       team.team_barrier();
@@ -74,12 +75,12 @@ class ThreadSlices<Body, TypeList<C...>, std::index_sequence<I...>> {
       std::byte* const scratch = group.scratch + slice * body_.scratch_bytes();
       if constexpr (Body::has_scratch) {
         // Here the compiler sees that scratch is no operand, so loads need not wait for its stores.
-        if (has_level_0_alone_) return body_(data, as_shared(scratch));
+        if (has_only_shared_scratch_) return body_(data, as_shared(scratch));
       }
       (redirect<I, C>(group, slice, data[I]), ...);
       body_(data, scratch);
     });
-    if (delivers_) {
+    if (stores_) {
       team.team_barrier();
       (move<false, I, C>(team, group), ...);
     }
@@ -91,34 +92,36 @@ class ThreadSlices<Body, TypeList<C...>, std::index_sequence<I...>> {
   template <class Core>
   static std::int64_t staged_bytes(const Plan& plan, const PlanOperand& operand,
                                    const SliceLayout& layout) {
-    if (!can_stage<Core> || !scatters(plan, operand, layout)) return 0;
-    return TransitOf<Core>::pitch_for(layout) * operand.element_size;
+    if (!can_stage<Core> || !is_uncoalesced(plan, operand, layout)) return 0;
+    return CopyOf<Core>::pitch_for(layout) * operand.element_size;
   }
 
-  /// Tiny slices come several to a thread, since a team has to move some kilobytes to be worth its
-  /// start. A short call makes smaller groups, to reach every multiprocessor.
-  static std::int64_t slices_wanted(std::int64_t bytes, std::int64_t count) {
-    constexpr std::int64_t bytes_for_a_thread = 96;
-    constexpr std::int64_t teams_to_fill_a_device = 512;
-    const std::int64_t rounds = std::clamp<std::int64_t>(bytes_for_a_thread / bytes, 1, 8);
-    return std::min(rounds * slice_threads, 32 * ceil_div(count, 32 * teams_to_fill_a_device));
+  /// How many slices of this many bytes a team should take at a time, out of `count`.
+  static std::int64_t slices_wanted(Executor exec, std::int64_t bytes, std::int64_t count) {
+    const std::int64_t per_thread = std::clamp<std::int64_t>(
+        as_signed(DeviceMapTuning::bytes_per_thread) / bytes, 1, Tuning::max_slices_per_thread);
+    const std::int64_t threads =
+        as_signed(std::bit_floor(static_cast<std::uint64_t>(resident_threads(exec))));
+    const std::int64_t groups = ceil_div(threads, Tuning::resident_threads_per_group);
+    return std::min(per_thread * Tuning::max_threads,
+                    round_up<std::int64_t>(ceil_div(count, groups), DeviceTuning::warp_size));
   }
 
   template <std::size_t Index, class Core>
-  void stage(const Plan& plan, SliceLayout layout, std::int64_t bytes, std::int64_t& place) {
+  void stage(const Plan& plan, SliceLayout layout, std::int64_t bytes, std::int64_t& offset) {
     if (bytes == 0) return;
-    get<Index>(transits_) = TransitOf<Core>(plan, plan.operands[Index], layout, place);
+    get<Index>(copies_) = CopyOf<Core>(plan, plan.operands[Index], layout, offset);
     body_.template lay_out<Index>(layout);
-    place += ceil_div(bytes, as_signed(packet_bytes)) * as_signed(packet_bytes);
-    fetches_ = fetches_ || Core::is_read;
-    delivers_ = delivers_ || Core::is_written;
+    offset += round_up(bytes, as_signed(packet_bytes));
+    loads_ = loads_ || Core::is_read;
+    stores_ = stores_ || Core::is_written;
   }
 
   template <bool Fetch, std::size_t Index, class Core, class Team>
   KOKKOS_FORCEINLINE_FUNCTION void move([[maybe_unused]] const Team& team,
                                         [[maybe_unused]] const SliceGroup& group) const {
     if constexpr (can_stage<Core> && (Fetch ? Core::is_read : Core::is_written)) {
-      get<Index>(transits_).template move<Fetch>(
+      get<Index>(copies_).template move<Fetch>(
           team, group, [&](std::uint32_t slice) { return locator_(slice)[Index]; });
     }
   }
@@ -126,16 +129,17 @@ class ThreadSlices<Body, TypeList<C...>, std::index_sequence<I...>> {
   template <std::size_t Index, class Core>
   KOKKOS_FORCEINLINE_FUNCTION void redirect(const SliceGroup& group, std::uint32_t slice,
                                             std::byte*& data) const {
-    if (can_stage<Core> && get<Index>(transits_).is_staged())
-      data = get<Index>(transits_).staged_slice(group, slice);
+    if (can_stage<Core> && get<Index>(copies_).is_staged())
+      data = get<Index>(copies_).staged_slice(group, slice);
   }
 
   Body body_;
   SliceLocator<sizeof...(C)> locator_;
-  Tuple<TransitOf<C>...> transits_{};
-  bool has_level_0_alone_ = false;  ///< the functor's scratch is there, and nothing is staged
-  bool fetches_ = false;
-  bool delivers_ = false;
+  Tuple<CopyOf<C>...> copies_{};
+  bool has_only_shared_scratch_ =
+      false;  ///< the functor's scratch is at level 0, and nothing is staged
+  bool loads_ = false;
+  bool stores_ = false;
 };
 
 /// The kernel is plain Kokkos, so it also runs, slowly, on a host space. Tests rely on that.

@@ -13,7 +13,7 @@ void load_block(const PlanOperand& array, const PlanOperand& buffer, const Shape
 void store_block(const PlanOperand& array, const PlanOperand& buffer, const Shape& extents,
                  std::int64_t ahead, const bool* selected);
 
-/// Fills a buffer with `repeat_length` copies of one element.
+/// Fills a buffer with `HostMapTuning::repeat_length` copies of one element.
 void repeat_element(const std::byte* element, std::int64_t size, std::byte* buffer);
 
 }  // namespace kufunc::detail

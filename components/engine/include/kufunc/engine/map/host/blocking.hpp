@@ -1,31 +1,24 @@
 #pragma once
 
-#include <kufunc/backend/host_prefetch.hpp>
 #include <kufunc/backend/tuning/host_tuning.hpp>
+#include <kufunc/backend/tuning/map_tuning.hpp>
 #include <kufunc/engine/layout/plan.hpp>
 
 #include <cstddef>
 #include <cstdint>
 
-// The host's one mechanism. The iteration space is cut into blocks, and a block into runs. The
-// only code that depends on the body is a loop over one run, with every array at unit stride. An
-// array that does not lie that way passes through a buffer, one block at a time.
+// A host runs every plan in one way. The iteration space is cut into blocks, and a block into runs.
+// The only code that depends on the body is a loop over one run, with every array at unit stride.
+// An array that does not lie that way passes through a buffer, one block at a time.
 namespace kufunc::detail {
-
-/// Each thread's buffers, on its stack. It holds a 128 x 128 block of floats twice over, and
-/// stays well inside a core's second-level cache.
-inline constexpr std::int64_t buffer_capacity = 144 * 1024;
-
-/// An input that is constant along a long run is written out only this often, and the loop takes
-/// the run in parts of this length.
-inline constexpr std::int64_t repeat_length = 256;
 
 struct Blocking {
   Shape block;                 ///< the extents of a whole block
   int run_axes = 1;            ///< how many leading axes of a block make one run
   std::uint64_t buffered = 0;  ///< bit i is set if operand i goes through a buffer
   std::uint64_t repeated = 0;  ///< bit i is set if operand i is constant along long runs
-  std::uint64_t shared = 0;    ///< bit i is set if buffered operand i uses its first twin's buffer
+  std::uint64_t shared =
+      0;  ///< bit i is set if buffered operand i uses its first duplicate's buffer
   std::int64_t block_count = 1;
   Strategy strategy = Strategy::rows;
 
@@ -33,7 +26,7 @@ struct Blocking {
   bool is_repeated(std::size_t operand) const { return ((repeated >> operand) & 1U) != 0; }
   bool is_shared(std::size_t operand) const { return ((shared >> operand) & 1U) != 0; }
 
-  /// What a buffer holds of a block: runs that are the same elements of the array, only once.
+  /// The extents of a block in an operand's buffer, where runs that are broadcast occur only once.
   Shape in_buffer(const PlanOperand& operand, Shape extents) const {
     for (int axis = run_axes; axis < extents.rank(); ++axis) {
       if (operand.strides[axis] == 0) extents[axis] = 1;
@@ -45,9 +38,8 @@ struct Blocking {
   std::int64_t buffer_size(std::size_t i, const PlanOperand& operand) const {
     if (is_shared(i) || (!is_buffered(i) && !is_repeated(i))) return 0;
     const std::int64_t elements =
-        is_repeated(i) ? repeat_length : element_count(in_buffer(operand, block));
-    return ceil_div(elements * operand.element_size, HostTuning::cache_line) *
-           HostTuning::cache_line;
+        is_repeated(i) ? HostMapTuning::repeat_length : element_count(in_buffer(operand, block));
+    return round_up(elements * operand.element_size, HostTuning::cache_line);
   }
 };
 
@@ -57,7 +49,7 @@ inline bool is_transposed(const PlanOperand& operand) {
 
 Blocking choose_blocking(const Plan& plan, int threads, bool is_masked);
 
-/// The same walk in the order and direction of an input, if that needs less buffering than the
+/// The same plan in the order and direction of an input, if that needs less buffering than the
 /// output's: where all inputs are transposed, only the output then is. The result may refer to
 /// `storage`, which needs room for the plan's operands.
 Plan in_cheapest_order(const Plan& plan, std::span<PlanOperand> storage);
