@@ -18,7 +18,8 @@ bool has_columns(const PlanOperand& operand, const SliceLayout& layout, std::int
   for (int axis = 0; axis < layout.extents.rank(); ++axis) {
     if (layout.extents[axis] > 1 && layout.strides[axis] < run_length) return false;
   }
-  return layout.size() > 1 && operand.is_unit_stride() && HostTuning::cache_line % operand.element_size == 0;
+  return layout.size() > 1 && operand.is_unit_stride() &&
+         HostTuning::cache_line % operand.element_size == 0;
 }
 
 bool is_pages_apart(const PlanOperand& operand, const SliceLayout& layout) {
@@ -80,9 +81,9 @@ void BufferedRuns::choose_buffers() {
                                   : HostSlicesTuning::max_unbuffered_columns))
     return;
 
-  const std::int64_t cache_lines =
-      std::min({HostSlicesTuning::buffer_bytes / HostTuning::cache_line / columns,
-                HostSlicesTuning::max_column_cache_lines, run_length * widest / HostTuning::cache_line});
+  const std::int64_t cache_lines = std::min(
+      {HostSlicesTuning::buffer_bytes / HostTuning::cache_line / columns,
+       HostSlicesTuning::max_column_cache_lines, run_length * widest / HostTuning::cache_line});
   if (cache_lines < HostSlicesTuning::min_column_cache_lines) return;
   buffered_ = columnar;
   // An odd number of cache lines spreads the columns over the cache's sets.

@@ -53,7 +53,7 @@ class CopyPlan {
     return found == axes().end() ? nullptr : &*found;
   }
 
-  /// Removes one of `axes()`, and flips it if need be to run forward on that side.
+  /// Removes one of `axes()`, and returns it running forward on that side.
   Axis take(const Axis* axis, std::int64_t Axis::* side);
 
   /// Removes the axis that suits an inner loop: the first, unless that is short.

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <kufunc/backend/tuning/host_tuning.hpp>
 #include <kufunc/backend/host_prefetch.hpp>
+#include <kufunc/backend/tuning/host_tuning.hpp>
 #include <kufunc/core/word.hpp>
 
 #include <bit>
@@ -93,16 +93,17 @@ void copy_rows(CopyPlan& plan, const CopyPlan::Axis* fastest, std::int64_t ahead
   const std::int64_t bytes = row.extent * Size;
   const CopyPlan::Axis rows = plan.take_inner();
   const bool is_reversed = row.in_buffer < 0;
-  with_power_of_two<2 * Size, HostTuning::cache_line>(bytes, [&]<std::int64_t Width>(Int64Constant<Width>) {
-    auto* copy = &copy_chunks<direction, ForwardChunk<Width>, Width>;
-    if (is_reversed) copy = &copy_chunks<direction, ReversedChunk<Size, Width>, Width>;
-    if (row.in_array == 0)
-      copy = &copy_chunks<CopyDirection::to_buffer, RepeatedChunk<Size, Width>, Width>;
-    plan.for_each([&](PointerPair first) {
-      if (is_reversed) first.buffer -= bytes - Size;
-      copy(first, rows, bytes - Width, ahead);
-    });
-  });
+  with_power_of_two<2 * Size, HostTuning::cache_line>(
+      bytes, [&]<std::int64_t Width>(Int64Constant<Width>) {
+        auto* copy = &copy_chunks<direction, ForwardChunk<Width>, Width>;
+        if (is_reversed) copy = &copy_chunks<direction, ReversedChunk<Size, Width>, Width>;
+        if (row.in_array == 0)
+          copy = &copy_chunks<CopyDirection::to_buffer, RepeatedChunk<Size, Width>, Width>;
+        plan.for_each([&](PointerPair first) {
+          if (is_reversed) first.buffer -= bytes - Size;
+          copy(first, rows, bytes - Width, ahead);
+        });
+      });
 }
 
 }  // namespace kufunc::detail

@@ -17,8 +17,8 @@ bool runs_backward(const PlanOperand& operand) {
   return std::ranges::any_of(operand.strides, [](std::int64_t stride) { return stride < 0; });
 }
 
-/// Runs one thread's blocks. Its arrays are left uninitialised, since clearing them
-/// would cost a small call more than its work.
+/// Runs one thread's blocks. Its arrays are left uninitialised, since clearing them would cost a
+/// small call more than its work.
 class BlockRunner {
  public:
   BlockRunner(const Plan& plan, const Blocking& blocking, RunLoop loop, std::byte* storage)
@@ -131,15 +131,21 @@ class BlockRunner {
     std::int64_t length = 1;
     for (int axis = 0; axis < blocking_.run_axes; ++axis) length *= extents[axis];
 
-    Odometer odometer;
+    // The fastest axis has a counter of its own, which stays in a register.
+    std::int64_t inner_extent = 1;
+    Odometer outer;
     RunStep steps[max_rank];
     Distances back;
     std::fill_n(back.begin(), operands, 0);
     std::int64_t flags_back = 0;
     for (int axis = blocking_.run_axes; axis < plan_.rank(); ++axis) {
       if (extents[axis] == 1) continue;
-      RunStep& step = steps[odometer.rank()];
-      odometer.add_axis(extents[axis]);
+      if (inner_extent == 1) {
+        inner_extent = extents[axis];
+      } else {
+        outer.add_axis(extents[axis]);
+      }
+      RunStep& step = steps[outer.rank()];
       for (std::size_t i = 0; i < operands; ++i) {
         step.in_operands[i] = stride(i, axis) - back[i];
         back[i] += stride(i, axis) * (extents[axis] - 1);
@@ -149,12 +155,18 @@ class BlockRunner {
       flags_back += flag_stride * (extents[axis] - 1);
     }
 
+    std::int64_t left = inner_extent;
     for (bool* flags = selected_;;) {
       run_one(data, flags, length);
-      const int moved = odometer.advance();
-      if (moved == Odometer::finished) return;
-      for (std::size_t i = 0; i < operands; ++i) data[i] += steps[moved].in_operands[i];
-      flags += steps[moved].in_flags;
+      const RunStep* step = steps;
+      if (--left == 0) {
+        const int moved = outer.advance();
+        if (moved == Odometer::finished) return;
+        step += 1 + moved;
+        left = inner_extent;
+      }
+      for (std::size_t i = 0; i < operands; ++i) data[i] += step->in_operands[i];
+      flags += step->in_flags;
     }
   }
 

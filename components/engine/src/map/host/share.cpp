@@ -1,8 +1,8 @@
-#include <kufunc/backend/tuning/host_tuning.hpp>
 #include <kufunc/backend/label.hpp>
 #include <kufunc/backend/launch_kernel.hpp>
 #include <kufunc/backend/nesting.hpp>
 #include <kufunc/backend/subnormals.hpp>
+#include <kufunc/backend/tuning/host_tuning.hpp>
 #include <kufunc/backend/tuning/map_tuning.hpp>
 #include <kufunc/backend/workspace.hpp>
 #include <kufunc/core/integers.hpp>

@@ -1,8 +1,8 @@
 #pragma once
 
-#include <kufunc/backend/tuning/host_tuning.hpp>
 #include <kufunc/backend/hints.hpp>
 #include <kufunc/backend/host_prefetch.hpp>
+#include <kufunc/backend/tuning/host_tuning.hpp>
 #include <kufunc/core/word.hpp>
 
 #include <cstring>
@@ -54,7 +54,8 @@ struct HostTile {
   std::int64_t steps_per_prefetch() const { return per_cache_line(beyond.in_array); }
 
   static std::int64_t per_cache_line(std::int64_t apart) {
-    return HostTuning::cache_line / std::clamp<std::int64_t>(std::abs(apart), 1, HostTuning::cache_line);
+    return HostTuning::cache_line /
+           std::clamp<std::int64_t>(std::abs(apart), 1, HostTuning::cache_line);
   }
 };
 
@@ -131,7 +132,8 @@ void copy_thin_tile(PointerPair first, HostTile tile) {
       const bool is_due = step == due;
       if (is_due) due += steps_per_prefetch;
       const auto prefetch = [&](std::int64_t offset) {
-        const std::int64_t end = std::min((offset + HostTuning::cache_line) / Size, std::ssize(tile.in_array));
+        const std::int64_t end =
+            std::min((offset + HostTuning::cache_line) / Size, std::ssize(tile.in_array));
         for (std::int64_t row = offset / Size; is_due && row < end; row += rows_per_prefetch)
           prefetch_line(pair.array, tile.in_array[static_cast<std::size_t>(row)] + tile.ahead);
       };

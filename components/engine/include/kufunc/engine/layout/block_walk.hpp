@@ -14,7 +14,7 @@ namespace kufunc::detail {
 /// threads take neighbouring elements of the array.
 class BlockWalk {
  public:
-  struct Dimension {
+  struct BlockAxis {
     std::int64_t extent;
     std::int64_t stride;
     std::int64_t scratch_stride;
@@ -22,7 +22,7 @@ class BlockWalk {
   /// The numbers of slices, rows and columns.
   using Counts = Kokkos::Array<int, 3>;
 
-  BlockWalk(const std::array<Dimension, 3>& dimensions, int threads);
+  BlockWalk(const std::array<BlockAxis, 3>& axes, int threads);
 
   /// Calls `visit(offset, scratch_offset)` on this thread's part of the first `counts` elements.
   /// A thread divides once to find its start in the two faster axes, and steps along the slowest.
@@ -65,7 +65,7 @@ class BlockWalk {
 
   Kokkos::Array<std::int64_t, 3> strides_;  ///< in the array, where 32 bits might not do
   Kokkos::Array<int, 3> scratch_strides_;
-  Kokkos::Array<int, 3> order_;  ///< the dimensions, from the array's fastest
+  Kokkos::Array<int, 3> order_;  ///< the axes, from the array's fastest
   // An Indexer here would cost the scan of floats 8 more registers, and so a resident team.
   Divider fastest_;
   Divider middle_;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <kufunc/backend/hints.hpp>
+#include <kufunc/backend/host_prefetch.hpp>
 #include <kufunc/engine/reduce/block_folder.hpp>
 #include <kufunc/engine/reduce/reduction.hpp>
 #include <kufunc/engine/scan/host_scan.hpp>

@@ -11,7 +11,7 @@ namespace kufunc::detail {
 
 struct TeamSize {
   int threads;
-  int lanes;
+  int lanes;  ///< Kokkos's vector length
 };
 
 /// How the elements of one slice lie. Strides count elements, and are positive.
@@ -27,14 +27,14 @@ struct SliceLayout {
 struct SliceCall {
   Executor exec;
   std::string_view name;
-  Plan plan;                             ///< walks the slices' first elements
+  Plan plan;                             ///< over the slices' first elements
   std::span<const SliceLayout> layouts;  ///< the inputs, then the outputs
   std::span<const Shape> scratch;
   std::optional<TeamSize> team;
 
   std::int64_t slice_count() const { return element_count(plan.extents); }
 
-  /// In one slice of every operand.
+  /// The number of elements in one slice of all operands together.
   std::int64_t elements_per_slice() const {
     std::int64_t count = 0;
     for (const SliceLayout& layout : layouts) count += layout.size();

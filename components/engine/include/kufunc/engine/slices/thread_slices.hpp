@@ -136,8 +136,8 @@ class ThreadSlices<Body, TypeList<C...>, std::index_sequence<I...>> {
   Body body_;
   SliceLocator<sizeof...(C)> locator_;
   Tuple<CopyOf<C>...> copies_{};
-  bool has_only_shared_scratch_ =
-      false;  ///< the functor's scratch is at level 0, and nothing is staged
+  /// The functor's scratch is at level 0, and nothing is staged.
+  bool has_only_shared_scratch_ = false;
   bool loads_ = false;
   bool stores_ = false;
 };

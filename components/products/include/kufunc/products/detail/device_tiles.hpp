@@ -129,7 +129,7 @@ class DeviceTiles {
 
   BlockWalk walk(const PlanOperand& operand, const Panel& panel, int rows, int columns,
                  MatrixStrides strides) const {
-    const BlockWalk::Dimension slices{panel.slice_pitch == 0 ? 1 : tiling_.slices,
+    const BlockWalk::BlockAxis slices{panel.slice_pitch == 0 ? 1 : tiling_.slices,
                                       operand.strides[0] / operand.element_size, panel.slice_pitch};
     return {{slices, {rows, strides.row, panel.row_pitch}, {columns, strides.column, 1}},
             tiling_.threads};

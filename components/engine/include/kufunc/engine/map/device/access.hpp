@@ -89,7 +89,8 @@ class ArraySource {
       if (access.is_inner && (access.stride == size || access.stride == -size))
         return load_words<Width>(access);
     }
-    // Repeating an element means waiting for it, which only saving many loads repays.
+    // A broadcast element is loaded once only for a wide packet, because the thread must then wait
+    // for it.
     if constexpr (Width > 4) {
       if (access.stride == 0 && access.mask != 0) return {repeated<T, Width>(at({access.offset}))};
     }

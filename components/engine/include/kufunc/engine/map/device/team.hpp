@@ -44,8 +44,8 @@ template <std::size_t MaxBytes, unsigned TeamsAtOnce = 0, class Space>
   return policy;
 }
 
-/// One index for each thread. It is out of line, so that a source compiles it once, however many
-/// kernels it has.
+/// A range with one index for each thread. This is out of line, so that a source compiles it once,
+/// however many kernels it has.
 template <class Space>
 [[gnu::noinline]] auto thread_policy(const Space& exec, std::uint32_t threads) {
   return Kokkos::RangePolicy<Space, Kokkos::IndexType<std::uint32_t>,
