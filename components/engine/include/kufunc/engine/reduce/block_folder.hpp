@@ -56,7 +56,7 @@ class BlockFolder<F, B, IndexedTuple<std::index_sequence<I...>, In...>> {
   }
 
  private:
-  /// They point to contiguous elements of each input.
+  /// Each of these points to contiguous elements of one input.
   using Pointers = Tuple<const In*...>;
 
   BlockFolder(const F& fold, const B& body, const ElementBlock* blocks)

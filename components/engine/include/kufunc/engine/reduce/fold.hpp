@@ -63,7 +63,7 @@ KOKKOS_FORCEINLINE_FUNCTION void accumulate(const F& fold, typename F::Accumulat
   }
 }
 
-/// See fold_build.hpp.
+/// Kernels leave out their specialised paths for such a fold. See FoldBuild.
 template <class F>
 concept Compact = F::is_compact;
 

@@ -41,7 +41,8 @@ struct HostLoops {
                   std::byte* accs, std::int64_t count) = nullptr;
   void (*finish)(const void* fold, const std::byte* accs, std::byte* results,
                  std::int64_t count) = nullptr;
-  /// Is like `fold_block`, and writes each running value, with the carries before it, to `results`.
+  /// Folds a block likewise, and writes each running value, with the carries before it, to
+  /// `results`.
   void (*scan)(const void* fold, const ElementBlock& block, const ElementBlock& results,
                CarryColumns carries, std::byte* accs, bool starts) = nullptr;
   /// Puts the carries before results that were scanned without them. It may be null.

@@ -57,8 +57,8 @@ class ScatterKernel {
 
   ScatterKernel(const F& fold, const Scatter& scatter) : fold_(fold), reader_(scatter) {
     const std::int64_t count = scatter.indexer.size();
-    // A table with a slot for every cell is best kept long, as far as that leaves enough teams.
-    // Any other fills up, and then stops gathering.
+    // A table with a slot for every cell is kept for many updates, as far as that leaves enough
+    // teams. Any other table fills up, and would then stop gathering.
     const std::int64_t teams = resident_teams(scatter.exec);
     const bool keeps_table = !Table::lists_updates && scatter.cell_count <= Table::slots;
     batch_ = Table::slots * (keeps_table ? std::clamp<std::int64_t>(count / (teams * Table::slots),
