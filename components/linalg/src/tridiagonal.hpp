@@ -10,7 +10,7 @@ namespace kufunc::detail {
 /// reflection, a swap brings its vector's largest element to the front.
 ///
 /// Afterwards row k holds T's diagonal entry, then the reflection's vector from its second element
-/// on, with T's next entry in index of the first. Column n holds the reflections' factors, and
+/// on, with T's next entry in place of the first. Column n holds the reflections' factors, and
 /// column n + 1 the rows that were swapped in.
 template <class T, class Threads>
 class Tridiagonal {

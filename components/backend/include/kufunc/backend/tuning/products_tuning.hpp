@@ -16,6 +16,11 @@ struct DeviceProductsTuning {
   /// A thread keeps a square patch of sums with this side in registers, and so uses each element
   /// that it loads that many times.
   static constexpr int patch_side = 4;
+  /// Left to itself, the compiler gives these kernels too few registers: tiles with a cascade then
+  /// recompute their addresses, and dots wait for some loads before they issue the rest. So each
+  /// gets the registers that leave room for this many teams on a multiprocessor.
+  static constexpr unsigned cascading_tile_teams = 3;
+  static constexpr unsigned dot_teams = 4;
   /// A tile's scratch leaves room for six teams on a multiprocessor, and holds 64 x 64 doubles.
   static constexpr std::int64_t tile_bytes = 35 << 10;
   /// A square tile has the first side if that fits, and otherwise the second.

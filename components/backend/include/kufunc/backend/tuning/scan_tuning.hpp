@@ -34,10 +34,12 @@ struct DeviceScanTuning {
   /// That kernel's threads each add up the earlier lanes, which is slow beyond 2 to this power.
   static constexpr int max_interleaved_lane_bits = 5;
 
-  // This does not.
+  // These do not.
 
   /// A serial scan loads this many totals ahead, so that the loads do not wait for the stores.
   static constexpr int loads_ahead = 8;
+  /// It loads fewer where one thread has a whole row, which is then often very short.
+  static constexpr int loads_ahead_in_short_rows = 3;
 };
 
 /// For scans on the host.

@@ -29,6 +29,9 @@
 // lowers it. Adding the carries to each other first would save work, but lose that.
 namespace kufunc::detail {
 
+template <class F>
+concept AddsNumbers = F::is_addition && std::is_arithmetic_v<typename F::Accumulator>;
+
 template <Fold F, class Stored>
 class ScanKernel {
   using Element = F::Element;
@@ -98,6 +101,18 @@ class ScanKernel {
     Accumulator* groups;
     Accumulator* buffers;
   };
+
+  /// One thread's consecutive elements of a chunk, in scratch.
+  struct Run {
+    int row;
+    int lane;
+    Accumulator* elements;
+    int length;
+    Partial<Accumulator> base;
+  };
+
+  /// A run's base is its third carry, after those of its group and its chunk.
+  static constexpr int base_level = 2;
 
   ScanKernel(const F& fold, const Reduction& scan, const ScanShape& shape, Accumulator* totals,
              bool finds_totals)
@@ -248,7 +263,7 @@ class ScanKernel {
     return acc;
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION Accumulator scan_in_index(Accumulator* accs, int count) const {
+  KOKKOS_FORCEINLINE_FUNCTION Accumulator scan_in_place(Accumulator* accs, int count) const {
     return scan_serially<DeviceScanTuning::loads_ahead>(
         accs, count, [&](int i, const Accumulator& acc) { accs[i] = acc; });
   }
@@ -272,46 +287,73 @@ class ScanKernel {
       team.team_barrier();
     }
     for_each_run(team, work, count, chunk, [&](int row, int lane, Accumulator* run, int length) {
-      scan_run(work, row, lane, is_one_run ? initial_of(work, row) : work.bases[row], run, length);
+      const Run own{row, lane, run, length, is_one_run ? initial_of(work, row) : work.bases[row]};
+      // The kernel is bound by its instructions, so each case skips the carries that it cannot
+      // have.
+      if constexpr (!LoadsAhead<F>) {
+        scan_run<0, 1, 1>(work, own);
+      } else if constexpr (!AddsNumbers<F>) {
+        scan_run<0, base_level + 1, DeviceScanTuning::loads_ahead>(work, own);
+      } else if (is_one_run) {
+        scan_run<base_level, base_level + 1, DeviceScanTuning::loads_ahead_in_short_rows>(work,
+                                                                                          own);
+      } else if (work.part == 0) {
+        scan_run<0, base_level + 1, ahead>(work, own);
+      } else {
+        scan_run<0, base_level + 3, DeviceScanTuning::loads_ahead>(work, own);
+      }
     });
   }
 
-  /// Scans a run in registers, and puts each carry before it in turn, the innermost first.
-  KOKKOS_FORCEINLINE_FUNCTION void scan_run(const Work& work, int row, int lane,
-                                            const Partial<Accumulator>& base, Accumulator* run,
-                                            int length) const {
-    Kokkos::Array<Slot<Accumulator>, max_run_for<Accumulator>> accs;
-    const auto for_each_value = [&](const auto& visit) {
+  /// What precedes a run at one level: its group's runs, the chunk's groups, the base, and then
+  /// the levels of PartTotals.
+  KOKKOS_FORCEINLINE_FUNCTION Partial<Accumulator> carry_at(const Work& work, const Run& run,
+                                                            int level) const {
+    const int thread = (run.row << shape_.lane_bits) + run.lane;
+    if (level == base_level) return run.base;
+    if (level > base_level) {
+      const Accumulator* const carry =
+          totals_.carry(work.first_row + run.row, work.part, level - base_level - 1);
+      if (carry != nullptr) return {*carry, true};
+    } else if (level == 0) {
+      if (run.lane % group > 0) return {work.runs[thread - 1], true};
+    } else if (run.lane >= group) {
+      return {work.groups[thread / group - 1], true};
+    }
+    return {};
+  }
+
+  /// Scans a run, and puts each carry before it in turn, the innermost first. The levels from
+  /// `First` up to `End` are held in registers, and any later one takes another pass over the run.
+  template <int First, int End, int Ahead>
+  KOKKOS_FORCEINLINE_FUNCTION void scan_run(const Work& work, const Run& run) const {
+    Kokkos::Array<Partial<Accumulator>, End - First> held;
+    KUFUNC_UNROLL
+    for (int level = First; level < End; ++level) {
+      Partial<Accumulator>& carry = held[level - First];
+      carry = carry_at(work, run, level);
+      // Adding -0 changes no number, and is cheaper than a test for each element.
+      if constexpr (AddsNumbers<F>)
+        carry = {carry.is_set ? carry.value() : static_cast<Accumulator>(-0.0), true};
+    }
+    scan_serially<Ahead>(run.elements, run.length, [&](int i, Accumulator acc) {
       KUFUNC_UNROLL
-      for (int i = 0; i < max_run_for<Accumulator>; ++i) {
-        if (i < length) visit(i);
+      for (int level = 0; level < End - First; ++level) {
+        if (held[level].is_set) acc = fold_(held[level].value(), acc);
       }
-    };
-    for_each_value([&](int i) { accs[i] = run[i]; });
-    for_each_value([&](int i) {
-      if (i > 0) accs[i] = fold_(accs[i - 1].value, accs[i].value);
+      run.elements[i] = acc;
     });
 
-    const int thread = (row << shape_.lane_bits) + lane;
-    constexpr int levels_in_part = 3;
-    KUFUNC_DO_NOT_UNROLL
-    for (int level = 0;
-         level < levels_in_part || totals_.has_level(work.part, level - levels_in_part); ++level) {
-      Partial<Accumulator> carry;
-      if (level == 0) {
-        if (lane % group > 0) carry = {work.runs[thread - 1], true};
-      } else if (level == 1) {
-        if (lane >= group) carry = {work.groups[thread / group - 1], true};
-      } else if (level == 2) {
-        carry = base;
-      } else if (const Accumulator* const parts =
-                     totals_.carry(work.first_row + row, work.part, level - levels_in_part)) {
-        carry = {*parts, true};
+    if constexpr (End != base_level + 1 || !AddsNumbers<F>) {
+      KUFUNC_DO_NOT_UNROLL
+      for (int level = End;
+           level <= base_level || totals_.has_level(work.part, level - base_level - 1); ++level) {
+        const Partial<Accumulator> carry = carry_at(work, run, level);
+        KUFUNC_DO_NOT_UNROLL
+        for (int i = 0; carry.is_set && i < run.length; ++i)
+          run.elements[i] = fold_(carry.value(), run.elements[i]);
       }
-      if (carry.is_set)
-        for_each_value([&](int i) { accs[i] = fold_(carry.value(), accs[i].value); });
     }
-    for_each_value([&](int i) { run[i] = accs[i].value; });
   }
 
   /// Scans the runs' totals in groups, and then the groups, and carries each row's total on.
@@ -324,14 +366,14 @@ class ScanKernel {
         const int left = lanes - (own * group & ((1 << shape_.lane_bits) - 1));
         if (left > 0)
           work.groups[own] =
-              scan_in_index(work.runs + own * std::ptrdiff_t{group}, Kokkos::min(left, int{group}));
+              scan_in_place(work.runs + own * std::ptrdiff_t{group}, Kokkos::min(left, int{group}));
       });
       team.team_barrier();
     }
     share_in_team(team, work.rows, [&](int row) {
       const int first = row << shape_.lane_bits;
       const Accumulator total =
-          scan_in_index(has_groups ? work.groups + first / group : work.runs + first,
+          scan_in_place(has_groups ? work.groups + first / group : work.runs + first,
                         has_groups ? (lanes - 1) / group + 1 : lanes);
       Partial<Accumulator> carried =
           element == work.range.begin ? initial_of(work, row) : work.carries[row];

@@ -5,6 +5,7 @@
 #include <kufunc/backend/tuning/products_tuning.hpp>
 #include <kufunc/engine/map/device/map_schedule.hpp>
 #include <kufunc/engine/map/device/packet.hpp>
+#include <kufunc/engine/map/device/team.hpp>
 #include <kufunc/engine/slices/group_kernel.hpp>
 #include <kufunc/products/detail/block_sums.hpp>
 #include <kufunc/products/detail/product.hpp>
@@ -97,10 +98,10 @@ class DeviceDots {
     lanes_ = lanes;
     const int threads = RunsOnHost<Space> ? 1 : team_threads / lanes;
     const auto teams = static_cast<int>(ceil_div<std::int64_t>(tasks, threads));
-    launch_kernel(
-        label,
-        Kokkos::TeamPolicy<Space, Kokkos::LaunchBounds<team_threads>>(exec, teams, threads, lanes),
-        *this);
+    launch_kernel(label,
+                  Kokkos::TeamPolicy<Space, RegistersForTeams<DeviceProductsTuning::dot_teams>>(
+                      exec, teams, threads, lanes),
+                  *this);
   }
 
   KOKKOS_FORCEINLINE_FUNCTION Sum add_products(const T* a, const T* b, std::uint32_t part,

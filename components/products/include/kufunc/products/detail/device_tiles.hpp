@@ -259,14 +259,19 @@ void launch_tiles(const Space& exec, const SliceCall& call, const Product& produ
                                ceil_div<std::int64_t>(product.columns, tiling.columns) *
                                ceil_div<std::int64_t>(plan.extents[0], tiling.slices) *
                                (element_count(plan.extents) / plan.extents[0]);
-    // On a host, C has scratch of its own.
-    const auto policy = team_policy<(RunsOnHost<Space> ? 2 : 1) * max_level_0_bytes>(
-        exec, teams, tiling.elements * sizeof(T), tiling.threads);
-    const std::string label = kernel_label(call.name, "tiles");
+    const auto launch = [&]<bool Cascades>(std::bool_constant<Cascades>) {
+      // On a host, C has scratch of its own.
+      constexpr std::size_t max_bytes = (RunsOnHost<Space> ? 2 : 1) * max_level_0_bytes;
+      constexpr unsigned at_once = Cascades ? DeviceProductsTuning::cascading_tile_teams : 0;
+      launch_kernel(
+          kernel_label(call.name, "tiles"),
+          team_policy<max_bytes, at_once>(exec, teams, tiling.elements * sizeof(T), tiling.threads),
+          DeviceTiles<T, Cascades>(plan, product, tiling));
+    };
     if (product.depth > std::int64_t{tiling.panels_in_block()} * tiling.depth) {
-      launch_kernel(label, policy, DeviceTiles<T, RoundsSums<T>>(plan, product, tiling));
+      launch(std::bool_constant<RoundsSums<T>>{});
     } else {
-      launch_kernel(label, policy, DeviceTiles<T, false>(plan, product, tiling));
+      launch(std::false_type{});
     }
   });
 }
