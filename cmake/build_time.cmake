@@ -24,7 +24,8 @@ function(kufunc_share_parsing target)
     set(arg_HEADER kufunc_kokkos_header)
   endif()
   if(TARGET ${arg_HEADER})
-    target_compile_options(${target} PRIVATE -fPIC) # as the header was, even in an executable
+    # Even an executable must be compiled as the header was. Other flags that differ only cost time.
+    target_compile_options(${target} PRIVATE -fPIC -Wno-error=invalid-pch)
     target_precompile_headers(${target} REUSE_FROM ${arg_HEADER})
   endif()
 

@@ -1,6 +1,5 @@
 add_executable(ocean main.cpp)
 target_link_libraries(ocean PRIVATE kufunc::math)
-kufunc_share_parsing(ocean)
 target_compile_definitions(ocean PRIVATE OCEAN_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data")
 # Without this, a square root may set errno, and no loop that takes one is vectorised.
 target_compile_options(ocean PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang>:-fno-math-errno>)

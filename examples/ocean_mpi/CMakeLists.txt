@@ -1,6 +1,5 @@
 add_executable(ocean_mpi main.cpp)
 target_link_libraries(ocean_mpi PRIVATE kufunc::mpi)
-kufunc_share_parsing(ocean_mpi)
 target_compile_definitions(ocean_mpi PRIVATE OCEAN_DATA="${CMAKE_CURRENT_SOURCE_DIR}/../ocean/data")
 # A reproducible sum needs the same terms: each cell's density must not depend on whether the
 # compiler fuses a product with a sum.

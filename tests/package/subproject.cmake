@@ -15,7 +15,7 @@ if(from STREQUAL "git")
 endif()
 
 set(settings -G Ninja -DKUFUNC_FROM=${from} -DKUFUNC_SOURCE=${source} -DBUILD_SHARED_LIBS=${shared}
-             -DCMAKE_UNITY_BUILD=ON -DCMAKE_EXPORT_COMPILE_COMMANDS=ON)
+             -DCMAKE_EXPORT_COMPILE_COMMANDS=ON)
 if(from STREQUAL "git") # the run with Clang, whose fast math no other build tries
   file(COPY ${root}/tests/fast_math DESTINATION ${scratch}/consumer)
   file(APPEND ${scratch}/consumer/CMakeLists.txt "add_subdirectory(fast_math)\n")
@@ -36,6 +36,10 @@ endif()
 run(${CMAKE_COMMAND} --install ${scratch}/build --prefix ${scratch}/prefix)
 if(EXISTS ${scratch}/prefix)
   message(FATAL_ERROR "kufunc installed files into its parent's prefix")
+endif()
+
+if(from STREQUAL "folder") # a table of one dtype
+  test_consumer(-DKUFUNC_BUILTIN_DTYPES=int16)
 endif()
 
 # A missing dependency turns its component off, unless that was asked for.

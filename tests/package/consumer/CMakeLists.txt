@@ -27,6 +27,10 @@ endfunction()
 
 add_consumer(typed typed.cpp kufunc::kufunc)
 
+if(KUFUNC_BUILTIN_DTYPES STREQUAL "int16")
+  add_consumer(few_dtypes few_dtypes.cpp kufunc::builtins)
+endif()
+
 # These are known only to find_package, so that a subproject shows what it leaves uncompiled.
 if(kufunc_builtins_FOUND)
   add_consumer(by_name by_name.cpp kufunc::builtins)
