@@ -175,6 +175,22 @@ struct UnrolledDeterminant {
   }
 };
 
+template <class Stored, int N>
+using SolveCores = TypeList<Core<const Stored, N, N>, MatrixCore<const Stored>, MatrixCore<Stored>>;
+
+template <class Space, class Stored, int N>
+void run_unrolled_solve(const SliceCall& call, bool is_single, bool inverts) {
+  using Solve = UnrolledSolve<InDouble<Stored>, N>;
+  if constexpr (RunsOnHost<Space> && Real<Stored>) {
+    // The commonest call has a loop for each precision. A shared one is 5% slower at order 5.
+    const OnMatrices<Solve> solve{{inverts}};
+    is_single ? run_slices<Space, SolveCores<float, N>>(call, solve)
+              : run_slices<Space, SolveCores<double, N>>(call, solve);
+  } else {
+    run_thread_each<Space, SolveCores<Stored, N>>(call, is_single, Solve{inverts});
+  }
+}
+
 template <class Space, class Stored>
 bool run_unrolled_lu(Lu routine, bool is_single, const SliceCall& call) {
   using Tuning = std::conditional_t<RunsOnHost<Space>, HostLinalgTuning, DeviceLinalgTuning>;
@@ -202,9 +218,8 @@ bool run_unrolled_lu(Lu routine, bool is_single, const SliceCall& call) {
   if (right_sides(routine, call) > Tuning::max_unrolled_right_sides) return false;
   constexpr int max_order = Real<T> ? Tuning::max_unrolled_solve_order : Tuning::max_unrolled_order;
   return with_static_extent<max_order>(order, [&]<int N>(std::integral_constant<int, N>) {
-    run_thread_each<
-        Space, TypeList<Core<const Stored, N, N>, MatrixCore<const Stored>, MatrixCore<Stored>>>(
-        lu_call(routine, call).call(), is_single, UnrolledSolve<T, N>{routine == Lu::inv});
+    run_unrolled_solve<Space, Stored, N>(lu_call(routine, call).call(), is_single,
+                                         routine == Lu::inv);
   });
 }
 

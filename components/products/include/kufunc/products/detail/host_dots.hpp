@@ -181,9 +181,8 @@ class HostDots {
     }
   }
 
-  /// This is long, and inlining would compile it twice.
-  [[gnu::noinline]] void blocks_one_by_one(const T* a, const T* b, std::int64_t length,
-                                           std::int64_t dots, Sum* sums) const {
+  void blocks_one_by_one(const T* a, const T* b, std::int64_t length, std::int64_t dots,
+                         Sum* sums) const {
     const auto all = [&](auto a_step, auto b_step) {
       for (std::int64_t dot = 0; dot < dots; ++dot, a += step(0), b += step(1))
         sums[dot] = block(a, a_step, b, b_step, length);
