@@ -314,6 +314,9 @@ TEMPLATE_LIST_TEST_CASE("a workspace is kept until it is released", "", Executio
   const auto x = make_filled<TestType>("x", 1.F, 50'000);
   const auto sum = make_filled<TestType>("sum", 0.F);
   const auto call = [&] { entry(exec, {x, x}, {.out = {sum}}); };
+  // For Serial this entry runs on the default host instance, where Kokkos allocates for a first
+  // team.
+  call();
   for (int round = 0; round < 2; ++round) {
     release_workspace(exec);
     CHECK(labels(record(call).allocations) == Labels{"kufunc::workspace"});

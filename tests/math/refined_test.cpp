@@ -74,5 +74,16 @@ TEST_CASE("the refined power and hypot are all but correctly rounded") {
   }
 }
 
+TEST_CASE("a host's scalar cube root is exact for cubes, and within an ULP elsewhere") {
+  int inexact = 0;
+  for (int root = -20'000; root <= 20'000; ++root)
+    inexact += refined::cbrt(1. * root * root * root) == root ? 0 : 1;
+  CHECK(inexact == 0);
+  for (const double x : refinement_inputs()) {
+    CAPTURE(x);
+    CHECK(refinement_error(refined::cbrt(x), std::cbrt(static_cast<long double>(x))) <= 1);
+  }
+}
+
 }  // namespace
 }  // namespace kufunc::detail

@@ -47,6 +47,17 @@ KOKKOS_INLINE_FUNCTION double hypot(double x, double y) {
   return square_root(exact_product(x, x) + exact_product(y, y)).high;
 }
 
+/// This one is for hosts, since glibc's misses whole numbers such as cbrt(27). It takes one step of
+/// Newton's method, on a scale where the cube's two parts neither overflow nor underflow.
+KOKKOS_INLINE_FUNCTION double cbrt(double x) {
+  if (!ieee::isfinite(x) || x == 0) return ieee::cbrt(x);
+  const double scale = ieee::fabs(x) < 1 ? 0x1p50 : 0x1p-50;
+  const double scaled = x * (scale * scale * scale);
+  const double root = ieee::cbrt(scaled);
+  const Wide cube = exact_product(root, root) * Wide{root};
+  return (root + ((scaled - cube.high) - cube.low) / (3 * root * root)) / scale;
+}
+
 /// Refines the library's value by one step of Newton's method, with the sine from its series.
 KOKKOS_INLINE_FUNCTION Wide asin_up_to_half(Wide x) {
   const double angle = ieee::asin(x.high);

@@ -48,6 +48,9 @@ struct sqrt : detail::ScalarFunction<sqrt> {
 struct cbrt : detail::ScalarFunction<cbrt> {
   template <detail::Real T>
   KOKKOS_FUNCTION static T of(T x) {
+    if constexpr (std::same_as<T, double>) {
+      KOKKOS_IF_ON_HOST((return detail::refined::cbrt(x);))
+    }
     return detail::ieee::cbrt(x);
   }
 };
