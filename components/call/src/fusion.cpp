@@ -9,7 +9,7 @@ namespace kufunc::detail {
 namespace {
 
 /// The elements of a table with index 0, laid out like the result of `take`.
-ArrayRef starts_of(const ArrayRef& table, const Lookup& lookup) {
+ArrayRef starts_of(const ArrayRef& table, const TableLayout& lookup) {
   ArrayRef starts{table.data, sizeof(Address), {}, {}, false, true};
   for (const std::int64_t axis : lookup.others) {
     starts.shape.push_back(axis < 0 ? 1 : table.shape[static_cast<int>(axis)]);
@@ -61,13 +61,14 @@ Fused Fusion::prepare(const Call& call, Staging& staging, const Shape& shape) {
   std::size_t first_table = max_leaves;
   std::size_t first_loaded = staged.size();
   for (std::size_t i = staged.size(); i-- > 0;) {
-    const Lookup& lookup = leaves_[i].lookup;
+    const TableLayout& lookup = leaves_[i].lookup;
     if (lookup.axis < 0) {
       if (--first_loaded != i) staged[first_loaded] = staged[i];
       continue;
     }
     ArrayRef table = staged[i];
-    // Even a table with no elements has a first one to read, for the reason that Wrapped gives.
+    // Even a table with no elements has a first one to read, for the reason that CheckedIndex
+    // gives.
     if (table.shape[lookup.axis] == 0) table.data = staging.allocate("table", table.element_size);
     tables.items[--first_table] = {table.data, table.strides[lookup.axis], static_cast<int>(i)};
     if (lookup.has_leaf) staged[--first_loaded] = starts_of(table, lookup);

@@ -24,7 +24,7 @@ SliceLayout slice_layout(const ArrayRef& array, const Shape& extents, const Shap
   for (const std::int64_t axis : axes) {
     const std::int64_t bytes =
         axis == CoreBinding::absent ? 0 : array.strides[static_cast<int>(axis)];
-    // It is 0 only where it does not matter, and a View does not take that.
+    // A stride is 0 only along an axis of extent 1, but a View refuses 0.
     layout.strides.push_back(std::max<std::int64_t>(bytes / array.element_size, 1));
   }
   return layout;

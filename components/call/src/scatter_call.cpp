@@ -195,7 +195,7 @@ void ScatterCall::add_axis(Scatter& scatter, int axis, const ScatterIndexer::Ste
   scatter.indexer.add_axis(shape_[axis], strides, leader, axis);
 }
 
-/// In elements, along an axis of the updates.
+/// The target's stride, in elements, along an axis of the updates; 0 if the indices select there.
 std::int64_t ScatterCall::unindexed_stride(const ArrayRef& target, int axis) const {
   const int first = shape_.rank() - (target.shape.rank() - static_cast<int>(index_count_));
   return axis < first ? 0 : target.broadcast_stride(axis, shape_.rank()) / target.element_size;

@@ -107,16 +107,16 @@ void check_writable(const Call& call, std::size_t i);
 [[noreturn]] void throw_no_broadcast(std::string_view name, const Operand& operand,
                                      const Shape& own, const Shape& others);
 
-/// With `is_unsigned`, the index is a uint64.
+/// Throws IndexError. With `is_unsigned`, `index` holds the bits of a uint64.
 [[noreturn]] void throw_bad_index(std::string_view name, std::string_view holder,
                                   std::int64_t index, bool is_unsigned, int axis,
                                   const IndexRange& range);
 
-/// `first_index_of` is for `view`, or null.
+/// The valid indices along an axis of `view`. `first_index_of` is null unless it is an OffsetView.
 IndexRange index_range(FirstIndexOf first_index_of, const void* view, int axis,
                        std::int64_t extent);
 
-/// Along an axis of operand `i`.
+/// The valid indices along an axis of operand `i`.
 IndexRange index_range(const Call& call, std::size_t i, int axis);
 
 /// Gives an array `count` more axes of extent 1, last. Throws ShapeError beyond 8 axes.
@@ -128,7 +128,7 @@ void check_may_copy(const Call& call, std::size_t i, std::string_view reason);
 /// The shape to which the inputs broadcast. Throws ShapeError if there is none.
 Shape broadcast_inputs(const Call& call);
 
-/// The outputs' shape, to which inputs of the given shape stretch. Throws unless every output has
+/// The outputs' shape, to which inputs of the given shape broadcast. Throws unless every output has
 /// that one shape, is writable, and overlaps neither itself nor another.
 Shape check_outputs(const Call& call, Shape shape);
 

@@ -11,7 +11,7 @@
 
 namespace kufunc::detail {
 
-/// Empty if the gufunc has no `with_sizes`.
+/// A gufunc's `with_sizes` function; it is empty if there is none.
 using SizeRule = std::function<void(CoreSizes&)>;
 
 /// Binds a signature to the shapes of one call: which axes of each operand are its core, the extent
@@ -27,7 +27,7 @@ class CoreBinding {
 
   /// The shape of the whole of output `i`.
   Shape output_shape(std::size_t i) const;
-  /// With extent 1 for a dimension that the call lacks.
+  /// The extents of core `i`, with 1 for an optional dimension that the call lacks.
   Shape core_shape(std::size_t i) const;
   /// The array's axes in the order of its core; `absent` for a dimension that the call lacks.
   Shape core_axes(std::size_t i) const;

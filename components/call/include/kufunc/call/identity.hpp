@@ -29,7 +29,7 @@ KOKKOS_FUNCTION bool survives_as([[maybe_unused]] const Value& identity) {
   }
 }
 
-/// The same for a ufunc's own identity.
+/// Whether a ufunc's own identity is still one as a `T`.
 template <class T, class Functor, class ReductionTraits>
 KOKKOS_FUNCTION bool keeps_identity(const ReductionTraits& assumed) {
   return ufunc_traits<Functor>::wraps_identity || survives_as<T>(value_of(assumed.identity));

@@ -14,23 +14,24 @@
 // which is what keeps a long expression quick to compile.
 namespace kufunc::detail {
 
-/// With its mask, in one call. The rest of `max_operands` is for outputs.
+/// One call reads at most this many leaves, which leaves room in `max_operands` for its outputs.
 inline constexpr std::size_t max_leaves = 56;
 
-/// Where an array starts whose elements are only addresses. No memory lies there.
+/// `arange` learns its index from an input whose elements are their own addresses, because the
+/// engine reorders and merges axes. That input starts here, where no memory lies.
 inline constexpr std::uintptr_t counting_origin = std::uintptr_t{1} << 60;
 
-/// Such an array, with a byte from each element to the next.
+/// Describes that input, whose addresses rise by one byte from each element to the next.
 ArrayRef counting_array(const Shape& shape, Order order = Order::row_major);
 
 /// The length of `arange`. Throws ValueError for a step of 0, and ShapeError beyond `max_elements`.
 std::int64_t count_range(std::int64_t start, std::int64_t stop, std::int64_t step);
 
-/// The same for reals. It also throws ValueError for NaN.
+/// The length of a real `arange`, which also throws ValueError for NaN.
 std::int64_t count_range(double start, double stop, double step);
 
 /// How `take` reads an array: one axis gives way to those of the indices.
-struct Lookup {
+struct TableLayout {
   int axis = -1;  ///< negative if the array is no table
   /// For each of the expression's last axes, which of the table's it is, or -1.
   Shape others;
@@ -46,7 +47,7 @@ struct LazyLeaf {
   ArrayRef array;
   Owner<Kokkos::HostSpace> owner;  ///< of memory in any space
   Access access;
-  Lookup lookup;
+  TableLayout lookup;
 };
 
 /// A table where the kernel finds it.
@@ -82,8 +83,8 @@ class LeafCollector {
   void add(std::span<const LazyLeaf> leaves, const Shape& shape, std::string_view step,
            Position position);
 
-  /// Follows the indices, and makes the shape that of `take`'s result. Returns the axis, counted
-  /// from the first.
+  /// Adds `take`'s table after its indices, and makes the shape that of the result. Returns the
+  /// axis, counted from the first.
   template <TypedView V>
   int add_table(const V& view, std::int64_t axis, bool has_leaf) {
     describe(view);

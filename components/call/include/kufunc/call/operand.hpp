@@ -70,7 +70,7 @@ Operand describe_operand(const V& view, Position position) {
   return operand;
 }
 
-/// For a scalar of a built-in dtype, weak or not, whose value the result holds.
+/// Describes a scalar of a built-in dtype, weak or not. The result holds its value.
 template <class Scalar>
 Operand describe_number(const Scalar& scalar, Position position) {
   const auto value = value_of(scalar);

@@ -23,7 +23,7 @@ struct ResultHints {
 
   constexpr bool is_left() const { return has_left && !has_right; }
 
-  /// For operands that broadcast together.
+  /// Combines the hints of operands that broadcast together.
   friend constexpr ResultHints operator|(ResultHints a, ResultHints b) {
     return {std::max(a.rank, b.rank),     a.has_static_rank && b.has_static_rank,
             a.has_left || b.has_left,     a.has_right || b.has_right,

@@ -24,7 +24,7 @@ struct RankPartials {
   std::function<void(const Reduction&)> reduce;  ///< runs the call's own fold
 };
 
-/// One call's dealings with the other ranks. kufunc::mpi implements it.
+/// One call's communication with the other MPI ranks. kufunc::mpi implements it.
 class RankExchange {
  public:
   virtual ~RankExchange() = default;

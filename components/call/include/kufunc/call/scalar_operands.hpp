@@ -16,7 +16,7 @@ namespace kufunc::detail {
 [[noreturn]] void throw_overflow(std::string_view name, Position position, const std::string& value,
                                  DType dtype);
 
-/// Only an integer can fail to fit, and only an integer type.
+/// Whether a value keeps its meaning as a `To`. Only an integer in an integer type can fail to.
 template <class To, class Value>
 KOKKOS_FUNCTION bool fits([[maybe_unused]] const Value& value) {
   if constexpr (Integer<To> && Integer<Value>) {
@@ -46,7 +46,7 @@ To scalar_as(const Scalar& scalar, std::string_view name, Position position) {
   }
 }
 
-/// The same at run time, for operand `i`.
+/// Whether operand `i` fits `dtype`. Only a weak integer can fail to.
 bool scalar_fits(const Call& call, std::size_t i, DType dtype);
 
 /// Makes the scalar operand `i` a value of `dtype`.

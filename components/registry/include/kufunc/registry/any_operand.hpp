@@ -49,7 +49,7 @@ class AnyOperand {
 
   bool is_scalar() const { return contents_.array.is_scalar; }
 
-  /// For a weak scalar, the widest dtype of its kind.
+  /// A weak scalar has the widest dtype of its kind.
   DType dtype() const { return contents_.operand.stored; }
 
   const Shape& shape() const { return contents_.array.shape; }

@@ -51,7 +51,7 @@ class Registry {
         detail::concat("no ufunc is named \"", name, "\"", detail::did_you_mean(name, known)));
   }
 
-  /// In alphabetical order, without aliases.
+  /// The entries' names in alphabetical order, without aliases.
   std::vector<std::string> names() const {
     std::vector<std::string> names;
     for (const auto& [name, entry] : entries_) {

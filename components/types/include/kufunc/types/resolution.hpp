@@ -21,7 +21,7 @@ std::string to_string(const LoopDTypes& loop);
 
 /// What a call would do.
 struct Resolution {
-  std::size_t loop = 0;             ///< its place in the ufunc's list
+  std::size_t loop = 0;             ///< its index in the ufunc's list
   std::vector<DType> input_dtypes;  ///< the loop's, to which the inputs are converted
   std::vector<DType> output_dtypes;
   std::vector<Shape> output_shapes;

@@ -89,7 +89,7 @@ KOKKOS_FUNCTION auto value_of(const Scalar& scalar) {
   }
 }
 
-/// Only a host can read one.
+/// This overload is not for kernels, which cannot read a `std::complex`.
 template <class T>
 Kokkos::complex<double> value_of(const std::complex<T>& scalar) {
   return {static_cast<double>(scalar.real()), static_cast<double>(scalar.imag())};

@@ -35,10 +35,10 @@ class Lazy {
   template <std::size_t I>
     requires(Values::size > 1 && I < Values::size)
   auto get() const {
-    using One = Lazy<detail::Picked<I, Node>, detail::TypeList<typename Values::template At<I>>,
+    using One = Lazy<detail::ResultNode<I, Node>, detail::TypeList<typename Values::template At<I>>,
                      Held, Hints>;
     return detail::LazyAccess::make<One>(step_.view(), [&](detail::LeafCollector& collector) {
-      return detail::Picked<I, Node>{
+      return detail::ResultNode<I, Node>{
           detail::Binding<Lazy>::template bind<void>(*this, {}, collector)};
     });
   }
@@ -74,6 +74,6 @@ struct std::tuple_size<kufunc::Lazy<Node, Values, Held, Hints>>
 template <std::size_t I, class Node, class Values, std::size_t Held,
           kufunc::detail::ResultHints Hints>
 struct std::tuple_element<I, kufunc::Lazy<Node, Values, Held, Hints>> {
-  using type = kufunc::Lazy<kufunc::detail::Picked<I, Node>,
+  using type = kufunc::Lazy<kufunc::detail::ResultNode<I, Node>,
                             kufunc::detail::TypeList<typename Values::template At<I>>, Held, Hints>;
 };

@@ -29,10 +29,10 @@ template <bool NamesAxis, class V, class Indices>
 auto make_take(const V& table, const Indices& indices, std::int64_t axis) {
   if constexpr (Takeable<V, Indices, NamesAxis>) {
     using Index = NodeFor<Indices, IndexType<Indices>>;
-    using WrappedIndex = Wrapped<Index, Kokkos::Experimental::is_offset_view_v<V>>;
+    using IndexNode = CheckedIndex<Index, Kokkos::Experimental::is_offset_view_v<V>>;
     constexpr bool has_leaf = static_rank<V> != 1;
-    using Node = std::conditional_t<has_leaf, Take<ValueOf<V>, WrappedIndex, Leaf<Address>>,
-                                    Take<ValueOf<V>, WrappedIndex>>;
+    using Node = std::conditional_t<has_leaf, TakeNode<ValueOf<V>, IndexNode, Leaf<Address>>,
+                                    TakeNode<ValueOf<V>, IndexNode>>;
     constexpr ResultHints form =
         (hints_of<V> | hints_of<Indices>).with_rank(static_rank<V> - 1 + static_rank<Indices>);
     using Made = Lazy<Node, TypeList<ValueOf<V>>, Binding<Indices>::held + 1, form>;
@@ -40,14 +40,14 @@ auto make_take(const V& table, const Indices& indices, std::int64_t axis) {
       const Index index =
           Binding<Indices>::template bind<IndexType<Indices>>(indices, {Role::input, 1}, collector);
       const int own_axis = collector.add_table(table, axis, has_leaf);
-      const WrappedIndex wrapped{
+      const IndexNode checked{
           index,
           index_range(first_index_finder<V>(), &table, own_axis, as_signed(table.extent(own_axis))),
           own_axis};
       if constexpr (has_leaf) {
-        return Node{{{{wrapped}, {}}}};
+        return Node{{{{checked}, {}}}};
       } else {
-        return Node{{{{wrapped}}}};
+        return Node{{{{checked}}}};
       }
     });
   }
@@ -125,13 +125,13 @@ auto arange(const Start& start, const Stop& stop, const Step& step = 1) {
     // NumPy steps by the distance between the first two elements, as they are rounded.
     return detail::make_range<double>(
         detail::count_range(first, static_cast<double>(stop), stride),
-        detail::RealCounter{first, detail::ieee::opaque(first + stride) - first});
+        detail::RealArangeNode{first, detail::ieee::opaque(first + stride) - first});
   } else {
     const std::int64_t first = detail::range_bound(start, 0);
     const std::int64_t stride = detail::range_bound(step, 2);
     return detail::make_range<std::int64_t>(
         detail::count_range(first, detail::range_bound(stop, 1), stride),
-        detail::Counter{static_cast<std::uint64_t>(first), static_cast<std::uint64_t>(stride)});
+        detail::ArangeNode{static_cast<std::uint64_t>(first), static_cast<std::uint64_t>(stride)});
   }
 }
 
@@ -159,8 +159,8 @@ auto where(const Condition& condition, const First& first, const Second& second)
   if constexpr (detail::LazyInputs<Condition, First, Second>) {
     using T = decltype(detail::chosen_type<First, Second>())::type;
     if constexpr (!std::is_void_v<T>) {
-      using Node = detail::Choice<T, detail::NodeFor<Condition, bool>, detail::NodeFor<First, T>,
-                                  detail::NodeFor<Second, T>>;
+      using Node = detail::WhereNode<T, detail::NodeFor<Condition, bool>, detail::NodeFor<First, T>,
+                                     detail::NodeFor<Second, T>>;
       using Made =
           Lazy<Node, detail::TypeList<T>,
                detail::held_by<detail::TypeList<Condition, First, Second>>,

@@ -10,7 +10,7 @@ namespace kufunc {
 
 struct ThisThread {};
 
-/// Inside a kernel, in the place of an execution space: the calling thread does all the work.
+/// Inside a kernel, in place of an execution space: the calling thread does all the work.
 KUFUNC_CONSTANT ThisThread this_thread{};
 
 namespace detail {

@@ -109,6 +109,10 @@ struct HostMapTuning {
   static constexpr std::int64_t max_listed_offsets = 256;
   /// Strides that are multiples of a page compete for one set of the first-level cache.
   static constexpr std::int64_t page_bytes = 4096;
+
+  /// Vector math takes so many elements at a time. Each step of an expression has a few buffers of
+  /// this length, which together stay in the first-level cache.
+  static constexpr std::int64_t batch_length = 256;
 };
 
 }  // namespace kufunc::detail

@@ -47,6 +47,10 @@ struct DeviceReduceTuning {
   /// A thread has this many packets in flight, or half as many of 16 bytes, in 16 registers at
   /// most.
   static constexpr int packets_in_flight = 8;
+
+  /// Inside a user's kernel, a team's reduction of one row costs about as much as this many
+  /// elements, on a host too. This fixes the order of a sum.
+  static constexpr std::int64_t team_reduction_cost = 32;
 };
 
 /// For reductions on the host. A column is one element of each of some neighbouring rows.

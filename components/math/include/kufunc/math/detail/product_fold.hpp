@@ -109,8 +109,8 @@ struct ProductFold {
 
   [[gnu::noinline]] KOKKOS_FUNCTION static T scaled(T x, std::int64_t exponent) {
     // Beyond this, any factor overflows or vanishes.
-    constexpr std::int64_t far = 4096;
-    const auto shift = static_cast<int>(Kokkos::clamp(exponent, -far, +far));
+    constexpr std::int64_t max_shift = 4096;
+    const auto shift = static_cast<int>(Kokkos::clamp(exponent, -max_shift, +max_shift));
     if constexpr (Complex<T>) {
       return {std::ldexp(x.real(), shift), std::ldexp(x.imag(), shift)};
     } else {

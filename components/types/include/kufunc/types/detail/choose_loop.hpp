@@ -170,7 +170,7 @@ constexpr LoopChoice choose_loop(const LoopTable& table, const CallTypes& call) 
   return loop ? check_casts(table, call, *loop) : LoopChoice{LoopChoice::Fault::no_loop};
 }
 
-/// With every user type as `DType::user`, since their codes mean nothing outside the table.
+/// Gives every user type as `DType::user`, since their codes mean nothing outside the table.
 LoopDTypes dtypes_of_loop(const LoopTable& table, std::size_t loop);
 
 /// Says what is wrong with a faulty choice; `operand` names the one that cannot be cast.

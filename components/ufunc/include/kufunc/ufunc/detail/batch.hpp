@@ -1,6 +1,7 @@
 #pragma once
 
 #include <kufunc/backend/hints.hpp>
+#include <kufunc/backend/tuning/map_tuning.hpp>
 #include <kufunc/core/uninitialized.hpp>
 #include <kufunc/ufunc/detail/nodes.hpp>
 
@@ -11,8 +12,7 @@
 // to the root run one at a time, on buffers on the stack. Whatever is below them stays fused.
 namespace kufunc::detail {
 
-/// Each step on the way takes a few buffers.
-inline constexpr std::int64_t batch_length = 256;
+inline constexpr std::int64_t batch_length = HostMapTuning::batch_length;
 
 /// A step that has a `batch`, or has one below it.
 template <class Node>

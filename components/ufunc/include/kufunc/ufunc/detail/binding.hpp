@@ -23,7 +23,7 @@ template <class Operand>
 struct Binding {
   static constexpr std::size_t held = 0;
 
-  /// For a loop that takes a `T` here.
+  /// The node that stands for the operand in a loop that takes a `T` here.
   template <class T>
   using Node = Constant<T>;
 

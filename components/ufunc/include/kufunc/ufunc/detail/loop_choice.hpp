@@ -24,7 +24,7 @@ struct RuledLoops : Loops {
   }
 };
 
-/// For use in decltype.
+/// Gives the type of a functor's table of loops; it is used only in `decltype`.
 template <class Functor, class... Listed>
 auto listed_loops(TypeList<Listed...> /*listed*/) {
   if constexpr (ufunc_traits<Functor>::rule != Rule::none) {

@@ -37,12 +37,12 @@ struct GufuncLoop<void(Parameters...)> {
   using Outputs = Joined<ListIf<Written<Parameters>, ElementIn<Parameters>>...>;
   using Updates = Joined<ListIf<Updated<Parameters>, ElementIn<Parameters>>...>;
 
-  /// As a Core has them.
+  /// The element types as a Core takes them: const for an input, and marked for an `inout`.
   using Marked = TypeList<std::conditional_t<Written<Parameters>, std::remove_cvref_t<Parameters>,
                                              const ElementIn<Parameters>>...>;
   static constexpr std::array<bool, sizeof...(Parameters)> is_inout{Updated<Parameters>...};
 
-  /// As the table lists it.
+  /// The loop as the table lists it, where an `inout` also counts as an input.
   using ForChoice = decltype(loop_of(Joined<Inputs, Updates>{}, Outputs{}))::type;
 
   static constexpr bool is_well_formed = [] {
@@ -145,7 +145,7 @@ struct GufuncLoops
   }
 };
 
-/// For use in decltype.
+/// Gives the type of a gufunc's table of loops; it is used only in `decltype`.
 template <class F, class Functor, class... Loops>
 GufuncLoops<F, Functor, Loops...> gufunc_loops(TypeList<Loops...> /*listed*/);
 

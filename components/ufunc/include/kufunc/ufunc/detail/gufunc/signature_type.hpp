@@ -24,7 +24,7 @@ struct Text {
   constexpr std::string_view view() const { return {characters, Size - 1}; }
 };
 
-/// One `with_scratch`.
+/// The arguments of one `with_scratch`.
 template <Text shapes, class T>
 struct ScratchOf {
   using Element = T;

@@ -10,14 +10,14 @@ namespace kufunc::detail {
 
 /// Plain nested loops, which unroll if the extents are static.
 template <int Axis, int Rank, class Visit>
-KOKKOS_FORCEINLINE_FUNCTION void visit_from(Coordinates<Rank> place,
+KOKKOS_FORCEINLINE_FUNCTION void visit_from(Coordinates<Rank> index,
                                             const Coordinates<Rank>& extents, const Visit& visit) {
   if constexpr (Axis == Rank) {
-    visit(place);
+    visit(index);
   } else {
     for (std::int64_t i = 0; i < extents[Axis]; ++i) {
-      place[Axis] = i;
-      visit_from<Axis + 1, Rank>(place, extents, visit);
+      index[Axis] = i;
+      visit_from<Axis + 1, Rank>(index, extents, visit);
     }
   }
 }
@@ -31,31 +31,31 @@ KOKKOS_FORCEINLINE_FUNCTION void for_each_place([[maybe_unused]] const Caller& c
   } else {
     KOKKOS_IF_ON_HOST(
         (if (caller.team_size() == 1) return visit_from<0, Rank>({}, extents, visit);))
-    Kokkos::parallel_for(Kokkos::TeamVectorRange(caller, count_places<Rank>(extents, ~0U)),
+    Kokkos::parallel_for(Kokkos::TeamVectorRange(caller, count_indices<Rank>(extents, ~0U)),
                          [&](std::int64_t number) {
-                           Coordinates<Rank> place;
-                           unflatten<Rank>(number, extents, ~0U, place);
-                           visit(place);
+                           Coordinates<Rank> index;
+                           unflatten<Rank>(number, extents, ~0U, index);
+                           visit(index);
                          });
   }
 }
 
 template <int Rank>
 KOKKOS_FORCEINLINE_FUNCTION Coordinates<Rank> reversed_if(bool reverses,
-                                                          const Coordinates<Rank>& place) {
+                                                          const Coordinates<Rank>& index) {
   Coordinates<Rank> result;
   KUFUNC_UNROLL
   for (int axis = 0; axis < Rank; ++axis)
-    result[axis] = reverses ? place[Rank - 1 - axis] : place[axis];
+    result[axis] = reverses ? index[Rank - 1 - axis] : index[axis];
   return result;
 }
 
-template <class Functor, class Loop, class Args, class Inputs, class Place>
+template <class Functor, class Loop, class Args, class Inputs, class Index>
 KOKKOS_FORCEINLINE_FUNCTION void check_exponent([[maybe_unused]] const char* name,
                                                 [[maybe_unused]] const Inputs& inputs,
-                                                [[maybe_unused]] const Place& place) {
+                                                [[maybe_unused]] const Index& index) {
   if constexpr (ChecksExponent<Functor, Loop> && !Args::template has<Option::unchecked>) {
-    if (convert<typename Loop::Inputs::template At<1>>(get<1>(inputs)(place)) < 0)
+    if (convert<typename Loop::Inputs::template At<1>>(get<1>(inputs)(index)) < 0)
       abort_call("%s: integers to negative integer powers are not allowed\n", name);
   }
 }
@@ -96,12 +96,12 @@ KOKKOS_FORCEINLINE_FUNCTION void run_in_kernel(
   for_each_place<rank>(
       *args.exec, reversed_if<rank>(is_column_major, shape.extents()),
       [&](const Coordinates<rank>& visited) {
-        const Coordinates<rank> place = reversed_if<rank>(is_column_major, visited);
-        if (!mask(place)) return;
-        check_exponent<Functor, Loop, Args>(name, inputs, place);
+        const Coordinates<rank> index = reversed_if<rank>(is_column_major, visited);
+        if (!mask(index)) return;
+        check_exponent<Functor, Loop, Args>(name, inputs, index);
         const auto results =
-            function(convert<typename In::template At<I>>(get<I>(inputs)(place))...);
-        ((get<O>(outputs)(place) = convert<ValueOf<Arrays>>(get<O>(results))), ...);
+            function(convert<typename In::template At<I>>(get<I>(inputs)(index))...);
+        ((get<O>(outputs)(index) = convert<ValueOf<Arrays>>(get<O>(results))), ...);
       });
 }
 

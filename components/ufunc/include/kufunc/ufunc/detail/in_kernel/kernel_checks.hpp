@@ -46,14 +46,14 @@ consteval bool check_kernel_reduction() {
   constexpr int mask_rank =
       static_rank<typename Joined<MasksOf<Args>, TypeList<bool>>::template At<0>>;
   constexpr bool has_initial = Args::template has<Option::initial>;
-  constexpr bool seeds_from_array =
+  constexpr bool has_initial_array =
       requires(const Args& args) { args.template option<Option::initial>()->value.data(); };
   // clang-format off
   KUFUNC_REQUIRE(rank > 0, "inside a kernel, a reduction takes a View with at least one axis.")
   KUFUNC_REQUIRE(ResultRank != run_time_count, "inside a kernel, name each axis, as in ku::axis(0, 2).")
   KUFUNC_REQUIRE(static_rank<typename OutputsOf<Args>::template At<0>> == ResultRank, "the output of this reduction has the wrong number of axes.")
   KUFUNC_REQUIRE(mask_rank <= rank, "a mask cannot have more axes than the input.")
-  KUFUNC_REQUIRE(!seeds_from_array, "inside a kernel, ku::initial takes a scalar.")
+  KUFUNC_REQUIRE(!has_initial_array, "inside a kernel, ku::initial takes a scalar.")
   KUFUNC_REQUIRE(MasksOf<Args>::size == 0 || HasIdentity || has_initial, "with ku::where, a ufunc that has no identity needs ku::initial.")
   return true;
   // clang-format on

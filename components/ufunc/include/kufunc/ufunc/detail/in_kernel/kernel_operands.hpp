@@ -44,10 +44,10 @@ struct KernelArray {
   T* data;
   Coordinates<Rank> strides;
 
-  KOKKOS_FORCEINLINE_FUNCTION T& operator()(const Coordinates<Rank>& place) const {
+  KOKKOS_FORCEINLINE_FUNCTION T& operator()(const Coordinates<Rank>& index) const {
     std::int64_t offset = 0;
     KUFUNC_UNROLL
-    for (int axis = 0; axis < Rank; ++axis) offset += place[axis] * strides[axis];
+    for (int axis = 0; axis < Rank; ++axis) offset += index[axis] * strides[axis];
     return data[offset];
   }
 };
@@ -57,7 +57,7 @@ struct KernelScalar {
   T value;
 
   template <class AnyIndices>
-  KOKKOS_FORCEINLINE_FUNCTION const T& operator()(const AnyIndices& /*place*/) const {
+  KOKKOS_FORCEINLINE_FUNCTION const T& operator()(const AnyIndices& /*index*/) const {
     return value;
   }
 };
@@ -75,7 +75,8 @@ class KernelShape {
 
   KOKKOS_FORCEINLINE_FUNCTION const Coordinates<Rank>& extents() const { return extents_; }
 
-  /// For a loop that takes a `T`. An input broadcasts, and an output has to have the shape.
+  /// Binds an operand for a loop that takes a `T`. An input broadcasts, and an output has to have
+  /// the shape.
   template <class T, RankedView V>
   KOKKOS_FORCEINLINE_FUNCTION auto bind(const V& view, Position position) const {
     KernelArray<typename V::value_type, Rank> array{view.data(), {}};
@@ -114,23 +115,24 @@ class KernelShape {
   Coordinates<Rank> extents_;
 };
 
-/// Sets the axes that have a bit in `axes` to the place whose number they give in row-major order.
+/// Sets the axes that have a bit in `axes` to the coordinates that have this number in row-major
+/// order.
 template <int Rank>
 KOKKOS_FORCEINLINE_FUNCTION void unflatten(std::int64_t number, const Coordinates<Rank>& extents,
-                                           unsigned axes, Coordinates<Rank>& place) {
+                                           unsigned axes, Coordinates<Rank>& index) {
   KUFUNC_UNROLL
   for (int axis = Rank - 1; axis >= 0; --axis) {
     if ((axes >> axis & 1U) == 0) continue;
     // The first of them needs no division.
     const bool is_first = (axes & ((1U << axis) - 1)) == 0;
-    place[axis] = is_first ? number : number % extents[axis];
+    index[axis] = is_first ? number : number % extents[axis];
     if (!is_first) number /= extents[axis];
   }
 }
 
 template <int Rank>
-KOKKOS_FORCEINLINE_FUNCTION std::int64_t count_places(const Coordinates<Rank>& extents,
-                                                      unsigned axes) {
+KOKKOS_FORCEINLINE_FUNCTION std::int64_t count_indices(const Coordinates<Rank>& extents,
+                                                       unsigned axes) {
   std::int64_t count = 1;
   KUFUNC_UNROLL
   for (int axis = 0; axis < Rank; ++axis) count *= (axes >> axis & 1U) != 0 ? extents[axis] : 1;

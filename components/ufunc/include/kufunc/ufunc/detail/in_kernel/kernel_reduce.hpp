@@ -1,5 +1,6 @@
 #pragma once
 
+#include <kufunc/backend/tuning/reduce_tuning.hpp>
 #include <kufunc/call/identity.hpp>
 #include <kufunc/ufunc/detail/in_kernel/kernel_checks.hpp>
 #include <kufunc/ufunc/detail/in_kernel/kernel_operands.hpp>
@@ -29,7 +30,7 @@ class KernelReduction {
         args_(args),
         shape_(name, args.template input<0>()),
         reduced_(choose_axes()),
-        elements_(count_places<rank>(shape_.extents(), reduced_)),
+        elements_(count_indices<rank>(shape_.extents(), reduced_)),
         fold_(fold_of<Functor, T, F::is_reorderable>(&functor, describe_row())) {
     if constexpr (Args::template has<Option::initial>) {
       start_from(
@@ -98,7 +99,7 @@ class KernelReduction {
     return axes;
   }
 
-  /// With the input's axes, of which the reduced ones have no stride.
+  /// Gives the output the input's axes, with a stride of 0 along the reduced ones.
   KOKKOS_FORCEINLINE_FUNCTION auto bind_output(const Output& output) const {
     KernelArray<ValueOf<Output>, rank> array{output.data(), {}};
     if constexpr (rank_of<Output> > 0) {
@@ -118,7 +119,7 @@ class KernelReduction {
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void fill(const KernelArray<ValueOf<Output>, rank>& results) const {
-    const std::int64_t rows = count_places<rank>(shape_.extents(), ~reduced_);
+    const std::int64_t rows = count_indices<rank>(shape_.extents(), ~reduced_);
     const auto start_of = [&](std::int64_t row) {
       Coordinates<rank> coordinates{};
       unflatten<rank>(row, shape_.extents(), ~reduced_, coordinates);
@@ -129,9 +130,8 @@ class KernelReduction {
     };
     if constexpr (is_team) {
       const auto& team = *args_.exec;
-      // For each row, the team's reduction costs about as much as this many elements.
-      constexpr std::int64_t team_cost = 32;
-      if (!F::is_reorderable || rows >= team.team_size() || elements_ <= team_cost * rows)
+      if (!F::is_reorderable || rows >= team.team_size() ||
+          elements_ <= DeviceReduceTuning::team_reduction_cost * rows)
         return Kokkos::parallel_for(Kokkos::TeamVectorRange(team, rows), alone);
       if constexpr (F::is_reorderable) {
         for (std::int64_t row = 0; row < rows; ++row) {

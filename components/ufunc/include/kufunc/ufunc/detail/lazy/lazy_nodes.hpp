@@ -50,7 +50,7 @@ void attach_each(IndexedTuple<std::index_sequence<I...>, Nodes...>& nodes,
   (attach_node(get<I>(nodes), attachment), ...);
 }
 
-/// Where the last of some nodes is checked: a constant needs no kernel.
+/// Says how the last of some nodes is checked: a constant on the host, and any other in a kernel.
 template <class... Nodes>
 inline constexpr unsigned check_for =
     is_constant<typename TypeList<void, Nodes...>::template At<sizeof...(Nodes)>> ? attaches
@@ -125,7 +125,7 @@ struct LazyStep : Step<Functor, Loop, Nodes...> {
 
 /// One of a step's several results.
 template <std::size_t Index, class Whole>
-struct Picked {
+struct ResultNode {
   using Leaves = Whole::Leaves;
   static constexpr unsigned traits = Whole::traits;
 
@@ -144,7 +144,7 @@ struct Picked {
 
 /// The values of some nodes, as the results of a root.
 template <class... Nodes>
-struct Bundle : Branches<Nodes...> {
+struct TupleNode : Branches<Nodes...> {
   template <std::size_t First, class Loaded>
   KOKKOS_FORCEINLINE_FUNCTION auto results(const Loaded& leaves) const {
     return each<First>(leaves, std::index_sequence_for<Nodes...>{});
@@ -161,7 +161,7 @@ struct Bundle : Branches<Nodes...> {
   void attach(TableBinding& attachment) { attach_each(this->nodes, attachment); }
 };
 
-/// Its step only converts, and makes any node a root.
+/// The identity function. A step of it only converts, and so turns any node into a root.
 struct Unchanged : UfuncTraits {
   static constexpr bool is_builtin = true;
   static constexpr bool ends_rounded = true;
@@ -181,7 +181,7 @@ struct Select {
 
 /// Evaluates only the branch that is chosen, unless no one could tell.
 template <class T, class... Nodes>
-struct Choice : Step<Select<T>, LoopTypes<T(bool, T, T)>, Nodes...> {
+struct WhereNode : Step<Select<T>, LoopTypes<T(bool, T, T)>, Nodes...> {
   using Base = Step<Select<T>, LoopTypes<T(bool, T, T)>, Nodes...>;
   static constexpr bool is_guarded = (Base::traits & is_observable) != 0;
   static constexpr unsigned traits =
@@ -212,7 +212,7 @@ struct Choice : Step<Select<T>, LoopTypes<T(bool, T, T)>, Nodes...> {
 };
 
 /// `arange`, from a leaf whose addresses count up from `counting_origin`.
-struct Counter {
+struct ArangeNode {
   using Leaves = TypeList<Address>;
   static constexpr unsigned traits = 0;
 
@@ -228,15 +228,15 @@ struct Counter {
 };
 
 /// `arange` of reals, by NumPy's formula.
-struct RealCounter {
-  using Leaves = Counter::Leaves;
+struct RealArangeNode {
+  using Leaves = ArangeNode::Leaves;
   static constexpr unsigned traits = 0;
   double start;
   double step;
 
   template <std::size_t First, class Loaded>
   KOKKOS_FORCEINLINE_FUNCTION double value(const Loaded& leaves) const {
-    const std::int64_t i = Counter{0, 1}.value<First>(leaves);
+    const std::int64_t i = ArangeNode{0, 1}.value<First>(leaves);
     // The first is exact even for a start of -0, or an infinite step.
     return i == 0 ? start : start + unfused_product(static_cast<double>(i), step);
   }
@@ -244,7 +244,7 @@ struct RealCounter {
 
 /// An index along an axis, as a position from 0. `IsOffset` says that it is an OffsetView's.
 template <class Index, bool IsOffset>
-struct Wrapped {
+struct CheckedIndex {
   using Leaves = Index::Leaves;
   static constexpr unsigned traits = Index::traits | check_for<Index>;
   Index index;
@@ -285,9 +285,9 @@ struct Wrapped {
 };
 
 /// `take`. If its table has other axes, a last leaf has the address of each element with index 0.
-template <class T, class WrappedIndex, class... Start>
-struct Take : Branches<WrappedIndex, Start...> {
-  static constexpr unsigned traits = WrappedIndex::traits | attaches | is_observable;
+template <class T, class IndexNode, class... Start>
+struct TakeNode : Branches<IndexNode, Start...> {
+  static constexpr unsigned traits = IndexNode::traits | attaches | is_observable;
 
   const std::byte* data = nullptr;
   std::int64_t stride = 0;
@@ -306,7 +306,7 @@ struct Take : Branches<WrappedIndex, Start...> {
 
   void attach(TableBinding& attachment) {
     // Tables within the index come first, and a constant index has none.
-    WrappedIndex& index = get<0>(this->nodes);
+    IndexNode& index = get<0>(this->nodes);
     index.source = attachment.tables->leaf;
     index.attach(attachment);
     const StagedTable& own = *attachment.tables++;

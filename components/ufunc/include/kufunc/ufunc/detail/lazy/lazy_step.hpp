@@ -21,7 +21,7 @@ template <class Args>
 concept ValidLazyArguments = check_argument_order<Args>() && LegalOptions<Method::lazy, Args> &&
                              check_lazy_types<Args>() && ValidOperands<Args>;
 
-/// Void after an error.
+/// Gives the loop of a lazy step, or void after a compile error.
 template <class Functor, class Listed, class Args>
 consteval auto find_lazy_loop() {
   using Loops = LoopsOfCall<Functor, Listed, Args>;

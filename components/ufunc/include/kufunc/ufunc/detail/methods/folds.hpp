@@ -201,7 +201,7 @@ constexpr MethodLoop method_loop() {
   }
 }
 
-/// For each loop of a functor, in the order of their table.
+/// The methods' launch functions for each loop of a functor, in the order of their table.
 template <class Space, class Functor, bool Reorderable, Method... method, class... Loops>
 std::span<const MethodLoop> method_loops(std::string_view /*name*/, TypeList<Loops...> /*listed*/) {
   static constexpr std::array loops{

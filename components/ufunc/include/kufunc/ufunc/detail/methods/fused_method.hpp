@@ -103,8 +103,8 @@ class FusedMethod {
 
   template <std::size_t I, class Index = Inputs::template At<I + 1>>
   using IndexNode =
-      Wrapped<NodeFor<Index, IndexType<Index>>,
-              Kokkos::Experimental::is_offset_view_v<typename Inputs::template At<0>>>;
+      CheckedIndex<NodeFor<Index, IndexType<Index>>,
+                   Kokkos::Experimental::is_offset_view_v<typename Inputs::template At<0>>>;
 
   template <std::size_t I, class Index = Inputs::template At<I + 1>>
   static IndexNode<I> bind_index(const Args& args, const Call& call, LeafCollector& collector) {
@@ -124,7 +124,7 @@ class FusedMethod {
 
     const Tuple<IndexNode<I>...> indices{{bind_index<I>(args, call, collector)}...};
     collector.append_axes(target.rank() - int{sizeof...(I)});
-    using Root = Bundle<IndexNode<I>..., NodeFor<Values, First>>;
+    using Root = TupleNode<IndexNode<I>..., NodeFor<Values, First>>;
     const auto values = Binding<Values>::template bind<First>(args.template input<last>(),
                                                               {Role::input, last}, collector);
     const Root root{{{{get<I>(indices)}..., {values}}}};

@@ -31,7 +31,7 @@ template <class Functor, class Args>
 using Requested =
     std::conditional_t<Args::template has<Option::reproducible>, Reproducibly<Functor>, Functor>;
 
-/// For a call with run-time types: the library's kernels for reproducible addition in `dtype`, or
+/// Gives a call with run-time types the library's kernels for reproducible addition in `dtype`, or
 /// `plain` if that is exact already.
 MethodLoop reproducible_addition(const Call& call, DType dtype, const MethodLoop& plain);
 

@@ -44,7 +44,8 @@ struct MethodTyping {
       is_any_view<Values> || is_any_view<Output> ||
       std::same_as<typename Args::template TypeOf<Option::dtype>, DTypeOption>;
 
-  /// With no loops listed, the one on the forced type, or else on the target's or the values' own.
+  /// A function that lists no loops has one: for the forced type, or else the target's or the
+  /// values'.
   static consteval auto find_loops() {
     if constexpr (Listed::size > 0) {
       return std::type_identity<decltype(listed_loops<Functor>(Listed{}))>{};
