@@ -45,7 +45,7 @@ struct PlainTeams {
   }
 };
 
-struct PlainTotal {
+struct SumFold {
   Vector<float> x;
   KOKKOS_FUNCTION void operator()(std::size_t i, double& sum) const { sum += x(i); }
 };
@@ -65,7 +65,7 @@ void sum_all(benchmark::State& state) {
   compare(state,
           {.bytes = bytes_of(x),
            .kufunc = [&] { sum(x, out(total)); },
-           .plain = [&] { Kokkos::parallel_reduce("plain", x.size(), PlainTotal{x}, expected); },
+           .plain = [&] { Kokkos::parallel_reduce("plain", x.size(), SumFold{x}, expected); },
            .agree = agrees});
 }
 

@@ -40,8 +40,7 @@ StridedLayout permuted(const StridedLayout& layout, const Shape& axes) {
   }
   StridedLayout result{{}, {}, layout.offset};
   for (const std::int64_t axis : resolve_distinct_axes("transpose", axes, rank)) {
-    append_axis(result, layout.shape[static_cast<int>(axis)],
-                layout.strides[static_cast<int>(axis)]);
+    append_axis(result, layout.shape[axis], layout.strides[axis]);
   }
   return result;
 }

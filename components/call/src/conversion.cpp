@@ -27,7 +27,7 @@ std::int64_t piece_elements(Executor exec) {
 Shape piece_shape(const ArrayRef& output, std::int64_t elements) {
   Shape piece = output.shape;
   for (const std::int64_t sorted : axes_by_stride(output.strides)) {
-    std::int64_t& extent = piece[static_cast<int>(sorted)];
+    std::int64_t& extent = piece[sorted];
     extent = std::min(extent, elements);
     elements /= extent;
   }

@@ -16,9 +16,8 @@ std::string reason_to_copy(const ArrayRef& array, DType stored, DType dtype,
   if (stored != dtype) return concat(" is ", stored, ", not the loop's ", dtype);
   for (const std::int64_t axis : core_axes) {
     if (axis == CoreBinding::absent) continue;
-    const auto k = static_cast<int>(axis);
-    if (array.shape[k] > 1 && array.strides[k] <= 0)
-      return concat(" does not run forward along its core axis ", k);
+    if (array.shape[axis] > 1 && array.strides[axis] <= 0)
+      return concat(" does not run forward along its core axis ", axis);
   }
   return {};
 }
@@ -31,9 +30,8 @@ bool overflows_int(const ArrayRef& array, const Shape& core_axes) {
   std::int64_t last = 0;
   for (const std::int64_t axis : core_axes) {
     if (axis == CoreBinding::absent || array.is_scalar) continue;
-    const auto k = static_cast<int>(axis);
-    elements *= array.shape[k];
-    last += (array.shape[k] - 1) * std::abs(array.strides[k]);
+    elements *= array.shape[axis];
+    last += (array.shape[axis] - 1) * std::abs(array.strides[axis]);
   }
   return last > max_int * array.element_size && elements <= max_int;
 }
@@ -53,8 +51,7 @@ ArrayRef forward_like(const ArrayRef& model, std::int64_t element_size, const Sh
   }
   ArrayRef array{nullptr, element_size, model.shape, Strides::filled(model.shape.rank(), 0)};
   std::int64_t stride = element_size;
-  for (const std::int64_t sorted : order) {
-    const auto axis = static_cast<int>(sorted);
+  for (const std::int64_t axis : order) {
     if (model.strides[axis] == 0 && !is_core(axis)) array.shape[axis] = 1;
     if (array.shape[axis] == 1) continue;
     array.strides[axis] = stride;

@@ -12,8 +12,8 @@ namespace {
 ArrayRef starts_of(const ArrayRef& table, const TableLayout& lookup) {
   ArrayRef starts{table.data, sizeof(Address), {}, {}, false, true};
   for (const std::int64_t axis : lookup.others) {
-    starts.shape.push_back(axis < 0 ? 1 : table.shape[static_cast<int>(axis)]);
-    starts.strides.push_back(axis < 0 ? 0 : table.strides[static_cast<int>(axis)]);
+    starts.shape.push_back(axis < 0 ? 1 : table.shape[axis]);
+    starts.strides.push_back(axis < 0 ? 0 : table.strides[axis]);
   }
   return starts;
 }

@@ -22,9 +22,8 @@ void check_team_size(std::string_view name, const std::optional<TeamSize>& team)
 SliceLayout slice_layout(const ArrayRef& array, const Shape& extents, const Shape& axes) {
   SliceLayout layout{extents, {}};
   for (const std::int64_t axis : axes) {
-    const std::int64_t bytes =
-        axis == CoreBinding::absent ? 0 : array.strides[static_cast<int>(axis)];
     // A stride is 0 only along an axis of extent 1, but a View refuses 0.
+    const std::int64_t bytes = axis == CoreBinding::absent ? 0 : array.strides[axis];
     layout.strides.push_back(std::max<std::int64_t>(bytes / array.element_size, 1));
   }
   return layout;

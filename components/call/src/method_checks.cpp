@@ -46,7 +46,7 @@ std::size_t select_method_loop(const Call& call, std::size_t values, const Metho
 }
 
 void check_binned_terms(std::string_view name, std::int64_t terms) {
-  if (terms <= BinnedSum::max_terms) return;
+  if (terms <= BinnedSum::max_summands) return;
   throw ValueError(concat(name, ": a reproducible sum has at most 2^43 terms, not ", terms));
 }
 

@@ -11,7 +11,7 @@ Shape axes_by_stride(const Strides& strides) {
   Shape axes;
   for (int axis = strides.rank() - 1; axis >= 0; --axis) axes.push_back(axis);
   sort_axes(std::span(axes.begin(), axes.end()),
-            [&](std::int64_t axis) { return std::abs(strides[static_cast<int>(axis)]); });
+            [&](std::int64_t axis) { return std::abs(strides[axis]); });
   return axes;
 }
 
@@ -24,8 +24,7 @@ ArrayRef without_broadcast(ArrayRef array) {
 
 bool is_dense(const ArrayRef& array) {
   std::int64_t expected = array.element_size;
-  for (const std::int64_t sorted : axes_by_stride(array.strides)) {
-    const auto axis = static_cast<int>(sorted);
+  for (const std::int64_t axis : axes_by_stride(array.strides)) {
     if (array.strides[axis] == 0) continue;
     if (std::abs(array.strides[axis]) != expected) return false;
     expected *= array.shape[axis];
@@ -36,8 +35,7 @@ bool is_dense(const ArrayRef& array) {
 ArrayRef dense_like(const ArrayRef& model, std::int64_t element_size, std::byte* storage) {
   ArrayRef array{storage, element_size, model.shape, model.strides};
   std::int64_t stride = element_size;
-  for (const std::int64_t sorted : axes_by_stride(model.strides)) {
-    const auto axis = static_cast<int>(sorted);
+  for (const std::int64_t axis : axes_by_stride(model.strides)) {
     if (model.strides[axis] == 0) continue;
     array.strides[axis] = model.strides[axis] < 0 ? -stride : stride;
     stride *= model.shape[axis];

@@ -92,8 +92,7 @@ std::int64_t lowest_address(const ArrayRef& array) {
 /// dense array.
 bool axes_nest(const ArrayRef& array) {
   std::int64_t covered = array.element_size;
-  for (const std::int64_t sorted : axes_by_stride(array.strides)) {
-    const auto axis = static_cast<int>(sorted);
+  for (const std::int64_t axis : axes_by_stride(array.strides)) {
     if (array.shape[axis] == 1) continue;
     if (std::abs(array.strides[axis]) < covered) return false;
     covered += std::abs(array.strides[axis]) * (array.shape[axis] - 1);
@@ -101,9 +100,9 @@ bool axes_nest(const ArrayRef& array) {
   return true;
 }
 
-/// Whether two elements meet whose indices first differ along `first`. The difference is then 1 or
-/// more along that axis, and of either sign along the later ones.
-Overlap meet_across(const ArrayRef& array, int first) {
+/// Whether two elements overlap whose indices first differ along `first`. The difference is then 1
+/// or more along that axis, and of either sign along the later ones.
+Overlap overlap_across(const ArrayRef& array, int first) {
   BoundedSum sum;
   sum.add(std::abs(array.strides[first]), array.shape[first] - 2);
   std::int64_t least = std::abs(array.strides[first]);
@@ -138,7 +137,7 @@ Overlap self_overlap(const ArrayRef& array) {
   Overlap answer = Overlap::none;
   for (int axis = 0; axis < array.shape.rank() && answer != Overlap::some; ++axis) {
     if (array.shape[axis] == 1) continue;
-    if (const Overlap found = meet_across(array, axis); found != Overlap::none) answer = found;
+    if (const Overlap found = overlap_across(array, axis); found != Overlap::none) answer = found;
   }
   return answer;
 }

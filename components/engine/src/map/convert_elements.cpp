@@ -54,21 +54,12 @@ constexpr bool keeps_bits(DType from, DType to) {
 }
 
 template <class B>
-RunLoop host_conversion() {
-  static constexpr B body{};
-  return make_run_loop(body);
-}
+constexpr B stateless_body{};
 
 template <std::size_t... Index>
 RunLoop host_conversion(std::size_t index, std::index_sequence<Index...> /*all*/) {
-  static const std::array loops{host_conversion<ConversionAt<Index>>()...};
+  static const std::array loops{make_run_loop(stateless_body<ConversionAt<Index>>)...};
   return loops[index];
-}
-
-template <class Space, class B>
-DeviceLoop device_conversion() {
-  static constexpr B body{};
-  return make_device_loop<Space, Kernels::strided_only>(body);
 }
 
 template <class Space, std::size_t Index>
@@ -77,7 +68,7 @@ DeviceLoop device_conversion_at() {
                            static_cast<DType>(Index % builtin_count))) {
     return {};
   } else {
-    return device_conversion<Space, ConversionAt<Index>>();
+    return make_device_loop<Space, Kernels::strided_only>(stateless_body<ConversionAt<Index>>);
   }
 }
 

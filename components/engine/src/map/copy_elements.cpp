@@ -14,14 +14,6 @@ struct alignas(16) DoubleWord {
 };
 
 template <class Word>
-struct CopyWord {
-  using Inputs = Tuple<Word>;
-  using Outputs = Tuple<Word>;
-  [[maybe_unused]] static constexpr bool takes_scalars = true;
-  KOKKOS_FUNCTION Outputs operator()(const Inputs& inputs) const { return inputs; }
-};
-
-template <class Word>
 struct CopySelectedWord {
   using Inputs = Tuple<Word, bool>;
   using Outputs = Tuple<Word>;
@@ -77,7 +69,7 @@ void copy_words(Executor exec, std::string_view name, std::array<ArrayRef, N> ar
 }  // namespace
 
 void copy_elements(Executor exec, std::string_view name, const ArrayRef& from, const ArrayRef& to) {
-  copy_words<CopyWord, Kernels::all>(exec, name, std::array{from, to});
+  copy_words<CopyElement, Kernels::all>(exec, name, std::array{from, to});
 }
 
 void copy_selected(Executor exec, std::string_view name, const ArrayRef& from, const ArrayRef& mask,

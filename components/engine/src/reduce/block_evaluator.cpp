@@ -6,12 +6,13 @@ namespace kufunc::detail {
 
 std::byte* BlockEvaluator::start_of(const ArrayRef& leaf, std::int64_t row,
                                     std::int64_t element) const {
-  const auto of_row = reduction_.rows.coordinates_by_origin(row);
-  const auto of_element = reduction_.elements.coordinates_by_origin(element);
-  std::int64_t offset = 0;
-  for (int axis = 0; axis < reduction_.fused.rank; ++axis)
-    offset += (of_row[axis + 1] + of_element[axis + 1]) * reduction_.fused.stride(leaf, axis);
-  return leaf.data + offset;
+  std::byte* start = leaf.data;
+  const auto move = [&](const auto& axis, std::int64_t steps) {
+    start += steps * reduction_.fused.stride(leaf, axis.origin);
+  };
+  reduction_.rows.locate(row, move);
+  reduction_.elements.locate(element, move);
+  return start;
 }
 
 const ElementBlock* BlockEvaluator::leaves(std::int64_t row, std::int64_t element,

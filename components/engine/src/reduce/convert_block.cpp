@@ -1,4 +1,4 @@
-#include "convert_block.hpp"
+#include <kufunc/engine/reduce/element_block.hpp>
 
 #include <algorithm>
 #include <array>
@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "../map/conversion_loop.hpp"
+#include "../map/host/copy_plan.hpp"
 
 namespace kufunc::detail {
 namespace {
@@ -31,20 +32,13 @@ void copy_rows_of(ElementBlock from, ElementBlock to, Size size) {
 }
 
 void copy_rows(const ElementBlock& from, const ElementBlock& to, std::int64_t size) {
-  switch (size) {
-    case 1: return copy_rows_of(from, to, std::integral_constant<std::int64_t, 1>{});
-    case 2: return copy_rows_of(from, to, std::integral_constant<std::int64_t, 2>{});
-    case 4: return copy_rows_of(from, to, std::integral_constant<std::int64_t, 4>{});
-    case 8: return copy_rows_of(from, to, std::integral_constant<std::int64_t, 8>{});
-    case 16: return copy_rows_of(from, to, std::integral_constant<std::int64_t, 16>{});
-    default: return copy_rows_of(from, to, size);
-  }
+  with_size(size, [&](auto fixed) { copy_rows_of(from, to, fixed); });
 }
 
 /// Only contiguous conversions are compiled, so a strided side passes through a buffer.
 void convert_rows(const ElementBlock& from, DType from_dtype, const ElementBlock& to,
                   DType to_dtype) {
-  constexpr std::int64_t buffer_length = 128;
+  constexpr std::int64_t buffer_length = HostMapTuning::converted_elements;
   constexpr std::int64_t max_size = size_of(DType::complex128);
   alignas(max_size) std::array<std::byte, buffer_length * max_size> gathered;
   alignas(max_size) std::array<std::byte, buffer_length * max_size> converted;

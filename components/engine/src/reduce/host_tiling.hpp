@@ -12,7 +12,7 @@ struct HostTiling {
 
   bool by_columns;       ///< the rows interleave, so the loops go a column at a time
   bool reads_directly;   ///< the loops read the values where they are, and not from a buffer
-  bool is_narrow;        ///< `add_narrow` takes the role of the fold's loop
+  bool is_narrow;        ///< `add_narrow` replaces the fold's loop
   bool stores_directly;  ///< the results need no conversion
   std::int64_t width;    ///< the rows of a tile
   std::int64_t depth;    ///< the columns of a block

@@ -6,32 +6,14 @@ namespace kufunc::detail {
 namespace {
 
 template <class T>
-struct NarrowSum {
-  using Element = T;
-  using Accumulator = std::conditional_t<sizeof(T) < 4, std::int32_t, std::int64_t>;
-  using Result = Accumulator;
-  static constexpr bool is_reorderable = true;
-
-  Accumulator map(Element element, std::int64_t /*index*/) const { return element; }
-  Accumulator operator()(Accumulator earlier, Accumulator later) const { return earlier + later; }
-  Result finish(Accumulator acc) const { return acc; }
-};
-
-template <class T>
 void add_rows(const ElementBlock& block, std::int64_t* sums) {
-  using Folder = BlockFolder<NarrowSum<T>, StoredElement<T>>;
   if constexpr (sizeof(T) == 4) {
-    Folder::add({}, {}, &block, sums);
+    BlockFolder<SumFold<T, std::int64_t>, CopyElement<T>>::add({}, {}, &block, sums);
   } else {
-    // A tile of 64-bit sums has at most this many rows.
-    std::array<std::int32_t, HostReduceTuning::cached_bytes / 8> narrow;
-    for (std::int64_t first = 0; first < block.rows; first += std::ssize(narrow)) {
-      ElementBlock some = block;
-      some.data += first * block.row_step;
-      some.rows = std::min(block.rows - first, std::ssize(narrow));
-      Folder::add({}, {}, &some, narrow.data());
-      std::copy_n(narrow.begin(), some.rows, sums + first);
-    }
+    // HostTiling gives a block of 64-bit sums at most this many rows.
+    std::array<std::int32_t, HostReduceTuning::cached_bytes / sizeof(*sums)> narrow;
+    BlockFolder<SumFold<T, std::int32_t>, CopyElement<T>>::add({}, {}, &block, narrow.data());
+    std::copy_n(narrow.begin(), block.rows, sums);
   }
 }
 

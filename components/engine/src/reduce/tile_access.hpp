@@ -4,7 +4,6 @@
 #include <cstring>
 
 #include "block_evaluator.hpp"
-#include "convert_block.hpp"
 #include "host_tiling.hpp"
 
 namespace kufunc::detail {

@@ -3,8 +3,6 @@
 #include <kufunc/backend/tuning/host_tuning.hpp>
 #include <kufunc/engine/map/host/share.hpp>
 
-#include <bit>
-
 #include "../scan/scan_carries.hpp"
 #include "cascade.hpp"
 #include "narrow_sum.hpp"
@@ -75,8 +73,8 @@ class TileFolder {
     return tiling_.parts == 1 ? all : ElementRange{start(part), start(part + 1)};
   }
 
-  Cascade new_cascade() const { return {loops_, fold_, accs_, column_bytes_, tile_.rows()}; }
-  ScanCarries new_carries() const { return {loops_, fold_, carries_, column_bytes_, tile_.rows()}; }
+  Cascade new_cascade() const { return Cascade(columns_at(accs_)); }
+  ScanCarries new_carries() const { return ScanCarries(columns_at(carries_)); }
   std::size_t bytes_of_column() const {
     return static_cast<std::size_t>(tile_.rows() * loops_.accumulator_size);
   }
@@ -155,6 +153,10 @@ class TileFolder {
   }
 
  private:
+  AccumulatorColumns columns_at(std::byte* storage) const {
+    return {loops_, fold_, storage, column_bytes_, tile_.rows()};
+  }
+
   void fold_unmasked(std::int64_t element, const ElementBlock& block, std::int64_t joined_columns,
                      std::byte* accs, bool starts) const {
     if (tiling_.is_narrow) return add_narrow(block, reduction_.values.dtype, accs);

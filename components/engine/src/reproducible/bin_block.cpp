@@ -7,12 +7,12 @@
 #include <algorithm>
 #include <memory>
 
-// The host's vectorised loops for binned sums. They read a block twice: for its largest term, which
-// fixes the bins, and then from cache to cut every term without a branch.
+// The host's vectorised loops for binned sums. They read a block twice: for its largest summand,
+// which fixes the bins, and then from cache to cut every summand without a branch.
 namespace kufunc::detail {
 namespace {
 
-/// Contiguous columns of real terms. Term `i` of every column goes to sum `i`.
+/// Contiguous columns of real summands. Summand `i` of every column goes to sum `i`.
 template <class T>
 struct Columns {
   const std::byte* data;
@@ -42,9 +42,9 @@ BinnedSum add_one_by_one(const Columns<T>& columns, std::int64_t i) {
 
 /// Memory then delivers the next block while this one is cut.
 template <class T>
-void prefetch_next_block(const Columns<T>& columns, const T* terms, std::int64_t count) {
+void prefetch_next_block(const Columns<T>& columns, const T* summands, std::int64_t count) {
   const auto distance = static_cast<std::uintptr_t>(columns.count * columns.step);
-  prefetch_bytes<CacheLevel::first>(terms, distance, count * std::int64_t{sizeof(T)});
+  prefetch_bytes<CacheLevel::first>(summands, distance, count * std::int64_t{sizeof(T)});
 }
 
 constexpr std::int64_t max_width = HostReproducibleTuning::max_sums_side_by_side;
@@ -67,10 +67,10 @@ void bin_side_by_side(const Columns<T>& columns, std::int64_t width, BinnedSum* 
     for (auto& bin : totals) bin[i] = 0;
   }
   for (std::int64_t column = 0; column < columns.count; ++column) {
-    const T* const terms = columns[column];
-    prefetch_next_block(columns, terms, width);
+    const T* const summands = columns[column];
+    prefetch_next_block(columns, summands, width);
     for (std::int64_t i = 0; i < width; ++i) {
-      const BinnedSum::Cuts cuts = BinnedSum::cut(terms[i] * scales[i]);
+      const BinnedSum::Cuts cuts = BinnedSum::cut(summands[i] * scales[i]);
       for (int k = 0; k < BinnedSum::bins; ++k) totals[k][i] += cuts[k];
     }
   }
@@ -87,9 +87,9 @@ void bin_side_by_side(const Columns<T>& columns, std::int64_t width, BinnedSum* 
 /// Sums one of the `Components` of a contiguous row.
 template <int Components, class T>
 BinnedSum bin_row(const Columns<T>& row, int component) {
-  const T* const terms = row[0] + component;
+  const T* const summands = row[0] + component;
   MagnitudeBound<T> bound;
-  for (std::int64_t i = 0; i < row.count; ++i) bound.admit(terms[i * Components]);
+  for (std::int64_t i = 0; i < row.count; ++i) bound.admit(summands[i * Components]);
   BinnedSum sum = empty_sum_for(bound);
   if (!is_finite(sum)) return add_one_by_one(row, component);
 
@@ -97,10 +97,10 @@ BinnedSum bin_row(const Columns<T>& row, int component) {
   BinnedSum::Cuts totals{};
   constexpr std::int64_t batch = HostReproducibleTuning::prefetched_bytes / sizeof(T);
   for (std::int64_t first = 0; first < row.count; first += batch) {
-    if (component == 0) prefetch_next_block(row, terms + first * Components, batch * Components);
+    if (component == 0) prefetch_next_block(row, summands + first * Components, batch * Components);
     const std::int64_t last = std::min(first + batch, row.count);
     for (std::int64_t i = first; i < last; ++i) {
-      const BinnedSum::Cuts cuts = BinnedSum::cut(terms[i * Components] * scale);
+      const BinnedSum::Cuts cuts = BinnedSum::cut(summands[i * Components] * scale);
       for (int k = 0; k < BinnedSum::bins; ++k) totals[k] += cuts[k];
     }
   }
@@ -109,7 +109,7 @@ BinnedSum bin_row(const Columns<T>& row, int component) {
 }
 
 template <int Components, class T>
-void bin_terms(const ElementBlock& block, BinnedSum* sums) {
+void bin_summands(const ElementBlock& block, BinnedSum* sums) {
   constexpr std::int64_t size = Components * sizeof(T);
   const bool may_vectorise = block.elements <= BinnedSum::max_cuts;
   if (may_vectorise && block.rows > 1 && block.row_step == size) {
@@ -122,20 +122,22 @@ void bin_terms(const ElementBlock& block, BinnedSum* sums) {
     return;
   }
   const bool is_long = may_vectorise && block.element_step == size &&
-                       block.elements >= HostReproducibleTuning::min_vectorised_terms;
+                       block.elements >= HostReproducibleTuning::min_vectorised_summands;
   for (std::int64_t row = 0; row < block.rows; ++row) {
-    const Columns<T> terms{block.data + row * block.row_step, block.element_step, block.elements};
+    const Columns<T> summands{block.data + row * block.row_step, block.element_step,
+                              block.elements};
     for (int component = 0; component < Components; ++component)
-      *sums++ = is_long ? bin_row<Components>(terms, component) : add_one_by_one(terms, component);
+      *sums++ =
+          is_long ? bin_row<Components>(summands, component) : add_one_by_one(summands, component);
   }
 }
 
 void bin_any(const ElementBlock& block, DType dtype, BinnedSum* sums) {
   switch (dtype) {
-    case DType::float32: return bin_terms<1, float>(block, sums);
-    case DType::complex64: return bin_terms<2, float>(block, sums);
-    case DType::float64: return bin_terms<1, double>(block, sums);
-    default: return bin_terms<2, double>(block, sums);
+    case DType::float32: return bin_summands<1, float>(block, sums);
+    case DType::complex64: return bin_summands<2, float>(block, sums);
+    case DType::float64: return bin_summands<1, double>(block, sums);
+    default: return bin_summands<2, double>(block, sums);
   }
 }
 

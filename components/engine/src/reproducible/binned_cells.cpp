@@ -47,10 +47,8 @@ BinnedCells::BinnedCells(Executor exec, std::string_view name, const ArrayRef& t
       cells_(dense_like(target, cell_size(dtype), storage_.data())) {
   // A device starts its cells once it knows their states, which saves a pass over them.
   if (!runs_on_host(exec)) return;
-  constexpr std::int64_t zero = 0;
-  constexpr std::int64_t word = sizeof(zero);
-  copy_elements(exec, name, {as_bytes(&zero), word, {}, {}, true},
-                make_array_ref(storage_.data(), word, {cells_.span() / word}, {1}));
+  fill_with_zeros(exec, name, reinterpret_cast<std::int64_t*>(storage_.data()),
+                  cells_.span() / std::int64_t{sizeof(std::int64_t)});
 }
 
 void BinnedCells::add_to_target() const {

@@ -11,8 +11,8 @@
 namespace kufunc::detail {
 namespace {
 
-/// Whether bins would hold both terms exactly, so that one IEEE addition gives the same bits. They
-/// reach at least 99 bits below the larger term, and the smaller has 53.
+/// Whether bins would hold both summands exactly, so that one IEEE addition gives the same bits.
+/// They reach at least 99 bits below the larger summand, and the smaller has 53.
 bool adds_as_in_bins(double a, double b) {
   const double smaller = std::min(std::abs(a), std::abs(b));
   const double larger = std::max(std::abs(a), std::abs(b));
@@ -32,14 +32,11 @@ enum class Hits : std::uint8_t { none, one, several };
 Buckets::Buckets(const Scatter& scatter, std::int64_t update_size)
     : scatter_(scatter),
       buckets_(ceil_div<std::int64_t>(scatter.cell_count, 1 << bucket_bits)),
-      sorted_(scatter.exec, scatter.indexer.size() * update_size) {
-  // Beyond one set, there are no more counters than updates.
-  with_instance(scatter.exec, [&](const auto& instance) {
-    shares_ =
-        std::clamp<std::int64_t>(scatter.indexer.size() / buckets_, 1, instance.concurrency());
-  });
-  counters_.resize(static_cast<std::size_t>(shares_ * buckets_));
-}
+      // Beyond one set, there are no more counters than updates.
+      shares_(std::clamp<std::int64_t>(scatter.indexer.size() / buckets_, 1,
+                                       available_threads(scatter.exec))),
+      counters_(static_cast<std::size_t>(shares_ * buckets_)),
+      sorted_(scatter.exec, scatter.indexer.size() * update_size) {}
 
 void Buckets::for_each_share(std::string_view step,
                              const std::function<void(ElementRange, std::int64_t*)>& visit) {

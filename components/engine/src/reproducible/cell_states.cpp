@@ -1,5 +1,5 @@
+#include <kufunc/backend/label.hpp>
 #include <kufunc/backend/tuning/reproducible_tuning.hpp>
-#include <kufunc/engine/map/copy_elements.hpp>
 #include <kufunc/engine/reproducible/cell_states.hpp>
 
 #include <cstddef>
@@ -40,21 +40,12 @@ struct StartCells {
 
 }  // namespace
 
-CellStates::CellStates(const Scatter& scatter, int components)
-    : scatter_(scatter),
-      count_(scatter.cell_count * components),
-      storage_(scatter.exec, count_ * std::int64_t{sizeof(std::uint32_t)}) {
-  constexpr std::uint32_t empty = 0;
-  copy_elements(scatter.exec, scatter.name, {as_bytes(&empty), sizeof(empty), {}, {}, true},
-                make_array_ref(storage_.data(), sizeof(empty), {count_}, {1}));
-}
-
-void CellStates::start_cells() const {
-  const std::int64_t words = count_ * StartCells::cell_words;
-  with_instance(scatter_.exec, [&]<class Space>(const Space& instance) {
-    launch_kernel(kernel_label(scatter_.name, "start"),
+void start_cells(const Scatter& scatter, std::int64_t count) {
+  const std::int64_t words = count * StartCells::cell_words;
+  with_instance(scatter.exec, [&]<class Space>(const Space& instance) {
+    launch_kernel(kernel_label(scatter.name, "start"),
                   StartCells::Arrangement::policy(instance, words),
-                  StartCells{data(), scatter_.cells, words});
+                  StartCells{scatter.cell_states, scatter.cells, words});
   });
 }
 

@@ -2,23 +2,6 @@
 #include <kufunc/engine/scan/running_counts.hpp>
 
 namespace kufunc::detail {
-namespace {
-
-struct CountFold {
-  using Element = std::int32_t;
-  using Accumulator = Element;
-  using Result = Element;
-  [[maybe_unused]] static constexpr bool is_reorderable = true;
-
-  KOKKOS_FUNCTION static Accumulator map(Element element, std::int64_t /*index*/) {
-    return element;
-  }
-  KOKKOS_FUNCTION Accumulator operator()(Accumulator a, Accumulator b) const { return a + b; }
-  KOKKOS_FUNCTION static Result finish(Accumulator acc) { return acc; }
-};
-
-}  // namespace
-
 void accumulate_counts(Executor exec, std::string_view name, std::int32_t* counts,
                        std::int64_t size) {
   Reduction scan;
@@ -33,7 +16,7 @@ void accumulate_counts(Executor exec, std::string_view name, std::int32_t* count
   scan.elements.close();
   scan.rows.close();
   with_kernel_space(exec, [&]<class Space>(std::type_identity<Space>) {
-    run_fold<Space, true, std::int32_t>(CountFold{}, scan);
+    run_fold<Space, true, std::int32_t>(SumFold<std::int32_t>{}, scan);
   });
 }
 

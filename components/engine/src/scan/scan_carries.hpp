@@ -3,7 +3,10 @@
 #include <kufunc/engine/reduce/host_loops.hpp>
 
 #include <array>
+#include <bit>
 #include <cstring>
+
+#include "../reduce/cascade.hpp"
 
 namespace kufunc::detail {
 
@@ -26,23 +29,22 @@ class ScanCarries {
   /// Two levels hold the totals of all parts.
   static int column_count(std::int64_t elements) { return part_level(elements) + 2; }
 
-  ScanCarries(const HostLoops& loops, const void* fold, std::byte* storage,
-              std::int64_t column_bytes, std::int64_t width)
-      : loops_(loops), fold_(fold), storage_(storage), column_bytes_(column_bytes), width_(width) {}
+  explicit ScanCarries(const AccumulatorColumns& levels) : levels_(levels) {}
 
   /// Adds a column of accumulators. The levels below `level` must be empty.
   void push(const std::byte* accs, int level = 0) {
     // Integers do not round, so one level serves them.
-    for (level = loops_.is_exact ? 0 : level;; ++level) {
-      std::byte* const own = column(level);
+    for (level = levels_.loops.is_exact ? 0 : level;; ++level) {
+      std::byte* const own = levels_[level];
       int& count = counts_[static_cast<std::size_t>(level)];
       if (count == 0) {
-        std::memcpy(own, accs, static_cast<std::size_t>(width_ * loops_.accumulator_size));
+        std::memcpy(own, accs,
+                    static_cast<std::size_t>(levels_.width * levels_.loops.accumulator_size));
       } else {
-        loops_.combine(fold_, own, accs, own, width_);
+        levels_.combine(own, accs, own);
       }
       top_ = std::max(top_, level);
-      count = loops_.is_exact ? 1 : (count + 1) % longest_chain(level);
+      count = levels_.loops.is_exact ? 1 : (count + 1) % longest_chain(level);
       if (count > 0) return;
       accs = own;
     }
@@ -51,7 +53,7 @@ class ScanCarries {
   CarryColumns columns() {
     std::size_t count = 0;
     for (int level = 0; level <= top_; ++level) {
-      if (counts_[static_cast<std::size_t>(level)] > 0) columns_[count++] = column(level);
+      if (counts_[static_cast<std::size_t>(level)] > 0) columns_[count++] = levels_[level];
     }
     return {columns_.data(), count};
   }
@@ -61,8 +63,7 @@ class ScanCarries {
   const std::byte* total() {
     const CarryColumns all = columns();
     auto* const accs = const_cast<std::byte*>(all.front());
-    for (const std::byte* const outer : all.subspan(1))
-      loops_.combine(fold_, outer, accs, accs, width_);
+    for (const std::byte* const outer : all.subspan(1)) levels_.combine(outer, accs, accs);
     return accs;
   }
 
@@ -73,13 +74,7 @@ class ScanCarries {
     return level == 0 ? HostScanTuning::first_chain : 1 << HostScanTuning::chain_bits;
   }
 
-  std::byte* column(int level) const { return storage_ + level * column_bytes_; }
-
-  const HostLoops& loops_;
-  const void* fold_;
-  std::byte* storage_;
-  std::int64_t column_bytes_;
-  std::int64_t width_;
+  AccumulatorColumns levels_;
   int top_ = -1;
   std::array<int, max_levels> counts_{};
   std::array<const std::byte*, max_levels> columns_{};

@@ -5,16 +5,8 @@ namespace kufunc::detail {
 
 namespace {
 
-struct LogicalOrFold {
-  using Element = bool;
-  using Accumulator = bool;
-  using Result = bool;
-  [[maybe_unused]] static constexpr bool is_reorderable = true;
-  [[maybe_unused]] static constexpr bool is_addition = false;
-
-  KOKKOS_FUNCTION static bool map(bool element, std::int64_t /*index*/) { return element; }
+struct LogicalOrFold : SimpleFold<bool> {
   KOKKOS_FUNCTION bool operator()(bool a, bool b) const { return a || b; }
-  KOKKOS_FUNCTION static bool finish(bool acc) { return acc; }
 };
 
 }  // namespace

@@ -41,6 +41,16 @@
 #define KUFUNC_INDEPENDENT_ITERATIONS
 #endif
 
+/// Between these, Clang does not warn of such a loop that it cannot vectorise.
+#ifdef __clang__
+#define KUFUNC_BEGIN_VECTOR_LOOPS \
+  _Pragma("clang diagnostic push") _Pragma("clang diagnostic ignored \"-Wpass-failed\"")
+#define KUFUNC_END_VECTOR_LOOPS _Pragma("clang diagnostic pop")
+#else
+#define KUFUNC_BEGIN_VECTOR_LOOPS
+#define KUFUNC_END_VECTOR_LOOPS
+#endif
+
 namespace kufunc::detail {
 
 /// Makes the host's compiler assume that code which it cannot see reads and writes `*address`.

@@ -8,10 +8,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#ifdef __clang__
-#pragma clang diagnostic push
-#pragma clang diagnostic ignored "-Wpass-failed"  // not every loop can be vectorised
-#endif
+KUFUNC_BEGIN_VECTOR_LOOPS
 
 namespace kufunc::detail {
 
@@ -58,6 +55,4 @@ void stream_through(std::int64_t count, const Prepare& prepare, const Visit& vis
 
 }  // namespace kufunc::detail
 
-#ifdef __clang__
-#pragma clang diagnostic pop
-#endif
+KUFUNC_END_VECTOR_LOOPS

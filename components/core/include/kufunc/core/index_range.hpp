@@ -21,7 +21,7 @@ struct IndexRange {
   KOKKOS_FORCEINLINE_FUNCTION std::int64_t lowest() const { return -negative_shift; }
   KOKKOS_FORCEINLINE_FUNCTION std::int64_t highest() const { return first() + extent - 1; }
 
-  /// It is unsigned, because an index that nothing has checked may be anything.
+  /// The position is unsigned, because an index that nothing has checked may be anything.
   template <bool IsOffset>
   KOKKOS_FORCEINLINE_FUNCTION std::uint64_t position_of(std::int64_t index) const {
     const auto bits = static_cast<std::uint64_t>(index);

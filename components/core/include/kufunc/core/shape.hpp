@@ -16,7 +16,7 @@ namespace kufunc {
 
 inline constexpr int max_rank = 8;
 
-/// The most elements in one array, stretched or not. It keeps every byte count within 64 bits.
+/// The most elements in one array, broadcast or not. It keeps every byte count within 64 bits.
 inline constexpr std::int64_t max_elements = std::int64_t{1} << 48;
 
 enum class Order : std::uint8_t { row_major, column_major };
@@ -63,8 +63,10 @@ class Shape {
   constexpr std::size_t size() const { return static_cast<std::size_t>(rank_); }
 
   /// A negative axis counts from the end. None is checked.
-  constexpr std::int64_t& operator[](int axis) { return (axis < 0 ? end() : begin())[axis]; }
-  KOKKOS_FUNCTION constexpr std::int64_t operator[](int axis) const {
+  constexpr std::int64_t& operator[](std::int64_t axis) {
+    return (axis < 0 ? end() : begin())[axis];
+  }
+  KOKKOS_FUNCTION constexpr std::int64_t operator[](std::int64_t axis) const {
     return values_[axis < 0 ? axis + rank_ : axis];
   }
 
@@ -116,7 +118,7 @@ int resolve_axis(std::string_view caller, std::int64_t axis, int rank);
 /// Whether the axes step through memory in that order, leaving no gaps.
 bool is_dense_in(const Shape& shape, const Strides& strides, Order order);
 
-/// Stretches `shape` to cover `other`. Returns false, and leaves it alone, if they conflict.
+/// Broadcasts `shape` to cover `other`. Returns false, and leaves it alone, if they conflict.
 bool broadcast_into(Shape& shape, const Shape& other);
 
 Shape broadcast_all(std::span<const Shape> shapes);

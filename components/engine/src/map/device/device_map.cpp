@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <functional>
 #include <optional>
+#include <span>
 #include <vector>
 
 namespace kufunc::detail {
@@ -22,86 +23,72 @@ void launch_pieces(Executor exec, std::string_view name, const Plan& plan, const
 }
 
 /// The inputs that a loop without a tile kernel should get in the output's order.
-class TransposedInputs {
- public:
-  explicit TransposedInputs(const Plan& plan) {
-    if (element_count(plan.extents) < DeviceMapTuning::min_transposed_elements ||
-        choose_device_strategy(plan, 1, /*has_tiles=*/true) != Strategy::tiles)
-      return;
-    for (std::size_t i = 0; i < plan.input_count; ++i) {
-      // An element that fills a sector is read as quickly in any order.
-      const PlanOperand& input = plan.operands[i];
-      if (disagrees(plan, input) && input.element_size < DeviceMapTuning::sector_bytes &&
-          !input.is_address)
-        inputs_.push_back(i);
-    }
+std::vector<std::size_t> inputs_to_transpose(const Plan& plan) {
+  if (element_count(plan.extents) < DeviceMapTuning::min_transposed_elements ||
+      choose_device_strategy(plan, 1, /*has_tiles=*/true) != Strategy::tiles)
+    return {};
+  std::vector<std::size_t> inputs;
+  for (std::size_t i = 0; i < plan.input_count; ++i) {
+    // An element that fills a sector is read as quickly in any order.
+    const PlanOperand& input = plan.operands[i];
+    if (disagrees(plan, input) && input.element_size < DeviceMapTuning::sector_bytes &&
+        !input.is_address)
+      inputs.push_back(i);
   }
+  return inputs;
+}
 
-  bool empty() const { return inputs_.empty(); }
+/// The room that copies of these inputs take, each starting on a sector.
+std::int64_t buffer_bytes(const Plan& plan, std::span<const std::size_t> inputs) {
+  std::int64_t bytes = 0;
+  for (const std::size_t i : inputs)
+    bytes += round_up<std::int64_t>(plan.bytes_of(plan.operands[i]), DeviceMapTuning::sector_bytes);
+  return bytes;
+}
 
-  std::int64_t buffer_bytes(const Plan& plan) const {
-    std::int64_t bytes = 0;
-    for (const std::size_t i : inputs_) bytes += aligned_bytes(plan, i);
-    return bytes;
+/// Cutting the longest axis keeps the pieces near square, so that both layouts have long runs.
+std::optional<int> axis_to_cut(const Plan& plan, std::span<const std::size_t> inputs) {
+  if (buffer_bytes(plan, inputs) <= DeviceMapTuning::max_transposed_bytes) return std::nullopt;
+  int longest = -1;
+  for (int axis = 0; axis < plan.rank(); ++axis) {
+    const auto moves = [&](std::size_t i) { return plan.operands[i].strides[axis] != 0; };
+    if (std::ranges::any_of(inputs, moves) &&
+        (longest < 0 || plan.extents[axis] >= plan.extents[longest]))
+      longest = axis;
   }
+  return longest;
+}
 
-  /// Cutting the longest axis keeps the pieces near square, so that both layouts have long runs.
-  std::optional<int> axis_to_cut(const Plan& plan) const {
-    if (buffer_bytes(plan) <= DeviceMapTuning::max_transposed_bytes) return std::nullopt;
-    int longest = -1;
-    for (int axis = 0; axis < plan.rank(); ++axis) {
-      const auto moves = [&](std::size_t i) { return plan.operands[i].strides[axis] != 0; };
-      if (std::ranges::any_of(inputs_, moves) &&
-          (longest < 0 || plan.extents[axis] >= plan.extents[longest]))
-        longest = axis;
-    }
-    return longest;
+/// Copies an input to `buffer` in the plan's order, and returns the operand for the copy.
+PlanOperand copy_in_order(Executor exec, std::string_view name, const Shape& extents,
+                          PlanOperand input, std::byte* buffer) {
+  for (int axis = 0; axis < extents.rank(); ++axis) {
+    if (extents[axis] == 1) input.strides[axis] = 0;
   }
-
-  /// Copies the inputs to `buffer`, and returns the operands with the copies instead of them.
-  std::vector<PlanOperand> copy(Executor exec, std::string_view name, const Plan& plan,
-                                std::byte* buffer) const {
-    std::vector<PlanOperand> operands(plan.operands.begin(), plan.operands.end());
-    for (const std::size_t i : inputs_) {
-      PlanOperand& input = operands[i];
-      for (int axis = 0; axis < plan.rank(); ++axis) {
-        if (plan.extents[axis] == 1) input.strides[axis] = 0;
-      }
-      const ArrayRef from =
-          without_broadcast({input.data, input.element_size, plan.extents, input.strides});
-      // A plan lists its fastest axis first.
-      const ArrayRef to = make_array_ref(buffer, input.element_size, from.shape,
-                                         dense_strides(from.shape, Order::column_major));
-      copy_elements(exec, name, from, to);
-      input.data = buffer;
-      input.strides = to.strides;
-      buffer += aligned_bytes(plan, i);
-    }
-    return operands;
-  }
-
- private:
-  static std::int64_t aligned_bytes(const Plan& plan, std::size_t i) {
-    return round_up<std::int64_t>(plan.bytes_of(plan.operands[i]), DeviceMapTuning::sector_bytes);
-  }
-
-  std::vector<std::size_t> inputs_;
-};
+  const ArrayRef from = without_broadcast({input.data, input.element_size, extents, input.strides});
+  // A plan lists its fastest axis first.
+  const ArrayRef to = make_array_ref(buffer, input.element_size, from.shape,
+                                     dense_strides(from.shape, Order::column_major));
+  copy_elements(exec, concat(name, "::transpose"), from, to);
+  return {buffer, input.element_size, to.strides};
+}
 
 void launch_transposing(Executor exec, std::string_view name, const Plan& plan,
-                        const DeviceLoop& loop, const TransposedInputs& transposed) {
+                        const DeviceLoop& loop, std::span<const std::size_t> inputs) {
   const Workspace workspace(
-      exec, std::min(transposed.buffer_bytes(plan), DeviceMapTuning::max_transposed_bytes));
-  const std::string copy_name = concat(name, "::transpose");
+      exec, std::min(buffer_bytes(plan, inputs), DeviceMapTuning::max_transposed_bytes));
   std::vector<PlanOperand> merged(plan.operands.size());
-  cut_plan(
-      plan, [&](const Plan& part) { return transposed.axis_to_cut(part); },
-      [&](Plan piece) {
-        std::vector operands = transposed.copy(exec, copy_name, piece, workspace.data());
-        piece.operands = operands;
-        // Now that the layouts agree, axes may merge.
-        launch_pieces(exec, name, led_by(piece.input_count, piece, merged), loop);
-      });
+  const auto launch = [&](const Plan& piece) {
+    std::vector<PlanOperand> operands(piece.operands.begin(), piece.operands.end());
+    for (std::size_t k = 0; k < inputs.size(); ++k) {
+      operands[inputs[k]] = copy_in_order(exec, name, piece.extents, operands[inputs[k]],
+                                          workspace.data() + buffer_bytes(piece, inputs.first(k)));
+    }
+    // Now that the layouts agree, axes may merge.
+    const Plan agreeing{piece.extents, operands, piece.input_count};
+    launch_pieces(exec, name, led_by(piece.input_count, agreeing, merged), loop);
+  };
+  cut_plan(plan, [&](const Plan& part) { return axis_to_cut(part, inputs); }, launch);
 }
 
 }  // namespace
@@ -109,8 +96,8 @@ void launch_transposing(Executor exec, std::string_view name, const Plan& plan,
 void launch_on_device(Executor exec, std::string_view name, const Plan& plan,
                       const DeviceLoop& loop, bool may_copy) {
   if (may_copy && !loop.has_tiles) {
-    if (const TransposedInputs transposed(plan); !transposed.empty())
-      return launch_transposing(exec, name, plan, loop, transposed);
+    if (const std::vector inputs = inputs_to_transpose(plan); !inputs.empty())
+      return launch_transposing(exec, name, plan, loop, inputs);
   }
   launch_pieces(exec, name, plan, loop);
 }

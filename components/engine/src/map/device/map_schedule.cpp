@@ -45,8 +45,7 @@ MatrixSides split_into_sides(const Plan& plan) {
 /// The size of the first stride other than 0 along these axes, if there is one.
 std::int64_t first_stride_along(const PlanOperand& operand, const Shape& axes) {
   for (const std::int64_t axis : axes) {
-    if (const std::int64_t stride = operand.strides[static_cast<int>(axis)])
-      return std::abs(stride);
+    if (const std::int64_t stride = operand.strides[axis]) return std::abs(stride);
   }
   return 0;
 }

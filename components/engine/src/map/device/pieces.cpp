@@ -99,7 +99,7 @@ void for_each_piece(const Plan& plan, const VisitPlan& visit) {
     if (fits_32_bits(part)) return std::nullopt;
     return farthest_reaching_axis(part);
   };
-  fits_32_bits(plan) ? visit(plan) : cut_plan(plan, choose_axis, visit);
+  cut_plan(plan, choose_axis, visit);
 }
 
 void for_each_launch(const Plan& plan, const VisitPlan& visit) {

@@ -2,7 +2,6 @@
 #include <kufunc/engine/layout/address.hpp>
 #include <kufunc/engine/map/host/block_copy.hpp>
 
-#include <bit>
 #include <cstring>
 
 #include "row_copy.hpp"
@@ -10,16 +9,6 @@
 
 namespace kufunc::detail {
 namespace {
-
-/// Calls `visit` with the size, as a constant if it is a common one. That makes a `memcpy` a single
-/// instruction.
-template <class Visit>
-void with_size(std::int64_t size, const Visit& visit) {
-  if (size > HostMapTuning::register_bytes ||
-      !std::has_single_bit(static_cast<std::uint64_t>(size)))
-    return visit(size);
-  with_power_of_two<1, HostMapTuning::register_bytes>(size, visit);
-}
 
 /// Copies one element at a time, which works for any layout.
 template <class Move>

@@ -31,8 +31,7 @@ Shape block_covering(const Plan& plan, std::int64_t contiguous) {
   for (const PlanOperand& operand : plan.operands) {
     if (is_amply_reused(plan, operand)) continue;
     std::int64_t wanted = ceil_div(contiguous, operand.element_size);
-    for (const std::int64_t sorted : axes_by_stride(operand.strides)) {
-      const auto axis = static_cast<int>(sorted);
+    for (const std::int64_t axis : axes_by_stride(operand.strides)) {
       if (operand.strides[axis] == 0) continue;
       block[axis] = std::max(block[axis], std::min(wanted, plan.extents[axis]));
       wanted = ceil_div(wanted, plan.extents[axis]);
@@ -135,6 +134,18 @@ Blocking enlarged(const Plan& plan, Blocking blocking, BlockingLimits limits) {
   return blocking.strategy == Strategy::blocked ? widened(plan, blocking, 0, limits) : blocking;
 }
 
+/// The bytes that pass through buffers for each index. A transposition counts twice.
+std::int64_t buffering_cost(const Plan& plan) {
+  const Blocking blocking = choose_blocking(plan, 1, /*is_masked=*/false);
+  std::int64_t cost = 0;
+  for (std::size_t i = 0; i < plan.operands.size(); ++i) {
+    const PlanOperand& operand = plan.operands[i];
+    if (blocking.is_buffered(i) && !blocking.is_shared(i))
+      cost += operand.element_size * (is_transposed(operand) ? 2 : 1);
+  }
+  return cost;
+}
+
 }  // namespace
 
 Blocking choose_blocking(const Plan& plan, int threads, bool is_masked) {
@@ -152,6 +163,21 @@ Blocking choose_blocking(const Plan& plan, int threads, bool is_masked) {
     if (limits.are_met(plan, blocking)) return enlarged(plan, blocking, limits);
     contiguous = contiguous * 3 / 4;  // halving would quarter a transposed block
   }
+}
+
+Plan in_cheapest_order(const Plan& plan, std::span<PlanOperand> storage) {
+  if (element_count(plan.extents) < HostMapTuning::min_elements_to_reorder) return plan;
+  std::size_t leader = plan.input_count;
+  std::int64_t least = buffering_cost(plan);
+  for (std::size_t i = 0; i < plan.input_count && least > 0; ++i) {
+    const PlanOperand& input = plan.operands[i];
+    if (input.is_address || std::ranges::count(input.strides, 0) > 0) continue;
+    const std::int64_t cost = buffering_cost(led_by(i, plan, storage));
+    if (cost >= least) continue;
+    least = cost;
+    leader = i;
+  }
+  return leader == plan.input_count ? plan : led_by(leader, plan, storage);
 }
 
 }  // namespace kufunc::detail

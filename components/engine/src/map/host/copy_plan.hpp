@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cstdlib>
 #include <span>
 #include <type_traits>
@@ -92,6 +93,16 @@ void with_power_of_two(std::int64_t n, const Visit& visit) {
     if (n < Max) return with_power_of_two<Min, Max / 2>(n, visit);
   }
   visit(Int64Constant<Max>{});
+}
+
+/// Calls `visit` with the size, as a constant if it is a common one. That makes a `memcpy` a single
+/// instruction.
+template <class Visit>
+void with_size(std::int64_t size, const Visit& visit) {
+  if (size > HostMapTuning::register_bytes ||
+      !std::has_single_bit(static_cast<std::uint64_t>(size)))
+    return visit(size);
+  with_power_of_two<1, HostMapTuning::register_bytes>(size, visit);
 }
 
 }  // namespace kufunc::detail

@@ -1,5 +1,6 @@
+#include <kufunc/backend/backend.hpp>
 #include <kufunc/core/uninitialized.hpp>
-#include <kufunc/engine/map/host/host_map.hpp>
+#include <kufunc/engine/map/host/run_loop.hpp>
 #include <kufunc/engine/map/host/share.hpp>
 
 #include <Kokkos_Core.hpp>
@@ -52,8 +53,10 @@ void share_blocks(Executor exec, std::string_view name, const Plan& plan, RunLoo
 
 void launch_on_host(Executor exec, std::string_view name, const Plan& plan, RunLoop loop) {
   if (repays_threads(plan)) return share_blocks(exec, name, plan, loop);
-  if (!Kokkos::Tools::profileLibraryLoaded()) return run_on_this_thread(plan, loop);
-  // A tool should see a small call as a kernel too.
+  if (Backend<Kokkos::DefaultHostExecutionSpace>::is_synchronous &&
+      !Kokkos::Tools::profileLibraryLoaded())
+    return run_on_this_thread(plan, loop);
+  // A tool should see a small call as a kernel too, and an asynchronous backend needs its fence.
   const auto whole = [&](std::int64_t /*first*/, std::int64_t /*last*/, std::byte* /*scratch*/) {
     run_on_this_thread(plan, loop);
   };

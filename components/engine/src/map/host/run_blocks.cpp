@@ -1,6 +1,7 @@
 #include <kufunc/backend/host_prefetch.hpp>
 #include <kufunc/backend/tuning/host_tuning.hpp>
 #include <kufunc/core/odometer.hpp>
+#include <kufunc/core/uninitialized.hpp>
 #include <kufunc/engine/layout/address.hpp>
 #include <kufunc/engine/map/host/block_copy.hpp>
 #include <kufunc/engine/map/host/blocking.hpp>
@@ -9,6 +10,7 @@
 #include <array>
 #include <bit>
 #include <limits>
+#include <new>
 
 namespace kufunc::detail {
 namespace {
@@ -26,8 +28,10 @@ class BlockRunner {
     if (storage == nullptr) return;
     flag_strides_ = dense_strides(blocking.block, Order::column_major);
     for (std::size_t i = 0; i < plan.operands.size(); ++i) {
-      if (blocking.is_buffered(i)) lay_out_buffer(i);
-      buffers_[i] = blocking.is_shared(i) ? buffers_[plan.first_duplicate(i)] : storage;
+      std::byte* const data =
+          blocking.is_shared(i) ? buffer(plan.first_duplicate(i)).data : storage;
+      new (&buffers_.items[i]) PlanOperand{data, plan.operands[i].element_size, {}};
+      if (blocking.is_buffered(i)) lay_out(buffers_.items[i], plan.operands[i]);
       held_[i] = nullptr;
       storage += blocking.buffer_size(i, plan.operands[i]);
     }
@@ -62,7 +66,7 @@ class BlockRunner {
   void run(const Pointers& starts, const Shape& extents) {
     Pointers data;
     for (std::size_t i = 0; i < plan_.operands.size(); ++i) {
-      data[i] = blocking_.is_buffered(i) ? buffers_[i] : starts[i];
+      data[i] = blocking_.is_buffered(i) ? buffer(i).data : starts[i];
     }
 
     for (std::size_t i = 0; i < plan_.input_count; ++i) {
@@ -105,24 +109,18 @@ class BlockRunner {
     return operand;
   }
 
-  void lay_out_buffer(std::size_t i) {
-    const Shape held = blocking_.in_buffer(plan_.operands[i], blocking_.block);
-    std::int64_t bytes = plan_.operands[i].element_size;
-    for (int axis = 0; axis < held.rank(); ++axis) {
-      buffer_strides_[axis][i] = held[axis] == 1 ? 0 : bytes;
-      bytes *= held[axis];
+  void lay_out(PlanOperand& in_buffer, const PlanOperand& array) const {
+    std::int64_t bytes = array.element_size;
+    for (const std::int64_t extent : blocking_.in_buffer(array, blocking_.block)) {
+      in_buffer.strides.push_back(extent == 1 ? 0 : bytes);
+      bytes *= extent;
     }
   }
 
-  PlanOperand buffer(std::size_t i) const {
-    PlanOperand operand{buffers_[i], plan_.operands[i].element_size, {}};
-    for (int axis = 0; axis < plan_.rank(); ++axis)
-      operand.strides.push_back(buffer_strides_[axis][i]);
-    return operand;
-  }
+  const PlanOperand& buffer(std::size_t i) const { return buffers_.items[i]; }
 
   std::int64_t stride(std::size_t i, int axis) const {
-    return blocking_.is_buffered(i) ? buffer_strides_[axis][i] : plan_.operands[i].strides[axis];
+    return (blocking_.is_buffered(i) ? buffer(i) : plan_.operands[i]).strides[axis];
   }
 
   /// The steps are computed first, because a short run costs little more than finding its start.
@@ -177,8 +175,8 @@ class BlockRunner {
     Pointers piece;
     for (std::int64_t at = 0; at < length; at += piece_length_) {
       for (std::size_t i = 0; i < plan_.operands.size(); ++i) {
-        piece[i] =
-            blocking_.is_repeated(i) ? buffers_[i] : data[i] + at * plan_.operands[i].element_size;
+        piece[i] = blocking_.is_repeated(i) ? buffer(i).data
+                                            : data[i] + at * plan_.operands[i].element_size;
       }
       run_piece(piece, selected == nullptr ? nullptr : selected + at,
                 std::min(piece_length_, length - at));
@@ -191,7 +189,7 @@ class BlockRunner {
       const PlanOperand& operand = plan_.operands[i];
       const Address address{data[i]};
       repeat_element(operand.is_address ? as_bytes(&address) : data[i], operand.element_size,
-                     buffers_[i]);
+                     buffer(i).data);
       held_[i] = data[i];
     }
   }
@@ -231,9 +229,8 @@ class BlockRunner {
   RunLoop loop_;
   std::uint64_t prefetched_ = operands_to_prefetch();
   std::int64_t piece_length_ = max_piece_length();
-  std::array<Distances, max_rank> buffer_strides_;  ///< by axis, then operand
   Strides flag_strides_;
-  Pointers buffers_;
+  Uninitialized<PlanOperand, max_operands> buffers_;
   Pointers held_;  ///< the start of the block that each input's buffer holds
   Shape held_extents_;
   Distances ahead_;  ///< from this block to the next, in each array

@@ -44,7 +44,7 @@ int available_threads(Executor exec) {
 void share_on_host(Executor exec, std::string_view name, const HostWork& work, const Share& run) {
   const std::int64_t bytes = round_up(work.scratch_bytes, HostTuning::cache_line);
   const bool fits_stack = bytes <= HostMapTuning::max_stack_scratch_bytes;
-  const bool is_small = work.tasks == 1 || work.cost <= HostMapTuning::max_serial_cost / work.tasks;
+  const bool is_small = work.tasks <= 1 || work.cost <= HostMapTuning::max_serial_cost / work.tasks;
   std::int64_t shares = is_small ? 1 : std::min<std::int64_t>(available_threads(exec), work.tasks);
   if (!fits_stack) shares = std::clamp<std::int64_t>(max_total_scratch_bytes / bytes, 1, shares);
 

@@ -103,6 +103,9 @@ struct HostMapTuning {
   /// This many iterations repay the start of an inner loop, or a call of one.
   static constexpr std::int64_t min_loop_length = 16;
 
+  /// A strided conversion takes this many elements at a time, which stay in the first-level cache.
+  static constexpr std::int64_t converted_elements = 128;
+
   /// Tiles are transposed in vector registers of this size, which every processor has.
   static constexpr std::int64_t register_bytes = 16;
   /// A transposition lists this many offsets at a time, which stay in the first-level cache.

@@ -20,7 +20,7 @@ struct HostReproducibleTuning {
   /// The scales and totals of this many sums, 16 KiB, stay in the first-level cache.
   static constexpr std::int64_t max_sums_side_by_side = 512;
   /// Shorter rows do not repay setting up the vectorised loops.
-  static constexpr std::int64_t min_vectorised_terms = 16;
+  static constexpr std::int64_t min_vectorised_summands = 16;
   /// The loop over a row prefetches this many bytes at a time.
   static constexpr std::int64_t prefetched_bytes = 512;
 };

@@ -38,7 +38,9 @@ struct DeviceScanTuning {
 
   /// A serial scan loads this many totals ahead, so that the loads do not wait for the stores.
   static constexpr int loads_ahead = 8;
-  /// It loads fewer where one thread has a whole row, which is then often very short.
+  /// Larger accumulators are loaded one at a time, since they would take too many registers.
+  static constexpr std::size_t max_bytes_loaded_ahead = 8;
+  /// The scan loads fewer where one thread has a whole row, which is then often very short.
   static constexpr int loads_ahead_in_short_rows = 3;
 };
 

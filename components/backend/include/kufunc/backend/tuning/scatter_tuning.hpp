@@ -10,9 +10,10 @@ namespace kufunc::detail {
 struct DeviceScatterTuning {
   /// A thread reads this many updates at a time, so that their loads are in flight together.
   static constexpr int updates_per_thread = 4;
-  /// With fewer teams on a multiprocessor, too few atomics are in flight. Elements of more than 16
-  /// bytes get half as many, since they need the registers.
+  /// With fewer teams on a multiprocessor, too few atomics are in flight.
   static constexpr unsigned min_resident_teams = 4;
+  /// Larger elements need more registers, so they get half as many teams and are not loaded ahead.
+  static constexpr std::size_t max_small_element = 16;
   /// A team's table takes at most this much shared memory.
   static constexpr std::size_t table_bytes = 32 << 10;
   /// A table with a slot for every cell gathers up to this many updates for each slot.

@@ -147,13 +147,6 @@ class Indexer {
     return offsets;
   }
 
-  /// The element's coordinate along each axis, listed at that axis's origin plus 1.
-  KOKKOS_FUNCTION Kokkos::Array<Int, MaxAxes + 1> coordinates_by_origin(Int index) const {
-    Kokkos::Array<Int, MaxAxes + 1> all{};
-    locate(index, [&](const Axis& axis, Int at) { all[axis.origin + 1] = at; });
-    return all;
-  }
-
   /// `offset` with no loop, for an index below 2^31 in an indexer that has exactly `MaxAxes` axes.
   KOKKOS_FORCEINLINE_FUNCTION Int unrolled_offset(std::size_t i, std::uint32_t index) const {
     Int offset = 0;

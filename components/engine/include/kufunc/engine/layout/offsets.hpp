@@ -23,7 +23,7 @@ KOKKOS_FORCEINLINE_FUNCTION Byte* advance(Byte* data, Offset offset) {
 }
 
 template <std::size_t N>
-Offsets<N> strides_along(const Plan& plan, int axis) {
+Offsets<N> strides_along(const Plan& plan, std::int64_t axis) {
   Offsets<N> strides;
   for (std::size_t i = 0; i < N; ++i)
     strides[i] = static_cast<Offset>(plan.operands[i].strides[axis]);

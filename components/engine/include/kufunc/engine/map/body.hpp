@@ -30,6 +30,16 @@ concept HasOwnLoop = B::has_own_loop;
 template <class B>
 concept TakesScalars = Body<B> && B::takes_scalars;
 
+/// The Body that gives its one input as it is.
+template <class T>
+struct CopyElement {
+  using Inputs = Tuple<T>;
+  using Outputs = Tuple<T>;
+  static constexpr bool takes_scalars = true;
+
+  KOKKOS_FUNCTION Outputs operator()(const Inputs& inputs) const { return inputs; }
+};
+
 template <Body B>
 KOKKOS_FORCEINLINE_FUNCTION bool is_selected(const B& body, const typename B::Inputs& inputs) {
   if constexpr (MaskedBody<B>) {

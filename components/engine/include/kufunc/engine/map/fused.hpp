@@ -17,7 +17,7 @@
 // they are needed. The Body then holds the mask as well.
 namespace kufunc::detail {
 
-/// Takes the role of `Stored`, the type of the values in memory, for values that a Body computes.
+/// Replaces `Stored`, the type of the values in memory, for values that a Body computes.
 template <Body B>
 struct ComputedBy {
   using Computation = B;

@@ -5,7 +5,6 @@
 #include <kufunc/engine/layout/plan.hpp>
 #include <kufunc/engine/map/body.hpp>
 #include <kufunc/engine/map/device/device_loop.hpp>
-#include <kufunc/engine/map/host/host_map.hpp>
 #include <kufunc/engine/map/host/run_loop.hpp>
 
 #include <span>

@@ -11,21 +11,10 @@
 #include <algorithm>
 #include <bit>
 
-#ifdef __clang__
-#pragma clang diagnostic push
-#pragma clang diagnostic ignored "-Wpass-failed"  // not every loop can be vectorised
-#endif
+KUFUNC_BEGIN_VECTOR_LOOPS
 
 // The host's vectorised loops over a block of a reorderable fold's elements, without a mask.
 namespace kufunc::detail {
-
-/// The Body of elements that are stored as they are.
-template <class Element>
-struct StoredElement {
-  using Inputs = Tuple<Element>;
-  using Outputs = Tuple<Element>;
-  Outputs operator()(const Inputs& inputs) const { return inputs; }
-};
 
 /// Sets an accumulator for each row of a block. A Body computes the elements from one block of each
 /// of its inputs, in all of which either the rows or the columns are contiguous.
@@ -97,7 +86,8 @@ class BlockFolder<F, B, IndexedTuple<std::index_sequence<I...>, In...>> {
     return fold_(fold_(element(0), element(1)), fold_(element(2), element(3)));
   }
 
-  /// Four columns are also four streams, which a core reads almost twice as fast as one.
+  /// Four columns are also four sequences of addresses, which a core reads almost twice as fast as
+  /// one.
   void fold_columns(Accumulator* accs) const {
     const std::int64_t elements = blocks_[0].elements;
     const Pointers first = pointers_to(0, 0);
@@ -178,6 +168,4 @@ class BlockFolder<F, B, IndexedTuple<std::index_sequence<I...>, In...>> {
 
 }  // namespace kufunc::detail
 
-#ifdef __clang__
-#pragma clang diagnostic pop
-#endif
+KUFUNC_END_VECTOR_LOOPS

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <kufunc/core/dtype.hpp>
+
 #include <cstddef>
 #include <cstdint>
 
@@ -23,5 +25,9 @@ struct ElementBlock {
     return *reinterpret_cast<T*>(data + row * row_step + element * element_step);
   }
 };
+
+/// Copies or converts a block on the calling thread. `size` is that of an element of a user type.
+void convert_block(const ElementBlock& from, DType from_dtype, const ElementBlock& to,
+                   DType to_dtype, std::int64_t size);
 
 }  // namespace kufunc::detail

@@ -2,6 +2,8 @@
 
 #include <kufunc/core/slot.hpp>
 
+#include <Kokkos_Core.hpp>
+
 #include <concepts>
 #include <cstdint>
 
@@ -22,7 +24,26 @@ concept Fold = requires(const F& fold, const typename F::Element& element,
   { F::is_reorderable } -> std::convertible_to<bool>;
 };
 
-/// Other folds may be given any index, but for `initial_index`.
+/// The base of a reorderable fold that only combines its elements, and so adds just `operator()`.
+template <class T, class Acc = T>
+struct SimpleFold {
+  using Element = T;
+  using Accumulator = Acc;
+  using Result = Acc;
+  static constexpr bool is_reorderable = true;
+
+  KOKKOS_FORCEINLINE_FUNCTION Acc map(const T& element, std::int64_t /*index*/) const {
+    return element;
+  }
+  KOKKOS_FORCEINLINE_FUNCTION Acc finish(const Acc& acc) const { return acc; }
+};
+
+template <class T, class Acc = T>
+struct SumFold : SimpleFold<T, Acc> {
+  KOKKOS_FORCEINLINE_FUNCTION Acc operator()(const Acc& a, const Acc& b) const { return a + b; }
+};
+
+/// Such a fold uses the indices that `map` gets. Others may get any index except `initial_index`.
 template <class F>
 concept NeedsIndices = F::needs_indices;
 

@@ -10,9 +10,9 @@ namespace kufunc::detail {
 /// every specialised kernel.
 enum class FoldBuild : std::uint8_t {
   tuned,
-  /// It gets only the general kernels, unrolled less. That slows short rows, narrow types and `at`.
+  /// Only the general kernels, unrolled less, which slows short rows, narrow types and `at`.
   compact,
-  /// Its operation is also compiled only once, and not at each of the dozens of points of use.
+  /// As `compact`, and the operation is compiled once instead of at each of its dozens of uses.
   out_of_line,
 };
 

@@ -6,12 +6,7 @@
 #include <kufunc/engine/reduce/reduction.hpp>
 #include <kufunc/engine/scan/host_scan.hpp>
 
-#include <cstdlib>
-
-#ifdef __clang__
-#pragma clang diagnostic push
-#pragma clang diagnostic ignored "-Wpass-failed"  // not every loop can be vectorised
-#endif
+KUFUNC_BEGIN_VECTOR_LOOPS
 
 // On a host a fold compiles to a few plain loops over blocks, which one compiled driver calls.
 namespace kufunc::detail {
@@ -74,7 +69,7 @@ struct FoldLoops {
                                  block.index_of(element));
       }
     } else {
-      BlockFolder<F, StoredElement<Element>>::add(typed(fold), {}, &block, accs);
+      BlockFolder<F, CopyElement<Element>>::add(typed(fold), {}, &block, accs);
     }
   }
 
@@ -192,6 +187,4 @@ HostLoops host_loops(bool may_skip_elements) {
 
 }  // namespace kufunc::detail
 
-#ifdef __clang__
-#pragma clang diagnostic pop
-#endif
+KUFUNC_END_VECTOR_LOOPS

@@ -7,10 +7,11 @@
 
 namespace kufunc::detail {
 
-/// The host's loop. It sets a sum for each row of real terms, and two for each row of complex ones.
+/// The host's loop. It sets a sum for each row of real summands, and two for each row of complex
+/// ones.
 void bin_block(const ElementBlock& block, DType dtype, BinnedSum* sums);
 
-/// Addition of float, double or complex terms, whose result does not depend on their order.
+/// Addition of float, double or complex summands, whose result does not depend on their order.
 template <class T>
 struct BinnedFold {
   static constexpr int components = Complex<T> ? 2 : 1;
@@ -20,39 +21,40 @@ struct BinnedFold {
   static constexpr bool is_reorderable = true;
 
   /// The real part is the first.
-  KOKKOS_FORCEINLINE_FUNCTION static double component_of(const Element& term,
+  KOKKOS_FORCEINLINE_FUNCTION static double component_of(const Element& summand,
                                                          [[maybe_unused]] int component) {
     if constexpr (Complex<T>) {
-      return ieee::cast<double>(component == 0 ? term.real() : term.imag());
+      return ieee::cast<double>(component == 0 ? summand.real() : summand.imag());
     } else {
-      return ieee::cast<double>(term);
+      return ieee::cast<double>(summand);
     }
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION Accumulator map(const Element& term, std::int64_t /*index*/) const {
+  KOKKOS_FORCEINLINE_FUNCTION Accumulator map(const Element& summand,
+                                              std::int64_t /*index*/) const {
     Accumulator sum{};
     for (int component = 0; component < components; ++component)
-      sum[component].state = BinnedSum::state_for(component_of(term, component));
-    accumulate(sum, term, 0);
+      sum[component].state = BinnedSum::state_for(component_of(summand, component));
+    accumulate(sum, summand, 0);
     return sum;
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION void accumulate(Accumulator& sum, const Element& term,
+  KOKKOS_FORCEINLINE_FUNCTION void accumulate(Accumulator& sum, const Element& summand,
                                               std::int64_t /*index*/) const {
     for (int component = 0; component < components; ++component)
-      sum[component].add(component_of(term, component));
+      sum[component].add(component_of(summand, component));
   }
 
-  /// Adds all the terms, in a third of the instructions, or else none.
+  /// Adds all the summands, in a third of the instructions, or else none.
   template <std::size_t Count>
   KOKKOS_FORCEINLINE_FUNCTION bool try_accumulate_batch(
-      Accumulator& sum, const Kokkos::Array<Element, Count>& terms) const {
+      Accumulator& sum, const Kokkos::Array<Element, Count>& summands) const {
     Kokkos::Array<Kokkos::Array<double, Count>, components> numbers;
     Kokkos::Array<MagnitudeBound<double>, components> bounds;
     for (int component = 0; component < components; ++component) {
       KUFUNC_UNROLL
       for (std::size_t i = 0; i < Count; ++i)
-        bounds[component].admit(numbers[component][i] = component_of(terms[i], component));
+        bounds[component].admit(numbers[component][i] = component_of(summands[i], component));
       if (!sum[component].has_room_for(bounds[component].value())) return false;
     }
     for (int component = 0; component < components; ++component)

@@ -1,14 +1,15 @@
 #pragma once
 
+#include <kufunc/engine/map/copy_elements.hpp>
 #include <kufunc/engine/reproducible/bands.hpp>
 #include <kufunc/engine/reproducible/binned_fold.hpp>
 #include <kufunc/engine/reproducible/buckets.hpp>
 #include <kufunc/engine/reproducible/cell_states.hpp>
 #include <kufunc/engine/scatter/run_scatter.hpp>
 
-// Scatters terms into BinnedCells. A host thread merges sums into a cell under the cell's lock. A
-// device cannot afford locks, so one pass raises each cell's bins to its largest term, and in a
-// second the cuts of the terms are mere integers, which hardware adds atomically.
+// Scatters summands into BinnedCells. A host thread merges sums into a cell under the cell's lock.
+// A device cannot afford locks, so one pass raises each cell's bins to its largest summand, and in
+// a second the cuts of the summands are mere integers, which hardware adds atomically.
 namespace kufunc::detail {
 
 void merge_under_lock(BinnedSum& cell, const BinnedSum& sum);
@@ -29,20 +30,13 @@ struct LockingFold : BinnedFold<T> {
 
 /// The fold of a device's second pass, whose elements are sums with the same bins as their cell.
 template <class T>
-struct AlignedFold {
-  using Element = BinnedFold<T>::Accumulator;
-  using Accumulator = Element;
-  using Result = Element;
-  static constexpr bool is_reorderable = true;
+struct AlignedFold : SimpleFold<typename BinnedFold<T>::Accumulator> {
+  using Accumulator = BinnedFold<T>::Accumulator;
 
-  KOKKOS_FORCEINLINE_FUNCTION Accumulator map(const Element& term, std::int64_t /*index*/) const {
-    return term;
-  }
   KOKKOS_FORCEINLINE_FUNCTION Accumulator operator()(const Accumulator& a,
                                                      const Accumulator& b) const {
     return BinnedFold<T>{}(a, b);
   }
-  KOKKOS_FORCEINLINE_FUNCTION Result finish(const Accumulator& sum) const { return sum; }
 
   KOKKOS_FORCEINLINE_FUNCTION static void add_atomically(Accumulator* cell,
                                                          const Accumulator& sum) {
@@ -87,14 +81,14 @@ class BinnedUpdateReader {
     KUFUNC_UNROLL
     for (int k = 0; k < updates_per_thread; ++k) {
       if (values.cells[k] == no_cell) continue;
-      Element term{};
+      Element summand{};
       for (int component = 0; component < components; ++component) {
         const double value = BinnedFold<T>::component_of(values.values[k].value, component);
-        BinnedSum& sum = term[component];
+        BinnedSum& sum = summand[component];
         sum.state = states_[values.cells[k] * components + component];
         sum.add_cuts(BinnedSum::cut(ieee::isfinite(value) ? value * sum.scale() : 0), 1);
       }
-      items.values[k] = term;
+      items.values[k] = summand;
     }
     return items;
   }
@@ -108,10 +102,17 @@ class BinnedUpdateReader {
 
 template <class T, class Stored, class Space>
 void raise_and_add(const Space& exec, Scatter scatter) {
-  const CellStates states(scatter, BinnedFold<T>::components);
-  RaiseKernel<T, Stored>::launch(exec, scatter, states);
-  states.start_cells();
-  scatter.cell_states = states.data();
+  using Raise = RaiseKernel<T, Stored>;
+  // The states lie apart from the cells, so that the caches keep them while atomics change those.
+  const std::int64_t count = scatter.cell_count * Raise::components;
+  const Workspace storage(scatter.exec, count * std::int64_t{sizeof(std::uint32_t)});
+  auto* const states = reinterpret_cast<std::uint32_t*>(storage.data());
+  fill_with_zeros(scatter.exec, scatter.name, states, count);
+  launch_kernel(kernel_label(scatter.name, "raise"),
+                Raise::Arrangement::policy(exec, scatter.indexer.size()),
+                Raise{UpdateReader<T, Stored>(scatter), states});
+  scatter.cell_states = states;
+  start_cells(scatter, count);
   scatter_on_device<typename BinnedFold<T>::Accumulator, BinnedUpdateReader<T, Stored>>(
       exec, AlignedFold<T>{}, scatter);
 }

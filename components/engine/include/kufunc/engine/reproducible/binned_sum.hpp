@@ -9,20 +9,22 @@
 
 // A sum of doubles that does not depend on their order, after Demmel and Nguyen's binned sums.
 //
-// The bits of the number line are divided, once and for all, into bins. A term is cut into one
-// whole number for each bin, and a sum adds those exactly, in the bin of its largest term and the
-// two below. Nothing is ever carried from one bin to the next, so when a larger term arrives,
-// dropping the lowest bins leaves just what the sum would hold had that term come first.
+// The bits of the number line are divided, once and for all, into bins. A summand is cut into one
+// whole number for each bin, and a sum adds those exactly, in the bin of its largest summand and
+// the two below. Nothing is ever carried from one bin to the next, so when a larger summand
+// arrives, dropping the lowest bins leaves just what the sum would hold had that summand come
+// first.
 KUFUNC_BEGIN_PRECISE
 namespace kufunc::detail {
 
-/// All-zero bytes are the sum of no terms.
+/// All-zero bytes are the sum of no summands.
 struct BinnedSum {
   static constexpr int bins = 3;
   static constexpr int bin_bits = 50;  ///< the most that one addition of doubles cuts off, less one
-  static constexpr std::int64_t max_terms = std::int64_t{1} << 43;  ///< so that `carries` suffice
+  static constexpr std::int64_t max_summands = std::int64_t{1}
+                                               << 43;  ///< so that `carries` suffice
 
-  /// `units` have room for this many terms between carries. `add` carries after half as many.
+  /// `units` have room for this many summands between carries. `add` carries after half as many.
   static constexpr std::int64_t max_cuts = 1 << 12;
 
   using Wide = __int128_t;
@@ -34,10 +36,11 @@ struct BinnedSum {
   static constexpr std::uint32_t has_negative = 1U << 7;
   static constexpr std::uint32_t has_plus_infinity = 1U << 8;  ///< a NaN counts as both infinities
   static constexpr std::uint32_t has_minus_infinity = 1U << 9;
-  static constexpr std::uint32_t flags = 0xf << 6;
+  static constexpr std::uint32_t flags =
+      has_positive | has_negative | has_plus_infinity | has_minus_infinity;
   /// A host thread swaps this for the whole state while it updates the sum.
   static constexpr std::uint32_t is_locked = 1U << 10;
-  static constexpr std::uint32_t one_add = 1U << 20;  ///< counts the terms since the last carry
+  static constexpr std::uint32_t one_add = 1U << 20;  ///< counts the summands since the last carry
   static constexpr std::uint32_t needs_carry = 1U << 31;
 
   // A bin holds `units + carries * 2^carry_bits`. The highest comes first.
@@ -46,30 +49,30 @@ struct BinnedSum {
   Kokkos::Array<std::int32_t, bins> carries{};
   std::uint32_t state = 0;
 
-  KOKKOS_FORCEINLINE_FUNCTION void add(double term) {
-    double scaled = term * scale();
-    if (!has_room_for(term)) {
-      *this = with_room_for(*this, term);
-      scaled = ieee::isfinite(term) ? term * scale() : 0;
+  KOKKOS_FORCEINLINE_FUNCTION void add(double summand) {
+    double scaled = summand * scale();
+    if (!has_room_for(summand)) {
+      *this = with_room_for(*this, summand);
+      scaled = ieee::isfinite(summand) ? summand * scale() : 0;
     }
-    state = (state | sign_flag(term)) + one_add;
+    state = (state | sign_flag(summand)) + one_add;
     add_cuts(cut(scaled), 1);
   }
 
-  /// Whether a term can be added with no change of bins, and no carry.
-  KOKKOS_FORCEINLINE_FUNCTION bool has_room_for(double term) const {
-    return ieee::less(Kokkos::abs(term * scale()), power_of_two(bin_bits - 1)) &&
+  /// Whether a summand can be added with no change of bins, and no carry.
+  KOKKOS_FORCEINLINE_FUNCTION bool has_room_for(double summand) const {
+    return ieee::less(Kokkos::abs(summand * scale()), power_of_two(bin_bits - 1)) &&
            (state & needs_carry) == 0;
   }
 
-  /// Adds a few terms without a branch. There is room for `bound`, their MagnitudeBound.
+  /// Adds a few summands without a branch. There is room for `bound`, their MagnitudeBound.
   template <std::size_t Count>
-  KOKKOS_FORCEINLINE_FUNCTION void add_all(const Kokkos::Array<double, Count>& terms,
+  KOKKOS_FORCEINLINE_FUNCTION void add_all(const Kokkos::Array<double, Count>& summands,
                                            double bound) {
     Cuts totals{};
     KUFUNC_UNROLL
     for (std::size_t i = 0; i < Count; ++i) {
-      const Cuts cuts = cut(terms[i] * scale());
+      const Cuts cuts = cut(summands[i] * scale());
       for (int k = 0; k < bins; ++k) totals[k] += cuts[k];
     }
     add_cuts(totals, Count);
@@ -84,14 +87,16 @@ struct BinnedSum {
     for (int k = 0; k < bins; ++k) set_bin(k, bin(k) + other.bin(k));
   }
 
-  /// Returns the `state` of a sum of this one term.
-  KOKKOS_FORCEINLINE_FUNCTION static std::uint32_t state_for(double term) {
-    if (ieee::isnan(term)) return has_positive | has_plus_infinity | has_minus_infinity;
-    if (ieee::isinf(term))
-      return sign_flag(term) | (ieee::less(0., term) ? has_plus_infinity : has_minus_infinity);
-    // The term is below 2^bound, and must be below half a unit of the bin above the top.
-    const int bound = static_cast<int>(Kokkos::bit_cast<std::uint64_t>(term) >> 52 & 0x7ff) - 1022;
-    return sign_flag(term) |
+  /// Returns the `state` of a sum of this one summand.
+  KOKKOS_FORCEINLINE_FUNCTION static std::uint32_t state_for(double summand) {
+    if (ieee::isnan(summand)) return has_positive | has_plus_infinity | has_minus_infinity;
+    if (ieee::isinf(summand))
+      return sign_flag(summand) |
+             (ieee::less(0., summand) ? has_plus_infinity : has_minus_infinity);
+    // The summand is below 2^bound, and must be below half a unit of the bin above the top.
+    const int bound =
+        static_cast<int>(Kokkos::bit_cast<std::uint64_t>(summand) >> 52 & 0x7ff) - 1022;
+    return sign_flag(summand) |
            static_cast<std::uint32_t>(Kokkos::max(bound - first_unit, 0) / bin_bits);
   }
 
@@ -104,11 +109,11 @@ struct BinnedSum {
     return first_unit + bin_bits * static_cast<int>(state & top_field);
   }
 
-  /// This factor brings a term to the top bin's units.
+  /// This factor brings a summand to the top bin's units.
   KOKKOS_FORCEINLINE_FUNCTION double scale() const { return power_of_two(-top_unit()); }
 
-  /// Cuts a scaled term. Adding a pivot rounds it to a bin's units, and leaves their number in the
-  /// low bits, so each cut is that number plus the bits of the pivot.
+  /// Cuts a scaled summand. Adding a pivot rounds it to a bin's units, and leaves their number in
+  /// the low bits, so each cut is that number plus the bits of the pivot.
   KUFUNC_PRECISE_FUNCTION static Cuts cut(double scaled) {
     Cuts cuts;
     KUFUNC_UNROLL
@@ -120,7 +125,7 @@ struct BinnedSum {
     return cuts;
   }
 
-  /// Adds the totals of `count` terms' cuts.
+  /// Adds the totals of `count` summands' cuts.
   KOKKOS_FORCEINLINE_FUNCTION void add_cuts(const Cuts& totals, std::int64_t count) {
     KUFUNC_UNROLL
     for (int k = 0; k < bins; ++k) {
@@ -147,8 +152,8 @@ struct BinnedSum {
     return 1.5 * power_of_two(52 - k * bin_bits);
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION static std::uint32_t sign_flag(double term) {
-    return has_positive << (Kokkos::bit_cast<std::uint64_t>(term) >> 63);
+  KOKKOS_FORCEINLINE_FUNCTION static std::uint32_t sign_flag(double summand) {
+    return has_positive << (Kokkos::bit_cast<std::uint64_t>(summand) >> 63);
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void set_bin(int k, Wide value) {
@@ -169,10 +174,10 @@ struct BinnedSum {
 
   /// It is rarely needed, and takes the sum by value so that the caller's sum can stay in
   /// registers.
-  [[gnu::noinline]] KOKKOS_FUNCTION static BinnedSum with_room_for(BinnedSum sum, double term) {
+  [[gnu::noinline]] KOKKOS_FUNCTION static BinnedSum with_room_for(BinnedSum sum, double summand) {
     if ((sum.state & needs_carry) != 0) sum.merge({});
     const std::uint32_t adds = sum.state / one_add * one_add;
-    sum.raise_to(merged_state(sum.state, state_for(term)) | adds);
+    sum.raise_to(merged_state(sum.state, state_for(summand)) | adds);
     return sum;
   }
 };

@@ -44,7 +44,7 @@ class Buckets {
 
   const Scatter& scatter_;
   std::int64_t buckets_;
-  std::int64_t shares_ = 1;
+  std::int64_t shares_;
   std::vector<std::int64_t> counters_;
   Workspace sorted_;
 };

@@ -1,32 +1,16 @@
 #pragma once
 
-#include <kufunc/backend/label.hpp>
-#include <kufunc/backend/workspace.hpp>
 #include <kufunc/engine/map/device/team.hpp>
 #include <kufunc/engine/reproducible/binned_fold.hpp>
 #include <kufunc/engine/scatter/update_readers.hpp>
 #include <kufunc/scalars/atomic_operations.hpp>
 
 // The first pass of a device's reproducible scatter, which raises each cell's bins to its largest
-// term.
+// summand.
 namespace kufunc::detail {
 
-/// The states of a scatter's sums. They lie apart from the cells, so that the caches keep them
-/// while atomics change those.
-class CellStates {
- public:
-  CellStates(const Scatter& scatter, int components);
-
-  std::uint32_t* data() const { return reinterpret_cast<std::uint32_t*>(storage_.data()); }
-
-  /// Makes each cell a sum of no terms, in the bins that its state names.
-  void start_cells() const;
-
- private:
-  const Scatter& scatter_;
-  std::int64_t count_;
-  Workspace storage_;
-};
+/// Makes each of a scatter's first `count` sums empty, in the bins that its state names.
+void start_cells(const Scatter& scatter, std::int64_t count);
 
 /// After its first few updates a state is only read, so hot cells need no table.
 template <class T, class Stored>
@@ -36,13 +20,6 @@ struct RaiseKernel {
 
   UpdateReader<T, Stored> reader;
   std::uint32_t* states;
-
-  template <class Space>
-  static void launch(const Space& exec, const Scatter& scatter, const CellStates& states) {
-    launch_kernel(kernel_label(scatter.name, "raise"),
-                  Arrangement::policy(exec, scatter.indexer.size()),
-                  RaiseKernel{UpdateReader<T, Stored>(scatter), states.data()});
-  }
 
   KOKKOS_FORCEINLINE_FUNCTION void operator()(std::int64_t thread) const {
     const ThreadItems<T> items =

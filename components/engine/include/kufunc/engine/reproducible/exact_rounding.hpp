@@ -37,7 +37,7 @@ struct Magnitude {
   }
 };
 
-/// Rounds what the bins hold once, to nearest. If the terms were of type `T`, a subnormal result
+/// Rounds what the bins hold once, to nearest. If the summands were of type `T`, a subnormal result
 /// is exact, so scaling it does not round again.
 template <std::floating_point T>
 [[gnu::noinline]] KOKKOS_FUNCTION T rounded(BinnedSum sum) {
@@ -53,7 +53,7 @@ template <std::floating_point T>
   const Wide middle = sum.bin(1) + (sum.bin(2) >> bits);
   Wide high = sum.bin(0) + (middle >> bits);
   Wide low = (middle & digit) << bits | (sum.bin(2) & digit);
-  // As in IEEE addition, a zero is negative only if all terms are.
+  // As in IEEE addition, a zero is negative only if all summands are.
   const bool is_negative = high < 0 || (sum.state & BinnedSum::has_positive) == 0;
   if (is_negative) {
     high = low == 0 ? -high : -high - 1;

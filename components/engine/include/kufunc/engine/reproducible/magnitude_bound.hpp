@@ -1,5 +1,7 @@
 #pragma once
 
+#include <kufunc/core/word.hpp>
+
 #include <Kokkos_Core.hpp>
 
 #include <concepts>
@@ -7,7 +9,7 @@
 
 namespace kufunc::detail {
 
-/// One number that needs the same bins as many terms: it has the exponent of the largest, and is
+/// One number that needs the same bins as many summands: it has the exponent of the largest, and is
 /// negative if all are. It looks only at their upper 32 bits, as integers, which is quick and keeps
 /// a NaN.
 template <std::floating_point T>
@@ -17,8 +19,8 @@ struct MagnitudeBound {
   std::int32_t largest = 0;
   std::int32_t signs = ~magnitude_bits;
 
-  KOKKOS_FORCEINLINE_FUNCTION void admit(T term) {
-    const auto word = static_cast<std::int32_t>(Kokkos::bit_cast<Bits>(term) >> lower_bits);
+  KOKKOS_FORCEINLINE_FUNCTION void admit(T summand) {
+    const auto word = static_cast<std::int32_t>(Kokkos::bit_cast<Bits>(summand) >> lower_bits);
     largest = largest > (word & magnitude_bits) ? largest : word & magnitude_bits;
     signs &= word;
   }
@@ -28,7 +30,7 @@ struct MagnitudeBound {
   }
 
  private:
-  using Bits = std::conditional_t<sizeof(T) == 4, std::uint32_t, std::uint64_t>;
+  using Bits = UnsignedOfSize<sizeof(T)>;
   static constexpr int lower_bits = 8 * sizeof(T) - 32;
 };
 

@@ -3,7 +3,7 @@
 #include <kufunc/backend/backend.hpp>
 #include <kufunc/backend/tuning/device_tuning.hpp>
 #include <kufunc/backend/workspace.hpp>
-#include <kufunc/engine/layout/block_walk.hpp>
+#include <kufunc/engine/layout/block_traversal.hpp>
 #include <kufunc/engine/reduce/element_readers.hpp>
 #include <kufunc/engine/scan/interleaved_kernel.hpp>
 #include <kufunc/engine/scan/part_totals.hpp>
@@ -129,10 +129,10 @@ class ScanKernel {
         by_pitch_(pitch_),
         buffer_size_(pitch_ << shape.row_bits),
         has_chunks_(shape.part_length > shape.chunk()),
-        loads_(walk_of(scan, fold_operand::values)),
-        stores_(walk_of(scan, fold_operand::results)) {}
+        loads_(traversal_of(scan, fold_operand::values)),
+        stores_(traversal_of(scan, fold_operand::results)) {}
 
-  BlockWalk walk_of(const Reduction& scan, std::size_t operand) const {
+  BlockTraversal traversal_of(const Reduction& scan, std::size_t operand) const {
     const std::int64_t rows = std::min<std::int64_t>(1 << shape_.row_bits, scan.rows.run());
     const std::int64_t elements = std::min<std::int64_t>(shape_.chunk(), scan.elements.size());
     return {{{{1, 0, 0},
@@ -178,7 +178,7 @@ class ScanKernel {
   template <int Level, class Team>
   KOKKOS_FORCEINLINE_FUNCTION void fetch(const Team& team, const Work& work, std::int64_t element,
                                          Accumulator* chunk) const {
-    const BlockWalk::Counts counts{1, work.rows, count_from(work, element)};
+    const BlockTraversal::Counts counts{1, work.rows, count_from(work, element)};
     if constexpr (is_computed<Stored>) {
       const auto corner = reader_.stepped(
           reader_.moved(reader_.origin(), layout_.rows, work.first_row), layout_.elements, element);
@@ -214,7 +214,7 @@ class ScanKernel {
         layout_.results.data +
             (work.results + element * layout_.elements.stride(fold_operand::results)),
         layout_.results.dtype};
-    const BlockWalk::Counts counts{1, work.rows, count_from(work, element)};
+    const BlockTraversal::Counts counts{1, work.rows, count_from(work, element)};
     if (!Compact<F> && results.holds<Result>()) {
       stores_(team, counts, [&](std::int64_t to, int from) {
         *reinterpret_cast<Result*>(results.data + to) = fold_.finish(chunk[from]);
@@ -404,8 +404,8 @@ class ScanKernel {
   Divider by_pitch_;
   int buffer_size_;
   bool has_chunks_;
-  BlockWalk loads_;
-  BlockWalk stores_;
+  BlockTraversal loads_;
+  BlockTraversal stores_;
 };
 
 template <class Stored, class Space, Fold F>

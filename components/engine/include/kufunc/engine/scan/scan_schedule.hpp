@@ -30,10 +30,10 @@ inline constexpr int max_run_for =
                       1) |
                      1U);
 
-/// Whether a serial scan loads several accumulators before it uses them. Large ones would take too
-/// many registers.
+/// Whether a serial scan loads several accumulators before it uses them.
 template <class F>
-concept LoadsAhead = sizeof(typename F::Accumulator) <= 8 && !Compact<F>;
+concept LoadsAhead =
+    sizeof(typename F::Accumulator) <= DeviceScanTuning::max_bytes_loaded_ahead && !Compact<F>;
 
 /// It may reorder the axes of `scan.rows`.
 ScanShape shape_scan(Reduction& scan, std::int64_t max_run, std::size_t partial_size);

@@ -59,7 +59,9 @@ struct ApplyKernel {
  private:
   /// It loads several values ahead, since a busy cell would otherwise wait for each in turn.
   KOKKOS_FORCEINLINE_FUNCTION Cell updated(Cell held, std::int64_t cell, int next) const {
-    constexpr int ahead = sizeof(Element) <= 16 ? DeviceScatterTuning::loads_ahead : 1;
+    constexpr int ahead = sizeof(Element) <= DeviceScatterTuning::max_small_element
+                              ? DeviceScatterTuning::loads_ahead
+                              : 1;
     for (int found = ahead; found == ahead; next += ahead) {
       Kokkos::Array<Slot<Element>, ahead> loaded;
       found = 0;
@@ -79,7 +81,8 @@ struct ApplyKernel {
 };
 
 template <class Cell, class Reader, class Space, Fold F>
-void scatter_in_order_on_device(const Space& exec, const F& fold, const Scatter& scatter) {
+  requires(!UpdatesCommute<F, Cell>)
+void scatter_on_device(const Space& exec, const F& fold, const Scatter& scatter) {
   using Element = F::Element;
   using Record = RecordKernel<Element, Reader>;
   const SortedBatch batch(scatter, sizeof(Element));

@@ -13,12 +13,6 @@ namespace kufunc::detail {
 std::int64_t count_windows(const Scatter& scatter, std::int64_t cell_size);
 
 template <class Cell, class Reader, class Space, Fold F>
-  requires(!UpdatesCommute<F, Cell>)
-void scatter_on_device(const Space& exec, const F& fold, const Scatter& scatter) {
-  scatter_in_order_on_device<Cell, Reader>(exec, fold, scatter);
-}
-
-template <class Cell, class Reader, class Space, Fold F>
   requires UpdatesCommute<F, Cell>
 void scatter_on_device(const Space& exec, const F& fold, Scatter scatter) {
   using Kernel = ScatterKernel<F, Cell, Reader, true>;
@@ -28,7 +22,8 @@ void scatter_on_device(const Space& exec, const F& fold, Scatter scatter) {
     scatter.window_end = share_start(scatter.cell_count, windows, window + 1);
     const Kernel kernel(fold, scatter);
     constexpr unsigned min_teams =
-        DeviceScatterTuning::min_resident_teams / (sizeof(typename F::Element) <= 16 ? 1 : 2);
+        DeviceScatterTuning::min_resident_teams /
+        (sizeof(typename F::Element) <= DeviceScatterTuning::max_small_element ? 1 : 2);
     const auto policy = team_policy<Kernel::scratch_bytes, min_teams>(
         exec, ceil_div(scatter.indexer.size(), kernel.share()));
     launch_kernel(kernel_label(scatter.name, "scatter"), policy, kernel);

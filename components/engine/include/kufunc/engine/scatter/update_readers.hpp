@@ -20,11 +20,12 @@ struct ThreadItems {
   Kokkos::Array<Slot<Element>, Count> values;
 };
 
-/// Reads values that are probably `Stored`. `IsCompact` is for a `Compact` fold.
+/// Reads values that are probably `Stored`, unless that is `ComputedBy` a Body. `IsCompact` is for
+/// a `Compact` fold.
 template <class Element, class Stored, bool IsCompact = false>
-class ArrayUpdateReader {
+class UpdateReader {
  public:
-  explicit ArrayUpdateReader(const Scatter& scatter) : layout_(scatter) {
+  explicit UpdateReader(const Scatter& scatter) : layout_(scatter) {
     if (scatter.value.data != nullptr) value_ = read<Element>(scatter.value, 0);
   }
 
@@ -101,9 +102,9 @@ class ArrayUpdateReader {
     for (int i = 0; i < layout_.index_count; ++i) add_indices(i, offset, items);
     KUFUNC_UNROLL
     for (int k = 0; k < Count; ++k) {
-      const bool is_masked =
+      const bool is_left_out =
           layout_.mask != nullptr && layout_.mask[offset(scatter_operand::mask, k)] == std::byte{0};
-      if (is_masked || !layout_.is_in_window(items.cells[k]) || number(k) >= end)
+      if (is_left_out || !layout_.is_in_window(items.cells[k]) || number(k) >= end)
         items.cells[k] = no_cell;
     }
     return items;
@@ -159,13 +160,13 @@ class ArrayUpdateReader {
 };
 
 /// Reads updates whose indices, value and mask a Body computes.
-template <class Element, Body B>
-class FusedUpdateReader {
+template <class Element, Body B, bool IsCompact>
+class UpdateReader<Element, ComputedBy<B>, IsCompact> {
   static constexpr std::size_t index_count = B::Outputs::size - 1;
   using Indices = std::make_index_sequence<index_count>;
 
  public:
-  explicit FusedUpdateReader(const Scatter& scatter) : layout_(scatter), reader_(scatter.fused) {}
+  explicit UpdateReader(const Scatter& scatter) : layout_(scatter), reader_(scatter.fused) {}
 
   KOKKOS_FORCEINLINE_FUNCTION const ScatterLayout& layout() const { return layout_; }
 
@@ -201,7 +202,7 @@ class FusedUpdateReader {
   /// registers.
   template <class Visit>
   [[gnu::noinline]] void for_each(std::int64_t first, std::int64_t end, Visit visit) const {
-    const FusedUpdateReader own = *this;
+    const UpdateReader own = *this;
     const FusedReader<B>& reader = own.reader_;
     const ScatterIndexer& indexer = own.layout_.indexer;
     while (first < end) {
@@ -232,15 +233,5 @@ class FusedUpdateReader {
   ScatterLayout layout_;
   FusedReader<B> reader_;
 };
-
-template <class Element, class Stored, bool IsCompact>
-struct UpdateReaderOf : std::type_identity<ArrayUpdateReader<Element, Stored, IsCompact>> {};
-template <class Element, Body B, bool IsCompact>
-struct UpdateReaderOf<Element, ComputedBy<B>, IsCompact>
-    : std::type_identity<FusedUpdateReader<Element, B>> {};
-
-/// `Stored` is the type that the values probably have, or `ComputedBy` a Body.
-template <class Element, class Stored, bool IsCompact = false>
-using UpdateReader = UpdateReaderOf<Element, Stored, IsCompact>::type;
 
 }  // namespace kufunc::detail

@@ -12,7 +12,7 @@
 namespace kufunc::detail {
 
 /// A host thread's cache in front of the target, for values that may be combined first. A cell gets
-/// an atomic only when another takes its slot, so a small target, or a mesh that is walked in
+/// an atomic only when another takes its slot, so a small target, or a mesh that is visited in
 /// order, costs one for each cell and not for each update.
 template <class F, class Cell>
 class WriteBackCache {

@@ -35,10 +35,8 @@ class ScratchCopy {
         pitch_(static_cast<std::uint32_t>(pitch_for(layout))),
         offset_(static_cast<std::uint32_t>(offset)),
         slice_(size_) {
-    const Shape order = axes_by_stride(layout.strides);
     std::int64_t dense = 1;
-    for (int k = 0; k < order.rank(); ++k) {
-      const auto axis = static_cast<int>(order[k]);
+    for (const std::int64_t axis : axes_by_stride(layout.strides)) {
       elements_.append_axis(layout.extents[axis], {layout.strides[axis]});
       is_one_run_ = is_one_run_ && (layout.extents[axis] == 1 || layout.strides[axis] == dense);
       layout.strides[axis] = dense;

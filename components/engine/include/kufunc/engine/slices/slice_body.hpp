@@ -8,9 +8,6 @@
 #include <kufunc/types/detail/loop_types.hpp>
 #include <kufunc/views/detail/describe.hpp>
 
-#include <algorithm>
-#include <array>
-
 namespace kufunc::detail {
 
 /// What a body keeps of one operand.

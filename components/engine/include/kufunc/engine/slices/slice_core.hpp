@@ -33,7 +33,7 @@ struct Core {
   static constexpr bool is_read = !std::is_same_v<Marked, Element>;
   static constexpr bool is_written = !std::is_const_v<Marked>;
 
-  /// It is 0 unless every extent is static.
+  /// The number of elements, or 0 unless every extent is static.
   static constexpr double static_size = (1.0 * ... * Extents);
   /// A small slice is copied to a local array, which the compiler can keep in registers and knows
   /// that no store can change.

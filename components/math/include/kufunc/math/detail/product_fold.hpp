@@ -54,7 +54,7 @@ struct ProductFold {
       some.data += first * block.row_step;
       some.rows = std::min(max_rows, block.rows - first);
       T plain[max_rows];
-      BlockFolder<PlainFold, StoredElement<T>>::add({}, {}, &some, plain);
+      BlockFolder<PlainFold, CopyElement<T>>::add({}, {}, &some, plain);
       for (std::int64_t row = 0; row < some.rows; ++row)
         accs[first + row] =
             is_in_range(plain[row]) ? Accumulator{plain[row], 0} : careful_product(some, row);
@@ -69,14 +69,7 @@ struct ProductFold {
                                    (Complex<T> ? Kokkos::Experimental::epsilon_v<Part> : 1);
 
   /// An overflow stays infinite or NaN. This makes an underflow NaN, so that it stays too.
-  struct PlainFold {
-    using Element = T;
-    using Accumulator = T;
-    using Result = T;
-    static constexpr bool is_reorderable = true;
-
-    static T map(T element, std::int64_t /*index*/) { return element; }
-    static T finish(T product) { return product; }
+  struct PlainFold : SimpleFold<T> {
     T operator()(T a, T b) const {
       const T product = a * b;
       return std::abs(product) < smallest ? ieee::not_a_number<T>() : product;

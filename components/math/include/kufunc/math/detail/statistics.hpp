@@ -1,5 +1,6 @@
 #pragma once
 
+#include <kufunc/engine/reduce/fold.hpp>
 #include <kufunc/math/detail/loop_lists.hpp>
 #include <kufunc/math/detail/order.hpp>
 #include <kufunc/ufunc/vectorize.hpp>
@@ -18,24 +19,6 @@ KOKKOS_FORCEINLINE_FUNCTION T divided(const T& total, std::int64_t count) {
     return ieee::divide(total, static_cast<T>(count));
   }
 }
-
-template <class T>
-struct PlainTotal {
-  using Element = T;
-  using Accumulator = T;
-  using Result = T;
-  static constexpr bool is_reorderable = true;
-
-  KOKKOS_FORCEINLINE_FUNCTION Accumulator map(const Element& element,
-                                              std::int64_t /*index*/) const {
-    return element;
-  }
-  KOKKOS_FORCEINLINE_FUNCTION Accumulator operator()(const Accumulator& a,
-                                                     const Accumulator& b) const {
-    return a + b;
-  }
-  KOKKOS_FORCEINLINE_FUNCTION Result finish(const Accumulator& acc) const { return acc; }
-};
 
 /// `Total` is the Fold that adds.
 template <Fold Total>
@@ -131,7 +114,7 @@ struct Mean : BuiltinReducer {
   static constexpr bool is_made_of_sums = true;
   static constexpr Rule rule = Rule::integers_as_float64;
 
-  template <class T, class Total = PlainTotal<Widened<T>>>
+  template <class T, class Total = SumFold<Widened<T>>>
   KOKKOS_FUNCTION static auto fold(RowInfo row) {
     return std::conditional_t<Masked, MaskedMeanFold<Total>, MeanFold<Total>>(row);
   }

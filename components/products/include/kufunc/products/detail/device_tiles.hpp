@@ -3,7 +3,7 @@
 #include <kufunc/backend/backend.hpp>
 #include <kufunc/backend/label.hpp>
 #include <kufunc/backend/tuning/products_tuning.hpp>
-#include <kufunc/engine/layout/block_walk.hpp>
+#include <kufunc/engine/layout/block_traversal.hpp>
 #include <kufunc/engine/layout/offsets.hpp>
 #include <kufunc/engine/map/device/team.hpp>
 #include <kufunc/engine/slices/group_kernel.hpp>
@@ -69,10 +69,10 @@ class DeviceTiles {
         panels_in_block_(tiling.panels_in_block()),
         slice_strides_(strides_along<3>(plan, 0)),
         outer_(plan),
-        a_(walk(plan.operands[0], tiling.a, tiling.rows, tiling.depth, product.a)),
-        b_(walk(plan.operands[1], tiling.b, tiling.columns, tiling.depth,
-                {product.b.column, product.b.row})),
-        c_(walk(plan.operands[2], tiling.c, tiling.rows, tiling.columns, product.c)) {
+        a_(traversal(plan.operands[0], tiling.a, tiling.rows, tiling.depth, product.a)),
+        b_(traversal(plan.operands[1], tiling.b, tiling.columns, tiling.depth,
+                     {product.b.column, product.b.row})),
+        c_(traversal(plan.operands[2], tiling.c, tiling.rows, tiling.columns, product.c)) {
     for (std::size_t i = 0; i < 3; ++i) data_[i] = plan.operands[i].data;
   }
 
@@ -127,10 +127,11 @@ class DeviceTiles {
     int column;
   };
 
-  BlockWalk walk(const PlanOperand& operand, const Panel& panel, int rows, int columns,
-                 MatrixStrides strides) const {
-    const BlockWalk::BlockAxis slices{panel.slice_pitch == 0 ? 1 : tiling_.slices,
-                                      operand.strides[0] / operand.element_size, panel.slice_pitch};
+  BlockTraversal traversal(const PlanOperand& operand, const Panel& panel, int rows, int columns,
+                           MatrixStrides strides) const {
+    const BlockTraversal::BlockAxis slices{panel.slice_pitch == 0 ? 1 : tiling_.slices,
+                                           operand.strides[0] / operand.element_size,
+                                           panel.slice_pitch};
     return {{slices, {rows, strides.row, panel.row_pitch}, {columns, strides.column, 1}},
             tiling_.threads};
   }
@@ -159,10 +160,10 @@ class DeviceTiles {
   }
 
   template <class Team>
-  KOKKOS_FORCEINLINE_FUNCTION static void fetch(const Team& team, const BlockWalk& walk,
+  KOKKOS_FORCEINLINE_FUNCTION static void fetch(const Team& team, const BlockTraversal& traversal,
                                                 const T* array, T* panel,
-                                                BlockWalk::Counts counts) {
-    walk(team, counts, [&](std::int64_t from, int to) { async_copy(array[from], panel[to]); });
+                                                BlockTraversal::Counts counts) {
+    traversal(team, counts, [&](std::int64_t from, int to) { async_copy(array[from], panel[to]); });
   }
 
   /// Beyond the tile's edge it repeats the last row or column, whose sums `store_patch` leaves out.
@@ -243,9 +244,9 @@ class DeviceTiles {
   Kokkos::Array<std::byte*, 3> data_;
   Offsets<3> slice_strides_;
   PlanIndexer<3, 1> outer_;
-  BlockWalk a_;
-  BlockWalk b_;
-  BlockWalk c_;
+  BlockTraversal a_;
+  BlockTraversal b_;
+  BlockTraversal c_;
 };
 
 /// The kernel is plain Kokkos, so it also runs, slowly, on a host space. Tests rely on that.

@@ -7,8 +7,8 @@
 #include <kufunc/engine/layout/plan.hpp>
 #include <kufunc/engine/map/device/packet.hpp>
 
+#include <concepts>
 #include <cstdint>
-#include <cstring>
 
 // How a kernel reads and writes one array. A packet moves in one instruction if it is whole,
 // aligned and at unit stride, and otherwise in words or elements. That is decided for each array
@@ -71,18 +71,25 @@ KOKKOS_FORCEINLINE_FUNCTION Packet<T, Width> repeated(T value) {
 
 template <class T>
 class ArraySource {
+  /// Such an input is never read: its elements are their own addresses.
+  static constexpr bool is_address = std::same_as<T, Address>;
+
  public:
   explicit ArraySource(const PlanOperand& operand) : data_(operand.data) {}
 
   KOKKOS_FORCEINLINE_FUNCTION void skip(Offset offset) { data_ = thread_start(data_, offset); }
 
-  KOKKOS_FORCEINLINE_FUNCTION const T& at(ElementAccess access) const {
-    return *reinterpret_cast<const T*>(access.in(data_));
+  KOKKOS_FORCEINLINE_FUNCTION decltype(auto) at(ElementAccess access) const {
+    if constexpr (is_address) {
+      return Address{access.in(data_)};
+    } else {
+      return *reinterpret_cast<const T*>(access.in(data_));
+    }
   }
 
   template <int Width>
   KOKKOS_FORCEINLINE_FUNCTION LoadedPacket<T, Width> load(PacketAccess access) const {
-    if (access.is_whole<T, Width>(data_))
+    if (!is_address && access.is_whole<T, Width>(data_))
       return {*reinterpret_cast<const Packet<T, Width>*>(advance(data_, access.offset))};
     if constexpr (LoadedPacket<T, Width>::comes_in_words) {
       constexpr Offset size = sizeof(T);
@@ -97,13 +104,17 @@ class ArraySource {
     Packet<T, Width> packet;
     KUFUNC_UNROLL
     for (int k = 0; k < Width; ++k) {
-      if (has_element(access.mask, k)) packet.set(k, at({access.of(k)}));
+      if (is_address || has_element(access.mask, k)) packet.set(k, at({access.of(k)}));
     }
     return {packet};
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void copy_to_scratch(ElementAccess access, T& scratch) const {
-    async_copy(at(access), scratch);
+    if constexpr (is_address) {
+      scratch = at(access);
+    } else {
+      async_copy(at(access), scratch);
+    }
   }
 
  private:
@@ -124,31 +135,6 @@ class ArraySource {
             8 * lead, is_backward};
   }
 
-  const std::byte* data_;
-};
-
-template <>
-class ArraySource<Address> {
- public:
-  explicit ArraySource(const PlanOperand& operand) : data_(operand.data) {}
-
-  KOKKOS_FORCEINLINE_FUNCTION void skip(Offset offset) { data_ = thread_start(data_, offset); }
-
-  KOKKOS_FORCEINLINE_FUNCTION Address at(ElementAccess access) const { return {access.in(data_)}; }
-
-  template <int Width>
-  KOKKOS_FORCEINLINE_FUNCTION LoadedPacket<Address, Width> load(PacketAccess access) const {
-    Packet<Address, Width> packet;
-    KUFUNC_UNROLL
-    for (int k = 0; k < Width; ++k) packet.set(k, at({access.of(k)}));
-    return {packet};
-  }
-
-  KOKKOS_FORCEINLINE_FUNCTION void copy_to_scratch(ElementAccess access, Address& scratch) const {
-    scratch = at(access);
-  }
-
- private:
   const std::byte* data_;
 };
 

@@ -10,7 +10,7 @@ namespace kufunc::detail {
 
 /// A body's device kernels, with their types erased.
 struct DeviceLoop {
-  /// The plan fits 32 bits, and the body has a kernel for the strategy.
+  /// The plan must fit 32 bits, and the body must have a kernel for the strategy.
   void (*launch)(Executor exec, const std::string& label, Strategy strategy, const Plan& plan,
                  const void* body);
   const void* body;

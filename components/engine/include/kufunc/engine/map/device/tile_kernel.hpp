@@ -59,10 +59,8 @@ struct TileGrid {
     tiles_across = Divider(ceil_div(width, 1 << shape.width_bits));
     x_rank = layout.sides.x_axes.rank();
     for (const Shape& side : {layout.sides.x_axes, layout.sides.y_axes}) {
-      for (const std::int64_t listed : side) {
-        const auto axis = static_cast<int>(listed);
+      for (const std::int64_t axis : side)
         axes.append_axis(plan.extents[axis], strides_along<N>(plan, axis));
-      }
     }
     scratch_bytes = static_cast<Offset>(table_length()) * Offset{N * sizeof(Offset)};
     for (std::size_t i = 0; i < InputCount; ++i) {
@@ -111,14 +109,16 @@ class TileKernel<B, IndexedTuple<std::index_sequence<I...>, In...>,
 
   /// A thread takes this many neighbouring rows or columns at a time, and reads their offsets at
   /// once.
-  static constexpr int group = std::min(tile_area<B> / team_threads, 4);
+  static constexpr int group =
+      std::min(tile_area<B> / team_threads, int{packet_bytes / sizeof(Offset)});
   using OffsetGroup = Packet<Offset, group>;
 
   /// Narrow elements cannot be copied to scratch directly. They pass through registers, and only
   /// many of them at a time keep memory busy.
   template <class T>
   static constexpr bool is_narrow = sizeof(T) < 4;
-  static constexpr int narrow_batch = std::min(tile_area<B> / team_threads, 16);
+  static constexpr int narrow_batch =
+      std::min(tile_area<B> / team_threads, DeviceMapTuning::max_elements_per_thread);
 
  public:
   TileKernel(const B& body, const Plan& plan)

@@ -17,8 +17,7 @@ struct Blocking {
   int run_axes = 1;            ///< how many leading axes of a block make one run
   std::uint64_t buffered = 0;  ///< bit i is set if operand i goes through a buffer
   std::uint64_t repeated = 0;  ///< bit i is set if operand i is constant along long runs
-  std::uint64_t shared =
-      0;  ///< bit i is set if buffered operand i uses its first duplicate's buffer
+  std::uint64_t shared = 0;    ///< bit i is set if operand i uses its first duplicate's buffer
   std::int64_t block_count = 1;
   Strategy strategy = Strategy::rows;
 
@@ -34,7 +33,7 @@ struct Blocking {
     return extents;
   }
 
-  /// The bytes of a operand's buffer, which are 0 if it has none.
+  /// The bytes of an operand's buffer, which are 0 if it has none.
   std::int64_t buffer_size(std::size_t i, const PlanOperand& operand) const {
     if (is_shared(i) || (!is_buffered(i) && !is_repeated(i))) return 0;
     const std::int64_t elements =

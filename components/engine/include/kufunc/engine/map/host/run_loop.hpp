@@ -1,16 +1,15 @@
 #pragma once
 
+#include <kufunc/backend/executor.hpp>
 #include <kufunc/backend/hints.hpp>
 #include <kufunc/engine/map/body.hpp>
 #include <kufunc/engine/map/host/blocking.hpp>
 
 #include <cstddef>
 #include <cstdint>
+#include <string_view>
 
-#ifdef __clang__
-#pragma clang diagnostic push
-#pragma clang diagnostic ignored "-Wpass-failed"  // not every body can be vectorised
-#endif
+KUFUNC_BEGIN_VECTOR_LOOPS
 
 namespace kufunc::detail {
 
@@ -60,8 +59,10 @@ RunLoop make_run_loop(const B& body) {
   return {&UnitStrideLoop<B>::run, &body, MaskedBody<B>};
 }
 
+/// Shares a plan's blocks among the threads of a host space, or runs small or nested work on this
+/// thread.
+void launch_on_host(Executor exec, std::string_view name, const Plan& plan, RunLoop loop);
+
 }  // namespace kufunc::detail
 
-#ifdef __clang__
-#pragma clang diagnostic pop
-#endif
+KUFUNC_END_VECTOR_LOOPS

@@ -10,9 +10,9 @@
 
 namespace kufunc::detail {
 
-/// Walks a block of slices, rows and columns, in an array and in team scratch at once. Neighbouring
-/// threads take neighbouring elements of the array.
-class BlockWalk {
+/// Traverses a block of slices, rows and columns, in an array and in team scratch at once.
+/// Neighbouring threads take neighbouring elements of the array.
+class BlockTraversal {
  public:
   struct BlockAxis {
     std::int64_t extent;
@@ -22,7 +22,7 @@ class BlockWalk {
   /// The numbers of slices, rows and columns.
   using Counts = Kokkos::Array<int, 3>;
 
-  BlockWalk(const std::array<BlockAxis, 3>& axes, int threads);
+  BlockTraversal(const std::array<BlockAxis, 3>& axes, int threads);
 
   /// Calls `visit(offset, scratch_offset)` on this thread's part of the first `counts` elements.
   /// A thread divides once to find its start in the two faster axes, and steps along the slowest.
@@ -57,7 +57,7 @@ class BlockWalk {
   }
 
  private:
-  // It selects, because a run-time subscript would move `counts` out of registers.
+  // This selects an entry, because a run-time subscript would move `counts` out of registers.
   KOKKOS_FORCEINLINE_FUNCTION int count_along(int k, const Counts& counts) const {
     if (order_[k] == 0) return counts[0];
     return order_[k] == 1 ? counts[1] : counts[2];

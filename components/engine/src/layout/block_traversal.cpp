@@ -1,5 +1,5 @@
 #include <kufunc/core/collapse_axes.hpp>
-#include <kufunc/engine/layout/block_walk.hpp>
+#include <kufunc/engine/layout/block_traversal.hpp>
 
 #include <algorithm>
 #include <cstdlib>
@@ -7,7 +7,8 @@
 
 namespace kufunc::detail {
 
-BlockWalk::BlockWalk(const std::array<BlockAxis, 3>& axes, int threads) : order_{0, 1, 2} {
+BlockTraversal::BlockTraversal(const std::array<BlockAxis, 3>& axes, int threads)
+    : order_{0, 1, 2} {
   const auto axis = [&](int k) { return axes[static_cast<std::size_t>(k)]; };
   // Axes of extent 1 come first, so that the threads step along a longer one.
   sort_axes(std::span<int>(order_.data(), 3),
