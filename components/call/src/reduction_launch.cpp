@@ -149,13 +149,14 @@ void ReductionCall::launch_fold(const MethodLoop& loop, const void* functor,
   Reduction reduction = describe(results, loop.needs_indices);
   reduction.results = {results.data, dtype};
   if (!reduction.is_scan) return loop.reduce(reduction, functor);
-  if (call_.has(Option::include_initial)) {
-    const int axis = std::countr_zero(reduced_);
-    emit_initial(results, axis);
-    if (reduction.elements.size() == 0) return;
+  if (!call_.has(Option::include_initial)) return loop.scan(reduction, functor);
+  // The scan goes first, so that nothing has been written if it throws.
+  const int axis = std::countr_zero(reduced_);
+  if (reduction.elements.size() > 0) {
     reduction.results.data += results.strides[axis];
+    loop.scan(reduction, functor);
   }
-  loop.scan(reduction, functor);
+  emit_initial(results, axis);
 }
 
 void ReductionCall::launch_across(const MethodLoop& loop, const void* functor,
