@@ -17,7 +17,7 @@ using Space = Kokkos::DefaultHostExecutionSpace;
 
 template <class T>
 auto filled(std::size_t size, T value) {
-  const Kokkos::View<T*, Kokkos::HostSpace> view("view", size);
+  Kokkos::View<T*, Kokkos::HostSpace> view("view", size);
   Kokkos::deep_copy(view, value);
   return view;
 }
