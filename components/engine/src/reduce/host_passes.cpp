@@ -70,7 +70,8 @@ class HostPasses {
       }
     };
     share_on_host(reduction_.exec, reduction_.name,
-                  {step, tiling_.tiles * count, cost * tiling_.width, layout_.bytes()},
+                  {step, tiling_.tiles * count, cost * tiling_.width, layout_.bytes(),
+                   /*labels_scratch=*/true},
                   std::cref(tasks));
   }
 

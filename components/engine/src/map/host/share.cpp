@@ -48,9 +48,11 @@ void share_on_host(Executor exec, std::string_view name, const HostWork& work, c
   std::int64_t shares = is_small ? 1 : std::min<std::int64_t>(available_threads(exec), work.tasks);
   if (!fits_stack) shares = std::clamp<std::int64_t>(max_total_scratch_bytes / bytes, 1, shares);
 
-  const Workspace workspace(exec, fits_stack ? 0 : shares * bytes);
-  const ShareKernel kernel{&run, work.tasks, shares, workspace.data(), bytes};
   const std::string label = kernel_label(name, work.step);
+  const bool is_labelled = work.labels_scratch && !label.empty();
+  const Workspace workspace(exec, fits_stack ? 0 : shares * bytes,
+                            is_labelled ? std::string_view(label) : "kufunc::workspace");
+  const ShareKernel kernel{&run, work.tasks, shares, workspace.data(), bytes};
   with_instance(exec, [&]<class Space>(const Space& instance) {
     if constexpr (RunsOnHost<Space>) {
       if (shares == 1) return run_as_kernel(instance, label, [&] { kernel(0); });

@@ -19,6 +19,8 @@ struct HostWork {
   std::int64_t tasks;
   std::int64_t cost;               ///< of one task, as a number of elements
   std::int64_t scratch_bytes = 0;  ///< for each thread
+  /// Tools see large scratch under the kernel's label, and so apart from the call's workspace.
+  bool labels_scratch = false;
 };
 
 /// Runs tasks `first` to `last - 1`. It must not allocate: an exception cannot leave a parallel
