@@ -1,7 +1,7 @@
 find_package(Catch2 3.4 REQUIRED)
 include(Catch)
 
-# Optimising the tests would take several times as long as running them. The libraries that they call
+# Optimising most tests would take far longer than running them. The libraries that they call
 # are optimised as usual. nvcc optimises device code at any level.
 if(NOT CMAKE_BUILD_TYPE STREQUAL "Debug")
   add_compile_options(-O0)
@@ -17,8 +17,9 @@ target_link_libraries(kufunc_test_main PUBLIC Catch2::Catch2 Kokkos::kokkos)
 
 # Builds <folder>/*.cpp into kufunc_<folder>_tests, whose tests carry the label <folder>. A folder
 # whose library is not built is skipped. One with OWN_HEADERS does without the precompiled umbrella.
+# One that is OPTIMISED has loops that would run long otherwise.
 function(kufunc_add_tests folder library)
-  cmake_parse_arguments(PARSE_ARGV 2 arg "OWN_HEADERS" "" "")
+  cmake_parse_arguments(PARSE_ARGV 2 arg "OPTIMISED;OWN_HEADERS" "" "")
   set_property(DIRECTORY APPEND PROPERTY KUFUNC_TEST_FOLDERS ${folder})
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   if(NOT sources)
@@ -31,6 +32,9 @@ function(kufunc_add_tests folder library)
   target_link_libraries(${target} PRIVATE kufunc_test_main ${library})
   if(arg_OWN_HEADERS)
     kufunc_share_parsing(${target} HEADER none)
+  elseif(arg_OPTIMISED AND NOT CMAKE_BUILD_TYPE STREQUAL "Debug")
+    target_compile_options(${target} PRIVATE -O1)
+    kufunc_share_parsing(${target} BATCH 6)
   else()
     kufunc_share_parsing(${target} HEADER kufunc_test_header BATCH 6)
   endif()
@@ -40,15 +44,15 @@ endfunction()
 kufunc_add_tests(views kufunc::views OWN_HEADERS)
 kufunc_add_tests(types kufunc::types OWN_HEADERS)
 kufunc_add_tests(device kufunc::kufunc)
-kufunc_add_tests(engine kufunc::kufunc)
+kufunc_add_tests(engine kufunc::kufunc OPTIMISED)
 kufunc_add_tests(ufunc kufunc::kufunc)
 kufunc_add_tests(gufunc kufunc::kufunc)
-kufunc_add_tests(methods kufunc::kufunc)
+kufunc_add_tests(methods kufunc::kufunc OPTIMISED)
 kufunc_add_tests(lazy kufunc::kufunc)
-kufunc_add_tests(reproducible kufunc::kufunc)
-kufunc_add_tests(stress kufunc::kufunc)
+kufunc_add_tests(reproducible kufunc::kufunc OPTIMISED)
+kufunc_add_tests(stress kufunc::kufunc OPTIMISED)
 kufunc_add_tests(linalg kufunc::linalg)
-kufunc_add_tests(math kufunc::builtins)
+kufunc_add_tests(math kufunc::builtins OPTIMISED)
 
 # These switches of Kokkos change only its headers, so one program can set them for itself.
 kufunc_add_tests(debug kufunc::kufunc OWN_HEADERS)
