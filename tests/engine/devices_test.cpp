@@ -1,5 +1,6 @@
 // The launchers limit every kernel's bounds and scratch. These tests show that the largest launch
 // which each allows fits every NVIDIA GPU from Volta on, as Kokkos judges that.
+#include <kufunc/backend/tuning/device_tuning.hpp>
 #include <kufunc/engine/map/device/team.hpp>
 #include <kufunc/products/detail/device_tiles.hpp>
 
@@ -88,7 +89,7 @@ TEST_CASE("the largest launch of each launcher fits every NVIDIA GPU") {
     CHECK(takes_largest_team_policy<4>(gpu));
     // Groups of slices, whose teams are lowered to fit if they are larger.
     CHECK(kokkos_accepts<Kokkos::LaunchBounds<512, 1>>(
-        gpu, 512, detail::DeviceSlicesTuning::max_group_bytes));
+        gpu, 512, detail::DeviceTuning::Slices::max_group_bytes));
     // Bounds with more teams at once do not compile.
     STATIC_CHECK(!detail::SuitsEveryDevice<detail::RegistersForTeams<5>>);
   }

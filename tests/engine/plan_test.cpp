@@ -107,9 +107,9 @@ TEST_CASE("a host's buffers leave room for flags only under a mask") {
   const auto block_size = [&](bool is_masked) {
     return element_count(detail::choose_blocking(copy.plan, 1, is_masked).block);
   };
-  CHECK(3 * block_size(true) <= detail::HostMapTuning::buffer_bytes);
-  CHECK(3 * block_size(false) > detail::HostMapTuning::buffer_bytes);
-  CHECK(2 * block_size(false) <= detail::HostMapTuning::buffer_bytes);
+  CHECK(3 * block_size(true) <= detail::HostTuning::Map::buffer_bytes);
+  CHECK(3 * block_size(false) > detail::HostTuning::Map::buffer_bytes);
+  CHECK(2 * block_size(false) <= detail::HostTuning::Map::buffer_bytes);
 }
 
 TEST_CASE("a Divider is exact below 2^31") {

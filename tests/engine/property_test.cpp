@@ -1,3 +1,5 @@
+#include <kufunc/backend/tuning/device_tuning.hpp>
+#include <kufunc/backend/tuning/host_tuning.hpp>
 #include <kufunc/engine/map/copy_elements.hpp>
 #include <kufunc/engine/map/run_map.hpp>
 
@@ -137,7 +139,7 @@ TEMPLATE_LIST_TEST_CASE("large calls with thin axes agree with a naive loop", "[
                         ExecutionSpaces) {
   const std::vector<Subject> all = subjects<OwnKernels<TestType>>();
   for_each_seed(100, [&](Random& random) {
-    const Shape shape = thin_shape(random, detail::HostMapTuning::min_elements_to_reorder);
+    const Shape shape = thin_shape(random, detail::HostTuning::Map::min_elements_to_reorder);
     check_random_call<typename TestType::memory_space>(random, random.pick(all), shape);
   });
 }
@@ -148,7 +150,7 @@ TEST_CASE("compact kernels agree with a naive loop, with and without transposing
   bool has_transposed = false;
   const bool ran_all = for_each_seed(200, [&](Random& random) {
     const Shape shape = random.one_in(4)
-                            ? thin_shape(random, detail::DeviceMapTuning::min_transposed_elements)
+                            ? thin_shape(random, detail::DeviceTuning::Map::min_transposed_elements)
                             : random_shape(random);
     for (const std::string& step :
          check_random_call<Space::memory_space>(random, random.pick(all), shape))

@@ -85,7 +85,7 @@ class Methods(CommandTest):
         self.write("a.npy", terms)
         self.output("run add.reduce a.npy --reproducible -o r.npy")
         self.check_file("r.npy", np.array(math.fsum(terms)))
-        self.check_fails(1, "run multiply.reduce a.npy --reproducible", "only add.reduce")
+        self.check_fails(1, "run multiply.reduce a.npy --reproducible", "only sum, mean, add.reduce")
         self.check_fails(1, "run sin a.npy --reproducible", "neither reproducible")
 
     def test_mistakes(self):

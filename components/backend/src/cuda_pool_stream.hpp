@@ -1,5 +1,7 @@
 #pragma once
 
+#include <kufunc/backend/tuning/device_tuning.hpp>
+
 #include "portable_pool_stream.hpp"
 
 #ifdef KOKKOS_ENABLE_CUDA
@@ -107,7 +109,7 @@ class DevicePoolStream<Kokkos::Cuda> final : public PortablePoolStream<Kokkos::C
 
   static std::int64_t default_budget() {
     return static_cast<std::int64_t>(Kokkos::Cuda().cuda_device_prop().totalGlobalMem) /
-           DeviceMemoryTuning::pool_budget_divisor;
+           DeviceTuning::Memory::pool_budget_divisor;
   }
 
   /// Fences only if some GPU is busy.

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <kufunc/backend/pool.hpp>
-#include <kufunc/backend/tuning/memory_tuning.hpp>
+#include <kufunc/backend/tuning/device_tuning.hpp>
 
 #include <Kokkos_Core.hpp>
 
@@ -20,7 +20,7 @@ class PortablePoolStream : public PoolStream {
  public:
   explicit PortablePoolStream(const Space& exec) : exec_(exec) {}
 
-  static std::int64_t default_budget() { return DeviceMemoryTuning::pool_budget; }
+  static std::int64_t default_budget() { return DeviceTuning::Memory::pool_budget; }
 
   static void fence_devices() { Space::impl_static_fence("kufunc::workspace"); }
 

@@ -1,7 +1,7 @@
 #include <kufunc/backend/backend.hpp>
 #include <kufunc/backend/release_workspace.hpp>
 #include <kufunc/backend/spaces.hpp>
-#include <kufunc/backend/tuning/memory_tuning.hpp>
+#include <kufunc/backend/tuning/host_tuning.hpp>
 #include <kufunc/backend/workspace.hpp>
 #include <kufunc/core/errors.hpp>
 #include <kufunc/core/text.hpp>
@@ -83,7 +83,7 @@ class Pools {
     if constexpr (!RunsOnHost<Device>) {
       for (Pool& pool : pools_) pool.set_budget(DevicePoolStream<Device>::default_budget());
     }
-    host().set_budget(HostMemoryTuning::pool_budget);
+    host().set_budget(HostTuning::Memory::pool_budget);
     // With no budget, a result that a later hook drops is freed too.
     Kokkos::push_finalize_hook([this] {
       for (Pool& pool : pools_) {

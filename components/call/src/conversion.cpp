@@ -1,6 +1,7 @@
 #include "conversion.hpp"
 
-#include <kufunc/backend/tuning/memory_tuning.hpp>
+#include <kufunc/backend/tuning/device_tuning.hpp>
+#include <kufunc/backend/tuning/host_tuning.hpp>
 #include <kufunc/core/integers.hpp>
 #include <kufunc/core/odometer.hpp>
 #include <kufunc/core/overlap.hpp>
@@ -14,11 +15,11 @@ namespace kufunc::detail {
 namespace {
 
 std::int64_t piece_elements(Executor exec) {
-  std::int64_t elements = DeviceMemoryTuning::conversion_piece;
+  std::int64_t elements = DeviceTuning::Memory::conversion_piece;
   with_instance(exec, [&]<class Space>(const Space& instance) {
     if (RunsOnHost<Space>)
       elements = std::min(elements,
-                          HostMemoryTuning::conversion_piece_per_thread * instance.concurrency());
+                          HostTuning::Memory::conversion_piece_per_thread * instance.concurrency());
   });
   return elements;
 }

@@ -33,7 +33,7 @@ struct BoundsCheck {
     if constexpr (sizeof...(Mask) > 0) {
       if (!get<1>(inputs)) return;
     }
-    fault->note({DataFault::index, 0, value});
+    fault->note_outlier(value);
   }
 };
 
@@ -91,6 +91,7 @@ DataFault find_fault(const Call& call, CheckLaunch launch, const void* check,
   DataFault fault;
   if (runs_on_host(call.exec)) {
     launch(call.exec, name, check, arrays, &fault);
+    fence(call.exec, step_label(call.name, "check"));
     return fault;
   }
   const Kokkos::DefaultHostExecutionSpace host;
@@ -125,7 +126,9 @@ std::optional<std::int64_t> find_outlier(const Call& call, const ArrayRef& value
                                                   inputs, shape);
     }
   });
-  return fault.kind == DataFault::none ? std::nullopt : std::optional(fault.value);
+  if (fault.outliers.lowest < allowed.lowest) return fault.outliers.lowest;
+  return fault.outliers.highest > allowed.highest ? std::optional(fault.outliers.highest)
+                                                  : std::nullopt;
 }
 
 void check_exponents(const Call& call, Staging& staging, DType dtype) {

@@ -91,6 +91,9 @@ Resolution GufuncCall::resolution() const {
 
 bool GufuncCall::prepare(const Loop& /*loop*/, const void* /*functor*/) const {
   for (Operand& operand : call_.operands) operand.may_lie_on_output = false;
+  // A new result has its loop's type, which for a user's type only the table can name.
+  for (std::size_t o = 0; o < call_.outputs().size() && !call_.has(Option::out); ++o)
+    call_.outputs()[o].stored = result_dtype(o);
   const auto has_elements = [](const ArrayRef& array) { return element_count(array.shape) > 0; };
   return std::ranges::any_of(call_.output_arrays(), has_elements);
 }

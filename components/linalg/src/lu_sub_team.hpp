@@ -1,5 +1,7 @@
 #pragma once
 
+#include <kufunc/backend/tuning/device_tuning.hpp>
+
 #include "determinant.hpp"
 #include "sub_team.hpp"
 
@@ -100,7 +102,7 @@ class SubTeamLu {
   template <class Multiplier>
   KOKKOS_FORCEINLINE_FUNCTION static void update(T* column, int i, int end, int stride,
                                                  const Multiplier& multiplier, T factor) {
-    constexpr int batch = DeviceLinalgTuning::load_batch;
+    constexpr int batch = DeviceTuning::Linalg::load_batch;
     for (; i + (batch - 1) * stride < end; i += batch * stride) {
       Kokkos::Array<T, batch> values;
       KUFUNC_UNROLL

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <kufunc/backend/tuning/linalg_tuning.hpp>
+#include <kufunc/backend/tuning/device_tuning.hpp>
 #include <kufunc/engine/slices/run_slices.hpp>
 
 #include <algorithm>
@@ -45,7 +45,7 @@ KOKKOS_FORCEINLINE_FUNCTION void transfer(const Threads& team, const MatrixRef& 
   const int outer_step = team.size / inner_extent;
   const int inner_step = team.size % inner_extent;
 
-  constexpr int batch = std::same_as<Threads, OneThread> ? 1 : DeviceLinalgTuning::load_batch;
+  constexpr int batch = std::same_as<Threads, OneThread> ? 1 : DeviceTuning::Linalg::load_batch;
   for (int outer = team.rank / inner_extent, inner = team.rank % inner_extent;
        outer < outer_extent;) {
     Kokkos::Array<decltype(read(0, 0)), batch> values{};
@@ -119,7 +119,7 @@ void run_sub_teams(const SliceCall& call, [[maybe_unused]] int threads, const Fu
   } else {
     const Body body(functor, call);
     // Each sub-team's rows start in the memory bank after those of the sub-team before.
-    constexpr std::int64_t all_banks = DeviceLinalgTuning::bank_period;
+    constexpr std::int64_t all_banks = DeviceTuning::Linalg::bank_period;
     const std::int64_t skew = threads * call.scratch[0][1] *
                               as_signed(sizeof(typename Scratch::template At<0>::Element)) %
                               all_banks;
@@ -129,9 +129,9 @@ void run_sub_teams(const SliceCall& call, [[maybe_unused]] int threads, const Fu
     for_each_piece(call.plan, [&](const Plan& piece) {
       const Grouping grouping = choose_grouping(
           scratch_limits<Space>(),
-          {.scratch_bytes = pitch, .max_slices = DeviceLinalgTuning::team_threads / threads},
+          {.scratch_bytes = pitch, .max_slices = DeviceTuning::Linalg::team_threads / threads},
           element_count(piece.extents));
-      launch_groups<Kokkos::LaunchBounds<DeviceLinalgTuning::team_threads, 1>>(
+      launch_groups<Kokkos::LaunchBounds<DeviceTuning::Linalg::team_threads, 1>>(
           *std::get<const Space*>(call.exec), kernel_label(call.name, "sub-teams"), grouping,
           {threads * static_cast<int>(grouping.group_size), 1},
           SubTeamSlices<Body>{body, SliceLocator<Operands::size>(piece), Divider(threads), pitch,
@@ -171,7 +171,7 @@ void run_thread_each(const SliceCall& call, [[maybe_unused]] bool is_single,
 
 /// How many threads of a device share a matrix with so many rows in scratch.
 inline int sub_team_threads(std::int64_t rows) {
-  using Tuning = DeviceLinalgTuning;
+  using Tuning = DeviceTuning::Linalg;
   const int per_15_rows = rows > Tuning::max_small_rows ? Tuning::large_threads_per_15_rows
                                                         : Tuning::small_threads_per_15_rows;
   const auto wanted = static_cast<unsigned>(

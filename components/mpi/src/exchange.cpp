@@ -1,5 +1,5 @@
 #include <kufunc/backend/gpu_aware_mpi.hpp>
-#include <kufunc/backend/tuning/reduce_tuning.hpp>
+#include <kufunc/backend/tuning/host_tuning.hpp>
 #include <kufunc/backend/workspace.hpp>
 #include <kufunc/mpi.hpp>
 
@@ -36,7 +36,8 @@ class MpiExchange final : public RankExchange {
       throw ValueError(
           concat(name(), ": a reduction across ranks has fewer than 2^31 results, not ", count_));
     }
-    is_sliced_ = count_ > 1 && bytes(count_) > HostReduceTuning::max_gathered_bytes / comm_.size();
+    is_sliced_ =
+        count_ > 1 && bytes(count_) > HostTuning::Reduce::max_gathered_bytes / comm_.size();
     slice_ = is_sliced_ ? ceil_div<std::int64_t>(count_, comm_.size()) : count_;
     const std::int64_t all = bytes(slice_ * comm_.size());
     const std::int64_t sent = is_sliced_ ? all : bytes(count_);

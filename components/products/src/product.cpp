@@ -1,4 +1,4 @@
-#include <kufunc/backend/tuning/products_tuning.hpp>
+#include <kufunc/backend/tuning/host_tuning.hpp>
 #include <kufunc/products/detail/product.hpp>
 
 #include <algorithm>
@@ -74,7 +74,7 @@ bool dots_interleave(const Plan& plan, const Product& product) {
   const auto interleaves = [](const PlanOperand& operand, std::int64_t step) {
     return std::abs(operand.strides[0]) < step * operand.element_size;
   };
-  return plan.extents[0] >= HostProductsTuning::min_side_by_side &&
+  return plan.extents[0] >= HostTuning::Products::min_side_by_side &&
          interleaves(plan.operands[0], product.a.column) &&
          interleaves(plan.operands[1], product.b.row);
 }

@@ -1,5 +1,4 @@
 #include <kufunc/backend/tuning/device_tuning.hpp>
-#include <kufunc/backend/tuning/products_tuning.hpp>
 #include <kufunc/products/detail/device_dots.hpp>
 #include <kufunc/products/detail/device_tiles.hpp>
 
@@ -10,7 +9,7 @@
 namespace kufunc::detail {
 namespace {
 
-using ProductsTuning = DeviceProductsTuning;
+using ProductsTuning = DeviceTuning::Products;
 
 int tile_extent(std::int64_t extent, std::int64_t max_extent) {
   return static_cast<int>(even_part(extent, max_extent));

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <kufunc/backend/tuning/host_tuning.hpp>
 #include <kufunc/core/uninitialized.hpp>
 #include <kufunc/engine/reduce/host_loops.hpp>
 
@@ -27,7 +28,7 @@ class BlockEvaluator {
   const Reduction& reduction_;
   std::int64_t element_size_;
   Uninitialized<PlanOperand, max_operands> operands_;
-  ElementBlock leaves_[HostReduceTuning::max_unbuffered_inputs];
+  ElementBlock leaves_[HostTuning::Reduce::max_unbuffered_inputs];
   // The plan is reused for as long as the blocks have the shape of `prepared_`.
   ElementBlock prepared_;
   Plan plan_;

@@ -1,3 +1,4 @@
+#include <kufunc/backend/tuning/host_tuning.hpp>
 #include <kufunc/engine/reduce/element_block.hpp>
 
 #include <algorithm>
@@ -38,7 +39,7 @@ void copy_rows(const ElementBlock& from, const ElementBlock& to, std::int64_t si
 /// Only contiguous conversions are compiled, so a strided side passes through a buffer.
 void convert_rows(const ElementBlock& from, DType from_dtype, const ElementBlock& to,
                   DType to_dtype) {
-  constexpr std::int64_t buffer_length = HostMapTuning::converted_elements;
+  constexpr std::int64_t buffer_length = HostTuning::Map::converted_elements;
   constexpr std::int64_t max_size = size_of(DType::complex128);
   alignas(max_size) std::array<std::byte, buffer_length * max_size> gathered;
   alignas(max_size) std::array<std::byte, buffer_length * max_size> converted;

@@ -1,5 +1,7 @@
 #include "host_tiling.hpp"
 
+#include <kufunc/backend/tuning/host_tuning.hpp>
+
 #include <algorithm>
 
 #include "narrow_sum.hpp"
@@ -9,15 +11,16 @@ namespace {
 
 std::int64_t count_parts(const Reduction& reduction, const HostLoops& loops,
                          const HostTiling& tiling) {
-  if (!loops.is_reorderable || (reduction.is_scan && tiling.tiles >= HostScanTuning::enough_tiles))
+  if (!loops.is_reorderable ||
+      (reduction.is_scan && tiling.tiles >= HostTuning::Scan::enough_tiles))
     return 1;
-  const std::int64_t min_elements =
-      reduction.is_scan ? HostScanTuning::min_part_elements : HostReduceTuning::min_part_elements;
+  const std::int64_t min_elements = reduction.is_scan ? HostTuning::Scan::min_part_elements
+                                                      : HostTuning::Reduce::min_part_elements;
   const std::int64_t min_length =
       std::max(reduction.min_part_length(static_cast<std::size_t>(loops.accumulator_size)),
                min_elements / tiling.width);
   std::int64_t parts =
-      std::min(HostReduceTuning::tasks / tiling.tiles, reduction.elements_per_row() / min_length);
+      std::min(HostTuning::Reduce::tasks / tiling.tiles, reduction.elements_per_row() / min_length);
   // Each part of a scan adds up the totals of all earlier parts, which must stay a small share.
   while (reduction.is_scan && parts * parts * 4 > reduction.elements_per_row()) parts /= 2;
   return std::max<std::int64_t>(parts, 1);
@@ -49,7 +52,7 @@ bool can_read_directly(const Reduction& reduction, const HostLoops& loops, bool 
 /// `cached` is as many accumulators, or elements, as stay in the first-level cache.
 void size_by_columns(HostTiling& tiling, const Reduction& reduction, const HostLoops& loops,
                      std::int64_t cached) {
-  using Tuning = HostReduceTuning;
+  using Tuning = HostTuning::Reduce;
   const std::int64_t rows = reduction.rows.run();
   const bool may_join =
       is_vectorised(reduction, loops) && !reduction.is_scan && !loops.needs_indices;
@@ -78,7 +81,7 @@ void size_by_columns(HostTiling& tiling, const Reduction& reduction, const HostL
 }  // namespace
 
 HostTiling::HostTiling(const Reduction& reduction, const HostLoops& loops) {
-  using Tuning = HostReduceTuning;
+  using Tuning = HostTuning::Reduce;
   const FoldIndexer& rows = reduction.rows;
   // The rows of a tile need one range of elements, which different segments of `reduceat` lack.
   const bool may_share_tile = reduction.segments == 0 || rows.stride(fold_operand::index) == 0;
@@ -111,7 +114,7 @@ HostTiling::HostTiling(const Reduction& reduction, const HostLoops& loops) {
   parts = count_parts(reduction, loops, *this);
   scans_twice = reduction.is_scan && parts > 1 && !loops.is_exact &&
                 (loops.apply_carries == nullptr || !stores_directly ||
-                 (by_columns && width >= HostScanTuning::min_rows_read_twice));
+                 (by_columns && width >= HostTuning::Scan::min_rows_read_twice));
 }
 
 }  // namespace kufunc::detail

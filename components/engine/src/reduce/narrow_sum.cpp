@@ -1,5 +1,7 @@
 #include "narrow_sum.hpp"
 
+#include <kufunc/backend/tuning/host_tuning.hpp>
+
 #include <array>
 
 namespace kufunc::detail {
@@ -11,7 +13,7 @@ void add_rows(const ElementBlock& block, std::int64_t* sums) {
     BlockFolder<SumFold<T, std::int64_t>, CopyElement<T>>::add({}, {}, &block, sums);
   } else {
     // HostTiling gives a block of 64-bit sums at most this many rows.
-    std::array<std::int32_t, HostReduceTuning::cached_bytes / sizeof(*sums)> narrow;
+    std::array<std::int32_t, HostTuning::Reduce::cached_bytes / sizeof(*sums)> narrow;
     BlockFolder<SumFold<T, std::int32_t>, CopyElement<T>>::add({}, {}, &block, narrow.data());
     std::copy_n(narrow.begin(), block.rows, sums);
   }

@@ -8,7 +8,7 @@
 namespace kufunc::detail {
 
 bool Reduction::rows_interleave() const {
-  const bool are_enough = rows.run() >= DeviceReduceTuning::min_interleaved_rows ||
+  const bool are_enough = rows.run() >= DeviceTuning::Reduce::min_interleaved_rows ||
                           (rows.is_one_axis() && rows.run() > 1);
   return are_enough &&
          (elements.size() <= 1 || std::abs(rows.stride(fold_operand::values)) <
@@ -16,7 +16,7 @@ bool Reduction::rows_interleave() const {
 }
 
 ReduceShape shape_reduction(const Reduction& reduction, std::size_t partial_size) {
-  using Tuning = DeviceReduceTuning;
+  using Tuning = DeviceTuning::Reduce;
   constexpr int warp_bits = ceil_log2(DeviceTuning::warp_size);
   constexpr std::int64_t resident_slots = DeviceTuning::resident_threads
                                           << Tuning::thread_slot_bits;

@@ -84,7 +84,7 @@ class TileFolder {
     Cascade cascade = new_cascade();
     while (range.begin < range.end) {
       const bool joins = tiling_.joined_columns > 1 &&
-                         tile_.run_length(range) >= HostReduceTuning::min_columns_to_join;
+                         tile_.run_length(range) >= HostTuning::Reduce::min_columns_to_join;
       range.begin +=
           joins ? fold_joined(range, cascade.next()) : fold_block(range, cascade.next(), true);
       cascade.push();
@@ -124,7 +124,7 @@ class TileFolder {
   void apply_carries(ElementRange range, ScanCarries& carries) const {
     // A block stays in the first-level cache from one carry to the next.
     const std::int64_t depth =
-        std::max<std::int64_t>(HostReduceTuning::cached_bytes / as_signed(bytes_of_column()), 1);
+        std::max<std::int64_t>(HostTuning::Reduce::cached_bytes / as_signed(bytes_of_column()), 1);
     for (; range.begin < range.end; range.begin += depth) {
       loops_.apply_carries(fold_,
                            tile_.results(range.begin, std::min(depth, range.end - range.begin)),

@@ -1,3 +1,4 @@
+#include <kufunc/backend/tuning/device_tuning.hpp>
 #include <kufunc/engine/reproducible/bands.hpp>
 #include <kufunc/engine/scan/running_counts.hpp>
 
@@ -30,7 +31,8 @@ bool Bands::repay(const Scatter& scatter, std::int64_t cell_size) {
   const std::int64_t updates = scatter.indexer.size();
   // An update that changed its cell between the count and the sort would overrun its band.
   return !scatter.cells_may_vary && cache > 0 &&
-         scatter.cell_count * cell_size > cache * DeviceScatterTuning::max_windowed_percent / 100 &&
+         scatter.cell_count * cell_size >
+             cache * DeviceTuning::Scatter::max_windowed_percent / 100 &&
          updates >= scatter.cell_count && updates <= std::numeric_limits<std::int32_t>::max();
 }
 

@@ -1,6 +1,6 @@
 #include <kufunc/backend/cpu_features.hpp>
 #include <kufunc/backend/host_prefetch.hpp>
-#include <kufunc/backend/tuning/reproducible_tuning.hpp>
+#include <kufunc/backend/tuning/host_tuning.hpp>
 #include <kufunc/core/uninitialized.hpp>
 #include <kufunc/engine/reproducible/binned_fold.hpp>
 
@@ -47,7 +47,7 @@ void prefetch_next_block(const Columns<T>& columns, const T* summands, std::int6
   prefetch_bytes<CacheLevel::first>(summands, distance, count * std::int64_t{sizeof(T)});
 }
 
-constexpr std::int64_t max_width = HostReproducibleTuning::max_sums_side_by_side;
+constexpr std::int64_t max_width = HostTuning::Reproducible::max_sums_side_by_side;
 
 /// Sums interleaved rows. Each bin has an array of its own, so that loops over the rows vectorise.
 template <class T>
@@ -95,7 +95,7 @@ BinnedSum bin_row(const Columns<T>& row, int component) {
 
   const double scale = sum.scale();
   BinnedSum::Cuts totals{};
-  constexpr std::int64_t batch = HostReproducibleTuning::prefetched_bytes / sizeof(T);
+  constexpr std::int64_t batch = HostTuning::Reproducible::prefetched_bytes / sizeof(T);
   for (std::int64_t first = 0; first < row.count; first += batch) {
     if (component == 0) prefetch_next_block(row, summands + first * Components, batch * Components);
     const std::int64_t last = std::min(first + batch, row.count);
@@ -122,7 +122,7 @@ void bin_summands(const ElementBlock& block, BinnedSum* sums) {
     return;
   }
   const bool is_long = may_vectorise && block.element_step == size &&
-                       block.elements >= HostReproducibleTuning::min_vectorised_summands;
+                       block.elements >= HostTuning::Reproducible::min_vectorised_summands;
   for (std::int64_t row = 0; row < block.rows; ++row) {
     const Columns<T> summands{block.data + row * block.row_step, block.element_step,
                               block.elements};

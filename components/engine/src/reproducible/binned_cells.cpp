@@ -1,5 +1,6 @@
 #include <kufunc/backend/label.hpp>
 #include <kufunc/backend/launch_kernel.hpp>
+#include <kufunc/backend/tuning/host_tuning.hpp>
 #include <kufunc/engine/layout/any_data.hpp>
 #include <kufunc/engine/map/copy_elements.hpp>
 #include <kufunc/engine/reproducible/binned_cells.hpp>
@@ -33,7 +34,7 @@ struct RoundCells {
 
 bool BinnedCells::suit(Executor exec, std::int64_t cells, std::int64_t updates) {
   return !runs_on_host(exec) || cells <= 1 << bucket_bits ||
-         updates >= HostReproducibleTuning::min_updates_per_cell * cells;
+         updates >= HostTuning::Reproducible::min_updates_per_cell * cells;
 }
 
 BinnedCells::BinnedCells(Executor exec, std::string_view name, const ArrayRef& target, DType stored,

@@ -1,5 +1,5 @@
 #include <kufunc/backend/label.hpp>
-#include <kufunc/backend/tuning/reproducible_tuning.hpp>
+#include <kufunc/backend/tuning/device_tuning.hpp>
 #include <kufunc/engine/reproducible/cell_states.hpp>
 
 #include <cstddef>
@@ -12,7 +12,7 @@ struct StartCells {
   using Word [[gnu::may_alias]] = std::uint64_t;
   static constexpr int cell_words = sizeof(BinnedSum) / sizeof(Word);
   static constexpr int state_word = offsetof(BinnedSum, state) / sizeof(Word);
-  static constexpr int words_per_thread = DeviceReproducibleTuning::words_per_thread;
+  static constexpr int words_per_thread = DeviceTuning::Reproducible::words_per_thread;
   using Arrangement = StripedArrangement<words_per_thread>;
 
   const std::uint32_t* states;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <kufunc/backend/tuning/host_tuning.hpp>
 #include <kufunc/engine/reduce/host_loops.hpp>
 
 #include <array>
@@ -22,7 +23,7 @@ class ScanCarries {
   /// reach.
   static int part_level(std::int64_t elements) {
     return static_cast<int>(std::bit_width(static_cast<std::uint64_t>(elements))) /
-               HostScanTuning::chain_bits +
+               HostTuning::Scan::chain_bits +
            1;
   }
 
@@ -71,7 +72,7 @@ class ScanCarries {
   static constexpr std::size_t max_levels = 16;
 
   static int longest_chain(int level) {
-    return level == 0 ? HostScanTuning::first_chain : 1 << HostScanTuning::chain_bits;
+    return level == 0 ? HostTuning::Scan::first_chain : 1 << HostTuning::Scan::chain_bits;
   }
 
   AccumulatorColumns levels_;

@@ -6,7 +6,7 @@
 namespace kufunc::detail {
 
 ScanShape shape_scan(Reduction& scan, std::int64_t max_run, std::size_t partial_size) {
-  using Tuning = DeviceScanTuning;
+  using Tuning = DeviceTuning::Scan;
   constexpr std::int64_t resident_teams = DeviceTuning::resident_threads / team_threads;
   const std::int64_t elements = scan.elements.size();
   int lane_bits = std::min(ceil_log2(ceil_div(elements, max_run)), team_bits);

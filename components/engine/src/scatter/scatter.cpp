@@ -1,3 +1,4 @@
+#include <kufunc/backend/tuning/device_tuning.hpp>
 #include <kufunc/engine/reduce/fold_build.hpp>
 #include <kufunc/engine/scatter/run_scatter.hpp>
 
@@ -12,7 +13,7 @@ struct LogicalOrFold : SimpleFold<bool> {
 }  // namespace
 
 std::int64_t count_windows(const Scatter& scatter, std::int64_t cell_size) {
-  using Tuning = DeviceScatterTuning;
+  using Tuning = DeviceTuning::Scatter;
   const std::int64_t cache = cache_bytes(scatter.exec);
   const std::int64_t bytes = scatter.cell_count * cell_size;
   const bool repays = bytes > cache * Tuning::min_windowed_percent / 100 &&

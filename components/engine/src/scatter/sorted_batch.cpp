@@ -1,5 +1,6 @@
 #include <kufunc/backend/label.hpp>
 #include <kufunc/backend/launch_kernel.hpp>
+#include <kufunc/backend/tuning/device_tuning.hpp>
 #include <kufunc/engine/map/device/team.hpp>
 #include <kufunc/engine/scan/running_counts.hpp>
 #include <kufunc/engine/scatter/sorted_batch.hpp>
@@ -13,9 +14,9 @@ namespace {
 /// moves the keys there. A thread takes consecutive keys, which keeps the sort stable.
 struct RadixPass {
   using Key = SortedBatch::Key;
-  static constexpr int digit_bits = DeviceScatterTuning::radix_bits;
+  static constexpr int digit_bits = DeviceTuning::Scatter::radix_bits;
   static constexpr int digits = 1 << digit_bits;
-  static constexpr int keys_per_thread = DeviceScatterTuning::keys_per_thread;
+  static constexpr int keys_per_thread = DeviceTuning::Scatter::keys_per_thread;
   static constexpr int keys_per_team = keys_per_thread * team_threads;
 
   /// An odd length keeps neighbouring threads in different memory banks.

@@ -1,5 +1,4 @@
 #include <kufunc/backend/tuning/device_tuning.hpp>
-#include <kufunc/backend/tuning/slices_tuning.hpp>
 #include <kufunc/engine/map/host/share.hpp>
 #include <kufunc/engine/slices/grouping.hpp>
 
@@ -68,7 +67,7 @@ bool is_uncoalesced(const Plan& plan, const PlanOperand& operand, const SliceLay
   std::int64_t run = 1;
   for (int axis = 0; axis < plan.rank(); ++axis) {
     if (std::abs(operand.strides[axis]) >= closest * operand.element_size)
-      return run < DeviceSlicesTuning::min_coalesced_run;
+      return run < DeviceTuning::Slices::min_coalesced_run;
     run *= plan.extents[axis];
   }
   return false;

@@ -1,5 +1,4 @@
 #include <kufunc/backend/tuning/host_tuning.hpp>
-#include <kufunc/backend/tuning/slices_tuning.hpp>
 #include <kufunc/core/odometer.hpp>
 #include <kufunc/engine/map/host/block_copy.hpp>
 #include <kufunc/engine/slices/host_runs.hpp>
@@ -24,7 +23,7 @@ bool has_columns(const PlanOperand& operand, const SliceLayout& layout, std::int
 
 bool is_pages_apart(const PlanOperand& operand, const SliceLayout& layout) {
   return std::ranges::any_of(layout.strides, [&](std::int64_t stride) {
-    return stride * operand.element_size % HostMapTuning::page_bytes == 0;
+    return stride * operand.element_size % HostTuning::Map::page_bytes == 0;
   });
 }
 
@@ -77,14 +76,14 @@ void BufferedRuns::choose_buffers() {
     widest = std::max(widest, operand.element_size);
     are_pages_apart = are_pages_apart || is_pages_apart(operand, call_.layouts[i]);
   }
-  if (columns <= (are_pages_apart ? HostSlicesTuning::max_unbuffered_aliasing_columns
-                                  : HostSlicesTuning::max_unbuffered_columns))
+  if (columns <= (are_pages_apart ? HostTuning::Slices::max_unbuffered_aliasing_columns
+                                  : HostTuning::Slices::max_unbuffered_columns))
     return;
 
   const std::int64_t cache_lines = std::min(
-      {HostSlicesTuning::buffer_bytes / HostTuning::cache_line / columns,
-       HostSlicesTuning::max_column_cache_lines, run_length * widest / HostTuning::cache_line});
-  if (cache_lines < HostSlicesTuning::min_column_cache_lines) return;
+      {HostTuning::Slices::buffer_bytes / HostTuning::cache_line / columns,
+       HostTuning::Slices::max_column_cache_lines, run_length * widest / HostTuning::cache_line});
+  if (cache_lines < HostTuning::Slices::min_column_cache_lines) return;
   buffered_ = columnar;
   // An odd number of cache lines spreads the columns over the cache's sets.
   column_bytes_ = ((cache_lines - 1) | 1) * HostTuning::cache_line;
@@ -101,7 +100,7 @@ void BufferedRuns::visit(std::int64_t first, std::int64_t last, const RunFunctio
 
 void BufferedRuns::visit_batches(std::byte* const* start, std::int64_t count,
                                  const RunFunction& visitor) const {
-  alignas(HostTuning::cache_line) std::array<std::byte, HostSlicesTuning::buffer_bytes> storage;
+  alignas(HostTuning::cache_line) std::array<std::byte, HostTuning::Slices::buffer_bytes> storage;
   const std::size_t operands = call_.layouts.size();
   std::array<std::byte*, max_cores> data;
   for (std::int64_t first = 0; first < count; first += batch_) {

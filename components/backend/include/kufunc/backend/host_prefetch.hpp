@@ -2,7 +2,6 @@
 
 #include <kufunc/backend/hints.hpp>
 #include <kufunc/backend/tuning/host_tuning.hpp>
-#include <kufunc/backend/tuning/prefetch_tuning.hpp>
 
 #include <algorithm>
 #include <cstddef>
@@ -35,7 +34,7 @@ void prefetch_bytes(const void* base, std::int64_t offset, std::int64_t bytes) {
 /// Prefetches for a loop that reads an array in order, and is now at these `count` elements.
 template <class T>
 void read_ahead(const T* now, std::int64_t count) {
-  prefetch_bytes<CacheLevel::first>(now, HostPrefetchTuning::distance,
+  prefetch_bytes<CacheLevel::first>(now, HostTuning::Prefetch::distance,
                                     count * std::int64_t{sizeof(T)});
 }
 
@@ -44,7 +43,7 @@ void read_ahead(const T* now, std::int64_t count) {
 template <std::size_t Bytes, class Prepare, class Visit>
 void stream_through(std::int64_t count, const Prepare& prepare, const Visit& visit) {
   constexpr std::int64_t batch =
-      std::max<std::int64_t>(HostPrefetchTuning::batch_bytes / std::int64_t{Bytes}, 1);
+      std::max<std::int64_t>(HostTuning::Prefetch::batch_bytes / std::int64_t{Bytes}, 1);
   for (std::int64_t first = 0; first < count; first += batch) {
     prepare(first, batch);
     const std::int64_t last = std::min(first + batch, count);

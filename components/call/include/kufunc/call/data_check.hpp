@@ -14,7 +14,13 @@
 // runs before the call writes anything.
 namespace kufunc::detail {
 
-/// The first thing that a check of the data finds wrong.
+/// Both ends are included.
+struct Bounds {
+  std::int64_t lowest;
+  std::int64_t highest;
+};
+
+/// What a check of the data finds wrong.
 struct DataFault {
   enum Kind : int { none, index, unsigned_index, exponent };
 
@@ -23,6 +29,14 @@ struct DataFault {
   std::int64_t value = 0;
   int axis = 0;
   IndexRange range{};
+  /// The extremes of the stored integers that are out of bounds.
+  Bounds outliers{INT64_MAX, INT64_MIN};
+
+  KOKKOS_FUNCTION void note_outlier(std::int64_t found) {
+    if (found < Kokkos::atomic_load(&outliers.lowest)) Kokkos::atomic_min(&outliers.lowest, found);
+    if (found > Kokkos::atomic_load(&outliers.highest))
+      Kokkos::atomic_max(&outliers.highest, found);
+  }
 
   /// Keeps the first fault that any thread finds. It returns false, so that a check can end on it.
   KOKKOS_FUNCTION bool note(const DataFault& found) {
@@ -70,14 +84,9 @@ void launch_check(Executor exec, std::string_view name, const void* check,
 DataFault find_fault(const Call& call, CheckLaunch launch, const void* check,
                      std::span<const ArrayRef> inputs, const Shape& shape);
 
-/// Both ends are included.
-struct Bounds {
-  std::int64_t lowest;
-  std::int64_t highest;
-};
-
-/// Finds an element of an integer array or scalar that is out of bounds, where `mask` is true if
-/// there is one. The upper half of uint64 counts as negative. For an array it fences.
+/// Finds the lowest element of an integer array or scalar that is below the bounds, or else the
+/// highest above them, where `mask` is true if there is one. The upper half of uint64 counts as
+/// negative. For an array it fences.
 std::optional<std::int64_t> find_outlier(const Call& call, const ArrayRef& values, DType dtype,
                                          const ArrayRef* mask, Bounds allowed);
 

@@ -1,4 +1,5 @@
 #include <kufunc/backend/label.hpp>
+#include <kufunc/backend/tuning/device_tuning.hpp>
 #include <kufunc/backend/workspace.hpp>
 #include <kufunc/core/text.hpp>
 #include <kufunc/engine/map/copy_elements.hpp>
@@ -24,14 +25,14 @@ void launch_pieces(Executor exec, std::string_view name, const Plan& plan, const
 
 /// The inputs that a loop without a tile kernel should get in the output's order.
 std::vector<std::size_t> inputs_to_transpose(const Plan& plan) {
-  if (element_count(plan.extents) < DeviceMapTuning::min_transposed_elements ||
+  if (element_count(plan.extents) < DeviceTuning::Map::min_transposed_elements ||
       choose_device_strategy(plan, 1, /*has_tiles=*/true) != Strategy::tiles)
     return {};
   std::vector<std::size_t> inputs;
   for (std::size_t i = 0; i < plan.input_count; ++i) {
     // An element that fills a sector is read as quickly in any order.
     const PlanOperand& input = plan.operands[i];
-    if (disagrees(plan, input) && input.element_size < DeviceMapTuning::sector_bytes &&
+    if (disagrees(plan, input) && input.element_size < DeviceTuning::Map::sector_bytes &&
         !input.is_address)
       inputs.push_back(i);
   }
@@ -42,13 +43,14 @@ std::vector<std::size_t> inputs_to_transpose(const Plan& plan) {
 std::int64_t buffer_bytes(const Plan& plan, std::span<const std::size_t> inputs) {
   std::int64_t bytes = 0;
   for (const std::size_t i : inputs)
-    bytes += round_up<std::int64_t>(plan.bytes_of(plan.operands[i]), DeviceMapTuning::sector_bytes);
+    bytes +=
+        round_up<std::int64_t>(plan.bytes_of(plan.operands[i]), DeviceTuning::Map::sector_bytes);
   return bytes;
 }
 
 /// Cutting the longest axis keeps the pieces near square, so that both layouts have long runs.
 std::optional<int> axis_to_cut(const Plan& plan, std::span<const std::size_t> inputs) {
-  if (buffer_bytes(plan, inputs) <= DeviceMapTuning::max_transposed_bytes) return std::nullopt;
+  if (buffer_bytes(plan, inputs) <= DeviceTuning::Map::max_transposed_bytes) return std::nullopt;
   int longest = -1;
   for (int axis = 0; axis < plan.rank(); ++axis) {
     const auto moves = [&](std::size_t i) { return plan.operands[i].strides[axis] != 0; };
@@ -76,7 +78,7 @@ PlanOperand copy_in_order(Executor exec, std::string_view name, const Shape& ext
 void launch_transposing(Executor exec, std::string_view name, const Plan& plan,
                         const DeviceLoop& loop, std::span<const std::size_t> inputs) {
   const Workspace workspace(
-      exec, std::min(buffer_bytes(plan, inputs), DeviceMapTuning::max_transposed_bytes));
+      exec, std::min(buffer_bytes(plan, inputs), DeviceTuning::Map::max_transposed_bytes));
   std::vector<PlanOperand> merged(plan.operands.size());
   const auto launch = [&](const Plan& piece) {
     std::vector<PlanOperand> operands(piece.operands.begin(), piece.operands.end());

@@ -63,7 +63,8 @@ bool has_whole_packets(const Plan& plan, const PlanOperand& operand, int packet_
 
 bool disagrees(const Plan& plan, const PlanOperand& input) {
   std::int64_t covered = plan.first_output().element_size;
-  for (int axis = 0; axis < plan.rank() && covered < DeviceMapTuning::min_agreeing_bytes; ++axis) {
+  for (int axis = 0; axis < plan.rank() && covered < DeviceTuning::Map::min_agreeing_bytes;
+       ++axis) {
     for (int later = axis + 1; later < plan.rank(); ++later) {
       const std::int64_t stride = std::abs(input.strides[later]);
       if (stride != 0 && stride < std::abs(input.strides[axis])) return true;
@@ -77,19 +78,19 @@ Strategy choose_device_strategy(const Plan& plan, int packet_width, bool has_til
   const std::int64_t row = plan.extents[0];
   if (const MatrixSides sides = split_into_sides(plan); sides.height > 1) {
     const bool fills_tile =
-        std::min(sides.width, sides.height) >= DeviceMapTuning::min_tiled_extent &&
+        std::min(sides.width, sides.height) >= DeviceTuning::Map::min_tiled_extent &&
         sides.width * sides.height >= team_threads;
     return has_tiles && fills_tile ? Strategy::tiles : Strategy::strided;
   }
   const auto is_aligned = [&](const PlanOperand& operand) {
     return has_whole_packets(plan, operand, packet_width);
   };
-  std::int64_t min_packets = DeviceMapTuning::min_packets_per_row;
-  if (packet_width >= DeviceMapTuning::min_costly_packet_width &&
+  std::int64_t min_packets = DeviceTuning::Map::min_packets_per_row;
+  if (packet_width >= DeviceTuning::Map::min_costly_packet_width &&
       !std::ranges::all_of(plan.operands, is_aligned)) {
     min_packets = is_aligned(plan.first_output())
-                      ? DeviceMapTuning::min_packets_per_misaligned_input_row
-                      : DeviceMapTuning::min_packets_per_misaligned_output_row;
+                      ? DeviceTuning::Map::min_packets_per_misaligned_input_row
+                      : DeviceTuning::Map::min_packets_per_misaligned_output_row;
   }
   const bool long_rows = row >= min_packets * packet_width;
   const bool packs = packet_width > 1 && long_rows && plan.first_output().is_unit_stride();
@@ -99,11 +100,11 @@ Strategy choose_device_strategy(const Plan& plan, int packet_width, bool has_til
 bool writes_between_gaps(const Plan& plan) {
   const PlanOperand& output = plan.first_output();
   std::int64_t run = output.element_size;
-  for (int axis = 0; axis < plan.rank() && run < DeviceMapTuning::max_prefetched_run_bytes;
+  for (int axis = 0; axis < plan.rank() && run < DeviceTuning::Map::max_prefetched_run_bytes;
        ++axis) {
     // Whole sectors are written without reading.
     const auto edges = reinterpret_cast<std::intptr_t>(output.data) | run | output.strides[axis];
-    if (output.strides[axis] != run) return edges % DeviceMapTuning::sector_bytes != 0;
+    if (output.strides[axis] != run) return edges % DeviceTuning::Map::sector_bytes != 0;
     run *= plan.extents[axis];
   }
   return false;
@@ -139,7 +140,7 @@ Stepping arrange_steps(const Plan& plan, int max_steps) {
     const std::int64_t step = std::min(ceil_div(run, before), extent);
     const std::int64_t slots = ceil_div(extent, step * max_steps) * step * max_steps;
     const double use = std::min(static_cast<double>(extent) / static_cast<double>(slots),
-                                DeviceMapTuning::enough_step_use);
+                                DeviceTuning::Map::enough_step_use);
     if (use > best_use) {
       best = {{}, axis, step, even_part(ceil_div(extent, step), max_steps)};
       best_use = use;
@@ -172,14 +173,14 @@ TileLayout arrange_tiles(const Plan& plan, int tile_area) {
   // A tile is square if both sides are long. What a short side cannot use goes to the other.
   const int area_bits = ceil_log2(tile_area);
   const int short_bits = std::clamp(ceil_log2(std::min(sides.width, sides.height)),
-                                    DeviceMapTuning::min_tile_bits, area_bits / 2);
+                                    DeviceTuning::Map::min_tile_bits, area_bits / 2);
   const int long_bits = std::min(area_bits - short_bits, team_bits);
   const bool is_tall = ceil_log2(sides.width) <= short_bits;
   const TileShape shape =
       is_tall ? TileShape{short_bits, long_bits} : TileShape{long_bits, short_bits};
 
   const std::int64_t rows = ceil_div(sides.height, std::int64_t{1} << shape.height_bits);
-  return {sides, shape, even_part(rows, DeviceMapTuning::max_tiles_per_band)};
+  return {sides, shape, even_part(rows, DeviceTuning::Map::max_tiles_per_band)};
 }
 
 }  // namespace kufunc::detail

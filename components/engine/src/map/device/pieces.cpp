@@ -1,4 +1,4 @@
-#include <kufunc/backend/tuning/map_tuning.hpp>
+#include <kufunc/backend/tuning/device_tuning.hpp>
 #include <kufunc/engine/map/device/pieces.hpp>
 
 #include <algorithm>
@@ -34,7 +34,7 @@ int farthest_reaching_axis(const Plan& plan) {
 /// them.
 const PlanOperand* reread_input(const Plan& plan) {
   const PlanOperand* found = nullptr;
-  std::int64_t max_bytes = DeviceMapTuning::max_reread_bytes;
+  std::int64_t max_bytes = DeviceTuning::Map::max_reread_bytes;
   for (const PlanOperand& input : plan.inputs()) {
     std::int64_t bytes = input.element_size;
     for (int axis = 0; axis < plan.rank(); ++axis) {
@@ -109,7 +109,7 @@ void for_each_launch(const Plan& plan, const VisitPlan& visit) {
   const PlanOperand& input = *reread;
 
   // A block of the input ends along the axis where it passes this size, after a power of two.
-  constexpr std::int64_t block_bytes = DeviceMapTuning::reread_block_bytes;
+  constexpr std::int64_t block_bytes = DeviceTuning::Map::reread_block_bytes;
   std::vector<SubAxis> sub_axes;
   std::int64_t bytes = input.element_size;
   int cut = 0;

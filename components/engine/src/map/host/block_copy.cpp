@@ -1,4 +1,5 @@
 #include <kufunc/backend/host_prefetch.hpp>
+#include <kufunc/backend/tuning/host_tuning.hpp>
 #include <kufunc/engine/layout/address.hpp>
 #include <kufunc/engine/map/host/block_copy.hpp>
 
@@ -67,7 +68,7 @@ void store_block(const PlanOperand& array, const PlanOperand& buffer, const Shap
 void repeat_element(const std::byte* __restrict element, std::int64_t size,
                     std::byte* __restrict buffer) {
   with_size(size, [&](auto fixed) {
-    for (std::int64_t i = 0; i < HostMapTuning::repeat_length; ++i)
+    for (std::int64_t i = 0; i < HostTuning::Map::repeat_length; ++i)
       std::memcpy(buffer + i * fixed, element, static_cast<std::size_t>(fixed));
   });
 }

@@ -1,3 +1,4 @@
+#include <kufunc/backend/tuning/host_tuning.hpp>
 #include <kufunc/engine/map/host/blocking.hpp>
 
 #include <algorithm>
@@ -7,21 +8,21 @@ namespace {
 
 /// Below this many bytes in a run, the loop's calls cost more than buffering this array would.
 std::int64_t min_run_bytes(const PlanOperand& operand, int next_axis) {
-  return operand.strides[next_axis] > 0 ? HostMapTuning::min_run_bytes
-                                        : HostMapTuning::min_repeated_run_bytes;
+  return operand.strides[next_axis] > 0 ? HostTuning::Map::min_run_bytes
+                                        : HostTuning::Map::min_repeated_run_bytes;
 }
 
 bool is_amply_reused(const Plan& plan, const PlanOperand& operand) {
   const std::int64_t bytes = plan.bytes_of(operand);
-  if (bytes * HostMapTuning::ample_reuse <= element_count(plan.extents) * operand.element_size &&
-      bytes <= HostMapTuning::max_cached_bytes)
+  if (bytes * HostTuning::Map::ample_reuse <= element_count(plan.extents) * operand.element_size &&
+      bytes <= HostTuning::Map::max_cached_bytes)
     return true;
 
   std::int64_t uses = 1;
   for (int axis = 0; axis < plan.rank() && operand.strides[axis] == 0; ++axis) {
     uses *= plan.extents[axis];
   }
-  return uses >= HostMapTuning::ample_reuse;
+  return uses >= HostTuning::Map::ample_reuse;
 }
 
 /// The smallest block that takes this many contiguous bytes of every array in that array's own
@@ -54,7 +55,7 @@ bool has_unit_stride_runs(const PlanOperand& operand, const Shape& block, int ru
 }
 
 bool repeats_along_runs(const PlanOperand& operand, const Shape& block, int run_axes) {
-  return operand.strides[0] == 0 && run_axes == 1 && block[0] >= 2 * HostMapTuning::repeat_length;
+  return operand.strides[0] == 0 && run_axes == 1 && block[0] >= 2 * HostTuning::Map::repeat_length;
 }
 
 /// A run is as much of the block as is contiguous. Once it is long enough to repay a call, it grows
@@ -103,7 +104,7 @@ struct BlockingLimits {
     std::int64_t bytes = has_flags ? element_count(blocking.block) : 0;
     for (std::size_t i = 0; i < plan.operands.size(); ++i)
       bytes += blocking.buffer_size(i, plan.operands[i]);
-    return bytes <= HostMapTuning::buffer_bytes && blocking.block_count >= min_blocks;
+    return bytes <= HostTuning::Map::buffer_bytes && blocking.block_count >= min_blocks;
   }
 };
 
@@ -149,13 +150,13 @@ std::int64_t buffering_cost(const Plan& plan) {
 }  // namespace
 
 Blocking choose_blocking(const Plan& plan, int threads, bool is_masked) {
-  const BlockingLimits limits{threads == 1 ? 1 : threads * HostMapTuning::blocks_per_thread,
+  const BlockingLimits limits{threads == 1 ? 1 : threads * HostTuning::Map::blocks_per_thread,
                               is_masked};
-  std::int64_t contiguous = HostMapTuning::max_contiguous_bytes;
+  std::int64_t contiguous = HostTuning::Map::max_contiguous_bytes;
   while (true) {
     const Blocking blocking = describe_blocking(plan, block_covering(plan, contiguous));
-    if (blocking.buffered != 0 && contiguous > HostMapTuning::max_buffered_contiguous_bytes) {
-      contiguous = HostMapTuning::max_buffered_contiguous_bytes;
+    if (blocking.buffered != 0 && contiguous > HostTuning::Map::max_buffered_contiguous_bytes) {
+      contiguous = HostTuning::Map::max_buffered_contiguous_bytes;
       continue;
     }
     // The search ends with blocks of one element, which need a buffer only for addresses.
@@ -166,7 +167,7 @@ Blocking choose_blocking(const Plan& plan, int threads, bool is_masked) {
 }
 
 Plan in_cheapest_order(const Plan& plan, std::span<PlanOperand> storage) {
-  if (element_count(plan.extents) < HostMapTuning::min_elements_to_reorder) return plan;
+  if (element_count(plan.extents) < HostTuning::Map::min_elements_to_reorder) return plan;
   std::size_t leader = plan.input_count;
   std::int64_t least = buffering_cost(plan);
   for (std::size_t i = 0; i < plan.input_count && least > 0; ++i) {

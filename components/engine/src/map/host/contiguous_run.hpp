@@ -1,5 +1,7 @@
 #pragma once
 
+#include <kufunc/backend/tuning/host_tuning.hpp>
+
 #include <algorithm>
 #include <array>
 #include <span>
@@ -60,7 +62,7 @@ class ContiguousRun {
 
  private:
   /// A longer run is taken in parts.
-  static constexpr std::int64_t max_part = HostMapTuning::max_listed_offsets;
+  static constexpr std::int64_t max_part = HostTuning::Map::max_listed_offsets;
   using OffsetList = std::array<std::int64_t, max_part>;
 
   /// The offsets on the other side, from element `first` on.

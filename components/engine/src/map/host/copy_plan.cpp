@@ -1,5 +1,6 @@
 #include "copy_plan.hpp"
 
+#include <kufunc/backend/tuning/host_tuning.hpp>
 #include <kufunc/core/collapse_axes.hpp>
 
 namespace kufunc::detail {
@@ -35,7 +36,7 @@ CopyPlan::Axis CopyPlan::take(const Axis* axis, std::int64_t Axis::* side) {
 CopyPlan::Axis CopyPlan::take_inner() {
   if (rank_ == 0) return {};
   const auto worth = [&](const Axis& axis) {
-    return std::min(axis.extent, HostMapTuning::min_loop_length);
+    return std::min(axis.extent, HostTuning::Map::min_loop_length);
   };
   return take(&*std::ranges::max_element(axes(), {}, worth), &Axis::in_array);
 }

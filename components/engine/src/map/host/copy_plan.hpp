@@ -1,6 +1,6 @@
 #pragma once
 
-#include <kufunc/backend/tuning/map_tuning.hpp>
+#include <kufunc/backend/tuning/host_tuning.hpp>
 #include <kufunc/core/odometer.hpp>
 #include <kufunc/engine/layout/plan.hpp>
 
@@ -99,10 +99,10 @@ void with_power_of_two(std::int64_t n, const Visit& visit) {
 /// instruction.
 template <class Visit>
 void with_size(std::int64_t size, const Visit& visit) {
-  if (size > HostMapTuning::register_bytes ||
+  if (size > HostTuning::Map::register_bytes ||
       !std::has_single_bit(static_cast<std::uint64_t>(size)))
     return visit(size);
-  with_power_of_two<1, HostMapTuning::register_bytes>(size, visit);
+  with_power_of_two<1, HostTuning::Map::register_bytes>(size, visit);
 }
 
 }  // namespace kufunc::detail

@@ -1,4 +1,5 @@
 #include <kufunc/backend/backend.hpp>
+#include <kufunc/backend/tuning/host_tuning.hpp>
 #include <kufunc/core/uninitialized.hpp>
 #include <kufunc/engine/map/host/run_loop.hpp>
 #include <kufunc/engine/map/host/share.hpp>
@@ -20,7 +21,7 @@ bool repays_threads(const Plan& plan) {
   std::int64_t bytes = 0;
   for (const PlanOperand& operand : plan.operands) bytes += operand.element_size;
   return element_count(plan.extents) * std::min(bytes, floats_bytes) >
-         HostMapTuning::max_serial_elements * floats_bytes;
+         HostTuning::Map::max_serial_elements * floats_bytes;
 }
 
 void run_on_this_thread(const Plan& plan, RunLoop loop) {

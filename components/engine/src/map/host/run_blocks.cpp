@@ -215,13 +215,13 @@ class BlockRunner {
 
   /// How much of a run the loop takes at a time.
   std::int64_t max_piece_length() const {
-    const std::int64_t limit = blocking_.repeated != 0 ? HostMapTuning::repeat_length
+    const std::int64_t limit = blocking_.repeated != 0 ? HostTuning::Map::repeat_length
                                                        : std::numeric_limits<std::int64_t>::max();
     if (prefetched_ == 0) return limit;
     const std::int64_t widest =
         std::ranges::max_element(plan_.operands, {}, &PlanOperand::element_size)->element_size;
-    return std::min(limit, std::max(HostMapTuning::prefetched_piece_bytes / widest,
-                                    HostMapTuning::min_loop_length));
+    return std::min(limit, std::max(HostTuning::Map::prefetched_piece_bytes / widest,
+                                    HostTuning::Map::min_loop_length));
   }
 
   const Plan& plan_;
@@ -240,7 +240,7 @@ class BlockRunner {
 // This is out of line, so that calls without buffers do not touch this much stack.
 [[gnu::noinline]] void run_with_buffers(const Plan& plan, const Blocking& blocking, RunLoop loop,
                                         std::int64_t first, std::int64_t last) {
-  alignas(HostTuning::cache_line) std::array<std::byte, HostMapTuning::buffer_bytes> storage;
+  alignas(HostTuning::cache_line) std::array<std::byte, HostTuning::Map::buffer_bytes> storage;
   BlockRunner(plan, blocking, loop, storage.data()).run_range(first, last);
 }
 

@@ -3,7 +3,6 @@
 #include <kufunc/backend/nesting.hpp>
 #include <kufunc/backend/subnormals.hpp>
 #include <kufunc/backend/tuning/host_tuning.hpp>
-#include <kufunc/backend/tuning/map_tuning.hpp>
 #include <kufunc/backend/workspace.hpp>
 #include <kufunc/core/integers.hpp>
 #include <kufunc/engine/map/host/share.hpp>
@@ -25,7 +24,7 @@ struct ShareKernel {
 
   void operator()(std::int64_t share) const {
     const KeepSubnormals keep(keeps_subnormals);
-    alignas(HostTuning::cache_line) std::byte stack[HostMapTuning::max_stack_scratch_bytes];
+    alignas(HostTuning::cache_line) std::byte stack[HostTuning::Map::max_stack_scratch_bytes];
     (*run)(share_start(tasks, shares, share), share_start(tasks, shares, share + 1),
            workspace == nullptr ? stack : workspace + share * scratch_bytes);
   }
@@ -43,8 +42,9 @@ int available_threads(Executor exec) {
 
 void share_on_host(Executor exec, std::string_view name, const HostWork& work, const Share& run) {
   const std::int64_t bytes = round_up(work.scratch_bytes, HostTuning::cache_line);
-  const bool fits_stack = bytes <= HostMapTuning::max_stack_scratch_bytes;
-  const bool is_small = work.tasks <= 1 || work.cost <= HostMapTuning::max_serial_cost / work.tasks;
+  const bool fits_stack = bytes <= HostTuning::Map::max_stack_scratch_bytes;
+  const bool is_small =
+      work.tasks <= 1 || work.cost <= HostTuning::Map::max_serial_cost / work.tasks;
   std::int64_t shares = is_small ? 1 : std::min<std::int64_t>(available_threads(exec), work.tasks);
   if (!fits_stack) shares = std::clamp<std::int64_t>(max_total_scratch_bytes / bytes, 1, shares);
 

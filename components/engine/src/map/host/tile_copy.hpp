@@ -166,7 +166,7 @@ void copy_tiles(CopyPlan& plan, std::int64_t ahead) {
                                            : across.extend(plan) || along.extend(plan)) {
   }
 
-  constexpr std::int64_t side = HostMapTuning::register_bytes / Size;
+  constexpr std::int64_t side = HostTuning::Map::register_bytes / Size;
   constexpr std::int64_t least = std::min<std::int64_t>(side, 2);
   auto* copy = &copy_tile<direction, Size, 1, 1>;
   if (along.length() >= side) {

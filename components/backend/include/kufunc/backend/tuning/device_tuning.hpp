@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 
 namespace kufunc::detail {
@@ -10,6 +11,318 @@ struct H100Tuning {
   /// The device runs this many threads at once. Numbers that fix the order of a sum use this one,
   /// so that all devices of a backend give the same bits; the others ask `resident_threads`.
   static constexpr std::int64_t resident_threads = std::int64_t{1} << 18;
+
+  struct Memory {
+    /// The pool's default budget is the device's memory divided by this. An application's own Views
+    /// cannot use what the pool keeps, so most of the memory is left to them.
+    static constexpr std::int64_t pool_budget_divisor = 8;
+    /// The default budget where the backend does not say how much memory the device has.
+    static constexpr std::int64_t pool_budget = std::int64_t{1} << 30;
+    /// A run-time call converts this many elements at a time: enough to repay the launches, and few
+    /// enough to stay in cache between them.
+    static constexpr std::int64_t conversion_piece = std::int64_t{1} << 22;
+  };
+
+  /// Elementwise kernels, and what all kernels that work in teams share. Only `team_bits` and
+  /// `packet_bytes` bear on the order of a sum.
+  struct Map {
+    /// A team has 2^8 threads. Each may then still have all 255 registers, and eight teams fill a
+    /// multiprocessor.
+    static constexpr int team_bits = 8;
+    /// A CUDA team has 48 KiB at level 0, of which Kokkos keeps some.
+    static constexpr std::size_t max_level_0_bytes = 44 << 10;
+    /// This is the widest load or store of one thread.
+    static constexpr std::size_t packet_bytes = 16;
+    /// Memory is read and written in sectors of this size.
+    static constexpr int sector_bytes = 32;
+
+    /// A thread moves about this much. Less leaves the memory short of loads in flight, and more
+    /// costs occupancy.
+    static constexpr std::size_t bytes_per_thread = 96;
+    /// These two bound a thread's unrolled code, and so its registers and its compile time.
+    static constexpr int max_packets_per_thread = 4;
+    static constexpr int max_elements_per_thread = 16;
+    /// The same bound for the strided kernel of the many loops that are compiled just in case.
+    static constexpr int max_elements_per_compact_thread = 4;
+
+    /// A row may start and end with a partial packet, which only this many whole ones repay.
+    static constexpr std::int64_t min_packets_per_row = 4;
+    /// From this many elements in a packet, misalignment costs enough to need the longer rows
+    /// below.
+    static constexpr int min_costly_packet_width = 8;
+    static constexpr std::int64_t min_packets_per_misaligned_input_row = 16;
+    static constexpr std::int64_t min_packets_per_misaligned_output_row = 64;
+
+    /// The strided kernel takes the first axis that keeps this fraction of its threads' steps busy.
+    static constexpr double enough_step_use = 0.875;
+    /// Output runs shorter than this are prefetched if they end inside a sector. Only the packet
+    /// kernel knows a run's ends; the others prefetch all of it, which longer runs do not repay.
+    static constexpr std::int64_t max_prefetched_run_bytes = 512;
+
+    /// An input that follows the output's order for this many bytes needs no transposition.
+    static constexpr std::int64_t min_agreeing_bytes = 256;
+    /// A warp or a team spans a shorter side than this, and so reads across it without tiles.
+    static constexpr std::int64_t min_tiled_extent = 8;
+    /// A tile's inputs take about this much, which leaves room for eight teams and a cache.
+    static constexpr std::size_t tile_bytes = 16 << 10;
+    /// A tile's sides have at least 2^4 elements, so that even the short one covers whole sectors.
+    static constexpr int min_tile_bits = 4;
+    /// Neighbouring tiles share cache lines, so up to this many along y run one after another.
+    static constexpr std::int64_t max_tiles_per_band = 8;
+
+    /// A loop without a tile kernel transposes inputs in a pass of its own, from this many elements
+    /// on. A smaller call is estimated to lose less to strided reads than to a second launch.
+    static constexpr std::int64_t min_transposed_elements = 1 << 18;
+    /// It transposes this much at a time, which should still be in the cache when the loop reads
+    /// it.
+    static constexpr std::int64_t max_transposed_bytes = 16 << 20;
+
+    /// A broadcast input leaves the cache if more than this much of it lies between two reads of
+    /// one element. An H100 keeps 25 MiB within each thread's reach, but the other arrays pass
+    /// through.
+    static constexpr std::int64_t max_reread_bytes = 4 << 20;
+    /// Such an input is repeated in blocks of up to this size.
+    static constexpr std::int64_t reread_block_bytes = 1 << 20;
+  };
+
+  /// For reductions on a device. A lane is one of the accumulators that share a row.
+  struct Reduce {
+    // These fix the order of a sum.
+
+    /// A thread keeps 2 to this power accumulators, so that its additions do not wait for each
+    /// other.
+    static constexpr int thread_slot_bits = 2;
+    /// A thread keeps only one accumulator of more bytes, or they would outgrow its registers.
+    static constexpr std::size_t max_small_partial = 40;
+    /// The work should fill the device this many times, or the last teams finish long after the
+    /// rest.
+    static constexpr std::int64_t waves = 4;
+    /// Fewer elements for a lane do not repay combining the lanes.
+    static constexpr std::int64_t min_per_lane = 4;
+    /// A lane adds its elements one after another, so this bounds the rounding error.
+    static constexpr std::int64_t max_per_lane = 64;
+    /// Down the columns of a vast matrix, lanes are this long, so that few partial results are
+    /// left.
+    static constexpr std::int64_t long_lane = 256;
+    /// Fewer elements for a lane do not repay a second pass.
+    static constexpr std::int64_t min_per_lane_in_parts = 16;
+    /// Rows that are longer than this measure faster with twice `min_per_lane` for each lane.
+    static constexpr std::int64_t max_brief_row = 16;
+    /// A tile of interleaved rows gets at least 2 to this power lanes, or 2 if its lanes are full.
+    /// Wider tiles read memory better, but make fewer and longer teams.
+    static constexpr int min_interleaved_lane_bits = 3;
+    /// Rows count as interleaved from this many on, since a GPU fetches at least eight floats. The
+    /// host follows the same rule.
+    static constexpr std::int64_t min_interleaved_rows = 8;
+    /// The general path adds this many pairs in a chain, and then this many chains.
+    static constexpr int chain_length = 128;
+    /// Rows up to this length get a kernel of their own. Longer ones would outgrow its registers.
+    static constexpr int max_short_row = 4;
+
+    // These do not.
+
+    /// A thread takes this many short rows, so that enough loads are in flight.
+    static constexpr int short_rows_per_thread = 8;
+    /// Each accumulator has this many loads of up to 4 bytes in flight, and half as many wider
+    /// ones.
+    static constexpr int loads_in_flight = 4;
+    /// A fused element whose inputs take more bytes is loaded alone, to save registers.
+    static constexpr std::size_t max_paired_input_bytes = 12;
+    /// A thread has this many packets in flight, or half as many of 16 bytes, in 16 registers at
+    /// most.
+    static constexpr int packets_in_flight = 8;
+
+    /// Inside a user's kernel, a team's reduction of one row costs about as much as this many
+    /// elements, on a host too. This fixes the order of a sum.
+    static constexpr std::int64_t team_reduction_cost = 32;
+  };
+
+  /// For scans on a device. A run is a thread's consecutive elements, and a chunk is a team's.
+  struct Scan {
+    // These fix the order of a sum.
+
+    /// A run of this size stays in registers, and two chunks of them in shared memory.
+    static constexpr std::size_t max_run_bytes = 60;
+    static constexpr std::size_t max_run = 15;
+    /// The runs' totals are scanned in groups of 2 to this power. As the square root of a team, it
+    /// makes both levels equally short.
+    static constexpr int group_bits = 4;
+    /// The parts' totals are scanned in groups of 2 to this power, which keeps the chains short.
+    static constexpr int part_group_bits = 5;
+    /// A tile of interleaved rows is a warp wide, or down to 2 to this power if that makes enough
+    /// teams. A GPU fetches at least eight floats.
+    static constexpr int min_tile_bits = 3;
+    /// A row of more chunks is cut into parts, or the rounding errors of its carry would grow.
+    static constexpr std::int64_t max_chunks = 256;
+    /// The limit is this if the rows are too few to fill the device. Parts read the input twice.
+    static constexpr std::int64_t max_chunks_of_few_rows = 8;
+    /// A part has between these many chunks, and the parts should fill the device `waves` times.
+    static constexpr std::int64_t min_part_chunks = 4;
+    static constexpr std::int64_t max_part_chunks = 32;
+    static constexpr std::int64_t waves = 4;
+    /// In the kernel for interleaved rows, this makes a chunk 16 KiB, which the first-level cache
+    /// holds until it is read again.
+    static constexpr std::size_t interleaved_run_bytes = 64;
+    /// That kernel's threads each add up the earlier lanes, which is slow beyond 2 to this power.
+    static constexpr int max_interleaved_lane_bits = 5;
+
+    // These do not.
+
+    /// A serial scan loads this many totals ahead, so that the loads do not wait for the stores.
+    static constexpr int loads_ahead = 8;
+    /// Larger accumulators are loaded one at a time, since they would take too many registers.
+    static constexpr std::size_t max_bytes_loaded_ahead = 8;
+    /// The scan loads fewer where one thread has a whole row, which is then often very short.
+    static constexpr int loads_ahead_in_short_rows = 3;
+  };
+
+  /// For `at` on a device. The host runs the same kernel for folds that its own cache does not
+  /// suit.
+  struct Scatter {
+    /// A thread reads this many updates at a time, so that their loads are in flight together.
+    static constexpr int updates_per_thread = 4;
+    /// With fewer teams on a multiprocessor, too few atomics are in flight.
+    static constexpr unsigned min_resident_teams = 4;
+    /// Larger elements need more registers, so they get half as many teams and are not loaded
+    /// ahead.
+    static constexpr std::size_t max_small_element = 16;
+    /// A team's table takes at most this much shared memory.
+    static constexpr std::size_t table_bytes = 32 << 10;
+    /// A table with a slot for every cell gathers up to this many updates for each slot.
+    static constexpr std::int64_t max_updates_per_slot = 16;
+    /// Fewer updates than one for every so many slots do not repay clearing a table.
+    static constexpr int max_slots_per_update = 4;
+    /// A probe that finds this many repeated cells chooses the table. At random that takes at most
+    /// a few thousand cells, beyond which the hardware's own additions are faster.
+    static constexpr std::uint32_t hot_repeats = 8;
+    /// One probe serves up to this many batches, while the teams fill the device `waves` times.
+    static constexpr std::int64_t max_batches_per_probe = 4;
+    static constexpr std::int64_t waves = 8;
+    /// A target between these percentages of the cache is updated a window at a time. With a cache
+    /// of 50 MiB, a target of 64 MiB takes 3.4, 2.2, 1.9 and 2.4 ms in 1 to 4 windows.
+    static constexpr std::int64_t min_windowed_percent = 67;
+    static constexpr std::int64_t max_windowed_percent = 200;
+    static constexpr std::int64_t window_percent = 45;
+    /// Ordered updates are sorted 2 to this power at a time, which bounds the workspace.
+    static constexpr int sorted_batch_bits = 22;
+    /// With these, the radix sort's counters for each thread fit in shared memory.
+    static constexpr int radix_bits = 4;
+    static constexpr int keys_per_thread = 16;
+    /// The thread that applies a cell's ordered updates loads this many ahead.
+    static constexpr int loads_ahead = 8;
+  };
+
+  struct Reproducible {
+    /// With more bands, a team would write too few updates of each at a time to fill a cache line.
+    static constexpr int band_count = 64;
+    /// A thread writes this many words of new cells, so that enough loads are in flight.
+    static constexpr int words_per_thread = 8;
+  };
+
+  /// A gufunc's slices on threads and teams. Only the default size of a team bears on the order of
+  /// a sum, in a functor that reduces over its team.
+  struct Slices {
+    /// A team that takes more at level 0 leaves too few others room on its multiprocessor.
+    static constexpr std::int64_t max_group_bytes = 40 << 10;
+    /// With a thread for each slice, a larger team's slices would soon outgrow its scratch.
+    static constexpr int max_threads = 128;
+    /// Threads without a slice help to move data, so even a small group has this many.
+    static constexpr int min_threads = 64;
+    /// A thread takes up to this many tiny slices, because a team has to move some kilobytes to
+    /// repay its start.
+    static constexpr std::int64_t max_slices_per_thread = 8;
+    /// Groups shrink until there is one for this many of the device's resident threads, so that a
+    /// short call reaches every multiprocessor.
+    static constexpr std::int64_t resident_threads_per_group = 512;
+    /// With fewer slices in a team, too few threads compute to repay the staging.
+    static constexpr std::int64_t min_staged_slices = 8;
+    /// This many neighbouring floats fill a sector, and so are read well enough without staging.
+    static constexpr std::int64_t min_coalesced_run = 8;
+
+    /// With a team for each slice, a thread that had fewer elements would mostly wait at barriers.
+    static constexpr std::int64_t elements_per_team_thread = 16;
+    /// Such a team is no larger than this by default, so that several fit on a multiprocessor.
+    static constexpr std::int64_t max_default_team_threads = 512;
+
+    /// A slice with static extents is copied to registers up to this size, which is an 8 x 8 matrix
+    /// of doubles. A host does the same.
+    static constexpr std::size_t max_local_bytes = 512;
+  };
+
+  /// Each of these picks a kernel or its shape, and so fixes the order of a sum, unless it says
+  /// not.
+  struct Products {
+    /// Square reals are unrolled up to this order. Beyond it the general kernels do as well.
+    static constexpr int max_unrolled_order = 4;
+    /// One thread takes a whole slice whose operands have up to so many bytes. These are from
+    /// sweeps; the work on two matrices grows faster than their bytes.
+    static constexpr std::int64_t max_thread_bytes_for_matrices = 304;
+    static constexpr std::int64_t max_thread_bytes_for_vectors = 1100;
+
+    /// A thread keeps a square patch of sums with this side in registers, and so uses each element
+    /// that it loads that many times.
+    static constexpr int patch_side = 4;
+    /// Left to itself, the compiler gives these kernels too few registers: tiles with a cascade
+    /// then recompute their addresses, and dots wait for some loads before they issue the rest. So
+    /// each gets the registers that leave room for this many teams on a multiprocessor.
+    static constexpr unsigned cascading_tile_teams = 3;
+    static constexpr unsigned dot_teams = 4;
+    /// A tile's scratch leaves room for six teams on a multiprocessor, and holds 64 x 64 doubles.
+    static constexpr std::int64_t tile_bytes = 35 << 10;
+    /// A square tile has the first side if that fits, and otherwise the second.
+    static constexpr std::int64_t tile_side = 64;
+    static constexpr std::int64_t small_tile_side = 40;
+    /// A long tile still leaves room for this depth, so that rows are fetched in whole sectors.
+    static constexpr std::int64_t min_tile_depth = 16;
+    /// Even a small tile has this many threads to fetch it. This does not fix the order of a sum.
+    static constexpr std::int64_t min_tile_threads = 128;
+    /// Shared memory has this many banks of 4 bytes. This does not fix the order of a sum.
+    static constexpr int banks = 32;
+    /// A product with so few results, and such a depth, has too few tiles to keep the device busy,
+    /// and is computed as dots.
+    static constexpr std::int64_t max_starved_results = 16 * 64 * 64;
+    static constexpr std::int64_t min_starved_depth = 1024;
+
+    /// A lane of a dot gets at least this much of each operand, which is two packets. With less,
+    /// adding up the lanes costs more than the products.
+    static constexpr std::int64_t min_lane_bytes = 32;
+    static constexpr std::int64_t min_lane_length = 4;
+    /// A part of a long dot has at least this many elements for each lane, to repay a second
+    /// kernel.
+    static constexpr std::int64_t min_part_length = 64;
+    /// A lane has this many loads of each operand in flight, or twice as many of 4 bytes or less.
+    static constexpr int load_batch = 4;
+  };
+
+  struct Linalg {
+    /// LU is unrolled, on one thread, up to this order. Each order is a kernel to compile.
+    static constexpr int max_unrolled_order = 4;
+    /// A real `solve` is the commonest call, and is unrolled for as long as that wins, which is
+    /// until a matrix fills a thread's registers.
+    static constexpr int max_unrolled_solve_order = 10;
+    /// With more right-hand sides than this, a sub-team solves them side by side.
+    static constexpr int max_unrolled_right_sides = 8;
+
+    /// A team of sub-teams has at most this many threads, which leaves each enough registers.
+    static constexpr int team_threads = 256;
+    /// A sub-team has a thread for every three rows, since fewer and fewer rows are left as a
+    /// factorisation goes on. Above `max_small_rows`, scratch has room for few sub-teams, which
+    /// then need three threads for every five rows to hide their waiting. These are from a sweep of
+    /// `solve`.
+    static constexpr int max_small_rows = 26;
+    static constexpr int small_threads_per_15_rows = 5;
+    static constexpr int large_threads_per_15_rows = 9;
+    /// A thread loads this many elements before it stores any, so that the loads are in flight
+    /// together.
+    static constexpr int load_batch = 4;
+    /// Shared memory's banks repeat after this many bytes.
+    static constexpr std::int64_t bank_period = 128;
+
+    /// `norm` gives a longer vector a team, unless there are `norms_to_fill_a_device` that
+    /// interleave. Both fix the order of a sum.
+    static constexpr std::int64_t max_norm_for_a_thread = 128;
+    static constexpr std::int64_t norms_to_fill_a_device = 1 << 14;
+  };
 };
 
 /// The table for this build's device. A host uses it too, when the tests run device kernels there.

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <kufunc/backend/host_prefetch.hpp>
-#include <kufunc/backend/tuning/reduce_tuning.hpp>
+#include <kufunc/backend/tuning/host_tuning.hpp>
 #include <kufunc/core/array_ref.hpp>
 #include <kufunc/core/slot.hpp>
 #include <kufunc/engine/layout/address.hpp>
@@ -88,7 +88,7 @@ void compute_elements(const void* body, std::byte* const* data, bool* /*selected
                              std::type_identity<IndexedTuple<O, Out...>>) {
     return std::array<std::int64_t, sizeof...(In) + sizeof...(Out)>{sizeof(In)..., sizeof(Out)...};
   }(std::type_identity<typename Arrays::Inputs>{}, std::type_identity<typename Arrays::Outputs>{});
-  constexpr std::int64_t piece = HostReduceTuning::fused_batch;
+  constexpr std::int64_t piece = HostTuning::Reduce::fused_batch;
   for (std::int64_t first = 0; first < count; first += piece) {
     std::array<std::byte*, sizes.size()> starts;
     for (std::size_t i = 0; i < sizes.size(); ++i) {

@@ -2,7 +2,7 @@
 
 #include <kufunc/backend/hints.hpp>
 #include <kufunc/backend/host_prefetch.hpp>
-#include <kufunc/backend/tuning/reduce_tuning.hpp>
+#include <kufunc/backend/tuning/host_tuning.hpp>
 #include <kufunc/core/uninitialized.hpp>
 #include <kufunc/engine/map/fused.hpp>
 #include <kufunc/engine/reduce/element_block.hpp>
@@ -122,7 +122,7 @@ class BlockFolder<F, B, IndexedTuple<std::index_sequence<I...>, In...>> {
   /// Lane l takes elements l, l + width and so on.
   Accumulator fold_row(const Pointers& from) const {
     constexpr std::int64_t width = std::bit_floor(std::clamp<std::size_t>(
-        HostReduceTuning::lane_bytes / sizeof(Accumulator), 2, HostReduceTuning::max_lanes));
+        HostTuning::Reduce::lane_bytes / sizeof(Accumulator), 2, HostTuning::Reduce::max_lanes));
     const auto at = [&](std::int64_t element) { return mapped(from, element, element); };
     const std::int64_t count = blocks_[0].elements;
     read_ahead_of(from, 0, width);

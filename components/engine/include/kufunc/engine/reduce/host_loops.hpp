@@ -2,6 +2,7 @@
 
 #include <kufunc/backend/hints.hpp>
 #include <kufunc/backend/host_prefetch.hpp>
+#include <kufunc/backend/tuning/host_tuning.hpp>
 #include <kufunc/engine/reduce/block_folder.hpp>
 #include <kufunc/engine/reduce/reduction.hpp>
 #include <kufunc/engine/scan/host_scan.hpp>
@@ -143,7 +144,7 @@ struct PartialLoops {
 /// A Body that has a loop of its own is faster through a buffer.
 template <class B>
 concept FoldsUnbuffered = !MaskedBody<B> && !HasOwnLoop<B> && B::Inputs::size > 0 &&
-                          B::Inputs::size <= HostReduceTuning::max_unbuffered_inputs;
+                          B::Inputs::size <= HostTuning::Reduce::max_unbuffered_inputs;
 
 template <class F>
 concept Adds64BitIntegers =

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <kufunc/backend/label.hpp>
+#include <kufunc/backend/tuning/device_tuning.hpp>
 #include <kufunc/backend/workspace.hpp>
 #include <kufunc/engine/map/device/packet.hpp>
 #include <kufunc/engine/reduce/element_readers.hpp>
@@ -25,7 +26,7 @@ namespace kufunc::detail {
 /// `Stored` is the type that the values are expected to have; others take a slower path.
 template <Fold F, class Stored>
 class ReduceKernel {
-  using Tuning = DeviceReduceTuning;
+  using Tuning = DeviceTuning::Reduce;
   using Element = F::Element;
   using Accumulator = F::Accumulator;
   using Reader = ReaderFor<F, Stored>;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <kufunc/backend/tuning/reduce_tuning.hpp>
+#include <kufunc/backend/tuning/device_tuning.hpp>
 #include <kufunc/engine/map/device/team.hpp>
 #include <kufunc/engine/reduce/reduction.hpp>
 
@@ -8,11 +8,11 @@
 // elements in the same order on every run.
 namespace kufunc::detail {
 
-inline constexpr int max_slot_bits = team_bits + DeviceReduceTuning::thread_slot_bits;
+inline constexpr int max_slot_bits = team_bits + DeviceTuning::Reduce::thread_slot_bits;
 
 /// A team has 2 to this power accumulators, which are called its slots.
 constexpr int slot_bits_for(std::size_t partial_size) {
-  return partial_size <= DeviceReduceTuning::max_small_partial ? max_slot_bits : team_bits;
+  return partial_size <= DeviceTuning::Reduce::max_small_partial ? max_slot_bits : team_bits;
 }
 
 /// A team's slots are some rows times some lanes. Lane l of L takes elements l, l + L and so on.
@@ -26,7 +26,7 @@ struct ReduceShape {
 ReduceShape shape_reduction(const Reduction& reduction, std::size_t partial_size);
 
 /// One load can give an element to each of a thread's slots.
-inline constexpr int packet_elements = 1 << DeviceReduceTuning::thread_slot_bits;
+inline constexpr int packet_elements = 1 << DeviceTuning::Reduce::thread_slot_bits;
 
 /// Whether every four neighbouring slots of a plain reduction read one aligned packet, which only
 /// the end of a row may cut short.

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <kufunc/backend/label.hpp>
-#include <kufunc/backend/tuning/reduce_tuning.hpp>
+#include <kufunc/backend/tuning/device_tuning.hpp>
 #include <kufunc/engine/map/device/team.hpp>
 #include <kufunc/engine/reduce/reduction.hpp>
 
@@ -10,8 +10,8 @@ namespace kufunc::detail {
 /// Reduces rows of a few elements, for which setting up ReduceKernel would cost more than the work.
 template <Fold F, class Stored>
 struct ShortRowsKernel {
-  static constexpr int rows_per_thread = DeviceReduceTuning::short_rows_per_thread;
-  static constexpr int max_elements = DeviceReduceTuning::max_short_row;
+  static constexpr int rows_per_thread = DeviceTuning::Reduce::short_rows_per_thread;
+  static constexpr int max_elements = DeviceTuning::Reduce::max_short_row;
   using Arrangement = StripedArrangement<rows_per_thread>;
 
   F fold;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <kufunc/backend/tuning/reproducible_tuning.hpp>
+#include <kufunc/backend/tuning/device_tuning.hpp>
 #include <kufunc/engine/reproducible/buckets.hpp>
 #include <kufunc/engine/scatter/run_scatter.hpp>
 
@@ -8,7 +8,7 @@
 // sorted into a few bands of neighbouring cells, so that the atomics which follow hit the cache.
 namespace kufunc::detail {
 
-inline constexpr int band_count = DeviceReproducibleTuning::band_count;
+inline constexpr int band_count = DeviceTuning::Reproducible::band_count;
 
 class Bands {
  public:
@@ -140,7 +140,7 @@ template <class T, class Stored, class Space>
 Scatter sort_into(const Bands& bands, const Space& exec, const Scatter& scatter) {
   using Kernel = BandKernel<T, Stored>;
   const auto policy =
-      team_policy<sizeof(typename Kernel::Scratch), DeviceScatterTuning::min_resident_teams>(
+      team_policy<sizeof(typename Kernel::Scratch), DeviceTuning::Scatter::min_resident_teams>(
           exec, bands.layout().teams);
   const UpdateReader<T, Stored> reader(scatter);
   launch_kernel(kernel_label(scatter.name, "count"), policy, Kernel{reader, bands.layout(), false});

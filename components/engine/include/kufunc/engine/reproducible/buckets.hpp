@@ -1,6 +1,6 @@
 #pragma once
 
-#include <kufunc/backend/tuning/reproducible_tuning.hpp>
+#include <kufunc/backend/tuning/host_tuning.hpp>
 #include <kufunc/backend/workspace.hpp>
 #include <kufunc/engine/map/host/share.hpp>
 #include <kufunc/engine/reduce/reduction.hpp>
@@ -13,7 +13,7 @@
 // and then one thread adds up each bucket in its cache.
 namespace kufunc::detail {
 
-inline constexpr int bucket_bits = HostReproducibleTuning::bucket_bits;
+inline constexpr int bucket_bits = HostTuning::Reproducible::bucket_bits;
 
 template <class T>
 struct alignas(std::max<std::size_t>(alignof(T), 8)) SortedUpdate {

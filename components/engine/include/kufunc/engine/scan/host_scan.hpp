@@ -1,7 +1,7 @@
 #pragma once
 
 #include <kufunc/backend/hints.hpp>
-#include <kufunc/backend/tuning/scan_tuning.hpp>
+#include <kufunc/backend/tuning/host_tuning.hpp>
 #include <kufunc/engine/reduce/element_block.hpp>
 #include <kufunc/engine/reduce/fold.hpp>
 
@@ -26,7 +26,7 @@ struct ScanLoops {
     const F fold = *static_cast<const F*>(erased);
     auto* const accs = reinterpret_cast<Accumulator*>(bytes);
     if constexpr (HomogeneousFold<F> && !Compact<F>) {
-      if (block.rows >= HostScanTuning::min_vectorised_rows &&
+      if (block.rows >= HostTuning::Scan::min_vectorised_rows &&
           block.row_step == sizeof(Accumulator) && results.row_step == sizeof(Accumulator))
         return scan_columns(fold, block, results, carries, accs, starts);
       // The innermost carry hides behind the chain of additions, and the others can be vectorised.

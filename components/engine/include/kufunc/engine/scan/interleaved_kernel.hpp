@@ -1,6 +1,7 @@
 #pragma once
 
 #include <kufunc/backend/label.hpp>
+#include <kufunc/backend/tuning/device_tuning.hpp>
 #include <kufunc/engine/scan/scan_schedule.hpp>
 
 namespace kufunc::detail {
@@ -11,14 +12,14 @@ namespace kufunc::detail {
 template <Fold F>
 class InterleavedScanKernel {
   using Accumulator = F::Accumulator;
-  static constexpr int run = DeviceScanTuning::interleaved_run_bytes / sizeof(Accumulator);
+  static constexpr int run = DeviceTuning::Scan::interleaved_run_bytes / sizeof(Accumulator);
   /// Scratch has each thread's total and each row's carry, in two sets for alternate chunks.
   static constexpr std::size_t scratch_bytes = sizeof(Accumulator) * 4 * team_threads;
 
  public:
   static bool takes(const Reduction& scan, const ScanShape& shape) {
     return shape.parts == 1 && shape.lane_bits >= 1 &&
-           shape.lane_bits <= DeviceScanTuning::max_interleaved_lane_bits &&
+           shape.lane_bits <= DeviceTuning::Scan::max_interleaved_lane_bits &&
            scan.rows_interleave() && scan.values.holds<Accumulator>() &&
            scan.results.holds<Accumulator>();
   }

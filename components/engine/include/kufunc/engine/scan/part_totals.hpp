@@ -1,6 +1,7 @@
 #pragma once
 
 #include <kufunc/backend/label.hpp>
+#include <kufunc/backend/tuning/device_tuning.hpp>
 #include <kufunc/engine/scan/scan_schedule.hpp>
 
 namespace kufunc::detail {
@@ -13,7 +14,7 @@ namespace kufunc::detail {
 template <Fold F>
 struct PartTotals {
   using Accumulator = F::Accumulator;
-  static constexpr int digit_bits = DeviceScanTuning::part_group_bits;
+  static constexpr int digit_bits = DeviceTuning::Scan::part_group_bits;
   static constexpr int group = 1 << digit_bits;
 
   F fold;
@@ -54,7 +55,7 @@ struct PartTotals {
  private:
   KOKKOS_FORCEINLINE_FUNCTION void scan_group(Accumulator* accs, std::int64_t step,
                                               int count) const {
-    constexpr int ahead = LoadsAhead<F> ? DeviceScanTuning::loads_ahead : 1;
+    constexpr int ahead = LoadsAhead<F> ? DeviceTuning::Scan::loads_ahead : 1;
     Accumulator acc = accs[0];
     KUFUNC_DO_NOT_UNROLL
     for (int first = 1; first < count; first += ahead) {

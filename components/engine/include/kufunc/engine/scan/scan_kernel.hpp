@@ -37,7 +37,7 @@ class ScanKernel {
   using Element = F::Element;
   using Accumulator = F::Accumulator;
   using Result = F::Result;
-  static constexpr int group_bits = DeviceScanTuning::group_bits;
+  static constexpr int group_bits = DeviceTuning::Scan::group_bits;
   static constexpr int group = 1 << group_bits;
   /// Scratch has a total for each run and for each group.
   static constexpr int total_count = team_threads + team_threads / group;
@@ -264,7 +264,7 @@ class ScanKernel {
   }
 
   KOKKOS_FORCEINLINE_FUNCTION Accumulator scan_in_place(Accumulator* accs, int count) const {
-    return scan_serially<DeviceScanTuning::loads_ahead>(
+    return scan_serially<DeviceTuning::Scan::loads_ahead>(
         accs, count, [&](int i, const Accumulator& acc) { accs[i] = acc; });
   }
 
@@ -293,14 +293,14 @@ class ScanKernel {
       if constexpr (!LoadsAhead<F>) {
         scan_run<0, 1, 1>(work, own);
       } else if constexpr (!AddsNumbers<F>) {
-        scan_run<0, base_level + 1, DeviceScanTuning::loads_ahead>(work, own);
+        scan_run<0, base_level + 1, DeviceTuning::Scan::loads_ahead>(work, own);
       } else if (is_one_run) {
-        scan_run<base_level, base_level + 1, DeviceScanTuning::loads_ahead_in_short_rows>(work,
-                                                                                          own);
+        scan_run<base_level, base_level + 1, DeviceTuning::Scan::loads_ahead_in_short_rows>(work,
+                                                                                            own);
       } else if (work.part == 0) {
         scan_run<0, base_level + 1, ahead>(work, own);
       } else {
-        scan_run<0, base_level + 3, DeviceScanTuning::loads_ahead>(work, own);
+        scan_run<0, base_level + 3, DeviceTuning::Scan::loads_ahead>(work, own);
       }
     });
   }

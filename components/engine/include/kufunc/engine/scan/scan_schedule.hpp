@@ -1,6 +1,6 @@
 #pragma once
 
-#include <kufunc/backend/tuning/scan_tuning.hpp>
+#include <kufunc/backend/tuning/device_tuning.hpp>
 #include <kufunc/engine/map/device/team.hpp>
 #include <kufunc/engine/reduce/reduction.hpp>
 
@@ -24,16 +24,16 @@ struct ScanShape {
 
 /// Runs are odd, which keeps neighbouring threads in different banks of shared memory.
 template <class Accumulator>
-inline constexpr int max_run_for =
-    static_cast<int>((std::clamp<std::size_t>(DeviceScanTuning::max_run_bytes / sizeof(Accumulator),
-                                              1, DeviceScanTuning::max_run) -
-                      1) |
-                     1U);
+inline constexpr int max_run_for = static_cast<int>(
+    (std::clamp<std::size_t>(DeviceTuning::Scan::max_run_bytes / sizeof(Accumulator), 1,
+                             DeviceTuning::Scan::max_run) -
+     1) |
+    1U);
 
 /// Whether a serial scan loads several accumulators before it uses them.
 template <class F>
 concept LoadsAhead =
-    sizeof(typename F::Accumulator) <= DeviceScanTuning::max_bytes_loaded_ahead && !Compact<F>;
+    sizeof(typename F::Accumulator) <= DeviceTuning::Scan::max_bytes_loaded_ahead && !Compact<F>;
 
 /// It may reorder the axes of `scan.rows`.
 ScanShape shape_scan(Reduction& scan, std::int64_t max_run, std::size_t partial_size);

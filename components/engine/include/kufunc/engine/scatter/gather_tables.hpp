@@ -21,7 +21,7 @@ inline constexpr std::int64_t max_tagged_cells = 0xffff'ffff;
 /// aligned.
 template <std::size_t BytesPerSlot>
 inline constexpr int table_bits =
-    std::max(floor_log2(std::int64_t{DeviceScatterTuning::table_bytes / BytesPerSlot}), 4);
+    std::max(floor_log2(std::int64_t{DeviceTuning::Scatter::table_bytes / BytesPerSlot}), 4);
 
 /// Gives the first cells a slot each, and spreads those a power of two apart.
 template <int Bits>

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <kufunc/backend/label.hpp>
+#include <kufunc/backend/tuning/device_tuning.hpp>
 #include <kufunc/engine/map/device/team.hpp>
 #include <kufunc/engine/map/host/share.hpp>
 #include <kufunc/engine/scatter/atomic_fold.hpp>
@@ -59,8 +60,8 @@ struct ApplyKernel {
  private:
   /// It loads several values ahead, since a busy cell would otherwise wait for each in turn.
   KOKKOS_FORCEINLINE_FUNCTION Cell updated(Cell held, std::int64_t cell, int next) const {
-    constexpr int ahead = sizeof(Element) <= DeviceScatterTuning::max_small_element
-                              ? DeviceScatterTuning::loads_ahead
+    constexpr int ahead = sizeof(Element) <= DeviceTuning::Scatter::max_small_element
+                              ? DeviceTuning::Scatter::loads_ahead
                               : 1;
     for (int found = ahead; found == ahead; next += ahead) {
       Kokkos::Array<Slot<Element>, ahead> loaded;

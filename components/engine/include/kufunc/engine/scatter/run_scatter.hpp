@@ -1,6 +1,8 @@
 #pragma once
 
 #include <kufunc/backend/label.hpp>
+#include <kufunc/backend/tuning/device_tuning.hpp>
+#include <kufunc/backend/tuning/host_tuning.hpp>
 #include <kufunc/engine/map/host/share.hpp>
 #include <kufunc/engine/scatter/ordered_scatter.hpp>
 #include <kufunc/engine/scatter/scatter_kernel.hpp>
@@ -22,8 +24,8 @@ void scatter_on_device(const Space& exec, const F& fold, Scatter scatter) {
     scatter.window_end = share_start(scatter.cell_count, windows, window + 1);
     const Kernel kernel(fold, scatter);
     constexpr unsigned min_teams =
-        DeviceScatterTuning::min_resident_teams /
-        (sizeof(typename F::Element) <= DeviceScatterTuning::max_small_element ? 1 : 2);
+        DeviceTuning::Scatter::min_resident_teams /
+        (sizeof(typename F::Element) <= DeviceTuning::Scatter::max_small_element ? 1 : 2);
     const auto policy = team_policy<Kernel::scratch_bytes, min_teams>(
         exec, ceil_div(scatter.indexer.size(), kernel.share()));
     launch_kernel(kernel_label(scatter.name, "scatter"), policy, kernel);
@@ -33,7 +35,7 @@ void scatter_on_device(const Space& exec, const F& fold, Scatter scatter) {
 template <class Cell, class Reader, Fold F>
   requires CombinesFirst<F, Cell>
 void scatter_on_host(const F& fold, const Scatter& scatter) {
-  constexpr std::int64_t batch = HostScatterTuning::task_updates;
+  constexpr std::int64_t batch = HostTuning::Scatter::task_updates;
   using Cache = WriteBackCache<F, Cell>;
   const auto share = [&](std::int64_t first, std::int64_t last, std::byte* scratch) {
     const Reader reader(scatter);

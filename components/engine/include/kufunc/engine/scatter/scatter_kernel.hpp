@@ -1,6 +1,7 @@
 #pragma once
 
 #include <kufunc/backend/device_facts.hpp>
+#include <kufunc/backend/tuning/device_tuning.hpp>
 #include <kufunc/engine/map/device/team.hpp>
 #include <kufunc/engine/scatter/gather_tables.hpp>
 
@@ -27,7 +28,7 @@ KOKKOS_FORCEINLINE_FUNCTION bool has_hot_cells(
     const Team& team, const Kokkos::Array<std::int64_t, updates_per_thread>& cells, Tag* seen) {
   constexpr int bits = team_bits + 1;
   constexpr int slots = 1 << bits;
-  constexpr Tag enough = DeviceScatterTuning::hot_repeats;
+  constexpr Tag enough = DeviceTuning::Scatter::hot_repeats;
   const auto slot = [&](std::int64_t cell) {
     return &seen[hash_slot<bits>(static_cast<std::uint32_t>(cell))];
   };
@@ -49,7 +50,7 @@ KOKKOS_FORCEINLINE_FUNCTION bool has_hot_cells(
 /// `Shared` says whether a team has several threads.
 template <Fold F, class Cell, class Reader, bool Shared>
 class ScatterKernel {
-  using Tuning = DeviceScatterTuning;
+  using Tuning = DeviceTuning::Scatter;
   using Table = TableFor<F, Cell, Shared>;
 
  public:

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <kufunc/backend/tuning/scatter_tuning.hpp>
+#include <kufunc/backend/tuning/device_tuning.hpp>
 #include <kufunc/backend/workspace.hpp>
 #include <kufunc/engine/scatter/scatter.hpp>
 
@@ -34,7 +34,7 @@ class SortedBatch {
   }
 
  private:
-  static constexpr int number_bits = DeviceScatterTuning::sorted_batch_bits;
+  static constexpr int number_bits = DeviceTuning::Scatter::sorted_batch_bits;
 
   const Scatter& scatter_;
   std::int64_t capacity_;

@@ -1,7 +1,8 @@
 #pragma once
 
 #include <kufunc/backend/host_prefetch.hpp>
-#include <kufunc/backend/tuning/scatter_tuning.hpp>
+#include <kufunc/backend/tuning/device_tuning.hpp>
+#include <kufunc/backend/tuning/host_tuning.hpp>
 #include <kufunc/engine/scatter/scatter.hpp>
 
 #include <algorithm>
@@ -10,7 +11,7 @@
 // device's thread a few updates, and its `for_each` gives a host's thread a range of them.
 namespace kufunc::detail {
 
-inline constexpr int updates_per_thread = DeviceScatterTuning::updates_per_thread;
+inline constexpr int updates_per_thread = DeviceTuning::Scatter::updates_per_thread;
 inline constexpr std::int64_t no_cell = -1;
 
 /// The updates that one thread has loaded. Those that it is to leave out have `no_cell`.
@@ -67,7 +68,7 @@ class UpdateReader {
   }
 
  private:
-  static constexpr int host_batch = HostScatterTuning::loaded_updates;
+  static constexpr int host_batch = HostTuning::Scatter::loaded_updates;
 
   bool is_simple() const {
     return layout_.indexer.is_one_axis() && layout_.index_count == 1 && layout_.mask == nullptr &&
@@ -113,7 +114,7 @@ class UpdateReader {
   /// It is out of line and works on copies of everything, so that the loop stays in registers.
   template <class Index, class Visit>
   [[gnu::noinline]] void for_each_simple(std::int64_t first, std::int64_t end, Visit visit) const {
-    constexpr std::int64_t batch = HostScatterTuning::prefetched_updates;
+    constexpr std::int64_t batch = HostTuning::Scatter::prefetched_updates;
     const IndexArray array = layout_.indices[0];
     const std::int64_t value_step = layout_.indexer.stride(scatter_operand::values);
     const std::int64_t index_step = layout_.indexer.stride(scatter_operand::first_index);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <kufunc/backend/tuning/host_tuning.hpp>
 #include <kufunc/engine/scatter/atomic_fold.hpp>
 #include <kufunc/engine/scatter/update_readers.hpp>
 
@@ -57,13 +58,13 @@ class WriteBackCache {
   }
 
  private:
-  static constexpr std::size_t waiting_slots = HostScatterTuning::waiting_slots;
+  static constexpr std::size_t waiting_slots = HostTuning::Scatter::waiting_slots;
 
   static std::size_t slots_for(const ScatterLayout& layout, std::int64_t count) {
     const std::int64_t cells =
-        std::min(layout.cell_count, count / HostScatterTuning::min_updates_per_slot);
+        std::min(layout.cell_count, count / HostTuning::Scatter::min_updates_per_slot);
     constexpr std::size_t max_slots =
-        std::bit_ceil(HostScatterTuning::cache_bytes / sizeof(Entry) / 2 + 1);
+        std::bit_ceil(HostTuning::Scatter::cache_bytes / sizeof(Entry) / 2 + 1);
     return std::min(std::bit_ceil(static_cast<std::size_t>(cells)), max_slots);
   }
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <kufunc/backend/launch_kernel.hpp>
-#include <kufunc/backend/tuning/slices_tuning.hpp>
+#include <kufunc/backend/tuning/device_tuning.hpp>
 #include <kufunc/backend/workspace.hpp>
 #include <kufunc/engine/layout/offsets.hpp>
 #include <kufunc/engine/slices/grouping.hpp>
@@ -30,7 +30,7 @@ ScratchLimits scratch_limits() {
   const auto limit = [](int level) -> std::int64_t {
     return Kokkos::TeamPolicy<Space>::scratch_size_max(level);
   };
-  return {std::min(limit(0), DeviceSlicesTuning::max_group_bytes) - 4 * scratch_boundary,
+  return {std::min(limit(0), DeviceTuning::Slices::max_group_bytes) - 4 * scratch_boundary,
           std::min(limit(1), max_at_level_1) - 4 * scratch_boundary};
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <kufunc/backend/tuning/slices_tuning.hpp>
+#include <kufunc/backend/tuning/device_tuning.hpp>
 #include <kufunc/engine/slices/core_view.hpp>
 #include <kufunc/engine/slices/slice_call.hpp>
 
@@ -39,7 +39,7 @@ struct Core {
   /// that no store can change.
   static constexpr bool is_small =
       (static_size > 0) && (static_size <= max_local_elements) &&
-      (static_size * sizeof(Element) <= DeviceSlicesTuning::max_local_bytes) &&
+      (static_size * sizeof(Element) <= DeviceTuning::Slices::max_local_bytes) &&
       std::is_default_constructible_v<Element>;
 };
 

@@ -2,7 +2,6 @@
 
 #include <kufunc/backend/label.hpp>
 #include <kufunc/backend/tuning/device_tuning.hpp>
-#include <kufunc/backend/tuning/slices_tuning.hpp>
 #include <kufunc/engine/map/device/map_schedule.hpp>
 #include <kufunc/engine/slices/group_kernel.hpp>
 #include <kufunc/engine/slices/slice_body.hpp>
@@ -34,8 +33,8 @@ TeamSize default_team_size(const Space& exec, const SliceCall& call) {
             1};
   } else {
     const std::int64_t threads = std::clamp<std::int64_t>(
-        call.elements_per_slice() / DeviceSlicesTuning::elements_per_team_thread,
-        DeviceTuning::warp_size, DeviceSlicesTuning::max_default_team_threads);
+        call.elements_per_slice() / DeviceTuning::Slices::elements_per_team_thread,
+        DeviceTuning::warp_size, DeviceTuning::Slices::max_default_team_threads);
     return {static_cast<int>(std::bit_floor(static_cast<unsigned>(threads))), 1};
   }
 }

@@ -3,7 +3,6 @@
 #include <kufunc/backend/device_facts.hpp>
 #include <kufunc/backend/label.hpp>
 #include <kufunc/backend/tuning/device_tuning.hpp>
-#include <kufunc/backend/tuning/slices_tuning.hpp>
 #include <kufunc/engine/map/device/map_schedule.hpp>
 #include <kufunc/engine/slices/scratch_copy.hpp>
 #include <kufunc/engine/slices/slice_body.hpp>
@@ -27,7 +26,7 @@ class ThreadSlices<Body, TypeList<C...>, std::index_sequence<I...>> {
                                     alignof(typename Core::Element) <= packet_bytes;
   template <class Core>
   using CopyOf = ScratchCopy<typename Core::Element, Core::rank>;
-  using Tuning = DeviceSlicesTuning;
+  using Tuning = DeviceTuning::Slices;
   using StagedBytes = std::array<std::int64_t, sizeof...(C)>;
 
  public:
@@ -99,7 +98,7 @@ class ThreadSlices<Body, TypeList<C...>, std::index_sequence<I...>> {
   /// How many slices of this many bytes a team should take at a time, out of `count`.
   static std::int64_t slices_wanted(Executor exec, std::int64_t bytes, std::int64_t count) {
     const std::int64_t per_thread = std::clamp<std::int64_t>(
-        as_signed(DeviceMapTuning::bytes_per_thread) / bytes, 1, Tuning::max_slices_per_thread);
+        as_signed(DeviceTuning::Map::bytes_per_thread) / bytes, 1, Tuning::max_slices_per_thread);
     const std::int64_t threads =
         as_signed(std::bit_floor(static_cast<std::uint64_t>(resident_threads(exec))));
     const std::int64_t groups = ceil_div(threads, Tuning::resident_threads_per_group);

@@ -2,7 +2,6 @@
 
 #include <kufunc/backend/label.hpp>
 #include <kufunc/backend/tuning/device_tuning.hpp>
-#include <kufunc/backend/tuning/products_tuning.hpp>
 #include <kufunc/engine/map/device/map_schedule.hpp>
 #include <kufunc/engine/map/device/packet.hpp>
 #include <kufunc/engine/map/device/team.hpp>
@@ -15,7 +14,7 @@
 namespace kufunc::detail {
 
 /// A lane adds its products in batches, and so this many in one chain of batches.
-inline constexpr int lane_block_length = DeviceProductsTuning::load_batch * max_chain_length;
+inline constexpr int lane_block_length = DeviceTuning::Products::load_batch * max_chain_length;
 
 /// The lanes that add the parts of one dot.
 inline constexpr int part_lanes = DeviceTuning::warp_size;
@@ -99,7 +98,7 @@ class DeviceDots {
     const int threads = RunsOnHost<Space> ? 1 : team_threads / lanes;
     const auto teams = static_cast<int>(ceil_div<std::int64_t>(tasks, threads));
     launch_kernel(label,
-                  Kokkos::TeamPolicy<Space, RegistersForTeams<DeviceProductsTuning::dot_teams>>(
+                  Kokkos::TeamPolicy<Space, RegistersForTeams<DeviceTuning::Products::dot_teams>>(
                       exec, teams, threads, lanes),
                   *this);
   }
@@ -138,7 +137,7 @@ class DeviceDots {
   KOKKOS_FORCEINLINE_FUNCTION Sum add_packets(const T* a, std::int64_t a_step, const T* b,
                                               std::int64_t b_step, int first, int end) const {
     using Elements = Packet<T, Width>;
-    constexpr int batch = (sizeof(Elements) <= 4 ? 2 : 1) * DeviceProductsTuning::load_batch;
+    constexpr int batch = (sizeof(Elements) <= 4 ? 2 : 1) * DeviceTuning::Products::load_batch;
     Sum sum{};
     for (; first < end; first += batch * lanes_) {
       Kokkos::Array<Elements, batch> x{};

@@ -2,7 +2,7 @@
 
 #include <kufunc/backend/backend.hpp>
 #include <kufunc/backend/label.hpp>
-#include <kufunc/backend/tuning/products_tuning.hpp>
+#include <kufunc/backend/tuning/device_tuning.hpp>
 #include <kufunc/engine/layout/block_traversal.hpp>
 #include <kufunc/engine/layout/offsets.hpp>
 #include <kufunc/engine/map/device/team.hpp>
@@ -14,7 +14,7 @@
 // scratch a panel at a time, and each thread keeps a patch of the sums in registers.
 namespace kufunc::detail {
 
-inline constexpr int patch_side = DeviceProductsTuning::patch_side;
+inline constexpr int patch_side = DeviceTuning::Products::patch_side;
 
 /// Where a tile of one operand lies in scratch, in elements.
 struct Panel {
@@ -263,7 +263,7 @@ void launch_tiles(const Space& exec, const SliceCall& call, const Product& produ
     const auto launch = [&]<bool Cascades>(std::bool_constant<Cascades>) {
       // On a host, C has scratch of its own.
       constexpr std::size_t max_bytes = (RunsOnHost<Space> ? 2 : 1) * max_level_0_bytes;
-      constexpr unsigned at_once = Cascades ? DeviceProductsTuning::cascading_tile_teams : 0;
+      constexpr unsigned at_once = Cascades ? DeviceTuning::Products::cascading_tile_teams : 0;
       launch_kernel(
           kernel_label(call.name, "tiles"),
           team_policy<max_bytes, at_once>(exec, teams, tiling.elements * sizeof(T), tiling.threads),

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <kufunc/backend/tuning/products_tuning.hpp>
+#include <kufunc/backend/tuning/host_tuning.hpp>
 #include <kufunc/core/uninitialized.hpp>
 #include <kufunc/engine/map/host/share.hpp>
 #include <kufunc/engine/slices/host_runs.hpp>
@@ -19,7 +19,7 @@ namespace kufunc::detail {
 template <class T>
 class HostDots {
   using Sum = ProductSum<T>;
-  using Tuning = HostProductsTuning;
+  using Tuning = HostTuning::Products;
 
  public:
   HostDots(const SliceCall& call, const Product& product)

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <kufunc/backend/tuning/products_tuning.hpp>
+#include <kufunc/backend/tuning/host_tuning.hpp>
 #include <kufunc/core/uninitialized.hpp>
 #include <kufunc/engine/map/host/share.hpp>
 #include <kufunc/engine/slices/host_runs.hpp>
@@ -17,10 +17,10 @@ namespace kufunc::detail {
 template <class T>
 class HostTiles {
   using Sum = ProductSum<T>;
-  static constexpr int side = HostProductsTuning::tile_side;
-  static constexpr int panel_depth = HostProductsTuning::panel_depth_bytes / sizeof(Sum);
-  static constexpr int patch_rows = HostProductsTuning::patch_rows;
-  static constexpr int patch_columns = HostProductsTuning::patch_row_bytes / sizeof(Sum);
+  static constexpr int side = HostTuning::Products::tile_side;
+  static constexpr int panel_depth = HostTuning::Products::panel_depth_bytes / sizeof(Sum);
+  static constexpr int patch_rows = HostTuning::Products::patch_rows;
+  static constexpr int patch_columns = HostTuning::Products::patch_row_bytes / sizeof(Sum);
   /// A tile's totals take this depth, a panel's sum at a time, before they join the cascade.
   static constexpr int block_depth = cascade_radix * panel_depth;
   template <std::size_t Width>

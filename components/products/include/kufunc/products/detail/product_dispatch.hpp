@@ -1,6 +1,7 @@
 #pragma once
 
-#include <kufunc/backend/tuning/products_tuning.hpp>
+#include <kufunc/backend/tuning/device_tuning.hpp>
+#include <kufunc/backend/tuning/host_tuning.hpp>
 #include <kufunc/call/ufunc_traits.hpp>
 #include <kufunc/products/detail/device_dots.hpp>
 #include <kufunc/products/detail/device_tiles.hpp>
@@ -30,8 +31,8 @@ struct ProductDispatcher : UfuncTraits {
   static void run(const SliceCall& call) {
     const Product product = product_of(call);
     if constexpr (Real<T>) {
-      constexpr int max_order = RunsOnHost<Space> ? HostProductsTuning::max_unrolled_order
-                                                  : DeviceProductsTuning::max_unrolled_order;
+      constexpr int max_order = RunsOnHost<Space> ? HostTuning::Products::max_unrolled_order
+                                                  : DeviceTuning::Products::max_unrolled_order;
       const auto unrolled = [&]<int Side>(std::integral_constant<int, Side>) {
         run_slices<Space, SmallOperands<T, RankA, RankB, Side>>(call, SmallProduct{});
       };
@@ -52,7 +53,7 @@ struct ProductDispatcher : UfuncTraits {
 
   template <class T, class Space>
   static void run_on_device(const Space& exec, const SliceCall& call, const Product& product) {
-    using Tuning = DeviceProductsTuning;
+    using Tuning = DeviceTuning::Products;
     const std::int64_t max_bytes_for_a_thread = has_tiles(product)
                                                     ? Tuning::max_thread_bytes_for_matrices
                                                     : Tuning::max_thread_bytes_for_vectors;
@@ -87,7 +88,7 @@ struct ProductDispatcher : UfuncTraits {
 
   /// This holds when, say, one small matrix rotates many points.
   static bool is_tall_by_square(const Product& product) {
-    return product.rows > HostProductsTuning::tall_ratio * product.depth &&
+    return product.rows > HostTuning::Products::tall_ratio * product.depth &&
            product.columns == product.depth && product.depth > 1;
   }
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <kufunc/backend/hints.hpp>
-#include <kufunc/backend/tuning/map_tuning.hpp>
+#include <kufunc/backend/tuning/host_tuning.hpp>
 #include <kufunc/core/uninitialized.hpp>
 #include <kufunc/ufunc/detail/nodes.hpp>
 
@@ -12,7 +12,7 @@
 // to the root run one at a time, on buffers on the stack. Whatever is below them stays fused.
 namespace kufunc::detail {
 
-inline constexpr std::int64_t batch_length = HostMapTuning::batch_length;
+inline constexpr std::int64_t batch_length = HostTuning::Map::batch_length;
 
 /// A step that has a `batch`, or has one below it.
 template <class Node>

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <kufunc/backend/tuning/device_tuning.hpp>
 #include <kufunc/engine/map/device/device_map.hpp>
 #include <kufunc/engine/map/device/row_kernel.hpp>
 #include <kufunc/engine/map/device/strided_kernel.hpp>
@@ -24,8 +25,8 @@ struct CompiledKernels {
   static constexpr int width = kernels == Kernels::strided_only ? 1 : packet_width<B>;
   static constexpr bool has_tiles = kernels == Kernels::all && tile_area<B> > 0;
   static constexpr int max_steps = kernels == Kernels::compact
-                                       ? DeviceMapTuning::max_elements_per_compact_thread
-                                       : DeviceMapTuning::max_elements_per_thread;
+                                       ? DeviceTuning::Map::max_elements_per_compact_thread
+                                       : DeviceTuning::Map::max_elements_per_thread;
 
   static void launch(Executor executor, const std::string& label,
                      [[maybe_unused]] Strategy strategy, const Plan& plan, const void* erased) {

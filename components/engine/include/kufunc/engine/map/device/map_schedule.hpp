@@ -1,6 +1,6 @@
 #pragma once
 
-#include <kufunc/backend/tuning/map_tuning.hpp>
+#include <kufunc/backend/tuning/device_tuning.hpp>
 #include <kufunc/engine/layout/plan.hpp>
 #include <kufunc/engine/map/device/pieces.hpp>
 
@@ -10,7 +10,7 @@
 // The device's decisions, which depend on a body only through a few numbers.
 namespace kufunc::detail {
 
-inline constexpr int team_bits = DeviceMapTuning::team_bits;
+inline constexpr int team_bits = DeviceTuning::Map::team_bits;
 inline constexpr int team_threads = 1 << team_bits;
 
 /// Every team's scratch starts on this boundary.

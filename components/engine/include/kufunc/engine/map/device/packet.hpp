@@ -1,7 +1,7 @@
 #pragma once
 
 #include <kufunc/backend/hints.hpp>
-#include <kufunc/backend/tuning/map_tuning.hpp>
+#include <kufunc/backend/tuning/device_tuning.hpp>
 #include <kufunc/core/slot.hpp>
 #include <kufunc/core/word.hpp>
 
@@ -14,7 +14,7 @@
 
 namespace kufunc::detail {
 
-inline constexpr std::size_t packet_bytes = DeviceMapTuning::packet_bytes;
+inline constexpr std::size_t packet_bytes = DeviceTuning::Map::packet_bytes;
 
 /// `Width` neighbouring elements, which one instruction loads or stores.
 template <class T, int Width>

@@ -51,9 +51,9 @@ class RowKernelBase<B, Width, IndexedTuple<std::index_sequence<I...>, In...>,
   static constexpr std::size_t bytes_per_packet =
       Width * (element_sizes<typename B::Inputs>.sum + element_sizes<typename B::Outputs>.sum);
   static constexpr std::uint32_t packets_per_thread = static_cast<std::uint32_t>(std::bit_floor(
-      std::clamp<std::size_t>(DeviceMapTuning::bytes_per_thread / bytes_per_packet, 1,
-                              std::min(DeviceMapTuning::max_packets_per_thread,
-                                       DeviceMapTuning::max_elements_per_thread / Width))));
+      std::clamp<std::size_t>(DeviceTuning::Map::bytes_per_thread / bytes_per_packet, 1,
+                              std::min(DeviceTuning::Map::max_packets_per_thread,
+                                       DeviceTuning::Map::max_elements_per_thread / Width))));
 
   /// The threads of a warp take neighbouring packets.
   static constexpr std::uint32_t warp = DeviceTuning::warp_size;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <kufunc/backend/launch_kernel.hpp>
+#include <kufunc/backend/tuning/device_tuning.hpp>
 #include <kufunc/engine/map/body.hpp>
 #include <kufunc/engine/map/device/access.hpp>
 #include <kufunc/engine/map/device/map_schedule.hpp>
@@ -53,8 +54,8 @@ struct ThreadSteps {
 
 /// The `strided` strategy, which handles any plan. A thread divides once to find its first element,
 /// and then steps along one axis. It loads all its elements before it computes any.
-template <Body B, int MaxSteps = DeviceMapTuning::max_elements_per_thread, class Inputs = B::Inputs,
-          class Outputs = B::Outputs>
+template <Body B, int MaxSteps = DeviceTuning::Map::max_elements_per_thread,
+          class Inputs = B::Inputs, class Outputs = B::Outputs>
 class StridedKernel;
 
 template <Body B, int MaxSteps, std::size_t... I, class... In, std::size_t... O, class... Out>
@@ -66,11 +67,11 @@ class StridedKernel<B, MaxSteps, IndexedTuple<std::index_sequence<I...>, In...>,
   static constexpr std::size_t bytes_per_step =
       element_sizes<typename B::Inputs>.sum + element_sizes<typename B::Outputs>.sum;
   static constexpr int max_steps = static_cast<int>(std::bit_floor(
-      std::clamp<std::size_t>(DeviceMapTuning::bytes_per_thread / bytes_per_step, 1, MaxSteps)));
+      std::clamp<std::size_t>(DeviceTuning::Map::bytes_per_thread / bytes_per_step, 1, MaxSteps)));
 
   /// This many neighbouring threads write one sector, and take turns to prefetch it.
   static constexpr int per_sector = static_cast<int>(std::max<std::size_t>(
-      DeviceMapTuning::sector_bytes / element_sizes<typename B::Outputs>.widest, 1));
+      DeviceTuning::Map::sector_bytes / element_sizes<typename B::Outputs>.widest, 1));
 
  public:
   StridedKernel(const B& body, const Plan& plan)

@@ -4,6 +4,7 @@
 #include <kufunc/backend/executor.hpp>
 #include <kufunc/backend/hints.hpp>
 #include <kufunc/backend/launch_kernel.hpp>
+#include <kufunc/backend/tuning/device_tuning.hpp>
 #include <kufunc/engine/map/device/map_schedule.hpp>
 
 #include <Kokkos_Core.hpp>
@@ -14,7 +15,7 @@
 // What the kernels that work in teams share.
 namespace kufunc::detail {
 
-inline constexpr std::size_t max_level_0_bytes = DeviceMapTuning::max_level_0_bytes;
+inline constexpr std::size_t max_level_0_bytes = DeviceTuning::Map::max_level_0_bytes;
 
 /// Scratch is at level 0 unless it may be too large for that, as it always may on a host.
 template <class Space, std::size_t Bytes>

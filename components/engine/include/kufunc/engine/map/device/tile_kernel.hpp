@@ -1,5 +1,6 @@
 #pragma once
 
+#include <kufunc/backend/tuning/device_tuning.hpp>
 #include <kufunc/engine/map/body.hpp>
 #include <kufunc/engine/map/device/access.hpp>
 #include <kufunc/engine/map/device/map_schedule.hpp>
@@ -19,11 +20,11 @@ namespace kufunc::detail {
 template <Body B>
 inline constexpr int tile_area = [] {
   constexpr std::size_t bytes = std::max<std::size_t>(element_sizes<typename B::Inputs>.sum, 1);
-  constexpr std::size_t area =
-      std::bit_floor(std::max<std::size_t>(DeviceMapTuning::tile_bytes / bytes, 2 * team_threads));
+  constexpr std::size_t area = std::bit_floor(
+      std::max<std::size_t>(DeviceTuning::Map::tile_bytes / bytes, 2 * team_threads));
   // The narrowest tile has the most padding and the longest tables.
   constexpr std::size_t side =
-      std::min<std::size_t>(area >> DeviceMapTuning::min_tile_bits, team_threads);
+      std::min<std::size_t>(area >> DeviceTuning::Map::min_tile_bits, team_threads);
   constexpr std::size_t scratch =
       (area + side) * bytes + (8 * side + 128) * (B::Inputs::size + B::Outputs::size);
   return B::Inputs::size == 0 || scratch > max_level_0_bytes ? 0 : static_cast<int>(area);
@@ -118,7 +119,7 @@ class TileKernel<B, IndexedTuple<std::index_sequence<I...>, In...>,
   template <class T>
   static constexpr bool is_narrow = sizeof(T) < 4;
   static constexpr int narrow_batch =
-      std::min(tile_area<B> / team_threads, DeviceMapTuning::max_elements_per_thread);
+      std::min(tile_area<B> / team_threads, DeviceTuning::Map::max_elements_per_thread);
 
  public:
   TileKernel(const B& body, const Plan& plan)

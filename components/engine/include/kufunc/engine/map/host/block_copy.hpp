@@ -1,5 +1,6 @@
 #pragma once
 
+#include <kufunc/backend/tuning/host_tuning.hpp>
 #include <kufunc/engine/map/host/blocking.hpp>
 
 // Copies of one block between an array and a buffer. As they go, they prefetch the block that lies
@@ -13,7 +14,7 @@ void load_block(const PlanOperand& array, const PlanOperand& buffer, const Shape
 void store_block(const PlanOperand& array, const PlanOperand& buffer, const Shape& extents,
                  std::int64_t ahead, const bool* selected);
 
-/// Fills a buffer with `HostMapTuning::repeat_length` copies of one element.
+/// Fills a buffer with `HostTuning::Map::repeat_length` copies of one element.
 void repeat_element(const std::byte* element, std::int64_t size, std::byte* buffer);
 
 }  // namespace kufunc::detail

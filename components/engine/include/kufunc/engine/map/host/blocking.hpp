@@ -1,7 +1,6 @@
 #pragma once
 
 #include <kufunc/backend/tuning/host_tuning.hpp>
-#include <kufunc/backend/tuning/map_tuning.hpp>
 #include <kufunc/engine/layout/plan.hpp>
 
 #include <cstddef>
@@ -37,7 +36,7 @@ struct Blocking {
   std::int64_t buffer_size(std::size_t i, const PlanOperand& operand) const {
     if (is_shared(i) || (!is_buffered(i) && !is_repeated(i))) return 0;
     const std::int64_t elements =
-        is_repeated(i) ? HostMapTuning::repeat_length : element_count(in_buffer(operand, block));
+        is_repeated(i) ? HostTuning::Map::repeat_length : element_count(in_buffer(operand, block));
     return round_up(elements * operand.element_size, HostTuning::cache_line);
   }
 };

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <kufunc/backend/tuning/reduce_tuning.hpp>
+#include <kufunc/backend/tuning/device_tuning.hpp>
 #include <kufunc/call/identity.hpp>
 #include <kufunc/ufunc/detail/in_kernel/kernel_checks.hpp>
 #include <kufunc/ufunc/detail/in_kernel/kernel_operands.hpp>
@@ -131,7 +131,7 @@ class KernelReduction {
     if constexpr (is_team) {
       const auto& team = *args_.exec;
       if (!F::is_reorderable || rows >= team.team_size() ||
-          elements_ <= DeviceReduceTuning::team_reduction_cost * rows)
+          elements_ <= DeviceTuning::Reduce::team_reduction_cost * rows)
         return Kokkos::parallel_for(Kokkos::TeamVectorRange(team, rows), alone);
       if constexpr (F::is_reorderable) {
         for (std::int64_t row = 0; row < rows; ++row) {
