@@ -122,6 +122,7 @@ class Indexer {
   KOKKOS_FORCEINLINE_FUNCTION Int stride(std::size_t i) const { return axes_[0].strides[i]; }
 
   /// Calls `visit(axis, coordinate along it)` for the element with this flat index.
+  KUFUNC_TAKES_HOST_LAMBDAS
   template <class Visit>
   KOKKOS_FORCEINLINE_FUNCTION void locate(Int index, const Visit& visit) const {
     locate(0, rank_, index, visit);
@@ -161,6 +162,7 @@ class Indexer {
 
   std::span<Axis> axes() { return {axes_.data(), static_cast<std::size_t>(rank_)}; }
 
+  KUFUNC_TAKES_HOST_LAMBDAS
   template <class Visit>
   KOKKOS_FORCEINLINE_FUNCTION void locate(int begin, int end, Int index, const Visit& visit) const {
     if constexpr (is_wide) {
