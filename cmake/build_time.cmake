@@ -19,7 +19,7 @@ endfunction()
 # Compiles the sources of `target` in units of BATCH, by default as many as keep several cores busy,
 # and with the precompiled HEADER, by default Kokkos's. CMAKE_UNITY_BUILD=OFF turns the units off.
 function(kufunc_share_parsing target)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "BATCH;HEADER" "")
+  cmake_parse_arguments(arg "" "BATCH;HEADER" "" ${ARGN})
   if(NOT arg_HEADER)
     set(arg_HEADER kufunc_kokkos_header)
   endif()

@@ -35,7 +35,7 @@ endfunction()
 
 # Gives `target` its SOURCES, of which those that match PLAIN, under src/, are compiled without Kokkos.
 function(kufunc_add_sources target)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "BATCH" "SOURCES;PLAIN")
+  cmake_parse_arguments(arg "" "BATCH" "SOURCES;PLAIN" ${ARGN})
   if(arg_PLAIN)
     list(TRANSFORM arg_PLAIN PREPEND src/)
     file(GLOB plain CONFIGURE_DEPENDS ${arg_PLAIN})

@@ -15,6 +15,12 @@ add_library(kufunc_test_main OBJECT main.cpp)
 target_include_directories(kufunc_test_main PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(kufunc_test_main PUBLIC Catch2::Catch2 Kokkos::kokkos)
 
+# A GPU's compiler takes about a minute for each source, so its units are small, and build side by side.
+set(test_batch 6)
+if(Kokkos_ENABLE_CUDA OR Kokkos_ENABLE_HIP)
+  set(test_batch 2)
+endif()
+
 # Builds <folder>/*.cpp into kufunc_<folder>_tests, whose tests carry the label <folder>. A folder
 # whose library is not built is skipped. One with OWN_HEADERS does without the precompiled umbrella.
 # One that is OPTIMISED has loops that would run long otherwise.
@@ -35,9 +41,9 @@ function(kufunc_add_tests folder library)
   elseif(arg_OPTIMISED AND NOT CMAKE_BUILD_TYPE STREQUAL "Debug")
     # At this level g++ takes the copy of an empty struct for a read of uninitialised memory.
     target_compile_options(${target} PRIVATE -O1 $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
-    kufunc_share_parsing(${target} BATCH 6)
+    kufunc_share_parsing(${target} BATCH ${test_batch})
   else()
-    kufunc_share_parsing(${target} HEADER kufunc_test_header BATCH 6)
+    kufunc_share_parsing(${target} HEADER kufunc_test_header BATCH ${test_batch})
   endif()
   catch_discover_tests(${target} DISCOVERY_MODE PRE_TEST PROPERTIES LABELS ${folder})
 endfunction()
@@ -91,12 +97,13 @@ target_link_libraries(kufunc_built_elsewhere PRIVATE kufunc::kufunc)
 target_link_libraries(kufunc_built_elsewhere PRIVATE $<TARGET_NAME_IF_EXISTS:kufunc_linalg>
                                                      $<TARGET_NAME_IF_EXISTS:kufunc_mpi>)
 
-# A folder that nothing above names would never run.
+# Sources in a folder that nothing above names would never run.
 get_property(named DIRECTORY PROPERTY KUFUNC_TEST_FOLDERS)
-file(GLOB folders RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS *)
-list(REMOVE_ITEM folders ${named} aborts compile_fail docs fast_math fuzz gpu legacy_view mpi numpy package support)
-foreach(folder IN LISTS folders)
-  if(IS_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/${folder} AND NOT folder MATCHES "^\\.")
+file(GLOB sources RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS */*.cpp)
+list(APPEND named aborts compile_fail docs fast_math fuzz gpu legacy_view mpi numpy package support)
+foreach(source IN LISTS sources)
+  cmake_path(GET source PARENT_PATH folder)
+  if(NOT folder IN_LIST named)
     message(FATAL_ERROR "kufunc: tests/${folder} needs a line in tests/CMakeLists.txt")
   endif()
 endforeach()

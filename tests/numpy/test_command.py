@@ -85,8 +85,8 @@ class Methods(CommandTest):
         self.write("a.npy", terms)
         self.output("run add.reduce a.npy --reproducible -o r.npy")
         self.check_file("r.npy", np.array(math.fsum(terms)))
-        self.check_fails(1, "run multiply.reduce a.npy --reproducible", "only sum, mean, add.reduce")
-        self.check_fails(1, "run sin a.npy --reproducible", "neither reproducible")
+        self.check_fails(1, "run multiply.reduce a.npy --reproducible", "only sum, mean")
+        self.check_fails(1, "run sin a.npy --reproducible", "given 1 input, reproducible")
 
     def test_mistakes(self):
         self.write("a.npy", GRID)

@@ -175,13 +175,13 @@ TEMPLATE_LIST_TEST_CASE("a masked built-in stores only the selected results", ""
   const auto flags =
       make_view<TestType, bool>("flags", {true, true, false, false, true, true}, 2, 3);
 
-  split(AnyView(x), 4, out(x, flags), where(flags), no_copy);
+  split(TestType{}, AnyView(x), 4, out(x, flags), where(flags), no_copy);
   CHECK(read_back(x) == Ints{5, 6, 3, 4, 9, 10});
   CHECK(read_back(flags) == std::vector{true, true, false, false, false, false});
-  split(AnyView(x), 5, out(wide, flags), where(mask));
+  split(TestType{}, AnyView(x), 5, out(wide, flags), where(mask));
   CHECK(read_back(wide) == Doubles{10, -1, 8, 9, -1, 15});
   CHECK(read_back(flags) == std::vector{false, true, true, true, false, false});
-  split(AnyView(x), 5, out(x, flags), where(false));
+  split(TestType{}, AnyView(x), 5, out(x, flags), where(false));
   CHECK(read_back(x) == Ints{5, 6, 3, 4, 9, 10});
 }
 

@@ -45,9 +45,9 @@ std::size_t select_method_loop(const Call& call, std::size_t values, const Metho
                          table.outputs(choice.loop)[0]));
 }
 
-void check_binned_terms(std::string_view name, std::int64_t terms) {
-  if (terms <= BinnedSum::max_summands) return;
-  throw ValueError(concat(name, ": a reproducible sum has at most 2^43 terms, not ", terms));
+void check_binned_terms(std::string_view name, std::int64_t elements) {
+  if (elements <= BinnedSum::max_summands) return;
+  throw ValueError(concat(name, ": a reproducible sum has at most 2^43 terms, not ", elements));
 }
 
 std::optional<std::size_t> find_role(const Call& call, Role role) {

@@ -81,7 +81,7 @@ void Buckets::add_buckets(std::int64_t first, std::int64_t last, std::byte* scra
     }
     // In a sparse scatter most cells have one update, which seldom needs bins.
     for (const auto& [value, cell] : updates) {
-      const Element old = read<Element>(target, offset_of(cell));
+      const auto old = read<Element>(target, offset_of(cell));
       if (hits[cell] == Hits::one && adds_as_in_bins(old, value)) {
         write<Element>(target, offset_of(cell), old + value);
         hits[cell] = Hits::none;

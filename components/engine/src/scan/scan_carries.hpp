@@ -64,7 +64,7 @@ class ScanCarries {
   const std::byte* total() {
     const CarryColumns all = columns();
     auto* const accs = const_cast<std::byte*>(all.front());
-    for (const std::byte* const outer : all.subspan(1)) levels_.combine(outer, accs, accs);
+    for (const std::byte* const earlier : all.subspan(1)) levels_.combine(earlier, accs, accs);
     return accs;
   }
 

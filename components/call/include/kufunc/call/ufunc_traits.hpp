@@ -20,7 +20,7 @@ struct UfuncTraits {
   static constexpr bool is_copy = false;     ///< a plain transfer may stand in for its kernel
   static constexpr bool is_dispatcher = false;  ///< its `run` launches a gufunc's kernels itself
   static constexpr bool ends_rounded = false;   ///< no addition can be fused with its last step
-  /// Its run-time loops get all the device kernels that a typed call has, and not the compact set.
+  /// This built-in's run-time loops get all of a typed call's kernels, and not the compact set.
   static constexpr bool is_common_arithmetic = false;
   static constexpr bool is_costly = false;  ///< it is so long that a call adds little
   static constexpr bool is_addition = false;

@@ -29,13 +29,13 @@ class AnyOperand {
  public:
   template <detail::ArrayView V>
   AnyOperand(const V& view) {
-    // An AnyView would forget where an OffsetView's indices start, but it refuses a user's type.
-    const AnyView<typename V::memory_space> any(view);
+    using Any = AnyView<typename V::memory_space>;
     if constexpr (Kokkos::Experimental::is_offset_view_v<V>) {
+      // An AnyView would forget where the indices start.
       hold(view);
-      contents_.operand.read_only = any.read_only();
+      contents_.operand.read_only = Any(view).read_only();
     } else {
-      hold(any);
+      hold<Any>(view);
     }
   }
 

@@ -109,16 +109,20 @@ class ReduceKernel {
                              : (at.row << shape_.lane_bits) + at.lane;
   }
 
+  template <std::size_t Size>
+  static constexpr int fewer_loads =
+      is_computed<Stored> && Size > Tuning::max_paired_input_bytes ? 1
+                                                                   : Tuning::loads_in_flight / 2;
+
   /// How many loads of this size a thread has in flight for each of four slots.
   template <bool OneAxis, std::size_t Size>
   static constexpr int loads_per_slot =
-      OneAxis && Size <= 4 && !Compact<F>                            ? Tuning::loads_in_flight
-      : is_computed<Stored> && Size > Tuning::max_paired_input_bytes ? 1
-                                                                     : Tuning::loads_in_flight / 2;
+      OneAxis && Size <= 4 && !Compact<F> ? Tuning::loads_in_flight : fewer_loads<Size>;
 
   /// Fills all of a thread's slots at once, from whole rows that need no conversion at run time.
   /// Without `OneAxis`, each cursor stays at the start of its row.
   template <bool OneAxis, class Plain>
+  // NOLINTNEXTLINE(readability-function-cognitive-complexity): its loops share arrays in registers
   KOKKOS_FORCEINLINE_FUNCTION void fold_plain(const Plain& reader, int thread,
                                               std::int64_t first_row, int rows, std::uint32_t part,
                                               Partial<Accumulator>* slots) const {

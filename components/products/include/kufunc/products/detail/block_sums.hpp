@@ -47,16 +47,17 @@ KOKKOS_FORCEINLINE_FUNCTION void end_block(Count block, bool is_last, const Add&
   }
 }
 
-/// Adds up `block_sum(begin, end)` for each block of `length` indices below `count`.
+/// Adds up `block_sum(begin, end)` for each block of `block_length` indices below `length`.
 KUFUNC_TAKES_HOST_LAMBDAS
 template <class Index, class BlockSum>
-KOKKOS_FORCEINLINE_FUNCTION auto cascade_sum(Index count, Index length, const BlockSum& block_sum) {
-  using Sum = decltype(block_sum(count, count));
+KOKKOS_FORCEINLINE_FUNCTION auto cascade_sum(Index length, Index block_length,
+                                             const BlockSum& block_sum) {
+  using Sum = decltype(block_sum(length, length));
   Sum levels[cascade_levels]{};
   Index first = 0;
-  for (std::make_unsigned_t<Index> block = 0;; ++block, first += length) {
-    const bool is_last = count - first <= length;
-    Sum sum = block_sum(first, is_last ? count : first + length);
+  for (std::make_unsigned_t<Index> block = 0;; ++block, first += block_length) {
+    const bool is_last = length - first <= block_length;
+    Sum sum = block_sum(first, is_last ? length : first + block_length);
     end_block(
         block, is_last, [&](int level) { sum += levels[level]; },
         [&](int level) { levels[level] = sum; });

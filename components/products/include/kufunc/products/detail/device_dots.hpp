@@ -123,12 +123,12 @@ class DeviceDots {
   }
 
   template <class BlockSum>
-  KOKKOS_FORCEINLINE_FUNCTION Sum add_blocks(int count, [[maybe_unused]] int lane_length,
+  KOKKOS_FORCEINLINE_FUNCTION Sum add_blocks(int length, [[maybe_unused]] int per_lane,
                                              const BlockSum& block_sum) const {
     if constexpr (Cascades) {
-      return cascade_sum(count, lane_length * lanes_, block_sum);
+      return cascade_sum(length, per_lane * lanes_, block_sum);
     } else {
-      return block_sum(0, count);
+      return block_sum(0, length);
     }
   }
 

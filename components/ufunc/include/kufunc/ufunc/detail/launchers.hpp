@@ -37,8 +37,11 @@ struct Launcher<Space, Functor, Loop, TypeList<In...>> {
     }
   }
 
+  /// The table has hundreds of loops, and so gives most of them fewer kernels than a user's get.
   static constexpr Kernels plain_kernels =
-      ufunc_traits<Functor>::is_common_arithmetic ? Kernels::all : Kernels::compact;
+      ufunc_traits<Functor>::is_builtin && !ufunc_traits<Functor>::is_common_arithmetic
+          ? Kernels::compact
+          : Kernels::all;
   static constexpr ErasedLoop erased{&launch<Unmasked, plain_kernels>, masked_launch()};
 };
 
