@@ -14,7 +14,7 @@ class HostPasses {
         fold_(fold),
         tiling_(reduction, loops),
         layout_(reduction, loops, tiling_),
-        column_bytes_(tiling_.width * loops.accumulator_size + 1),
+        column_bytes_(round_up(tiling_.width * loops.accumulator_size + 1, HostTuning::cache_line)),
         partials_(reduction.exec,
                   tiling_.parts > 1 ? tiling_.tiles * tiling_.parts * column_bytes_ : 0) {}
 
@@ -126,8 +126,8 @@ class HostPasses {
   const void* fold_;
   HostTiling tiling_;
   TileFolder::ScratchLayout layout_;
-  /// Each column of partial results is followed by a byte that says whether its part had any
-  /// elements.
+  /// The last byte of each column of partial results says whether its part had any elements. The
+  /// columns are padded, because the fold's loops read accumulators from them in place.
   std::int64_t column_bytes_;
   Workspace partials_;
 };
