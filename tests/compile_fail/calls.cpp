@@ -56,8 +56,10 @@ void counts() {
   add(x, x, x);
   // error: ku::out needs one array for each result of the ufunc.
   add(x, x, ku::out(x, x));
-  // error: ku::copy needs one destination, as ku::out(...).
+  // error: ku::copy needs one destination, as ku::out(...); ku::eval makes a new array.
   ku::copy(x, x);
+  // error: ku::copy needs one destination, as ku::out(...); ku::eval makes a new array.
+  [[maybe_unused]] auto copied = ku::copy(Kokkos::DefaultExecutionSpace{}, ku::lazy(x));
 }
 
 void types() {

@@ -5,6 +5,7 @@
 
 #include <cmath>
 
+#include "callers.hpp"
 #include "support/arrays.hpp"
 #include "support/spaces.hpp"
 
@@ -26,36 +27,6 @@ struct Digits {
   KOKKOS_FUNCTION int operator()(int a, int b) const { return a % 1000 * 10 + b; }
 };
 KUFUNC_CONSTANT auto digits = vectorize("digits", Digits{});
-
-template <class Space, class Work>
-struct OnTeam {
-  Work work;
-  KOKKOS_FUNCTION void operator()(const Kokkos::TeamPolicy<Space>::member_type& team) const {
-    work(team);
-  }
-};
-template <class Work>
-struct OnThread {
-  Work work;
-  KOKKOS_FUNCTION void operator()(int /*once*/) const { work(this_thread); }
-};
-
-/// Runs new work on one thread and on teams of several shapes, and checks each.
-template <class Space, class Make, class Check>
-void for_each_caller(const Make& make, const Check& check) {
-  using Work = std::invoke_result_t<Make>;
-  const Work alone = make();
-  Kokkos::parallel_for(Kokkos::RangePolicy<Space, int>(0, 1), OnThread<Work>{alone});
-  check(alone);
-  for (const auto& [threads, lanes] : {std::pair{1, 1}, {2, 1}, {48, 1}, {24, 4}, {256, 1}}) {
-    if (is_host<Space> && threads > Space{}.concurrency()) continue;
-    CAPTURE(threads, lanes);
-    const Work together = make();
-    Kokkos::parallel_for(Kokkos::TeamPolicy<Space, Kokkos::LaunchBounds<256>>(1, threads, lanes),
-                         OnTeam<Space, Work>{together});
-    check(together);
-  }
-}
 
 template <class Space>
 struct CallUfuncs {
@@ -95,6 +66,29 @@ TEMPLATE_LIST_TEST_CASE("inside a kernel, ufuncs broadcast, convert and mask", "
           error = std::max(error, std::abs(sine - std::sin(angle++)));
         CHECK(error < 2e-7);
       });
+}
+
+template <class Space>
+struct CopyInKernel {
+  ViewIn<Space, double, 1> reals = make_vector<Space, double>("reals", {1.5, -2.5, 3.5});
+  ViewIn<Space, int, 2, Kokkos::LayoutLeft> rows =
+      make_filled<Space, int, Kokkos::LayoutLeft>("rows", 0, 2, 3);
+  ViewIn<Space, std::uint64_t, 1> filled = make_filled<Space>("filled", std::uint64_t{0}, 70);
+
+  template <class Caller>
+  KOKKOS_FUNCTION void operator()(const Caller& caller) const {
+    kufunc::copy(caller, reals, out(rows));
+    kufunc::copy(caller, ~std::uint64_t{0}, out(filled));
+  }
+};
+
+TEMPLATE_LIST_TEST_CASE("inside a kernel, copy broadcasts, converts and fills", "",
+                        ExecutionSpaces) {
+  for_each_caller<TestType>([] { return CopyInKernel<TestType>{}; },
+                            [](const CopyInKernel<TestType>& work) {
+                              CHECK(read_back(work.rows) == std::vector{1, -2, 3, 1, -2, 3});
+                              CHECK(read_back(work.filled) == std::vector(70, ~std::uint64_t{0}));
+                            });
 }
 
 template <class Space>
