@@ -8,4 +8,5 @@
 #include <kufunc/scalars/scalar_types.hpp>
 #include <kufunc/views/adaptors.hpp>
 #include <kufunc/views/any_view.hpp>
+#include <kufunc/views/array_traits.hpp>
 #include <kufunc/views/strided_view.hpp>
