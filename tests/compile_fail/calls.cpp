@@ -33,11 +33,11 @@ void options() {
 }
 
 void operands(const Vector<const float>& constants, const Kokkos::DynRankView<Point>& cloud) {
-  // error: an input must be a View or a trivially copyable scalar.
+  // error: an input must be a View, a type with ku::array_traits, or a copyable scalar with no destructor.
   add(x, std::string());
-  // error: an input must be a View or a trivially copyable scalar.
+  // error: an input must be a View, a type with ku::array_traits, or a copyable scalar with no destructor.
   add(x, x.data());
-  // error: an input must be a View or a trivially copyable scalar.
+  // error: an input must be a View, a type with ku::array_traits, or a copyable scalar with no destructor.
   add(x, "text");
   // error: an output must be a View.
   add(x, x, ku::out(1.F));

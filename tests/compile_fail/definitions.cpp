@@ -28,7 +28,7 @@ void definitions() {
   ku::vectorize<float(float, float&)>("add", Add{});
   // error: a loop gives its results either by return or through trailing references.
   ku::vectorize<void(float&, float)>("add", Add{});
-  // error: the types of a loop must be trivially copyable.
+  // error: the types of a loop must be copyable, with no destructor and no virtual function.
   ku::vectorize<std::string(std::string, std::string)>("add", Add{});
   // error: all loops of a ufunc need the same numbers of inputs and outputs.
   ku::vectorize<float(float, float), double(double)>("add", Add{});

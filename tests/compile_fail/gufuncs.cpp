@@ -63,9 +63,9 @@ void functors() {
   ku::guvectorize<"(n)->()", Unary>("f", Mirror{})(x);
   // error: the functor has no const operator() for a team and then the inputs, outputs and scratch arrays.
   ku::team_guvectorize<"(n)->()", Unary>("f", Mirror{})(x);
-  // error: a scratch type must be trivially copyable, and aligned to at most 64 bytes.
+  // error: a scratch type must be copyable, with no destructor, and aligned to at most 64 bytes.
   total.with_scratch<"(n)", std::string>()(x);
-  // error: a scratch type must be trivially copyable, and aligned to at most 64 bytes.
+  // error: a scratch type must be copyable, with no destructor, and aligned to at most 64 bytes.
   total.with_scratch<"(n)", Page>()(x);
 }
 

@@ -41,7 +41,7 @@ void counts() {
 void operands() {
   // error: the first input of a reduction, a scan or at must be a View.
   add.reduce(1.0F);
-  // error: an input must be a View or a trivially copyable scalar.
+  // error: an input must be a View, a type with ku::array_traits, or a copyable scalar with no destructor.
   add.at(x, shorts, std::string("1"));
   // error: indices must be integers.
   add.at(x, mask, x);
@@ -112,7 +112,7 @@ struct CountsInVector : Counts {
 void reducers() {
   // error: a reducer needs a const start(), which gives an empty accumulator.
   ku::reducer("count", NeverStarts{})(x);
-  // error: a reducer's accumulator must be trivially copyable.
+  // error: a reducer's accumulator must be copyable, with no destructor and no virtual function.
   ku::reducer("count", CountsInVector{})(x);
   // error: a reducer needs a const add(accumulator, element) for this type of element.
   ku::reducer("count", AddsPoints{})(x);

@@ -7,6 +7,7 @@
 #include <cstddef>
 #include <cstring>
 #include <span>
+#include <type_traits>
 #include <vector>
 
 // Raw memory in any space, moved by Kokkos alone so that no test takes kufunc's word for it.
@@ -41,7 +42,13 @@ template <class T>
 T load(const std::byte* from) {
   std::array<std::byte, sizeof(T)> bytes{};
   std::memcpy(bytes.data(), from, sizeof(T));
-  return std::bit_cast<T>(bytes);
+  if constexpr (std::is_trivially_copyable_v<T>) {
+    return std::bit_cast<T>(bytes);
+  } else {
+    T value;
+    std::memcpy(static_cast<void*>(&value), bytes.data(), sizeof(T));
+    return value;
+  }
 }
 
 template <class T>

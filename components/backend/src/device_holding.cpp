@@ -7,6 +7,7 @@
 
 #include <map>
 #include <mutex>
+#include <optional>
 
 // A View does not say which GPU its memory is on, so this asks the vendor.
 namespace kufunc::detail {
@@ -53,25 +54,34 @@ class OtherGpus {
   std::map<int, Gpu> instances_;
 };
 
-}  // namespace
-
-Gpu device_holding(const void* address) {
+/// The number of the GPU whose own memory holds `address`.
+std::optional<int> gpu_holding(const void* address) {
   Backend<Gpu>::PointerAttributes attributes{};
   if (KUFUNC_DETAIL_RUNTIME(PointerGetAttributes)(&attributes, address) !=
       KUFUNC_DETAIL_RUNTIME(Success)) {
     // The address of an empty array may be anything. Reading the error clears it.
     static_cast<void>(KUFUNC_DETAIL_RUNTIME(GetLastError)());
-    return {};
+    return std::nullopt;
   }
-  if (attributes.type != KUFUNC_DETAIL_RUNTIME(MemoryTypeDevice) ||
-      attributes.device == Kokkos::device_id())
-    return {};
+  if (attributes.type != KUFUNC_DETAIL_RUNTIME(MemoryTypeDevice)) return std::nullopt;
+  return attributes.device;
+}
+
+}  // namespace
+
+bool is_device_address(const void* address) { return gpu_holding(address).has_value(); }
+
+Gpu device_holding(const void* address) {
+  const std::optional<int> number = gpu_holding(address);
+  if (!number || *number == Kokkos::device_id()) return {};
   // This is never destroyed, since Kokkos may be finalized by a static object's destructor.
   static auto* const others = new OtherGpus;
-  return others->instance_on(attributes.device);
+  return others->instance_on(*number);
 }
 
 #else
+
+bool is_device_address(const void* /*address*/) { return false; }
 
 Kokkos::DefaultExecutionSpace device_holding(const void* /*address*/) { return {}; }
 

@@ -45,10 +45,15 @@ void save_npy(const std::filesystem::path& path, const V& view) {
   static_assert(Kokkos::SpaceAccessibility<Kokkos::HostSpace, typename V::memory_space>::accessible,
                 "kufunc: save_npy cannot read device memory, so copy the array to the host first.");
   if constexpr (detail::TypedView<V>) {
-    static_assert(detail::Builtin<typename V::value_type>,
+    static_assert(dtype_of<typename V::value_type> != DType::user,
                   "kufunc: a .npy file holds built-in element types only.");
   }
   detail::write_npy(std::array{detail::npy_file(path, view)});
+}
+
+template <detail::ForeignArray A>
+void save_npy(const std::filesystem::path& path, const A& array) {
+  save_npy(path, detail::as_operand(array));
 }
 
 }  // namespace kufunc

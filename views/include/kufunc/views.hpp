@@ -9,4 +9,5 @@
 #include <kufunc/views/adaptors.hpp>
 #include <kufunc/views/any_view.hpp>
 #include <kufunc/views/array_traits.hpp>
+#include <kufunc/views/as_scalars.hpp>
 #include <kufunc/views/strided_view.hpp>

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <kufunc/views/detail/as_operand.hpp>
 #include <kufunc/views/strided_view.hpp>
 
 #include <Kokkos_Core.hpp>
@@ -47,9 +48,16 @@ class AnyView {
         shape_(detail::shape_of(view)),
         strides_(detail::strides_of(view)),
         owner_(detail::owner_of(view)) {
-    static_assert(detail::Builtin<typename V::value_type>,
+    static_assert(dtype_of<typename V::value_type> != DType::user,
                   "kufunc: an AnyView holds built-in element types only.");
+    if constexpr (detail::ForeignNumber<typename V::value_type>)
+      detail::check_description(data_, dtype_, shape_, strides_);
   }
+
+  /// An array that has `array_traits`. Unless they name an owner, the caller keeps it alive.
+  template <detail::ForeignArray A>
+    requires std::same_as<typename detail::OperandOf<A>::memory_space, MemorySpace>
+  explicit AnyView(A&& array) : AnyView(detail::as_lasting_operand(std::forward<A>(array))) {}
 
   /// Describes memory that the caller keeps alive. Strides count elements. A pointer to const
   /// gives a read-only view.
@@ -125,5 +133,7 @@ class AnyView {
 
 template <detail::TypedView V>
 AnyView(V) -> AnyView<typename V::memory_space>;
+template <detail::ForeignArray A>
+AnyView(A&&) -> AnyView<typename detail::OperandOf<A>::memory_space>;
 
 }  // namespace kufunc

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <kufunc/backend/backend.hpp>
+#include <kufunc/backend/copy_bits.hpp>
 #include <kufunc/core/word.hpp>
 
 #include <Kokkos_Core.hpp>
@@ -41,13 +42,11 @@ KOKKOS_FORCEINLINE_FUNCTION Bits swap_until_settled(Bits* cell, const Update& up
   }
 }
 
-/// Does the same for any trivially copyable type.
+/// Does the same for any type of element.
 template <class T, class Update>
 KOKKOS_FORCEINLINE_FUNCTION T atomic_update(T* cell, const Update& update) {
   using Bits = BitsOf<T>;
-  const auto on_bits = [&](Bits bits) {
-    return Kokkos::bit_cast<Bits>(T(update(Kokkos::bit_cast<T>(bits))));
-  };
+  const auto on_bits = [&](Bits bits) { return copy_bits<Bits>(T(update(copy_bits<T>(bits)))); };
   // Kokkos would take a lock for less than a word, so the word around the cell is swapped instead.
   if constexpr (sizeof(T) <= 2 && sizeof(T) < intrinsics::min_swap_bytes) {
     const auto lead = static_cast<unsigned>(reinterpret_cast<std::uintptr_t>(cell) % 4);
@@ -57,9 +56,9 @@ KOKKOS_FORCEINLINE_FUNCTION T atomic_update(T* cell, const Update& update) {
           const auto own = static_cast<Bits>(word >> 8 * lead);
           return word ^ std::uint32_t{static_cast<Bits>(own ^ on_bits(own))} << 8 * lead;
         });
-    return Kokkos::bit_cast<T>(static_cast<Bits>(before >> 8 * lead));
+    return copy_bits<T>(static_cast<Bits>(before >> 8 * lead));
   } else {
-    return Kokkos::bit_cast<T>(swap_until_settled(reinterpret_cast<Bits*>(cell), on_bits));
+    return copy_bits<T>(swap_until_settled(reinterpret_cast<Bits*>(cell), on_bits));
   }
 }
 

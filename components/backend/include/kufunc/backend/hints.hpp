@@ -20,7 +20,7 @@
 #define KUFUNC_DO_NOT_UNROLL KUFUNC_UNROLL_BY(1)
 #define KUFUNC_PRAGMA(text) _Pragma(#text)
 
-/// Lets host code pass its own lambdas to the KOKKOS_FUNCTION template that follows.
+/// Lets host code pass its own lambdas and containers to the KOKKOS_FUNCTION template that follows.
 #ifdef __NVCC__
 #define KUFUNC_TAKES_HOST_LAMBDAS _Pragma("nv_exec_check_disable")
 #else
@@ -58,5 +58,8 @@ template <class T>
 void escape(T* address) {
   asm volatile("" : : "r"(address) : "memory");
 }
+
+/// Keeps the compiler from moving any access to memory across this point, on a host or a device.
+KOKKOS_FORCEINLINE_FUNCTION void compiler_barrier() { asm volatile("" : : : "memory"); }
 
 }  // namespace kufunc::detail

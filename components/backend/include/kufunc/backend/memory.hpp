@@ -13,6 +13,9 @@ namespace kufunc::detail {
 /// several GPUs.
 Kokkos::DefaultExecutionSpace device_holding(const void* address);
 
+/// Whether `address` is in a GPU's own memory. It is false if the backend cannot tell.
+bool is_device_address(const void* address);
+
 /// An address in the memory space of an executor.
 struct Endpoint {
   Executor side;

@@ -8,6 +8,7 @@
 #include <kufunc/scalars/scalar_types.hpp>
 #include <kufunc/types/casting.hpp>
 #include <kufunc/types/ranks.hpp>
+#include <kufunc/views/detail/as_operand.hpp>
 #include <kufunc/views/detail/view_concepts.hpp>
 
 #include <concepts>
@@ -16,6 +17,7 @@
 #include <utility>
 
 // Options follow a call's inputs, in any order. They hold their Views by value, and may be kept.
+// They refer to a container, which has to outlive them.
 namespace kufunc {
 namespace detail {
 
@@ -30,17 +32,30 @@ template <class T>
 struct HostVariable {
   T* address;
 };
+/// The call writes the built-in type, which may need more alignment than the variable has.
+template <ForeignNumber T>
+struct HostVariable<T> {
+  T* address;
+  mutable NativeOf<T> result{};
+};
 template <class T>
 inline constexpr bool is_host_variable = false;
 template <class T>
 inline constexpr bool is_host_variable<HostVariable<T>> = true;
 
+/// Which side of a DualView is used depends on the call, so an option holds all of it.
+template <class Given>
+concept HeldAsView = ForeignArray<Given> && !DualArray<Given>;
+
+/// The call decides whether a variable that is a fixed array is one value or several.
 template <class Given>
 KOKKOS_FUNCTION auto as_output(Given&& given) {
   using Plain = std::remove_cvref_t<Given>;
   if constexpr (std::same_as<Given, Plain&> && !ArrayOperand<Plain> &&
-                std::is_trivially_copyable_v<Plain>) {
+                (is_fixed_array<Plain> || (!ForeignArray<Plain> && CopyableElement<Plain>))) {
     return HostVariable<Plain>{&given};
+  } else if constexpr (HeldAsView<Plain>) {
+    return as_operand(given);
   } else {
     return Plain(static_cast<Given&&>(given));
   }
@@ -117,6 +132,11 @@ KOKKOS_FUNCTION detail::WhereOption<Mask> where(const Mask& mask) {
   return {mask};
 }
 
+template <detail::HeldAsView Mask>
+KOKKOS_FUNCTION detail::WhereOption<detail::OperandOf<const Mask>> where(const Mask& mask) {
+  return {detail::as_operand(mask)};
+}
+
 /// A lazy mask, which only a host can copy.
 template <class Mask>
   requires detail::is_lazy<Mask>
@@ -152,6 +172,12 @@ KUFUNC_CONSTANT detail::AxisOption<detail::every_axis> all_axes{};
 template <class Value>
 KOKKOS_FUNCTION detail::InitialOption<Value> initial(const Value& value) {
   return {value};
+}
+
+template <detail::HeldAsView Value>
+  requires(!detail::is_fixed_array<Value>)
+KOKKOS_FUNCTION detail::InitialOption<detail::OperandOf<const Value>> initial(const Value& value) {
+  return {detail::as_operand(value)};
 }
 
 /// Makes a scan give its initial value, or else the identity, before its other results.

@@ -23,7 +23,7 @@ enum class DType : std::uint8_t {
   float64,
   complex64,
   complex128,
-  user,  ///< any other trivially copyable type
+  user,  ///< any other type
 };
 
 namespace detail {

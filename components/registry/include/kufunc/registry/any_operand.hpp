@@ -12,6 +12,7 @@
 #include <cstring>
 #include <memory>
 #include <string>
+#include <utility>
 
 namespace kufunc {
 namespace detail {
@@ -38,6 +39,11 @@ class AnyOperand {
       hold<Any>(view);
     }
   }
+
+  /// An array that has `array_traits`. Unless they name an owner, the caller keeps it alive.
+  template <detail::ForeignArray A>
+    requires(dtype_of<detail::ElementOf<detail::OperandOf<A>>> != DType::user)
+  AnyOperand(A&& array) : AnyOperand(detail::as_lasting_operand(std::forward<A>(array))) {}
 
   /// A C++ number is weak, as in any call.
   template <class Scalar>

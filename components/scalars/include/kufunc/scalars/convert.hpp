@@ -1,5 +1,6 @@
 #pragma once
 
+#include <kufunc/backend/copy_bits.hpp>
 #include <kufunc/scalars/ieee.hpp>
 #include <kufunc/scalars/scalar_types.hpp>
 
@@ -12,6 +13,8 @@ template <class To, class From>
 KOKKOS_FORCEINLINE_FUNCTION To convert(const From& x) {
   if constexpr (std::same_as<To, From>) {
     return x;
+  } else if constexpr (ForeignNumber<From> && Builtin<To>) {
+    return convert<To>(copy_bits<NativeOf<From>>(x));
   } else if constexpr (Complex<From> && Complex<To>) {
     using Part = typename To::value_type;
     return To(convert<Part>(x.real()), convert<Part>(x.imag()));

@@ -7,6 +7,7 @@
 #include <Kokkos_Core.hpp>
 
 #include <bit>
+#include <complex>
 #include <concepts>
 #include <cstdint>
 #include <tuple>
@@ -37,11 +38,37 @@ consteval DType find_dtype() {
   return DType::user;
 }
 
+/// The dtype that a kernel's `T` has. It is `user` for a type that merely has a built-in's bits.
+template <class T>
+inline constexpr DType native_dtype = find_dtype<std::remove_cv_t<T>>();
+
+template <class T>
+struct Native : std::type_identity<T> {};
+template <class T>
+struct Native<const T> : std::type_identity<const typename Native<T>::type> {};
+template <>
+struct Native<std::complex<float>> : std::type_identity<Kokkos::complex<float>> {};
+template <>
+struct Native<std::complex<double>> : std::type_identity<Kokkos::complex<double>> {};
+
+/// A build without a device makes `half_t` a name for float.
+template <>
+struct Native<Kokkos::Experimental::half_t>
+    : std::conditional<sizeof(Kokkos::Experimental::half_t) == 2, float16, float> {};
+
+/// The built-in type that has the same bits as `T`, or else `T`.
+template <class T>
+using NativeOf = Native<T>::type;
+
+template <class T>
+concept ForeignNumber = !std::is_same_v<NativeOf<T>, T>;
+
 }  // namespace detail
 
-/// The dtype of a C++ type. Integers map by width and sign, so `long long` and `char` have one.
+/// The dtype of a C++ type. Integers map by width and sign, so `long long` and `char` have one, and
+/// so do `std::complex` and Kokkos's `half_t`.
 template <class T>
-inline constexpr DType dtype_of = detail::find_dtype<std::remove_cv_t<T>>();
+inline constexpr DType dtype_of = detail::native_dtype<detail::NativeOf<T>>;
 
 /// The C++ type of a built-in dtype.
 template <DType dtype>
@@ -63,13 +90,13 @@ decltype(auto) visit_dtype(DType dtype, Visitor&& visitor) {
 namespace detail {
 
 template <class T>
-concept Builtin = dtype_of<T> != DType::user;
+concept Builtin = native_dtype<T> != DType::user;
 
 template <class T>
 concept Integer = std::integral<T> && !std::same_as<T, bool>;
 
 template <class T>
-concept Complex = dtype_of<T> == DType::complex64 || dtype_of<T> == DType::complex128;
+concept Complex = native_dtype<T> == DType::complex64 || native_dtype<T> == DType::complex128;
 
 }  // namespace detail
 }  // namespace kufunc

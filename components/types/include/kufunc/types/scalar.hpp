@@ -104,7 +104,7 @@ auto value_of(const LazyNumber<T>& scalar) {
 template <class Operand>
 consteval InputType static_input_type() {
   using T = ValueOf<Operand>;
-  if (!WeakScalar<Operand>) return {dtype_of<T>};
+  if (!WeakScalar<Operand>) return {native_dtype<T>};
   if (std::same_as<T, bool>) return {DType::bool_, true};
   if (std::integral<T>) return {DType::int64, true};
   return {std::floating_point<T> ? DType::float64 : DType::complex128, true};

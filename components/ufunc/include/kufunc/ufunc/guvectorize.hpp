@@ -52,7 +52,7 @@ class Gufunc {
   /// written.
   template <class... Args>
   auto operator()(const Args&... args) const {
-    return detail::with_arguments(
+    return detail::with_arguments<Loops>(
         [&](const auto& sorted) {
           if constexpr (is_elementwise) {
             return detail::call_elementwise<Loops>(name(), functor_, sorted);
@@ -67,7 +67,7 @@ class Gufunc {
   /// The loop, dtypes and shapes of that call, without running it.
   template <class... Args>
   Resolution resolve(const Args&... args) const {
-    return detail::with_arguments(
+    return detail::with_arguments<Loops, detail::Use::describe>(
         [&](const auto& sorted) {
           if constexpr (is_elementwise) {
             return detail::resolve_elementwise<Functor, Loops>(name(), sorted);

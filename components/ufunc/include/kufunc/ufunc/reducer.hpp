@@ -29,7 +29,7 @@ class Reducer {
   KOKKOS_FORCEINLINE_FUNCTION void operator()(const Caller& caller, const Args&... args) const {
     detail::reduce_in_kernel<Loops, true>(name_.c_str(), functor_for<Args...>(),
                                           detail::Reorderable{},
-                                          detail::sort_arguments(caller, args...));
+                                          detail::sort_arguments<Loops>(caller, args...));
   }
 
   constexpr std::string_view name() const { return name_.view(); }

@@ -55,7 +55,7 @@ class Ufunc {
   /// fences. The result is as if all inputs were read before any output was written.
   template <class... Args>
   auto operator()(const Args&... args) const {
-    return detail::with_arguments(
+    return detail::with_arguments<Loops>(
         [&](const auto& sorted) {
           return detail::call_elementwise<Loops>(name(), functor_, sorted);
         },
@@ -66,7 +66,8 @@ class Ufunc {
   /// on a wrong shape or an overlap, and ends without a barrier.
   template <detail::KernelCaller Caller, class... Args>
   KOKKOS_FORCEINLINE_FUNCTION void operator()(const Caller& caller, const Args&... args) const {
-    detail::call_in_kernel<Loops>(name_.c_str(), functor_, detail::sort_arguments(caller, args...));
+    detail::call_in_kernel<Loops>(name_.c_str(), functor_,
+                                  detail::sort_arguments<Loops>(caller, args...));
   }
 
   /// `lazy(inputs..., options...)` gives the results as an operand that is computed inside the
@@ -75,7 +76,7 @@ class Ufunc {
   auto lazy(const Args&... args) const {
     static_assert(!detail::StartWithSpace<Args...>,
                   "kufunc: lazy takes no execution space; the call that uses it does.");
-    return detail::with_arguments(
+    return detail::with_arguments<Loops, detail::Use::keep>(
         [&](const auto& sorted) { return detail::lazy_step<Loops>(name(), functor_, sorted); },
         args...);
   }
@@ -84,7 +85,7 @@ class Ufunc {
   /// and TypeError where the call would not compile for want of a loop.
   template <class... Args>
   Resolution resolve(const Args&... args) const {
-    return detail::with_arguments(
+    return detail::with_arguments<Loops, detail::Use::describe>(
         [&](const auto& sorted) {
           return detail::resolve_elementwise<Functor, Loops>(name(), sorted);
         },
@@ -103,7 +104,7 @@ class Ufunc {
   template <detail::KernelCaller Caller, class... Args>
   KOKKOS_FORCEINLINE_FUNCTION void reduce(const Caller& caller, const Args&... args) const {
     detail::reduce_in_kernel<Loops>(name_.c_str(), functor_, assumed_,
-                                    detail::sort_arguments(caller, args...));
+                                    detail::sort_arguments<Loops>(caller, args...));
   }
 
   /// `accumulate([exec,] x, options...)` gives every running result along one axis.
@@ -129,10 +130,21 @@ class Ufunc {
                                                          args...);
   }
 
+  // These keep a container that is the target from becoming const.
+  template <detail::ForeignArray A, class... Args>
+  auto at(A&& target, const Args&... args) const {
+    return at(Kokkos::DefaultExecutionSpace{}, target, args...);
+  }
+  template <class Space, detail::ForeignArray A, class... Args>
+    requires Kokkos::is_execution_space_v<Space>
+  auto at(const Space& exec, A&& target, const Args&... args) const {
+    return at(exec, detail::AtTarget<std::remove_reference_t<A>>{&target}, args...);
+  }
+
   /// `outer([exec,] a, b, options...)` applies the ufunc to every pair of elements.
   template <class... Args>
   auto outer(const Args&... args) const {
-    return detail::with_arguments(
+    return detail::with_arguments<Loops>(
         [&](const auto& sorted) { return detail::call_outer<Loops>(name(), functor_, sorted); },
         args...);
   }

@@ -7,10 +7,13 @@
 
 #include <Kokkos_Core.hpp>
 
+#include <array>
 #include <concepts>
+#include <cstddef>
 #include <cstdint>
 #include <memory>
 #include <type_traits>
+#include <vector>
 
 // From the application's own arrays to views.
 namespace kufunc::detail {
@@ -36,10 +39,21 @@ concept ForeignArray = HasArrayTraits<A> || DualArray<A>;
 template <class A>
 concept HasOwner = requires(A& array) { TraitsOf<A>::owner(array); };
 
+template <class A>
+concept BorrowedArray = TraitsOf<A>::is_borrowed;
+
 /// A view of it would dangle. `A` is what a forwarding reference deduces.
 template <class A>
-concept TemporaryContainer = HasArrayTraits<A> && !std::is_lvalue_reference_v<A> && !HasOwner<A> &&
-                             !requires { requires TraitsOf<A>::is_borrowed; };
+concept TemporaryContainer =
+    HasArrayTraits<A> && !std::is_lvalue_reference_v<A> && !HasOwner<A> && !BorrowedArray<A>;
+
+/// It may also be one value of a user's type.
+template <class A>
+inline constexpr bool is_fixed_array = false;
+template <class T, std::size_t N>
+inline constexpr bool is_fixed_array<std::array<T, N>> = PlainElement<T>;
+template <class T, std::size_t N>
+inline constexpr bool is_fixed_array<Kokkos::Array<T, N>> = PlainElement<T>;
 
 template <class A>
 concept ColumnMajorArray = TraitsOf<A>::order == Order::column_major;
@@ -82,6 +96,13 @@ KOKKOS_FUNCTION Owner<Memory> owner_from(const V& view) {
   return share<Memory>(view);
 }
 
+/// Throws ValueError for an address in a GPU's memory, which a span's type cannot rule out.
+void check_on_host(const void* data);
+
+template <class A>
+concept MayBeOnDevice = BorrowedArray<A> && !RunsOnHost<Kokkos::DefaultExecutionSpace> &&
+                        std::same_as<typename TraitsOf<A>::memory_space, Kokkos::HostSpace>;
+
 KUFUNC_TAKES_HOST_LAMBDAS
 template <class A>
 KOKKOS_FORCEINLINE_FUNCTION ForeignView<A> view_through_traits(A& array) {
@@ -103,6 +124,9 @@ KOKKOS_FORCEINLINE_FUNCTION ForeignView<A> view_through_traits(A& array) {
     }
   }
   ForeignView<A> view(Traits::data(array), extents, strides);
+  if constexpr (MayBeOnDevice<A>) {
+    KOKKOS_IF_ON_HOST((if (view.size() > 0) check_on_host(view.data());))
+  }
   if constexpr (HasOwner<A>) {
     KOKKOS_IF_ON_HOST(
         (OwnerAccess::of(view) = owner_from<typename Traits::memory_space>(Traits::owner(array));))

@@ -154,8 +154,8 @@ concept Adds64BitIntegers =
 template <bool Scans, class Stored, Fold F>
 HostLoops host_loops(bool may_skip_elements) {
   using Loops = FoldLoops<F>;
-  HostLoops loops{dtype_of<typename F::Element>,
-                  dtype_of<typename F::Result>,
+  HostLoops loops{native_dtype<typename F::Element>,
+                  native_dtype<typename F::Result>,
                   sizeof(typename F::Element),
                   sizeof(typename F::Accumulator),
                   sizeof(Partial<typename F::Accumulator>),

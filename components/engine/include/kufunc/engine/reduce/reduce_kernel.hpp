@@ -385,7 +385,7 @@ void reduce_on_device(const Space& exec, const F& fold, const Reduction& reducti
                             std::same_as<Next, typename F::Element> &&
                             !reduction.may_skip_elements() && reduction.segments == 0;
   Reduction next = over_parts(reduction, partials.data(), shape.parts, partial_size);
-  next.values.dtype = dtype_of<Next>;
+  next.values.dtype = native_dtype<Next>;
   next.reads_partials = !are_elements;
   reduce_on_device<Next>(exec, fold, next);
 }

@@ -15,8 +15,13 @@ template <class T>
 concept OutputParameter =
     std::is_lvalue_reference_v<T> && !std::is_const_v<std::remove_reference_t<T>>;
 
+/// Its copy constructor may be written by hand, but has to do no more than a copy of its bytes
+/// would, which no trait can tell.
 template <class T>
-concept TriviallyCopyable = std::is_trivially_copyable_v<T> && !std::is_array_v<T>;
+concept CopyableElement = std::is_trivially_destructible_v<T> && !std::is_array_v<T> &&
+                          (std::is_trivially_copyable_v<T> ||
+                           (std::is_copy_constructible_v<T> && std::is_copy_assignable_v<T> &&
+                            !std::is_polymorphic_v<T>));
 
 template <class Loop>
 struct LoopTypes {
@@ -44,9 +49,10 @@ struct LoopTypes<Result(Parameters...)> {
   static_assert(
       returns == (References::size == 0) && outputs_trail,
       "kufunc: a loop gives its results either by return or through trailing references.");
-  static_assert((TriviallyCopyable<std::remove_cvref_t<Parameters>> && ...) &&
-                    (!returns || TriviallyCopyable<Result>),
-                "kufunc: the types of a loop must be trivially copyable.");
+  static_assert(
+      (CopyableElement<std::remove_cvref_t<Parameters>> && ...) &&
+          (!returns || CopyableElement<Result>),
+      "kufunc: the types of a loop must be copyable, with no destructor and no virtual function.");
 };
 
 /// T's dtype; for a user type, a number that only it has among `Known`, or that none of them has.

@@ -7,6 +7,7 @@
 #include <kufunc/core/tuple.hpp>
 #include <kufunc/types/detail/loop_types.hpp>
 #include <kufunc/types/scalar.hpp>
+#include <kufunc/ufunc/detail/adapt_arguments.hpp>
 #include <kufunc/ufunc/this_thread.hpp>
 
 #include <Kokkos_Core.hpp>
@@ -20,7 +21,7 @@
 namespace kufunc::detail {
 
 template <class T>
-concept ScalarOperand = !ArrayOperand<T> && TriviallyCopyable<T> && !std::is_pointer_v<T> &&
+concept ScalarOperand = !ArrayOperand<T> && CopyableElement<T> && !std::is_pointer_v<T> &&
                         !Kokkos::is_execution_space_v<T> && option_of<T> == Option::none;
 
 template <class T>
@@ -101,21 +102,109 @@ KOKKOS_FORCEINLINE_FUNCTION auto split_arguments(const Space& exec,
 template <class... Args>
 inline constexpr std::size_t first_option = first_set({(option_of<Args> != Option::none)...});
 
-template <class Space, class... Args>
+template <class Loops = TypeList<>, class Space, class... Args>
+  requires(!needs_adapting<Args> && ...)
 KOKKOS_FORCEINLINE_FUNCTION auto sort_arguments(const Space& exec, const Args&... args) {
   constexpr std::size_t inputs = first_option<Args...>;
   return split_arguments(exec, std::make_index_sequence<inputs>{},
                          std::make_index_sequence<sizeof...(Args) - inputs>{}, args...);
 }
 
+/// A call's arguments, and the views and numbers that stand for the foreign ones.
+template <class Loops, Use use, class Space, class Positions, class... Args>
+class AdaptedArguments;
+
+template <class Loops, Use use, class Space, std::size_t... I, class... Args>
+class AdaptedArguments<Loops, use, Space, std::index_sequence<I...>, Args...> {
+  using Adapt = Adapter<Loops, use, Space, Args...>;
+
+ public:
+  static constexpr bool has_foreign_numbers = (holds_foreign_numbers<Args> || ...);
+
+  KUFUNC_TAKES_HOST_LAMBDAS
+  KOKKOS_FORCEINLINE_FUNCTION AdaptedArguments(const Space& exec, const Args&... args)
+      : adapt_{exec}, given_{{&args}...}, adapted_{{adapt_(args)}...} {}
+
+  /// They refer to this object.
+  KOKKOS_FORCEINLINE_FUNCTION auto sorted() const {
+    constexpr std::size_t inputs = first_option<Args...>;
+    return split_arguments(adapt_.exec, std::make_index_sequence<inputs>{},
+                           std::make_index_sequence<sizeof...(Args) - inputs>{},
+                           get<I>(adapted_)...);
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void finish() const { (adapt_.finish(*get<I>(given_)), ...); }
+
+ private:
+  Adapt adapt_;
+  Tuple<const Args*...> given_;
+  Tuple<std::invoke_result_t<const Adapt&, const Args&>...> adapted_;
+};
+
+/// Sorted arguments that hold the adapted ones, for as long as a call inside a kernel lasts.
+template <class Adapted, class Sorted = decltype(std::declval<const Adapted&>().sorted())>
+class HeldArguments : public Sorted {
+ public:
+  // The barriers are needed because the call may access an element as another type than the code
+  // around it does, and is inlined there.
+  template <class... Args>
+  KOKKOS_FORCEINLINE_FUNCTION explicit HeldArguments(const Args&... args)
+      : Sorted{}, adapted_(args...) {
+    static_cast<Sorted&>(*this) = adapted_.sorted();
+    if constexpr (reinterprets) compiler_barrier();
+  }
+
+  HeldArguments(const HeldArguments&) = delete;
+  HeldArguments& operator=(const HeldArguments&) = delete;
+
+  KOKKOS_FORCEINLINE_FUNCTION ~HeldArguments() {
+    if constexpr (reinterprets) compiler_barrier();
+    adapted_.finish();
+  }
+
+ private:
+  static constexpr bool reinterprets = Adapted::has_foreign_numbers;
+
+  Adapted adapted_;
+};
+
+/// The same for a call inside a kernel that has foreign arguments. `Loops` are the ufunc's own.
+template <class Loops = TypeList<>, class Space, class... Args>
+  requires(needs_adapting<Args> || ...)
+KOKKOS_FORCEINLINE_FUNCTION auto sort_arguments(const Space& exec, const Args&... args) {
+  using Positions = std::index_sequence_for<Args...>;
+  return HeldArguments<AdaptedArguments<Loops, Use::keep, Space, Positions, Args...>>(exec,
+                                                                                      args...);
+}
+
 template <class... Args>
 concept StartWithSpace =
     Kokkos::is_execution_space_v<typename TypeList<Args..., void>::template At<0>>;
 
+template <class Loops, Use use, class Function, class Space, class... Args>
+auto with_adapted(const Function& function, const Space& exec, const Args&... args) {
+  const AdaptedArguments<Loops, use, Space, std::index_sequence_for<Args...>, Args...> adapted(
+      exec, args...);
+  if constexpr (std::is_void_v<decltype(function(adapted.sorted()))>) {
+    function(adapted.sorted());
+    adapted.finish();
+  } else {
+    auto result = function(adapted.sorted());
+    adapted.finish();
+    return result;
+  }
+}
+
 /// Returns `function(arguments)`, on the default instance unless the first argument is another.
-template <class Function, class... Args>
+/// Foreign arrays and numbers have become views and built-ins, unless `Loops` name their types.
+template <class Loops = TypeList<>, Use use = Use::run, class Function, class... Args>
 auto with_arguments(const Function& function, const Args&... args) {
-  if constexpr (StartWithSpace<Args...>) {
+  constexpr bool adapts = (needs_adapting<Args> || ...);
+  if constexpr (adapts && StartWithSpace<Args...>) {
+    return with_adapted<Loops, use>(function, args...);
+  } else if constexpr (adapts) {
+    return with_adapted<Loops, use>(function, Kokkos::DefaultExecutionSpace{}, args...);
+  } else if constexpr (StartWithSpace<Args...>) {
     return function(sort_arguments(args...));
   } else {
     return function(sort_arguments(Kokkos::DefaultExecutionSpace{}, args...));

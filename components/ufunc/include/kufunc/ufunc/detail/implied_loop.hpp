@@ -21,7 +21,7 @@ consteval auto implied_input(TypeList<In...> /*inputs*/) {
   } else if constexpr (WeakScalar<Own>) {
     constexpr DType dtype = settled_dtype(std::array{static_input_type<In>()...}, I);
     using Candidates =
-        Joined<ListIf<!WeakScalar<In> && dtype_of<ValueOf<In>> == dtype, ValueOf<In>>...,
+        Joined<ListIf<!WeakScalar<In> && native_dtype<ValueOf<In>> == dtype, ValueOf<In>>...,
                TypeList<type_of<dtype>>>;
     return std::type_identity<typename Candidates::template At<0>>{};
   } else {
@@ -34,7 +34,7 @@ consteval auto implied_result() {
   if constexpr (Args::template has<Option::dtype>) {
     return std::type_identity<ForcedType<Args>>{};
   } else {
-    return std::type_identity<std::remove_cvref_t<Natural>>{};
+    return std::type_identity<NativeOf<std::remove_cvref_t<Natural>>>{};
   }
 }
 

@@ -35,7 +35,7 @@ consteval bool check_operands(TypeList<In...> /*inputs*/, TypeList<Mask...> /*ma
                               TypeList<Out...> /*outputs*/) {
   // clang-format off
   KUFUNC_REQUIRE(!(Kokkos::is_execution_space_v<In> || ...), "the execution space must be the first argument.")
-  KUFUNC_REQUIRE((InputOperand<In> && ...), "an input must be a View or a trivially copyable scalar.")
+  KUFUNC_REQUIRE((InputOperand<In> && ...), "an input must be a View, a type with ku::array_traits, or a copyable scalar with no destructor.")
   KUFUNC_REQUIRE(((value_count<In> == 1) && ...), "only a reduction takes a lazy operand with several results; pick one with .get<I>().")
   KUFUNC_REQUIRE((ArrayView<Out> && ...), "an output must be a View.")
   KUFUNC_REQUIRE((WritableView<Out> && ...), "an output cannot be a View of const elements.")

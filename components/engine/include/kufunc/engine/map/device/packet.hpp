@@ -1,5 +1,6 @@
 #pragma once
 
+#include <kufunc/backend/copy_bits.hpp>
 #include <kufunc/backend/hints.hpp>
 #include <kufunc/backend/tuning/device_tuning.hpp>
 #include <kufunc/core/slot.hpp>
@@ -46,7 +47,7 @@ class alignas(sizeof(T) * Width) [[gnu::may_alias]] Packet<T, Width> {
 
   /// Each element may be set once.
   KOKKOS_FORCEINLINE_FUNCTION void set(int k, const T& value) {
-    words_[k / per_word] |= static_cast<Word>(Word{Kokkos::bit_cast<Bits>(value)} << shift(k));
+    words_[k / per_word] |= static_cast<Word>(Word{copy_bits<Bits>(value)} << shift(k));
   }
 
  private:

@@ -86,7 +86,7 @@ consteval bool check_slice_functor(TypeList<Team...> /*team*/, TypeList<C...> /*
   // clang-format off
   KUFUNC_REQUIRE(is_callable || sizeof...(Team) > 0, "the functor has no const operator() for the inputs, outputs and scratch arrays: a View for each core, T for a () input, and T& for a () output.")
   KUFUNC_REQUIRE(is_callable, "the functor has no const operator() for a team and then the inputs, outputs and scratch arrays.")
-  KUFUNC_REQUIRE(is_aligned && (TriviallyCopyable<typename W::Element> && ...), "a scratch type must be trivially copyable, and aligned to at most 64 bytes.")
+  KUFUNC_REQUIRE(is_aligned && (CopyableElement<typename W::Element> && ...), "a scratch type must be copyable, with no destructor, and aligned to at most 64 bytes.")
   return true;
   // clang-format on
 }

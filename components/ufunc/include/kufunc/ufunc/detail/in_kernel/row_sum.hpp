@@ -1,9 +1,15 @@
 #pragma once
 
+#include <kufunc/backend/atomic_update.hpp>
+#include <kufunc/backend/copy_bits.hpp>
 #include <kufunc/backend/hints.hpp>
 #include <kufunc/engine/reduce/fold.hpp>
 
 #include <Kokkos_Core.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <type_traits>
 
 // Folds one row of elements inside a kernel. `accumulate(partial, i)` adds element i, if it is
 // selected.
@@ -28,15 +34,25 @@ KOKKOS_FORCEINLINE_FUNCTION Partial<typename F::Accumulator> add_in_blocks(
   return acc;
 }
 
-/// A Fold as one of Kokkos's reducers.
+/// A Fold as one of Kokkos's reducers. A host's team keeps values in a buffer that is aligned only
+/// for built-in types, so an accumulator that needs more travels as bytes.
 template <Fold F>
 struct PartialReducer {
+  using Total = Partial<typename F::Accumulator>;
+  static constexpr bool as_bytes = alignof(Total) > alignof(std::max_align_t);
+
   using reducer = PartialReducer;
-  using value_type = Partial<typename F::Accumulator>;
+  using value_type = std::conditional_t<as_bytes, RawBytes<sizeof(Total), alignof(double)>, Total>;
   using result_view_type = Kokkos::View<value_type, Kokkos::AnonymousSpace>;
 
   KOKKOS_FUNCTION void join(value_type& acc, const value_type& more) const {
-    acc.merge(fold, more);
+    if constexpr (as_bytes) {
+      auto both = copy_bits<Total>(acc);
+      both.merge(fold, copy_bits<Total>(more));
+      acc = copy_bits<value_type>(both);
+    } else {
+      acc.merge(fold, more);
+    }
   }
   KOKKOS_FUNCTION void init(value_type& acc) const { acc = {}; }
   KOKKOS_FUNCTION value_type& reference() const { return *total; }
@@ -60,8 +76,14 @@ KOKKOS_FORCEINLINE_FUNCTION Partial<typename F::Accumulator> add_in_team(
   KOKKOS_IF_ON_HOST((const auto start = [&](int rank) { return count * rank / team.team_size(); };
                      acc = add_in_blocks(fold, start(team.team_rank()), start(team.team_rank() + 1),
                                          1, accumulate);))
-  team.team_reduce(PartialReducer<F>{fold, &acc});
-  return acc;
+  if constexpr (PartialReducer<F>::as_bytes) {
+    auto bytes = copy_bits<typename PartialReducer<F>::value_type>(acc);
+    team.team_reduce(PartialReducer<F>{fold, &bytes});
+    return copy_bits<decltype(acc)>(bytes);
+  } else {
+    team.team_reduce(PartialReducer<F>{fold, &acc});
+    return acc;
+  }
 }
 
 }  // namespace kufunc::detail

@@ -95,7 +95,7 @@ KOKKOS_FUNCTION auto binned_fold_of([[maybe_unused]] RowInfo row) {
 }
 
 template <class Functor, class T>
-inline constexpr bool is_binned = is_reproducibly<Functor> && needs_bins(dtype_of<T>);
+inline constexpr bool is_binned = is_reproducibly<Functor> && needs_bins(native_dtype<T>);
 template <class Functor, class... Ts>
 inline constexpr bool is_binned<Functor, TypeList<Ts...>> = (is_binned<Functor, Ts> || ...);
 
@@ -160,7 +160,7 @@ struct MethodLauncher {
   static constexpr MethodLoop loop() {
     [[maybe_unused]] constexpr bool all = sizeof...(method) == 0;
     MethodLoop launches{
-        .cell = dtype_of<Cell>,
+        .cell = native_dtype<Cell>,
         .partial_size = sizeof(Partial<typename FoldFor<Functor, T, Reorderable>::Accumulator>),
         .is_binned = is_binned<Functor, T>,
         .needs_indices = NeedsIndices<FoldFor<Functor, T, Reorderable>>};

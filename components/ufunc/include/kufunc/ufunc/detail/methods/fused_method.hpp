@@ -85,7 +85,7 @@ class FusedMethod {
           scalar_as<Own>(args.template option<Option::initial>()->value, name, {Role::initial}));
     } else if constexpr (HasIdentity<ReductionTraits>) {
       if (!keeps_identity<Own, Functor>(assumed))
-        throw_lost_identity(name, "a reduction of several results", dtype_of<Own>);
+        throw_lost_identity(name, "a reduction of several results", native_dtype<Own>);
       return convert<Element>(value_of(assumed.identity));
     } else {
       return {};
@@ -95,8 +95,8 @@ class FusedMethod {
   template <std::size_t... I, class... Result>
   static std::array<Field, sizeof...(I)> fields_of(
       const IndexedTuple<std::index_sequence<I...>, Slot<Result>...>& model) {
-    return {
-        Field{as_bytes(&get<I>(model)) - as_bytes(&model), sizeof(Result), dtype_of<Result>}...};
+    return {Field{as_bytes(&get<I>(model)) - as_bytes(&model), sizeof(Result),
+                  native_dtype<Result>}...};
   }
 
   // The inputs of `at` are the target, the index for each axis `I`, and the values.

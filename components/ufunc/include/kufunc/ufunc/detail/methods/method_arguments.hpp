@@ -16,7 +16,7 @@ consteval bool check_method_operands(TypeList<First, Others...> /*inputs*/,
   constexpr std::size_t indices = sizeof...(Others) - (method == Method::at ? 1 : 0);
   // clang-format off
   KUFUNC_REQUIRE(method == Method::at ? ArrayView<First> : ArrayOperand<First>, "the first input of a reduction, a scan or at must be a View.")
-  KUFUNC_REQUIRE((InputOperand<Others> && ...), "an input must be a View or a trivially copyable scalar.")
+  KUFUNC_REQUIRE((InputOperand<Others> && ...), "an input must be a View, a type with ku::array_traits, or a copyable scalar with no destructor.")
   KUFUNC_REQUIRE(first_set({!IntegerOperand<Others>...}) + 1 > indices, "indices must be integers.")
   KUFUNC_REQUIRE(method != Method::at || WritableView<First>, "the target of at cannot be a View of const elements.")
   KUFUNC_REQUIRE(method != Method::reduceat || !has_lazy<TypeList<Others...>>, "the indices of reduceat cannot be lazy; ku::copy them to an array first.")

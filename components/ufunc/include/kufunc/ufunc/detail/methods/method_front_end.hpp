@@ -141,7 +141,7 @@ auto run_method(const MethodName& name, const Functor& functor, const ReductionT
     return MethodFrontEnd<method, Listed, Functor, ReductionTraits, Sorted>::call(name, functor,
                                                                                   assumed, sorted);
   };
-  return with_arguments(
+  return with_arguments<Listed>(
       [&]<class Sorted>(const Sorted& sorted) {
         if constexpr (!MethodArguments<method, Sorted,
                                        abilities_of_method<Functor, ReductionTraits>>) {

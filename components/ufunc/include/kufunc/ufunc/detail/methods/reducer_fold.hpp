@@ -4,6 +4,7 @@
 #include <kufunc/core/require.hpp>
 #include <kufunc/engine/reduce/fold.hpp>
 #include <kufunc/engine/reduce/reduction.hpp>
+#include <kufunc/types/detail/loop_types.hpp>
 
 #include <concepts>
 #include <cstdint>
@@ -97,7 +98,7 @@ consteval bool check_reducer() {
     constexpr bool merges = requires(const R& reducer, Accumulator& acc, const Accumulator& other) { reducer.merge(acc, other); };
     constexpr bool finishes = requires(const R& reducer, const Accumulator& acc) { sizeof(decltype(reducer.finish(acc))); };
     constexpr bool loses = LosesAdditions<R, Accumulator, T> || LosesAdditions<R, Accumulator, T, std::int64_t> || LosesMerges<R, Accumulator>;
-    KUFUNC_REQUIRE(std::is_trivially_copyable_v<Accumulator>, "a reducer's accumulator must be trivially copyable.")
+    KUFUNC_REQUIRE(CopyableElement<Accumulator>, "a reducer's accumulator must be copyable, with no destructor and no virtual function.")
     KUFUNC_REQUIRE(adds, "a reducer needs a const add(accumulator, element) for this type of element.")
     KUFUNC_REQUIRE(merges, "a reducer needs a const merge(accumulator, other).")
     KUFUNC_REQUIRE(!loses, "a reducer's add and merge must take the accumulator by reference, or return the new one.")
