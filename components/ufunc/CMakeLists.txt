@@ -1,1 +1,1 @@
-kufunc_add_component(ufunc DEPENDS kufunc::call)
+kufunc_add_component(ufunc DEPENDS kufunc::call kufunc::device)

@@ -13,7 +13,13 @@ set(messages
     "negative: argument 0 overlaps an output"
     "power: integers to negative integer powers are not allowed"
     "sum: the result does not fit its variable"
-    "an atomic maximum or minimum does not fit the element type")
+    "an atomic maximum or minimum does not fit the element type"
+    "add: output 0 has extent 2 along axis 0, and the call has 3"
+    "add: axis -2 is out of range for 1 axes"
+    "maximum: argument 0 overlaps an output"
+    "matvec: argument 1 has extent 2 along axis 0, and the call has 3"
+    "matvec: output 0 has extent 3 along axis 0, and the call has 2"
+    "vecmat: argument 1 overlaps an output")
 # The last mistake is one thing on a device and another on a host.
 if(Kokkos_ENABLE_CUDA OR Kokkos_ENABLE_HIP)
   list(APPEND messages "a shared array's size differs between host and device")

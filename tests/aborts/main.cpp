@@ -33,7 +33,16 @@ struct Mistake {
     if (number == 9) ku::power(ku::this_thread, pair, -1, ku::out(pair));
     if (number == 10) ku::sum(team, pair, ku::initial(300), ku::out(one));
     if (number == 11) ku::atomic::max(counter, 0, std::int64_t{1} << 32);
-    if (number == 12)
+    if (number == 12) ku::add.accumulate(team, row, ku::out(pair));
+    if (number == 13) ku::add.accumulate(team, row, ku::axis(-2), ku::out(row));
+    if (number == 14)
+      ku::maximum.accumulate(team, Kokkos::subview(row, Kokkos::pair(0, 1)), ku::initial(0),
+                             ku::include_initial,
+                             ku::out(Kokkos::subview(row, Kokkos::pair(0, 2))));
+    if (number == 15) ku::matvec(team, matrix, pair, ku::out(pair));
+    if (number == 16) ku::matvec(team, matrix, row, ku::out(row));
+    if (number == 17) ku::vecmat(team, pair, matrix, ku::out(row));
+    if (number == 18)
       block.for_each_thread([&](const ku::device::Thread& /*thread*/) { block.sync(); });
   }
 };
@@ -53,7 +62,7 @@ int main(int argc, char** argv) try {
   const Kokkos::ScopeGuard kokkos;
   const int number = argc == 2 ? std::stoi(argv[1]) : 0;
   kufunc::device::launch("mistake", {1, 1}, aborts::Mistake{number});
-  if (number == 12) kufunc::device::launch("mistake", {1, 1}, aborts::SizedByWarp{});
+  if (number == 18) kufunc::device::launch("mistake", {1, 1}, aborts::SizedByWarp{});
   Kokkos::fence();
   std::puts("it did not abort");
 } catch (const std::exception& error) {

@@ -47,8 +47,8 @@ void calls() {
   add(ku::this_thread, matrix, x, ku::out(x));
   // error: all outputs must have the same number of axes.
   ku::modf(team, x, ku::out(x, matrix));
-  // error: inside a kernel, only a ufunc's plain call and reductions can be made.
-  add.accumulate(team, x, ku::out(x));
+  // error: inside a kernel, only a ufunc's plain call, reductions, accumulate, copy and the products such as matmul can be called.
+  add.reduceat(team, x, shorts, ku::out(x));
 }
 
 void reductions() {
@@ -64,4 +64,24 @@ void reductions() {
   ku::sum(team, x, ku::initial(single), ku::out(single));
   // error: with ku::where, a ufunc that has no identity needs ku::initial.
   ku::max(team, x, ku::where(mask), ku::out(single));
+}
+
+void scans() {
+  // error: inside a kernel, a scan works along one axis, named as in ku::axis(0).
+  add.accumulate(team, matrix, ku::axis(0, 1), ku::out(matrix));
+  // error: the output of a scan is a View with as many axes as its input.
+  add.accumulate(team, matrix, ku::out(x));
+  // error: with ku::include_initial, a ufunc that has no identity needs ku::initial.
+  add.accumulate(team, x, ku::include_initial, ku::out(x));
+  // error: the casting rule does not let ku::initial convert to the loop's type.
+  ku::add.accumulate(team, integers, ku::initial(0.5), ku::out(integers));
+}
+
+void products(float total) {
+  // error: inside a kernel, a product works on the last axes, and takes no ku::axis, ku::axes or ku::keepdims.
+  ku::vecdot(team, matrix, matrix, ku::axis(0), ku::out(x));
+  // error: an input of this product has too few axes.
+  ku::matvec(team, x, x, ku::out(x));
+  // error: the output of this product has too few axes; a variable takes one dot.
+  ku::vecdot(team, matrix, x, ku::out(total));
 }

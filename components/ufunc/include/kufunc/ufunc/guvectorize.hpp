@@ -64,6 +64,15 @@ class Gufunc {
         args...);
   }
 
+  /// The same inside a kernel, for the built-ins that allow it, by `this_thread` or by all threads
+  /// of a team. It needs `out`, aborts on a wrong shape or an overlap, and ends without a barrier.
+  template <detail::KernelCaller Caller, class... Args>
+    requires(detail::ufunc_traits<Functor>::runs_in_kernel)
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(const Caller& caller, const Args&... args) const {
+    Functor::template run_in_kernel<SignatureType, Loops>(name_.c_str(),
+                                                          detail::sort_arguments(caller, args...));
+  }
+
   /// The loop, dtypes and shapes of that call, without running it.
   template <class... Args>
   Resolution resolve(const Args&... args) const {

@@ -7,6 +7,7 @@
 #include <kufunc/ufunc/detail/elementwise.hpp>
 #include <kufunc/ufunc/detail/in_kernel/kernel_call.hpp>
 #include <kufunc/ufunc/detail/in_kernel/kernel_reduce.hpp>
+#include <kufunc/ufunc/detail/in_kernel/kernel_scan.hpp>
 #include <kufunc/ufunc/detail/lazy/lazy_step.hpp>
 #include <kufunc/ufunc/detail/methods/method_front_end.hpp>
 #include <kufunc/ufunc/detail/methods/outer.hpp>
@@ -112,6 +113,13 @@ class Ufunc {
   auto accumulate(const Args&... args) const {
     return detail::run_method<detail::Method::accumulate, Loops>({name(), ".accumulate"}, functor_,
                                                                  assumed_, args...);
+  }
+
+  /// The same inside a kernel. It needs `out`, which may be the input, and ends without a barrier.
+  template <detail::KernelCaller Caller, class... Args>
+  KOKKOS_FORCEINLINE_FUNCTION void accumulate(const Caller& caller, const Args&... args) const {
+    detail::scan_in_kernel<Loops>(name_.c_str(), functor_, assumed_,
+                                  detail::sort_arguments(caller, args...));
   }
 
   /// `reduceat([exec,] x, indices, options...)` reduces from each index up to the next, or to the

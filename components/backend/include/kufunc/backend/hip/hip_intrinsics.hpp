@@ -53,6 +53,16 @@ __device__ LaneMask match_any(LaneMask mask, Bits bits) {
   return peers;
 }
 
+/// A team is a block, with its vector lanes along x.
+template <class Team>
+KOKKOS_FORCEINLINE_FUNCTION int threads_in_team(const Team& /*team*/) {
+  return static_cast<int>(blockDim.x * blockDim.y);
+}
+template <class Team>
+KOKKOS_FORCEINLINE_FUNCTION int thread_in_team(const Team& /*team*/) {
+  return static_cast<int>(threadIdx.y * blockDim.x + threadIdx.x);
+}
+
 // Barriers and fences.
 
 /// Kokkos's barrier would first ask whether the team is a whole block.

@@ -40,6 +40,17 @@ KOKKOS_FUNCTION LaneMask match_any(LaneMask /*mask*/, Bits /*bits*/) {
   return 1;
 }
 
+/// A team has this many threads of the hardware. Each `lane_count` of them, in the order of
+/// `thread_in_team`, are a warp; the last warp may have fewer.
+template <class Team>
+KOKKOS_FORCEINLINE_FUNCTION int threads_in_team(const Team& team) {
+  return team.team_size();
+}
+template <class Team>
+KOKKOS_FORCEINLINE_FUNCTION int thread_in_team(const Team& team) {
+  return team.team_rank();
+}
+
 // Barriers and fences.
 
 /// The barrier of a team that is a whole block of the device.

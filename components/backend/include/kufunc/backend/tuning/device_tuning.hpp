@@ -141,6 +141,9 @@ struct H100Tuning {
   struct Scan {
     // These fix the order of a sum.
 
+    /// Inside a user's kernel, a warp's step along a row counts as this many steps of one thread,
+    /// for its five or six shuffles. This is estimated from the instructions, not measured.
+    static constexpr int warp_step_cost = 4;
     /// A run of this size stays in registers, and two chunks of them in shared memory.
     static constexpr std::size_t max_run_bytes = 60;
     static constexpr std::size_t max_run = 15;

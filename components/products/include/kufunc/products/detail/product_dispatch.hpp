@@ -7,6 +7,8 @@
 #include <kufunc/products/detail/device_tiles.hpp>
 #include <kufunc/products/detail/host_dots.hpp>
 #include <kufunc/products/detail/host_tiles.hpp>
+#include <kufunc/products/detail/kernel_product.hpp>
+#include <kufunc/products/detail/kernel_product_checks.hpp>
 #include <kufunc/products/detail/small_product.hpp>
 
 #include <span>
@@ -22,6 +24,7 @@ std::span<const SliceLaunch> products_from_kufunc_builtins(std::string_view name
 template <int RankA, int RankB>
 struct ProductDispatcher : UfuncTraits {
   static constexpr bool is_dispatcher = true;
+  static constexpr bool runs_in_kernel = true;
 
   static std::span<const SliceLaunch> library_loops(std::string_view name, bool on_host) {
     return products_from_kufunc_builtins(name, on_host);
@@ -49,6 +52,12 @@ struct ProductDispatcher : UfuncTraits {
     } else {
       run_on_device<ProductElement<T>>(*std::get<const Space*>(call.exec), call, product);
     }
+  }
+
+  template <class F, class Listed, class Args>
+  KOKKOS_FORCEINLINE_FUNCTION static void run_in_kernel(const char* name, const Args& args) {
+    using T = KernelProductType<RankA, RankB, F, ProductDispatcher, Listed, Args>;
+    if constexpr (!std::is_void_v<T>) KernelProduct<T, RankA, RankB, Args>(name, args).run();
   }
 
   template <class T, class Space>

@@ -22,7 +22,7 @@ consteval bool check_argument_order() {
   using First = Joined<typename Args::Inputs, TypeList<int>>::template At<0>;
   // clang-format off
   KUFUNC_REQUIRE(SupportedSpace<Space> || KernelCaller<Space>, "this execution space is not supported.")
-  KUFUNC_REQUIRE(!KernelCaller<First>, "inside a kernel, only a ufunc's plain call and reductions can be made.")
+  KUFUNC_REQUIRE(!KernelCaller<First>, "inside a kernel, only a ufunc's plain call, reductions, accumulate, copy and the products such as matmul can be called.")
   KUFUNC_REQUIRE(Args::options_trail, "options must follow all inputs.")
   KUFUNC_REQUIRE(Args::options_are_distinct, "an option may be given only once.")
   KUFUNC_REQUIRE(!HasLazyOperands<Args> || !(RunTimeTypes<Args> || RunTimeCasting<Args>), "a call with a lazy operand needs static types: give an AnyView its type with .as<T, Rank>().")
