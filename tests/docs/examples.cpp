@@ -140,6 +140,29 @@ TEST_CASE("views.md", "[examples]") {
 #include "views/anyview.inc"
 }
 
+}  // namespace docs
+
+// A specialisation has to be outside other namespaces.
+using docs::cover;
+#include "own-arrays/array-traits.hpp"
+
+namespace docs {
+
+#include "own-arrays/packs-and-other-elements.hpp"
+
+TEST_CASE("own-arrays.md", "[examples]") {
+  const Space exec;
+  std::array<double, 8> fortran{1, 2, 3, 4, 5, 6, 10, 100};
+  double* const dp_data = fortran.data();
+  double* const area_data = &fortran[6];
+  const std::size_t ncol = 2;
+  const std::size_t nlev = 3;
+#include "own-arrays/a-fortran-array.inc"
+#include "own-arrays/array-traits.inc"
+#include "own-arrays/containers-and-mdspan.inc"
+#include "own-arrays/packs-and-other-elements.inc"
+}
+
 TEST_CASE("run-time.md", "[examples]") {
   const Space exec;
   ku::save_npy("u.npy", vector<float, Kokkos::HostSpace>({3, 5}));

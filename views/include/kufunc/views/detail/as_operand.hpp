@@ -21,15 +21,16 @@ namespace kufunc::detail {
 template <class A>
 using TraitsOf = array_traits<std::remove_cvref_t<A>>;
 
-/// It is known by its members, so that only those who use one have to parse its header.
 template <class A>
-concept DualArray = requires(std::remove_cvref_t<A>& dual) {
+concept HasArrayTraits = !requires { typename TraitsOf<A>::Unspecialised; };
+
+/// A Kokkos::DualView is known by its members, so that only those who use one have to parse its
+/// header.
+template <class A>
+concept DualArray = !HasArrayTraits<A> && requires(std::remove_cvref_t<A>& dual) {
   dual.view_device();
   dual.modify_device();
 };
-
-template <class A>
-concept HasArrayTraits = !requires { typename TraitsOf<A>::Unspecialised; };
 
 /// An array that is not yet a view. `A` may be const, or a reference. It includes those that
 /// `as_operand` refuses, so that they get its sentence.
