@@ -80,6 +80,8 @@ struct AddPoints {
   }
 };
 
+KUFUNC_CONSTANT auto add_points = vectorize("add_points", AddPoints{});
+
 struct Line {
   KOKKOS_FUNCTION double operator()(double x, const Point& c) const { return c[0] + c[1] * x; }
 };
@@ -97,6 +99,12 @@ struct InKernel {
     double total = 0;
     sum(this_thread, local, out(total));
     span(0) = total;
+
+    // Here the inner arrays are values.
+    const Kokkos::Array<Point, 2> points{{{1, 2}, {3, 4}}};
+    Point all{};
+    add_points.reduce(this_thread, points, initial(Point{10, 20}), out(all));
+    span(1) = all[1];
   }
 };
 
@@ -225,7 +233,6 @@ TEST_CASE("a fixed array is one value where a call is about such values") {
         Doubles{12, 14, 16});
   CHECK(read_back(vectorize("line", Line{})(exec, x, typed(c))) == Doubles{12, 14, 16});
 
-  constexpr auto add_points = vectorize("add_points", AddPoints{});
   const auto points = make_vector<Space, Point>("points", {{1, 2}, {3, 4}, {5, 6}});
   add_points(exec, points, c, out(points));
   Point total{};
@@ -238,7 +245,7 @@ TEST_CASE("arrays whose traits allow it are operands inside a kernel") {
   const auto other = make_vector<Space, double>("other", {1000, 2000, 3000});
   Kokkos::parallel_for(Kokkos::RangePolicy<Space>(0, 1), InKernel{{field}, other.to_mdspan()});
   CHECK(read_back(field) == Doubles{7, 3100, 1999, 1003, 7});
-  CHECK(read_back(other).at(0) == 102);
+  CHECK(read_back(other) == Doubles{102, 26, 3000});
 }
 
 }  // namespace kufunc::test::arrays

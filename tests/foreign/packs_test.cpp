@@ -151,6 +151,15 @@ TEST_CASE("reduce, accumulate and at take packs") {
     check_methods(vectorize<Eight(Eight, Eight)>("plus", PlusOnDevice{}).reorderable());
 }
 
+TEST_CASE("at applies small elements with hand-written copies in order, or atomically") {
+  constexpr auto in_order = vectorize("plus", PlusOnDevice{});
+  const auto cells = make_filled<Space>("cells", Tick(1), 2);
+  const auto ones = make_filled<Space>("ones", 1, 1000);
+  in_order.at(Space{}, cells, ones, Tick(2));
+  in_order.reorderable().at(Space{}, cells, ones, Tick(3));
+  CHECK((read_back(cells) == std::vector{Tick(1), Tick(5001)}));
+}
+
 TEST_CASE("a reducer's accumulator may be a pack") {
   const auto x = make_vector<Space>("x", counting<double>(50'001));
   CHECK(read_back(reducer("moments", Moments{})(Space{}, x)) == std::vector<double>{25'000});

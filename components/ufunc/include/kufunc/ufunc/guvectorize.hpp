@@ -69,8 +69,8 @@ class Gufunc {
   template <detail::KernelCaller Caller, class... Args>
     requires(detail::ufunc_traits<Functor>::runs_in_kernel)
   KOKKOS_FORCEINLINE_FUNCTION void operator()(const Caller& caller, const Args&... args) const {
-    Functor::template run_in_kernel<SignatureType, Loops>(name_.c_str(),
-                                                          detail::sort_arguments(caller, args...));
+    Functor::template run_in_kernel<SignatureType, Loops>(
+        name_.c_str(), detail::sort_arguments<Loops>(caller, args...));
   }
 
   /// The loop, dtypes and shapes of that call, without running it.

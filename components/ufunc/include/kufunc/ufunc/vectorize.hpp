@@ -119,7 +119,7 @@ class Ufunc {
   template <detail::KernelCaller Caller, class... Args>
   KOKKOS_FORCEINLINE_FUNCTION void accumulate(const Caller& caller, const Args&... args) const {
     detail::scan_in_kernel<Loops>(name_.c_str(), functor_, assumed_,
-                                  detail::sort_arguments(caller, args...));
+                                  detail::sort_arguments<Loops>(caller, args...));
   }
 
   /// `reduceat([exec,] x, indices, options...)` reduces from each index up to the next, or to the

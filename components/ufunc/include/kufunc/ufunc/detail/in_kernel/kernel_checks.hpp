@@ -40,14 +40,16 @@ template <class Args>
 concept FitsItsOutputs =
     check_kernel_ranks(Joined<typename Args::Inputs, MasksOf<Args>>{}, OutputsOf<Args>{});
 
+template <class Args>
+concept HasInitialArray = ArrayView<decltype(Args::template TypeOf<Option::initial>::value)>;
+
 template <class Args, bool HasIdentity, int ResultRank>
 consteval bool check_kernel_reduction() {
   constexpr int rank = static_rank<typename Args::Inputs::template At<0>>;
   constexpr int mask_rank =
       static_rank<typename Joined<MasksOf<Args>, TypeList<bool>>::template At<0>>;
   constexpr bool has_initial = Args::template has<Option::initial>;
-  constexpr bool has_initial_array =
-      requires(const Args& args) { args.template option<Option::initial>()->value.data(); };
+  constexpr bool has_initial_array = HasInitialArray<Args>;
   // clang-format off
   KUFUNC_REQUIRE(rank > 0, "inside a kernel, a reduction takes a View with at least one axis.")
   KUFUNC_REQUIRE(ResultRank != run_time_count, "inside a kernel, name each axis, as in ku::axis(0, 2).")

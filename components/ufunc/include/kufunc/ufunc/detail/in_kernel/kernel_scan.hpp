@@ -167,8 +167,7 @@ consteval bool check_kernel_scan() {
                                   typename Args::template TypeOf<Option::axis>, AxisOption<1>>;
   constexpr int rank = static_rank<typename Args::Inputs::template At<0>>;
   constexpr bool has_initial = Args::template has<Option::initial>;
-  constexpr bool has_initial_array =
-      requires(const Args& args) { args.template option<Option::initial>()->value.data(); };
+  constexpr bool has_initial_array = HasInitialArray<Args>;
   // clang-format off
   KUFUNC_REQUIRE(rank > 0 && (Axis::count == 1 || (Axis::count == every_axis && rank == 1)), "inside a kernel, a scan works along one axis, named as in ku::axis(0).")
   KUFUNC_REQUIRE(RankedView<Output> && static_rank<Output> == rank, "the output of a scan is a View with as many axes as its input.")
