@@ -1,1 +1,1 @@
-kufunc_add_component(views DEPENDS kufunc::scalars PLAIN file.cpp npy_header.cpp strided_layout.cpp)
+kufunc_add_component(views DEPENDS kufunc::scalars PLAIN file.cpp npy_header.cpp reshaped_strides.cpp)

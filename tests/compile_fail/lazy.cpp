@@ -12,8 +12,8 @@ void steps() {
   ku::lazy(any);
   // error: no loop of this ufunc takes these input types.
   ku::lazy(x) & 1;
-  // error: take reads from a View.
-  ku::take(ku::arange(3), shorts);
+  // error: take reads from a View or a lazy operand.
+  ku::take(3, shorts);
   // error: indices must be integers.
   ku::take(x, x);
   // error: take needs an axis, unless its View has just one.

@@ -1,5 +1,5 @@
 #include <kufunc/core/overlap.hpp>
-#include <kufunc/views/detail/strided_layout.hpp>
+#include <kufunc/views/detail/index_map.hpp>
 
 #include <catch2/catch_test_macros.hpp>
 
@@ -11,7 +11,6 @@
 namespace ku = kufunc;
 using ku::detail::ArrayRef;
 using ku::detail::Overlap;
-using ku::detail::StridedLayout;
 
 namespace {
 
@@ -68,6 +67,20 @@ bool share_a_byte(const std::vector<int>& a, const std::vector<int>& b) {
   return false;
 }
 
+struct StridedLayout {
+  ku::Shape shape;
+  ku::Strides strides;
+  std::int64_t offset = 0;
+
+  void slice(int axis, ku::detail::Bound start, std::int64_t step) {
+    using Values = ku::detail::AxisValues<ku::detail::any_rank>;
+    const auto map = sliced("slice", ku::detail::Domain<ku::detail::any_rank>{Values(shape)}, axis,
+                            start, {}, step);
+    const Values old(strides);
+    *this = {map.extents.shape(), map.strides(old).shape(), offset + map.offset(old)};
+  }
+};
+
 ArrayRef of_doubles(const StridedLayout& layout) {
   const auto address = reinterpret_cast<std::intptr_t>(origin) + 8 * layout.offset;
   // NOLINTNEXTLINE(performance-no-int-to-ptr): pointer arithmetic may not leave `memory`
@@ -85,8 +98,8 @@ void check_random_slices(Random& random, const ku::Shape& shape) {
     for (StridedLayout* const layout : {&a, &b}) {
       const std::int64_t start = random.between(0, 2);
       const std::int64_t step = random.between(1, 7);
-      *layout = sliced(*layout, axis, start, {}, step);
-      if (random.between(0, 1) == 0) *layout = flipped(*layout, axis);
+      layout->slice(axis, start, step);
+      if (random.between(0, 1) == 0) layout->slice(axis, {}, -1);
       for (std::int64_t i = start; i < std::min<std::int64_t>(shape[axis], 100); i += step) {
         ++hits[static_cast<std::size_t>(i)];
       }

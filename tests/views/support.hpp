@@ -7,8 +7,9 @@
 namespace kufunc::test {
 
 /// The elements of a host view, in row-major order.
-template <class T, int Rank, class MemorySpace>
-std::vector<std::remove_const_t<T>> elements(const StridedView<T, Rank, MemorySpace>& view) {
+template <class T, int Rank, class MemorySpace, bool IsColumnMajor>
+std::vector<std::remove_const_t<T>> elements(
+    const StridedView<T, Rank, MemorySpace, IsColumnMajor>& view) {
   std::vector<std::remove_const_t<T>> values;
   for (std::int64_t element = 0; element < view.size(); ++element) {
     std::int64_t offset = 0;

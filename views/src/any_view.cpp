@@ -1,5 +1,6 @@
 #include <kufunc/core/text.hpp>
 #include <kufunc/views/any_view.hpp>
+#include <kufunc/views/detail/indexing.hpp>
 
 #include <cmath>
 
@@ -38,6 +39,15 @@ void check_description(const void* data, DType dtype, const Shape& shape, const 
 std::size_t allocation_size(DType dtype, const Shape& shape) {
   check_type_and_shape(dtype, shape);
   return static_cast<std::size_t>(element_count(shape) * size_of(dtype));
+}
+
+void throw_no_imaginary_part(DType dtype) {
+  throw TypeError(concat("imag: an array of ", dtype, " has no imaginary part to view"));
+}
+
+void throw_negative_stride(const Strides& strides) {
+  throw ValueError(concat("view: a Kokkos::View cannot have the negative strides in ", strides,
+                          "; ku::eval makes a copy"));
 }
 
 void throw_wrong_view_type(const std::string& label, ViewType held, ViewType wanted) {

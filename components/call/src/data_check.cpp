@@ -1,8 +1,8 @@
 #include <kufunc/backend/label.hpp>
 #include <kufunc/backend/memory.hpp>
 #include <kufunc/backend/workspace.hpp>
+#include <kufunc/call/counting.hpp>
 #include <kufunc/call/data_check.hpp>
-#include <kufunc/call/leaves.hpp>
 #include <kufunc/core/errors.hpp>
 #include <kufunc/core/text.hpp>
 #include <kufunc/core/word.hpp>
@@ -50,13 +50,10 @@ DataFault find_stored_fault(const Call& call, const Check& check, std::span<cons
 /// The engine visits the indices in the order of its first output. This one is never written, and
 /// lies like the largest input, so that this input is read in its own order.
 ArrayRef unwritten_output(std::span<const ArrayRef> inputs, const Shape& shape) {
-  ArrayRef output = counting_array(shape);
+  const ArrayRef output = make_array_ref(counting_start(), 1, shape, dense_strides(shape));
   const auto fills = [&](const ArrayRef& input) { return without_broadcast(input).shape == shape; };
   const auto leader = std::ranges::find_if(inputs, fills);
-  if (leader != inputs.end()) return dense_like(*leader, 1, output.data);
-  output.element_size = 1;
-  output.is_address = false;
-  return output;
+  return leader == inputs.end() ? output : dense_like(*leader, 1, output.data);
 }
 
 std::int64_t value_of_scalar(const ArrayRef& scalar, DType dtype) {

@@ -103,7 +103,10 @@ bool ElementwiseCall::prepare(const Loop& loop, const void* /*functor*/) const {
       loop.is_copy && (conversion_ == Conversion::in_kernel || has_loop_dtypes());
   if (is_plain_copy && transfer_directly(call_)) return false;
 
-  for (Operand& output : call_.outputs()) output.is_updated = call_.is_masked();
+  for (Operand& output : call_.outputs()) {
+    output.is_updated = call_.is_masked();
+    output.may_buffer = true;
+  }
   if (call_.fusion != nullptr) {
     for (Operand& input : call_.operands.first(call_.input_count)) input.may_stage = false;
   }

@@ -63,6 +63,44 @@ bool needs_temporary(const Call& call, std::size_t i) {
   return output.has_value();
 }
 
+/// `array` as it lies in `copy`, if `original` is the same elements with its axes in any order.
+std::optional<ArrayRef> within_copy(ArrayRef array, const ArrayRef& original,
+                                    const ArrayRef& copy) {
+  if (original.data != array.data || original.element_size != array.element_size) return {};
+  Shape unmatched = without_broadcast(original).shape;
+  for (int axis = 0; axis < array.shape.rank(); ++axis) {
+    if (array.strides[axis] == 0) continue;
+    int own = 0;
+    while (own < unmatched.rank() &&
+           (unmatched[own] != array.shape[axis] || original.strides[own] != array.strides[axis]))
+      ++own;
+    if (own == unmatched.rank()) return {};
+    unmatched[own] = 1;
+    array.strides[axis] = copy.strides[own];
+  }
+  array.data = copy.data;
+  return array;
+}
+
+std::int64_t stored_bytes(const ArrayRef& array) {
+  return element_count(without_broadcast(array).shape) * array.element_size;
+}
+
+/// Finds an output that overwrites this input and later ones, if it is smaller than their copies
+/// would be together. That is so for a stencil in place.
+std::optional<std::size_t> output_to_buffer(const Call& call, std::size_t input) {
+  const auto output = overwriting_output(call, input);
+  if (!output || !call.operands[*output].may_buffer) return std::nullopt;
+  const ArrayRef& first = call.arrays[input];
+  std::int64_t bytes = stored_bytes(first);
+  for (std::size_t i = input + 1; i < call.input_count; ++i) {
+    if (call.operands[i].may_stage && overwriting_output(call, i) == output &&
+        !within_copy(call.arrays[i], first, first))
+      bytes += stored_bytes(call.arrays[i]);
+  }
+  return bytes > stored_bytes(call.arrays[*output]) ? output : std::nullopt;
+}
+
 }  // namespace
 
 class Staging::Temporaries {
@@ -77,9 +115,7 @@ class Staging::Temporaries {
   /// An array that a call names twice is copied once.
   ArrayRef copy_input(const ArrayRef& input, bool is_reachable) {
     for (const auto& [original, copy] : inputs_) {
-      if (original.data == input.data && original.element_size == input.element_size &&
-          original.shape == input.shape && original.strides == input.strides)
-        return copy;
+      if (const auto found = within_copy(input, original, copy)) return *found;
     }
     return inputs_.emplace_back(input, is_reachable ? duplicate(input) : stage_input(input)).second;
   }
@@ -89,6 +125,12 @@ class Staging::Temporaries {
     const Transfer& transfer = outputs_.emplace_back(plan_transfer(output));
     if (keeps_values) fetch(transfer);
     return transfer.local;
+  }
+
+  ArrayRef buffer_output(const ArrayRef& output, const Operand& operand) {
+    const ArrayRef copy = operand.is_updated ? duplicate(output) : allocate_like(local_, output);
+    buffered_outputs_.emplace_back(output, copy);
+    return copy;
   }
 
   ArrayRef convert(const ArrayRef& original, DType stored, ArrayRef copy, DType dtype, bool is_read,
@@ -104,12 +146,13 @@ class Staging::Temporaries {
     return blocks_.emplace_back(side, bytes, label).data();
   }
 
-  /// A remote output of another dtype passes through both kinds of copy, in this order.
+  /// An output of another dtype may pass through two kinds of copy, in this order.
   void deliver() const {
     for (const ConvertedOutput& output : converted_outputs_) {
       convert_elements(local_, concat(call_name_, "::copy"), output.copy, output.dtype,
                        output.original, output.stored);
     }
+    for (const auto& [output, copy] : buffered_outputs_) copy_elements(local_, name_, copy, output);
     for (const Transfer& transfer : outputs_) {
       transfer_bytes(label_, lowest_byte(local_, transfer.local),
                      lowest_byte(transfer.remote.exec(), transfer.packed), transfer.local.span());
@@ -179,6 +222,7 @@ class Staging::Temporaries {
   Kokkos::Profiling::ScopedRegion region_;
   std::vector<Workspace> blocks_;
   std::vector<std::pair<ArrayRef, ArrayRef>> inputs_;
+  std::vector<std::pair<ArrayRef, ArrayRef>> buffered_outputs_;
   std::vector<Transfer> outputs_;
   std::vector<ConvertedOutput> converted_outputs_;
 };
@@ -186,6 +230,13 @@ class Staging::Temporaries {
 Staging::Staging(Call& call) : call_(&call) {
   for (std::size_t i = 0; i < call.size(); ++i) {
     if (!needs_temporary(call, i)) continue;
+    if (i < call.input_count && call.reaches(call.operands[i])) {
+      if (const auto output = output_to_buffer(call, i)) {
+        call.arrays[*output] =
+            temporaries().buffer_output(call.arrays[*output], call.operands[*output]);
+        if (!needs_temporary(call, i)) continue;
+      }
+    }
     ArrayRef& array = call.arrays[i];
     const Shape broadcast_shape = array.shape;
     if (i >= call.input_count) {

@@ -10,4 +10,6 @@
 #include <kufunc/views/any_view.hpp>
 #include <kufunc/views/array_traits.hpp>
 #include <kufunc/views/as_scalars.hpp>
+#include <kufunc/views/reshape.hpp>
 #include <kufunc/views/strided_view.hpp>
+#include <kufunc/views/subview.hpp>

@@ -1,7 +1,9 @@
 #pragma once
 
-// The built-in ufuncs and reductions, and the operators of lazy operands.
+// The built-in ufuncs and reductions, the operators of lazy operands, and `into`.
 
+#include <kufunc/math/diff.hpp>
+#include <kufunc/math/into.hpp>
 #include <kufunc/math/lazy_operators.hpp>
 #include <kufunc/math/reductions.hpp>
 #include <kufunc/math/ufuncs.hpp>

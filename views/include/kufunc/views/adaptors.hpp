@@ -1,168 +1,165 @@
 #pragma once
 
-#include <kufunc/views/any_view.hpp>
-#include <kufunc/views/detail/strided_layout.hpp>
-#include <kufunc/views/strided_view.hpp>
+#include <kufunc/views/detail/indexing.hpp>
 
+#include <array>
 #include <concepts>
+#include <cstddef>
 #include <cstdint>
-#include <optional>
 
-// NumPy's functions that give another view of the same elements. None copies. Each gives a
-// StridedView, or an AnyView where the rank is known only at run time. Negative axes and indices
-// count from the end.
+// NumPy's functions that give another view of the same elements. None copies. A view gives a
+// StridedView, or an AnyView where the type or rank is known only at run time, and a lazy operand
+// gives a lazy operand. Negative axes and indices count from the end.
 namespace kufunc {
-namespace detail {
-
-inline Bound bound_of(std::optional<Int64Argument> given) {
-  return given ? Bound(given->get()) : std::nullopt;
-}
-
-/// Where the indices along each axis of an OffsetView start. Any other view has none.
-template <ArrayView V>
-Shape first_indices_of([[maybe_unused]] const V& view) {
-  Shape firsts;
-  if constexpr (Kokkos::Experimental::is_offset_view_v<V>) {
-    for (int axis = 0; axis < rank_of<V>; ++axis) firsts.push_back(view.begin(axis));
-  }
-  return firsts;
-}
-
-template <ArrayView V>
-StridedLayout layout_of(const V& view) {
-  return {shape_of(view), strides_of(view)};
-}
-
-template <class MemorySpace>
-AnyView<MemorySpace> rearrange_any(const AnyView<MemorySpace>& view, const StridedLayout& layout) {
-  std::byte* const data =
-      static_cast<std::byte*>(view.data()) + layout.offset * size_of(view.dtype());
-  const auto describe = [&](auto* first) {
-    return AnyView<MemorySpace>(first, view.dtype(), layout.shape, layout.strides);
-  };
-  auto result = view.read_only() ? describe(static_cast<const std::byte*>(data)) : describe(data);
-  OwnerAccess::of(result) = owner_of(view);
-  return result;
-}
-
-/// `view`'s memory under `layout`, which has `AddedAxes` more axes than the view.
-template <int AddedAxes = 0, ArrayView V>
-auto rearrange(const V& view, const StridedLayout& layout) {
-  if constexpr (RankedView<V>) {
-    static_assert(rank_of<V> + AddedAxes >= 0,
-                  "kufunc: a rank-0 array has no axis to select from.");
-    return make_strided_view<rank_of<V> + AddedAxes>(view, view.data() + layout.offset,
-                                                     layout.shape, layout.strides);
-  } else {
-    return rearrange_any(AnyView(view), layout);
-  }
-}
-
-template <std::size_t Rank, ArrayView V>
-auto broadcast_view(const V& view, const Shape& shape) {
-  const StridedLayout layout = broadcast_layout(layout_of(view), shape);
-  if constexpr (TypedView<V>) {
-    return make_strided_view<static_cast<int>(Rank)>(view, view.data(), shape, layout.strides);
-  } else {
-    return rearrange_any(view, layout);
-  }
-}
-
-}  // namespace detail
 
 /// Reverses the order of the axes.
-template <detail::ArrayView V>
-auto transpose(const V& view) {
-  return detail::rearrange(view, detail::reversed_axes(detail::layout_of(view)));
+KUFUNC_TAKES_HOST_LAMBDAS
+template <detail::Adaptable X>
+KOKKOS_FUNCTION auto transpose(X&& x) {
+  return detail::rearrange<detail::AxisOrder::changed>(static_cast<X&&>(x),
+                                                       detail::reversed_axes(detail::domain_of(x)));
 }
 
-/// Axis i of the result is axis `axes[i]` of `view`.
-template <detail::ArrayView V>
-auto transpose(const V& view, const Shape& axes) {
-  return detail::rearrange(view, detail::permuted(detail::layout_of(view), axes));
+/// Axis i of the result is axis `axes[i]` of `x`.
+template <detail::Adaptable X>
+auto transpose(X&& x, const Shape& axes) {
+  const detail::AxisValues<detail::any_rank> listed(axes);
+  return detail::rearrange<detail::AxisOrder::changed>(
+      static_cast<X&&>(x), detail::permuted(detail::domain_of(x), listed));
 }
 
-template <detail::ArrayView V, std::convertible_to<std::int64_t>... Axes>
+KUFUNC_TAKES_HOST_LAMBDAS
+template <detail::Adaptable X, std::convertible_to<std::int64_t>... Axes>
   requires(sizeof...(Axes) > 0)
-auto transpose(const V& view, Axes... axes) {
-  return transpose(view, Shape{axes...});
+KOKKOS_FUNCTION auto transpose(X&& x, Axes... axes) {
+  return detail::rearrange<detail::AxisOrder::changed>(
+      static_cast<X&&>(x), detail::permuted(detail::domain_of(x), detail::axis_values(axes...)));
 }
 
 /// Moves one axis, and keeps the order of the others.
-template <detail::ArrayView V>
-auto moveaxis(const V& view, detail::Int64Argument source, detail::Int64Argument destination) {
-  return detail::rearrange(
-      view, detail::with_axis_moved(detail::layout_of(view), source.get(), destination.get()));
+KUFUNC_TAKES_HOST_LAMBDAS
+template <detail::Adaptable X>
+KOKKOS_FUNCTION auto moveaxis(X&& x, detail::Int64Argument source,
+                              detail::Int64Argument destination) {
+  return detail::rearrange<detail::AxisOrder::changed>(
+      static_cast<X&&>(x),
+      detail::with_axis_moved(detail::domain_of(x), source.get(), destination.get()));
 }
 
 /// Reverses the elements along an axis.
-template <detail::ArrayView V>
-auto flip(const V& view, detail::Int64Argument axis) {
-  return detail::rearrange(view, detail::flipped(detail::layout_of(view), axis.get()));
+KUFUNC_TAKES_HOST_LAMBDAS
+template <detail::Adaptable X>
+KOKKOS_FUNCTION auto flip(X&& x, detail::Int64Argument axis) {
+  return detail::rearrange(static_cast<X&&>(x),
+                           detail::sliced("flip", detail::domain_of(x), axis.get(), {}, {}, -1));
 }
 
-/// Python's `start:stop:step` along an axis. `std::nullopt` leaves a bound open.
-template <detail::ArrayView V>
-auto slice(const V& view, detail::Int64Argument axis, std::optional<detail::Int64Argument> start,
-           std::optional<detail::Int64Argument> stop, detail::Int64Argument step = 1) {
+/// Python's `start:stop:step` along an axis. `std::nullopt` or `{}` leaves a bound open.
+KUFUNC_TAKES_HOST_LAMBDAS
+template <detail::Adaptable X>
+KOKKOS_FUNCTION auto slice(X&& x, detail::Int64Argument axis, detail::Bound start,
+                           detail::Bound stop, detail::Int64Argument step = 1) {
   return detail::rearrange(
-      view, detail::sliced(detail::layout_of(view), axis.get(), detail::bound_of(start),
-                           detail::bound_of(stop), step.get(), detail::first_indices_of(view)));
+      static_cast<X&&>(x),
+      detail::sliced("slice", detail::domain_of(x), axis.get(), start, stop, step.get()));
 }
 
 /// Fixes the index along an axis, which disappears.
-template <detail::ArrayView V>
-auto select(const V& view, detail::Int64Argument axis, detail::Int64Argument index) {
-  return detail::rearrange<-1>(view, detail::selected(detail::layout_of(view), axis.get(),
-                                                      index.get(), detail::first_indices_of(view)));
+KUFUNC_TAKES_HOST_LAMBDAS
+template <detail::Adaptable X>
+KOKKOS_FUNCTION auto select(X&& x, detail::Int64Argument axis, detail::Int64Argument index) {
+  return detail::rearrange(static_cast<X&&>(x),
+                           detail::selected(detail::domain_of(x), axis.get(), index.get()));
 }
 
 /// Adds axes of extent 1, at the given positions of the result.
-template <detail::ArrayView V, std::convertible_to<std::int64_t>... Axes>
-auto expand_dims(const V& view, Axes... axes) {
-  return detail::rearrange<static_cast<int>(sizeof...(Axes))>(
-      view, detail::expanded(detail::layout_of(view), Shape{axes...}));
+KUFUNC_TAKES_HOST_LAMBDAS
+template <detail::Adaptable X, std::convertible_to<std::int64_t>... Axes>
+KOKKOS_FUNCTION auto expand_dims(X&& x, Axes... axes) {
+  return detail::rearrange(static_cast<X&&>(x),
+                           detail::expanded(detail::domain_of(x), detail::axis_values(axes...)));
+}
+
+/// Drops the given axes, which must have extent 1.
+KUFUNC_TAKES_HOST_LAMBDAS
+template <detail::Adaptable X, std::convertible_to<std::int64_t>... Axes>
+  requires(sizeof...(Axes) > 0)
+KOKKOS_FUNCTION auto squeeze(X&& x, Axes... axes) {
+  return detail::rearrange(static_cast<X&&>(x),
+                           detail::squeezed(detail::domain_of(x), detail::axis_values(axes...)));
+}
+
+/// Drops every axis of extent 1, so the rank is known only at run time.
+template <detail::Adaptable X>
+auto squeeze(X&& x) {
+  const auto domain = detail::domain_of(x);
+  Shape axes;
+  for (int axis = 0; axis < domain.rank(); ++axis) {
+    if (domain.extents[axis] == 1) axes.push_back(axis);
+  }
+  return detail::rearrange(static_cast<X&&>(x),
+                           detail::squeezed(domain, detail::AxisValues<detail::any_rank>(axes)));
+}
+
+/// The elements whose indices along two axes are equal. Those axes give way to a last one.
+KUFUNC_TAKES_HOST_LAMBDAS
+template <detail::Adaptable X>
+KOKKOS_FUNCTION auto diagonal(X&& x, detail::Int64Argument axis1 = -2,
+                              detail::Int64Argument axis2 = -1) {
+  return detail::rearrange<detail::AxisOrder::changed>(
+      static_cast<X&&>(x), detail::diagonal_of(detail::domain_of(x), axis1.get(), axis2.get()));
+}
+
+/// Every run of `length` neighbours along an axis, as a last axis.
+KUFUNC_TAKES_HOST_LAMBDAS
+template <detail::Adaptable X>
+KOKKOS_FUNCTION auto sliding_window(X&& x, detail::Int64Argument axis,
+                                    detail::Int64Argument length) {
+  return detail::rearrange(static_cast<X&&>(x),
+                           detail::windows_of(detail::domain_of(x), axis.get(), length.get()));
+}
+
+/// The real parts of complex elements, or real elements themselves.
+KUFUNC_TAKES_HOST_LAMBDAS
+template <detail::Adaptable X>
+KOKKOS_FUNCTION auto real(X&& x) {
+  return detail::IndexingOf<X>::template part<0>(static_cast<X&&>(x));
+}
+
+KUFUNC_TAKES_HOST_LAMBDAS
+template <detail::Adaptable X>
+KOKKOS_FUNCTION auto imag(X&& x) {
+  return detail::IndexingOf<X>::template part<1>(static_cast<X&&>(x));
 }
 
 /// Repeats elements, through zero strides, to fill a shape.
-template <detail::ArrayView V, std::convertible_to<std::int64_t>... Extents>
-auto broadcast_to(const V& view, Extents... extents) {
-  return detail::broadcast_view<sizeof...(Extents)>(view, Shape{extents...});
+KUFUNC_TAKES_HOST_LAMBDAS
+template <detail::Adaptable X, std::convertible_to<std::int64_t>... Extents>
+KOKKOS_FUNCTION auto broadcast_to(X&& x, Extents... extents) {
+  return detail::rearrange(static_cast<X&&>(x), detail::stretched(detail::domain_of(x),
+                                                                  detail::axis_values(extents...)));
 }
 
 /// The same for a braced list, as in `broadcast_to(row, {4, 3})`.
-template <detail::ArrayView V, std::size_t Rank>
-auto broadcast_to(const V& view, const detail::Int64Argument (&extents)[Rank]) {
-  Shape shape;
-  for (const detail::Int64Argument extent : extents) shape.push_back(extent);
-  return detail::broadcast_view<Rank>(view, shape);
+template <detail::Adaptable X, std::size_t Rank>
+auto broadcast_to(X&& x, const detail::Int64Argument (&extents)[Rank]) {
+  return detail::rearrange(static_cast<X&&>(x), detail::stretched(detail::domain_of(x),
+                                                                  detail::listed_extents(extents)));
 }
 
-/// The same for a named array.
-template <detail::ArrayView V, detail::IntegerRange Extents>
-  requires std::is_bounded_array_v<Extents>
-auto broadcast_to(const V& view, const Extents& extents) {
-  return detail::broadcast_view<std::extent_v<Extents>>(view, Shape(extents));
+/// The same for an array or a `std::array`, or for a Shape, whose rank is known only at run time.
+template <detail::Adaptable X, detail::ExtentList Extents>
+auto broadcast_to(X&& x, const Extents& extents) {
+  return detail::rearrange(static_cast<X&&>(x), detail::stretched(detail::domain_of(x),
+                                                                  detail::listed_extents(extents)));
 }
 
-template <detail::ArrayView V, std::integral Integer, std::size_t Rank>
-auto broadcast_to(const V& view, const std::array<Integer, Rank>& extents) {
-  return detail::broadcast_view<Rank>(view, Shape(extents));
-}
-
-/// The same for a shape of run-time rank; the result is an AnyView.
-template <detail::ArrayView V, std::same_as<Shape> RunTimeShape>
-auto broadcast_to(const V& view, const RunTimeShape& shape) {
-  return detail::rearrange_any(AnyView(view),
-                               detail::broadcast_layout(detail::layout_of(view), shape));
-}
-
-/// The shape to which shapes, or the shapes of views, broadcast. Throws ShapeError if none.
+/// The shape to which shapes, or the shapes of arrays, broadcast. Throws ShapeError if none.
 template <class... Operands>
 Shape broadcast_shapes(const Operands&... operands) {
   [[maybe_unused]] const auto as_shape = []<class Operand>(const Operand& operand) {
-    if constexpr (detail::ArrayView<Operand>) {
-      return detail::shape_of(operand);
+    if constexpr (detail::Adaptable<Operand> && !std::convertible_to<Operand, Shape>) {
+      return detail::domain_of(operand).extents.shape();
     } else {
       return Shape(operand);
     }

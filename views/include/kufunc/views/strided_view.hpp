@@ -1,5 +1,7 @@
 #pragma once
 
+#include <kufunc/backend/hints.hpp>
+#include <kufunc/views/detail/axis_values.hpp>
 #include <kufunc/views/detail/view_concepts.hpp>
 
 #include <Kokkos_Core.hpp>
@@ -25,11 +27,15 @@ KOKKOS_FORCEINLINE_FUNCTION std::int64_t along_axis([[maybe_unused]] const char*
   return values[axis < 0 ? axis + rank : axis];
 }
 
+[[noreturn]] void throw_negative_stride(const Strides& strides);
+
 }  // namespace detail
 
 /// A view whose strides may be zero or negative, which a Kokkos::View's cannot. It shares
 /// ownership with the View it came from, and may be copied into a kernel and indexed there.
-template <class T, int Rank, class MemorySpace = Kokkos::DefaultExecutionSpace::memory_space>
+/// `IsColumnMajor` promises nothing about the strides: it makes results of calls `LayoutLeft`.
+template <class T, int Rank, class MemorySpace = Kokkos::DefaultExecutionSpace::memory_space,
+          bool IsColumnMajor = false>
 class StridedView {
   static_assert(Rank >= 0 && Rank <= max_rank, "kufunc: an array has at most 8 axes.");
 
@@ -78,6 +84,23 @@ class StridedView {
   Strides strides() const { return detail::strides_of(*this); }
   std::string label() const { return owner_.label(); }
 
+  /// The same elements as a Kokkos::View that shares their ownership. Throws ValueError for a
+  /// negative stride.
+  auto view() const {
+    Kokkos::LayoutStride layout;
+    for (int axis = 0; axis < Rank; ++axis) {
+      // A stride that is never taken may be anything, but Kokkos expects a positive one.
+      const bool is_taken = extent(axis) > 1 && size() > 0;
+      if (is_taken && stride(axis) < 0) detail::throw_negative_stride(strides());
+      layout.dimension[axis] = static_cast<std::size_t>(extent(axis));
+      layout.stride[axis] =
+          static_cast<std::size_t>(is_taken || stride(axis) > 0 ? stride(axis) : 1);
+    }
+    using Data = detail::WithAxes<T, Rank>::type;
+    return detail::owned_by(owner_,
+                            Kokkos::View<Data, Kokkos::LayoutStride, MemorySpace>(data_, layout));
+  }
+
   template <std::integral... Indices>
     requires(sizeof...(Indices) == Rank)
   KOKKOS_FORCEINLINE_FUNCTION T& operator()(Indices... indices) const {
@@ -97,21 +120,31 @@ class StridedView {
 };
 
 template <detail::RankedView V>
-StridedView(V) -> StridedView<typename V::value_type, detail::rank_of<V>, typename V::memory_space>;
+StridedView(V) -> StridedView<typename V::value_type, detail::rank_of<V>, typename V::memory_space,
+                              detail::is_column_major<V>>;
 
 namespace detail {
 
 /// A view of `data` with this shape and these strides, which shares in the ownership of `source`.
-template <int Rank, class T, ArrayView V>
-auto make_strided_view(const V& source, T* data, const Shape& shape, const Strides& strides) {
-  using Result = StridedView<T, Rank, typename V::memory_space>;
+KUFUNC_TAKES_HOST_LAMBDAS
+template <bool IsColumnMajor, int Rank, class T, ArrayView V>
+KOKKOS_FUNCTION auto make_strided_view(const V& source, T* data, const AxisValues<Rank>& shape,
+                                       const AxisValues<Rank>& strides) {
+  using Result = StridedView<T, Rank, typename V::memory_space, IsColumnMajor>;
   typename Result::PerAxis extents{};
   typename Result::PerAxis steps{};
-  std::copy_n(shape.begin(), Rank, extents.data());
-  std::copy_n(strides.begin(), Rank, steps.data());
+  for (int axis = 0; axis != Rank; ++axis) {
+    extents[axis] = shape[axis];
+    steps[axis] = strides[axis];
+  }
   Result result(data, extents, steps);
   OwnerAccess::of(result) = owner_of(source);
   return result;
+}
+
+template <int Rank, class T, ArrayView V>
+auto make_strided_view(const V& source, T* data, const Shape& shape, const Strides& strides) {
+  return make_strided_view<false>(source, data, AxisValues<Rank>(shape), AxisValues<Rank>(strides));
 }
 
 }  // namespace detail

@@ -34,15 +34,25 @@ KOKKOS_FUNCTION Owner<Memory> share(const View& view) {
 /// A reference count of Kokkos's that keeps `owner` until it falls to zero.
 Kokkos::Impl::SharedAllocationTracker track_owner(std::shared_ptr<void> owner, std::string label);
 
-/// A managed View of the same elements as `unowned`. Its last copy releases `owner`.
+/// A managed View of the same elements as `unowned`, counted by `tracker`.
 template <class View>
-View adopt(const View& unowned, std::shared_ptr<void> owner, std::string label) {
-  const auto tracker = track_owner(std::move(owner), std::move(label));
+View tracked_by(const Kokkos::Impl::SharedAllocationTracker& tracker, const View& unowned) {
 #ifdef KOKKOS_ENABLE_IMPL_VIEW_LEGACY
   return View(tracker, unowned.impl_map());
 #else
   return View(typename View::data_handle_type(tracker, unowned.data()), unowned.mapping());
 #endif
+}
+
+template <class Memory, class View>
+View owned_by(const Owner<Memory>& owner, const View& unowned) {
+  return tracked_by(owner.impl_track(), unowned);
+}
+
+/// The last copy of the result releases `owner`.
+template <class View>
+View adopt(const View& unowned, std::shared_ptr<void> owner, std::string label) {
+  return tracked_by(track_owner(std::move(owner), std::move(label)), unowned);
 }
 
 /// Lets kufunc's own code, and not users, pass ownership from one kind of view to another.

@@ -13,7 +13,18 @@
 namespace kufunc::detail {
 
 /// What a caller asks of a function. Only a gufunc has `gufunc`, which is its plain call.
-enum class Method : std::uint8_t { call, outer, lazy, gufunc, reduce, accumulate, reduceat, at };
+enum class Method : std::uint8_t {
+  call,
+  outer,
+  lazy,
+  gufunc,
+  reduce,
+  accumulate,
+  reduceat,
+  at,
+  eval,
+  join
+};
 
 enum class Option : std::uint8_t {
   none,

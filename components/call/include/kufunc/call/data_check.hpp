@@ -24,6 +24,9 @@ struct Bounds {
 struct DataFault {
   enum Kind : int { none, index, unsigned_index, exponent };
 
+  /// The source of a `take` from a lazy operand, which has no label.
+  static constexpr int unnamed = INT32_MAX;
+
   int kind = none;
   int source = 0;  ///< the leaf that is `take`'s table or, negated, the argument of `at`
   std::int64_t value = 0;

@@ -7,9 +7,14 @@
 #include <kufunc/engine/map/fused.hpp>
 
 #include <cstddef>
+#include <cstdint>
 #include <span>
 
 namespace kufunc::detail {
+
+/// The memory that a leaf of an operand of this shape may read. A table's axes are in no useful
+/// order.
+ArrayRef footprint(const CallLeaf& leaf, const Shape& shape);
 
 /// All that a call with lazy operands computes at one index. The call's arguments serve its checks.
 /// After those, the leaves become inputs of the call, and only they are staged and read.
@@ -26,15 +31,19 @@ class Fusion {
   Fused prepare(const Call& call, Staging& staging, const Shape& shape);
 
  protected:
+  /// The leaves broadcast to `shape`, and those with a bit in `loaded` are the body's inputs.
   /// `check` gets the body, and is null if the body has no data to check.
-  Fusion(std::span<const LazyLeaf> leaves, CheckLaunch check) : leaves_(leaves), check_(check) {}
+  Fusion(std::span<CallLeaf> leaves, const Shape& shape, std::uint64_t loaded, CheckLaunch check)
+      : leaves_(leaves), shape_(shape), loaded_(loaded), check_(check) {}
   ~Fusion() = default;
 
   /// Gives the body its tables, and describes it.
-  virtual Fused attach(TableBinding& binding) = 0;
+  virtual Fused attach(const CallLeaf* leaves, bool checks_exponents, DataFault& fault) = 0;
 
  private:
-  std::span<const LazyLeaf> leaves_;
+  std::span<CallLeaf> leaves_;
+  Shape shape_;
+  std::uint64_t loaded_;
   CheckLaunch check_;
 };
 

@@ -1,121 +1,158 @@
 #pragma once
 
-#include <kufunc/call/call.hpp>
-#include <kufunc/call/data_check.hpp>
-#include <kufunc/views/detail/describe.hpp>
+#include <kufunc/backend/hints.hpp>
+#include <kufunc/call/counting.hpp>
+#include <kufunc/call/operand.hpp>
+#include <kufunc/engine/layout/address.hpp>
+#include <kufunc/views/detail/indexing.hpp>
 
-#include <Kokkos_Core.hpp>
-
+#include <algorithm>
+#include <cstddef>
 #include <cstdint>
-#include <span>
-#include <string_view>
 
-// The arrays that a lazy operand reads, with their types erased. Copying them is compiled once,
-// which is what keeps a long expression quick to compile.
+// The arrays that a lazy operand reads, with their element types erased. The code depends only on
+// ranks and counts, so that steps share it and a long expression is quick to compile.
 namespace kufunc::detail {
 
 /// One call reads at most this many leaves, which leaves room in `max_operands` for its outputs.
 inline constexpr std::size_t max_leaves = 56;
 
-/// `arange` learns its index from an input whose elements are their own addresses, because the
-/// engine reorders and merges axes. That input starts here, where no memory lies.
-inline constexpr std::uintptr_t counting_origin = std::uintptr_t{1} << 60;
+/// The most axes along which nested gathers compute the indices into one leaf.
+inline constexpr int max_table_axes = 16;
 
-/// Describes that input, whose addresses rise by one byte from each element to the next.
-ArrayRef counting_array(const Shape& shape, Order order = Order::row_major);
-
-/// The length of `arange`. Throws ValueError for a step of 0, and ShapeError beyond `max_elements`.
-std::int64_t count_range(std::int64_t start, std::int64_t stop, std::int64_t step);
-
-/// The length of a real `arange`, which also throws ValueError for NaN.
-std::int64_t count_range(double start, double stop, double step);
-
-/// How `take` reads an array: one axis gives way to those of the indices.
-struct TableLayout {
-  int axis = -1;  ///< negative if the array is no table
-  /// For each of the expression's last axes, which of the table's it is, or -1.
-  Shape others;
-  bool has_leaf = false;
+/// An axis along which a gather computes the index itself.
+struct TableAxis {
+  std::int64_t extent = 1;
+  std::int64_t stride = 0;
 };
 
-struct LazyLeaf {
-  LazyLeaf();
-  LazyLeaf(const LazyLeaf& other);
-  LazyLeaf& operator=(const LazyLeaf& other);
-  ~LazyLeaf();
-
-  ArrayRef array;
+struct LeafMemory {
   Owner<Kokkos::HostSpace> owner;  ///< of memory in any space
+  std::int64_t element_size = sizeof(Address);
   Access access;
-  TableLayout lookup;
+  bool is_address = true;  ///< it only counts; see `counting_origin`
 };
 
-/// A table where the kernel finds it.
-struct StagedTable {
-  const std::byte* data;
-  std::int64_t stride;
-  int leaf;
-};
-
-struct TableBinding {
-  const StagedTable* tables;  ///< those not yet taken
-  bool checks_exponents;
-  DataFault fault;
-};
-
-/// Gathers the leaves of a step's operands in order, and broadcasts their shapes.
-class LeafCollector {
- public:
-  LeafCollector(std::string_view name, LazyLeaf* storage)
-      : name_(name), first_(storage), next_(storage) {}
-
-  std::string_view name() const { return name_; }
-  const Shape& shape() const { return shape_; }
-  std::span<LazyLeaf> leaves() const { return {first_, next_}; }
-
-  // These throw ShapeError if the operand does not broadcast with those before it.
-
-  template <TypedView V>
-  void add(const V& view, Position position) {
-    describe(view);
-    add_next(position);
-  }
-  void add(std::span<const LazyLeaf> leaves, const Shape& shape, std::string_view step,
-           Position position);
-
-  /// Adds `take`'s table after its indices, and makes the shape that of the result. Returns the
-  /// axis, counted from the first.
-  template <TypedView V>
-  int add_table(const V& view, std::int64_t axis, bool has_leaf) {
-    describe(view);
-    return look_up_next(axis, has_leaf);
+/// An array that a lazy operand reads. One that is read by a gather is a *table*: some of its axes
+/// are no longer the operand's.
+template <int Rank, int Depth>
+struct LazyLeaf {
+  template <int OwnRank, int OwnDepth>
+  KOKKOS_FUNCTION void assign(const LazyLeaf<OwnRank, OwnDepth>& other) {
+    data = other.data;
+    strides = {Rank == any_rank ? other.strides.rank() : Rank, 0};
+    for (int axis = 0; axis < strides.rank(); ++axis)
+      strides[axis] = other.strides.aligned(axis, strides.rank(), 0);
+    for (int level = 0; level != OwnDepth; ++level) table_axes[level] = other.table_axes[level];
+    depth = other.depth;
+    memory = other.memory;
   }
 
-  /// Gives all operands so far axes of extent 1: where the new shape has `new_axes`, or last.
-  void expand(const Shape& new_axes);
-  void append_axes(int count);
-
- private:
-  template <TypedView V>
-  void describe(const V& view) {
-    next_->array = describe_array(view);
-    next_->owner = share<Kokkos::HostSpace>(owner_of(view));
-    next_->access = access_to<typename V::memory_space>;
-  }
-
-  void add_next(Position position);
-  int look_up_next(std::int64_t axis, bool has_leaf);
-  void broadcast(const Operand& operand, const Shape& shape);
-
-  std::string_view name_;
-  LazyLeaf* first_;
-  LazyLeaf* next_;
-  Shape shape_;
+  const std::byte* data = nullptr;
+  /// They count bytes, are 0 wherever the leaf is broadcast, and align with the operand's last
+  /// axes.
+  AxisValues<Rank> strides;
+  /// The outermost gather's come first.
+  TableAxis table_axes[static_cast<std::size_t>(std::max(Depth, 1))];
+  int depth = 0;  ///< how many of those it has
+  LeafMemory memory;
 };
 
-Operand operand_for(const LazyLeaf& leaf, Position position);
+/// A leaf as compiled code takes it.
+using CallLeaf = LazyLeaf<any_rank, max_table_axes>;
 
-/// A lazy operand without a step is a mere array, and keeps that array's label.
-Operand lazy_operand(std::span<const LazyLeaf> leaves, std::string_view step, Position position);
+/// The shape of a lazy operand, and the arrays that it reads.
+template <int Rank, int Depth, std::size_t Held>
+struct LeafSet {
+  static_assert(Depth <= max_table_axes,
+                "kufunc: take, roll, pad and reshape may be nested along at most 16 axes in all.");
+  static constexpr int held = static_cast<int>(Held);
+
+  AxisValues<Rank> extents;
+  LazyLeaf<Rank, Depth> leaves[std::max<std::size_t>(Held, 1)];
+};
+
+KUFUNC_TAKES_HOST_LAMBDAS
+template <TypedView V>
+KOKKOS_FUNCTION LeafSet<rank_or_any<V>, 0, 1> leaves_of_view(const V& view) {
+  LeafSet<rank_or_any<V>, 0, 1> set{Indexing<V>::domain(view).extents, {}};
+  auto& leaf = set.leaves[0];
+  leaf.data = static_cast<const std::byte*>(static_cast<const void*>(view.data()));
+  leaf.strides = Indexing<V>::strides(view);
+  for (int axis = 0; axis < set.extents.rank(); ++axis)
+    leaf.strides[axis] *= set.extents[axis] > 1 ? as_signed(sizeof(ElementOf<V>)) : 0;
+  leaf.memory = {share<Kokkos::HostSpace>(owner_of(view)),
+                 sizeof(ElementOf<V>),
+                 {access_to<typename V::memory_space>.from_host,
+                  access_to<typename V::memory_space>.from_device},
+                 false};
+  return set;
+}
+
+/// A leaf that counts through a shape.
+template <int Rank>
+KOKKOS_FUNCTION LeafSet<Rank, 0, 1> counting_leaf(const AxisValues<Rank>& extents,
+                                                  Order order = Order::row_major) {
+  LeafSet<Rank, 0, 1> set{extents, {}};
+  set.leaves[0].data = counting_start();
+  set.leaves[0].strides = {extents.rank(), 0};
+  std::int64_t stride = extents.contains(0) ? 0 : 1;
+  for (int i = 0; i < extents.rank(); ++i) {
+    const int axis = order == Order::column_major ? i : extents.rank() - 1 - i;
+    if (extents[axis] > 1) set.leaves[0].strides[axis] = stride;
+    stride *= extents[axis];
+  }
+  return set;
+}
+
+/// The leaves of an adaptor's result.
+template <int From, int Depth, std::size_t Held, int To>
+KOKKOS_FUNCTION LeafSet<To, Depth, Held> rearranged(const LeafSet<From, Depth, Held>& set,
+                                                    const IndexMap<From, To>& map) {
+  LeafSet<To, Depth, Held> result{map.extents, {}};
+  for (int i = 0; i != set.held; ++i) {
+    const auto& old = set.leaves[i];
+    auto& leaf = result.leaves[i];
+    leaf.data = old.data == nullptr ? nullptr : old.data + map.offset(old.strides);
+    leaf.strides = map.strides(old.strides);
+    for (int axis = 0; axis < map.extents.rank(); ++axis) {
+      if (map.extents[axis] <= 1) leaf.strides[axis] = 0;
+    }
+    for (int level = 0; level != Depth; ++level) leaf.table_axes[level] = old.table_axes[level];
+    leaf.depth = old.depth;
+    leaf.memory = old.memory;
+  }
+  return result;
+}
+
+/// Makes the leaves tables along `axes`, which then have extent 1. An axis of -1 has that already.
+template <int Rank, int Depth, std::size_t Held, int Count>
+KOKKOS_FUNCTION LeafSet<Rank, Depth + Count, Held> as_tables(const LeafSet<Rank, Depth, Held>& set,
+                                                             const AxisValues<Count>& axes) {
+  LeafSet<Rank, Depth + Count, Held> result{set.extents, {}};
+  for (int i = 0; i != set.held; ++i) {
+    const auto& old = set.leaves[i];
+    auto& leaf = result.leaves[i];
+    leaf.data = old.data;
+    leaf.strides = {set.extents.rank(), 0};
+    for (int axis = 0; axis < set.extents.rank(); ++axis) {
+      if (!axes.contains(axis))
+        leaf.strides[axis] = old.strides.aligned(axis, set.extents.rank(), 0);
+    }
+    for (int level = 0; level != Count; ++level) {
+      const auto axis = static_cast<int>(axes[level]);
+      leaf.table_axes[level] = {set.extents.aligned(axis, set.extents.rank(), 1),
+                                old.strides.aligned(axis, set.extents.rank(), 0)};
+    }
+    for (int level = 0; level != Depth; ++level)
+      leaf.table_axes[Count + level] = old.table_axes[level];
+    leaf.depth = old.depth + Count;
+    leaf.memory = old.memory;
+  }
+  for (int axis = 0; axis < set.extents.rank(); ++axis) {
+    if (axes.contains(axis)) result.extents[axis] = 1;
+  }
+  return result;
+}
 
 }  // namespace kufunc::detail

@@ -36,7 +36,7 @@ struct CallSummary {
   }
   constexpr bool is(Method other) const { return method == other; }
 
-  /// Every method but `lazy` takes `dtype`, `casting`, `no_copy` and `unchecked` as well.
+  /// Most methods take `dtype`, `casting`, `no_copy` and `unchecked` as well.
   constexpr bool has_only(OptionSet own) const {
     for (const Option common : {Option::dtype, Option::casting, Option::no_copy, Option::unchecked})
       own.add(common);
@@ -55,6 +55,8 @@ struct CallSummary {
   RULE(!call.is(Method::accumulate) || (call.has_only({out, axis, all_axes, initial, include_initial})), TypeError, "accumulate takes only the options out, dtype, casting, no_copy, unchecked, axis, initial and include_initial.") \
   RULE(!call.is(Method::reduceat) || (call.has_only({out, axis, all_axes})), TypeError, "reduceat takes only the options out, dtype, casting, no_copy, unchecked and axis.") \
   RULE(!call.is(Method::at) || (call.has_only({where, reproducible})), TypeError, "at takes only the options where, dtype, casting, no_copy, unchecked and reproducible.") \
+  RULE(!call.is(Method::eval) || (call.input_count == 1 && call.given.is_within({unchecked})), TypeError, "eval, to_host and to_device take one operand, and only the option unchecked.") \
+  RULE(!call.is(Method::join) || (call.input_count > 0 && call.given.is_within({out, axis, unchecked})), TypeError, "concatenate and stack take at least one array, and only the options axis, out and unchecked.") \
   RULE(!call.is(Method::outer) || call.input_count == 2, TypeError, "outer takes two inputs.") \
   RULE(!(call.is(Method::reduce) || call.is(Method::accumulate)) || call.input_count == 1, TypeError, "a reduction or scan takes one input; name its axes with ku::axis.") \
   RULE(!call.is(Method::reduceat) || call.input_count == 2, TypeError, "reduceat takes an array and its indices.") \

@@ -45,6 +45,7 @@ struct Operand {
   // The checked call sets these for Staging.
   bool may_stage = true;
   bool is_updated = false;        ///< an output that keeps, or reads, some of its old values
+  bool may_buffer = false;        ///< an output that may be computed into a copy of itself
   bool may_lie_on_output = true;  ///< an input that needs no copy if an output is exactly on it
 
   // Fetching a label allocates, so it waits until a message needs it.

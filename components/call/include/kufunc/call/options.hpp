@@ -137,13 +137,6 @@ KOKKOS_FUNCTION detail::WhereOption<detail::OperandOf<const Mask>> where(const M
   return {detail::as_operand(mask)};
 }
 
-/// A lazy mask, which only a host can copy.
-template <class Mask>
-  requires detail::is_lazy<Mask>
-detail::WhereOption<Mask> where(const Mask& mask) {
-  return {mask};
-}
-
 /// Forces the loop whose first result has this type.
 template <class T>
 KOKKOS_FUNCTION constexpr detail::StaticDTypeOption<std::remove_cv_t<T>> dtype() {

@@ -19,7 +19,8 @@ namespace kufunc::detail {
 /// memory.
 class Staging {
  public:
-  /// Replaces the operands that `call.exec` cannot reach, and the inputs that overlap an output.
+  /// Replaces the operands that `call.exec` cannot reach, and the inputs that overlap an output,
+  /// or that output if it is the smaller copy.
   explicit Staging(Call& call);
 
   /// Replaces operand `i`, which is within reach, with a copy in `dtype` that lies like `layout`,

@@ -9,10 +9,10 @@ namespace kufunc::detail {
 /// The indices that name the elements along an axis.
 struct IndexRange {
   /// NumPy's: from 0, and a negative one counts from the end.
-  static IndexRange wrapping(std::int64_t extent) { return {extent, 0, extent}; }
+  KOKKOS_FUNCTION static IndexRange wrapping(std::int64_t extent) { return {extent, 0, extent}; }
 
   /// An OffsetView's: from `first`, and none wraps.
-  static IndexRange from(std::int64_t first, std::int64_t extent) {
+  KOKKOS_FUNCTION static IndexRange from(std::int64_t first, std::int64_t extent) {
     return {extent, -first, -first};
   }
 

@@ -11,29 +11,35 @@ namespace detail {
 template <class T>
 concept BuildsLazily = is_lazy<T> || is_lazy_number<T>;
 
+template <class T>
+concept JoinsLazily = ForeignArray<T> || InputOperand<std::remove_cvref_t<T>>;
+
 template <class A, class B>
-concept LazyPair = (BuildsLazily<A> && InputOperand<B>) || (InputOperand<A> && BuildsLazily<B>);
+concept LazyPair = (BuildsLazily<std::remove_cvref_t<A>> || BuildsLazily<std::remove_cvref_t<B>>) &&
+                   JoinsLazily<A> && JoinsLazily<B>;
 
 /// As `ufunc.lazy(inputs...)`, without sorting the arguments, which takes the compiler longer.
 template <class Functor, class Listed, class ReductionTraits, class... In>
-auto apply_lazily(const Ufunc<Functor, Listed, ReductionTraits>& ufunc, const In&... inputs) {
-  return lazy_step<Listed, TypeList<>>(ufunc.name(), UfuncAccess::functor(ufunc),
+KOKKOS_FUNCTION auto apply_lazily(const Ufunc<Functor, Listed, ReductionTraits>& ufunc,
+                                  const In&... inputs) {
+  return lazy_step<Listed, TypeList<>>(UfuncAccess::name(ufunc), UfuncAccess::functor(ufunc),
                                        Tuple<const In*...>{{&inputs}...});
 }
 
 }  // namespace detail
 
-#define KUFUNC_DETAIL_UNARY(symbol, ufunc) \
-  template <detail::BuildsLazily A>        \
-  auto operator symbol(const A& a) {       \
-    return detail::apply_lazily(ufunc, a); \
+#define KUFUNC_DETAIL_UNARY(symbol, ufunc)           \
+  template <detail::BuildsLazily A>                  \
+  KOKKOS_FUNCTION auto operator symbol(const A& a) { \
+    return detail::apply_lazily(ufunc, a);           \
   }
 
-#define KUFUNC_DETAIL_BINARY(symbol, ufunc)      \
-  template <class A, class B>                    \
-    requires detail::LazyPair<A, B>              \
-  auto operator symbol(const A& a, const B& b) { \
-    return detail::apply_lazily(ufunc, a, b);    \
+#define KUFUNC_DETAIL_BINARY(symbol, ufunc)                                        \
+  template <class A, class B>                                                      \
+    requires detail::LazyPair<A, B>                                                \
+  KOKKOS_FUNCTION auto operator symbol(A&& a, B&& b) {                             \
+    return detail::apply_lazily(ufunc, detail::as_lazy_input(static_cast<A&&>(a)), \
+                                detail::as_lazy_input(static_cast<B&&>(b)));       \
   }
 
 KUFUNC_DETAIL_UNARY(+, positive)

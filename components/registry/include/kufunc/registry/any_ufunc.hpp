@@ -133,10 +133,10 @@ class AnyUfunc {
  private:
   Results call(detail::Method method, const ExecutionSpace& exec, const detail::OperandList& inputs,
                const Options& options) const {
-    using Traits = detail::ResultTraits<ExecutionSpace, detail::TypeList<>>;
     Results results;
     const auto allocate = [&](detail::Call& checked, DType dtype, const Shape& shape) {
-      results.push_back(detail::allocate_any_result<Traits>(exec, checked, dtype, shape));
+      results.push_back(detail::allocate_any_view<typename ExecutionSpace::memory_space>(
+          exec, checked.name, dtype, shape, detail::result_order(checked)));
       detail::add_result(checked, results.back());
     };
     detail::call_entry(*entry_, method, &exec, inputs.span(), options, allocate);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <kufunc/backend/hints.hpp>
 #include <kufunc/types/detail/promotion.hpp>
 #include <kufunc/views/detail/view_concepts.hpp>
 
@@ -95,8 +96,9 @@ Kokkos::complex<double> value_of(const std::complex<T>& scalar) {
   return {static_cast<double>(scalar.real()), static_cast<double>(scalar.imag())};
 }
 
+KUFUNC_TAKES_HOST_LAMBDAS
 template <class T>
-auto value_of(const LazyNumber<T>& scalar) {
+KOKKOS_FUNCTION auto value_of(const LazyNumber<T>& scalar) {
   return value_of(scalar.value);
 }
 

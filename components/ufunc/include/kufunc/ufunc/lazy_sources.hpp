@@ -1,57 +1,18 @@
 #pragma once
 
 #include <kufunc/types/result_type.hpp>
+#include <kufunc/ufunc/detail/lazy/counting_nodes.hpp>
+#include <kufunc/ufunc/detail/lazy/lazy_indexing.hpp>
 #include <kufunc/ufunc/detail/lazy/lazy_step.hpp>
 
 #include <cstdint>
 
-// The lazy operands that are no ufunc's.
+// The lazy operands that are no ufunc's, and that read their operands in order.
 namespace kufunc {
 namespace detail {
 
 template <class... In>
 concept LazyInputs = ValidLazyArguments<LazyArguments<TypeList<>, In...>>;
-
-template <class Table, class Indices, bool NamesAxis>
-consteval bool check_take() {
-  // clang-format off
-  KUFUNC_REQUIRE(ArrayView<Table>, "take reads from a View.")
-  KUFUNC_REQUIRE(Integer<ValueOf<Indices>>, "indices must be integers.")
-  KUFUNC_REQUIRE(NamesAxis || static_rank<Table> == 1, "take needs an axis, unless its View has just one.")
-  return true;
-  // clang-format on
-}
-
-template <class Table, class Indices, bool NamesAxis>
-concept Takeable = LazyInputs<Table, Indices> && check_take<Table, Indices, NamesAxis>();
-
-template <bool NamesAxis, class V, class Indices>
-auto make_take(const V& table, const Indices& indices, std::int64_t axis) {
-  if constexpr (Takeable<V, Indices, NamesAxis>) {
-    using Index = NodeFor<Indices, IndexType<Indices>>;
-    using IndexNode = CheckedIndex<Index, Kokkos::Experimental::is_offset_view_v<V>>;
-    constexpr bool has_leaf = static_rank<V> != 1;
-    using Node = std::conditional_t<has_leaf, TakeNode<ValueOf<V>, IndexNode, Leaf<Address>>,
-                                    TakeNode<ValueOf<V>, IndexNode>>;
-    constexpr ResultHints form =
-        (hints_of<V> | hints_of<Indices>).with_rank(static_rank<V> - 1 + static_rank<Indices>);
-    using Made = Lazy<Node, TypeList<ValueOf<V>>, Binding<Indices>::held + 1, form>;
-    return LazyAccess::make<Made>("take", [&](LeafCollector& collector) {
-      const Index index =
-          Binding<Indices>::template bind<IndexType<Indices>>(indices, {Role::input, 1}, collector);
-      const int own_axis = collector.add_table(table, axis, has_leaf);
-      const IndexNode checked{
-          index,
-          index_range(first_index_finder<V>(), &table, own_axis, as_signed(table.extent(own_axis))),
-          own_axis};
-      if constexpr (has_leaf) {
-        return Node{{{{checked}, {}}}};
-      } else {
-        return Node{{{{checked}}}};
-      }
-    });
-  }
-}
 
 template <class T>
 concept RealNumber = std::floating_point<T> || std::same_as<T, float16>;
@@ -61,23 +22,17 @@ template <class T>
 concept RangeBound = RealNumber<T> || std::convertible_to<T, std::int64_t>;
 
 template <class T>
-std::int64_t range_bound(const T& bound, std::uint8_t position) {
+KOKKOS_FUNCTION std::int64_t range_bound(const T& bound, [[maybe_unused]] std::uint8_t position) {
   if constexpr (Integer<T>) {
-    return adopt<std::int64_t>(bound, "arange", {Role::input, position});
-  } else {
-    return bound;
+    KOKKOS_IF_ON_HOST((adopt<std::int64_t>(bound, "arange", {Role::input, position});))
   }
+  return static_cast<std::int64_t>(bound);
 }
 
 template <class T, class Node>
-auto make_range(std::int64_t count, const Node& node) {
-  return LazyAccess::make<Lazy<Node, TypeList<T>, 1, ResultHints{.rank = 1}>>(
-      "arange", [&](LeafCollector& collector) {
-        LazyLeaf leaf;
-        leaf.array = counting_array({count});
-        collector.add({&leaf, 1}, leaf.array.shape, "arange", {});
-        return node;
-      });
+KOKKOS_FUNCTION auto make_range(const Name& name, std::int64_t count, const Node& node) {
+  return make_lazy<TypeList<T>, ResultHints{.rank = 1}>(name, node,
+                                                        counting_leaf(axis_values(count)));
 }
 
 /// The type of a choice between two operands.
@@ -95,96 +50,107 @@ consteval auto chosen_type() {
   }
 }
 
+/// `lazy` of a view or a strong scalar.
+KUFUNC_TAKES_HOST_LAMBDAS
+template <class Operand>
+KOKKOS_FUNCTION auto wrap(const Operand& operand) {
+  using T = ValueOf<Operand>;
+  using Node = NodeFor<Operand, T>;
+  return LazyAccess::make<Lazy<Node, TypeList<T>, hints_of<Operand>>>(
+      Node::usage.held == 0 ? Name::of("scalar") : Name::of(""),
+      [&](CollectorFor<Node, hints_of<Operand>>& collector) {
+        return Binding<Operand>::template bind<T>(operand, {}, collector);
+      });
+}
+
+KUFUNC_TAKES_HOST_LAMBDAS
+template <class Condition, class First, class Second>
+KOKKOS_FUNCTION auto make_where(const Condition& condition, const First& first,
+                                const Second& second) {
+  if constexpr (LazyInputs<Condition, First, Second>) {
+    using T = decltype(chosen_type<First, Second>())::type;
+    if constexpr (!std::is_void_v<T>) {
+      using Node = WhereNode<T, NodeFor<Condition, bool>, NodeFor<First, T>, NodeFor<Second, T>>;
+      using Collector = CollectorFor<Node, joint_hints<Condition, First, Second>>;
+      return LazyAccess::make<Lazy<Node, TypeList<T>, joint_hints<Condition, First, Second>>>(
+          Name::of("where"), [&](Collector& collector) {
+            return Node{bind_step<Step, LoopTypes<T(bool, T, T)>>(
+                Select<T>{}, tuple_of(&condition, &first, &second), collector)};
+          });
+    }
+  }
+}
+
 }  // namespace detail
 
 /// Wraps an operand so that C++ operators on it build lazy operands.
-template <class Operand>
-auto lazy(const Operand& operand) {
+KUFUNC_TAKES_HOST_LAMBDAS
+template <class Given>
+KOKKOS_FUNCTION auto lazy(Given&& given) {
+  using Operand = detail::LazyInputOf<Given>;
   if constexpr (detail::is_lazy<Operand> || detail::is_lazy_number<Operand>) {
-    return operand;
+    return given;
   } else if constexpr (detail::WeakScalar<Operand>) {
-    return LazyNumber<Operand>{operand};
+    return LazyNumber<Operand>{given};
   } else if constexpr (detail::LazyInputs<Operand>) {
-    using T = detail::ValueOf<Operand>;
-    using Bound = detail::Binding<Operand>;
-    using Made = Lazy<detail::NodeFor<Operand, T>, detail::TypeList<T>, Bound::held,
-                      detail::hints_of<Operand>>;
-    return detail::LazyAccess::make<Made>(Bound::held == 0 ? "scalar" : "",
-                                          [&](detail::LeafCollector& collector) {
-                                            return Bound::template bind<T>(operand, {}, collector);
-                                          });
+    return detail::wrap(detail::as_lazy_input(static_cast<Given&&>(given)));
   }
 }
 
 /// NumPy's `arange`, as a lazy vector: of float64 if any argument is real, and else of int64.
 template <detail::RangeBound Start, detail::RangeBound Stop, detail::RangeBound Step = int>
-auto arange(const Start& start, const Stop& stop, const Step& step = 1) {
+KOKKOS_FUNCTION auto arange(Start start, Stop stop, Step step = 1) {
+  const auto name = detail::Name::of("arange");
   if constexpr (detail::RealNumber<Start> || detail::RealNumber<Stop> || detail::RealNumber<Step>) {
     const auto first = static_cast<double>(start);
     const auto stride = static_cast<double>(step);
     // NumPy steps by the distance between the first two elements, as they are rounded.
     return detail::make_range<double>(
-        detail::count_range(first, static_cast<double>(stop), stride),
-        detail::RealArangeNode{first, detail::ieee::opaque(first + stride) - first});
+        name, detail::count_range(first, static_cast<double>(stop), stride),
+        detail::RealArangeNode{{}, first, detail::ieee::opaque(first + stride) - first});
   } else {
     const std::int64_t first = detail::range_bound(start, 0);
     const std::int64_t stride = detail::range_bound(step, 2);
     return detail::make_range<std::int64_t>(
-        detail::count_range(first, detail::range_bound(stop, 1), stride),
-        detail::ArangeNode{static_cast<std::uint64_t>(first), static_cast<std::uint64_t>(stride)});
+        name, detail::count_range(first, detail::range_bound(stop, 1), stride),
+        detail::ArangeNode{
+            {}, static_cast<std::uint64_t>(first), static_cast<std::uint64_t>(stride)});
   }
 }
 
 template <detail::RangeBound Stop>
-auto arange(const Stop& stop) {
+KOKKOS_FUNCTION auto arange(Stop stop) {
   return arange(0, stop);
 }
 
-/// The elements of a View at some indices along one axis, which gives way to the indices' own. A
-/// negative index counts from the end, but an OffsetView takes its own. The call that uses it
-/// checks them, unless it is `unchecked`.
-template <class V, class Indices>
-auto take(const V& view, const Indices& indices, detail::Int64Argument axis) {
-  return detail::make_take<true>(view, indices, axis.get());
-}
-template <class V, class Indices>
-auto take(const V& vector, const Indices& indices) {
-  return detail::make_take<false>(vector, indices, 0);
+/// NumPy's `linspace`, as a lazy vector of float64 that has both ends exactly.
+template <detail::RangeBound Start, detail::RangeBound Stop>
+KOKKOS_FUNCTION auto linspace(Start start, Stop stop, detail::Int64Argument count) {
+  if (count.get() < 0)
+    KUFUNC_THROW_OR_ABORT(detail::throw_bad_range("linspace: the number of elements is negative"),
+                          "linspace has a negative number of elements.");
+  const auto first = static_cast<double>(start);
+  const double distance = static_cast<double>(stop) - first;
+  const std::int64_t last = count.get() > 1 ? count.get() - 1 : -1;
+  const double intervals = last > 0 ? static_cast<double>(last) : 1;
+  const bool underflows = distance / intervals == 0;
+  return detail::make_range<double>(
+      detail::Name::of("linspace"), count.get(),
+      detail::LinspaceNode{{},
+                           first,
+                           static_cast<double>(stop),
+                           underflows ? distance : distance / intervals,
+                           underflows ? intervals : 1,
+                           last});
 }
 
 /// `first` where the condition is true, and `second` elsewhere, in their common type. Only the one
 /// that is chosen is evaluated, except that a host may compute built-ins in both.
 template <class Condition, class First, class Second>
-auto where(const Condition& condition, const First& first, const Second& second) {
-  if constexpr (detail::LazyInputs<Condition, First, Second>) {
-    using T = decltype(detail::chosen_type<First, Second>())::type;
-    if constexpr (!std::is_void_v<T>) {
-      using Node = detail::WhereNode<T, detail::NodeFor<Condition, bool>, detail::NodeFor<First, T>,
-                                     detail::NodeFor<Second, T>>;
-      using Made =
-          Lazy<Node, detail::TypeList<T>,
-               detail::held_by<detail::TypeList<Condition, First, Second>>,
-               detail::hints_of<Condition> | detail::hints_of<First> | detail::hints_of<Second>>;
-      return detail::LazyAccess::make<Made>("where", [&](detail::LeafCollector& collector) {
-        return Node{detail::bind_step<detail::Step, detail::LoopTypes<T(bool, T, T)>>(
-            detail::Select<T>{}, detail::tuple_of(&condition, &first, &second), collector)};
-      });
-    }
-  }
-}
-
-/// As `ku::expand_dims`, such as to make `arange` a column.
-template <class Node, class Values, std::size_t Held, detail::ResultHints Hints,
-          std::integral... Axes>
-auto expand_dims(const Lazy<Node, Values, Held, Hints>& operand, Axes... axes) {
-  using Made = Lazy<Node, Values, Held, Hints.with_rank(Hints.rank + int{sizeof...(Axes)})>;
-  return detail::LazyAccess::make<Made>(
-      detail::LazyAccess::step(operand), [&](detail::LeafCollector& collector) {
-        const Node node = detail::Binding<Lazy<Node, Values, Held, Hints>>::template bind<void>(
-            operand, {}, collector);
-        collector.expand({axes...});
-        return node;
-      });
+KOKKOS_FUNCTION auto where(Condition&& condition, First&& first, Second&& second) {
+  return detail::make_where(detail::as_lazy_input(static_cast<Condition&&>(condition)),
+                            detail::as_lazy_input(static_cast<First&&>(first)),
+                            detail::as_lazy_input(static_cast<Second&&>(second)));
 }
 
 }  // namespace kufunc

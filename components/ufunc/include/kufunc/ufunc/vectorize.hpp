@@ -32,6 +32,7 @@ constexpr void check_loops(InLibrary<Listed> /*loops*/) {}
 /// Lets kufunc's own code, and not users, take a ufunc apart.
 struct UfuncAccess {
   KOKKOS_FUNCTION static constexpr const auto& functor(const auto& ufunc) { return ufunc.functor_; }
+  KOKKOS_FUNCTION static constexpr const Name& name(const auto& ufunc) { return ufunc.name_; }
   static auto size_rule(const auto& gufunc) { return gufunc.size_rule(gufunc.sizes_); }
   KOKKOS_FUNCTION static constexpr const auto& assumed(const auto& ufunc) { return ufunc.assumed_; }
 };
@@ -73,13 +74,19 @@ class Ufunc {
 
   /// `lazy(inputs..., options...)` gives the results as an operand that is computed inside the
   /// kernel of the call that uses it. Throws ShapeError if the inputs do not broadcast.
+  KUFUNC_TAKES_HOST_LAMBDAS
   template <class... Args>
-  auto lazy(const Args&... args) const {
-    static_assert(!detail::StartWithSpace<Args...>,
+  KOKKOS_FUNCTION auto lazy(Args&&... args) const {
+    constexpr bool names_space = detail::StartWithSpace<std::remove_cvref_t<Args>...>;
+    static_assert(!names_space,
                   "kufunc: lazy takes no execution space; the call that uses it does.");
-    return detail::with_arguments<Loops, detail::Use::keep>(
-        [&](const auto& sorted) { return detail::lazy_step<Loops>(name(), functor_, sorted); },
-        args...);
+    using Adapt =
+        detail::Adapter<Loops, detail::Use::keep, ThisThread, std::remove_cvref_t<Args>...>;
+    (detail::check_lasts<Args, Adapt::template is_one_value<std::remove_cvref_t<Args>>>(), ...);
+    if constexpr (!names_space) {
+      return detail::lazy_step<Loops>(name_, functor_,
+                                      detail::sort_arguments<Loops>(ThisThread{}, args...));
+    }
   }
 
   /// The loop, dtypes and shapes of a call, without running it. Throws what the call would,

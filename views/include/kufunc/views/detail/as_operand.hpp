@@ -85,7 +85,8 @@ using ForeignElement = std::remove_pointer_t<decltype(TraitsOf<A>::data(std::dec
 
 template <class A>
 using ForeignView =
-    StridedView<ForeignElement<A>, TraitsOf<A>::rank, typename TraitsOf<A>::memory_space>;
+    StridedView<ForeignElement<A>, TraitsOf<A>::rank, typename TraitsOf<A>::memory_space,
+                ColumnMajorArray<A> && TraitsOf<A>::rank >= 2>;
 
 template <class Memory, class T>
 Owner<Memory> owner_from(const std::shared_ptr<T>& owner) {
@@ -165,12 +166,18 @@ KOKKOS_FORCEINLINE_FUNCTION auto as_operand(A&& array) {
   }
 }
 
-/// `as_operand` for an adaptor or a lazy operand, which outlives its argument. Forward to it.
-template <class A>
-KOKKOS_FORCEINLINE_FUNCTION decltype(auto) as_lasting_operand(A&& operand) {
-  static_assert(!TemporaryContainer<A>,
+/// An adaptor or a lazy operand outlives its arguments, unless it takes a copy of one.
+template <class A, bool IsCopied = false>
+KOKKOS_FORCEINLINE_FUNCTION void check_lasts() {
+  static_assert(IsCopied || !TemporaryContainer<A>,
                 "kufunc: this would outlive the temporary container that it refers to; give the "
                 "container a name.");
+}
+
+/// `as_operand` for an adaptor or a lazy operand. Forward to it.
+template <class A>
+KOKKOS_FORCEINLINE_FUNCTION decltype(auto) as_lasting_operand(A&& operand) {
+  check_lasts<A>();
   return as_operand(operand);
 }
 

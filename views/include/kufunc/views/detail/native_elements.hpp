@@ -54,9 +54,10 @@ KOKKOS_FUNCTION auto with_native_elements(const V& view) {
     // Its indices have to keep their start.
     const auto plain = native_strided_view(view).view();
     using Plain = decltype(plain);
-    using Offset = Kokkos::Experimental::OffsetView<typename Plain::data_type, Kokkos::LayoutStride,
-                                                    typename V::memory_space>;
-    return Offset(plain, view.begins());
+    using Shifted =
+        Kokkos::Experimental::OffsetView<typename Plain::data_type, Kokkos::LayoutStride,
+                                         typename V::memory_space>;
+    return Shifted(plain, view.begins());
   } else {
     return native_strided_view(view);
   }

@@ -14,7 +14,7 @@
 
 namespace kufunc {
 
-template <class T, int Rank, class MemorySpace>
+template <class T, int Rank, class MemorySpace, bool IsColumnMajor>
 class StridedView;
 
 template <class MemorySpace>
@@ -24,8 +24,8 @@ namespace detail {
 
 template <class V>
 inline constexpr bool is_strided_view = false;
-template <class T, int Rank, class MemorySpace>
-inline constexpr bool is_strided_view<StridedView<T, Rank, MemorySpace>> = true;
+template <class T, int Rank, class MemorySpace, bool IsColumnMajor>
+inline constexpr bool is_strided_view<StridedView<T, Rank, MemorySpace, IsColumnMajor>> = true;
 
 template <class V>
 inline constexpr bool is_any_view = false;
@@ -49,6 +49,16 @@ concept ArrayView = TypedView<V> || is_any_view<V>;
 
 template <RankedView V>
 inline constexpr int rank_of = static_cast<int>(V::rank());  // NOLINT(*-redundant-casting)
+
+template <class V, class Layout>
+concept MatrixIn =
+    KokkosView<V> && rank_of<V> >= 2 && std::same_as<typename V::array_layout, Layout>;
+
+/// Whether the results that are made from a view should be column-major.
+template <class V>
+inline constexpr bool is_column_major = MatrixIn<V, Kokkos::LayoutLeft>;
+template <class T, int Rank, class MemorySpace>
+inline constexpr bool is_column_major<StridedView<T, Rank, MemorySpace, true>> = true;
 
 template <TypedView V>
 using ElementOf = std::remove_const_t<typename V::value_type>;

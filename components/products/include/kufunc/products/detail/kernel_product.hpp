@@ -4,7 +4,7 @@
 #include <kufunc/products/detail/block_sums.hpp>
 #include <kufunc/products/detail/kernel_product_checks.hpp>
 #include <kufunc/products/detail/product.hpp>
-#include <kufunc/ufunc/detail/in_kernel/disjoint.hpp>
+#include <kufunc/ufunc/detail/in_kernel/aliasing.hpp>
 #include <kufunc/ufunc/detail/in_kernel/kernel_call.hpp>
 #include <kufunc/ufunc/detail/in_kernel/row_sum.hpp>
 
@@ -66,8 +66,8 @@ class KernelProduct {
   KOKKOS_FORCEINLINE_FUNCTION KernelProduct(const char* name, const Args& args)
       : name_(name),
         args_(args),
-        shape_a_(name, args.template input<0>()),
-        shape_b_(name, args.template input<1>()),
+        shape_a_(name, args.template input<0>(), !Args::template has<Option::unchecked>),
+        shape_b_(name, args.template input<1>(), !Args::template has<Option::unchecked>),
         depth_(shape_a_.extents()[rank_a - 1]) {
     check_extent({Role::input, 1}, Ranks::stack_b, shape_b_.extents()[+Ranks::stack_b], depth_);
   }
@@ -96,9 +96,9 @@ class KernelProduct {
       const KernelShape<rank> shape(name_, output);
       const auto c = shape.template bind<void>(output, {Role::output});
       check_output(shape.extents());
-      if constexpr (RankedView<A> && ChecksOverlap<Args, A, C>)
+      if constexpr (ChecksOverlap<Args, A, C>)
         check_disjoint(name_, 0, a, shape_a_.extents(), c, shape.extents());
-      if constexpr (RankedView<B> && ChecksOverlap<Args, B, C>)
+      if constexpr (ChecksOverlap<Args, B, C>)
         check_disjoint(name_, 1, b, shape_b_.extents(), c, shape.extents());
       fill(c, shape.extents(), dot);
     }

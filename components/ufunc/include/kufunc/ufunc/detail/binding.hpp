@@ -1,6 +1,6 @@
 #pragma once
 
-#include <kufunc/call/scalar_operands.hpp>
+#include <kufunc/call/leaf_collector.hpp>
 #include <kufunc/ufunc/detail/arguments.hpp>
 #include <kufunc/ufunc/detail/expression.hpp>
 
@@ -15,7 +15,10 @@ namespace kufunc::detail {
 struct NoCollector {
   std::string_view call_name;
 
-  std::string_view name() const { return call_name; }
+  template <class T, class Scalar>
+  T scalar(const Scalar& given, Position position) const {
+    return scalar_as<T>(given, call_name, position);
+  }
   void add(const auto& /*view*/, Position /*position*/) const {}
 };
 
@@ -27,9 +30,10 @@ struct Binding {
   template <class T>
   using Node = Constant<T>;
 
+  KUFUNC_TAKES_HOST_LAMBDAS
   template <class T, class Sink>
-  static Constant<T> bind(const Operand& scalar, Position position, Sink& sink) {
-    return {scalar_as<T>(scalar, sink.name(), position)};
+  KOKKOS_FUNCTION static Constant<T> bind(const Operand& scalar, Position position, Sink& sink) {
+    return {sink.template scalar<T>(scalar, position)};
   }
 };
 
@@ -40,24 +44,26 @@ struct Binding<V> {
   template <class T>
   using Node = Leaf<ValueOf<V>>;
 
+  KUFUNC_TAKES_HOST_LAMBDAS
   template <class T, class Sink>
-  static Node<T> bind(const V& view, Position position, Sink& sink) {
+  KOKKOS_FUNCTION static Node<T> bind(const V& view, Position position, Sink& sink) {
     sink.add(view, position);
     return {};
   }
 };
 
-template <class Own, class Values, std::size_t Held, ResultHints Hints>
-struct Binding<Lazy<Own, Values, Held, Hints>> {
-  static constexpr std::size_t held = Held;
+template <class Own, class Values, ResultHints Hints>
+struct Binding<Lazy<Own, Values, Hints>> {
+  static constexpr std::size_t held = Own::usage.held;
 
   template <class T>
   using Node = Own;
 
+  KUFUNC_TAKES_HOST_LAMBDAS
   template <class T, class Sink>
-  static const Own& bind(const Lazy<Own, Values, Held, Hints>& lazy, Position position,
-                         Sink& sink) {
-    sink.add(LazyAccess::leaves(lazy), lazy.shape(), LazyAccess::step(lazy), position);
+  KOKKOS_FUNCTION static const Own& bind(const Lazy<Own, Values, Hints>& lazy, Position position,
+                                         Sink& sink) {
+    sink.add(LazyAccess::leaves(lazy), &LazyAccess::step(lazy), position);
     return LazyAccess::node(lazy);
   }
 };
@@ -75,11 +81,13 @@ template <class... Operands>
 inline constexpr std::size_t held_by<TypeList<Operands...>> = (Binding<Operands>::held + ... + 0);
 
 /// The node that applies one loop of a functor to the inputs. `Kind` is Step or LazyStep.
+KUFUNC_TAKES_HOST_LAMBDAS
 template <template <class...> class Kind, class Loop, class Functor, std::size_t... I, class... In,
           class Sink>
-auto bind_step(const Functor& functor,
-               [[maybe_unused]] const IndexedTuple<std::index_sequence<I...>, const In*...>& inputs,
-               [[maybe_unused]] Sink& sink) {
+KOKKOS_FUNCTION auto bind_step(
+    const Functor& functor,
+    [[maybe_unused]] const IndexedTuple<std::index_sequence<I...>, const In*...>& inputs,
+    [[maybe_unused]] Sink& sink) {
   using Types = Loop::Inputs;
   using Plain = Step<Functor, Loop, NodeFor<In, typename Types::template At<I>>...>;
   return Kind<Functor, Loop, NodeFor<In, typename Types::template At<I>>...>{

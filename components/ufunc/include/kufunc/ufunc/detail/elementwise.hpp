@@ -95,8 +95,7 @@ auto call_loop(std::string_view name, const Functor& functor, const Args& args,
     auto root = bind_step<LazyStep, Loop>(functor, args.inputs, leaves.collector);
     auto mask = bind_mask(args, leaves.collector);
     using B = ExpressionBody<decltype(root), decltype(mask), Stored>;
-    TypedFusion<Space, B, !Args::template has<Option::unchecked>> fusion({root, mask},
-                                                                         leaves.collector);
+    TypedFusion<Space, B, !Args::template has<Option::unchecked>> fusion({root, mask}, leaves.set);
     frame.fusion = &fusion;
     constexpr Launch launch = &launch_body<Space, B>;
     return invoke_typed<Inputs>(args, Results{}, checked, {launch, launch}, &fusion.body());

@@ -10,6 +10,7 @@ namespace kufunc::detail {
 
 struct Unmasked {
   using Leaves = TypeList<>;
+  static constexpr LeafUsage usage{};
   static constexpr unsigned traits = 0;
 };
 

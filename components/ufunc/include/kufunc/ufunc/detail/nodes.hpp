@@ -6,6 +6,7 @@
 #include <kufunc/scalars/convert.hpp>
 #include <kufunc/types/detail/loop_types.hpp>
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <numeric>
@@ -14,6 +15,7 @@
 // What a kernel computes at one index, as a tree. The engine loads one element of each array (the
 // leaves), and a node maps those to a value. Nesting steps therefore needs no other kernel. A node
 // lists its own `Leaves`, and `value<First>` is told where among all of them they start.
+// A gather reads some arrays by itself, so a node also has a `usage`, which counts all of them.
 namespace kufunc::detail {
 
 /// What holds for a node and all below it, as bits.
@@ -23,6 +25,18 @@ enum NodeTraits : std::uint8_t {
   has_batches = 4,    ///< some step is much faster on whole arrays
   is_observable = 8,  ///< it may not be evaluated where its value is not needed
   may_vary = 16       ///< it calls a user's functor, which might answer differently each time
+};
+
+/// The arrays that a node and all below it read.
+struct LeafUsage {
+  std::size_t held = 0;
+  std::uint64_t loaded = 0;  ///< a bit for each one that the engine loads
+  int depth = 0;             ///< the most table axes of any
+
+  friend constexpr LeafUsage operator+(LeafUsage a, LeafUsage b) {
+    return {a.held + b.held, a.held < 64 ? a.loaded | b.loaded << a.held : a.loaded,
+            std::max(a.depth, b.depth)};
+  }
 };
 
 /// The leaves of an expression in which nothing `may_vary`, so that what was checked still holds.
@@ -44,6 +58,7 @@ inline constexpr bool is_repeatable<Repeatable<Loaded>> = true;
 template <class T>
 struct Leaf {
   using Leaves = TypeList<T>;
+  static constexpr LeafUsage usage{1, 1};
   static constexpr unsigned traits = 0;
 
   template <std::size_t First, class Loaded>
@@ -55,6 +70,7 @@ struct Leaf {
 template <class T>
 struct Constant {
   using Leaves = TypeList<>;
+  static constexpr LeafUsage usage{};
   static constexpr unsigned traits = 0;
 
   T constant;
@@ -74,11 +90,18 @@ inline constexpr bool is_constant<Constant<T>> = true;
 template <class... Nodes>
 struct Branches {
   using Leaves = Joined<typename Nodes::Leaves...>;
+  static constexpr LeafUsage usage = (LeafUsage{} + ... + Nodes::usage);
   static constexpr unsigned traits = (0U | ... | Nodes::traits);
 
   template <std::size_t I>
   static constexpr std::size_t offset = [] {
     constexpr std::array<std::size_t, sizeof...(Nodes)> counts{Nodes::Leaves::size...};
+    return std::accumulate(counts.begin(), counts.begin() + I, std::size_t{0});
+  }();
+
+  template <std::size_t I>
+  static constexpr std::size_t held_offset = [] {
+    constexpr std::array<std::size_t, sizeof...(Nodes)> counts{Nodes::usage.held...};
     return std::accumulate(counts.begin(), counts.begin() + I, std::size_t{0});
   }();
 

@@ -31,7 +31,7 @@ struct ResultTraits;
 
 template <class Space, class... In>
 struct ResultTraits<Space, TypeList<In...>> {
-  static constexpr ResultHints form = (ResultHints{} | ... | hints_of<In>);
+  static constexpr ResultHints form = joint_hints<In...>;
   static constexpr bool has_static_rank = form.has_static_rank;
   static constexpr int rank = form.rank;
 
@@ -53,15 +53,25 @@ std::shared_ptr<void> take_result_in(const Space& exec, const std::string& label
   }
 }
 
-template <class Traits, class Space>
-AnyView<typename Traits::Memory> allocate_any_result(const Space& exec, const Call& call,
-                                                     DType dtype, const Shape& shape) {
+template <class Memory, class Space>
+AnyView<Memory> allocate_any_view(const Space& exec, std::string_view name, DType dtype,
+                                  const Shape& shape, Order order) {
   check_type_and_shape(dtype, shape);
-  std::string label = step_label(call.name, "result");
-  auto memory = take_result_in<typename Traits::Memory>(exec, label, shape, size_of(dtype));
+  std::string label = step_label(name, "result");
+  auto memory = take_result_in<Memory>(exec, label, shape, size_of(dtype));
   void* const data = memory.get();
-  const Strides strides = dense_strides(shape, result_order(call));
-  return {data, dtype, shape, strides, std::move(memory), std::move(label)};
+  return {data, dtype, shape, dense_strides(shape, order), std::move(memory), std::move(label)};
+}
+
+template <class T, int Rank, class Layout, class Memory, class Space>
+auto allocate_view(const Space& exec, std::string_view name, const Shape& shape) {
+  using View = Kokkos::View<typename WithAxes<T, Rank>::type, Layout, Memory>;
+  Layout layout;
+  std::ranges::copy(shape, layout.dimension);
+  std::string label = step_label(name, "result");
+  auto memory = take_result_in<Memory>(exec, label, shape, sizeof(T));
+  const View unowned(static_cast<T*>(memory.get()), layout);
+  return adopt(unowned, std::move(memory), std::move(label));
 }
 
 /// What a typed call knows of one result. `T` is void if the loop is chosen at run time.
@@ -80,20 +90,16 @@ template <class Traits, class T, int Rank, class Space, class Checked>
 auto allocate_result(ResultType<T, Rank> /*type*/, const Space& exec, const Checked& checked,
                      std::size_t output) {
   const Shape& shape = checked.result_shape(output);
+  const Call& call = checked.call();
+  using Memory = Traits::Memory;
   if constexpr (std::is_void_v<T>) {
-    return allocate_any_result<Traits>(exec, checked.call(), checked.result_dtype(output), shape);
+    return allocate_any_view<Memory>(exec, call.name, checked.result_dtype(output), shape,
+                                     result_order(call));
   } else if constexpr (!Traits::has_static_rank || Rank == run_time_count) {
     static_assert(Builtin<T>, "kufunc: a result of a user type and run-time rank needs ku::out.");
-    return allocate_any_result<Traits>(exec, checked.call(), dtype_of<T>, shape);
+    return allocate_any_view<Memory>(exec, call.name, dtype_of<T>, shape, result_order(call));
   } else {
-    using Memory = Traits::Memory;
-    using View = Kokkos::View<typename WithAxes<T, Rank>::type, typename Traits::Layout, Memory>;
-    typename Traits::Layout layout;
-    std::ranges::copy(shape, layout.dimension);
-    std::string label = step_label(checked.call().name, "result");
-    auto memory = take_result_in<Memory>(exec, label, shape, sizeof(T));
-    const View unowned(static_cast<T*>(memory.get()), layout);
-    return adopt(unowned, std::move(memory), std::move(label));
+    return allocate_view<T, Rank, typename Traits::Layout, Memory>(exec, call.name, shape);
   }
 }
 

@@ -2,7 +2,7 @@
 
 #include <kufunc/backend/hints.hpp>
 #include <kufunc/call/call.hpp>
-#include <kufunc/call/leaves.hpp>
+#include <kufunc/call/leaf_collector.hpp>
 #include <kufunc/ufunc/detail/arguments.hpp>
 #include <kufunc/ufunc/detail/binding.hpp>
 #include <kufunc/ufunc/detail/loop_choice.hpp>
@@ -47,12 +47,12 @@ void add_argument(Call& call, const Argument& argument, Position position) {
   } else if constexpr (is_lazy<Argument>) {
     // These strides only tell a result of run-time rank which order to take.
     const Order order = hints_of<Argument>.is_left() ? Order::column_major : Order::row_major;
-    const Shape& shape = argument.shape();
-    set_dtype(
-        call.add(
-            make_array_ref(nullptr, sizeof(ValueOf<Argument>), shape, dense_strides(shape, order)),
-            lazy_operand(LazyAccess::leaves(argument), LazyAccess::step(argument), position)),
-        Loops::template dtype<ValueOf<Argument>>);
+    const Shape shape = argument.shape();
+    set_dtype(call.add(make_array_ref(nullptr, sizeof(ValueOf<Argument>), shape,
+                                      dense_strides(shape, order)),
+                       lazy_operand(LazyAccess::leaves(argument).leaves[0].memory,
+                                    LazyAccess::step(argument).view(), position)),
+              Loops::template dtype<ValueOf<Argument>>);
   } else if constexpr (is_host_variable<Argument>) {
     using T = std::remove_pointer_t<decltype(argument.address)>;
     // g++ 13.3 can lose track of the address, and then takes the variable for unchanged.

@@ -25,6 +25,12 @@ struct Footprint {
     for (int axis = 0; axis < Rank; ++axis) strides[axis] = array.strides[axis] * element_size;
   }
 
+  KOKKOS_FORCEINLINE_FUNCTION Footprint(const KernelArray<const std::byte, Rank>& leaf,
+                                        std::int64_t size)
+      : first(reinterpret_cast<std::intptr_t>(leaf.data)),
+        element_size(size),
+        strides(leaf.strides) {}
+
   /// The address of the lowest element, or with a `sign` of 1 of the highest.
   KOKKOS_FORCEINLINE_FUNCTION std::int64_t end(const Coordinates<Rank>& extents, int sign) const {
     std::int64_t address = first;
@@ -70,23 +76,121 @@ template <int Rank>
          output.holds(extents, input.end(extents, 1)) || input.holds(extents, output.first);
 }
 
+KOKKOS_INLINE_FUNCTION void abort_for_overlap(const char* name, int position) {
+  abort_call("%s: argument %d overlaps an output, and a call inside a kernel cannot copy it\n",
+             name, position);
+}
+
+template <int Rank>
+KOKKOS_FORCEINLINE_FUNCTION bool is_overwritten(const Footprint<Rank>& input,
+                                                const Footprint<Rank>& output,
+                                                const Coordinates<Rank>& extents) {
+  if (input.end(extents, 1) < output.end(extents, -1) ||
+      output.end(extents, 1) < input.end(extents, -1))
+    return false;
+  bool is_exactly_on_it = input.first == output.first;
+  KUFUNC_UNROLL
+  for (int axis = 0; axis < Rank; ++axis)
+    is_exactly_on_it = is_exactly_on_it && input.strides[axis] == output.strides[axis];
+  return !is_exactly_on_it && share_an_element(input, output, extents);
+}
+
+/// Whether `other` holds the lowest, the middle or the highest element of an array.
+template <int Rank, int OtherRank>
+[[gnu::noinline]] KOKKOS_FUNCTION bool has_sample_in(Footprint<Rank> array,
+                                                     Coordinates<Rank> extents,
+                                                     Footprint<OtherRank> other,
+                                                     Coordinates<OtherRank> other_extents) {
+  std::int64_t middle = array.first;
+  KUFUNC_UNROLL
+  for (int axis = 0; axis < Rank; ++axis) middle += extents[axis] / 2 * array.strides[axis];
+  return other.holds(other_extents, array.end(extents, -1)) || other.holds(other_extents, middle) ||
+         other.holds(other_extents, array.end(extents, 1));
+}
+
+/// The test for arrays of different shapes, of which neither may lie on the other.
+template <int InRank, int OutRank>
+KOKKOS_FORCEINLINE_FUNCTION bool do_meet(const Footprint<InRank>& input,
+                                         const Coordinates<InRank>& read,
+                                         const Footprint<OutRank>& output,
+                                         const Coordinates<OutRank>& written) {
+  if (input.end(read, 1) < output.end(written, -1) ||
+      output.end(written, 1) < input.end(read, -1) || count_indices<InRank>(read, ~0U) == 0 ||
+      count_indices<OutRank>(written, ~0U) == 0)
+    return false;
+  return has_sample_in(input, read, output, written) || has_sample_in(output, written, input, read);
+}
+
+/// The same for leaf `i` of a lazy operand, with all that a gather may read of it.
+template <class Node, class Set, int InRank, int OutRank>
+KOKKOS_FORCEINLINE_FUNCTION bool do_meet(const KernelExpression<Node, Set, InRank>& input,
+                                         std::size_t i, const Coordinates<InRank>& read,
+                                         const Footprint<OutRank>& output,
+                                         const Coordinates<OutRank>& written) {
+  constexpr int rank = InRank + Node::usage.depth;
+  const auto& leaf = input.set.leaves[i];
+  KernelArray<const std::byte, rank> whole{leaf.data, {}};
+  Coordinates<rank> extents;
+  KUFUNC_UNROLL
+  for (int axis = 0; axis < rank; ++axis) {
+    const TableAxis own = axis < InRank ? TableAxis{read[axis], input.leaf(i).strides[axis]}
+                                        : leaf.table_axes[axis - InRank];
+    extents[axis] = own.extent;
+    whole.strides[axis] = own.stride;
+  }
+  return do_meet(Footprint<rank>(whole, leaf.memory.element_size), extents, output, written);
+}
+
+/// Aborts if an output that has a shape of its own lies on an input.
+template <class In, class Out, int InRank, int OutRank>
+KOKKOS_FORCEINLINE_FUNCTION void check_disjoint(const char* name, int position,
+                                                const KernelArray<In, InRank>& input,
+                                                const Coordinates<InRank>& read,
+                                                const KernelArray<Out, OutRank>& output,
+                                                const Coordinates<OutRank>& written) {
+  if (do_meet(Footprint<InRank>(input), read, Footprint<OutRank>(output), written))
+    abort_for_overlap(name, position);
+}
+
+template <class Node, class Set, class Out, int InRank, int OutRank>
+KOKKOS_FORCEINLINE_FUNCTION void check_disjoint(const char* name, int position,
+                                                const KernelExpression<Node, Set, InRank>& input,
+                                                const Coordinates<InRank>& read,
+                                                const KernelArray<Out, OutRank>& output,
+                                                const Coordinates<OutRank>& written) {
+  KUFUNC_UNROLL
+  for (std::size_t i = 0; i != Node::usage.held; ++i) {
+    if (!input.set.leaves[i].memory.is_address &&
+        do_meet(input, i, read, Footprint<OutRank>(output), written))
+      abort_for_overlap(name, position);
+  }
+}
+
+// An elementwise call's output may lie exactly on an input, but not on a table.
+
 template <class In, class Out, int Rank>
 KOKKOS_FORCEINLINE_FUNCTION void check_apart(const char* name, int position,
                                              const KernelArray<In, Rank>& read,
                                              const KernelArray<Out, Rank>& written,
                                              const Coordinates<Rank>& extents) {
-  const Footprint<Rank> input(read);
+  if (is_overwritten(Footprint<Rank>(read), Footprint<Rank>(written), extents))
+    abort_for_overlap(name, position);
+}
+
+template <class Node, class Set, class Out, int Rank>
+KOKKOS_FORCEINLINE_FUNCTION void check_apart(const char* name, int position,
+                                             const KernelExpression<Node, Set, Rank>& read,
+                                             const KernelArray<Out, Rank>& written,
+                                             const Coordinates<Rank>& extents) {
   const Footprint<Rank> output(written);
-  if (input.end(extents, 1) < output.end(extents, -1) ||
-      output.end(extents, 1) < input.end(extents, -1))
-    return;
-  bool is_exactly_on_it = input.first == output.first;
   KUFUNC_UNROLL
-  for (int axis = 0; axis < Rank; ++axis)
-    is_exactly_on_it = is_exactly_on_it && input.strides[axis] == output.strides[axis];
-  if (!is_exactly_on_it && share_an_element(input, output, extents))
-    abort_call("%s: argument %d overlaps an output, and a call inside a kernel cannot copy it\n",
-               name, position);
+  for (std::size_t i = 0; i != Node::usage.held; ++i) {
+    const auto& leaf = read.set.leaves[i];
+    if (leaf.memory.is_address) continue;
+    if (leaf.depth > 0 ? do_meet(read, i, extents, output, extents)
+                       : is_overwritten({read.leaf(i), leaf.memory.element_size}, output, extents))
+      abort_for_overlap(name, position);
+  }
 }
 
 template <bool Checks, class... Arguments>
@@ -101,7 +205,7 @@ concept MayBeInRegisters = Kokkos::is_view_v<Operand> && Operand::rank_dynamic()
 
 /// A mask may keep the elements that are read apart from those that are written.
 template <class Args, class Input, class Output>
-concept ChecksOverlap = RankedView<Input> && !Args::template has<Option::unchecked> &&
+concept ChecksOverlap = ArrayOperand<Input> && !Args::template has<Option::unchecked> &&
                         !Args::template has<Option::where> &&
                         !(std::same_as<typename Args::Space, ThisThread> &&
                           (MayBeInRegisters<Input> || MayBeInRegisters<Output>));

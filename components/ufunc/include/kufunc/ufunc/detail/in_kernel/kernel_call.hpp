@@ -79,7 +79,7 @@ KOKKOS_FORCEINLINE_FUNCTION void run_in_kernel(
   using In = Loop::Inputs;
   constexpr int own_rank = rank_of<typename TypeList<Arrays...>::template At<0>>;
   constexpr int rank = own_rank > 0 ? own_rank : 1;
-  const KernelShape<rank> shape(name, get<0>(arrays));
+  const KernelShape<rank> shape(name, get<0>(arrays), !Args::template has<Option::unchecked>);
   const auto inputs = tuple_of(shape.template bind<typename In::template At<I>>(
       args.template input<I>(), {Role::input, I})...);
   const auto outputs = tuple_of(shape.template bind<void>(get<O>(arrays), {Role::output, O})...);

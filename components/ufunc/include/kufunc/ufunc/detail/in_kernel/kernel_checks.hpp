@@ -7,7 +7,10 @@
 namespace kufunc::detail {
 
 template <class Operand>
-concept KernelOperand = RankedView<Operand> || ScalarOperand<Operand> || is_host_variable<Operand>;
+concept KernelOperand =
+    RankedView<Operand> ||
+    (is_lazy<Operand> && hints_of<Operand>.has_static_rank && value_count<Operand> == 1) ||
+    ScalarOperand<Operand> || is_host_variable<Operand>;
 
 template <class Args, class... Operands>
 consteval bool check_in_kernel(TypeList<Operands...> /*operands*/) {

@@ -6,6 +6,8 @@
 #include <kufunc/scalars/convert.hpp>
 #include <kufunc/types/scalar.hpp>
 #include <kufunc/ufunc/detail/arguments.hpp>
+#include <kufunc/ufunc/detail/lazy/gather_nodes.hpp>
+#include <kufunc/ufunc/lazy.hpp>
 
 #include <Kokkos_Core.hpp>
 
@@ -44,11 +46,59 @@ struct KernelArray {
   T* data;
   Coordinates<Rank> strides;
 
-  KOKKOS_FORCEINLINE_FUNCTION T& operator()(const Coordinates<Rank>& index) const {
+  KOKKOS_FORCEINLINE_FUNCTION T* address(const Coordinates<Rank>& index) const {
     std::int64_t offset = 0;
     KUFUNC_UNROLL
     for (int axis = 0; axis < Rank; ++axis) offset += index[axis] * strides[axis];
-    return data[offset];
+    return data + offset;
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION T& operator()(const Coordinates<Rank>& index) const {
+    return *address(index);
+  }
+};
+
+/// Takes the place of a DataFault, since no check can run ahead of a call inside a kernel.
+struct AbortOnFault {
+  const char* name;
+
+  KOKKOS_FUNCTION bool note(const DataFault& found) const {
+    if (found.kind == DataFault::exponent)
+      abort_call("%s: integers to negative integer powers are not allowed\n", name);
+    abort_call("%s: the index %lld is out of bounds for axis %d of extent %lld\n", name,
+               static_cast<long long>(found.value), found.axis,
+               static_cast<long long>(found.range.extent));
+    return false;
+  }
+};
+
+/// A lazy operand, which loads its own leaves. It refers to the operand.
+template <class Node, class Set, int Rank>
+struct KernelExpression {
+  Node node;
+  const Set& set;
+  AbortOnFault fault;
+  bool is_checked;
+
+  KOKKOS_FORCEINLINE_FUNCTION KernelArray<const std::byte, Rank> leaf(std::size_t i) const {
+    KernelArray<const std::byte, Rank> array{set.leaves[i].data, {}};
+    KUFUNC_UNROLL
+    for (int axis = 0; axis < Rank; ++axis)
+      array.strides[axis] = set.leaves[i].strides.aligned(axis, Rank, 0);
+    return array;
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION auto operator()(const Coordinates<Rank>& index) const {
+    return evaluate(index, typename Node::Leaves{}, std::make_index_sequence<Node::Leaves::size>{});
+  }
+
+  template <class... T, std::size_t... J>
+  KOKKOS_FORCEINLINE_FUNCTION auto evaluate([[maybe_unused]] const Coordinates<Rank>& index,
+                                            TypeList<T...> /*types*/,
+                                            std::index_sequence<J...> /*numbers*/) const {
+    const Tuple<T...> loaded{{load_element<T>(leaf(nth_loaded<Node, J>).address(index))}...};
+    if (is_checked) check_node<0>(node, loaded, &fault);
+    return node.template value<0>(loaded);
   }
 };
 
@@ -66,11 +116,13 @@ struct KernelScalar {
 template <int Rank>
 class KernelShape {
  public:
-  template <RankedView V>
-  KOKKOS_FORCEINLINE_FUNCTION KernelShape(const char* name, const V& view) : name_(name) {
+  /// `is_checked` says whether the indices and exponents in lazy operands are checked.
+  template <ArrayOperand V>
+  KOKKOS_FORCEINLINE_FUNCTION KernelShape(const char* name, const V& array, bool is_checked = true)
+      : name_(name), is_checked_(is_checked) {
     KUFUNC_UNROLL
     for (int axis = 0; axis < Rank; ++axis)
-      extents_[axis] = rank_of<V> == 0 ? 1 : as_signed(view.extent(axis));
+      extents_[axis] = static_rank<V> == 0 ? 1 : as_signed(array.extent(axis));
   }
 
   KOKKOS_FORCEINLINE_FUNCTION const Coordinates<Rank>& extents() const { return extents_; }
@@ -93,6 +145,24 @@ class KernelShape {
     return array;
   }
 
+  template <class T, class Node, class Values, ResultHints Hints>
+  KOKKOS_FORCEINLINE_FUNCTION auto bind(const Lazy<Node, Values, Hints>& lazy,
+                                        Position position) const {
+    const auto& set = LazyAccess::leaves(lazy);
+    KUFUNC_UNROLL
+    for (int axis = 0; axis < Rank; ++axis) {
+      const std::int64_t extent = set.extents.aligned(axis, Rank, 1);
+      if (extent != extents_[axis] && extent != 1)
+        abort_for_extent(name_, position, axis - (Rank - Hints.rank), extent, extents_[axis]);
+    }
+    KernelExpression<Node, LeavesFor<Node, Hints>, Rank> bound{
+        LazyAccess::node(lazy), set, {name_}, is_checked_};
+    using AnyLeaf = std::remove_cvref_t<decltype(set.leaves[0])>;
+    attach_node<0, 0>(bound.node,
+                      TableBinding<AnyLeaf, AbortOnFault>{set.leaves, is_checked_, &bound.fault});
+    return bound;
+  }
+
   template <class T, class Scalar>
   KOKKOS_FORCEINLINE_FUNCTION KernelScalar<T> bind(const Scalar& scalar,
                                                    Position /*position*/) const {
@@ -112,6 +182,7 @@ class KernelShape {
 
  private:
   const char* name_;
+  bool is_checked_;
   Coordinates<Rank> extents_;
 };
 

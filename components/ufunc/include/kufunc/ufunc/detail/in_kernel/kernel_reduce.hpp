@@ -20,7 +20,7 @@ class KernelReduction {
   using Element = F::Element;
   using Accumulator = Partial<typename F::Accumulator>;
   static constexpr bool may_wrap = static_casting<Args>(Casting::same_kind) == Casting::unsafe;
-  static constexpr int rank = rank_of<Values>;
+  static constexpr int rank = static_rank<Values>;
   static constexpr bool is_team = !std::same_as<typename Args::Space, ThisThread>;
 
  public:
@@ -28,7 +28,7 @@ class KernelReduction {
                                               const ReductionTraits& assumed, const Args& args)
       : name_(name),
         args_(args),
-        shape_(name, args.template input<0>()),
+        shape_(name, args.template input<0>(), !Args::template has<Option::unchecked>),
         reduced_(choose_axes()),
         elements_(count_indices<rank>(shape_.extents(), reduced_)),
         fold_(fold_of<Functor, T, F::is_reorderable>(&functor, describe_row())) {

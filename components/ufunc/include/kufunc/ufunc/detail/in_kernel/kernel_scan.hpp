@@ -2,7 +2,7 @@
 
 #include <kufunc/backend/tuning/device_tuning.hpp>
 #include <kufunc/call/identity.hpp>
-#include <kufunc/ufunc/detail/in_kernel/disjoint.hpp>
+#include <kufunc/ufunc/detail/in_kernel/aliasing.hpp>
 #include <kufunc/ufunc/detail/in_kernel/kernel_checks.hpp>
 #include <kufunc/ufunc/detail/in_kernel/row_scan.hpp>
 #include <kufunc/ufunc/detail/in_kernel/team_warps.hpp>
@@ -35,7 +35,7 @@ class KernelScan {
                                          const Args& args)
       : name_(name),
         args_(args),
-        shape_(name, args.template input<0>()),
+        shape_(name, args.template input<0>(), !Args::template has<Option::unchecked>),
         along_(choose_axis()),
         length_(count_indices<rank>(shape_.extents(), along_)),
         fold_(fold_of<Functor, T, F::is_reorderable>(&functor, {length_})) {
@@ -117,7 +117,7 @@ class KernelScan {
       for (int axis = 0; axis < rank; ++axis)
         running.strides[axis] = shape_.extents()[axis] == 1 ? 0 : results.strides[axis];
       check_input_apart<true>(name_, 0, values, running, shape_.extents());
-      if constexpr (includes_initial && RankedView<Values>)
+      if constexpr (includes_initial)
         check_disjoint(name_, 0, values, shape_.extents(), results, moved_to(shape_.extents(), 1));
     }
   }

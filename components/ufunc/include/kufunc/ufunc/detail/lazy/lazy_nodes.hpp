@@ -1,8 +1,7 @@
 #pragma once
 
 #include <kufunc/backend/backend.hpp>
-#include <kufunc/call/leaves.hpp>
-#include <kufunc/engine/layout/address.hpp>
+#include <kufunc/call/data_check.hpp>
 #include <kufunc/scalars/ieee.hpp>
 #include <kufunc/ufunc/detail/nodes.hpp>
 
@@ -10,14 +9,15 @@
 #include <utility>
 
 // The nodes that only a lazy operand has. They may have two more functions. In a kernel,
-// `check<First>(leaves, fault)` says whether their value may be computed. On the host before that,
-// `attach(attachment)` takes, in order, the staged arrays that `take` reads, and checks constants.
+// `check<First>(leaves, fault)` says whether their value may be computed. Once before that,
+// `attach<Held, Level>(binding)` finds their tables and checks their constants: the node's arrays
+// start at `Held`, and the gathers above it have taken `Level` table axes of each.
 namespace kufunc::detail {
 
-template <std::size_t First, class Node, class Loaded>
+template <std::size_t First, class Node, class Loaded, class Fault>
 KOKKOS_FORCEINLINE_FUNCTION bool check_node([[maybe_unused]] const Node& node,
                                             [[maybe_unused]] const Loaded& leaves,
-                                            [[maybe_unused]] DataFault* fault) {
+                                            [[maybe_unused]] Fault* fault) {
   if constexpr ((Node::traits & checks_data) != 0) {
     return node.template check<First>(leaves, fault);
   } else {
@@ -25,29 +25,44 @@ KOKKOS_FORCEINLINE_FUNCTION bool check_node([[maybe_unused]] const Node& node,
   }
 }
 
-template <class Node>
-void attach_node([[maybe_unused]] Node& node, [[maybe_unused]] TableBinding& attachment) {
-  if constexpr ((Node::traits & attaches) != 0) node.attach(attachment);
+/// What `attach` is given. `Fault` has DataFault's `note`.
+template <class Leaf, class Fault>
+struct TableBinding {
+  const Leaf* leaves;
+  bool checks_exponents;
+  Fault* fault;
+};
+
+template <std::size_t Held, int Level, class Node, class Binding>
+KOKKOS_FUNCTION void attach_node([[maybe_unused]] Node& node,
+                                 [[maybe_unused]] const Binding& binding) {
+  if constexpr ((Node::traits & attaches) != 0) node.template attach<Held, Level>(binding);
 }
 
-template <std::size_t First, std::size_t I, class... Nodes, class Loaded>
+template <std::size_t First, std::size_t I, class... Nodes, class Loaded, class Fault>
 KOKKOS_FORCEINLINE_FUNCTION bool check_branch(const Branches<Nodes...>& parent,
-                                              const Loaded& leaves, DataFault* fault) {
+                                              const Loaded& leaves, Fault* fault) {
   return check_node<First + Branches<Nodes...>::template offset<I>>(get<I>(parent.nodes), leaves,
                                                                     fault);
 }
 
-template <std::size_t First, class... Nodes, class Loaded, std::size_t... I>
+template <std::size_t First, class... Nodes, class Loaded, class Fault, std::size_t... I>
 KOKKOS_FORCEINLINE_FUNCTION bool check_branches(const Branches<Nodes...>& parent,
-                                                const Loaded& leaves, DataFault* fault,
+                                                const Loaded& leaves, Fault* fault,
                                                 std::index_sequence<I...> /*branches*/) {
   return (check_branch<First, I>(parent, leaves, fault) && ...);
 }
 
-template <std::size_t... I, class... Nodes>
-void attach_each(IndexedTuple<std::index_sequence<I...>, Nodes...>& nodes,
-                 TableBinding& attachment) {
-  (attach_node(get<I>(nodes), attachment), ...);
+template <std::size_t Held, int Level, class Parent, std::size_t... I, class... Nodes,
+          class Binding>
+KOKKOS_FUNCTION void attach_each(IndexedTuple<std::index_sequence<I...>, Nodes...>& nodes,
+                                 const Binding& binding) {
+  (attach_node<Held + Parent::template held_offset<I>, Level>(get<I>(nodes), binding), ...);
+}
+
+template <std::size_t Held, int Level, class... Nodes, class Binding>
+KOKKOS_FUNCTION void attach_branches(Branches<Nodes...>& parent, const Binding& binding) {
+  attach_each<Held, Level, Branches<Nodes...>>(parent.nodes, binding);
 }
 
 /// Says how the last of some nodes is checked: a constant on the host, and any other in a kernel.
@@ -80,8 +95,8 @@ struct LazyStep : Step<Functor, Loop, Nodes...> {
     return get<0>(results<First>(leaves));
   }
 
-  template <std::size_t First, class Loaded>
-  KOKKOS_FORCEINLINE_FUNCTION bool check(const Loaded& leaves, DataFault* fault) const {
+  template <std::size_t First, class Loaded, class Fault>
+  KOKKOS_FORCEINLINE_FUNCTION bool check(const Loaded& leaves, Fault* fault) const {
     if (!check_branches<First>(*this, leaves, fault, std::index_sequence_for<Nodes...>{}))
       return false;
     if constexpr (exponent_check == checks_data) {
@@ -92,12 +107,13 @@ struct LazyStep : Step<Functor, Loop, Nodes...> {
     return true;
   }
 
-  void attach(TableBinding& attachment) {
-    attach_each(this->nodes, attachment);
+  template <std::size_t Held, int Level, class Binding>
+  KOKKOS_FUNCTION void attach(const Binding& binding) {
+    attach_branches<Held, Level>(*this, binding);
     if constexpr (exponent_check == attaches) {
       const auto exponent = get<1>(this->nodes).constant;
-      if (exponent < 0 && attachment.checks_exponents)
-        attachment.fault.note({DataFault::exponent, 0, exponent});
+      if (exponent < 0 && binding.checks_exponents)
+        binding.fault->note({DataFault::exponent, 0, exponent});
     }
   }
 
@@ -127,6 +143,7 @@ struct LazyStep : Step<Functor, Loop, Nodes...> {
 template <std::size_t Index, class Whole>
 struct ResultNode {
   using Leaves = Whole::Leaves;
+  static constexpr LeafUsage usage = Whole::usage;
   static constexpr unsigned traits = Whole::traits;
 
   Whole whole;
@@ -135,11 +152,14 @@ struct ResultNode {
   KOKKOS_FORCEINLINE_FUNCTION auto value(const Loaded& leaves) const {
     return get<Index>(whole.template results<First>(leaves));
   }
-  template <std::size_t First, class Loaded>
-  KOKKOS_FORCEINLINE_FUNCTION bool check(const Loaded& leaves, DataFault* fault) const {
+  template <std::size_t First, class Loaded, class Fault>
+  KOKKOS_FORCEINLINE_FUNCTION bool check(const Loaded& leaves, Fault* fault) const {
     return whole.template check<First>(leaves, fault);
   }
-  void attach(TableBinding& attachment) { whole.attach(attachment); }
+  template <std::size_t Held, int Level, class Binding>
+  KOKKOS_FUNCTION void attach(const Binding& binding) {
+    whole.template attach<Held, Level>(binding);
+  }
 };
 
 /// The values of some nodes, as the results of a root.
@@ -154,11 +174,14 @@ struct TupleNode : Branches<Nodes...> {
                                         std::index_sequence<I...> /*nodes*/) const {
     return tuple_of(this->template branch<First, I>(leaves)...);
   }
-  template <std::size_t First, class Loaded>
-  KOKKOS_FORCEINLINE_FUNCTION bool check(const Loaded& leaves, DataFault* fault) const {
+  template <std::size_t First, class Loaded, class Fault>
+  KOKKOS_FORCEINLINE_FUNCTION bool check(const Loaded& leaves, Fault* fault) const {
     return check_branches<First>(*this, leaves, fault, std::index_sequence_for<Nodes...>{});
   }
-  void attach(TableBinding& attachment) { attach_each(this->nodes, attachment); }
+  template <std::size_t Held, int Level, class Binding>
+  KOKKOS_FUNCTION void attach(const Binding& binding) {
+    attach_branches<Held, Level>(*this, binding);
+  }
 };
 
 /// The identity function. A step of it only converts, and so turns any node into a root.
@@ -169,6 +192,22 @@ struct Unchanged : UfuncTraits {
   template <class T>
   KOKKOS_FORCEINLINE_FUNCTION T operator()(const T& value) const {
     return value;
+  }
+};
+
+/// The real part for an `Index` of 0, and the imaginary one for 1.
+template <int Index>
+struct PartOf : UfuncTraits {
+  static constexpr bool is_builtin = true;
+  static constexpr bool ends_rounded = true;
+
+  template <class T>
+  KOKKOS_FORCEINLINE_FUNCTION auto operator()([[maybe_unused]] const T& value) const {
+    if constexpr (Complex<T>) {
+      return Index == 0 ? value.real() : value.imag();
+    } else {
+      return Index == 0 ? value : T{};
+    }
   }
 };
 
@@ -196,123 +235,21 @@ struct WhereNode : Step<Select<T>, LoopTypes<T(bool, T, T)>, Nodes...> {
                                       : convert<T>(this->template branch<First, 2>(leaves));
   }
 
-  template <std::size_t First, class Loaded>
-  KOKKOS_FORCEINLINE_FUNCTION bool check(const Loaded& leaves, DataFault* fault) const {
+  template <std::size_t First, class Loaded, class Fault>
+  KOKKOS_FORCEINLINE_FUNCTION bool check(const Loaded& leaves, Fault* fault) const {
     return check_branch<First, 0>(*this, leaves, fault) &&
            (takes_first<First>(leaves) ? check_branch<First, 1>(*this, leaves, fault)
                                        : check_branch<First, 2>(*this, leaves, fault));
   }
 
-  void attach(TableBinding& attachment) { attach_each(this->nodes, attachment); }
+  template <std::size_t Held, int Level, class Binding>
+  KOKKOS_FUNCTION void attach(const Binding& binding) {
+    attach_branches<Held, Level>(*this, binding);
+  }
 
   template <std::size_t First, class Loaded>
   KOKKOS_FORCEINLINE_FUNCTION bool takes_first(const Loaded& leaves) const {
     return convert<bool>(this->template branch<First, 0>(leaves));
-  }
-};
-
-/// `arange`, from a leaf whose addresses count up from `counting_origin`.
-struct ArangeNode {
-  using Leaves = TypeList<Address>;
-  static constexpr unsigned traits = 0;
-
-  std::uint64_t start;
-  std::uint64_t step;
-
-  template <std::size_t First, class Loaded>
-  KOKKOS_FORCEINLINE_FUNCTION std::int64_t value(const Loaded& leaves) const {
-    return static_cast<std::int64_t>(
-        start +
-        step * (reinterpret_cast<std::uintptr_t>(get<First>(leaves).pointer) - counting_origin));
-  }
-};
-
-/// `arange` of reals, by NumPy's formula.
-struct RealArangeNode {
-  using Leaves = ArangeNode::Leaves;
-  static constexpr unsigned traits = 0;
-  double start;
-  double step;
-
-  template <std::size_t First, class Loaded>
-  KOKKOS_FORCEINLINE_FUNCTION double value(const Loaded& leaves) const {
-    const std::int64_t i = ArangeNode{0, 1}.value<First>(leaves);
-    // The first is exact even for a start of -0, or an infinite step.
-    return i == 0 ? start : start + unfused_product(static_cast<double>(i), step);
-  }
-};
-
-/// An index along an axis, as a position from 0. `IsOffset` says that it is an OffsetView's.
-template <class Index, bool IsOffset>
-struct CheckedIndex {
-  using Leaves = Index::Leaves;
-  static constexpr unsigned traits = Index::traits | check_for<Index>;
-  Index index;
-  IndexRange range;
-  int axis;
-  int source = 0;  ///< see DataFault
-  std::uint64_t last = static_cast<std::uint64_t>(range.extent > 0 ? range.extent - 1 : 0);
-
-  /// The check computed the index apart, and a user's functor may now give another, or select one
-  /// that the check skipped. So it is held within the axis.
-  template <std::size_t First, class Loaded>
-  KOKKOS_FORCEINLINE_FUNCTION std::int64_t value(const Loaded& leaves) const {
-    const std::uint64_t position = range.position_of<IsOffset>(
-        static_cast<std::int64_t>(+index.template value<First>(leaves)));
-    return static_cast<std::int64_t>(is_repeatable<Loaded> || position < last ? position : last);
-  }
-
-  template <std::size_t First, class Loaded>
-  KOKKOS_FORCEINLINE_FUNCTION bool check(const Loaded& leaves, DataFault* fault) const {
-    return check_node<First>(index, leaves, fault) &&
-           check_range(+index.template value<First>(leaves), fault);
-  }
-
-  template <class Given>
-  KOKKOS_FORCEINLINE_FUNCTION bool check_range(Given given, DataFault* fault) const {
-    const auto as_int = static_cast<std::int64_t>(given);
-    constexpr bool is_signed = std::is_signed_v<Given>;
-    if (as_int <= range.highest() && as_int >= range.lowest() && (is_signed || as_int >= 0))
-      return true;
-    return fault->note(
-        {is_signed ? DataFault::index : DataFault::unsigned_index, source, as_int, axis, range});
-  }
-
-  void attach(TableBinding& attachment) {
-    attach_node(index, attachment);
-    if constexpr (is_constant<Index>) check_range(index.constant, &attachment.fault);
-  }
-};
-
-/// `take`. If its table has other axes, a last leaf has the address of each element with index 0.
-template <class T, class IndexNode, class... Start>
-struct TakeNode : Branches<IndexNode, Start...> {
-  static constexpr unsigned traits = IndexNode::traits | attaches | is_observable;
-
-  const std::byte* data = nullptr;
-  std::int64_t stride = 0;
-
-  template <std::size_t First, class Loaded>
-  KOKKOS_FORCEINLINE_FUNCTION T value(const Loaded& leaves) const {
-    const std::byte* start = data;
-    if constexpr (sizeof...(Start) > 0) start = this->template branch<First, 1>(leaves).pointer;
-    return load_element<T>(start + this->template branch<First, 0>(leaves) * stride);
-  }
-
-  template <std::size_t First, class Loaded>
-  KOKKOS_FORCEINLINE_FUNCTION bool check(const Loaded& leaves, DataFault* fault) const {
-    return check_branch<First, 0>(*this, leaves, fault);
-  }
-
-  void attach(TableBinding& attachment) {
-    // Tables within the index come first, and a constant index has none.
-    IndexNode& index = get<0>(this->nodes);
-    index.source = attachment.tables->leaf;
-    index.attach(attachment);
-    const StagedTable& own = *attachment.tables++;
-    index.source = own.leaf;
-    data = own.data;
-    stride = own.stride;
   }
 };
 

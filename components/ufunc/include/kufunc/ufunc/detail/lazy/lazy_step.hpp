@@ -6,6 +6,20 @@
 // `f.lazy(inputs..., options...)`.
 namespace kufunc::detail {
 
+/// An argument as the built-in lazy operands take it. Forward to it.
+KUFUNC_TAKES_HOST_LAMBDAS
+template <class Given>
+KOKKOS_FORCEINLINE_FUNCTION decltype(auto) as_lazy_input(Given&& given) {
+  if constexpr (ViewOfForeignNumbers<OperandOf<Given>>) {
+    return with_native_elements(as_lasting_operand(static_cast<Given&&>(given)));
+  } else {
+    return as_lasting_operand(static_cast<Given&&>(given));
+  }
+}
+
+template <class Given>
+using LazyInputOf = std::remove_cvref_t<decltype(as_lazy_input(std::declval<Given&>()))>;
+
 template <class Args>
 consteval bool check_lazy_types() {
   // clang-format off
@@ -32,27 +46,22 @@ consteval auto find_lazy_loop() {
   }
 }
 
+KUFUNC_TAKES_HOST_LAMBDAS
 template <class Listed, class Options, class Functor, class Indices, class... In>
-auto lazy_step(std::string_view name, const Functor& functor,
-               const IndexedTuple<Indices, const In*...>& inputs) {
+KOKKOS_FUNCTION auto lazy_step(const Name& name, const Functor& functor,
+                               const IndexedTuple<Indices, const In*...>& inputs) {
   if constexpr (ValidLazyArguments<LazyArguments<Options, In...>>) {
     using Loop =
         decltype(find_lazy_loop<Functor, Listed, LazyArguments<Options, KindOf<In>...>>())::type;
     if constexpr (!std::is_void_v<Loop>) {
-      using Node =
-          decltype(bind_step<LazyStep, Loop>(functor, inputs, std::declval<LeafCollector&>()));
-      using Made = Lazy<Node, typename Loop::Outputs, held_by<TypeList<In...>>,
-                        (ResultHints{} | ... | hints_of<In>)>;
-      return LazyAccess::make<Made>(name, [&](LeafCollector& collector) {
-        return bind_step<LazyStep, Loop>(functor, inputs, collector);
-      });
+      return make_step<Loop, joint_hints<In...>>(name, functor, inputs);
     }
   }
 }
 
 template <class Listed, class Functor, class Space, class Inputs, class Options>
-auto lazy_step(std::string_view name, const Functor& functor,
-               const Arguments<Space, Inputs, Options>& args) {
+KOKKOS_FUNCTION auto lazy_step(const Name& name, const Functor& functor,
+                               const Arguments<Space, Inputs, Options>& args) {
   return lazy_step<Listed, Options>(name, functor, args.inputs);
 }
 

@@ -1,12 +1,13 @@
 #pragma once
 
 #include <kufunc/call/fusion.hpp>
+#include <kufunc/call/leaf_collector.hpp>
 #include <kufunc/core/text.hpp>
 #include <kufunc/engine/map/run_map.hpp>
 #include <kufunc/ufunc/detail/expression.hpp>
 #include <kufunc/ufunc/detail/lazy/lazy_nodes.hpp>
 
-#include <array>
+#include <cstddef>
 
 namespace kufunc::detail {
 
@@ -33,12 +34,12 @@ struct CallLeaves {
   static_assert(Held > max_leaves || Held + Outputs <= max_operands,
                 "kufunc: a call has at most 64 operands.");
 
-  explicit CallLeaves(std::string_view name) : collector(name, storage.data()) {}
+  explicit CallLeaves(std::string_view name) : collector(name.data(), name.size(), set) {}
   CallLeaves(const CallLeaves&) = delete;
   CallLeaves& operator=(const CallLeaves&) = delete;
 
-  std::array<LazyLeaf, Held> storage;
-  LeafCollector collector;
+  LeafSet<any_rank, max_table_axes, Held> set;
+  CallCollector collector;
 };
 
 /// `B` is an ExpressionBody, and `Space` the `KernelSpace`.
@@ -48,15 +49,19 @@ class TypedFusion final : public Fusion {
       IsChecked && ((decltype(B::root)::traits | decltype(B::mask)::traits) & checks_data) != 0;
 
  public:
-  TypedFusion(const B& body, const LeafCollector& collector)
-      : Fusion(collector.leaves(), check_launch()), body_{body} {}
+  template <std::size_t Held>
+  TypedFusion(const B& body, LeafSet<any_rank, max_table_axes, Held>& set)
+      : Fusion({set.leaves, Held}, set.extents.shape(),
+               (decltype(B::root)::usage + decltype(B::mask)::usage).loaded, check_launch()),
+        body_{body} {}
 
   const B& body() const { return body_; }
 
  private:
-  Fused attach(TableBinding& attachment) override {
-    attach_node(body_.root, attachment);
-    attach_node(body_.mask, attachment);
+  Fused attach(const CallLeaf* leaves, bool checks_exponents, DataFault& fault) override {
+    const TableBinding<CallLeaf, DataFault> binding{leaves, checks_exponents, &fault};
+    attach_node<0, 0>(body_.root, binding);
+    attach_node<decltype(B::root)::usage.held, 0>(body_.mask, binding);
     Fused fused{.body = &body_, .leaves = {}, .is_masked = MaskedBody<B>};
     if constexpr (NeedsTermLoop) fused.run = &compute_elements<B>;
     return fused;

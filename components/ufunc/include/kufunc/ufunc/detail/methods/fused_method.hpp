@@ -3,6 +3,7 @@
 #include <kufunc/call/identity.hpp>
 #include <kufunc/ufunc/detail/binding.hpp>
 #include <kufunc/ufunc/detail/expression.hpp>
+#include <kufunc/ufunc/detail/lazy/gather_nodes.hpp>
 #include <kufunc/ufunc/detail/lazy/typed_fusion.hpp>
 #include <kufunc/ufunc/detail/methods/folds.hpp>
 
@@ -40,7 +41,7 @@ class FusedMethod {
     auto mask = bind_mask(args, leaves.collector);
     using B =
         ExpressionBody<decltype(root), decltype(mask), TypeList<typename FoldOn<T>::Element...>>;
-    TypedFusion<Space, B, is_checked, RunsOnHost<Space>> fusion({root, mask}, leaves.collector);
+    TypedFusion<Space, B, is_checked, RunsOnHost<Space>> fusion({root, mask}, leaves.set);
     call.fusion = &fusion;
 
     using Folded = std::conditional_t<sizeof...(T) == 1, First, TypeList<T...>>;
@@ -67,7 +68,7 @@ class FusedMethod {
 
  private:
   template <class Values>
-  static auto bind_values(const Values& values, LeafCollector& collector) {
+  static auto bind_values(const Values& values, CallCollector& collector) {
     if constexpr (sizeof...(T) == 1) {
       return bind_step<LazyStep, LoopTypes<ValueOf<Values>(ValueOf<Values>)>>(
           Unchanged{}, tuple_of(&values), collector);
@@ -107,7 +108,7 @@ class FusedMethod {
                    Kokkos::Experimental::is_offset_view_v<typename Inputs::template At<0>>>;
 
   template <std::size_t I, class Index = Inputs::template At<I + 1>>
-  static IndexNode<I> bind_index(const Args& args, const Call& call, LeafCollector& collector) {
+  static IndexNode<I> bind_index(const Args& args, const Call& call, CallCollector& collector) {
     return {Binding<Index>::template bind<IndexType<Index>>(args.template input<I + 1>(),
                                                             {Role::input, I + 1}, collector),
             index_range(call, call.input_count, I), I, -int{I + 1}};
@@ -120,7 +121,7 @@ class FusedMethod {
     using Values = Inputs::template At<last>;
     const Shape& target = call.arrays.back().shape;
     CallLeaves<held_by<Joined<Inputs, MasksOf<Args>>> - 1> leaves(call.name);
-    LeafCollector& collector = leaves.collector;
+    CallCollector& collector = leaves.collector;
 
     const Tuple<IndexNode<I>...> indices{{bind_index<I>(args, call, collector)}...};
     collector.append_axes(target.rank() - int{sizeof...(I)});
@@ -133,7 +134,7 @@ class FusedMethod {
     using B =
         ExpressionBody<Root, decltype(mask),
                        TypeList<typename AnyIndex<I>::type..., typename FoldOn<First>::Element>>;
-    TypedFusion<Space, B, is_checked> fusion({root, mask}, collector);
+    TypedFusion<Space, B, is_checked> fusion({root, mask}, leaves.set);
     call.fusion = &fusion;
     using Cell = ValueOf<typename Inputs::template At<0>>;
     MethodLoop loop = MethodLauncher<Space, Requested<Functor, Args>, is_reorderable, First,

@@ -13,16 +13,12 @@ auto before_axes_of(std::string_view name, const A& a, const B& b) {
   if constexpr (!ArrayOperand<A> || !ArrayOperand<B>) {
     return a;
   } else if constexpr (is_lazy<A>) {
-    using Node = NodeFor<A, void>;
-    constexpr ResultHints form =
-        (hints_of<A> | ResultHints{.has_static_rank = hints_of<B>.has_static_rank})
-            .with_rank(static_rank<A> + static_rank<B>);
-    using Made = Lazy<Node, typename ValueListOf<A>::type, Binding<A>::held, form>;
-    return LazyAccess::make<Made>(LazyAccess::step(a), [&](LeafCollector& collector) {
-      const Node node = Binding<A>::template bind<void>(a, {}, collector);
-      collector.append_axes(static_cast<int>(b.rank()));
-      return node;
-    });
+    constexpr int added = hints_of<B>.rank_or_any();
+    constexpr int rank = added == any_rank ? any_rank : rank_plus<Indexing<A>::rank, added>;
+    const auto domain = domain_of(a);
+    IndexMap<Indexing<A>::rank, rank> map(a.rank(), a.rank() + static_cast<int>(b.rank()));
+    for (int axis = 0; axis < a.rank(); ++axis) map.keep(axis, domain, axis);
+    return rearrange(a, map);
   } else if constexpr (is_lazy<B> && TypedView<A>) {
     return before_axes_of(name, lazy(a), b);
   } else {
