@@ -40,10 +40,21 @@ void containers(const std::vector<float>& constants, const std::array<float, 2>&
   add.at(constants, shorts, x);
   // error: this would outlive the temporary container that it refers to; give the container a name.
   ku::AnyView(std::vector<float>(3));
+  // error: this would outlive the temporary container that it refers to; give the container a name.
+  ku::flip(std::vector<double>(3), 0);
+  // error: this would outlive the temporary container that it refers to; give the container a name.
+  ku::lazy(x) + std::array<float, 3>{};
+  // error: this would outlive the temporary container that it refers to; give the container a name.
+  add.lazy(x, std::vector<short>(3));
 }
 
 void dual_views(const Kokkos::DualView<float*>& floats, const Kokkos::DualView<double*>& doubles,
-                const Kokkos::DualView<int*>& integers) {
+                const Kokkos::DualView<int*>& integers, const Kokkos::DualView<short*>& narrow,
+                Kokkos::DualView<char*>& bytes) {
+  // error: only a typed call from the host keeps a DualView current; sync it, and give view_device() or view_host() here.
+  ku::lazy(narrow);
+  // error: only a typed call from the host keeps a DualView current; sync it, and give view_device() or view_host() here.
+  ku::flip(bytes, 0);
   // error: only a typed call from the host keeps a DualView current; sync it, and give view_device() or view_host() here.
   add.lazy(floats, x);
   // error: only a typed call from the host keeps a DualView current; sync it, and give view_device() or view_host() here.

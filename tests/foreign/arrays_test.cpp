@@ -165,6 +165,22 @@ TEST_CASE("methods, reducers and gufuncs take containers and a user's type") {
   CHECK(*m.values == Doubles{10, 13, 11, 14, 16, 19});
 }
 
+TEST_CASE("adaptors, lazy operands and assignments take containers") {
+  const Space exec;
+  Doubles v{1, 2, 3};
+  const std::vector indices{2, 2, 0};
+  into(exec, v) += lazy(v) * take(v, indices);
+  CHECK(v == Doubles{4, 8, 6});
+  copy(exec, flip(std::span(v), 0), out(v));
+  CHECK(v == Doubles{6, 8, 4});
+
+  // The lazy operand alone keeps the matrix's elements.
+  const auto squares = square.lazy(Matrix(2, {1, 3, 2, 4}));
+  const auto result = eval(exec, squares);
+  static_assert(std::same_as<decltype(result)::array_layout, Kokkos::LayoutLeft>);
+  CHECK(read_back(result) == Doubles{1, 4, 9, 16});
+}
+
 TEST_CASE("an mdspan has its layout's strides, and its accessor's memory") {
   Doubles memory = counting<double>(12);
   using Extents = Kokkos::dextents<int, 2>;

@@ -92,6 +92,10 @@ TEST_CASE("a DualView is synchronised once when it is read, and marked when it i
   const auto start = newer_on_host<double>({100});
   CHECK(read_back(add.reduce(exec, c, keepdims, initial(start))) == Doubles{116});
   CHECK(c.take_log().empty());
+
+  into(exec, c) += a;
+  CHECK(read_back(c.device) == Doubles{3, 10, 9});
+  CHECK(c.take_log() == Log{"modify_device"});
 }
 
 TEST_CASE("the target of at is synchronised and marked") {

@@ -62,6 +62,23 @@ TEST_CASE("std::complex counts as its dtype, in containers and in Views") {
   CHECK(read_back(any.as<Std, 1>()) == Stds{{2, 4}, {6, 8}});
 }
 
+TEST_CASE("a View of std::complex keeps its layout, its indices and its owner") {
+  const Space exec;
+  const Stds values{{1, 2}, {3, 4}, {5, 6}, {7, 8}};
+  const auto doubled = lazy(make_view<Space, Std, Kokkos::LayoutLeft>("left", values, 2, 2)) * 2;
+  const auto result = eval(exec, doubled);
+  static_assert(std::same_as<decltype(result)::array_layout, Kokkos::LayoutLeft>);
+  CHECK(read_back(result) == std::vector<Own>{{2, 4}, {6, 8}, {10, 12}, {14, 16}});
+
+  const auto view = make_vector<Space>("view", values);
+  const Kokkos::Experimental::OffsetView<Std*, Kokkos::LayoutRight, Space::memory_space> shifted(
+      view, {-1});
+  add.at(exec, shifted, std::array{-1, 1}, 10);
+  Stds copied(4);
+  copy(exec, Kokkos::DynRankView<Std, Kokkos::LayoutRight, Space::memory_space>(view), out(copied));
+  CHECK(copied == Stds{{11, 2}, {3, 4}, {15, 6}, {7, 8}});
+}
+
 TEST_CASE("a variable of std::complex needs only its own alignment, and an array needs more") {
   Misaligned held;
   sum(Space{}, Stds{{1, 2}, {3, 4}}, out(held.total));
@@ -94,8 +111,8 @@ TEST_CASE("half_t counts as float16, or as the float that it is") {
   const auto x = make_vector<Space, Half>("x", {Half(1.5F), Half(2.F)});
   add(exec, x, Half(1.F), out(x));
   Half total{};
-  sum(exec, x, out(total));
-  CHECK(static_cast<float>(total) == 5.5F);
+  sum(exec, lazy(x) * Half(2.F), out(total));
+  CHECK(static_cast<float>(total) == 11.F);
   CHECK(AnyView(x).dtype() == dtype_of<Half>);
 }
 

@@ -33,13 +33,13 @@ void containers(const Kokkos::DualView<float*>& dual, std::vector<float>& values
                 const Vector<Half>& halves) {
   ku::add(dual, std::span(values), ku::out(dual));
   ku::add(Kokkos::DefaultHostExecutionSpace{}, dual, dual, ku::out(values));
-  ku::add(halves, Half(1.F), ku::out(halves));
+  ku::add(ku::lazy(halves) * Half(2.F), Half(1.F), ku::out(halves));
 }
 
 struct InKernel {
   Vector<Pack> x;
   Vector<Half> halves;
-  Vector<std::complex<float>> z;
+  Kokkos::Experimental::OffsetView<std::complex<float>*> z;
   decltype(Vector<float>().to_mdspan()) span;
 
   KOKKOS_FUNCTION void operator()(const Kokkos::TeamPolicy<>::member_type& team) const {

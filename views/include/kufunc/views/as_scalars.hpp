@@ -35,20 +35,16 @@ KOKKOS_FUNCTION auto as_scalars(Array&& array) {
     constexpr int rank = detail::rank_of<V>;
     constexpr std::int64_t count = sizeof(detail::ElementOf<V>) / sizeof(T);
     using Scalar = std::conditional_t<std::is_const_v<typename V::value_type>, const T, T>;
-    using Result = StridedView<Scalar, rank + 1, typename V::memory_space>;
-    typename Result::PerAxis extents{};
-    typename Result::PerAxis strides{};
+    detail::AxisValues<rank + 1> extents(rank + 1, count);
+    detail::AxisValues<rank + 1> strides(rank + 1, 1);
     if constexpr (rank > 0) {
       for (int axis = 0; axis < rank; ++axis) {
         extents[axis] = detail::as_signed(view.extent(axis));
         strides[axis] = detail::as_signed(view.stride(axis)) * count;
       }
     }
-    extents[rank] = count;
-    strides[rank] = 1;
-    Result result(reinterpret_cast<Scalar*>(view.data()), extents, strides);
-    detail::OwnerAccess::of(result) = detail::owner_of(view);
-    return result;
+    return detail::make_strided_view<false>(view, reinterpret_cast<Scalar*>(view.data()), extents,
+                                            strides);
   }
 }
 

@@ -24,24 +24,38 @@ KOKKOS_FUNCTION auto* native_data(const V& view) {
     KOKKOS_IF_ON_HOST((throw_misaligned_complex(alignof(T));))
     KOKKOS_IF_ON_DEVICE((Kokkos::abort("kufunc: an array of std::complex is misaligned");))
   }
+  // The compiler assumes that the two types never share memory, and so might delay a write.
+  compiler_barrier();
   return reinterpret_cast<T*>(view.data());
 }
 
 template <RankedView V>
 KOKKOS_FUNCTION auto native_strided_view(const V& view) {
-  using Result =
-      StridedView<NativeOf<typename V::value_type>, rank_of<V>, typename V::memory_space>;
-  typename Result::PerAxis extents{};
-  typename Result::PerAxis strides{};
-  if constexpr (rank_of<V> > 0) {
-    for (int axis = 0; axis < rank_of<V>; ++axis) {
+  constexpr int rank = rank_of<V>;
+  AxisValues<rank> extents(rank, 0);
+  AxisValues<rank> strides(rank, 0);
+  if constexpr (rank > 0) {
+    for (int axis = 0; axis < rank; ++axis) {
       extents[axis] = as_signed(view.extent(axis));
       strides[axis] = as_signed(view.stride(axis));
     }
   }
-  Result result(native_data(view), extents, strides);
-  OwnerAccess::of(result) = owner_of(view);
-  return result;
+  return make_strided_view<is_column_major<V>>(view, native_data(view), extents, strides);
+}
+
+/// Its indices keep their start.
+template <RankedView V>
+KOKKOS_FUNCTION auto native_offset_view(const V& view) {
+  using Data = WithAxes<NativeOf<typename V::value_type>, rank_of<V>>::type;
+  using Memory = V::memory_space;
+  Kokkos::LayoutStride layout;
+  for (int axis = 0; axis < rank_of<V>; ++axis) {
+    layout.dimension[axis] = view.extent(axis);
+    layout.stride[axis] = view.stride(axis);
+  }
+  Kokkos::View<Data, Kokkos::LayoutStride, Memory> plain(native_data(view), layout);
+  KOKKOS_IF_ON_HOST((plain = owned_by(owner_of(view), plain);))
+  return Kokkos::Experimental::OffsetView<Data, Kokkos::LayoutStride, Memory>(plain, view.begins());
 }
 
 /// The same array with `std::complex` or `half_t` as the built-in type that has its bits.
@@ -51,13 +65,7 @@ KOKKOS_FUNCTION auto with_native_elements(const V& view) {
   if constexpr (!RankedView<V>) {
     return AnyView(view);
   } else if constexpr (Kokkos::Experimental::is_offset_view_v<V>) {
-    // Its indices have to keep their start.
-    const auto plain = native_strided_view(view).view();
-    using Plain = decltype(plain);
-    using Shifted =
-        Kokkos::Experimental::OffsetView<typename Plain::data_type, Kokkos::LayoutStride,
-                                         typename V::memory_space>;
-    return Shifted(plain, view.begins());
+    return native_offset_view(view);
   } else {
     return native_strided_view(view);
   }

@@ -26,10 +26,19 @@ struct AtTarget {
   A* array;
 };
 
+/// A `half_t`. A `std::complex` is a weak scalar, which every call takes as it is.
+template <class T>
+concept ForeignScalar = !ArrayOperand<T> && !WeakScalar<T> && ForeignNumber<ValueOf<T>>;
+
+template <ForeignScalar T>
+KOKKOS_FORCEINLINE_FUNCTION auto native_scalar(const T& scalar) {
+  return typed(copy_bits<NativeOf<ValueOf<T>>>(value_of(scalar)));
+}
+
 /// Whether a call cannot take the argument as it is.
 template <class T>
 inline constexpr bool needs_adapting =
-    ForeignArray<T> || ViewOfForeignNumbers<T> || (ForeignNumber<ValueOf<T>> && !WeakScalar<T>);
+    ForeignArray<T> || ViewOfForeignNumbers<T> || ForeignScalar<T>;
 template <class A>
 inline constexpr bool needs_adapting<AtTarget<A>> = true;
 template <class T>
@@ -104,8 +113,8 @@ struct Adapter {
       return elements(as_operand(given));
     } else if constexpr (ViewOfForeignNumbers<T>) {
       return elements(given);
-    } else if constexpr (needs_adapting<T> && becomes_native<ValueOf<T>>) {
-      return typed(copy_bits<NativeOf<ValueOf<T>>>(value_of(given)));
+    } else if constexpr (ForeignScalar<T> && becomes_native<ValueOf<T>>) {
+      return native_scalar(given);
     } else {
       return static_cast<const T&>(given);
     }

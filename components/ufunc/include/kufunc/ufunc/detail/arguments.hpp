@@ -145,26 +145,22 @@ class AdaptedArguments<Loops, use, Space, std::index_sequence<I...>, Args...> {
 template <class Adapted, class Sorted = decltype(std::declval<const Adapted&>().sorted())>
 class HeldArguments : public Sorted {
  public:
-  // The barriers are needed because the call may access an element as another type than the code
-  // around it does, and is inlined there.
   template <class... Args>
   KOKKOS_FORCEINLINE_FUNCTION explicit HeldArguments(const Args&... args)
       : Sorted{}, adapted_(args...) {
     static_cast<Sorted&>(*this) = adapted_.sorted();
-    if constexpr (reinterprets) compiler_barrier();
   }
 
   HeldArguments(const HeldArguments&) = delete;
   HeldArguments& operator=(const HeldArguments&) = delete;
 
   KOKKOS_FORCEINLINE_FUNCTION ~HeldArguments() {
-    if constexpr (reinterprets) compiler_barrier();
+    // The call is inlined, and has accessed elements as another type than its caller will.
+    if constexpr (Adapted::has_foreign_numbers) compiler_barrier();
     adapted_.finish();
   }
 
  private:
-  static constexpr bool reinterprets = Adapted::has_foreign_numbers;
-
   Adapted adapted_;
 };
 

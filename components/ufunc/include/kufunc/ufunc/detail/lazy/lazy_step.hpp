@@ -12,6 +12,8 @@ template <class Given>
 KOKKOS_FORCEINLINE_FUNCTION decltype(auto) as_lazy_input(Given&& given) {
   if constexpr (ViewOfForeignNumbers<OperandOf<Given>>) {
     return with_native_elements(as_lasting_operand(static_cast<Given&&>(given)));
+  } else if constexpr (ForeignScalar<std::remove_cvref_t<Given>>) {
+    return native_scalar(given);
   } else {
     return as_lasting_operand(static_cast<Given&&>(given));
   }
