@@ -73,10 +73,10 @@ struct StridedLayout {
   std::int64_t offset = 0;
 
   void slice(int axis, ku::detail::Bound start, std::int64_t step) {
-    using Values = ku::detail::AxisValues<ku::detail::any_rank>;
-    const auto map = sliced("slice", ku::detail::Domain<ku::detail::any_rank>{Values(shape)}, axis,
+    using PerAxis = ku::detail::AxisValues<ku::detail::any_rank>;
+    const auto map = sliced("slice", ku::detail::Domain<ku::detail::any_rank>{PerAxis(shape)}, axis,
                             start, {}, step);
-    const Values old(strides);
+    const PerAxis old(strides);
     *this = {map.extents.shape(), map.strides(old).shape(), offset + map.offset(old)};
   }
 };
