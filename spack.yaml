@@ -10,6 +10,7 @@ spack:
     - "benchmark@1.7:"
     - "kokkos-kernels@5:"
     - py-numpy@2.3:2
+    - "py-scipy@1.17:"
     - cli11
     - "cmake@3.25:"
     - ninja

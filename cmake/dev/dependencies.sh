@@ -102,7 +102,7 @@ pip_install() {
 }
 
 need_numpy() {
-  pip_install numpy 'numpy>=2.3,<3'
+  pip_install numpy 'numpy>=2.3,<3' 'scipy>=1.17,<2'
   export KUFUNC_PYTHON=$deps/numpy/bin/python
 }
 

@@ -44,7 +44,7 @@ void compare(benchmark::State& state, const Contest& contest) {
   std::vector<double> own;
   std::vector<double> copies;
   std::vector<double> plain;
-  for ([[maybe_unused]] const auto round : state) {
+  for ([[maybe_unused]] const auto turn : state) {
     // Each follows a call of its own kind, and so pays for its own writes to leave the cache, and
     // not for another's.
     copy();

@@ -120,10 +120,10 @@ void check_warps(const std::vector<T>& choices) {
   const int lanes = warp::size_on(Space{});
   const Mask everyone = ~Mask{0} >> (64 - lanes);
   Random random(3);
-  for (int round = 0; round < 60; ++round) {
+  for (int turn = 0; turn < 60; ++turn) {
     const Mask some = (random.bits() & everyone) | Mask{1} << random.between(0, lanes - 1);
-    const Mask mask = round % 3 == 0 ? everyone : some;
-    const auto n = static_cast<int>(round % 2 == 0 ? random.between(0, 4) : random.between(0, 70));
+    const Mask mask = turn % 3 == 0 ? everyone : some;
+    const auto n = static_cast<int>(turn % 2 == 0 ? random.between(0, 4) : random.between(0, 70));
     // The first warp has one value throughout.
     std::vector<T> values = repeated(warp_test_threads, random.pick(choices));
     for (auto i = static_cast<std::size_t>(lanes); i < values.size(); ++i)

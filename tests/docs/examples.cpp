@@ -88,6 +88,12 @@ TEST_CASE("ufuncs.md", "[examples]") {
 #include "ufuncs/defining-one.inc"
 }
 
+TEST_CASE("builtins.md", "[examples]") {
+  const Space exec;
+  const auto x = vector({-1.25, 0.5, 2.5});
+#include "builtins/clip-round-and-isclose.inc"
+}
+
 #include "reductions/your-own-reducer.hpp"
 
 TEST_CASE("reductions.md", "[examples]") {

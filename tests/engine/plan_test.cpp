@@ -117,9 +117,9 @@ TEST_CASE("a Divider is exact below 2^31") {
   Random random(1);
   std::vector<std::int64_t> divisors = counting<std::int64_t>(1000, 1);
   for (int power = 10; power <= 30; ++power) {
-    const std::int64_t round = two_to(power);
-    divisors.insert(divisors.end(), {round - 1, round, round + 1, 2 * round - 1});
-    for (int i = 0; i < 20; ++i) divisors.push_back(random.between(round, 2 * round - 1));
+    const std::int64_t pivot = two_to(power);
+    divisors.insert(divisors.end(), {pivot - 1, pivot, pivot + 1, 2 * pivot - 1});
+    for (int i = 0; i < 20; ++i) divisors.push_back(random.between(pivot, 2 * pivot - 1));
   }
   for (const std::int64_t divisor : divisors) {
     // An inexact multiplier shows first beside the largest multiples.

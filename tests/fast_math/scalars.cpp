@@ -158,6 +158,21 @@ struct RoundToTenths {
   }
 };
 
+template <int decimals>
+struct RoundToPlaces {
+  template <std::floating_point T>
+  T operator()(T x) const {
+    return op::round_to(decimals)(x);
+  }
+};
+
+struct ClipBelowTwo {
+  template <std::floating_point T>
+  T operator()(T x, T low) const {
+    return op::clip{}(x, low, T{2});
+  }
+};
+
 struct DeviceMax {
   template <std::floating_point T>
   T operator()(T a, T b) const {
@@ -192,7 +207,8 @@ int main() {
   SWEEP(op::sin) SWEEP(op::sinh) SWEEP(op::spacing) SWEEP(op::sqrt) SWEEP(op::square)
   SWEEP(op::subtract) SWEEP(op::tan) SWEEP(op::tanh) SWEEP(op::trunc) SWEEP(Cast<bool>)
   SWEEP(Cast<int>) SWEEP(Cast<std::uint64_t>) SWEEP(Cast<float16>) SWEEP(WholePart)
-  SWEEP(RoundToTenths) SWEEP(DeviceMax)
+  SWEEP(RoundToTenths) SWEEP(DeviceMax) SWEEP(ClipBelowTwo) SWEEP(op::isclose) SWEEP(op::erf)
+  SWEEP(op::erfc) SWEEP(op::gamma) SWEEP(op::lgamma) SWEEP(RoundToPlaces<2>) SWEEP(RoundToPlaces<-1>)
       // clang-format on
       // The other functions compute float16 in float.
       sweep<float16, HalfQuotient>("HalfQuotient");

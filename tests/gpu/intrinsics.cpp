@@ -49,7 +49,7 @@ struct Everything {
       device::threadfence_system();
       device::nanosleep(100);
     });
-    block.grid_sync();
+    if (block.syncthreads_and(kept)) block.grid_sync();
     block.for_each_thread([&](const device::Thread& thread) {
       ku::atomic::nanmax(
           reals, {0, 1},
@@ -68,7 +68,8 @@ void launches(const Everything& everything, const Kokkos::View<float**>& x) {
         device::LocalArray<double, 2> local;
         ku::sin(ku::this_thread, weights.view(), ku::out(local.view()));
         ku::mean(block.team(), x, ku::axis(0), ku::out(row));
-        block.sync();
+        if (!block.syncthreads_or([&](const device::Thread& t) { return row(t.rank % 8) > 0; }))
+          return;
         ku::hypot(block.team(), row, local(1), ku::out(x), ku::casting::safe);
       });
 }

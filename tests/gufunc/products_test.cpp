@@ -317,7 +317,7 @@ TEMPLATE_LIST_TEST_CASE("a workspace is kept until it is released", "", Executio
   // For Serial this entry runs on the default host instance, where Kokkos allocates for a first
   // team.
   call();
-  for (int round = 0; round < 2; ++round) {
+  for (int turn = 0; turn < 2; ++turn) {
     release_workspace(exec);
     CHECK(labels(record(call).allocations) == Labels{"kufunc::workspace"});
     const Events again = record(call);

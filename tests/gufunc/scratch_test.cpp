@@ -209,10 +209,10 @@ TEMPLATE_LIST_TEST_CASE("host threads do not share their scratch", "", Execution
   for (std::size_t i = 0; i < 4; ++i) {
     threads[i] = std::async(std::launch::async, [&, i] {
       // Each call reads what the one before wrote, so none can hide another's mistake.
-      for (std::size_t round = 0; round < 15; ++round) {
-        const auto& from = round % 2 == 0 ? rows[i].x : rows[i].y;
-        const auto& to = round % 2 == 0 ? rows[i].y : rows[i].x;
-        entries[round % entries.size()](instances[i], {from}, {.out = {to}});
+      for (std::size_t turn = 0; turn < 15; ++turn) {
+        const auto& from = turn % 2 == 0 ? rows[i].x : rows[i].y;
+        const auto& to = turn % 2 == 0 ? rows[i].y : rows[i].x;
+        entries[turn % entries.size()](instances[i], {from}, {.out = {to}});
       }
       instances[i].fence();
     });

@@ -28,7 +28,13 @@ struct Function {
   VectorFunction id;
   long double (*unary)(long double);
   long double (*binary)(long double, long double) = nullptr;
+  double max_ulps = 1;
 };
+
+long double scipy_lgamma(long double x) {
+  int sign = 0;
+  return std::isinf(x) ? x : lgammal_r(x, &sign);
+}
 
 std::vector<Function> vector_functions() {
   using F = VectorFunction;
@@ -45,6 +51,8 @@ std::vector<Function> vector_functions() {
       {"trunc", F::trunc, truncl}, {"rint", F::rint, rintl},
       {"arctan2", F::arctan2, nullptr, atan2l}, {"power", F::power, nullptr, powl},
       {"hypot", F::hypot, nullptr, hypotl},
+      {"erf", F::erf, erfl}, {"erfc", F::erfc, erfcl, nullptr, 1.5},
+      {"gamma", F::gamma, tgammal}, {"lgamma", F::lgamma, scipy_lgamma},
   };
   // clang-format on
 }
@@ -57,7 +65,8 @@ std::vector<T> limits() {
   // clang-format off
   for (const double size : std::initializer_list<double>{
            0, Limits::denorm_min(), 3 * Limits::denorm_min(), Limits::min() / 3, Limits::min(),
-           1e-290, 1e-30, 1.2e-16, 7e-8, 0.5, 1 - Limits::epsilon(), 1, 1 + Limits::epsilon(), 1.5, 2, 2.5, 88,
+           1e-290, 1e-30, 1.2e-16, 7e-8, 0.5, 1 - Limits::epsilon(), 1, 1 + Limits::epsilon(), 1.5, 2, 2.5,
+           2 - Limits::epsilon(), 2 + 2 * Limits::epsilon(), 2.457, 3.1436, 9.6, 26.88, 34.9, 35.04, 170.5, 171.62, 4.05e36, 2.55e305, 88,
            88.7, 89.4, 103.5, 127.9, 149, 709, 709.78, 710, 710.178, 710.37, 710.47, 745, 1023.9, 1074, 0x1p23 - 0.5,
            0x1p52 - 0.5, 1e18, 1e20, 1e38, 1e150, 1e200, 1e308, Limits::max(), INFINITY, NAN}) {
     // clang-format on
@@ -132,7 +141,7 @@ long double ulp_error(T actual, long double exact) {
   return std::ldexp(std::abs(actual - exact), Limits::digits - exponent);
 }
 
-TEMPLATE_TEST_CASE("every instruction set is within 1 ULP", "", float, double) {
+TEMPLATE_TEST_CASE("every instruction set is within 1 ULP, or 1.5 for erfc", "", float, double) {
   const Samples<TestType> inputs = samples<TestType>();
   for (const Function& function : vector_functions()) {
     for (const InstructionSet set : supported_sets()) {
@@ -148,7 +157,9 @@ TEMPLATE_TEST_CASE("every instruction set is within 1 ULP", "", float, double) {
       INFO(std::setprecision(17) << function.name << " of " << inputs.x[worst] << ", "
                                  << inputs.y[worst] << " gave " << actual[worst]);
       CAPTURE(set);
-      CHECK(errors[worst] <= (function.id >= VectorFunction::sqrt ? 0.5 : 1));
+      const bool is_exact =
+          function.id >= VectorFunction::sqrt && function.id <= VectorFunction::rint;
+      CHECK(errors[worst] <= (is_exact ? 0.5 : function.max_ulps));
     }
   }
 }

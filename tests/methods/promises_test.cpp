@@ -108,9 +108,9 @@ TEMPLATE_LIST_TEST_CASE("host threads and their instances do not share a workspa
     const std::array sums{make_filled<TestType>("sums", 0.0F, rounds),
                           make_filled<TestType>("sums", 0.0F, rounds)};
     const auto work = [&](std::size_t i) {
-      for (int round = 0; round < rounds; ++round)
+      for (int turn = 0; turn < rounds; ++turn)
         total.reduce(parts[share_instance ? 0 : i], {inputs[i]},
-                     {.out = {select(sums[i], 0, round)}});
+                     {.out = {select(sums[i], 0, turn)}});
     };
     std::thread other(work, 1);
     work(0);

@@ -62,6 +62,16 @@ def method(space, name, verb, axis, *operands):
     return np.load(Path(_folder.name, "0.npy"))
 
 
+def call_with(space, name, parameters, *operands):
+    """The result of round with its decimals, or of isclose with rtol, atol and equal_nan."""
+    ask(name, space, *parameters, *_send(operands))
+    return np.load(Path(_folder.name, "0.npy"))
+
+
+def printed(space, array):
+    return ask("print", space, *_send([array])).replace("|", "\n")
+
+
 def resolve(name, *operands):
     """The loop's input and output dtypes."""
     return _dtypes_in(ask("resolve", name, *_send(operands)))
@@ -75,4 +85,9 @@ def loops(name):
 
 SPACES = ask("spaces").split(", ")
 PRODUCTS = ["matmul", "matvec", "vecdot", "vecmat"]
-NAMES = [name for name in ask("names").split(", ") if name not in PRODUCTS and "." not in name]
+NOT_IN_NUMPYS_UFUNCS = ["clip", "erf", "erfc", "gamma", "isclose", "lgamma", "round"]
+NAMES = [
+    name
+    for name in ask("names").split(", ")
+    if name not in PRODUCTS + NOT_IN_NUMPYS_UFUNCS and "." not in name
+]

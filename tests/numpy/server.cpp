@@ -1,12 +1,14 @@
 // Lets the Python tests call the built-ins. It answers one line for each line of:
 //   spaces | sleef | names | loops NAME | identity NAME
 //   resolve NAME OPERAND... | call SPACE NAME OPERAND... | METHOD SPACE AXIS NAME OPERAND...
+//   print SPACE FILE | round SPACE DECIMALS FILE | isclose SPACE RTOL ATOL FILE FILE
 // An operand names a .npy file; with "weak:" in front, its one value is passed as a C++ number.
-// Results go to the files 0.npy, 1.npy and so on.
+// Results go to the files 0.npy, 1.npy and so on. Printed text has "|" for each line break.
 #include <kufunc/kufunc.hpp>
 
 #include <Kokkos_Core.hpp>
 
+#include <algorithm>
 #include <iostream>
 #include <sstream>
 #include <string>
@@ -64,6 +66,20 @@ std::vector<ku::AnyOperand> read_operands(std::istream& request) {
   return operands;
 }
 
+template <class Space>
+ku::AnyView<typename Space::memory_space> load_into(const std::string& file, ku::Order order) {
+  const HostArray loaded = ku::load_npy(file);
+  const auto array = ku::AnyView<typename Space::memory_space>::allocate(
+      Space{}, "array", loaded.dtype(), loaded.shape(), order);
+  ku::copy(Space{}, loaded, ku::out(array));
+  return array;
+}
+
+template <class Space>
+auto read_array(std::istream& request) {
+  return load_into<Space>(next_word(request), ku::Order::column_major);
+}
+
 /// `at` gives its target.
 template <class Space>
 std::vector<ku::AnyView<typename Space::memory_space>> results_of(const std::string& verb,
@@ -82,19 +98,37 @@ std::vector<ku::AnyView<typename Space::memory_space>> results_of(const std::str
   if (verb == "outer") return ufunc.outer(operands, options);
   if (verb == "call") return ufunc(operands);
 
-  const HostArray start = ku::load_npy("in0.npy");
-  const auto target = ku::AnyView<typename Space::memory_space>::allocate(
-      Space{}, "target", start.dtype(), start.shape());
-  ku::copy(Space{}, start, ku::out(target));
+  const auto target = load_into<Space>("in0.npy", ku::Order::row_major);
   operands.front() = target;
   ufunc.at(operands);
   return {target};
 }
 
+/// A registry's entry takes no parameters, so these calls name the ufunc.
+template <class Space>
+ku::AnyView<typename Space::memory_space> result_with_parameters(const std::string& verb,
+                                                                 std::istream& request) {
+  const std::string first = next_word(request);
+  if (verb == "round")
+    return ku::round(Space{}, read_array<Space>(request), ku::decimals(std::stoi(first)));
+  const auto atol = ku::atol(std::stod(next_word(request)));
+  const auto a = read_array<Space>(request);
+  return ku::isclose(Space{}, a, read_array<Space>(request), ku::rtol(std::stod(first)), atol,
+                     ku::equal_nan);
+}
+
 template <class Space>
 std::string call(const std::string& verb, std::istream& request) {
+  if (verb == "print") {
+    std::string text = ku::print(Space{}, read_array<Space>(request));
+    std::ranges::replace(text, '\n', '|');
+    return text;
+  }
+  const auto results = verb == "round" || verb == "isclose"
+                           ? std::vector{result_with_parameters<Space>(verb, request)}
+                           : results_of<Space>(verb, request);
   int count = 0;
-  for (const auto& result : results_of<Space>(verb, request)) {
+  for (const auto& result : results) {
     const auto mirror = HostArray::allocate(Host{}, "mirror", result.dtype(), result.shape());
     ku::copy(Space{}, result, ku::out(mirror));
     ku::save_npy(concat(count++, ".npy"), mirror);

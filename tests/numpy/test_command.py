@@ -203,12 +203,14 @@ class Running(CommandTest):
             "maximum -inf -1e-7": "-1e-07",
             "add nan 1": "nan",
             "negative 0.0": "-0.0",
-            "multiply 1+2j -1j": "2.0-1.0j",
-            "conjugate (-1.5-2e-3j)": "-1.5+0.002j",
+            "multiply 1+2j -1j": "(2-1j)",
+            "conjugate (-1.5-2e-3j)": "(-1.5+0.002j)",
             "logical_xor true False": "True",
             "bitwise_and 0xFE -0x10": "240",
             "positive -9223372036854775808": "-9223372036854775808",
             "positive 18446744073709551615 --dtype uint64": "18446744073709551615",
+            "clip 300 -1 255": "255",
+            "gamma 5": "24.0",
             "divmod -7 2": "-4\n1",
             "divide 1 3 --dtype float32": "0.33333334",
             "divide 1 3 --dtype=float16": "0.3333",
@@ -218,13 +220,9 @@ class Running(CommandTest):
                 self.assertEqual(self.output(f"run {arguments}"), printed + "\n")
 
     def test_arrays_are_printed_by_rows_and_abridged(self):
-        for array, printed in [
-            (np.asfortranarray([[1, 2], [3, 4]]), "[[1, 2],\n [3, 4]]"),
-            (np.arange(1001), "[0, 1, 2, ..., 998, 999, 1000]"),
-            (np.ones((2, 0)), "[]"),
-        ]:
+        for array in [np.asfortranarray(GRID / 4), np.arange(1001), np.ones((2, 0))]:
             self.write("a.npy", array)
-            self.assertEqual(self.output("run positive a.npy"), printed + "\n")
+            self.assertEqual(self.output("run positive a.npy"), f"{array}\n")
 
     def test_each_result_goes_to_its_file(self):
         divisors = np.array([[2.5], [-3], [7]], np.float32)

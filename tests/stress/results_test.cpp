@@ -59,7 +59,7 @@ TEMPLATE_LIST_TEST_CASE("a steady loop neither allocates nor fences", "", Execut
   step();
   Kokkos::fence();
   const Events events = record([&] {
-    for (int round = 0; round < 3; ++round) step();
+    for (int turn = 0; turn < 3; ++turn) step();
   });
   CHECK_THAT(labels(events.allocations), IsEmpty());
   // A host's result waits for a device that may be busy, as promises.md says.

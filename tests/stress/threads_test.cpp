@@ -60,9 +60,9 @@ TEMPLATE_LIST_TEST_CASE("eight host threads call at once", "[threads]", Executio
       const auto work = [&, caller = Caller<TestType>(thread),
                          exec = share_instance ? TestType{} : new_instance<TestType>()] {
         int right = 0;
-        for (int round = 0; round < rounds; ++round) {
+        for (int turn = 0; turn < rounds; ++turn) {
           right += caller.run(exec, functions, counts) ? 1 : 0;
-          if (round % 4 == 0) release_workspace(exec);
+          if (turn % 4 == 0) release_workspace(exec);
         }
         return right;
       };
@@ -86,8 +86,8 @@ TEMPLATE_LIST_TEST_CASE("each thread's check sees only its own indices", "[threa
                        good = make_vector<TestType>("good", counting<int>(size)),
                        bad = make_vector<TestType>("bad", counting<int>(size, 1))] {
       int wrong = 0;
-      for (int round = 0; round < rounds; ++round) {
-        const bool is_good = (round + static_cast<int>(cells.size()) / 100) % 3 != 0;
+      for (int turn = 0; turn < rounds; ++turn) {
+        const bool is_good = (turn + static_cast<int>(cells.size()) / 100) % 3 != 0;
         try {
           plus.at(TestType{}, {cells, is_good ? good : bad, 1});
           wrong += is_good ? 0 : 1;

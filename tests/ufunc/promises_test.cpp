@@ -122,7 +122,7 @@ TEMPLATE_LIST_TEST_CASE("several host threads may call at once", "", ExecutionSp
   constexpr int rounds = 50;
   const auto ones = make_filled<TestType>("ones", 1, 150, 150);
   const auto work = [&](const TestType& exec, const ViewIn<TestType, int, 2>& sum) {
-    for (int round = 0; round < rounds; ++round) {
+    for (int turn = 0; turn < rounds; ++turn) {
       plus(exec, sum, transpose(ones), out(sum));
       plus(exec, transpose(sum), ones, out(sum));
     }
@@ -211,10 +211,10 @@ TEMPLATE_LIST_TEST_CASE("a host output is complete on return", "", ExecutionSpac
   const ViewIn<TestType, int, 1> x("x", long_count);
   const ViewIn<Kokkos::HostSpace, int, 1> host("host", long_count);
   Kokkos::fence();
-  for (int round = 0; round < long_rounds; ++round) plus(exec, x, 1, out(x));
+  for (int turn = 0; turn < long_rounds; ++turn) plus(exec, x, 1, out(x));
   plus(exec, x, 1, out(host));
   CHECK(host(long_count - 1) == long_rounds + 1);
-  for (int round = 0; round < long_rounds; ++round) plus(exec, x, 1, out(x));
+  for (int turn = 0; turn < long_rounds; ++turn) plus(exec, x, 1, out(x));
   ku::copy(exec, x, out(host));
   CHECK(host(long_count - 1) == 2 * long_rounds);
 }
@@ -225,7 +225,7 @@ TEST_CASE("a host space waits for whichever instance makes its input") {
   const ViewIn<Device, int, 1> x("x", long_count);
   const ViewIn<Kokkos::HostSpace, int, 1> host("host", long_count);
   Kokkos::fence();
-  for (int round = 0; round < long_rounds; ++round) plus(producer, x, 1, out(x));
+  for (int turn = 0; turn < long_rounds; ++turn) plus(producer, x, 1, out(x));
   plus(Kokkos::DefaultHostExecutionSpace{}, x, 1, out(host));
   CHECK(host(long_count - 1) == long_rounds + 1);
 }

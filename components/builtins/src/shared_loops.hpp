@@ -10,7 +10,7 @@
 #include <type_traits>
 
 // About 200 of the table's loops give the same bits as another, and so need no kernels of their
-// own. Every built-in's functor is empty, so a kernel can be handed that of another.
+// own. Their functors are empty, so a kernel can be handed that of another.
 namespace kufunc::detail {
 
 template <class T, class... Candidates>
@@ -34,6 +34,8 @@ consteval auto equivalent_functor() {
     return UfuncAccess::functor(kufunc::fmod);
   } else if constexpr (std::same_as<Op, op::fabs>) {
     return UfuncAccess::functor(kufunc::absolute);
+  } else if constexpr (!is_bool && std::same_as<Op, op::round>) {
+    return UfuncAccess::functor(kufunc::rint);
   } else if constexpr (std::same_as<Op, op::power>) {  // which float_power uses too
     return UfuncAccess::functor(kufunc::power);
   } else {
@@ -58,6 +60,7 @@ using WithoutSign = std::conditional_t<std::signed_integral<T>, UnsignedOfSize<s
 /// float16 is left out, since its way through float makes a signalling NaN quiet.
 template <class Op, class T>
 concept IsIdentity = (OneOf<Op, op::floor, op::ceil, op::trunc> && std::integral<T>) ||
+                     (std::same_as<Op, op::round> && Integer<T>) ||
                      (std::same_as<Op, op::absolute> && std::unsigned_integral<T>) ||
                      (std::same_as<Op, op::conjugate> && (Integer<T> || Real<T>)) ||
                      (std::same_as<Op, op::positive> && !std::same_as<T, float16>);

@@ -74,7 +74,9 @@ std::size_t ElementwiseCall::select_and_convert_scalars() const {
                        {.given = {}, .casting = Casting::unsafe, .dtype = call_.options.dtype});
   }
   for (std::size_t i = 0; i < table_.input_count; ++i) {
-    if (call_.arrays[i].is_scalar) convert_scalar(call_, i, table_.inputs(loop)[i]);
+    if (!call_.arrays[i].is_scalar) continue;
+    if (table_.rule == Rule::clamps_bounds) clamp_bound(call_, i, table_.inputs(loop)[i]);
+    convert_scalar(call_, i, table_.inputs(loop)[i]);
   }
   return loop;
 }

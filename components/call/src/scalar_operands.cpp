@@ -22,6 +22,23 @@ bool scalar_fits(const Call& call, std::size_t i, DType dtype) {
   });
 }
 
+void clamp_bound(Call& call, std::size_t i, DType dtype) {
+  if (scalar_fits(call, i, dtype)) return;
+  Operand& operand = call.operands[i];
+  visit_dtype(dtype, [&]<class To>(std::type_identity<To>) {
+    const auto clamp = [&]<class Value>(Value bound) {
+      const Value clamped = clamped_bound<To>(bound, i);
+      std::memcpy(operand.value, &clamped, sizeof(Value));
+    };
+    if (operand.stored == DType::int64) {
+      clamp(load_unaligned<std::int64_t>(call.arrays[i].data));
+    } else {
+      clamp(load_unaligned<std::uint64_t>(call.arrays[i].data));
+    }
+  });
+  call.arrays[i].data = operand.value;
+}
+
 void convert_scalar(Call& call, std::size_t i, DType dtype) {
   Operand& operand = call.operands[i];
   ArrayRef& array = call.arrays[i];

@@ -11,7 +11,6 @@
 #include <unistd.h>
 
 #include "number.hpp"
-#include "print.hpp"
 #include "signals.hpp"
 
 #ifdef KUFUNC_ENABLE_LINALG
@@ -31,8 +30,9 @@ void show_info(const AnyUfunc<>& ufunc, std::ostream& out) {
   std::string identity = "none";
   if (const auto& scalar = ufunc.identity()) {
     identity = visit_dtype(scalar->dtype(), [&]<class T>(std::type_identity<T>) {
+      // `print` needs an execution space, and this command does not initialise Kokkos.
       const T value = scalar->value<T>();
-      return format_array(HostArray(&value, dtype_of<T>, {}, {}));
+      return detail::array_text(HostArray(&value, dtype_of<T>, {}, {}), {});
     });
   }
   out << "name: " << ufunc.name() << "\ninputs: " << ufunc.input_count()
@@ -154,18 +154,18 @@ void run(const Registry<>& registry, const Request& request, std::ostream& out) 
   std::vector<AnyOperand> inputs;
   inputs.reserve(request.inputs.size());
   for (const std::string& input : request.inputs) inputs.push_back(read_input(input));
-  std::vector<HostArray> results;
-  for (const auto& result : function.call(ufunc, inputs, options))
-    results.push_back(on_host(result));
+  const auto results = function.call(ufunc, inputs, options);
+  if (request.outputs.empty()) {
+    for (const auto& result : results) out << print(result) << '\n';
+    return;
+  }
 
+  std::vector<HostArray> mirrors;
   std::vector<detail::NpyFile> files;
   for (std::size_t i = 0; i < results.size(); ++i) {
-    if (request.outputs.empty()) {
-      out << format_array(results[i]) << '\n';
-    } else {
-      files.push_back(detail::npy_file(request.outputs[i], results[i]));
-      if (request.outputs[i] == standard_stream) files.back().descriptor = STDOUT_FILENO;
-    }
+    mirrors.push_back(on_host(results[i]));
+    files.push_back(detail::npy_file(request.outputs[i], mirrors.back()));
+    if (request.outputs[i] == standard_stream) files.back().descriptor = STDOUT_FILENO;
   }
   write_results(files);
 }

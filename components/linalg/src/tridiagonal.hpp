@@ -114,10 +114,10 @@ class Tridiagonal {
     }
     team_.sync();
 
-    T gamma{};
-    for (int i = first; i < n_; ++i) gamma += conjugated(spare(i)) * v(i);
-    gamma *= tau * -0.5;
-    const auto w = [&](int i) { return spare(i) + gamma * v(i); };
+    T correction{};
+    for (int i = first; i < n_; ++i) correction += conjugated(spare(i)) * v(i);
+    correction *= tau * -0.5;
+    const auto w = [&](int i) { return spare(i) + correction * v(i); };
     for (int i = first + team_.rank; i < n_; i += team_.size) {
       const T own_v = v(i);
       const T own_w = w(i);

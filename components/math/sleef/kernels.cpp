@@ -54,6 +54,17 @@ struct Range {
   double highest_double;
 };
 
+// Where SLEEF fails, the C library's double versions of these are more than 1 ULP off.
+double wide_sinh(double x) { return static_cast<double>(::sinhl(x)); }
+double wide_cosh(double x) { return static_cast<double>(::coshl(x)); }
+double wide_tanh(double x) { return static_cast<double>(::tanhl(x)); }
+double wide_erfc(double x) { return static_cast<double>(::erfcl(x)); }
+double wide_gamma(double x) { return static_cast<double>(::tgammal(x)); }
+double wide_lgamma(double x) {
+  int sign = 0;
+  return x == -HUGE_VAL ? x : static_cast<double>(::lgammal_r(x, &sign));
+}
+
 template <class T>
 class Mapper {
   using Vector = Lanes<T>::Vector;
@@ -76,18 +87,49 @@ class Mapper {
     });
   }
 
+  /// The C library takes over in the lanes of `is_doubtful(input)`.
+  template <class Single, class Double, class Test>
+  void mended(Single single, Double twice, double (*fallback)(double), Test is_doubtful) const {
+    map([=, this](std::int64_t at, std::int64_t lanes) {
+      const Vector input = x(at, lanes);
+      Vector result = pick(single, twice)(input);
+      mend(result, is_doubtful(input), [&](int lane) { return fallback(input[lane]); });
+      return result;
+    });
+  }
+
   template <class Single, class Double>
   void guarded(Single single, Double twice, double (*fallback)(double), Range range) const {
     const T lowest = pick(range.lowest_float, range.lowest_double);
     const T highest = pick(range.highest_float, range.highest_double);
-    map([=, this](std::int64_t at, std::int64_t lanes) {
-      const Vector input = x(at, lanes);
+    mended(single, twice, fallback, [=](Vector input) {
       const Vector size = input < 0 ? -input : input;
-      const auto outside = (size > highest) | ((size < lowest) & (size != 0));
-      Vector result = pick(single, twice)(input);
-      mend(result, outside, [&](int lane) { return fallback(input[lane]); });
-      return result;
+      return (size > highest) | ((size < lowest) & (size != 0));
     });
+  }
+
+  /// SLEEF's erfc loses digits in a result near the subnormal range.
+  template <class Single, class Double>
+  void erfc(Single single, Double twice) const {
+    const T from = pick(9.F, 26.);
+    mended(single, twice, wide_erfc,
+           [=](Vector input) { return (input > from) & (input < from + 2); });
+  }
+
+  /// SLEEF's gamma underflows early, and to zeros of the wrong sign.
+  template <class Single, class Double>
+  void gamma(Single single, Double twice) const {
+    const T limit = pick(33.F, 170.);
+    mended(single, twice, wide_gamma,
+           [=](Vector input) { return (input < -limit) | (input > limit); });
+  }
+
+  /// SLEEF's lgamma loses digits near its zeros below -2, and overflows early.
+  template <class Single, class Double>
+  void lgamma(Single single, Double twice) const {
+    const T highest = pick(1e36F, 1e305);
+    mended(single, twice, wide_lgamma,
+           [=](Vector input) { return (input < -2) | (input > highest); });
   }
 
   /// SLEEF's arctan2 loses digits in a result near the subnormal range.
@@ -162,11 +204,6 @@ class Mapper {
   VectorOperands<T> operands_;
 };
 
-// Near zero or overflow, the C library's double versions are more than 1 ULP off.
-double wide_sinh(double x) { return static_cast<double>(::sinhl(x)); }
-double wide_cosh(double x) { return static_cast<double>(::coshl(x)); }
-double wide_tanh(double x) { return static_cast<double>(::tanhl(x)); }
-
 template <class T>
 void apply_to(VectorFunction function, const Mapper<T>& map) {
   constexpr Range exponent{1e-30F, 88, 1e-290, 709};
@@ -202,6 +239,10 @@ void apply_to(VectorFunction function, const Mapper<T>& map) {
     case VectorFunction::ceil: return map.unary(KUFUNC_SLEEF(ceil, ));
     case VectorFunction::trunc: return map.unary(KUFUNC_SLEEF(trunc, ));
     case VectorFunction::rint: return map.unary(KUFUNC_SLEEF(rint, ));
+    case VectorFunction::erf: return map.guarded(KUFUNC_SLEEF(erf, u10), ::erf, moderate);
+    case VectorFunction::erfc: return map.erfc(KUFUNC_SLEEF(erfc, u15));
+    case VectorFunction::gamma: return map.gamma(KUFUNC_SLEEF(tgamma, u10));
+    case VectorFunction::lgamma: return map.lgamma(KUFUNC_SLEEF(lgamma, u10));
   }
 }
 

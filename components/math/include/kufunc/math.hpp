@@ -2,6 +2,7 @@
 
 // The built-in ufuncs and reductions, the operators of lazy operands, and `into`.
 
+#include <kufunc/math/array_comparisons.hpp>
 #include <kufunc/math/diff.hpp>
 #include <kufunc/math/into.hpp>
 #include <kufunc/math/lazy_operators.hpp>

@@ -10,9 +10,11 @@
 #include <kufunc/types/scalar.hpp>
 #include <kufunc/ufunc/concatenate.hpp>
 #include <kufunc/ufunc/copy.hpp>
+#include <kufunc/ufunc/deep_copy.hpp>
 #include <kufunc/ufunc/eval.hpp>
 #include <kufunc/ufunc/lazy_sources.hpp>
 #include <kufunc/ufunc/pad.hpp>
+#include <kufunc/ufunc/print.hpp>
 #include <kufunc/ufunc/reducer.hpp>
 #include <kufunc/ufunc/take.hpp>
 #include <kufunc/ufunc/vectorize.hpp>

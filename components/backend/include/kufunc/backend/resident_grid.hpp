@@ -38,6 +38,11 @@ struct ResidentTeam {
   KOKKOS_FORCEINLINE_FUNCTION int league_rank() const { return block; }
 
   KOKKOS_FORCEINLINE_FUNCTION static void team_barrier() { KOKKOS_IF_ON_DEVICE((__syncthreads();)) }
+  /// Only the compiler's pass for the host names this. A device counts votes in its barrier.
+  template <class Reducer>
+  KOKKOS_FUNCTION static void team_reduce(const Reducer& /*reducer*/) {
+    Kokkos::abort("kufunc: a resident grid does not run on a host.");
+  }
   KOKKOS_FORCEINLINE_FUNCTION static void grid_barrier() {
     KOKKOS_IF_ON_DEVICE((cooperative_groups::this_grid().sync();))
   }

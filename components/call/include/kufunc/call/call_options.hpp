@@ -42,6 +42,10 @@ enum class Option : std::uint8_t {
   initial,
   include_initial,
   reproducible,
+  rtol,
+  atol,
+  equal_nan,
+  decimals,
   ranks,
 };
 

@@ -97,6 +97,15 @@ inline constexpr int every_axis = -2;
 template <Option kind>
 struct FlagOption {
   static constexpr Option option = kind;
+
+  /// A flag may decide the type of a result, and so cannot have a value at run time.
+  template <class Value>
+  KOKKOS_FUNCTION constexpr FlagOption operator()(const Value& /*value*/) const {
+    static_assert(std::is_void_v<Value>,
+                  "kufunc: a flag such as ku::keepdims takes no argument; name it alone, or leave "
+                  "it out.");
+    return *this;
+  }
 };
 
 /// Which option an argument is, if any.

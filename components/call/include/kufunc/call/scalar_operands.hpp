@@ -1,6 +1,7 @@
 #pragma once
 
 #include <kufunc/call/call.hpp>
+#include <kufunc/call/ufunc_traits.hpp>
 #include <kufunc/scalars/convert.hpp>
 #include <kufunc/types/scalar.hpp>
 
@@ -27,6 +28,30 @@ KOKKOS_FUNCTION bool fits([[maybe_unused]] const Value& value) {
   }
 }
 
+/// Input 1 of `clip` is its lower bound, and input 2 its upper. One that every `To` satisfies
+/// becomes the last `To` on that side, which has the same effect and fits.
+template <class To, Integer Value>
+KOKKOS_FUNCTION Value clamped_bound(Value bound, [[maybe_unused]] std::size_t input) {
+  if constexpr (Integer<To>) {
+    if (input == (bound > 0 ? 2U : 1U) && !fits<To>(bound))
+      return convert<Value>(bound > 0 ? To{highest<To>} : To{lowest<To>});
+  }
+  return bound;
+}
+
+/// Input `I` of a functor's loop that takes a `To` there, as the functor's Rule has it.
+template <class Functor, class To, std::size_t I, class Input>
+KOKKOS_FORCEINLINE_FUNCTION decltype(auto) under_rule(const Input& input) {
+  if constexpr (ufunc_traits<Functor>::rule != Rule::clamps_bounds || !WeakScalar<Input> ||
+                !Integer<ValueOf<Input>>) {
+    return input;
+  } else if constexpr (is_lazy_number<Input>) {
+    return Input{clamped_bound<To>(input.value, I)};
+  } else {
+    return clamped_bound<To>(input, I);
+  }
+}
+
 /// Converts a weak scalar's value, if it fits.
 template <class To, class Value>
 To adopt(const Value& value, [[maybe_unused]] std::string_view name,
@@ -48,6 +73,9 @@ To scalar_as(const Scalar& scalar, std::string_view name, Position position) {
 
 /// Whether operand `i` fits `dtype`. Only a weak integer can fail to.
 bool scalar_fits(const Call& call, std::size_t i, DType dtype);
+
+/// Applies `clamped_bound` to operand `i`, if it is a weak integer.
+void clamp_bound(Call& call, std::size_t i, DType dtype);
 
 /// Makes the scalar operand `i` a value of `dtype`.
 void convert_scalar(Call& call, std::size_t i, DType dtype);

@@ -7,6 +7,7 @@
 #include <Kokkos_Core.hpp>
 
 #include <cstddef>
+#include <type_traits>
 
 // What a launched kernel sees. On a GPU each of a block's threads is a thread of a Kokkos team; on
 // a host a small team stands in for them all. So the code for one thread goes inside
@@ -77,10 +78,49 @@ class BlockOf {
     KOKKOS_IF_ON_HOST((check_outside_threads(); team_.team_barrier();))
   }
 
+  /// As `sync`, and gives the number of the block's threads for which the predicate holds. That is
+  /// a function of a Thread, which runs before the barrier, or a PerThread variable.
+  template <class Vote>
+  KOKKOS_FORCEINLINE_FUNCTION int syncthreads_count(const Vote& predicate) const {
+    int votes = 0;
+    for_each_thread(
+        [&](const device::Thread& thread) { votes += holds(predicate, thread) ? 1 : 0; });
+    return intrinsics::counting_barrier(team_, votes);
+  }
+
+  template <class Vote>
+  KOKKOS_FORCEINLINE_FUNCTION bool syncthreads_and(const Vote& predicate) const {
+    return syncthreads_count(predicate) == geometry_.block.count();
+  }
+
+  template <class Vote>
+  KOKKOS_FORCEINLINE_FUNCTION bool syncthreads_or(const Vote& predicate) const {
+    return syncthreads_count(predicate) != 0;
+  }
+
  protected:
   const Team& team_;  // NOLINT(readability-identifier-naming)
 
  private:
+  template <class Vote>
+  KOKKOS_FORCEINLINE_FUNCTION static bool holds([[maybe_unused]] const Vote& predicate,
+                                                [[maybe_unused]] const device::Thread& thread) {
+    if constexpr (requires { predicate(thread); }) {
+      return static_cast<bool>(predicate(thread));
+    } else {
+      static_assert(std::is_void_v<Vote>,
+                    "kufunc: a block's predicate is a function of a Thread, or a PerThread "
+                    "variable, since on a host one value would stand for many threads.");
+      return false;
+    }
+  }
+
+  template <class T>
+  KOKKOS_FORCEINLINE_FUNCTION static bool holds(const device::PerThread<T>& variable,
+                                                const device::Thread& thread) {
+    return static_cast<bool>(variable[thread]);
+  }
+
   KOKKOS_FORCEINLINE_FUNCTION device::Size3 in_threads(device::Dim3 blocks,
                                                        device::Dim3 more) const {
     const auto along = [](int count, int each, int rest) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <kufunc/math/detail/view_operators.hpp>
 #include <kufunc/math/ufuncs.hpp>
 #include <kufunc/ufunc/lazy_sources.hpp>
 

@@ -5,6 +5,7 @@
 #include <kufunc/math/ufuncs/comparison_ufuncs.hpp>
 #include <kufunc/math/ufuncs/exponential_ufuncs.hpp>
 #include <kufunc/math/ufuncs/floating_ufuncs.hpp>
+#include <kufunc/math/ufuncs/special_ufuncs.hpp>
 #include <kufunc/math/ufuncs/trigonometric_ufuncs.hpp>
 
 // NumPy's second names.

@@ -70,6 +70,11 @@ KOKKOS_FORCEINLINE_FUNCTION void block_barrier(const Team& /*team*/) {
   __syncthreads();
 }
 
+template <class Team>
+KOKKOS_FORCEINLINE_FUNCTION int counting_barrier(const Team& /*team*/, int votes) {
+  return __syncthreads_count(votes);
+}
+
 /// Kokkos calls a team's functor in a loop, although each block has one turn. Leaving here tells
 /// nvcc so, which then unrolls the kernel's own loops and spends fewer registers.
 template <class Team>

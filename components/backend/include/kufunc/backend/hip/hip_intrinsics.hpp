@@ -71,6 +71,11 @@ KOKKOS_FORCEINLINE_FUNCTION void block_barrier(const Team& /*team*/) {
   __syncthreads();
 }
 
+template <class Team>
+KOKKOS_FORCEINLINE_FUNCTION int counting_barrier(const Team& /*team*/, int votes) {
+  return __syncthreads_count(votes);
+}
+
 /// Each `s_sleep` takes about 64 cycles.
 KOKKOS_FORCEINLINE_FUNCTION void pause(std::uint32_t nanoseconds) {
   for (std::uint32_t naps = Kokkos::min(nanoseconds, 1'000'000U) / 64; naps > 0; --naps)

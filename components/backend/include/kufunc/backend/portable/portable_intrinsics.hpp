@@ -59,6 +59,15 @@ KOKKOS_FORCEINLINE_FUNCTION void block_barrier(const Team& team) {
   team.team_barrier();
 }
 
+/// The same barrier, which also gives every thread the sum of all their votes. A device's thread
+/// has one vote at most.
+template <class Team>
+KOKKOS_FORCEINLINE_FUNCTION int counting_barrier(const Team& team, int votes) {
+  team.team_barrier();
+  team.team_reduce(Kokkos::Sum<int>(votes));
+  return votes;
+}
+
 /// Ends the functor of a team that is a whole block of the device. It need not return.
 template <class Team>
 KOKKOS_FORCEINLINE_FUNCTION void exit_block(const Team& /*team*/) {}

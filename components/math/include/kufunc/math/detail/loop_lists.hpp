@@ -28,6 +28,7 @@ using ForEach = LoopsOfForm<Hints, Joined<Lists...>>::type;
 // clang-format off
 template <class T> using Unary = T(T);
 template <class T> using Binary = T(T, T);
+template <class T> using Ternary = T(T, T, T);
 template <class T> using Predicate = bool(T);
 template <class T> using Relation = bool(T, T);
 template <class T> using Modulus = typename T::value_type(T);
@@ -64,10 +65,16 @@ using ComparisonLoops =
 
 using AbsoluteLoops = Joined<UnaryOrderedLoops, ForEach<Modulus, ComplexTypes>>;
 using BitCountLoops = ForEach<Count, IntegerTypes>;
+using ClipLoops = ForEach<Ternary, BitTypes, InexactTypes>;
+using ClosenessLoops = ForEach<Relation, InexactTypes>;
 using DivmodLoops = ForEach<QuotientAndRest, IntegerTypes, RealTypes>;
 using FloatPowerLoops = ForEach<Binary, TypeList<double, Kokkos::complex<double>>>;
 using FrexpLoops = ForEach<MantissaAndExponent, RealTypes>;
 using LdexpLoops = Joined<Scalings<float16>, Scalings<float>, Scalings<double>>;
 using ModfLoops = ForEach<TwoParts, RealTypes>;
+using RoundLoops = Joined<TypeList<float16(bool)>, UnaryNumberLoops>;
+
+/// These are in SciPy's order, by which every type but float32 runs in float64.
+using SpecialLoops = TypeList<double(double), float(float)>;
 
 }  // namespace kufunc::detail

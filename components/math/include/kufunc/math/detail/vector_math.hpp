@@ -13,11 +13,13 @@ enum class VectorFunction : std::uint8_t {
   sin, cos, tan, arcsin, arccos, arctan, arctan2, sinh, cosh, tanh, arcsinh, arccosh, arctanh,
   exp, exp2, expm1, log, log2, log10, log1p, power, cbrt, hypot,
   sqrt, floor, ceil, trunc, rint,  // exact
+  erf, erfc, gamma, lgamma,
   // clang-format on
 };
 
 template <VectorFunction function>
-inline constexpr bool is_exact = function >= VectorFunction::sqrt;
+inline constexpr bool is_exact =
+    function >= VectorFunction::sqrt && function <= VectorFunction::rint;
 
 /// `result` may be one of the inputs. A function of one input ignores `y`.
 template <class T>

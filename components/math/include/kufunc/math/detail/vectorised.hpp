@@ -5,6 +5,7 @@
 #include <kufunc/math/op/hyperbolic.hpp>
 #include <kufunc/math/op/power.hpp>
 #include <kufunc/math/op/rounding.hpp>
+#include <kufunc/math/op/special.hpp>
 #include <kufunc/math/op/trigonometric.hpp>
 #include <kufunc/ufunc/detail/batch.hpp>
 
@@ -80,6 +81,11 @@ Vectorised<op::floor, VectorFunction::floor> fastest_form(op::floor);
 Vectorised<op::ceil, VectorFunction::ceil> fastest_form(op::ceil);
 Vectorised<op::trunc, VectorFunction::trunc> fastest_form(op::trunc);
 Vectorised<op::rint, VectorFunction::rint> fastest_form(op::rint);
+Vectorised<op::round, VectorFunction::rint> fastest_form(op::round);
+Vectorised<op::erf, VectorFunction::erf> fastest_form(op::erf);
+Vectorised<op::erfc, VectorFunction::erfc> fastest_form(op::erfc);
+Vectorised<op::gamma, VectorFunction::gamma> fastest_form(op::gamma);
+Vectorised<op::lgamma, VectorFunction::lgamma> fastest_form(op::lgamma);
 #endif
 
 }  // namespace kufunc::detail

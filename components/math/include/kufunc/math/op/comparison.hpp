@@ -68,6 +68,14 @@ struct minimum : detail::ScalarFunction<minimum> {
   }
 };
 
+/// Gives NaN if any input is NaN, and `high` if the bounds are the wrong way round.
+struct clip : detail::ScalarFunction<clip> {
+  template <detail::Number T>
+  KOKKOS_FUNCTION static T of(T x, T low, T high) {
+    return minimum::of(maximum::of(x, low), high);
+  }
+};
+
 /// Gives NaN only if both inputs are NaN.
 struct fmax : detail::ScalarFunction<fmax> {
   template <detail::Number T>

@@ -1,8 +1,11 @@
 #pragma once
 
 #include <kufunc/math/detail/builtin.hpp>
+#include <kufunc/math/detail/parameterised_ufunc.hpp>
+#include <kufunc/math/op/closeness.hpp>
 #include <kufunc/math/op/comparison.hpp>
 #include <kufunc/math/op/logical.hpp>
+#include <kufunc/math/parameters.hpp>
 
 namespace kufunc {
 
@@ -21,6 +24,9 @@ KUFUNC_CONSTANT auto greater =
 KUFUNC_CONSTANT auto greater_equal =
     detail::builtin<op::greater_equal, detail::ComparisonLoops, detail::Rule::exact_literals>(
         "greater_equal");
+KUFUNC_CONSTANT
+detail::ParameterisedUfunc<op::isclose, detail::ClosenessLoops, detail::Rule::integers_as_float64>
+    isclose{"isclose"};
 
 KUFUNC_CONSTANT auto maximum =
     detail::builtin<op::maximum, detail::BinaryAllLoops>("maximum", detail::Reorderable{});
@@ -30,6 +36,8 @@ KUFUNC_CONSTANT auto fmax =
     detail::builtin<op::fmax, detail::BinaryAllLoops>("fmax", detail::Reorderable{});
 KUFUNC_CONSTANT auto fmin =
     detail::builtin<op::fmin, detail::BinaryAllLoops>("fmin", detail::Reorderable{});
+KUFUNC_CONSTANT auto clip =
+    detail::builtin<op::clip, detail::ClipLoops, detail::Rule::clamps_bounds>("clip");
 
 KUFUNC_CONSTANT auto logical_and =
     detail::builtin<op::logical_and, detail::LogicalLoops, detail::Rule::truth_values>(

@@ -1,8 +1,10 @@
 #pragma once
 
 #include <kufunc/math/detail/builtin.hpp>
+#include <kufunc/math/detail/parameterised_ufunc.hpp>
 #include <kufunc/math/op/floating.hpp>
 #include <kufunc/math/op/rounding.hpp>
+#include <kufunc/math/parameters.hpp>
 
 namespace kufunc {
 
@@ -10,6 +12,7 @@ KUFUNC_CONSTANT auto floor = detail::builtin<op::floor, detail::UnaryOrderedLoop
 KUFUNC_CONSTANT auto ceil = detail::builtin<op::ceil, detail::UnaryOrderedLoops>("ceil");
 KUFUNC_CONSTANT auto trunc = detail::builtin<op::trunc, detail::UnaryOrderedLoops>("trunc");
 KUFUNC_CONSTANT auto rint = detail::builtin<op::rint, detail::UnaryInexactLoops>("rint");
+KUFUNC_CONSTANT detail::ParameterisedUfunc<op::round, detail::RoundLoops> round{"round"};
 KUFUNC_CONSTANT auto modf = detail::builtin<op::modf, detail::ModfLoops>("modf");
 
 KUFUNC_CONSTANT auto isnan = detail::builtin<op::isnan, detail::PredicateAllLoops>("isnan");

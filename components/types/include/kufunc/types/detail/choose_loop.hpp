@@ -24,6 +24,7 @@ enum class Rule : std::uint8_t {
   exact_literals,       ///< comparisons: an integer scalar need not fit the other operand's type
   widens_reductions,    ///< add, multiply: bools and narrow integers are reduced in 64 bits
   checks_exponent,      ///< power: a negative integer exponent is an error
+  clamps_bounds,        ///< clip: an integer scalar may lie beyond the type on its own side
 };
 
 /// A ufunc's loops in the order listed, each as its input dtypes followed by its output dtypes.

@@ -92,7 +92,8 @@ KOKKOS_FUNCTION auto bind_step(
   using Plain = Step<Functor, Loop, NodeFor<In, typename Types::template At<I>>...>;
   return Kind<Functor, Loop, NodeFor<In, typename Types::template At<I>>...>{
       Plain{{{{Binding<In>::template bind<typename Types::template At<I>>(
-                *get<I>(inputs), {Role::input, I}, sink)}...}},
+                under_rule<Functor, typename Types::template At<I>, I>(*get<I>(inputs)),
+                {Role::input, I}, sink)}...}},
             {functor}}};
 }
 

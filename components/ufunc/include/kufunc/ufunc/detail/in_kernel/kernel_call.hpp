@@ -81,7 +81,8 @@ KOKKOS_FORCEINLINE_FUNCTION void run_in_kernel(
   constexpr int rank = own_rank > 0 ? own_rank : 1;
   const KernelShape<rank> shape(name, get<0>(arrays), !Args::template has<Option::unchecked>);
   const auto inputs = tuple_of(shape.template bind<typename In::template At<I>>(
-      args.template input<I>(), {Role::input, I})...);
+      under_rule<Functor, typename In::template At<I>, I>(args.template input<I>()),
+      {Role::input, I})...);
   const auto outputs = tuple_of(shape.template bind<void>(get<O>(arrays), {Role::output, O})...);
   const auto mask = shape.bind_mask(args);
   using Positions = std::index_sequence<I...>;
