@@ -4,6 +4,7 @@
 #include <catch2/catch_test_macros.hpp>
 
 #include <algorithm>
+#include <atomic>
 #include <cstdint>
 #include <limits>
 #include <memory>
@@ -44,9 +45,12 @@ struct FakeStream final : detail::PoolStream {
     return can_wait;
   }
 
+  detail::GraphEnd watch_graph() const override { return has_graph_ended; }
+
   FakeDevice& device;
   std::uint64_t id;
   bool is_capturing = false;
+  std::shared_ptr<std::atomic<bool>> has_graph_ended;
   bool can_wait = true;
   mutable int waits = 0;
 };
@@ -109,17 +113,44 @@ TEST_CASE_METHOD(PoolScene, "a captured graph shares no block") {
   first.is_capturing = true;
   const std::byte* const captured = temporary(first).data();
   CHECK(captured != idle_temporary);
-  CHECK(result(first).data() != idle_result);
+  const std::byte* const captured_result = result(first).data();
+  CHECK(captured_result != idle_result);
   CHECK(first.waits == 0);
 
   first.is_capturing = false;
   const auto held = temporary(first);
   CHECK(held.data() != captured);
   CHECK(temporary(first).data() != captured);
+  const auto held_result = result(first);
+  CHECK(result(first).data() != captured_result);
   pool.set_budget(0);
-  CHECK(device.used == 2048);
   pool.release();
-  CHECK(device.used == 1024);
+  CHECK(device.used == 4096);
+  pool.release_graphs();
+  CHECK(device.used == 2048);
+}
+
+TEST_CASE_METHOD(PoolScene, "a graph's blocks are freed after it has ended") {
+  for (FakeStream* const stream : {&first, &second}) {
+    stream->is_capturing = true;
+    stream->has_graph_ended = std::make_shared<std::atomic<bool>>(false);
+  }
+  temporary(first, 1024);
+  temporary(second, 2048);
+  {
+    const auto kept = result(first, 4096);
+    pool.release();
+    CHECK(device.used == 1024 + 2048 + 4096);
+    *first.has_graph_ended = true;
+    pool.release();
+    CHECK(device.used == 2048 + 4096);
+  }
+  CHECK(device.used == 2048);
+
+  // A program that captures again and again does not have to release anything.
+  *second.has_graph_ended = true;
+  temporary(first, 512);
+  CHECK(device.used == 512);
 }
 
 TEST_CASE_METHOD(PoolScene, "the budget frees the blocks that have been idle longest") {

@@ -1,3 +1,4 @@
+#include <kufunc/backend/capture.hpp>
 #include <kufunc/core/odometer.hpp>
 #include <kufunc/core/text.hpp>
 #include <kufunc/npy.hpp>
@@ -132,6 +133,7 @@ void write_array(OutputFile& file, const NpyFile& array) {
 
 void write_npy(std::span<const NpyFile> files, const WriteHooks& hooks) {
   for (const NpyFile& file : files) check_shape("save_npy", file.shape);
+  refuse_any_capture("save_npy", "it waits for every instance; save after the graph has run");
   Kokkos::fence("kufunc::save_npy");
   std::deque<OutputFile> written;
   std::size_t i = 0;

@@ -9,14 +9,14 @@
 #include <mutex>
 #include <optional>
 
+#include "gpu_runtime.hpp"
+
 // A View does not say which GPU its memory is on, so this asks the vendor.
 namespace kufunc::detail {
 
 #ifdef KUFUNC_DETAIL_RUNTIME
 
 namespace {
-
-using Gpu = Kokkos::DefaultExecutionSpace;
 
 /// A stream and an instance on each of the other GPUs, kept until Kokkos is finalized.
 class OtherGpus {

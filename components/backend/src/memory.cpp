@@ -1,3 +1,4 @@
+#include <kufunc/backend/capture.hpp>
 #include <kufunc/backend/memory.hpp>
 #include <kufunc/backend/nesting.hpp>
 
@@ -19,6 +20,7 @@ Bytes<Space> bytes_at(std::byte* data, std::int64_t count) {
 void start_transfer(Endpoint from, Endpoint to, std::int64_t bytes) {
   using Host = Kokkos::DefaultHostExecutionSpace;
   const bool uploads = runs_on_host(from.side);
+  refuse_capture(uploads ? to.side : from.side, "kufunc", "it copies between host and device");
   with_instance(uploads ? to.side : from.side, [&]<class Device>(const Device& device) {
     if (uploads) {
       Kokkos::deep_copy(device, bytes_at<Device>(to.data, bytes), bytes_at<Host>(from.data, bytes));
@@ -34,6 +36,7 @@ void transfer_bytes(const std::string& label, Endpoint from, Endpoint to, std::i
 }
 
 void fence(Executor exec, const std::string& label) {
+  refuse_capture(exec, label, "it waits for its work");
   with_instance(exec, [&](const auto& instance) {
     if (!is_nested(instance)) instance.fence(label);
   });

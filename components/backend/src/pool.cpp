@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <exception>
+#include <iterator>
 #include <new>
 
 namespace kufunc::detail {
@@ -25,7 +26,6 @@ Pool::Lease Pool::take(const PoolStream& stream, BlockUse use, std::string_view 
   const PoolStream::State state = stream.state();
   bytes = size_class(bytes);
 
-  // A graph may be launched at any time on any stream, so it gets blocks that nothing else uses.
   if (Block idle = state.is_capturing ? Block{} : take_idle(use, bytes, state.id); idle.memory) {
     const bool is_in_order = use == BlockUse::temporary && idle.stream == state.id;
     Lease lease(this, std::move(idle));
@@ -37,9 +37,10 @@ Pool::Lease Pool::take(const PoolStream& stream, BlockUse use, std::string_view 
 
   Block block = allocate(stream, use, std::string(label), bytes);
   block.stream = state.id;
-  if (!state.is_capturing || use == BlockUse::result) return {this, std::move(block)};
+  if (!state.is_capturing) return {this, std::move(block)};
+  GraphEnd has_ended = stream.watch_graph();
   const std::scoped_lock lock(mutex_);
-  captured_.push_back(block.memory);
+  captured_.push_back({block.memory, std::move(has_ended)});
   return {nullptr, std::move(block)};
 }
 
@@ -69,6 +70,7 @@ Pool::Block Pool::take_idle(BlockUse use, std::int64_t bytes, std::uint64_t stre
 
 Pool::Block Pool::allocate(const PoolStream& stream, BlockUse use, const std::string& label,
                            std::int64_t bytes) {
+  release_ended_graphs();
   try {
     return {stream.allocate(use, label, bytes), bytes, use};
   } catch (const std::exception&) {
@@ -134,9 +136,23 @@ std::int64_t Pool::idle_bytes() const {
 
 void Pool::release() {
   shrink_to(0);
-  std::vector<std::shared_ptr<std::byte>> captured;  // outlives the lock
+  release_ended_graphs();
+}
+
+void Pool::release_ended_graphs() {
+  std::vector<CapturedBlock> ended;  // outlives the lock
   const std::scoped_lock lock(mutex_);
-  captured.swap(captured_);
+  const auto first = std::partition(captured_.begin(), captured_.end(), [](const auto& block) {
+    return block.has_ended == nullptr || !*block.has_ended;
+  });
+  ended.assign(std::make_move_iterator(first), std::make_move_iterator(captured_.end()));
+  captured_.erase(first, captured_.end());
+}
+
+void Pool::release_graphs() {
+  std::vector<CapturedBlock> all;  // outlives the lock
+  const std::scoped_lock lock(mutex_);
+  all.swap(captured_);
 }
 
 }  // namespace kufunc::detail

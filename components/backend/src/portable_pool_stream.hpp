@@ -1,5 +1,6 @@
 #pragma once
 
+#include <kufunc/backend/backend.hpp>
 #include <kufunc/backend/pool.hpp>
 #include <kufunc/backend/tuning/device_tuning.hpp>
 
@@ -25,7 +26,10 @@ class PortablePoolStream : public PoolStream {
   static void fence_devices() { Space::impl_static_fence("kufunc::workspace"); }
 
   /// Kokkos gives an id to another instance only after it has fenced and destroyed the first.
-  State state() const override { return {Kokkos::Tools::Experimental::device_id(exec_)}; }
+  State state() const override {
+    return {Kokkos::Tools::Experimental::device_id(exec_),
+            Backend<Space>::capture_state(exec_) != CaptureState::none};
+  }
 
   std::shared_ptr<std::byte> allocate(BlockUse /*use*/, const std::string& label,
                                       std::int64_t bytes) const override {
@@ -37,6 +41,7 @@ class PortablePoolStream : public PoolStream {
   }
 
   bool wait_for_all_streams() const override {
+    if (Backend<Space>::is_any_capturing()) return false;
     fence_devices();
     return true;
   }

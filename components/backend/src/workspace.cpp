@@ -35,7 +35,7 @@ void wait_for_host_result_users() {
 /// stream.
 class HostPoolStream final : public PoolStream {
  public:
-  State state() const override { return {}; }
+  State state() const override { return {0, simulated_capture != CaptureState::none}; }
 
   std::shared_ptr<std::byte> allocate(BlockUse use, const std::string& label,
                                       std::int64_t bytes) const override {
@@ -49,6 +49,7 @@ class HostPoolStream final : public PoolStream {
   }
 
   bool wait_for_all_streams() const override {
+    if (Backend<Kokkos::DefaultExecutionSpace>::is_any_capturing()) return false;
     wait_for_host_result_users();
     return true;
   }
@@ -88,7 +89,7 @@ class Pools {
     Kokkos::push_finalize_hook([this] {
       for (Pool& pool : pools_) {
         pool.set_budget(0);
-        pool.release();
+        pool.release_graphs();
       }
     });
   }
@@ -134,6 +135,8 @@ void release_pools(Executor exec) {
   pool_of(exec).release();
   pools().host().release();
 }
+
+void release_graphs_of(Executor exec) { pool_of(exec).release_graphs(); }
 
 void set_budget_of(Executor exec, std::int64_t bytes) {
   if (bytes < 0) throw ValueError(concat("set_pool_budget: ", bytes, " bytes is negative"));

@@ -13,6 +13,8 @@
 #include <array>
 #include <limits>
 
+#include "capture_checks.hpp"
+
 namespace kufunc::detail {
 namespace {
 
@@ -79,6 +81,7 @@ std::optional<std::int64_t> find_negative(const Call& call, const ArrayRef& expo
 
 DataFault find_fault(const Call& call, CheckLaunch launch, const void* check,
                      std::span<const ArrayRef> inputs, const Shape& shape) {
+  refuse_captured_data_check(call);
   Uninitialized<ArrayRef, max_operands> storage;
   const std::span arrays(storage.items, inputs.size() + 1);
   std::ranges::uninitialized_copy(inputs, arrays);

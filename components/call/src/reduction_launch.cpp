@@ -10,6 +10,7 @@
 #include <bit>
 #include <vector>
 
+#include "capture_checks.hpp"
 #include "method_checks.hpp"
 
 // A ReductionCall from the point where it has its output.
@@ -35,6 +36,8 @@ bool ReductionCall::prepare(const Loop& loop, const void* functor) {
   if (exchange_ != nullptr && loop.needs_indices)
     throw TypeError(
         concat(call_.name, ": a reducer that takes indices does not reduce across ranks"));
+  if (exchange_ != nullptr) refuse_captured_exchange(call_);
+  if (has_variables_ || is_for_host()) refuse_captured_host_result(call_);
   if (element_count(result_shape_) == 0) {
     // The other ranks wait for this one, even if it has no results.
     if (exchange_ != nullptr) launch_across(loop, functor, call_.arrays.back(), DType::user);

@@ -11,6 +11,8 @@
 #include <utility>
 #include <vector>
 
+#include "capture_checks.hpp"
+
 namespace kufunc::detail {
 
 /// The executor that reaches an array which the call's own cannot.
@@ -230,6 +232,7 @@ class Staging::Temporaries {
 Staging::Staging(Call& call) : call_(&call) {
   for (std::size_t i = 0; i < call.size(); ++i) {
     if (!needs_temporary(call, i)) continue;
+    if (!temporaries_) refuse_captured_transfers(call);
     if (i < call.input_count && call.reaches(call.operands[i])) {
       if (const auto output = output_to_buffer(call, i)) {
         call.arrays[*output] =
@@ -274,6 +277,7 @@ bool transfer_directly(const Call& call) {
   const bool alike = from.shape == to.shape && from.strides == to.strides && !from.is_scalar;
   if (call.is_masked() || !alike || !is_dense(to)) return false;
 
+  refuse_captured_transfers(call);
   const std::string label = step_label(call.name, "transfer");
   wait_for_remote_side(call.exec, label);
   const RemoteSide remote(call.exec, call.reaches(call.operands[0]) ? to : from);

@@ -1,15 +1,18 @@
 #pragma once
 
 #include <kufunc/backend/backend.hpp>
+#include <kufunc/backend/capture.hpp>
 #include <kufunc/backend/nesting.hpp>
 #include <kufunc/backend/spaces.hpp>
 
 #include <Kokkos_Core.hpp>
 
 #include <concepts>
+#include <cstddef>
 #include <mutex>
 #include <string>
 #include <type_traits>
+#include <utility>
 
 namespace kufunc::detail {
 
@@ -24,31 +27,64 @@ concept SuitsEveryDevice = Bounds::maxTperB <= 1024 && Bounds::minBperSM <= 1;
 template <class Kernel>
 inline std::mutex launch_mutex;
 
-/// `Kokkos::parallel_for`, but safe from several host threads and inside a host's kernel. It calls
-/// `make_policy` under the launch's lock, so that may ask Kokkos for the kernel's largest team.
-/// On a host space, the kernel has ended when this returns.
+/// `launch_mutex` guards this.
+template <class Kernel>
+inline bool has_launched = false;
+
+/// Kokkos passes a functor together with its policy and a few numbers, which take less than this.
+inline constexpr std::size_t max_policy_bytes = 256;
+
+template <class Policy, class Kernel>
+void launch_on_device(const std::string& label, const Policy& policy, const Kernel& kernel) {
+  using Device = Backend<typename Policy::execution_space>;
+  constexpr bool has_teams = Kokkos::is_team_handle_v<typename Policy::member_type>;
+  constexpr std::size_t argument_bytes = sizeof(Kernel) + max_policy_bytes;
+  const auto& exec = policy.space();
+
+  // A graph would keep the address of a buffer that Kokkos goes on to reuse, or to replace.
+  if constexpr (argument_bytes >= Device::max_argument_bytes) {
+    refuse_capture(&exec, "kufunc",
+                   "a functor is too large for a kernel's arguments; keep its data in a View");
+  }
+  if constexpr (has_teams) {
+    if (policy.scratch_size(1, 1) > 0) {
+      refuse_capture(&exec, "kufunc",
+                     "its elements are too large for shared memory; use smaller ones");
+    }
+  }
+
+  // Kokkos allocates for every launch of teams, if only 0 bytes, and may copy for a first launch.
+  const bool is_first = !std::exchange(has_launched<Kernel>, true);
+  const RelaxedCapture relaxed(has_teams || is_first);
+  // Kokkos takes the constant buffer from 512 bytes on. The hint is left out where it changes
+  // nothing, since `team_size_max` on the policy without it compiles the kernel again.
+  if constexpr (!Device::may_share_constant_buffer || argument_bytes < 512) {
+    Kokkos::parallel_for(label, policy, kernel);
+  } else {
+    const auto light = Kokkos::Experimental::WorkItemProperty::HintLightWeight;
+    Kokkos::parallel_for(label, Kokkos::Experimental::require(policy, light), kernel);
+  }
+  if (is_first) check_first_launch(&exec);
+}
+
+/// `Kokkos::parallel_for`, but safe from several host threads, inside a host's kernel and during a
+/// graph capture. It calls `make_policy` under the launch's lock, so that may ask Kokkos for the
+/// kernel's largest team. On a host space, the kernel has ended when this returns.
 template <class Kernel, std::invocable MakePolicy>
 void launch_kernel(const std::string& label, const Kernel& kernel, const MakePolicy& make_policy) {
   using Policy = std::invoke_result_t<MakePolicy>;
   using Space = Policy::execution_space;
   static_assert(SuitsEveryDevice<typename Policy::launch_bounds>,
                 "kufunc: these launch bounds do not fit every GPU; see RegistersForTeams.");
-  std::unique_lock<std::mutex> lock;
-  if constexpr (!RunsOnHost<Space>) lock = std::unique_lock(launch_mutex<Kernel>);
-  const auto policy = make_policy();
   if constexpr (RunsOnHost<Space>) {
+    const auto policy = make_policy();
     if (run_if_nested(policy, kernel)) return;
-  }
-  // Kokkos takes the constant buffer from 512 bytes on, policy included. The hint is left out where
-  // it changes nothing, since `team_size_max` on the policy without it compiles the kernel again.
-  if constexpr (RunsOnHost<Space> || !Backend<Space>::may_share_constant_buffer ||
-                sizeof(Kernel) < 384) {
     Kokkos::parallel_for(label, policy, kernel);
+    if constexpr (!Backend<Space>::is_synchronous) policy.space().fence(label);
   } else {
-    const auto light = Kokkos::Experimental::WorkItemProperty::HintLightWeight;
-    Kokkos::parallel_for(label, Kokkos::Experimental::require(policy, light), kernel);
+    const std::scoped_lock lock(launch_mutex<Kernel>);
+    launch_on_device(label, make_policy(), kernel);
   }
-  if constexpr (RunsOnHost<Space> && !Backend<Space>::is_synchronous) policy.space().fence(label);
 }
 
 template <class Policy, class Kernel>

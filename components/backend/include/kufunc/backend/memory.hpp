@@ -6,7 +6,8 @@
 #include <cstdint>
 #include <string>
 
-// Kokkos's memory operations, for compiled code that holds only an Executor.
+// Kokkos's memory operations, for compiled code that holds only an Executor. Each throws during a
+// graph capture, unless its caller has done so earlier with a better reason.
 namespace kufunc::detail {
 
 /// An instance on the GPU whose memory holds `address`: the default one, unless the process uses

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <deque>
@@ -18,6 +19,9 @@ enum class BlockUse : std::uint8_t {
   temporary,  ///< only the stream that takes the block uses it
   result      ///< the user gets the block, and may use it on any stream
 };
+
+/// Becomes true when a graph can no longer run. It is null if the backend cannot tell.
+using GraphEnd = std::shared_ptr<const std::atomic<bool>>;
 
 /// What the pool needs of the stream on which a block is about to be used.
 class PoolStream {
@@ -38,6 +42,9 @@ class PoolStream {
   /// if that cannot be done now.
   virtual bool wait_for_all_streams() const = 0;
 
+  /// Follows the graph that this stream is capturing.
+  virtual GraphEnd watch_graph() const { return nullptr; }
+
  protected:
   ~PoolStream() = default;
 };
@@ -47,6 +54,9 @@ class PoolStream {
 /// A block comes back while kernels may still be using it, and no stream is touched then. It is the
 /// next user that has to come after those kernels. A temporary does so by staying on its stream. A
 /// result may have been read anywhere, so the next user's stream waits for all the others.
+///
+/// A graph may be launched at any time on any stream. So a captured call gets new blocks, which are
+/// never idle: the pool keeps a share in each for as long as the graph may run.
 class Pool {
   struct Block {
     std::shared_ptr<std::byte> memory;
@@ -54,6 +64,11 @@ class Pool {
     BlockUse use = BlockUse::temporary;
     std::uint64_t stream = 0;
     std::uint64_t idle_since = 0;
+  };
+
+  struct CapturedBlock {
+    std::shared_ptr<std::byte> memory;
+    GraphEnd has_ended;
   };
 
  public:
@@ -90,8 +105,11 @@ class Pool {
   void set_budget(std::int64_t bytes);
   std::int64_t idle_bytes() const;
 
-  /// Frees the idle blocks, and the temporaries of captured graphs.
+  /// Frees the idle blocks, and those of graphs that have ended.
   void release();
+
+  /// Gives up the blocks of every graph, ended or not.
+  void release_graphs();
 
  private:
   Block take_idle(BlockUse use, std::int64_t bytes, std::uint64_t stream);
@@ -100,11 +118,12 @@ class Pool {
   void give_back(Block block) noexcept;
   Block take_oldest_beyond(std::int64_t bytes);
   bool shrink_to(std::int64_t bytes);
+  void release_ended_graphs();
 
   /// No block is allocated or freed under this lock, since both may wait for the device.
   mutable std::mutex mutex_;
   std::map<std::pair<BlockUse, std::int64_t>, std::deque<Block>> idle_;  ///< the oldest first
-  std::vector<std::shared_ptr<std::byte>> captured_;
+  std::vector<CapturedBlock> captured_;
   std::int64_t idle_bytes_ = 0;
   std::int64_t budget_ = 0;
   std::uint64_t clock_ = 0;

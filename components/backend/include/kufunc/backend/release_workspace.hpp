@@ -12,6 +12,7 @@ namespace kufunc {
 namespace detail {
 
 void release_pools(Executor exec);
+void release_graphs_of(Executor exec);
 void set_budget_of(Executor exec, std::int64_t bytes);
 std::int64_t budget_of(Executor exec);
 std::int64_t idle_bytes_of(Executor exec);
@@ -19,10 +20,17 @@ std::int64_t idle_bytes_of(Executor exec);
 }  // namespace detail
 
 /// Frees what this instance's pool holds, and the host's, through which its calls stage. Finalizing
-/// Kokkos frees every pool.
+/// Kokkos frees every pool. What a captured graph may still use is kept.
 template <detail::SupportedSpace ExecutionSpace = Kokkos::DefaultExecutionSpace>
 void release_workspace(const ExecutionSpace& exec = {}) {
   detail::release_pools(&exec);
+}
+
+/// Frees the memory of the calls that were captured on this instance's GPU, after which none of
+/// their graphs may be launched. A result that is still alive keeps its own.
+template <detail::SupportedSpace ExecutionSpace = Kokkos::DefaultExecutionSpace>
+void release_graph_workspace(const ExecutionSpace& exec = {}) {
+  detail::release_graphs_of(&exec);
 }
 
 /// Limits the idle memory that the pool keeps, and frees the excess at once. Throws ValueError for

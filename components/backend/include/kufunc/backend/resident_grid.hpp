@@ -1,6 +1,7 @@
 #pragma once
 
 #include <kufunc/backend/backend.hpp>
+#include <kufunc/backend/capture.hpp>
 #include <kufunc/core/errors.hpp>
 #include <kufunc/core/text.hpp>
 
@@ -84,6 +85,7 @@ class ResidentGrid {
   }
 
   void launch(int blocks, Functor functor) const {
+    const RelaxedCapture while_preparing;
     Backend<Space>::template prepare_locks<Functor>();
     void* arguments[] = {&functor};
     check(KUFUNC_DETAIL_RUNTIME(LaunchCooperativeKernel)(

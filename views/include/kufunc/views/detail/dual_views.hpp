@@ -1,5 +1,6 @@
 #pragma once
 
+#include <kufunc/backend/capture.hpp>
 #include <kufunc/views/detail/as_operand.hpp>
 
 #include <concepts>
@@ -32,8 +33,12 @@ void synchronise([[maybe_unused]] const Space& exec, const Dual& dual) {
   if constexpr (std::is_const_v<typename Dual::t_dev::value_type>) {
     throw_stale_dual_view(dual.view_device().label());
   } else if constexpr (TakesDeviceSide<Space, Dual>) {
+    refuse_capture(&exec, dual.view_device().label(),
+                   "this DualView is out of date on the device; synchronise it first");
     Dual(dual).sync_device(exec);
   } else {
+    refuse_any_capture(dual.view_device().label(),
+                       "this DualView is out of date on the host; synchronise it first");
     // Any of the device's instances may have written it, so this has to fence them all.
     Dual(dual).sync_host();
   }

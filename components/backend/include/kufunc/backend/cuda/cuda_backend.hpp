@@ -2,6 +2,7 @@
 
 #include <kufunc/backend/portable/portable_backend.hpp>
 
+#include <cstddef>
 #include <cstdint>
 
 #ifdef KOKKOS_ENABLE_CUDA
@@ -16,11 +17,14 @@ struct Backend<Kokkos::Cuda> : PortableBackend<Kokkos::Cuda> {
 #ifdef KOKKOS_IMPL_CUDA_USE_GRID_CONSTANT
   static constexpr bool may_share_constant_buffer = false;
 #endif
+  static constexpr std::size_t max_argument_bytes = Kokkos::Impl::CudaTraits::KernelArgumentLimit;
   static constexpr bool has_resident_grid = true;
   static constexpr int max_warp_size = 32;
 
   static int warp_size(const Kokkos::Cuda& exec) { return properties(exec).warpSize; }
   static std::int64_t cache_bytes(const Kokkos::Cuda& exec) { return properties(exec).l2CacheSize; }
+  static CaptureState capture_state(const Kokkos::Cuda& exec);
+  static bool is_any_capturing();
 
   // The rest is for code that uses KUFUNC_DETAIL_RUNTIME.
 
@@ -28,6 +32,7 @@ struct Backend<Kokkos::Cuda> : PortableBackend<Kokkos::Cuda> {
 
   static int device(const Kokkos::Cuda& exec) { return exec.cuda_device(); }
   static cudaStream_t stream(const Kokkos::Cuda& exec) { return exec.cuda_stream(); }
+  static cudaStream_t legacy_stream() { return cudaStreamLegacy; }
   static const cudaDeviceProp& properties(const Kokkos::Cuda& exec) {
     return exec.cuda_device_prop();
   }

@@ -2,6 +2,7 @@
 
 #include <kufunc/backend/portable/portable_backend.hpp>
 
+#include <cstddef>
 #include <cstdint>
 
 #ifdef KOKKOS_ENABLE_HIP
@@ -13,11 +14,14 @@ namespace kufunc::detail {
 
 template <>
 struct Backend<Kokkos::HIP> : PortableBackend<Kokkos::HIP> {
+  static constexpr std::size_t max_argument_bytes = Kokkos::Impl::HIPTraits::KernelArgumentLimit;
   static constexpr bool has_resident_grid = true;
   static constexpr int max_warp_size = 64;
 
   static int warp_size(const Kokkos::HIP& exec) { return properties(exec).warpSize; }
   static std::int64_t cache_bytes(const Kokkos::HIP& exec) { return properties(exec).l2CacheSize; }
+  static CaptureState capture_state(const Kokkos::HIP& exec);
+  static bool is_any_capturing();
 
   // The rest is for code that uses KUFUNC_DETAIL_RUNTIME.
 
@@ -25,6 +29,7 @@ struct Backend<Kokkos::HIP> : PortableBackend<Kokkos::HIP> {
 
   static int device(const Kokkos::HIP& exec) { return exec.hip_device(); }
   static hipStream_t stream(const Kokkos::HIP& exec) { return exec.hip_stream(); }
+  static hipStream_t legacy_stream() { return nullptr; }
   static const hipDeviceProp_t& properties(const Kokkos::HIP& exec) {
     return exec.hip_device_prop();
   }

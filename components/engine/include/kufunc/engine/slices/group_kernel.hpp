@@ -1,5 +1,6 @@
 #pragma once
 
+#include <kufunc/backend/capture.hpp>
 #include <kufunc/backend/launch_kernel.hpp>
 #include <kufunc/backend/tuning/device_tuning.hpp>
 #include <kufunc/backend/workspace.hpp>
@@ -97,9 +98,12 @@ struct GroupKernel {
 
 /// `team` is lowered to what the space and the kernel allow.
 template <class Bounds = Kokkos::LaunchBounds<>, class Space, class Work>
-void launch_groups(const Space& exec, const std::string& label, const Grouping& grouping,
-                   TeamSize team, const Work& work) {
+void launch_groups(const Space& exec, const std::string& label, Grouping grouping, TeamSize team,
+                   const Work& work) {
   using Policy = Kokkos::TeamPolicy<Space, Bounds>;
+  // Level 1 is a buffer of the instance's, which Kokkos may replace while a graph still names it.
+  if (grouping.home == ScratchHome::level_1 && is_capturing(&exec))
+    grouping.home = ScratchHome::workspace;
   const bool in_workspace = grouping.home == ScratchHome::workspace;
   const Workspace workspace(&exec, in_workspace ? grouping.teams * grouping.scratch_bytes : 0);
   const GroupKernel<Work> kernel{work, grouping, workspace.data()};

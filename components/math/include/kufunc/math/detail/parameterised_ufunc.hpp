@@ -61,7 +61,7 @@ class ParameterisedUfunc : public Ufunc<BuiltinFunctor<Op, rule>, InLibrary<Loop
   KOKKOS_FORCEINLINE_FUNCTION void operator()(const Caller& caller, const Args&... args) const {
     const auto sorted = sort_arguments<Loops>(caller, args...);
     if constexpr (NamesItsParameters<std::remove_const_t<decltype(sorted)>, Loops>)
-      call_in_kernel<Loops>(UfuncAccess::name(*this), functor_of(sorted), other_arguments(sorted));
+      call_in_kernel<Loops>(UfuncAccess::name(*this).c_str(), functor_of(sorted), other_arguments(sorted));
   }
 
   template <class... Args>

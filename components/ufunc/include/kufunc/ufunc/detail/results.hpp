@@ -1,5 +1,6 @@
 #pragma once
 
+#include <kufunc/backend/capture.hpp>
 #include <kufunc/backend/label.hpp>
 #include <kufunc/backend/owner.hpp>
 #include <kufunc/backend/workspace.hpp>
@@ -48,6 +49,9 @@ std::shared_ptr<void> take_result_in(const Space& exec, const std::string& label
     return take_result_memory(&exec, label, element_count(shape), element_size);
   } else {
     static_assert(std::same_as<Memory, Kokkos::HostSpace>);
+    refuse_capture(
+        &exec, label,
+        "its inputs, and so its result, are in host memory; keep them in the execution space's");
     const Kokkos::DefaultHostExecutionSpace host;
     return take_result_memory(&host, label, element_count(shape), element_size);
   }
