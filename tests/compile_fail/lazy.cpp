@@ -33,8 +33,8 @@ void consumers() {
   ku::sum(ku::modf.lazy(x), ku::initial(x));
   // error: ku::initial cannot be lazy.
   ku::sum(x, ku::initial(ku::lazy(x)));
-  // error: the indices of reduceat cannot be lazy; ku::copy them to an array first.
+  // error: the indices of reduceat cannot be lazy; store them with ku::eval first.
   add.reduceat(x, ku::arange(2));
-  // error: a gufunc takes no lazy operand; ku::copy it to an array first.
+  // error: a gufunc takes no lazy operand; store it with ku::eval first.
   ku::vecdot(ku::lazy(x), x);
 }

@@ -69,7 +69,8 @@ TEST_CASE("a host follows the inputs if only the output disagrees") {
     std::array<detail::PlanOperand, 3> reordered;
     const auto plan =
         detail::make_plan(std::array{array(0, a), array(1, b), array(2, {side, 1})}, 2, operands);
-    return detail::choose_blocking(detail::in_cheapest_order(plan, reordered), 1, false).buffered;
+    return detail::choose_blocking(detail::in_cheapest_order(plan, reordered), 1, false)
+        .buffered.low;
   };
   CHECK(buffered({1, side}, {1, side}) == 0b100);
   CHECK(buffered({1, side}, {side, 1}) == 0b001);

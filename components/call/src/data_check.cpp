@@ -4,6 +4,7 @@
 #include <kufunc/call/counting.hpp>
 #include <kufunc/call/data_check.hpp>
 #include <kufunc/core/errors.hpp>
+#include <kufunc/core/operand_set.hpp>
 #include <kufunc/core/text.hpp>
 #include <kufunc/core/word.hpp>
 #include <kufunc/engine/layout/any_data.hpp>
@@ -82,7 +83,7 @@ std::optional<std::int64_t> find_negative(const Call& call, const ArrayRef& expo
 DataFault find_fault(const Call& call, CheckLaunch launch, const void* check,
                      std::span<const ArrayRef> inputs, const Shape& shape) {
   refuse_captured_data_check(call);
-  Uninitialized<ArrayRef, max_operands> storage;
+  Uninitialized<ArrayRef, max_kernel_arrays> storage;
   const std::span arrays(storage.items, inputs.size() + 1);
   std::ranges::uninitialized_copy(inputs, arrays);
   std::construct_at(&arrays.back(), unwritten_output(inputs, shape));

@@ -10,19 +10,6 @@ namespace {
 
 bool is_table(const CallLeaf& leaf) { return leaf.depth > 0 && !leaf.memory.is_address; }
 
-/// A leaf along the operand's own axes. If the operand is empty, so is the leaf.
-ArrayRef along_own_axes(const CallLeaf& leaf, const Shape& shape) {
-  const bool is_empty = element_count(shape) == 0;
-  const int rank = is_empty ? shape.rank() : leaf.strides.rank();
-  ArrayRef array{as_bytes(leaf.data),   leaf.memory.element_size, {}, {}, false,
-                 leaf.memory.is_address};
-  for (int axis = 0; axis < rank; ++axis) {
-    array.strides.push_back(is_empty ? 0 : leaf.strides[axis]);
-    array.shape.push_back(is_empty || array.strides[axis] != 0 ? shape[axis - rank] : 1);
-  }
-  return array;
-}
-
 /// Calls `visit(extent, stride)` for each axis along which a table's elements lie apart.
 template <class Leaf>
 void for_each_stored_axis(Leaf& leaf, const Shape& shape, const auto& visit) {
@@ -65,6 +52,18 @@ void move_table(CallLeaf& leaf, const Shape& shape, const ArrayRef& staged, Stag
 }
 
 }  // namespace
+
+ArrayRef along_own_axes(const CallLeaf& leaf, const Shape& shape) {
+  const bool is_empty = element_count(shape) == 0;
+  const int rank = is_empty ? shape.rank() : leaf.strides.rank();
+  ArrayRef array{as_bytes(leaf.data),   leaf.memory.element_size, {}, {}, false,
+                 leaf.memory.is_address};
+  for (int axis = 0; axis < rank; ++axis) {
+    array.strides.push_back(is_empty ? 0 : leaf.strides[axis]);
+    array.shape.push_back(is_empty || array.strides[axis] != 0 ? shape[axis - rank] : 1);
+  }
+  return array;
+}
 
 ArrayRef footprint(const CallLeaf& leaf, const Shape& shape) {
   if (!is_table(leaf) || element_count(shape) == 0) return along_own_axes(leaf, shape);
@@ -109,7 +108,7 @@ Fused Fusion::prepare(const Call& call, Staging& staging, const Shape& shape) {
       staged[i].element_size = sizeof(Address);
       staged[i].is_address = true;
     }
-    if ((loaded_ >> i & 1U) != 0 && --first_loaded != i) staged[first_loaded] = staged[i];
+    if (loaded_.contains(i) && --first_loaded != i) staged[first_loaded] = staged[i];
   }
 
   DataFault fault;

@@ -1,5 +1,7 @@
 #include "block_evaluator.hpp"
 
+#include <kufunc/core/operand_set.hpp>
+
 #include <algorithm>
 
 namespace kufunc::detail {
@@ -30,7 +32,7 @@ const ElementBlock* BlockEvaluator::leaves(std::int64_t row, std::int64_t elemen
 
 void BlockEvaluator::prepare(const ElementBlock& elements, const ElementBlock& mask) {
   const Fused& fused = reduction_.fused;
-  Uninitialized<ArrayRef, max_operands> arrays;
+  Uninitialized<ArrayRef, max_kernel_arrays> arrays;
   std::size_t count = 0;
   const auto add = [&](std::byte* data, std::int64_t size, const Strides& strides,
                        bool is_address) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <kufunc/backend/tuning/host_tuning.hpp>
+#include <kufunc/core/operand_set.hpp>
 #include <kufunc/core/uninitialized.hpp>
 #include <kufunc/engine/reduce/host_loops.hpp>
 
@@ -27,7 +28,7 @@ class BlockEvaluator {
 
   const Reduction& reduction_;
   std::int64_t element_size_;
-  Uninitialized<PlanOperand, max_operands> operands_;
+  Uninitialized<PlanOperand, max_kernel_arrays> operands_;
   ElementBlock leaves_[HostTuning::Reduce::max_unbuffered_inputs];
   // The plan is reused for as long as the blocks have the shape of `prepared_`.
   ElementBlock prepared_;

@@ -19,7 +19,7 @@ struct PointerToOneOf<TypeList<Spaces...>> {
 };
 
 /// The caller's execution space instance, as compiled code sees it. A call that only resolves types
-/// and shapes has `std::monostate`.
+/// and shapes has `std::monostate`, and so has a part of a kernel that one host thread runs.
 using Executor = PointerToOneOf<EnabledSpaces>::type;
 
 template <class Space>

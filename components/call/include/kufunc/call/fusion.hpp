@@ -7,10 +7,13 @@
 #include <kufunc/engine/map/fused.hpp>
 
 #include <cstddef>
-#include <cstdint>
 #include <span>
 
 namespace kufunc::detail {
+
+/// A leaf along the axes of an operand of this shape, without its table axes. If the operand is
+/// empty, so is the leaf.
+ArrayRef along_own_axes(const CallLeaf& leaf, const Shape& shape);
 
 /// The memory that a leaf of an operand of this shape may read. A table's axes are in no useful
 /// order.
@@ -30,10 +33,14 @@ class Fusion {
   /// is unchecked. Then gives the body and its inputs, which the call's outputs follow in memory.
   Fused prepare(const Call& call, Staging& staging, const Shape& shape);
 
+  std::span<const CallLeaf> leaves() const { return leaves_; }
+  const Shape& shape() const { return shape_; }
+  OperandSet loaded() const { return loaded_; }
+
  protected:
-  /// The leaves broadcast to `shape`, and those with a bit in `loaded` are the body's inputs.
+  /// The leaves broadcast to `shape`, and those in `loaded` are the body's inputs.
   /// `check` gets the body, and is null if the body has no data to check.
-  Fusion(std::span<CallLeaf> leaves, const Shape& shape, std::uint64_t loaded, CheckLaunch check)
+  Fusion(std::span<CallLeaf> leaves, const Shape& shape, OperandSet loaded, CheckLaunch check)
       : leaves_(leaves), shape_(shape), loaded_(loaded), check_(check) {}
   ~Fusion() = default;
 
@@ -43,7 +50,7 @@ class Fusion {
  private:
   std::span<CallLeaf> leaves_;
   Shape shape_;
-  std::uint64_t loaded_;
+  OperandSet loaded_;
   CheckLaunch check_;
 };
 

@@ -3,6 +3,7 @@
 #include <kufunc/backend/hints.hpp>
 #include <kufunc/call/counting.hpp>
 #include <kufunc/call/operand.hpp>
+#include <kufunc/core/operand_set.hpp>
 #include <kufunc/engine/layout/address.hpp>
 #include <kufunc/views/detail/indexing.hpp>
 
@@ -14,8 +15,8 @@
 // ranks and counts, so that steps share it and a long expression is quick to compile.
 namespace kufunc::detail {
 
-/// One call reads at most this many leaves, which leaves room in `max_operands` for its outputs.
-inline constexpr std::size_t max_leaves = 56;
+/// One call reads at most this many leaves, which leaves its kernel room for the outputs.
+inline constexpr std::size_t max_leaves = max_kernel_arrays - 8;
 
 /// The most axes along which nested gathers compute the indices into one leaf.
 inline constexpr int max_table_axes = 16;

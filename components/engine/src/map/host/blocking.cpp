@@ -85,8 +85,9 @@ Blocking describe_blocking(const Plan& plan, const Shape& block) {
     const PlanOperand& operand = plan.operands[i];
     if (has_unit_stride_runs(operand, block, blocking.run_axes)) continue;
     const bool repeats = repeats_along_runs(operand, block, blocking.run_axes);
-    (repeats ? blocking.repeated : blocking.buffered) |= std::uint64_t{1} << i;
-    if (!repeats && plan.first_duplicate(i) != i) blocking.shared |= std::uint64_t{1} << i;
+    (repeats ? blocking.repeated : blocking.buffered).insert(i);
+    if (!repeats && i >= plan.input_count) blocking.buffers_output = true;
+    if (!repeats && plan.first_duplicate(i) != i) blocking.shared.insert(i);
     blocking.strategy = std::max(blocking.strategy,
                                  is_transposed(operand) ? Strategy::blocked : Strategy::buffered);
   }
@@ -100,7 +101,7 @@ struct BlockingLimits {
 
   bool are_met(const Plan& plan, const Blocking& blocking) const {
     // A mask needs a flag for each element of a buffered output.
-    const bool has_flags = is_masked && (blocking.buffered >> plan.input_count) != 0;
+    const bool has_flags = is_masked && blocking.buffers_output;
     std::int64_t bytes = has_flags ? element_count(blocking.block) : 0;
     for (std::size_t i = 0; i < plan.operands.size(); ++i)
       bytes += blocking.buffer_size(i, plan.operands[i]);
@@ -155,7 +156,7 @@ Blocking choose_blocking(const Plan& plan, int threads, bool is_masked) {
   std::int64_t contiguous = HostTuning::Map::max_contiguous_bytes;
   while (true) {
     const Blocking blocking = describe_blocking(plan, block_covering(plan, contiguous));
-    if (blocking.buffered != 0 && contiguous > HostTuning::Map::max_buffered_contiguous_bytes) {
+    if (!blocking.buffered.empty() && contiguous > HostTuning::Map::max_buffered_contiguous_bytes) {
       contiguous = HostTuning::Map::max_buffered_contiguous_bytes;
       continue;
     }

@@ -1,5 +1,6 @@
 #include <kufunc/backend/backend.hpp>
 #include <kufunc/backend/tuning/host_tuning.hpp>
+#include <kufunc/core/operand_set.hpp>
 #include <kufunc/core/uninitialized.hpp>
 #include <kufunc/engine/map/host/run_loop.hpp>
 #include <kufunc/engine/map/host/share.hpp>
@@ -10,6 +11,7 @@
 #include <array>
 #include <cstdint>
 #include <functional>
+#include <variant>
 
 namespace kufunc::detail {
 namespace {
@@ -29,7 +31,7 @@ void run_on_this_thread(const Plan& plan, RunLoop loop) {
   if (plan.rank() == 1 && std::ranges::all_of(plan.operands, [](const PlanOperand& operand) {
         return operand.is_unit_stride();
       })) {
-    std::array<std::byte*, max_operands> data;
+    std::array<std::byte*, max_kernel_arrays> data;
     std::ranges::transform(plan.operands, data.begin(), &PlanOperand::data);
     return loop.function(loop.body, data.data(), nullptr, plan.extents[0]);
   }
@@ -38,7 +40,7 @@ void run_on_this_thread(const Plan& plan, RunLoop loop) {
 }
 
 void share_blocks(Executor exec, std::string_view name, const Plan& plan, RunLoop loop) {
-  Uninitialized<PlanOperand, max_operands> operands;
+  Uninitialized<PlanOperand, max_kernel_arrays> operands;
   // A masked output keeps the lead, because it would leave a buffer one element at a time.
   const Plan ordered = loop.masked ? plan : in_cheapest_order(plan, operands.items);
   const Blocking blocking = choose_blocking(ordered, available_threads(exec), loop.masked);
@@ -53,6 +55,7 @@ void share_blocks(Executor exec, std::string_view name, const Plan& plan, RunLoo
 }  // namespace
 
 void launch_on_host(Executor exec, std::string_view name, const Plan& plan, RunLoop loop) {
+  if (std::holds_alternative<std::monostate>(exec)) return run_on_this_thread(plan, loop);
   if (repays_threads(plan)) return share_blocks(exec, name, plan, loop);
   if (Backend<Kokkos::DefaultHostExecutionSpace>::is_synchronous &&
       !Kokkos::Tools::profileLibraryLoaded())

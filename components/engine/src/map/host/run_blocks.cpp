@@ -1,6 +1,7 @@
 #include <kufunc/backend/host_prefetch.hpp>
 #include <kufunc/backend/tuning/host_tuning.hpp>
 #include <kufunc/core/odometer.hpp>
+#include <kufunc/core/operand_set.hpp>
 #include <kufunc/core/uninitialized.hpp>
 #include <kufunc/engine/layout/address.hpp>
 #include <kufunc/engine/map/host/block_copy.hpp>
@@ -8,9 +9,10 @@
 
 #include <algorithm>
 #include <array>
-#include <bit>
 #include <limits>
 #include <new>
+
+#include "row_prefetch.hpp"
 
 namespace kufunc::detail {
 namespace {
@@ -35,8 +37,7 @@ class BlockRunner {
       held_[i] = nullptr;
       storage += blocking.buffer_size(i, plan.operands[i]);
     }
-    const bool buffers_output = (blocking.buffered >> plan.input_count) != 0;
-    if (loop.masked && buffers_output) selected_ = reinterpret_cast<bool*>(storage);
+    if (loop.masked && blocking.buffers_output) selected_ = reinterpret_cast<bool*>(storage);
   }
 
   void run_range(std::int64_t first, std::int64_t last) {
@@ -48,14 +49,16 @@ class BlockRunner {
       const Shape extents = next_extents;
       std::copy_n(next.begin(), plan_.operands.size(), starts.begin());
       if (block + 1 < last) next_extents = locate(block + 1, next);
-      for (std::size_t i = 0; i < plan_.operands.size(); ++i) ahead_[i] = next[i] - starts[i];
+      for (std::size_t i = 0; i < plan_.operands.size(); ++i)
+        ahead_[i] =
+            rows_.ahead == 0 ? next[i] - starts[i] : rows_.ahead * plan_.operands[i].strides[1];
       run(starts, extents);
     }
   }
 
  private:
-  using Pointers = std::array<std::byte*, max_operands>;
-  using Distances = std::array<std::int64_t, max_operands>;
+  using Pointers = std::array<std::byte*, max_kernel_arrays>;
+  using Distances = std::array<std::int64_t, max_kernel_arrays>;
 
   /// A step from one run to the next along some axis, which also takes the faster axes back to 0.
   struct RunStep {
@@ -169,7 +172,7 @@ class BlockRunner {
   }
 
   void run_one(const Pointers& data, bool* selected, std::int64_t length) {
-    if (blocking_.repeated == 0 && length <= piece_length_)
+    if (blocking_.repeated.empty() && length <= piece_length_)
       return run_piece(data, selected, length);
     repeat_inputs(data);
     Pointers piece;
@@ -196,8 +199,8 @@ class BlockRunner {
 
   /// Calls the loop, after prefetching the same piece of the next block.
   void run_piece(const Pointers& data, bool* selected, std::int64_t length) const {
-    for (std::uint64_t rest = prefetched_; rest != 0; rest &= rest - 1) {
-      const auto i = static_cast<std::size_t>(std::countr_zero(rest));
+    for (OperandSet rest = prefetched_; !rest.empty();) {
+      const std::size_t i = rest.pop_front();
       prefetch_bytes(data[i], ahead_[i], length * plan_.operands[i].element_size);
     }
     loop_.function(loop_.body, data.data(), selected, length);
@@ -205,19 +208,24 @@ class BlockRunner {
 
   /// The processor's own prefetch loses an array if copies to buffers interrupt it, or if its runs
   /// go forward but follow each other backward. Buffered arrays are prefetched by their copies.
-  std::uint64_t operands_to_prefetch() const {
+  OperandSet operands_to_prefetch() const {
+    if (rows_.ahead != 0) return rows_.operands;
     const bool needs_help =
-        blocking_.buffered != 0 ||
+        !blocking_.buffered.empty() ||
         (blocking_.block_count > 1 && std::ranges::any_of(plan_.operands, runs_backward));
-    const std::uint64_t all = ~std::uint64_t{0} >> (64 - plan_.operands.size());
-    return needs_help ? all & ~(blocking_.buffered | blocking_.repeated) : 0;
+    OperandSet direct;
+    for (std::size_t i = 0; needs_help && i < plan_.operands.size(); ++i) {
+      if (!blocking_.is_buffered(i) && !blocking_.is_repeated(i)) direct.insert(i);
+    }
+    return direct;
   }
 
   /// How much of a run the loop takes at a time.
   std::int64_t max_piece_length() const {
-    const std::int64_t limit = blocking_.repeated != 0 ? HostTuning::Map::repeat_length
-                                                       : std::numeric_limits<std::int64_t>::max();
-    if (prefetched_ == 0) return limit;
+    const std::int64_t limit = !blocking_.repeated.empty()
+                                   ? HostTuning::Map::repeat_length
+                                   : std::numeric_limits<std::int64_t>::max();
+    if (prefetched_.empty()) return limit;
     const std::int64_t widest =
         std::ranges::max_element(plan_.operands, {}, &PlanOperand::element_size)->element_size;
     return std::min(limit, std::max(HostTuning::Map::prefetched_piece_bytes / widest,
@@ -227,10 +235,11 @@ class BlockRunner {
   const Plan& plan_;
   const Blocking& blocking_;
   RunLoop loop_;
-  std::uint64_t prefetched_ = operands_to_prefetch();
+  RowPrefetch rows_ = blocking_.buffered.empty() ? choose_row_prefetch(plan_) : RowPrefetch{};
+  OperandSet prefetched_ = operands_to_prefetch();
   std::int64_t piece_length_ = max_piece_length();
   Strides flag_strides_;
-  Uninitialized<PlanOperand, max_operands> buffers_;
+  Uninitialized<PlanOperand, max_kernel_arrays> buffers_;
   Pointers held_;  ///< the start of the block that each input's buffer holds
   Shape held_extents_;
   Distances ahead_;  ///< from this block to the next, in each array

@@ -2,6 +2,7 @@
 
 #include <kufunc/math/reductions.hpp>
 #include <kufunc/math/ufuncs.hpp>
+#include <kufunc/ufunc/detail/store.hpp>
 #include <kufunc/ufunc/lazy_sources.hpp>
 
 // Comparisons of whole arrays. Each gives a bool, and so waits for its instance.
@@ -57,17 +58,6 @@ bool all_are_close(const Arguments<Space, Inputs, TypeList<Options...>>& args) {
       "allclose", *args.exec,
       lazily_if_typed(*args.exec, kufunc::isclose, args.template input<0>(),
                       args.template input<1>(), *args.template option<option_of<Options>>()...));
-}
-
-template <class Input>
-Shape shape_of_operand([[maybe_unused]] const Input& operand) {
-  if constexpr (is_lazy<Input>) {
-    return operand.shape();
-  } else if constexpr (ArrayView<Input>) {
-    return shape_of(operand);
-  } else {
-    return {};
-  }
 }
 
 template <bool NanIsEqual, class Space, class A, class B>

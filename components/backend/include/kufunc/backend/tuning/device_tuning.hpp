@@ -45,6 +45,17 @@ struct H100Tuning {
     /// The same bound for the strided kernel of the many loops that are compiled just in case.
     static constexpr int max_elements_per_compact_thread = 4;
 
+    /// A thread holds a packet of every input at once, and more than this would not fit its
+    /// registers.
+    static constexpr std::size_t max_loaded_bytes = 384;
+
+    /// A call with `roll` or `pad` is cut into boxes from this many elements on. That is estimated
+    /// to repay a few more launches.
+    static constexpr std::int64_t min_boxed_elements = 1 << 22;
+    /// A box's rows have at least this many bytes, or its edges would cost a second pass over
+    /// memory.
+    static constexpr std::int64_t min_box_row_bytes = 128;
+
     /// A row may start and end with a partial packet, which only this many whole ones repay.
     static constexpr std::int64_t min_packets_per_row = 4;
     /// From this many elements in a packet, misalignment costs enough to need the longer rows

@@ -24,6 +24,13 @@ struct HostTuning {
     /// A streaming loop handles this many bytes between two rounds of prefetches, which leaves its
     /// inner loop long enough to vectorise.
     static constexpr std::int64_t batch_bytes = 512;
+    /// Rows with gaps between them are prefetched this many of their bytes ahead, unless they are
+    /// longer. On an EPYC, that made a copy of half rows half as fast again.
+    static constexpr std::int64_t row_distance = 4096;
+    /// Fewer bytes than this are likely to be in the first-level cache already.
+    static constexpr std::int64_t min_gapped_bytes = 32 << 10;
+    /// Inputs that lie within this many steps along the slowest axis count as one stencil.
+    static constexpr std::int64_t max_stencil_width = 8;
   };
 
   /// Elementwise loops, and how all work is shared among threads. None bears on the order of a sum.
@@ -66,6 +73,19 @@ struct HostTuning {
     static constexpr std::int64_t prefetched_piece_bytes = 1024;
     /// This many iterations repay the start of an inner loop, or a call of one.
     static constexpr std::int64_t min_loop_length = 16;
+
+    /// A call with `roll` or `pad` is cut into boxes from this many elements on, which repays
+    /// planning each of them.
+    static constexpr std::int64_t min_boxed_elements = 1 << 12;
+    /// A box's rows have at least this many bytes, or its edges would cost a second pass over
+    /// memory.
+    static constexpr std::int64_t min_box_row_bytes = 128;
+
+    /// The boxes of this much of the output run one after another, within the second-level cache.
+    static constexpr std::int64_t band_bytes = 128 << 10;
+
+    /// The vector registers hold an element of this many inputs at once.
+    static constexpr std::size_t max_loaded_inputs = 12;
 
     /// A strided conversion takes this many elements at a time, which stay in the first-level
     /// cache.

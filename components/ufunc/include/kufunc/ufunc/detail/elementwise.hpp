@@ -59,13 +59,6 @@ consteval auto checked_loop() {
   }
 }
 
-/// A Launch whose functor is a whole Body.
-template <class Space, class B>
-void launch_body(Executor exec, std::string_view name, const void* body,
-                 std::span<const ArrayRef> arrays, bool /*may_copy*/) {
-  run<Space>(exec, name, *static_cast<const B*>(body), arrays);
-}
-
 /// The types in which a call stores its loop's results.
 template <class... Arrays, class... Out>
 auto stored_types(TypeList<Arrays...> /*given*/, TypeList<Out...> /*results*/)
@@ -97,8 +90,8 @@ auto call_loop(std::string_view name, const Functor& functor, const Args& args,
     using B = ExpressionBody<decltype(root), decltype(mask), Stored>;
     TypedFusion<Space, B, !Args::template has<Option::unchecked>> fusion({root, mask}, leaves.set);
     frame.fusion = &fusion;
-    constexpr Launch launch = &launch_body<Space, B>;
-    return invoke_typed<Inputs>(args, Results{}, checked, {launch, launch}, &fusion.body());
+    constexpr Launch launch = &decltype(fusion)::launch;
+    return invoke_typed<Inputs>(args, Results{}, checked, {launch, launch}, &fusion);
   } else {
     const NoCollector none{name};
     auto root = bind_step<Step, Loop>(functor, args.inputs, none);

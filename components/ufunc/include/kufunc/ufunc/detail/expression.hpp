@@ -4,7 +4,10 @@
 #include <kufunc/ufunc/detail/nodes.hpp>
 
 #include <concepts>
+#include <cstddef>
 #include <cstdint>
+
+KUFUNC_BEGIN_VECTOR_LOOPS
 
 namespace kufunc::detail {
 
@@ -13,6 +16,19 @@ struct Unmasked {
   static constexpr LeafUsage usage{};
   static constexpr unsigned traits = 0;
 };
+
+/// The leaves at one index of a host's arrays. Each is loaded where it is used, since loading many
+/// at once would spill them from the registers.
+template <class Sources>
+struct LeavesAt {
+  const Sources& sources;
+  std::int64_t index;
+};
+
+template <std::size_t I, class Sources>
+KOKKOS_FORCEINLINE_FUNCTION const auto& get(const LeavesAt<Sources>& leaves) {
+  return get<I>(leaves.sources)[leaves.index];
+}
 
 /// The engine's Body for a node's `results`, converted to the outputs' types. The mask's leaves
 /// follow the root's.
@@ -24,9 +40,12 @@ template <class Root, class Mask, class... Out, bool TakesScalars, class... In>
 struct ExpressionBody<Root, Mask, TypeList<Out...>, TakesScalars, TypeList<In...>> {
   using Inputs = Tuple<In...>;
   using Outputs = Tuple<Out...>;
+  using Stored = TypeList<Out...>;
   static constexpr bool takes_scalars = TakesScalars;
   static constexpr bool is_masked = !std::same_as<Mask, Unmasked>;
-  static constexpr bool has_own_loop = RunsInBatches<Root> && sizeof...(Out) == 1 && !is_masked;
+  static constexpr bool has_own_loop =
+      (RunsInBatches<Root> || sizeof...(In) > HostTuning::Map::max_loaded_inputs) &&
+      sizeof...(Out) == 1 && !is_masked;
 
   /// Only an expression with indices gains by knowing that it is repeatable.
   using Given =
@@ -58,8 +77,17 @@ struct ExpressionBody<Root, Mask, TypeList<Out...>, TakesScalars, TypeList<In...
            std::int64_t count) const
     requires has_own_loop
   {
-    run_in_batches(root, sources, get<0>(targets), count);
+    if constexpr (RunsInBatches<Root>) {
+      run_in_batches(root, sources, get<0>(targets), count);
+    } else {
+      KUFUNC_INDEPENDENT_ITERATIONS
+      for (std::int64_t at = 0; at < count; ++at)
+        get<0>(targets)[at] =
+            get<0>(stored(root.template results<0>(LeavesAt<Tuple<const In*...>>{sources, at})));
+    }
   }
 };
 
 }  // namespace kufunc::detail
+
+KUFUNC_END_VECTOR_LOOPS

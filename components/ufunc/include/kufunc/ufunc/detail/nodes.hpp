@@ -1,6 +1,7 @@
 #pragma once
 
 #include <kufunc/call/ufunc_traits.hpp>
+#include <kufunc/core/operand_set.hpp>
 #include <kufunc/core/slot.hpp>
 #include <kufunc/core/tuple.hpp>
 #include <kufunc/scalars/convert.hpp>
@@ -24,18 +25,19 @@ enum NodeTraits : std::uint8_t {
   attaches = 2,       ///< it needs `attach`
   has_batches = 4,    ///< some step is much faster on whole arrays
   is_observable = 8,  ///< it may not be evaluated where its value is not needed
-  may_vary = 16       ///< it calls a user's functor, which might answer differently each time
+  may_vary = 16,      ///< it calls a user's functor, which might answer differently each time
+  has_shifts = 32     ///< it has a `roll` or `pad` that `unshifted` can remove
 };
 
 /// The arrays that a node and all below it read.
 struct LeafUsage {
   std::size_t held = 0;
-  std::uint64_t loaded = 0;  ///< a bit for each one that the engine loads
-  int depth = 0;             ///< the most table axes of any
+  OperandSet loaded;  ///< those that the engine loads
+  int depth = 0;      ///< the most table axes of any
 
   friend constexpr LeafUsage operator+(LeafUsage a, LeafUsage b) {
-    return {a.held + b.held, a.held < 64 ? a.loaded | b.loaded << a.held : a.loaded,
-            std::max(a.depth, b.depth)};
+    a.loaded.insert_from(a.held, b.loaded);
+    return {a.held + b.held, a.loaded, std::max(a.depth, b.depth)};
   }
 };
 
@@ -58,7 +60,7 @@ inline constexpr bool is_repeatable<Repeatable<Loaded>> = true;
 template <class T>
 struct Leaf {
   using Leaves = TypeList<T>;
-  static constexpr LeafUsage usage{1, 1};
+  static constexpr LeafUsage usage{1, {1}};
   static constexpr unsigned traits = 0;
 
   template <std::size_t First, class Loaded>

@@ -96,8 +96,8 @@ void store_all(std::string_view name, const Args& args, const Lazy<Node, TypeLis
       Binding<Lazy<Node, TypeList<T...>, Hints>>::template bind<void>(x, {}, leaves.collector), {}};
   TypedFusion<Space, B, !Args::template has<Option::unchecked>> fusion(body, leaves.set);
   frame.fusion = &fusion;
-  constexpr Launch launch = &launch_body<Space, B>;
-  detail::invoke(checked, NoResults{}, {launch, launch}, &fusion.body());
+  constexpr Launch launch = &decltype(fusion)::launch;
+  detail::invoke(checked, NoResults{}, {launch, launch}, &fusion);
 }
 
 /// Whether an operand may read a byte of `array`.

@@ -160,13 +160,15 @@ struct RowKernel : RowKernelBase<B, Width> {
 };
 
 /// The elements in a body's packets: 16 bytes of its widest type, so that a warp's accesses to
-/// every array are dense. Types of odd sizes have no packets.
+/// every array are dense. Types of odd sizes have no packets, and nor has a body with very many
+/// inputs.
 template <Body B>
 inline constexpr int packet_width = [] {
   constexpr ElementSizes in = element_sizes<typename B::Inputs>;
   constexpr ElementSizes out = element_sizes<typename B::Outputs>;
   const std::size_t widest = std::max(in.widest, out.widest);
-  const bool packs = in.powers_of_two && out.powers_of_two && widest < packet_bytes;
+  const bool packs = in.powers_of_two && out.powers_of_two && widest < packet_bytes &&
+                     in.sum * packet_bytes <= DeviceTuning::Map::max_loaded_bytes * widest;
   return packs ? static_cast<int>(packet_bytes / widest) : 1;
 }();
 

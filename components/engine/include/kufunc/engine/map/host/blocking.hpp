@@ -1,6 +1,7 @@
 #pragma once
 
 #include <kufunc/backend/tuning/host_tuning.hpp>
+#include <kufunc/core/operand_set.hpp>
 #include <kufunc/engine/layout/plan.hpp>
 
 #include <cstddef>
@@ -12,17 +13,18 @@
 namespace kufunc::detail {
 
 struct Blocking {
-  Shape block;                 ///< the extents of a whole block
-  int run_axes = 1;            ///< how many leading axes of a block make one run
-  std::uint64_t buffered = 0;  ///< bit i is set if operand i goes through a buffer
-  std::uint64_t repeated = 0;  ///< bit i is set if operand i is constant along long runs
-  std::uint64_t shared = 0;    ///< bit i is set if operand i uses its first duplicate's buffer
+  Shape block;            ///< the extents of a whole block
+  int run_axes = 1;       ///< how many leading axes of a block make one run
+  OperandSet buffered{};  ///< the operands that go through a buffer
+  OperandSet repeated{};  ///< those that are constant along long runs
+  OperandSet shared{};    ///< those that use their first duplicate's buffer
+  bool buffers_output = false;
   std::int64_t block_count = 1;
   Strategy strategy = Strategy::rows;
 
-  bool is_buffered(std::size_t operand) const { return ((buffered >> operand) & 1U) != 0; }
-  bool is_repeated(std::size_t operand) const { return ((repeated >> operand) & 1U) != 0; }
-  bool is_shared(std::size_t operand) const { return ((shared >> operand) & 1U) != 0; }
+  bool is_buffered(std::size_t operand) const { return buffered.contains(operand); }
+  bool is_repeated(std::size_t operand) const { return repeated.contains(operand); }
+  bool is_shared(std::size_t operand) const { return shared.contains(operand); }
 
   /// The extents of a block in an operand's buffer, where runs that are broadcast occur only once.
   Shape in_buffer(const PlanOperand& operand, Shape extents) const {

@@ -15,7 +15,7 @@ concept NamesOneAxis =
 template <class Args>
 consteval bool check_gufunc_operands() {
   // clang-format off
-  KUFUNC_REQUIRE(!HasLazyOperands<Args>, "a gufunc takes no lazy operand; ku::copy it to an array first.")
+  KUFUNC_REQUIRE(!HasLazyOperands<Args>, "a gufunc takes no lazy operand; store it with ku::eval first.")
   KUFUNC_REQUIRE(NamesOneAxis<Args>, "a gufunc's ku::axis names one axis.")
   return true;
   // clang-format on

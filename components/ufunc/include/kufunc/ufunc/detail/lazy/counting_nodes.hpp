@@ -14,7 +14,7 @@ namespace kufunc::detail {
 /// Its one leaf is a `counting_leaf`.
 struct Counter {
   using Leaves = TypeList<Address>;
-  static constexpr LeafUsage usage{1, 1};
+  static constexpr LeafUsage usage{1, {1}};
   static constexpr unsigned traits = 0;
 
   template <std::size_t First, class Loaded>

@@ -6,7 +6,6 @@
 #include <kufunc/views/detail/axis_values.hpp>
 
 #include <algorithm>
-#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <utility>
@@ -85,6 +84,8 @@ struct ShiftedIndex : Counter {
   std::int64_t period;
   std::int64_t mirror;  ///< the sum of a position and its image
 
+  bool wraps() const { return period == extent; }
+
   template <std::size_t First, class Loaded>
   KOKKOS_FORCEINLINE_FUNCTION bool is_inside(const Loaded& leaves) const {
     return static_cast<std::uint64_t>(count<First>(leaves) - shift) <
@@ -140,9 +141,9 @@ struct UnravelledIndex : Counter {
 /// Where a node's `N`th leaf is among all the arrays that it reads.
 template <class Node, std::size_t N>
 inline constexpr auto nth_loaded = [] {
-  std::uint64_t bits = Node::usage.loaded;
-  for (std::size_t n = N; n > 0; --n) bits &= bits - 1;
-  return static_cast<std::size_t>(std::countr_zero(bits));
+  OperandSet rest = Node::usage.loaded;
+  for (std::size_t n = N; n > 0; --n) rest.pop_front();
+  return rest.pop_front();
 }();
 
 /// Evaluates `Inner` at the positions that `Locator` gives. Each of Inner's leaves is a table, and
@@ -157,10 +158,11 @@ struct GatherNode<Locator, Inner, IsWhole, TypeList<T...>, std::index_sequence<J
   static constexpr int axes = Locator::axes;
   using Leaves = Joined<typename Locator::Leaves, Repeated<Address, IsWhole ? 0 : sizeof...(T)>>;
   static constexpr LeafUsage usage =
-      Locator::usage +
-      LeafUsage{Inner::usage.held, IsWhole ? 0 : Inner::usage.loaded, Inner::usage.depth + axes};
+      Locator::usage + LeafUsage{Inner::usage.held, IsWhole ? OperandSet{} : Inner::usage.loaded,
+                                 Inner::usage.depth + axes};
   static constexpr unsigned traits =
-      (Locator::traits | Inner::traits | attaches) & ~unsigned{has_batches};
+      ((Locator::traits | Inner::traits | attaches) & ~unsigned{has_batches | has_shifts}) |
+      (std::same_as<Locator, ShiftedIndex> ? has_shifts : 0);
 
   /// The arrays that a gather inside this one reads whole are not among its tables.
   template <std::size_t Table>

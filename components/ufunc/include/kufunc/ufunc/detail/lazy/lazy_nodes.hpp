@@ -218,6 +218,28 @@ struct Select {
   }
 };
 
+/// g++ moves arithmetic that only one choice needs under a branch, and then cannot vectorise the
+/// loop, since that arithmetic may raise a flag. So a real is chosen with a mask of its bits.
+template <class T>
+  requires(!has_fast_math && (std::same_as<T, float> || std::same_as<T, double>))
+struct Select<T> {
+  using Bits = ieee::Bits<T>;
+
+  /// They are members so that the compiler cannot see their values, and reals because SSE2 chooses
+  /// only between reals when it has compared two.
+  T all_ones = Kokkos::bit_cast<T>(~Bits{0});
+  T all_zeros = 0;
+
+  KOKKOS_FORCEINLINE_FUNCTION T operator()(bool takes_first, T first, T second) const {
+    // Reading only the chosen member would be a branch again.
+    const T ones = all_ones;
+    const T zeros = all_zeros;
+    const auto mask = Kokkos::bit_cast<Bits>(takes_first ? ones : zeros);
+    return Kokkos::bit_cast<T>((Kokkos::bit_cast<Bits>(first) & mask) |
+                               (Kokkos::bit_cast<Bits>(second) & ~mask));
+  }
+};
+
 /// Evaluates only the branch that is chosen, unless no one could tell.
 template <class T, class... Nodes>
 struct WhereNode : Step<Select<T>, LoopTypes<T(bool, T, T)>, Nodes...> {

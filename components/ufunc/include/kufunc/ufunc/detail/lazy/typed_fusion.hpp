@@ -6,6 +6,7 @@
 #include <kufunc/engine/map/run_map.hpp>
 #include <kufunc/ufunc/detail/expression.hpp>
 #include <kufunc/ufunc/detail/lazy/lazy_nodes.hpp>
+#include <kufunc/ufunc/detail/lazy/unshifted.hpp>
 
 #include <cstddef>
 
@@ -29,10 +30,10 @@ struct ExpressionCheck {
 template <std::size_t Held, std::size_t Outputs = 1>
 struct CallLeaves {
   static_assert(Held <= max_leaves,
-                "kufunc: the lazy operands of one call read at most 56 arrays.");
+                "kufunc: the lazy operands of one call read at most 120 arrays.");
 
-  static_assert(Held > max_leaves || Held + Outputs <= max_operands,
-                "kufunc: a call has at most 64 operands.");
+  static_assert(Held > max_leaves || Held + Outputs <= max_kernel_arrays,
+                "kufunc: a call with lazy operands reads and writes at most 128 arrays.");
 
   explicit CallLeaves(std::string_view name) : collector(name.data(), name.size(), set) {}
   CallLeaves(const CallLeaves&) = delete;
@@ -41,6 +42,13 @@ struct CallLeaves {
   LeafSet<any_rank, max_table_axes, Held> set;
   CallCollector collector;
 };
+
+/// A Launch whose functor is a whole Body.
+template <class Space, class B, Kernels kernels = Kernels::all>
+void launch_body(Executor exec, std::string_view name, const void* body,
+                 std::span<const ArrayRef> arrays, bool /*may_copy*/) {
+  run<Space, kernels>(exec, name, *static_cast<const B*>(body), arrays);
+}
 
 /// `B` is an ExpressionBody, and `Space` the `KernelSpace`.
 template <class Space, class B, bool IsChecked, bool NeedsTermLoop = false>
@@ -55,7 +63,30 @@ class TypedFusion final : public Fusion {
                (decltype(B::root)::usage + decltype(B::mask)::usage).loaded, check_launch()),
         body_{body} {}
 
-  const B& body() const { return body_; }
+  /// The Launch of an elementwise call, whose functor is this object.
+  static void launch(Executor exec, std::string_view name, const void* fusion,
+                     std::span<const ArrayRef> arrays, bool /*may_copy*/) {
+    const auto& self = *static_cast<const TypedFusion*>(fusion);
+    const B& body = self.body_;
+    using Root = decltype(B::root);
+    using Mask = decltype(B::mask);
+    if constexpr (((Root::traits | Mask::traits) & has_shifts) != 0) {
+      AxisShift shifts[Root::usage.held + Mask::usage.held];
+      Unshifter unshifter{shifts, {}};
+      auto root = unshifter.unshifted<0, 0>(body.root);
+      auto mask = unshifter.unshifted<Root::usage.held, 0>(body.mask);
+      using Plain = ExpressionBody<decltype(root), decltype(mask), typename B::Stored>;
+      const Plain plain{root, mask};
+      run_in_boxes(exec, name, self,
+                   {.gathering = {&launch_body<Space, B, Kernels::strided_only>, &body},
+                    .unshifted = {&launch_body<Space, Plain>, &plain},
+                    .unshifted_inputs = unshifter.inputs,
+                    .shifts = {shifts, unshifter.next}},
+                   arrays);
+    } else {
+      run<Space>(exec, name, body, arrays);
+    }
+  }
 
  private:
   Fused attach(const CallLeaf* leaves, bool checks_exponents, DataFault& fault) override {

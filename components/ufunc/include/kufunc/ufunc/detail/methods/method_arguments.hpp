@@ -19,7 +19,7 @@ consteval bool check_method_operands(TypeList<First, Others...> /*inputs*/,
   KUFUNC_REQUIRE((InputOperand<Others> && ...), "an input must be a View, a type with ku::array_traits, or a copyable scalar with no destructor.")
   KUFUNC_REQUIRE(first_set({!IntegerOperand<Others>...}) + 1 > indices, "indices must be integers.")
   KUFUNC_REQUIRE(method != Method::at || WritableView<First>, "the target of at cannot be a View of const elements.")
-  KUFUNC_REQUIRE(method != Method::reduceat || !has_lazy<TypeList<Others...>>, "the indices of reduceat cannot be lazy; ku::copy them to an array first.")
+  KUFUNC_REQUIRE(method != Method::reduceat || !has_lazy<TypeList<Others...>>, "the indices of reduceat cannot be lazy; store them with ku::eval first.")
   KUFUNC_REQUIRE((method == Method::reduce || value_count<First> == 1) && ((value_count<Others> == 1) && ...), "only a reduction takes a lazy operand with several results; pick one with .get<I>().")
   KUFUNC_REQUIRE(value_count<First> > 1 || sizeof...(Out) <= 1, "a reduction or scan has one result.")
   KUFUNC_REQUIRE(sizeof...(Out) == 0 || sizeof...(Out) == value_count<First>, "ku::out needs one array or variable for each result of the lazy operand.")
