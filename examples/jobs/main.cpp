@@ -11,6 +11,7 @@
 #include "gas_dynamics.hpp"
 #include "particles.hpp"
 #include "poisson.hpp"
+#include "stencils.hpp"
 
 namespace jobs {
 namespace {
@@ -147,15 +148,38 @@ void check_poisson(const Space& exec, Checker& check) {
   check("mean", {numbers_in(ku::sum(exec, solver.solution))[0] / solver.cells}, {0.14037251}, 5e-9);
 }
 
+/// The expected values are those that stencils.py prints.
+template <class Space>
+void check_stencils(const Space& exec, Checker& check) {
+  using Field = Kokkos::View<double**, Space>;
+  const Field u("u", 21, 21);
+  const Field v("v", 21, 21);
+  const Field p("p", 21, 21);
+  ku::into(exec, ku::select(u, 0, -1)) = 1;
+  for (int step = 0; step < 100; ++step) stencils::step_cavity(exec, u, v, p, 0.1, 1, 20);
+  const auto probed = [](const Field& f) {
+    return numbers_in(ku::subview(f, ku::range(4, {}, 6), 5));
+  };
+  check("u", probed(u), {-0.0299859073035, -0.07188202976, 0.0595304420715}, 1e-11);
+  check("v", probed(v), {0.0183309408818, 0.0857168167829, 0.108090447837}, 1e-11);
+  check("p", probed(p), {-0.0169498719188, -0.0543652766193, -0.166056835302}, 1e-11);
+
+  const auto f = ku::eval(exec, ku::reshape(ku::arange(60.0) * ku::arange(60.0) % 17, 6, 5, 2));
+  const Kokkos::View<double***, Space> diffused("diffused", 2, 1, 2);
+  stencils::diffuse(exec, f, view_of<Kokkos::View<double*, Space>>({0.125, 0.25}, 2), diffused);
+  check("diffused", numbers_in(diffused), {15, 13, 0, 5.25}, 0);
+}
+
 /// Returns how many jobs ran.
 template <class Space>
 int check_on(std::string_view wanted, Checker& check) {
-  const std::array<std::pair<const char*, void (*)(const Space&, Checker&)>, 5> jobs{
+  const std::array<std::pair<const char*, void (*)(const Space&, Checker&)>, 6> jobs{
       {{"black_scholes", check_black_scholes},
        {"diffusion", check_diffusion},
        {"gas_dynamics", check_gas_dynamics},
        {"particles", check_particles},
-       {"poisson", check_poisson}}};
+       {"poisson", check_poisson},
+       {"stencils", check_stencils}}};
   int count = 0;
   for (const auto& [name, run] : jobs) {
     if (!wanted.empty() && wanted != name) continue;
@@ -169,8 +193,9 @@ int check_on(std::string_view wanted, Checker& check) {
 int check_everywhere(std::string_view wanted) {
   Checker check;
   if (check_on<Kokkos::DefaultExecutionSpace>(wanted, check) == 0) {
-    std::fputs("usage: jobs [black_scholes | diffusion | gas_dynamics | particles | poisson]\n",
-               stderr);
+    std::fputs(
+        "usage: jobs [black_scholes | diffusion | gas_dynamics | particles | poisson | stencils]\n",
+        stderr);
     return 2;
   }
   using Host = Kokkos::DefaultHostExecutionSpace;

@@ -18,17 +18,18 @@ struct PlainUnary {
   KOKKOS_FUNCTION void operator()(std::size_t i) const { y(i) = Op{}(x(i)); }
 };
 
-template <class T>
-void sine(benchmark::State& state) {
+/// The arguments lie within 50 / `Divisor` of 0.
+template <class T, const auto& ufunc, class Op, int Divisor = 1>
+void unary(benchmark::State& state) {
   const auto x = random_array<Vector<T>>(side * side);
+  into(x) /= Divisor;
   const Vector<T> y("y", x.size());
   const Vector<T> expected("expected", x.size());
   compare(
       state,
       {.bytes = bytes_of(x, y),
-       .kufunc = [&] { kufunc::sin(x, out(y)); },
-       .plain =
-           [&] { Kokkos::parallel_for("plain", x.size(), PlainUnary<op::sin, T>{x, expected}); },
+       .kufunc = [&] { ufunc(x, out(y)); },
+       .plain = [&] { Kokkos::parallel_for("plain", x.size(), PlainUnary<Op, T>{x, expected}); },
        .agree = [&] { return agree(y, expected, 2 * std::numeric_limits<T>::epsilon()); }});
 }
 
@@ -49,7 +50,9 @@ void add_by_name(benchmark::State& state) {
 }
 
 [[maybe_unused]] const bool builtin_cases =
-    add_case("sin float32", sine<float>) && add_case("sin float64", sine<double>) &&
+    add_case("sin float32", unary<float, kufunc::sin, op::sin>) &&
+    add_case("sin float64", unary<double, kufunc::sin, op::sin>) &&
+    add_case("erf float64", unary<double, kufunc::erf, op::erf, 16>) &&
     add_case("registry: add float32", add_by_name<float, float, side * side>) &&
     add_case("registry: add int32 + float64", add_by_name<std::int32_t, double, side * side>) &&
     add_case("registry: add, 16 elements", add_by_name<float, float, 16>);

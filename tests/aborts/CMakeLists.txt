@@ -19,7 +19,11 @@ set(messages
     "maximum: argument 0 overlaps an output"
     "matvec: argument 1 has extent 2 along axis 0, and the call has 3"
     "matvec: output 0 has extent 3 along axis 0, and the call has 2"
-    "vecmat: argument 1 overlaps an output")
+    "vecmat: argument 1 overlaps an output"
+    "copy: argument 0 overlaps an output"
+    "copy: the index 3 is out of bounds for axis 0 of extent 3"
+    "lazy step do not broadcast|add: .* shape"
+    "out of bounds")
 # The last mistake is one thing on a device and another on a host.
 if(Kokkos_ENABLE_CUDA OR Kokkos_ENABLE_HIP)
   list(APPEND messages "a shared array's size differs between host and device")

@@ -42,7 +42,11 @@ struct Mistake {
     if (number == 15) ku::matvec(team, matrix, pair, ku::out(pair));
     if (number == 16) ku::matvec(team, matrix, row, ku::out(row));
     if (number == 17) ku::vecmat(team, pair, matrix, ku::out(row));
-    if (number == 18)
+    if (number == 18) ku::into(team, row) = ku::roll(row, 1, 0);
+    if (number == 19) ku::into(team, pair) = ku::take(row, ku::arange(2) + 2);
+    if (number == 20) ku::into(team, pair) = ku::lazy(pair) + row;
+    if (number == 21) ku::into(team, ku::subview(matrix, 2)) = 0;
+    if (number == 22)
       block.for_each_thread([&](const ku::device::Thread& /*thread*/) { block.sync(); });
   }
 };
@@ -62,7 +66,7 @@ int main(int argc, char** argv) try {
   const Kokkos::ScopeGuard kokkos;
   const int number = argc == 2 ? std::stoi(argv[1]) : 0;
   kufunc::device::launch("mistake", {1, 1}, aborts::Mistake{number});
-  if (number == 18) kufunc::device::launch("mistake", {1, 1}, aborts::SizedByWarp{});
+  if (number == 22) kufunc::device::launch("mistake", {1, 1}, aborts::SizedByWarp{});
   Kokkos::fence();
   std::puts("it did not abort");
 } catch (const std::exception& error) {

@@ -22,6 +22,27 @@ void steps() {
   ku::where(mask, points, x);
 }
 
+void adaptors() {
+  // error: subview takes integers, ku::range, Kokkos::pair, Kokkos::ALL, ku::newaxis and ku::ellipsis; ku::take reads at an array of indices.
+  ku::subview(x, shorts);
+  // error: subview takes at most one ku::ellipsis.
+  ku::subview(matrix, ku::ellipsis, ku::ellipsis);
+  // error: subview has more indices than the array has axes.
+  ku::subview(x, 0, 0);
+  // error: take needs at least one array of indices, and at most one for each axis.
+  ku::take(x, ku::indices(shorts, shorts));
+  // error: roll and pad take a View or a lazy operand with at least one axis.
+  ku::roll(ku::select(x, 0, 0), 1, 0);
+  // error: the mode of pad is a ku::Pad or a scalar.
+  ku::pad(x, 0, 1, 1, x);
+  // error: concatenate and stack take Views or lazy operands.
+  ku::concatenate(x, 1);
+  // error: concatenate and stack work along one axis.
+  ku::stack(x, x, ku::axis(0, 1));
+  // error: the arrays that are joined have no common type.
+  ku::concatenate(x, points);
+}
+
 void consumers() {
   // error: a call with a lazy operand needs static types: give an AnyView its type with .as<T, Rank>().
   add(ku::lazy(x), any);

@@ -115,6 +115,12 @@ TEST_CASE("fusion.md", "[examples]") {
 #include "fusion/fusion.inc"
 }
 
+TEST_CASE("indexing.md", "[examples]") {
+  const Space exec;
+  const auto a = array({0, 1, 2, 3, 4, 5, 6, 7}, 2, 4);
+#include "indexing/indexing-and-assignment.inc"
+}
+
 #include "gufuncs/a-team-for-each-slice.hpp"
 #include "gufuncs/generalized-ufuncs.hpp"
 #include "gufuncs/signatures.hpp"
@@ -130,13 +136,17 @@ TEST_CASE("gufuncs.md", "[examples]") {
 }
 
 #include "kernels/launching-blocks-of-threads.hpp"
+#include "kernels/ufuncs-and-reductions-2.hpp"
 #include "kernels/ufuncs-and-reductions.hpp"
 
 TEST_CASE("kernels.md", "[examples]") {
   const Space exec;
   const auto scores = array({0, 1, 2, 2}, 2, 2);
   const auto x = vector(ku::test::counting<float>(512));
+  const Kokkos::View<double**> dp("dp", 2, 2);
+  ku::into(dp) = array({2, 4, 6, 2}, 2, 2);
 #include "kernels/launching-blocks-of-threads.inc"
+#include "kernels/ufuncs-and-reductions-2.inc"
 #include "kernels/ufuncs-and-reductions.inc"
 }
 
