@@ -77,13 +77,7 @@ class Ufunc {
   KUFUNC_TAKES_HOST_LAMBDAS
   template <class... Args>
   KOKKOS_FUNCTION auto lazy(Args&&... args) const {
-    constexpr bool names_space = detail::StartWithSpace<std::remove_cvref_t<Args>...>;
-    static_assert(!names_space,
-                  "kufunc: lazy takes no execution space; the call that uses it does.");
-    using Adapt =
-        detail::Adapter<Loops, detail::Use::keep, ThisThread, std::remove_cvref_t<Args>...>;
-    (detail::check_lasts<Args, Adapt::template is_one_value<std::remove_cvref_t<Args>>>(), ...);
-    if constexpr (!names_space) {
+    if constexpr (detail::check_lazy_arguments<Loops, Args...>()) {
       return detail::lazy_step<Loops>(name_, functor_,
                                       detail::sort_arguments<Loops>(ThisThread{}, args...));
     }

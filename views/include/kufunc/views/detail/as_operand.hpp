@@ -168,7 +168,7 @@ KOKKOS_FORCEINLINE_FUNCTION auto as_operand(A&& array) {
 
 /// An adaptor or a lazy operand outlives its arguments, unless it takes a copy of one.
 template <class A, bool IsCopied = false>
-KOKKOS_FORCEINLINE_FUNCTION void check_lasts() {
+KOKKOS_FORCEINLINE_FUNCTION constexpr void check_lasts() {
   static_assert(IsCopied || !TemporaryContainer<A>,
                 "kufunc: this would outlive the temporary container that it refers to; give the "
                 "container a name.");

@@ -61,18 +61,19 @@ class ParameterisedUfunc : public Ufunc<BuiltinFunctor<Op, rule>, InLibrary<Loop
   KOKKOS_FORCEINLINE_FUNCTION void operator()(const Caller& caller, const Args&... args) const {
     const auto sorted = sort_arguments<Loops>(caller, args...);
     if constexpr (NamesItsParameters<std::remove_const_t<decltype(sorted)>, Loops>)
-      call_in_kernel<Loops>(UfuncAccess::name(*this).c_str(), functor_of(sorted), other_arguments(sorted));
+      call_in_kernel<Loops>(UfuncAccess::name(*this).c_str(), functor_of(sorted),
+                            other_arguments(sorted));
   }
 
+  KUFUNC_TAKES_HOST_LAMBDAS
   template <class... Args>
-  auto lazy(const Args&... args) const {
-    static_assert(!StartWithSpace<Args...>,
-                  "kufunc: lazy takes no execution space; the call that uses it does.");
-    return dispatch<Use::keep>(
-        [&](const auto& functor, const auto& rest) {
-          return lazy_step<Loops>(this->name(), functor, rest);
-        },
-        args...);
+  KOKKOS_FUNCTION auto lazy(Args&&... args) const {
+    if constexpr (check_lazy_arguments<Loops, Args...>()) {
+      const auto sorted = sort_arguments<Loops>(ThisThread{}, args...);
+      if constexpr (NamesItsParameters<std::remove_const_t<decltype(sorted)>, Loops>)
+        return lazy_step<Loops>(UfuncAccess::name(*this), functor_of(sorted),
+                                other_arguments(sorted));
+    }
   }
 
   template <class... Args>

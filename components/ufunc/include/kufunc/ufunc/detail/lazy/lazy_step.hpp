@@ -37,6 +37,16 @@ template <class Args>
 concept ValidLazyArguments = check_argument_order<Args>() && LegalOptions<Method::lazy, Args> &&
                              check_lazy_types<Args>() && ValidOperands<Args>;
 
+/// `Args` are as `.lazy` has deduced them, and so tell which are temporaries.
+template <class Loops, class... Args>
+consteval bool check_lazy_arguments() {
+  constexpr bool names_space = StartWithSpace<std::remove_cvref_t<Args>...>;
+  static_assert(!names_space, "kufunc: lazy takes no execution space; the call that uses it does.");
+  using Adapt = Adapter<Loops, Use::keep, ThisThread, std::remove_cvref_t<Args>...>;
+  (check_lasts<Args, Adapt::template is_one_value<std::remove_cvref_t<Args>>>(), ...);
+  return !names_space;
+}
+
 /// Gives the loop of a lazy step, or void after a compile error.
 template <class Functor, class Listed, class Args>
 consteval auto find_lazy_loop() {
