@@ -25,9 +25,14 @@ struct Unshifter {
   }
 
  private:
-  /// This also takes a FilledNode, whose fill lies outside every such box.
-  template <std::size_t Held, int Level, class Inner, bool IsWhole>
-  auto rebuilt(const GatherNode<ShiftedIndex, Inner, IsWhole>& gather) {
+  /// The fill lies outside every such box.
+  template <std::size_t Held, int Level, class T, class Gather>
+  auto rebuilt(const FilledNode<T, Gather>& filled) {
+    return rebuilt<Held, Level>(static_cast<const Gather&>(filled));
+  }
+
+  template <std::size_t Held, int Level, class Inner, bool IsWhole, class Tables, class Numbers>
+  auto rebuilt(const GatherNode<ShiftedIndex, Inner, IsWhole, Tables, Numbers>& gather) {
     const ShiftedIndex& index = gather.locator;
     *next++ = {Held, Inner::usage.held, Level, index.shift, index.extent, index.wraps()};
     return unshifted<Held + 1, Level + 1>(gather.inner);
