@@ -1,5 +1,6 @@
 #pragma once
 
+#include <kufunc/algorithms.hpp>
 #include <kufunc/detail/linalg_placeholders.hpp>
 #include <kufunc/device.hpp>
 #include <kufunc/gufunc.hpp>

@@ -13,9 +13,9 @@ extern const Vector<const float> constants;
 extern const ku::Shape some_axes;
 
 void options() {
-  // error: a reduction takes only the options out, where, dtype, casting, no_copy, unchecked, axis, all_axes, keepdims, initial, reproducible and mpi::over.
+  // error: a reduction takes only the options out, where, dtype, casting, no_copy, unchecked, axis, all_axes, keepdims, initial, skip_nan, reproducible and mpi::over.
   add.reduce(x, ku::include_initial);
-  // error: accumulate takes only the options out, dtype, casting, no_copy, unchecked, axis, initial and include_initial.
+  // error: accumulate takes only the options out, dtype, casting, no_copy, unchecked, axis, initial, include_initial and skip_nan.
   add.accumulate(x, ku::where(mask));
   // error: reduceat takes only the options out, dtype, casting, no_copy, unchecked and axis.
   add.reduceat(x, shorts, ku::initial(0));
@@ -74,7 +74,7 @@ extern const ku::Ranks ranks;
 extern const Kokkos::TeamPolicy<>::member_type& team;
 
 void across_machines() {
-  // error: only sum, mean, add.reduce and add.at take ku::reproducible.
+  // error: only sum, mean, var, stddev, add.reduce and add.at take ku::reproducible.
   ku::prod(x, ku::reproducible);
   // error: only a reorderable ufunc reduces across ranks.
   ku::subtract.reduce(x, ranks);

@@ -8,6 +8,7 @@
 #include <filesystem>
 #include <fstream>
 #include <iostream>
+#include <limits>
 #include <sstream>
 
 #include "claims.hpp"
@@ -104,6 +105,17 @@ TEST_CASE("reductions.md", "[examples]") {
 #include "reductions/reductions-scans-and-scatter.inc"
   const auto speeds = array({1, 7, 5, 5}, 2, 2);
 #include "reductions/your-own-reducer-2.inc"
+}
+
+TEST_CASE("statistics.md", "[examples]") {
+  const Space exec;
+  const auto sst = array({10, 20, std::numeric_limits<double>::quiet_NaN(), 24, 14, 28}, 3, 2);
+  const auto area = vector({1, 2, 1});
+#include "statistics/statistics-and-random-numbers.inc"
+  const auto ids = vector<int>({3, 0});
+  const auto velocity = vector({0, 0});
+  const int step = 1;
+#include "statistics/random-numbers.inc"
 }
 
 TEST_CASE("fusion.md", "[examples]") {

@@ -91,10 +91,11 @@ TEMPLATE_LIST_TEST_CASE("a faulty reduction or scan writes nothing", "", Executi
               "tally.reduce: a reduction or scan takes one input; name its axes with ku::axis. It "
               "was given 2 inputs.",
               tally.reduce({x, x}));
-  CHECK_ERROR(TypeError,
-              "tally.accumulate: accumulate takes only the options out, dtype, casting, no_copy, "
-              "unchecked, axis, initial and include_initial. It was given 1 input, where.",
-              tally.accumulate({x}, {.where = mask}));
+  CHECK_ERROR(
+      TypeError,
+      "tally.accumulate: accumulate takes only the options out, dtype, casting, no_copy, "
+      "unchecked, axis, initial, include_initial and skip_nan. It was given 1 input, where.",
+      tally.accumulate({x}, {.where = mask}));
   CHECK(read_back(kept) == Ints{7, 7, 7});
 }
 

@@ -61,6 +61,26 @@ TEST_CASE("masks, lazy operands and NaN cross ranks") {
   CHECK(std::isnan(read_back(sum(holed, world.ranks)).at(0)));
 }
 
+TEST_CASE("statistics cross ranks, and reproducible ones have the bits of one rank") {
+  const World world;
+  const auto ids = arange(1000);
+  const auto all = eval(where(ids % 7 == 0, std::numeric_limits<double>::quiet_NaN(),
+                              random::uniform(random::Key(1), ids) + 1e9));
+  const auto x = world.share_of(all);
+  const auto spread = [](const auto&... args) { return read_back(stddev(args...)).at(0); };
+  const double expected = spread(all, skip_nan, weights(ids), reproducible);
+  const auto own = weights(world.share_of(ids));
+  CHECK(spread(x, skip_nan, own, reproducible, world.ranks) == expected);
+  CHECK(std::abs(spread(x, skip_nan, own, world.ranks) - expected) < 1e-12);
+
+  const auto numbers = world.share_of(make_vector<Exec, double>("x", {1, 3, 5, 7, 9, 11}));
+  CHECK(std::abs(spread(numbers, ddof(1), world.ranks) - std::sqrt(14.)) < 1e-14);
+
+  // The weights of only one rank do not fit, and no rank is left waiting.
+  const auto pair = make_vector<Exec, double>("pair", {1, 2});
+  CHECK_THROWS_AS(mean(pair, weights(arange(world.is_last() ? 3 : 2)), world.ranks), Error);
+}
+
 TEST_CASE("a user's ufunc reduces its own type, on any communicator") {
   const World world;
   MPI_Comm alike = MPI_COMM_NULL;

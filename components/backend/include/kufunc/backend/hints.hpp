@@ -1,6 +1,6 @@
 #pragma once
 
-#include <Kokkos_Macros.hpp>
+#include <kufunc/core/annotations.hpp>
 
 // Hints to the compiler.
 

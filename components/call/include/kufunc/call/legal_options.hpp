@@ -48,11 +48,13 @@ struct CallSummary {
 // message. The table is a macro because a static_assert takes only a literal.
 // clang-format off
 #define KUFUNC_OPTION_RULES(RULE) \
+  RULE(!call.has(weights), TypeError, "only mean, var and stddev take ku::weights, and not inside a kernel.") \
+  RULE(!call.has(ddof), TypeError, "only var and stddev take ku::ddof.") \
   RULE(!call.is_elementwise() || (call.has_only({out, where})), TypeError, "an elementwise call takes only the options out, where, dtype, casting, no_copy and unchecked.") \
   RULE(!call.is(Method::lazy) || (call.given.is_within({dtype, casting})), TypeError, "lazy takes only the options dtype and casting; the others go to the call that uses it.") \
   RULE(!call.is(Method::gufunc) || (call.has_only({out, axis, axes, keepdims, team_size})), TypeError, "a gufunc takes only the options out, dtype, casting, no_copy, unchecked, axis, axes, keepdims and team_size.") \
-  RULE(!call.is(Method::reduce) || (call.has_only({out, where, axis, all_axes, keepdims, initial, reproducible, ranks})), TypeError, "a reduction takes only the options out, where, dtype, casting, no_copy, unchecked, axis, all_axes, keepdims, initial, reproducible and mpi::over.") \
-  RULE(!call.is(Method::accumulate) || (call.has_only({out, axis, all_axes, initial, include_initial})), TypeError, "accumulate takes only the options out, dtype, casting, no_copy, unchecked, axis, initial and include_initial.") \
+  RULE(!call.is(Method::reduce) || (call.has_only({out, where, axis, all_axes, keepdims, initial, skip_nan, reproducible, ranks})), TypeError, "a reduction takes only the options out, where, dtype, casting, no_copy, unchecked, axis, all_axes, keepdims, initial, skip_nan, reproducible and mpi::over.") \
+  RULE(!call.is(Method::accumulate) || (call.has_only({out, axis, all_axes, initial, include_initial, skip_nan})), TypeError, "accumulate takes only the options out, dtype, casting, no_copy, unchecked, axis, initial, include_initial and skip_nan.") \
   RULE(!call.is(Method::reduceat) || (call.has_only({out, axis, all_axes})), TypeError, "reduceat takes only the options out, dtype, casting, no_copy, unchecked and axis.") \
   RULE(!call.is(Method::at) || (call.has_only({where, reproducible})), TypeError, "at takes only the options where, dtype, casting, no_copy, unchecked and reproducible.") \
   RULE(!call.is(Method::eval) || (call.input_count == 1 && call.given.is_within({unchecked})), TypeError, "eval, to_host and to_device take one operand, and only the option unchecked.") \
@@ -69,7 +71,7 @@ struct CallSummary {
   RULE(!call.is(Method::gufunc) || !call.has(axis) || call.function.has_one_shared_axis, TypeError, "ku::axis needs a signature with one shared core dimension; use ku::axes.") \
   RULE(!call.is(Method::gufunc) || !call.has(keepdims) || call.function.can_keep_dims, TypeError, "ku::keepdims needs inputs of one core rank, and outputs with no core axes.") \
   RULE(!call.has(initial) || !call.function.is_reducer, TypeError, "a reducer, such as mean or argmax, takes no ku::initial.") \
-  RULE(!call.has(reproducible) || call.function.is_summation, TypeError, "only sum, mean, add.reduce and add.at take ku::reproducible.") \
+  RULE(!call.has(reproducible) || call.function.is_summation, TypeError, "only sum, mean, var, stddev, add.reduce and add.at take ku::reproducible.") \
   RULE(!call.has(ranks) || call.function.is_reorderable, TypeError, "only a reorderable ufunc reduces across ranks.") \
   RULE(!call.has(ranks) || !call.function.gives_indices, TypeError, "argmin and argmax do not reduce across ranks, whose elements have no common index.")
 // clang-format on

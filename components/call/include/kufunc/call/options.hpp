@@ -73,6 +73,17 @@ struct WhereOption {
   Mask mask;
 };
 
+template <class Weights>
+struct WeightsOption {
+  static constexpr Option option = Option::weights;
+  Weights weights;
+};
+
+struct DdofOption {
+  static constexpr Option option = Option::ddof;
+  double count;
+};
+
 template <class T>
 struct StaticDTypeOption {
   static constexpr Option option = Option::dtype;
@@ -188,8 +199,30 @@ KUFUNC_CONSTANT detail::FlagOption<detail::Option::include_initial> include_init
 /// Leave an axis of extent 1 in the result for each axis that the call consumes.
 KUFUNC_CONSTANT detail::FlagOption<detail::Option::keepdims> keepdims{};
 
-/// Makes the bits of `sum`, `mean`, `add.reduce` and `add.at` depend on the values alone: not on
-/// their order or layout, nor on threads, backend or ranks.
+/// Leaves a NaN out of a reduction or a scan, as NumPy's `nansum` and its family do.
+KUFUNC_CONSTANT detail::FlagOption<detail::Option::skip_nan> skip_nan{};
+
+/// How much each element counts in `mean`, `var` and `stddev`. They broadcast like an input.
+template <class Weights>
+KOKKOS_FUNCTION detail::WeightsOption<Weights> weights(const Weights& given) {
+  return {given};
+}
+
+template <detail::HeldAsView Weights>
+KOKKOS_FUNCTION detail::WeightsOption<detail::OperandOf<const Weights>> weights(
+    const Weights& given) {
+  return {detail::as_operand(given)};
+}
+
+/// `var` and `stddev` divide by this much less than the number of elements, or than their weight.
+template <class Count>
+  requires std::is_arithmetic_v<Count>
+KOKKOS_FUNCTION constexpr detail::DdofOption ddof(Count count) {
+  return {static_cast<double>(count)};
+}
+
+/// Makes the bits of `sum`, `mean`, `var`, `stddev`, `add.reduce` and `add.at` depend on the values
+/// alone: not on their order or layout, nor on threads, backend or ranks.
 KUFUNC_CONSTANT detail::FlagOption<detail::Option::reproducible> reproducible{};
 
 /// Throw ValueError rather than stage an operand or copy one that overlaps an output.

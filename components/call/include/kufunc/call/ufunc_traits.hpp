@@ -13,6 +13,7 @@ namespace kufunc::detail {
 ///
 /// - `batch(result, count, inputs...)`, a host's loop over whole arrays;
 /// - `OwnFold<T>`, the Fold of their reductions and scans;
+/// - `WithoutNan`, the functor of their reductions and scans with `skip_nan`;
 /// - `library_loops` and `library_methods`, which find loops that are compiled already.
 struct UfuncTraits {
   static constexpr Rule rule = Rule::none;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <kufunc/math/detail/statistics.hpp>
+#include <kufunc/math/detail/weighted_mean.hpp>
 #include <kufunc/math/ufuncs.hpp>
 #include <kufunc/ufunc/reducer.hpp>
 
@@ -26,6 +27,25 @@ KOKKOS_FORCEINLINE_FUNCTION void reduce_all(const char* name,
                                  sort_arguments(caller, args...));
 }
 
+class MeanFunction : public Reducer<Mean<>, MeanLoops> {
+ public:
+  constexpr MeanFunction() : Reducer(Name("mean"), {}) {}
+
+  using Reducer::operator();
+
+  template <class First, class... Args>
+    requires(!KernelCaller<First> &&
+             (is_one_of_options<Args, Option::weights, Option::skip_nan> || ...))
+  auto operator()(const First& first, const Args&... args) const {
+    return with_arguments(
+        [&]<class Sorted>(const Sorted& sorted) {
+          if constexpr (takes_samples<Sorted>())
+            return weighted_mean<MeanType<Sorted>>(name(), sorted);
+        },
+        first, args...);
+  }
+};
+
 }  // namespace detail
 
 // Two overloads, since only one of them may be compiled for a device.
@@ -48,8 +68,9 @@ KUFUNC_DETAIL_REDUCTION(all, logical_and)
 
 #undef KUFUNC_DETAIL_REDUCTION
 
-/// It is in float64 for bools and integers. The mean of no elements is NaN.
-KUFUNC_CONSTANT Reducer<detail::Mean<>, detail::MeanLoops> mean{detail::Name("mean"), {}};
+/// It is in float64 for bools and integers. The mean of no elements is NaN. It also takes
+/// `weights`.
+KUFUNC_CONSTANT detail::MeanFunction mean{};
 
 // These give an int64 that counts through the reduced axes in row-major order: of the first NaN if
 // there is one, and else of the first extreme. Along one axis of an OffsetView it is that

@@ -38,7 +38,8 @@ class Reducer {
   /// A built-in may have another form for calls with a mask, so that the others do not pay for it.
   template <class... Args>
   KOKKOS_FUNCTION auto functor_for() const {
-    constexpr bool has_mask = ((detail::option_of<Args> == detail::Option::where) || ...);
+    constexpr bool has_mask =
+        (detail::is_one_of_options<Args, detail::Option::where, detail::Option::skip_nan> || ...);
     if constexpr (has_mask && requires { typename Functor::WithMask; }) {
       return typename Functor::WithMask{};
     } else {

@@ -5,6 +5,7 @@
 #include <kufunc/math/detail/vectorised.hpp>
 #include <kufunc/math/op/arithmetic.hpp>
 #include <kufunc/math/op/bitwise.hpp>
+#include <kufunc/math/op/comparison.hpp>
 #include <kufunc/ufunc/vectorize.hpp>
 
 #include <span>
@@ -17,7 +18,21 @@ std::span<const ErasedLoop> loops_from_kufunc_builtins(std::string_view name, bo
 std::span<const MethodLoop> methods_from_kufunc_builtins(std::string_view name, bool on_host);
 
 template <class Op, Rule special>
-struct BuiltinFunctor : decltype(fastest_form(Op{})), UfuncTraits {
+struct BuiltinFunctor;
+
+template <class Op>
+struct BuiltinTraits : UfuncTraits {};
+template <>
+struct BuiltinTraits<op::minimum> : UfuncTraits {
+  using WithoutNan = BuiltinFunctor<op::fmin, Rule::none>;
+};
+template <>
+struct BuiltinTraits<op::maximum> : UfuncTraits {
+  using WithoutNan = BuiltinFunctor<op::fmax, Rule::none>;
+};
+
+template <class Op, Rule special>
+struct BuiltinFunctor : decltype(fastest_form(Op{})), BuiltinTraits<Op> {
   static constexpr Rule rule = special;
   static constexpr bool is_builtin = true;
   /// Nothing that follows can be merged with these.

@@ -1,23 +1,13 @@
 #pragma once
 
 #include <kufunc/math/detail/complex/complex_arithmetic.hpp>
+#include <kufunc/scalars/nan.hpp>
 
 // NumPy's order on numbers. Nothing is less than or equal to a NaN, or the reverse.
 namespace kufunc::detail {
 
 template <class A, class B>
 concept Comparable = (Integer<A> && Integer<B>) || (std::same_as<A, B> && Number<Widened<A>>);
-
-template <Number T>
-KOKKOS_FORCEINLINE_FUNCTION bool is_nan([[maybe_unused]] T x) {
-  if constexpr (Complex<T>) {
-    return has_nan(x);
-  } else if constexpr (Real<T>) {
-    return ieee::isnan(x);
-  } else {
-    return false;
-  }
-}
 
 template <class A, class B>
 KOKKOS_FORCEINLINE_FUNCTION bool is_equal(A a, B b) {
@@ -35,7 +25,7 @@ template <class A, class B>
 KOKKOS_FORCEINLINE_FUNCTION bool is_less(A a, B b) {
   if constexpr (Complex<A>) {
     if (ieee::equal(a.real(), b.real())) return ieee::less(a.imag(), b.imag());
-    return ieee::less(a.real(), b.real()) && !has_nan(a) && !has_nan(b);
+    return ieee::less(a.real(), b.real()) && !is_nan(a) && !is_nan(b);
   } else if constexpr (std::same_as<A, B>) {
     return ieee::less(a, b);
   } else {

@@ -117,12 +117,6 @@ class ParameterisedUfunc : public Ufunc<BuiltinFunctor<Op, rule>, InLibrary<Loop
     return with_only(args, Joined<ListIf<!ParameterOf<Options, Op>, Options>...>{});
   }
 
-  template <class Args, class... Kept>
-  KOKKOS_FORCEINLINE_FUNCTION static auto with_only(const Args& args, TypeList<Kept...> /*kept*/) {
-    return Arguments<typename Args::Space, typename Args::Inputs, TypeList<Kept...>>{
-        args.exec, args.inputs, {{args.template option<option_of<Kept>>()}...}};
-  }
-
   /// Returns `method(functor, other arguments)`.
   template <Use use, class FrontEnd, class... Args>
   static auto dispatch(const FrontEnd& method, const Args&... args) {

@@ -11,8 +11,8 @@
 // length or first index, which `ku::reducer` does not offer.
 namespace kufunc::detail {
 
-template <class T>
-KOKKOS_FORCEINLINE_FUNCTION T divided(const T& total, std::int64_t count) {
+template <class T, class Count>
+KOKKOS_FORCEINLINE_FUNCTION T divided(const T& total, Count count) {
   if constexpr (Complex<T>) {
     return {divided(total.real(), count), divided(total.imag(), count)};
   } else {

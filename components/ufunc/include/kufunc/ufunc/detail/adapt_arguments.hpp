@@ -49,6 +49,8 @@ template <class Mask>
 inline constexpr bool needs_adapting<WhereOption<Mask>> = needs_adapting<Mask>;
 template <class Value>
 inline constexpr bool needs_adapting<InitialOption<Value>> = needs_adapting<Value>;
+template <class Weights>
+inline constexpr bool needs_adapting<WeightsOption<Weights>> = needs_adapting<Weights>;
 template <class T>
 inline constexpr bool needs_adapting<StaticDTypeOption<T>> = ForeignNumber<T>;
 
@@ -192,6 +194,12 @@ struct Adapter {
   template <class Value>
   KOKKOS_FORCEINLINE_FUNCTION auto adapt(const InitialOption<Value>& option) const {
     return initial(operand(option.value));
+  }
+
+  KUFUNC_TAKES_HOST_LAMBDAS
+  template <class Weights>
+  KOKKOS_FORCEINLINE_FUNCTION auto adapt(const WeightsOption<Weights>& option) const {
+    return weights(operand(option.weights));
   }
 
   template <class T>

@@ -87,6 +87,28 @@ KOKKOS_FORCEINLINE_FUNCTION auto with_option(
       args.exec, args.inputs, {{args.template option<option_of<Options>>()}..., {&added}}};
 }
 
+/// The same arguments with only some of their options.
+template <class Args, class... Kept>
+KOKKOS_FORCEINLINE_FUNCTION auto with_only(const Args& args, TypeList<Kept...> /*kept*/) {
+  return Arguments<typename Args::Space, typename Args::Inputs, TypeList<Kept...>>{
+      args.exec, args.inputs, {{args.template option<option_of<Kept>>()}...}};
+}
+
+template <class T, Option... kinds>
+inline constexpr bool is_one_of_options = ((option_of<T> == kinds) || ...);
+
+template <Option... dropped, class Space, class Inputs, class... Options>
+KOKKOS_FORCEINLINE_FUNCTION auto without(
+    const Arguments<Space, Inputs, TypeList<Options...>>& args) {
+  return with_only(args, Joined<ListIf<!is_one_of_options<Options, dropped...>, Options>...>{});
+}
+
+/// The same options with one input, which must outlive them.
+template <class Space, class Inputs, class Options, class Input>
+auto with_input(const Arguments<Space, Inputs, Options>& args, const Input& input) {
+  return Arguments<Space, TypeList<Input>, Options>{args.exec, {{&input}}, args.options};
+}
+
 template <class Space, class... Args, std::size_t... I, std::size_t... O>
 KOKKOS_FORCEINLINE_FUNCTION auto split_arguments(const Space& exec,
                                                  std::index_sequence<I...> /*inputs*/,

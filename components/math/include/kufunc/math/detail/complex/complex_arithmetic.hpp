@@ -8,11 +8,6 @@ KUFUNC_BEGIN_PRECISE
 namespace kufunc::detail {
 
 template <Complex C>
-KOKKOS_FORCEINLINE_FUNCTION bool has_nan(C z) {
-  return ieee::isnan(z.real()) || ieee::isnan(z.imag());
-}
-
-template <Complex C>
 KOKKOS_FORCEINLINE_FUNCTION bool has_infinity(C z) {
   return ieee::isinf(z.real()) || ieee::isinf(z.imag());
 }

@@ -19,6 +19,7 @@ consteval bool check_in_kernel(TypeList<Operands...> /*operands*/) {
       Args::template has<Option::reproducible> || Args::template has<Option::ranks>;
   // clang-format off
   KUFUNC_REQUIRE(!has_host_options, "inside a kernel, a reduction takes neither ku::reproducible nor ku::mpi::over.")
+  KUFUNC_REQUIRE(!Args::template has<Option::skip_nan>, "inside a kernel, write ku::where(!ku::isnan.lazy(x)) in place of ku::skip_nan.")
   KUFUNC_REQUIRE(Args::template has<Option::out>, "a call inside a kernel needs ku::out, since it cannot allocate.")
   KUFUNC_REQUIRE((KernelOperand<Operands> && ...), "inside a kernel, an operand is a scalar or a View whose type and rank are static.")
   KUFUNC_REQUIRE(!has_run_time_options, "inside a kernel, the dtype and the casting rule must be static.")

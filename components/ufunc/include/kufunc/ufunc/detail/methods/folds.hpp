@@ -84,18 +84,24 @@ inline constexpr bool is_type_list<TypeList<Ts...>> = true;
 template <class Functor, bool Reorderable, class... Ts>
 KOKKOS_FUNCTION auto folds_of(const void* functor, RowInfo row, TypeList<Ts...> types);
 
+/// The type in which a reproducible reduction adds elements of type `T`.
+template <class T>
+struct SummandOf : std::conditional<std::same_as<T, float16>, float, T> {};
+
 template <class Functor, class T>
-KOKKOS_FUNCTION auto binned_fold_of([[maybe_unused]] RowInfo row) {
-  using Total = BinnedFold<std::conditional_t<std::same_as<T, float16>, float, T>>;
+KOKKOS_FUNCTION auto binned_fold_of([[maybe_unused]] const void* functor,
+                                    [[maybe_unused]] RowInfo row) {
+  using Total = BinnedFold<typename SummandOf<T>::type>;
   if constexpr (IsReducer<Functor>) {
-    return Functor::template fold<T, Total>(row);
+    return static_cast<const Functor*>(functor)->template fold<T, Total>(row);
   } else {
     return Total{};
   }
 }
 
 template <class Functor, class T>
-inline constexpr bool is_binned = is_reproducibly<Functor> && needs_bins(native_dtype<T>);
+inline constexpr bool is_binned =
+    is_reproducibly<Functor> && needs_bins(native_dtype<typename SummandOf<T>::type>);
 template <class Functor, class... Ts>
 inline constexpr bool is_binned<Functor, TypeList<Ts...>> = (is_binned<Functor, Ts> || ...);
 
@@ -105,7 +111,7 @@ KOKKOS_FUNCTION auto fold_of([[maybe_unused]] const void* functor, [[maybe_unuse
   if constexpr (is_type_list<T>) {
     return folds_of<Functor, Reorderable>(functor, row, T{});
   } else if constexpr (is_binned<Functor, T>) {
-    return binned_fold_of<typename Functor::Plain, T>(row);
+    return binned_fold_of<typename Functor::Plain, T>(functor, row);
   } else if constexpr (is_reproducibly<Functor>) {
     static_assert(Builtin<T>, "kufunc: ku::reproducible takes numbers, and no type of your own.");
     return fold_of<typename Functor::Plain, T, Reorderable>(functor, row);

@@ -7,6 +7,7 @@
 #include <kufunc/ufunc/detail/methods/folds.hpp>
 #include <kufunc/ufunc/detail/methods/fused_method.hpp>
 #include <kufunc/ufunc/detail/methods/method_arguments.hpp>
+#include <kufunc/ufunc/detail/methods/nan_skipping.hpp>
 #include <kufunc/ufunc/detail/methods/typing.hpp>
 #include <kufunc/ufunc/detail/results.hpp>
 #include <kufunc/ufunc/detail/typed_frame.hpp>
@@ -132,25 +133,34 @@ class MethodFrontEnd {
   }
 };
 
-/// `f.method([exec,] arguments...)`. With `AllAxes`, a call that names no axis takes them all.
+/// With `AllAxes`, a call that names no axis takes them all.
+template <Method method, class Listed, bool AllAxes, class Functor, class ReductionTraits,
+          class Args>
+auto call_method(const MethodName& name, const Functor& functor, const ReductionTraits& assumed,
+                 const Args& args) {
+  if constexpr (!MethodArguments<method, Args, abilities_of_method<Functor, ReductionTraits>>) {
+    return;
+  } else if constexpr (AllAxes && !Args::template has<Option::axis>) {
+    return call_method<method, Listed, false>(name, functor, assumed, with_option(args, all_axes));
+  } else if constexpr (Args::template has<Option::skip_nan>) {
+    return skipping_nan<method>(
+        name.view(), functor, assumed, args, [&](const auto& skipping, const auto& rest) {
+          return call_method<method, OutsideLibrary<Listed>, false>(name, skipping, assumed, rest);
+        });
+  } else {
+    return MethodFrontEnd<method, Listed, Functor, ReductionTraits, Args>::call(name, functor,
+                                                                                assumed, args);
+  }
+}
+
+/// `f.method([exec,] arguments...)`.
 template <Method method, class Listed, bool AllAxes = false, class Functor, class ReductionTraits,
           class... Args>
 auto run_method(const MethodName& name, const Functor& functor, const ReductionTraits& assumed,
                 const Args&... args) {
-  const auto call = [&]<class Sorted>(const Sorted& sorted) {
-    return MethodFrontEnd<method, Listed, Functor, ReductionTraits, Sorted>::call(name, functor,
-                                                                                  assumed, sorted);
-  };
   return with_arguments<Listed>(
-      [&]<class Sorted>(const Sorted& sorted) {
-        if constexpr (!MethodArguments<method, Sorted,
-                                       abilities_of_method<Functor, ReductionTraits>>) {
-          return;
-        } else if constexpr (AllAxes && !Sorted::template has<Option::axis>) {
-          return call(with_option(sorted, all_axes));
-        } else {
-          return call(sorted);
-        }
+      [&](const auto& sorted) {
+        return call_method<method, Listed, AllAxes>(name, functor, assumed, sorted);
       },
       args...);
 }

@@ -1,0 +1,1 @@
+kufunc_add_component(algorithms DEPENDS kufunc::math PLAIN philox.cpp)
