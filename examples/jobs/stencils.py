@@ -1,9 +1,11 @@
 """The two codes of stencils.hpp in NumPy. Running this prints the values that main.cpp expects."""
 
+from typing import TypeAlias
+
 import numpy as np
 from numpy.typing import NDArray
 
-Field = NDArray[np.float64]
+Field: TypeAlias = NDArray[np.float64]
 
 
 def step_cavity(u: Field, v: Field, p: Field, dt: float, viscosity: float, sweeps: int) -> None:

@@ -10,11 +10,29 @@ namespace {
 
 /// Formats as "2 inputs, out, axis".
 std::string spell_arguments(const CallSummary& call) {
-  constexpr auto names = std::to_array<std::string_view>(
-      {"",         "out",       "where",     "dtype",           "casting",
-       "no_copy",  "unchecked", "axis",      "all_axes",        "axes",
-       "keepdims", "team_size", "initial",   "include_initial", "reproducible",
-       "rtol",     "atol",      "equal_nan", "decimals",        "over"});
+  constexpr auto names = std::to_array<std::string_view>({"",
+                                                          "out",
+                                                          "where",
+                                                          "dtype",
+                                                          "casting",
+                                                          "no_copy",
+                                                          "unchecked",
+                                                          "axis",
+                                                          "all_axes",
+                                                          "axes",
+                                                          "keepdims",
+                                                          "team_size",
+                                                          "initial",
+                                                          "include_initial",
+                                                          "reproducible",
+                                                          "skip_nan",
+                                                          "weights",
+                                                          "ddof",
+                                                          "rtol",
+                                                          "atol",
+                                                          "equal_nan",
+                                                          "decimals",
+                                                          "over"});
   static_assert(names.size() == static_cast<std::size_t>(Option::ranks) + 1);
   std::string text = counted(call.input_count, "input");
   for (std::size_t option = 0; option < names.size(); ++option) {

@@ -27,7 +27,7 @@ void clamp_bound(Call& call, std::size_t i, DType dtype) {
   Operand& operand = call.operands[i];
   visit_dtype(dtype, [&]<class To>(std::type_identity<To>) {
     const auto clamp = [&]<class Value>(Value bound) {
-      const Value clamped = clamped_bound<To>(bound, i);
+      const auto clamped = clamped_bound<To>(bound, i);
       std::memcpy(operand.value, &clamped, sizeof(Value));
     };
     if (operand.stored == DType::int64) {

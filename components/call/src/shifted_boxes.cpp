@@ -51,7 +51,7 @@ ArrayRef restricted(const ArrayRef& array, const IndexBox& box) {
 class HostBands {
  public:
   HostBands(const ArrayRef& output, int threads) : shape_(output.shape), band_(output.shape) {
-    const std::int64_t share = ceil_div<std::int64_t>(
+    const std::int64_t share = ceil_div(
         element_count(shape_), threads == 1 ? 1 : threads * HostTuning::Map::blocks_per_thread);
     std::int64_t room = std::max(std::min(HostTuning::Map::band_bytes / output.element_size, share),
                                  HostTuning::Map::min_boxed_elements);

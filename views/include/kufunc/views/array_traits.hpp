@@ -1,5 +1,6 @@
 #pragma once
 
+#include <kufunc/backend/mdspan.hpp>
 #include <kufunc/core/shape.hpp>
 
 #include <Kokkos_Core.hpp>
@@ -79,7 +80,7 @@ struct array_traits<Kokkos::Array<T, N>> {
   }
 };
 
-#ifdef KOKKOS_ENABLE_IMPL_MDSPAN
+#ifdef KUFUNC_DETAIL_HAS_MDSPAN
 template <class T, class Extents, class Layout, class Accessor>
 struct array_traits<Kokkos::mdspan<T, Extents, Layout, Accessor>> {
   using Span = Kokkos::mdspan<T, Extents, Layout, Accessor>;
@@ -102,9 +103,8 @@ struct array_traits<Kokkos::mdspan<T, Extents, Layout, Accessor>> {
 
   KOKKOS_FUNCTION static T* data(const Span& span) {
     T* const start = static_cast<T*>(span.data_handle());
-    return span.size() == 0
-               ? start
-               : start + first_offset(span, std::make_index_sequence<Extents::rank()>{});
+    return span.empty() ? start
+                        : start + first_offset(span, std::make_index_sequence<Extents::rank()>{});
   }
   KOKKOS_FUNCTION static auto extent(const Span& span, int axis) {
     return span.extent(static_cast<std::size_t>(axis));

@@ -78,7 +78,7 @@ template <TypedView V>
 KOKKOS_FUNCTION LeafSet<rank_or_any<V>, 0, 1> leaves_of_view(const V& view) {
   LeafSet<rank_or_any<V>, 0, 1> set{Indexing<V>::domain(view).extents, {}};
   auto& leaf = set.leaves[0];
-  leaf.data = static_cast<const std::byte*>(static_cast<const void*>(view.data()));
+  leaf.data = reinterpret_cast<const std::byte*>(view.data());
   leaf.strides = Indexing<V>::strides(view);
   for (int axis = 0; axis < set.extents.rank(); ++axis)
     leaf.strides[axis] *= set.extents[axis] > 1 ? as_signed(sizeof(ElementOf<V>)) : 0;

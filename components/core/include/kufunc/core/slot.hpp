@@ -23,7 +23,7 @@ union Slot<T, false> {
   KOKKOS_FORCEINLINE_FUNCTION Slot(const T& held) : value(held) {}
   KOKKOS_FORCEINLINE_FUNCTION Slot(const Slot& other) : value(other.value) {}
   KOKKOS_FORCEINLINE_FUNCTION Slot& operator=(const Slot& other) {
-    value = other.value;
+    if (this != &other) value = other.value;
     return *this;
   }
 

@@ -33,10 +33,8 @@ concept Shiftable = LazyInputs<X> && check_shiftable<X>();
 KOKKOS_INLINE_FUNCTION ShiftedIndex shifted_index(std::int64_t shift, std::int64_t extent,
                                                   Pad mode) {
   const std::int64_t mirror = mode == Pad::reflect ? 2 * extent - 2 : 2 * extent - 1;
-  const std::int64_t period = mode == Pad::edge      ? 0
-                              : mode == Pad::wrap    ? extent
-                              : mode == Pad::reflect ? mirror
-                                                     : 2 * extent;
+  if (mode == Pad::edge) return {{}, shift, extent, 0, mirror};
+  const std::int64_t period = mode == Pad::wrap ? extent : mirror + int{mode == Pad::symmetric};
   return {{}, shift, extent, period, mirror};
 }
 

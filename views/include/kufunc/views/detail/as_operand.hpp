@@ -140,7 +140,7 @@ KOKKOS_FORCEINLINE_FUNCTION ForeignView<A> view_through_traits(A& array) {
 template <class T>
   requires(!ForeignArray<T>)
 KOKKOS_FORCEINLINE_FUNCTION constexpr const T& as_operand(const T& operand) {
-  return operand;
+  return operand;  // NOLINT(bugprone-return-const-ref-from-parameter): it is used within the call
 }
 
 /// A StridedView of a foreign array's own elements, which are const if a container is.

@@ -104,7 +104,7 @@ struct Indexing<V> {
   template <int Index>
     requires(!RankedView<V>)
   static auto part(const V& view) {
-    const AnyView<typename V::memory_space> any(view);
+    const AnyView<typename V::memory_space>& any = view;
     if (kind_of(any.dtype()) != Kind::complex) {
       if (Index == 1) throw_no_imaginary_part(any.dtype());
       return any;
@@ -135,7 +135,7 @@ struct Indexing<V> {
       constexpr bool stays_left = is_column_major<V> && order == AxisOrder::kept && To >= 2;
       return make_strided_view<stays_left>(view, view.data() + offset, extents, steps);
     } else {
-      const AnyView<typename V::memory_space> any(view);
+      const AnyView<typename V::memory_space>& any = view;
       return redescribe(any, offset * size_of(any.dtype()), any.dtype(), extents.shape(),
                         steps.shape());
     }

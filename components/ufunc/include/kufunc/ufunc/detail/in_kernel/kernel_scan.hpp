@@ -129,7 +129,8 @@ class KernelScan {
                                                  std::int64_t rows) const {
     constexpr int cost = DeviceTuning::Scan::warp_step_cost;
     const TeamWarps warps = TeamWarps::of(*args_.exec);
-    if (warps.lanes == 1 || length_ <= cost || rows * cost > warps.count * warps.lanes)
+    if (warps.lanes == 1 || length_ <= cost ||
+        rows * cost > std::int64_t{warps.count} * warps.lanes)
       return false;
     for (std::int64_t row = warps.own; warps.own < warps.count && row < rows; row += warps.count)
       scan_row(WarpLanes{warps.lanes}, values, results, row);

@@ -13,7 +13,7 @@ struct OneLane {
   KOKKOS_FORCEINLINE_FUNCTION static constexpr int rank() { return 0; }
 
   template <class T>
-  KOKKOS_FORCEINLINE_FUNCTION static const T& shuffle(const T& value, int /*lane*/) {
+  KOKKOS_FORCEINLINE_FUNCTION static T shuffle(const T& value, int /*lane*/) {
     return value;
   }
 };

@@ -98,7 +98,8 @@ struct ShiftedIndex : Counter {
     if (period == 0) return i < 0 ? 0 : extent - 1;
     // A division is slow, and only padding that is wider than the array needs one.
     if (i < -period || i >= 2 * period) i %= period;
-    i += i < 0 ? period : i >= period ? -period : 0;
+    if (i < 0) i += period;
+    if (i >= period) i -= period;
     return i < extent ? i : mirror - i;
   }
 
