@@ -10,17 +10,17 @@ namespace stencils {
 
 namespace ku = kufunc;
 
-auto shift(auto f, int axis, int n) { return ku::slice(f, axis, 1 + n, f.extent(axis) - 1 + n); }
+auto shift(auto&& f, int axis, int n) { return ku::slice(f, axis, 1 + n, f.extent(axis) - 1 + n); }
 
 /// The interior of a field, moved by `i` rows and `j` columns.
-auto at(auto f, int i = 0, int j = 0) { return shift(shift(f, 0, i), 1, j); }
-auto dx(auto f) { return ku::lazy(at(f, 0, 1)) - at(f, 0, -1); }
-auto dy(auto f) { return ku::lazy(at(f, 1, 0)) - at(f, -1, 0); }
-auto ring(auto f) { return ku::lazy(at(f, 0, 1)) + at(f, 0, -1) + at(f, 1, 0) + at(f, -1, 0); }
+auto at(auto&& f, int i = 0, int j = 0) { return shift(shift(f, 0, i), 1, j); }
+auto dx(auto&& f) { return ku::lazy(at(f, 0, 1)) - at(f, 0, -1); }
+auto dy(auto&& f) { return ku::lazy(at(f, 1, 0)) - at(f, -1, 0); }
+auto ring(auto&& f) { return ku::lazy(at(f, 0, 1)) + at(f, 0, -1) + at(f, 1) + at(f, -1); }
 
-/// One time step, in units in which the grid's spacing and the density are 1. The velocities on the
-/// walls and the lid stay as they are.
-void step_cavity(auto exec, auto u, auto v, auto p, double dt, double viscosity, int sweeps) {
+/// One time step, in units in which the grid's spacing and the density are 1 and the viscosity is
+/// `nu`. The velocities on the walls and the lid stay as they are.
+void step_cavity(auto&& exec, auto& u, auto& v, auto& p, double dt, double nu, int sweeps) {
   const auto strain = dx(u) * dx(u) + 2 * dy(u) * dx(v) + dy(v) * dy(v);
   const auto source = ku::eval(exec, (dx(u) + dy(v)) * (0.5 / dt) - 0.25 * strain);
   for (int sweep = 0; sweep < sweeps; ++sweep) {
@@ -33,13 +33,13 @@ void step_cavity(auto exec, auto u, auto v, auto p, double dt, double viscosity,
   for (const auto& [f, slope] : {std::pair(u, dx(p)), std::pair(v, dy(p))}) {
     const auto here = ku::lazy(at(f));
     const auto carried = (here - at(f, 0, -1)) * u0 + (here - at(f, -1, 0)) * v0;
-    ku::into(exec, at(f)) += dt * (viscosity * (ring(f) - 4 * here) - carried - 0.5 * slope);
+    ku::into(exec, at(f)) += dt * (nu * (ring(f) - 4 * here) - carried - 0.5 * slope);
   }
 }
 
 /// Diffuses each level of `f`, which has a halo of two cells. A flux that would steepen the field
 /// is dropped. It is one kernel.
-void diffuse(auto exec, auto f, auto coefficient, auto result) {
+void diffuse(auto&& exec, auto&& f, auto&& coefficient, auto&& result) {
   const auto flux = [&](int axis) { return ku::diff(4 * ku::lazy(at(f)) - ring(f), axis); };
   const auto kept = [&](int i) { return ku::where(flux(i) * ku::diff(at(f), i) > 0, 0, flux(i)); };
   const auto outflow = [&](int i) { return ku::slice(ku::diff(kept(i), i), 1 - i, 1, -1); };

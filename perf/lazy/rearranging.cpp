@@ -7,16 +7,16 @@
 namespace kufunc::perf {
 namespace {
 
-using Cube = Kokkos::View<float***>;
+using Volume = Kokkos::View<float***>;
 using Point = Kokkos::Array<int, 3>;
 
 constexpr int edge = cube_side;
 
 /// `Value` computes one element of the result from its index.
 template <class Value>
-struct PlainCube {
+struct PlainVolume {
   Value value;
-  Cube result;
+  Volume result;
 
   KOKKOS_FUNCTION void operator()(int i, int j, int k) const { result(i, j, k) = value({i, j, k}); }
 };
@@ -24,9 +24,9 @@ struct PlainCube {
 /// `call` writes a result of this shape, and reads as many elements.
 template <class Value>
 void compare_on(benchmark::State& state, Point shape, const Value& value, const auto& call) {
-  const auto fresh = [&] { return Cube("result", shape[0], shape[1], shape[2]); };
-  const Cube result = fresh();
-  const PlainCube<Value> plain{value, fresh()};
+  const auto fresh = [&] { return Volume("result", shape[0], shape[1], shape[2]); };
+  const Volume result = fresh();
+  const PlainVolume<Value> plain{value, fresh()};
   const Kokkos::MDRangePolicy<Kokkos::Rank<3>> cells({0, 0, 0}, {shape[0], shape[1], shape[2]});
   compare(state, {.bytes = 2 * bytes_of(result),
                   .kufunc = [&] { call(result); },
@@ -42,16 +42,19 @@ Point cube_with(int axis, int extent) {
 
 /// Reads a cube at an index that has been changed along one axis.
 struct AlongAxis {
-  Cube x;
+  Volume x;
   int axis;
 
   KOKKOS_FUNCTION float at(Point p, int i) const {
     return x(axis == 0 ? i : p[0], axis == 1 ? i : p[1], axis == 2 ? i : p[2]);
   }
-  KOKKOS_FUNCTION int index(Point p) const { return axis == 0 ? p[0] : axis == 1 ? p[1] : p[2]; }
+  KOKKOS_FUNCTION int index(Point p) const {
+    if (axis == 0) return p[0];
+    return axis == 1 ? p[1] : p[2];
+  }
 };
 
-AlongAxis random_cube(int axis) { return {random_array<Cube>(edge, edge, edge), axis}; }
+AlongAxis random_cube(int axis) { return {random_array<Volume>(edge, edge, edge), axis}; }
 
 struct Rolled : AlongAxis {
   int shift;
@@ -87,22 +90,22 @@ bool add_rows(int along) {
     return [=](benchmark::State& state) {
       const Rolled plain{random_cube(along), shift};
       compare_on(state, cube_with(along, edge), plain,
-                 [&](const Cube& result) { into(result) = roll(plain.x, shift, along); });
+                 [&](const Volume& result) { into(result) = roll(plain.x, shift, along); });
     };
   };
   const auto padding = [=](benchmark::State& state) {
     const Padded plain{random_cube(along)};
     compare_on(state, cube_with(along, edge + 4), plain,
-               [&](const Cube& result) { into(result) = pad(plain.x, along, 2, 2, Pad::edge); });
+               [&](const Volume& result) { into(result) = pad(plain.x, along, 2, 2, Pad::edge); });
   };
   const auto differencing = [=](benchmark::State& state) {
     const Differences plain{random_cube(along)};
     compare_on(state, cube_with(along, edge - 1), plain,
-               [&](const Cube& result) { into(result) = diff(plain.x, along); });
+               [&](const Volume& result) { into(result) = diff(plain.x, along); });
   };
   const auto joining = [=](benchmark::State& state) {
     const Concatenated plain{random_cube(along), random_cube(along)};
-    compare_on(state, cube_with(along, 2 * edge), plain, [&](const Cube& result) {
+    compare_on(state, cube_with(along, 2 * edge), plain, [&](const Volume& result) {
       concatenate(plain.first.x, plain.second.x, axis(along), out(result));
     });
   };
@@ -112,7 +115,7 @@ bool add_rows(int along) {
 }
 
 struct SevenPoints {
-  Cube x;
+  Volume x;
   KOKKOS_FUNCTION float operator()(Point p) const {
     const int i = p[0] + 1;
     const int j = p[1] + 1;
@@ -123,12 +126,12 @@ struct SevenPoints {
 };
 
 void seven_points(benchmark::State& state) {
-  const SevenPoints plain{random_array<Cube>(edge, edge, edge)};
+  const SevenPoints plain{random_array<Volume>(edge, edge, edge)};
   const auto at = [&](int i, int j, int k) {
     const auto moved = [](int by) { return range(1 + by, edge - 1 + by); };
     return lazy(subview(plain.x, moved(i), moved(j), moved(k)));
   };
-  compare_on(state, {edge - 2, edge - 2, edge - 2}, plain, [&](const Cube& result) {
+  compare_on(state, {edge - 2, edge - 2, edge - 2}, plain, [&](const Volume& result) {
     into(result) = at(-1, 0, 0) + at(1, 0, 0) + at(0, -1, 0) + at(0, 1, 0) + at(0, 0, -1) +
                    at(0, 0, 1) - 6 * at(0, 0, 0);
   });

@@ -4,32 +4,15 @@
 
 #include <array>
 #include <cmath>
-#include <limits>
 #include <vector>
 
-#include "support/arrays.hpp"
+#include "algorithms/reals.hpp"
 #include "support/recorder.hpp"
 #include "support/seeds.hpp"
 #include "support/spaces.hpp"
 
 namespace kufunc::test {
 namespace {
-
-constexpr double quiet_nan = std::numeric_limits<double>::quiet_NaN();
-constexpr double endless = std::numeric_limits<double>::infinity();
-using Reals = std::vector<double>;
-
-template <class V>
-using ResultElement = typename V::value_type;
-
-template <class V>
-bool holds(const V& result, const Reals& expected, double tolerance = 1e-15) {
-  const auto found = read_back(result);
-  UNSCOPED_INFO(print(result));
-  return std::ranges::equal(found, expected, [&](double a, double b) {
-    return a == b || (std::isnan(a) && std::isnan(b)) || std::abs(a - b) <= tolerance * std::abs(b);
-  });
-}
 
 struct Moments {
   double mean;
@@ -183,7 +166,7 @@ TEMPLATE_LIST_TEST_CASE("weights broadcast, may be lazy, and cost no pass", "", 
   const Events events =
       record([&] { stddev(exec, x, weights(area), skip_nan, axis(1), out(result)); });
   CHECK(events.kernels.size() == 1);
-  CHECK(labels(events.fences) == Labels{});
+  CHECK(events.fences.empty());
 }
 
 TEST_CASE("reproducible statistics have the same bits in any order, and on any space") {

@@ -45,6 +45,7 @@ std::vector<Affine> composed(std::vector<Affine> maps) {
 /// Positive terms of very different sizes, of which every third is zero.
 std::vector<float> uneven_terms(int count) {
   std::vector<float> terms;
+  terms.reserve(static_cast<std::size_t>(count));
   for (int i = 0; i < count; ++i)
     terms.push_back(i % 3 == 2 ? 0 : std::ldexp(0.1F + static_cast<float>(i % 7), -(i % 29)));
   return terms;

@@ -107,6 +107,16 @@ TEST_CASE("reductions.md", "[examples]") {
 #include "reductions/your-own-reducer-2.inc"
 }
 
+TEST_CASE("sorting.md", "[examples]") {
+  const Space exec;
+  const auto cell = vector<int>({2, 0, 2, 1});
+  const auto weight = vector({0.5, 0.05, 0.3, 0.9});
+#include "sorting/selecting-sorting-and-searching.inc"
+  const auto height = array({0, 100, 300, 0, 200, 400}, 2, 3);
+  const auto temperature = array({288, 287, 285, 290, 286, 284}, 2, 3);
+#include "sorting/searching-and-interpolating.inc"
+}
+
 TEST_CASE("statistics.md", "[examples]") {
   const Space exec;
   const auto sst = array({10, 20, std::numeric_limits<double>::quiet_NaN(), 24, 14, 28}, 3, 2);

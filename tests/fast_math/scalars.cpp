@@ -2,6 +2,7 @@
 // that this is compiled with.
 #include <kufunc/device/reals.hpp>
 #include <kufunc/math/op/arithmetic.hpp>
+#include <kufunc/math/op/closeness.hpp>
 #include <kufunc/math/op/comparison.hpp>
 #include <kufunc/math/op/division.hpp>
 #include <kufunc/math/op/exponential.hpp>
@@ -9,6 +10,7 @@
 #include <kufunc/math/op/hyperbolic.hpp>
 #include <kufunc/math/op/logical.hpp>
 #include <kufunc/math/op/rounding.hpp>
+#include <kufunc/math/op/special.hpp>
 #include <kufunc/math/op/trigonometric.hpp>
 
 #include <cinttypes>

@@ -124,7 +124,7 @@ TEST_CASE("standard containers are inputs, outputs and masks") {
   const auto result = add(Space{}, a, a);
   static_assert(std::same_as<decltype(result)::memory_space, Kokkos::HostSpace>);
   CHECK(read_back(result) == Doubles{2, 4, 6});
-  CHECK(add(Space{}, Doubles{}, Doubles{}).size() == 0);
+  CHECK(add(Space{}, Doubles{}, Doubles{}).extent(0) == 0);
   CHECK_THROWS_AS(add(Space{}, a, Doubles(2), out(c)), ShapeError);
 
   // The overlap is found, whatever types describe it.
@@ -199,7 +199,7 @@ TEST_CASE("a span of a GPU's memory is refused") {
   using Memory = Space::memory_space;
   const auto view = make_filled<Space>("view", 1., 4);
   const std::span span(view.data(), view.size());
-  if (Kokkos::SpaceAccessibility<Kokkos::HostSpace, Memory>::accessible) {
+  if (detail::Reaches<Kokkos::HostSpace, Memory>) {
     CHECK(read_back(AnyView(span).as<double, 1>()) == Doubles(4, 1));
   } else {
     CHECK_THROWS_AS(AnyView(span), ValueError);

@@ -71,7 +71,7 @@ struct TwoBuffers {
 
 /// Only the host's side has the values.
 template <class T, class Device = Space>
-TwoBuffers<T, Device> newer_on_host(const std::vector<std::remove_const_t<T>>& values) {
+static TwoBuffers<T, Device> newer_on_host(const std::vector<std::remove_const_t<T>>& values) {
   TwoBuffers<T, Device> dual{make_filled<Space>("dual", std::remove_const_t<T>{}, values.size()),
                              make_vector<Space>("mirror", values)};
   dual.state->is_host_newer = true;

@@ -52,10 +52,10 @@ struct SumsFromEnd {
 
 /// Its accumulator is a pack, and its elements are not.
 struct Moments {
-  KOKKOS_FUNCTION Pack<4> start() const { return {0, 0}; }
-  KOKKOS_FUNCTION void add(Pack<4>& sums, double x) const { sums = sums + Pack<4>(1, x); }
-  KOKKOS_FUNCTION void merge(Pack<4>& sums, const Pack<4>& more) const { sums = sums + more; }
-  KOKKOS_FUNCTION double finish(const Pack<4>& sums) const {
+  KOKKOS_FUNCTION static Pack<4> start() { return {0, 0}; }
+  KOKKOS_FUNCTION static void add(Pack<4>& sums, double x) { sums = sums + Pack<4>(1, x); }
+  KOKKOS_FUNCTION static void merge(Pack<4>& sums, const Pack<4>& more) { sums = sums + more; }
+  KOKKOS_FUNCTION static double finish(const Pack<4>& sums) {
     return (sums.lanes[1] - sums.lanes[0]) / sums.lanes[0];
   }
 };
@@ -75,13 +75,13 @@ struct SumInTeam {
 };
 
 /// Pack i starts at `i * factor`, and its lanes rise by `step`.
-inline Eights ramp(int count, double factor, double step) {
+static Eights ramp(int count, double factor, double step) {
   Eights values;
   for (const double i : counting<double>(count)) values.emplace_back(i * factor, step);
   return values;
 }
 
-inline Eight sum_of_ramp(double count) { return {count * (count - 1) / 2, count}; }
+static Eight sum_of_ramp(double count) { return {count * (count - 1) / 2, count}; }
 
 TEST_CASE("a ufunc takes packs in any layout, and as scalars") {
   const Space exec;
@@ -111,8 +111,10 @@ TEST_CASE("a ufunc takes packs in any layout, and as scalars") {
 TEST_CASE("a device packs small elements with hand-written copies into words") {
   std::vector<Tick> ticks;
   std::vector<Tick> expected;
-  for (int i = 0; i < 5000; ++i) ticks.emplace_back(i);
-  for (int i = 1; i < 5000; ++i) expected.emplace_back(2 * i - 1);
+  for (int i = 0; i < 5000; ++i) {
+    ticks.emplace_back(i);
+    if (i > 0) expected.emplace_back(2 * i - 1);
+  }
   const auto x = make_vector<Space>("x", ticks);
   const auto result = make_filled<Space>("result", Tick(), 4999);
   const std::array arrays{detail::describe_array(slice(x, 0, 1, 5000, 1)),
@@ -123,7 +125,7 @@ TEST_CASE("a device packs small elements with hand-written copies into words") {
 }
 
 template <class Ufunc>
-void check_methods(const Ufunc& ufunc) {
+static void check_methods(const Ufunc& ufunc) {
   const Space exec;
   for (const int count : {1, 6, 3000, 60'000}) {
     CAPTURE(count);

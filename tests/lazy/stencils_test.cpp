@@ -24,10 +24,10 @@ TEMPLATE_LIST_TEST_CASE("a step of the cavity neither allocates nor fences", "",
   step();
   step();
   const Events events = record(step);
-  CHECK(labels(events.allocations) == Labels{});
+  CHECK(events.allocations.empty());
   if constexpr (std::same_as<TestType, Kokkos::DefaultExecutionSpace> ||
                 detail::RunsOnHost<Kokkos::DefaultExecutionSpace>)
-    CHECK(labels(events.fences) == Labels{});
+    CHECK(events.fences.empty());
   CHECK(events.kernels.size() == 5 * 5 + 7);
 }
 

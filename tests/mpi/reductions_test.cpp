@@ -73,6 +73,12 @@ TEST_CASE("statistics cross ranks, and reproducible ones have the bits of one ra
   CHECK(spread(x, skip_nan, own, reproducible, world.ranks) == expected);
   CHECK(std::abs(spread(x, skip_nan, own, world.ranks) - expected) < 1e-12);
 
+  const auto bins = [](const auto& values, const auto&... options) {
+    return read_back(histogram(values, 5, 1e9, 1e9 + 1, options...));
+  };
+  CHECK(bins(x, world.ranks) == bins(all));
+  CHECK(bins(x, weights(x), reproducible, world.ranks) == bins(all, weights(all), reproducible));
+
   const auto numbers = world.share_of(make_vector<Exec, double>("x", {1, 3, 5, 7, 9, 11}));
   CHECK(std::abs(spread(numbers, ddof(1), world.ranks) - std::sqrt(14.)) < 1e-14);
 

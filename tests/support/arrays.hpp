@@ -39,7 +39,7 @@ inline std::vector<std::int64_t> element_offsets(const Shape& shape, const Strid
 }
 
 template <class T>
-std::vector<T> repeated(std::int64_t count, T value) {
+std::vector<T> repeated(std::int64_t count, const T& value) {
   return std::vector<T>(static_cast<std::size_t>(count), value);
 }
 
@@ -73,7 +73,7 @@ auto make_vector(const std::string& label, const std::vector<T>& values) {
 }
 
 template <class Space, class T, class Layout = Kokkos::LayoutRight, std::integral... Extents>
-auto make_filled(const std::string& label, T value, Extents... extents) {
+auto make_filled(const std::string& label, const T& value, Extents... extents) {
   const auto count = (std::int64_t{1} * ... * static_cast<std::int64_t>(extents));
   return make_view<Space, T, Layout>(label, repeated(count, value), extents...);
 }

@@ -53,7 +53,7 @@ T load(const std::byte* from) {
 
 template <class T>
 void store(std::byte* to, const T& value) {
-  std::memcpy(to, &value, sizeof(T));
+  std::memcpy(to, static_cast<const void*>(&value), sizeof(T));
 }
 
 }  // namespace kufunc::test

@@ -40,6 +40,8 @@ void move_table(CallLeaf& leaf, const Shape& shape, const ArrayRef& staged, Stag
                             ", and integers to negative integer powers are not allowed"));
   }
   const bool is_unsigned = fault.kind == DataFault::unsigned_index;
+  if (fault.source == DataFault::only_input)
+    throw_bad_index(name, "the input", fault.value, is_unsigned, fault.axis, fault.range);
   if (fault.source < 0)
     throw_bad_index(name, concat("argument ", -fault.source), fault.value, is_unsigned, fault.axis,
                     fault.range);

@@ -32,6 +32,9 @@ std::string spell_arguments(const CallSummary& call) {
                                                           "atol",
                                                           "equal_nan",
                                                           "decimals",
+                                                          "count",
+                                                          "descending",
+                                                          "side",
                                                           "over"});
   static_assert(names.size() == static_cast<std::size_t>(Option::ranks) + 1);
   std::string text = counted(call.input_count, "input");

@@ -106,6 +106,7 @@ KOKKOS_FUNCTION auto integers(Key key, Counter&& counter, detail::Int64Argument 
 }
 
 /// The same values one at a time, for any kernel.
+// NOLINTBEGIN(readability-identifier-naming): like `ku::op`, they are named as functions.
 namespace op {
 
 template <class T = double>
@@ -137,5 +138,6 @@ struct integers {
 };
 
 }  // namespace op
+// NOLINTEND(readability-identifier-naming)
 }  // namespace random
 }  // namespace kufunc

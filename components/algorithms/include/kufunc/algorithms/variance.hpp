@@ -8,14 +8,6 @@
 namespace kufunc {
 namespace detail {
 
-template <class Args>
-consteval bool check_reproducible_variance() {
-  KUFUNC_REQUIRE(!RunTimeTypes<Args>,
-                 "a reproducible var or stddev needs static types: give an AnyView its type with "
-                 ".as<T, Rank>().")
-  return true;
-}
-
 /// `var`, or with `TakesRoot` `stddev`.
 template <bool TakesRoot>
 class VarianceFunction {
@@ -55,7 +47,9 @@ class VarianceFunction {
       return call_method<Method::reduce, VarianceLoops, true>(
           {name(), ""}, variance_for(args), Reorderable{}, without<Option::ddof>(args));
     } else if constexpr (is_reproducible && !NeedsSamples<Args> && RunTimeTypes<Args>) {
-      check_reproducible_variance<Args>();
+      static_assert(!RunTimeTypes<Args>,
+                    "kufunc: a reproducible var or stddev needs static types: give an AnyView its "
+                    "type with .as<T, Rank>().");
     } else if constexpr (takes_samples<Args, Option::ddof>()) {
       if constexpr (is_reproducible) {
         return reduce_in_two_passes(args);

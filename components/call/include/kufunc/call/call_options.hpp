@@ -23,7 +23,14 @@ enum class Method : std::uint8_t {
   reduceat,
   at,
   eval,
-  join
+  join,
+  compress,
+  whole,  ///< `nonzero`, `unique` and `permute`, which have no options of their own
+  sort,
+  search,
+  interpolate,
+  quantile,
+  histogram
 };
 
 enum class Option : std::uint8_t {
@@ -49,6 +56,9 @@ enum class Option : std::uint8_t {
   atol,
   equal_nan,
   decimals,
+  count,
+  descending,
+  side,
   ranks,
 };
 

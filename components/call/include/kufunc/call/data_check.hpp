@@ -26,6 +26,8 @@ struct DataFault {
 
   /// The source of a `take` from a lazy operand, which has no label.
   static constexpr int unnamed = INT32_MAX;
+  /// The source of a function whose one input holds the indices.
+  static constexpr int only_input = INT32_MIN;
 
   int kind = none;
   int source = 0;  ///< the leaf that is `take`'s table or, negated, the argument of `at`

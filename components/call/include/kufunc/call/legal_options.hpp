@@ -48,7 +48,7 @@ struct CallSummary {
 // message. The table is a macro because a static_assert takes only a literal.
 // clang-format off
 #define KUFUNC_OPTION_RULES(RULE) \
-  RULE(!call.has(weights), TypeError, "only mean, var and stddev take ku::weights, and not inside a kernel.") \
+  RULE(!call.has(weights) || call.is(Method::histogram), TypeError, "only mean, var, stddev, histogram and bincount take ku::weights, and not inside a kernel.") \
   RULE(!call.has(ddof), TypeError, "only var and stddev take ku::ddof.") \
   RULE(!call.is_elementwise() || (call.has_only({out, where})), TypeError, "an elementwise call takes only the options out, where, dtype, casting, no_copy and unchecked.") \
   RULE(!call.is(Method::lazy) || (call.given.is_within({dtype, casting})), TypeError, "lazy takes only the options dtype and casting; the others go to the call that uses it.") \
@@ -59,6 +59,14 @@ struct CallSummary {
   RULE(!call.is(Method::at) || (call.has_only({where, reproducible})), TypeError, "at takes only the options where, dtype, casting, no_copy, unchecked and reproducible.") \
   RULE(!call.is(Method::eval) || (call.input_count == 1 && call.given.is_within({unchecked})), TypeError, "eval, to_host and to_device take one operand, and only the option unchecked.") \
   RULE(!call.is(Method::join) || (call.input_count > 0 && call.given.is_within({out, axis, unchecked})), TypeError, "concatenate and stack take at least one array, and only the options axis, out and unchecked.") \
+  RULE(!call.is(Method::compress) || (call.input_count >= 2 && call.given.is_within({out, axis, count, unchecked})), TypeError, "compress takes a mask, at least one array, and only the options axis, out, count and unchecked.") \
+  RULE(!call.has(count) || call.has(out), TypeError, "ku::count goes with ku::out; without it, a result's extent is the count.") \
+  RULE(!call.is(Method::whole) || call.given.is_within({unchecked}), TypeError, "nonzero, flatnonzero, unique and permute take only the option unchecked.") \
+  RULE(!call.is(Method::sort) || (call.input_count == 1 && call.given.is_within({out, axis, descending, unchecked})), TypeError, "sort and argsort take one array, and only the options axis, descending, out and unchecked.") \
+  RULE(!call.is(Method::search) || (call.input_count == 2 && call.given.is_within({out, axes, side, unchecked})), TypeError, "searchsorted takes a table and the values, and only the options side, axes, out and unchecked.") \
+  RULE(!call.is(Method::interpolate) || (call.input_count == 3 && call.given.is_within({out, axes, unchecked})), TypeError, "interp takes x, xp and fp, and only the options axes, out and unchecked.") \
+  RULE(!call.is(Method::quantile) || call.given.is_within({out, where, axis, all_axes, keepdims, skip_nan, unchecked}), TypeError, "median and quantile take only the options out, where, axis, all_axes, keepdims, skip_nan and unchecked.") \
+  RULE(!call.is(Method::histogram) || call.given.is_within({out, weights, reproducible, ranks, unchecked}), TypeError, "histogram and bincount take only the options out, weights, reproducible, mpi::over and unchecked.") \
   RULE(!call.is(Method::outer) || call.input_count == 2, TypeError, "outer takes two inputs.") \
   RULE(!(call.is(Method::reduce) || call.is(Method::accumulate)) || call.input_count == 1, TypeError, "a reduction or scan takes one input; name its axes with ku::axis.") \
   RULE(!call.is(Method::reduceat) || call.input_count == 2, TypeError, "reduceat takes an array and its indices.") \

@@ -61,13 +61,13 @@ KUFUNC_TAKES_HOST_LAMBDAS
 template <detail::NamesCaller Caller, class V, class... Options>
 [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION
 detail::Destination<Caller, V, std::index_sequence_for<Options...>, Options...>
-into(Caller&& caller, V&& array, Options... options) {
+into(Caller&& caller, V&& array, const Options&... options) {
   return {static_cast<Caller&&>(caller), static_cast<V&&>(array), {{options}...}};
 }
 
 template <class V, class... Options>
   requires(!detail::NamesCaller<V>)
-[[nodiscard]] auto into(V&& array, Options... options) {
+[[nodiscard]] auto into(V&& array, const Options&... options) {
   return into(Kokkos::DefaultExecutionSpace{}, static_cast<V&&>(array), options...);
 }
 

@@ -96,6 +96,14 @@ struct H100Tuning {
     static constexpr std::int64_t reread_block_bytes = 1 << 20;
   };
 
+  /// For selecting and sorting. These numbers are estimates.
+  struct Algorithms {
+    /// A thread lists this many flags, so that a warp's positions lie close together.
+    static constexpr int flags_per_thread = 4;
+    /// A team sorts this many keys in scratch, which leaves room for several teams at once.
+    static constexpr int keys_per_team = 1024;
+  };
+
   /// For reductions on a device. A lane is one of the accumulators that share a row.
   struct Reduce {
     // These fix the order of a sum.

@@ -33,6 +33,17 @@ struct HostTuning {
     static constexpr std::int64_t max_stencil_width = 8;
   };
 
+  struct Sort {
+    /// Up to this length, comparing all pairs is faster than clearing and adding a radix sort's
+    /// counters.
+    static constexpr std::int64_t max_counted = 128;
+    /// From this length on, a row repays wider digits, and threads of its own if there are few
+    /// rows.
+    static constexpr std::int64_t min_long_row = 1 << 15;
+    static constexpr int digit_bits = 8;
+    static constexpr int long_row_digit_bits = 11;
+  };
+
   /// Elementwise loops, and how all work is shared among threads. None bears on the order of a sum.
   struct Map {
     /// Waking the threads takes about 2 microseconds, as long as adding this many floats does.

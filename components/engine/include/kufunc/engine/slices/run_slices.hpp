@@ -20,7 +20,7 @@ void run_host_slices(const SliceCall& call, const Functor& functor, const Team&.
   const auto share = [&](std::int64_t first, std::int64_t last, std::byte* scratch) {
     const auto run = [&](std::byte* const* start, std::int64_t count) {
       // These are local copies, so that the compiler need not reload them after each store.
-      const Body own = body;
+      const Body own = body;  // NOLINT(performance-unnecessary-copy-initialization)
       Kokkos::Array<std::int64_t, operands> steps;
       for (std::size_t i = 0; i < operands; ++i) steps[i] = call.plan.operands[i].strides[0];
       for (std::int64_t slice = 0; slice < count; ++slice) {

@@ -129,14 +129,11 @@ consteval bool check_samples() {
 template <class Args, Option... own>
 consteval bool takes_samples() {
   using Rest = decltype(without<Option::weights, own...>(std::declval<Args>()));
-  if constexpr (!check_argument_order<Args>()) {
-    return false;
-  } else if constexpr (MethodArguments<Method::reduce, Rest,
-                                       abilities_of_method<Mean<>, Reorderable>>) {
-    return check_samples<Args>();
-  } else {
-    return false;
+  if constexpr (check_argument_order<Args>()) {
+    if constexpr (MethodArguments<Method::reduce, Rest, abilities_of_method<Mean<>, Reorderable>>)
+      return check_samples<Args>();
   }
+  return false;
 }
 
 /// The type of a mean: as `mean` would choose it for the product of the elements and the weights.

@@ -65,17 +65,18 @@ auto typed_destination(const V& array) {
 }
 
 /// `copy` under another name, with `same_kind` casting. It takes `unchecked` from `Args`.
-template <class Args, class X, class V>
-void store(std::string_view name, const Args& args, const X& x, const V& destination) {
+template <class Args, class X, class V, class... More>
+void store(std::string_view name, const Args& args, const X& x, const V& destination,
+           const More&... more) {
   const auto run = [&](const auto&... options) {
     const auto sorted = sort_arguments(*args.exec, x, options...);
     using Listed = std::conditional_t<is_any_view<X> || is_any_view<V>, CopyLoops, TypeList<>>;
     call_elementwise<Listed>(name, CopyFunctor{}, sorted);
   };
   if constexpr (Args::template has<Option::unchecked>) {
-    run(out(destination), unchecked);
+    run(out(destination), unchecked, more...);
   } else {
-    run(out(destination));
+    run(out(destination), more...);
   }
 }
 

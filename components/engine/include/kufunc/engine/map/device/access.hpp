@@ -62,7 +62,7 @@ KOKKOS_FORCEINLINE_FUNCTION Byte* thread_start(Byte* data, Offset offset) {
 }
 
 template <class T, int Width>
-KOKKOS_FORCEINLINE_FUNCTION Packet<T, Width> repeated(T value) {
+KOKKOS_FORCEINLINE_FUNCTION Packet<T, Width> repeated(const T& value) {
   Packet<T, Width> packet;
   KUFUNC_UNROLL
   for (int k = 0; k < Width; ++k) packet.set(k, value);

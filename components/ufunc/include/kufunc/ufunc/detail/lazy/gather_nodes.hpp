@@ -217,7 +217,12 @@ struct GatherNode<Locator, Inner, IsWhole, TypeList<T...>, std::index_sequence<J
 
   template <std::size_t First, class Loaded>
   KOKKOS_FORCEINLINE_FUNCTION Tuple<T...> load(const Loaded& leaves) const {
-    [[maybe_unused]] const auto positions = locator.template results<First>(leaves);
+    return load_at<First>(leaves, locator.template results<First>(leaves));
+  }
+
+  template <std::size_t First, class Loaded, class Positions>
+  KOKKOS_FORCEINLINE_FUNCTION Tuple<T...> load_at(
+      [[maybe_unused]] const Loaded& leaves, [[maybe_unused]] const Positions& positions) const {
     return {{load_element<T>(start<First, J>(leaves) + offset(tables[J], positions))}...};
   }
 

@@ -1,0 +1,181 @@
+#pragma once
+
+#include <kufunc/algorithms/detail/selection.hpp>
+#include <kufunc/views/subview.hpp>
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <tuple>
+#include <utility>
+
+namespace kufunc {
+namespace detail {
+
+/// `Cell` is a rank-0 view.
+template <class Cell, bool IsVariable>
+struct CountOption {
+  static constexpr Option option = Option::count;
+  static constexpr bool is_variable = IsVariable;
+  Cell cell;
+};
+
+/// Throws ShapeError unless an output has the `wanted` shape, or is longer along the axis.
+void check_room(std::size_t position, const Shape& output, Shape wanted, int axis,
+                bool knows_count);
+
+template <class Args, class Keep, class... Arrays>
+consteval bool check_compress(TypeList<Keep, Arrays...> /*inputs*/) {
+  constexpr std::size_t outputs = OutputsOf<Args>::size;
+  // clang-format off
+  KUFUNC_REQUIRE((static_rank<Keep> == 1 && std::same_as<ValueOf<Keep>, bool>), "the mask of compress must be a vector of bool; ku::ravel flattens one.")
+  KUFUNC_REQUIRE(((static_rank<Arrays> > 0) && ...), "this function needs arrays that have at least one axis.")
+  KUFUNC_REQUIRE(outputs == 0 || (outputs == sizeof...(Arrays) && Args::template has<Option::count>), "compress fills the front of its outputs, so it needs one for each array, and ku::count(n).")
+  return true;
+  // clang-format on
+}
+
+template <class Args, class Numbers = std::make_index_sequence<Args::Inputs::size - 1>>
+class Compression;
+
+/// Array `I` is input `I + 1`.
+template <class Args, std::size_t... I>
+class Compression<Args, std::index_sequence<I...>> {
+  using Space = Args::Space;
+  using Count = Args::template TypeOf<Option::count>;
+  static constexpr std::string_view name = "compress";
+  static constexpr bool knows_count = !requires { requires !Count::is_variable; };
+
+ public:
+  explicit Compression(const Args& args)
+      : args_(args),
+        length_(shape_of_operand(args.template input<0>())[0]),
+        axes_{check_selected_axis(name, I + 1, shape_of_operand(array<I>()), named_axis(args, 0),
+                                  length_)...},
+        flags_(pack_flags(name, args, args.template input<0>())),
+        size_(knows_count ? fetch(name, *args.exec, count_of<Space>(flags_)) : length_),
+        positions_(*args.exec, size_) {
+    flags_.write_positions(positions_.data());
+  }
+
+  auto results() const {
+    if constexpr (sizeof...(I) == 1) {
+      return deliver<InputAt<Args, 1>>(name, args_, kept<0>());
+    } else {
+      return std::tuple{deliver<InputAt<Args, I + 1>>(name, args_, kept<I>())...};
+    }
+  }
+
+  void fill_outputs() const {
+    const auto& outputs = args_.template option<Option::out>()->arrays;
+    const auto& count = args_.template option<Option::count>()->cell;
+    (check_room(I, shape_of(get<I>(outputs)), kept<I>().shape(), axes_[I], knows_count), ...);
+    (check_output(name, get<I>(outputs), shape_of(get<I>(outputs)), I), ...);
+    check_output(name, count, {}, sizeof...(I));
+    if (!fits<ValueOf<std::remove_cvref_t<decltype(count)>>>(size_))
+      throw OverflowError(
+          concat(name, ": the count may be ", size_, ", which does not fit the type of ku::count"));
+    const std::array written{describe_array(get<I>(outputs))...};
+    check_distinct(name, written);
+
+    // The arrays are stored one by one, so each must be sure to find its input, and to succeed.
+    const auto is_overwritten = [&](const auto& x, std::size_t own) {
+      return ((I < own && may_read(x, written[I])) || ...);
+    };
+    if constexpr (sizeof...(I) > 1) {
+      if (((has_data_check<InputAt<Args, I + 1>> || is_overwritten(array<I>(), I)) || ...)) {
+        const Tuple<Temporary<ValueOf<InputAt<Args, I + 1>>, Space>...> held{
+            {{*args_.exec, element_count(kept<I>().shape())}}...};
+        const auto dense = [](const auto& memory, const auto& x) {
+          return memory.template view<static_rank<std::remove_cvref_t<decltype(x)>>>(
+              x.shape(), dense_strides(x.shape(), order_of(x)));
+        };
+        (fill_front<I>(kept<I>(), dense(get<I>(held), kept<I>())), ...);
+        (fill_front<I>(dense(get<I>(held), kept<I>()), get<I>(outputs)), ...);
+        return store_count(count);
+      }
+    }
+    (fill_front<I>(kept<I>(), get<I>(outputs)), ...);
+    store_count(count);
+  }
+
+ private:
+  template <std::size_t N>
+  const auto& array() const {
+    return args_.template input<N + 1>();
+  }
+
+  /// Unless the count is known, this has room for all the elements, and only its front may be read.
+  template <std::size_t N>
+  auto kept() const {
+    return gathered(name, array<N>(), positions_.vector(), axes_[N]);
+  }
+
+  template <std::size_t N, class X, class V>
+  void fill_front(const X& x, const V& output) const {
+    const auto front = slice(StridedView(output), axes_[N], 0, size_);
+    if constexpr (knows_count) {
+      store(name, args_, x, front);
+    } else {
+      Shape along = Shape::filled(static_rank<X>, 1);
+      along[axes_[N]] = size_;
+      store(name, args_, x, front,
+            where(numbered<static_rank<X>>(along) < count_of<Space>(flags_)));
+    }
+  }
+
+  template <class Cell>
+  void store_count(const Cell& cell) const {
+    if constexpr (knows_count) {
+      *cell.data() = static_cast<ValueOf<Cell>>(size_);
+    } else {
+      store(name, args_, lazy(count_of<Space>(flags_)).template astype<ValueOf<Cell>>(), cell);
+    }
+  }
+
+  const Args& args_;
+  std::int64_t length_;
+  std::array<int, sizeof...(I)> axes_;
+  PackedFlags flags_;
+  std::int64_t size_;  ///< the count, or if that is not known the length
+  Temporary<std::int64_t, Space> positions_;
+};
+
+}  // namespace detail
+
+/// Where `compress` puts the number of elements that it keeps. With a variable the call waits.
+template <detail::Integer T>
+detail::CountOption<StridedView<T, 0, Kokkos::HostSpace>, true> count(T& variable) {
+  return {{&variable, {}, {}}};
+}
+
+/// With a rank-0 View it does not.
+template <detail::RankedView V>
+detail::CountOption<V, false> count(const V& cell) {
+  static_assert(
+      detail::rank_of<V> == 0 && detail::Integer<detail::ValueOf<V>> && detail::WritableView<V>,
+      "kufunc: ku::count takes an integer variable, or a rank-0 View of one.");
+  return {cell};
+}
+
+/// `compress([exec,] keep, arrays..., options...)` is NumPy's `a[keep]` for each array, along axis
+/// 0 or `axis(i)`. It gives one result or a tuple, and waits. With `out` and `count` it fills the
+/// front of each output instead, which may be its own input.
+template <class... Args>
+auto compress(const Args&... args) {
+  return detail::with_arguments(
+      []<class Sorted>(const Sorted& sorted) {
+        if constexpr (detail::check_algorithm<detail::Method::compress, Sorted>()) {
+          if constexpr (!detail::check_compress<Sorted>(typename Sorted::Inputs{})) {
+            return;
+          } else if constexpr (Sorted::template has<detail::Option::out>) {
+            detail::Compression<Sorted>(sorted).fill_outputs();
+          } else {
+            return detail::Compression<Sorted>(sorted).results();
+          }
+        }
+      },
+      args...);
+}
+
+}  // namespace kufunc
