@@ -87,8 +87,8 @@ TEST_CASE("a call that would wait refuses a capture, and leaves it valid") {
                   detail::fence(&exec, "some step"));
     });
   });
-  CHECK(labels(events.kernels) == Labels{});
-  CHECK(labels(events.fences) == Labels{});
+  CHECK(labels(events.kernels).empty());
+  CHECK(labels(events.fences).empty());
   CHECK(total == -1);
   CHECK(read_back(step.bins) == repeated(2, 0.0));
   CHECK_FALSE(std::filesystem::exists("captured.npy"));
@@ -109,7 +109,7 @@ TEST_CASE("a captured call does not fence, and keeps its memory to itself") {
       captured = add(exec, step.x, 1.0).data();
     });
   });
-  CHECK(labels(events.fences) == Labels{});
+  CHECK(labels(events.fences).empty());
   CHECK(pool_bytes(exec) == idle);
 
   release_workspace(exec);

@@ -92,7 +92,8 @@ class GraphRecorder {
   const Kokkos::DefaultExecutionSpace& exec() const { return exec_; }
 
   template <class Work>
-  static void capture(const Work& work) {
+  // NOLINTNEXTLINE(readability-convert-member-functions-to-static): tests call both classes alike
+  void capture(const Work& work) {
     detail::simulated_capture = detail::CaptureState::active;
     work();
     detail::simulated_capture = detail::CaptureState::none;
