@@ -81,6 +81,7 @@ PackedFlags::PackedFlags(Executor exec, std::string_view name, const bool* flags
   });
 }
 
+// NOLINTNEXTLINE(readability-non-const-parameter): the kernel writes through it
 void PackedFlags::write_positions(std::int64_t* positions) const {
   with_instance(exec_, [&]<class Space>(const Space& instance) {
     constexpr int width = RunsOnHost<Space> ? per_word : DeviceTuning::Algorithms::flags_per_thread;

@@ -111,7 +111,8 @@ class RadixSort {
     const Key mask = (Key{1} << bits_) - 1;
     for (std::int64_t i = first; i < last; ++i) {
       const Key key = from.keys[i];
-      const std::int64_t place = offsets[from.rank_of(key) >> shift & mask]++;
+      const std::size_t digit = from.rank_of(key) >> shift & mask;
+      const std::int64_t place = offsets[digit]++;
       to.keys[place] = key;
       if (from.order != nullptr) to.order[place] = from.order[i];
     }
