@@ -4,6 +4,10 @@
 
 #include <cmath>
 #include <cstdio>
+#include <functional>
+#include <map>
+#include <string>
+#include <type_traits>
 #include <vector>
 
 namespace jobs {
@@ -39,7 +43,7 @@ class Checker {
   void operator()(const char* what, const Numbers& found, const Numbers& expected, double absolute,
                   double relative = 0) {
     bool agrees = found.size() == expected.size();
-    std::printf("  %-28s", what);
+    std::printf("    %-28s", what);
     for (std::size_t i = 0; agrees && i < found.size(); ++i) {
       if (i < 6) std::printf(" %.8g", found[i]);
       agrees = std::abs(found[i] - expected[i]) <= absolute + relative * std::abs(expected[i]) ||
@@ -54,5 +58,27 @@ class Checker {
  private:
   int wrong_ = 0;
 };
+
+/// Makes a job of `run(exec, check)`.
+template <class Run>
+std::function<void(Checker&)> on_every_space(const Run& run) {
+  return [run](Checker& check) {
+    const auto on = [&](const auto& exec) {
+      std::printf("  on %s\n", exec.name());
+      run(exec, check);
+    };
+    using Host = Kokkos::DefaultHostExecutionSpace;
+    on(Kokkos::DefaultExecutionSpace{});
+    if constexpr (!std::is_same_v<Host, Kokkos::DefaultExecutionSpace>) on(Host{});
+#ifdef KOKKOS_ENABLE_SERIAL
+    if constexpr (!std::is_same_v<Host, Kokkos::Serial>) on(Kokkos::Serial{});
+#endif
+  };
+}
+
+using Jobs = std::map<std::string, std::function<void(Checker&)>>;
+
+Jobs textbook_jobs();
+Jobs numpy_jobs();
 
 }  // namespace jobs

@@ -1,14 +1,10 @@
-"""The two codes of stencils.hpp in NumPy. Running this prints the values that main.cpp expects."""
-
-from typing import TypeAlias
+"""The two codes of stencils.hpp in NumPy. Running this prints the values that are checked."""
 
 import numpy as np
-from numpy.typing import NDArray
-
-Field: TypeAlias = NDArray[np.float64]
+from reference import Array, show
 
 
-def step_cavity(u: Field, v: Field, p: Field, dt: float, viscosity: float, sweeps: int) -> None:
+def step_cavity(u: Array, v: Array, p: Array, dt: float, viscosity: float, sweeps: int) -> None:
     ux, uy = u[1:-1, 2:] - u[1:-1, :-2], u[2:, 1:-1] - u[:-2, 1:-1]
     vx, vy = v[1:-1, 2:] - v[1:-1, :-2], v[2:, 1:-1] - v[:-2, 1:-1]
     source = (ux + vy) * (0.5 / dt) - 0.25 * (ux * ux + 2 * uy * vx + vy * vy)
@@ -25,7 +21,7 @@ def step_cavity(u: Field, v: Field, p: Field, dt: float, viscosity: float, sweep
         inner += dt * (viscosity * (ring - 4 * inner) - carried - 0.5 * slope)
 
 
-def diffuse(f: Field, coefficient: Field, result: Field) -> None:
+def diffuse(f: Array, coefficient: Array, result: Array) -> None:
     laplacian = 4 * f[1:-1, 1:-1] - (f[1:-1, 2:] + f[1:-1, :-2] + f[2:, 1:-1] + f[:-2, 1:-1])
     fluxes = [np.diff(laplacian, axis=i) for i in (0, 1)]
     a, b = (np.where(fluxes[i] * np.diff(f[1:-1, 1:-1], axis=i) > 0, 0, fluxes[i]) for i in (0, 1))
@@ -39,12 +35,12 @@ def main() -> None:
     for _ in range(100):
         step_cavity(u, v, p, 0.1, 1, 20)
     for name, field in ("u", u), ("v", v), ("p", p):
-        print(name, [float(f"{x:.12g}") for x in field[4::6, 5]])
+        show(name, field[4::6, 5])
 
     f = (np.arange(60.0) ** 2 % 17).reshape(6, 5, 2)
     result = np.empty((2, 1, 2))
     diffuse(f, np.array([0.125, 0.25]), result)
-    print("diffused", result.ravel().tolist())
+    show("diffused", result)
 
 
 if __name__ == "__main__":

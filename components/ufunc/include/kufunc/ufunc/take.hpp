@@ -73,9 +73,9 @@ class Take {
     for (int axis = 0; axis < added; ++axis)
       of_indices.keep(first_ + axis, {indices_.extents}, axis);
     IndexMap<table_rank, rank> of_table(domain_.rank(), whole);
-    for (int axis = 0; axis < domain_.rank(); ++axis) {
-      if (axis < first_) of_table.keep(axis, domain_, axis);
-      if (axis >= first_ + count) of_table.keep(axis - count + added, domain_, axis);
+    for (int kept = 0; kept < domain_.rank() - count; ++kept) {
+      const bool is_before = kept < first_;
+      of_table.keep(is_before ? kept : kept + added, domain_, is_before ? kept : kept + count);
     }
     return make_lazy<TypeList<ValueOf<Table>>, hints>(
         name_, node_, rearranged(indices_, of_indices), rearranged(tables(), of_table));
