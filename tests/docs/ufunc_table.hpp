@@ -69,8 +69,10 @@ inline std::string names_of(const std::string& name) {
 /// Functions that differ only in name share a row.
 inline std::string ufunc_table() {
   std::map<std::string, std::string> names_by_description;
-  for (const std::string& name : ku::builtins().names())
-    append(names_by_description[describe(ku::builtins().at(name))], names_of(name));
+  for (const std::string& name : ku::builtins().names()) {
+    const auto& entry = ku::builtins().at(name);
+    if (!entry.is_routine()) append(names_by_description[describe(entry)], names_of(name));
+  }
 
   std::string table = "| Names | Signature | Inputs of its loops | Results | Identity |\n";
   table += "|---|---|---|---|---|\n";

@@ -40,8 +40,8 @@ def ask(*words):
     return text
 
 
-def _send(operands):
-    for i, operand in enumerate(operands):
+def _send(operands, first=0):
+    for i, operand in enumerate(operands, first):
         np.save(Path(_folder.name, f"in{i}.npy"), operand)
         yield f"in{i}.npy" if isinstance(operand, np.ndarray | np.generic) else f"weak:in{i}.npy"
 
@@ -53,6 +53,19 @@ def _dtypes_in(text):
 def call(space, name, *operands):
     """The results, as a tuple."""
     count = int(ask("call", space, name, *_send(operands)))
+    return tuple(np.load(Path(_folder.name, f"{i}.npy")) for i in range(count))
+
+
+def routine(space, name, *operands, **options):
+    """The results, as a tuple. An option that is None or False is left out."""
+    words = []
+    for i, (option, value) in enumerate(options.items(), len(operands)):
+        if value is True:
+            words.append(option)
+        elif value is not None and value is not False:
+            listed = np.array(value, np.int64, ndmin=1) if option in ("axis", "axes") else value
+            words += [option, *_send([listed], i)]
+    count = int(ask("routine", space, name, *words, "inputs", *_send(operands)))
     return tuple(np.load(Path(_folder.name, f"{i}.npy")) for i in range(count))
 
 
@@ -85,7 +98,7 @@ def loops(name):
 
 SPACES = ask("spaces").split(", ")
 PRODUCTS = ["matmul", "matvec", "vecdot", "vecmat"]
-NOT_IN_NUMPYS_UFUNCS = ["clip", "erf", "erfc", "gamma", "isclose", "lgamma", "round"]
+NOT_IN_NUMPYS_UFUNCS = ["clip", "copy", "erf", "erfc", "gamma", "isclose", "lgamma", "round"]
 NAMES = [
     name
     for name in ask("names").split(", ")

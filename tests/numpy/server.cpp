@@ -2,6 +2,7 @@
 //   spaces | sleef | names | loops NAME | identity NAME
 //   resolve NAME OPERAND... | call SPACE NAME OPERAND... | METHOD SPACE AXIS NAME OPERAND...
 //   print SPACE FILE | round SPACE DECIMALS FILE | isclose SPACE RTOL ATOL FILE FILE
+//   routine SPACE NAME OPTION... inputs OPERAND...
 // An operand names a .npy file; with "weak:" in front, its one value is passed as a C++ number.
 // Results go to the files 0.npy, 1.npy and so on. Printed text has "|" for each line break.
 #include <kufunc/kufunc.hpp>
@@ -10,6 +11,7 @@
 
 #include <algorithm>
 #include <iostream>
+#include <span>
 #include <sstream>
 #include <string>
 #include <vector>
@@ -51,19 +53,43 @@ std::string next_word(std::istream& request) {
   return word;
 }
 
+ku::AnyOperand operand_named(const std::string& word) {
+  if (!word.starts_with("weak:")) return ku::load_npy(word);
+  const HostArray scalar = ku::load_npy(word.substr(word.find(':') + 1));
+  return ku::visit_dtype(scalar.dtype(), [&]<class T>(std::type_identity<T>) {
+    return ku::AnyOperand(scalar.as<T, 0>()());
+  });
+}
+
 std::vector<ku::AnyOperand> read_operands(std::istream& request) {
   std::vector<ku::AnyOperand> operands;
-  for (std::string word; request >> word;) {
-    if (!word.starts_with("weak:")) {
-      operands.emplace_back(ku::load_npy(word));
-      continue;
-    }
-    const HostArray scalar = ku::load_npy(word.substr(word.find(':') + 1));
-    ku::visit_dtype(scalar.dtype(), [&]<class T>(std::type_identity<T>) {
-      operands.emplace_back(scalar.as<T, 0>()());
-    });
-  }
+  for (std::string word; request >> word;) operands.push_back(operand_named(word));
   return operands;
+}
+
+/// Each option is its name, and then an operand unless it is a flag.
+ku::Options read_options(std::istream& request) {
+  ku::Options options;
+  const auto listed = [&] {
+    const auto numbers = ku::load_npy(next_word(request)).as<std::int64_t, 1>();
+    return ku::Shape(std::span(numbers.data(), numbers.size()));
+  };
+  for (std::string word; request >> word && word != "inputs";) {
+    if (word == "axis") options.axis = listed();
+    if (word == "axes") {
+      options.axes.emplace();
+      for (const std::int64_t axis : listed()) options.axes->push_back({axis});
+    }
+    if (word == "where") options.where = operand_named(next_word(request));
+    if (word == "weights") options.weights = operand_named(next_word(request));
+    if (word == "ddof") options.ddof = operand_named(next_word(request)).value<double>();
+    options.keepdims |= word == "keepdims";
+    options.skip_nan |= word == "skip_nan";
+    options.reproducible |= word == "reproducible";
+    options.descending |= word == "descending";
+    options.side_right |= word == "side_right";
+  }
+  return options;
 }
 
 template <class Space>
@@ -84,6 +110,11 @@ auto read_array(std::istream& request) {
 template <class Space>
 std::vector<ku::AnyView<typename Space::memory_space>> results_of(const std::string& verb,
                                                                   std::istream& request) {
+  if (verb == "routine") {
+    const auto& routine = registry<Space>().at(next_word(request));
+    const ku::Options given = read_options(request);
+    return routine(read_operands(request), given);
+  }
   ku::Options options;
   if (verb != "call") {
     const std::string axis = next_word(request);
@@ -141,7 +172,11 @@ std::string answer(std::istream& request) {
   if (verb == "spaces")
     return std::same_as<Host, Device> ? Host::name() : concat(Host::name(), ", ", Device::name());
   if (verb == "sleef") return uses_sleef ? "yes" : "no";
-  if (verb == "names") return ku::detail::comma_separated(registry<Device>().names());
+  if (verb == "names") {
+    auto names = registry<Device>().names();
+    std::erase_if(names, [](const auto& name) { return registry<Device>().at(name).is_routine(); });
+    return ku::detail::comma_separated(names);
+  }
   if (verb != "loops" && verb != "identity" && verb != "resolve") {
     return next_word(request) == Host::name() ? call<Host>(verb, request)
                                               : call<Device>(verb, request);

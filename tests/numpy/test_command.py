@@ -64,6 +64,31 @@ class CommandTest(unittest.TestCase):
         np.testing.assert_array_equal(np.load(self.folder / name), expected, strict=True)
 
 
+class Routines(CommandTest):
+    def test_options_reach_the_routine(self):
+        self.write("a.npy", np.array([[3, np.nan, 1], [2, 2, 5]]))
+        self.write("w.npy", np.array([1, 2, 3]))
+        for arguments, expected in (
+            ("mean a.npy --axis 1 --skip-nan --weights w.npy", [1.5, 3.5]),
+            ("var w.npy --ddof 1", 1.0),
+            ("sort w.npy --descending", [3, 2, 1]),
+            ("searchsorted w.npy 2 --side-right", 2),
+            ("histogram a.npy 2 0 4", [1, 3]),
+            ("put w.npy -1 7", [1, 2, 7]),
+            ("copy w.npy --dtype float64", [1.0, 2.0, 3.0]),
+        ):
+            with self.subTest(arguments):
+                self.output(f"run {arguments} -o out.npy")
+                self.check_file("out.npy", np.array(expected))
+        self.check_file("w.npy", np.array([1, 2, 3]))
+
+    def test_the_inputs_decide_how_many_results_there_are(self):
+        self.write("a.npy", np.eye(2))
+        self.assertEqual(self.output("run nonzero a.npy"), "[0 1]\n[0 1]\n")
+        self.check_fails(2, "run nonzero a.npy -o i.npy", "2 results, and each needs one -o")
+        self.assertEqual(self.output("info quantile"), "name: quantile\ninputs: (x, q)\n")
+
+
 class Methods(CommandTest):
     def test_reduce_accumulate_and_outer(self):
         self.write("a.npy", GRID)

@@ -5,6 +5,7 @@
 #include <array>
 
 #include "builtin_list.hpp"
+#include "routines/routines.hpp"
 
 // The registry's entries. They compile no kernels, but find them by name in the compiled table.
 namespace kufunc::detail {
@@ -18,6 +19,11 @@ std::span<const RegistryEntry> builtin_entries() {
         [&](const auto&... ufuncs) { (filled.push_back(erase<Space>(ufuncs)), ...); });
     with_builtin_products(
         [&](const auto&... gufuncs) { (filled.push_back(erase<Space>(gufuncs)), ...); });
+    filled.push_back(copy_entry());
+    add_selection_routines(filled);
+    add_sorting_routines(filled);
+    add_statistics_routines(filled);
+    add_histogram_routines(filled);
     return filled;
   }();
   return entries;
@@ -31,7 +37,7 @@ std::span<const RegistryEntry> builtin_table(bool on_host) {
 }
 
 std::span<const Alias> builtin_aliases() {
-  static constexpr std::array<Alias, 16> aliases{{
+  static constexpr std::array<Alias, 17> aliases{{
       {"abs", "absolute"},
       {"acos", "arccos"},
       {"acosh", "arccosh"},
@@ -47,6 +53,7 @@ std::span<const Alias> builtin_aliases() {
       {"conj", "conjugate"},
       {"mod", "remainder"},
       {"pow", "power"},
+      {"std", "stddev"},
       {"true_divide", "divide"},
   }};
   return aliases;

@@ -27,6 +27,10 @@ using HostArray = AnyView<Kokkos::HostSpace>;
 constexpr std::string_view standard_stream = "-";
 
 void show_info(const AnyUfunc<>& ufunc, std::ostream& out) {
+  if (ufunc.is_routine()) {
+    out << "name: " << ufunc.name() << "\ninputs: " << ufunc.signature() << '\n';
+    return;
+  }
   std::string identity = "none";
   if (const auto& scalar = ufunc.identity()) {
     identity = visit_dtype(scalar->dtype(), [&]<class T>(std::type_identity<T>) {
@@ -66,6 +70,10 @@ Options read_options(const Request& request) try {
   if (request.axis && !options.all_axes) options.axis = parse_axes(*request.axis);
   options.keepdims = request.keepdims;
   options.reproducible = request.reproducible;
+  options.skip_nan = request.skip_nan;
+  options.ddof = request.ddof;
+  options.descending = request.descending;
+  options.side_right = request.side_right;
   return options;
 } catch (const Error& error) {
   throw UsageError(error.what());
@@ -97,17 +105,21 @@ struct Function {
   }
 };
 
+void check_output_count(const AnyUfunc<>& ufunc, std::size_t results, const Request& request) {
+  if (!request.outputs.empty() && request.outputs.size() != results) {
+    throw UsageError(concat(ufunc.name(), " gives ", detail::counted(results, "result"),
+                            ", and each needs one -o"));
+  }
+}
+
+/// A routine's inputs may decide how many results it has.
 void check_counts(const AnyUfunc<>& ufunc, const Function& function, const Request& request) {
-  if (request.inputs.size() != function.input_count(ufunc)) {
+  if (!ufunc.is_routine() && request.inputs.size() != function.input_count(ufunc)) {
     throw UsageError(concat(ufunc.name(), function.method, " takes ",
                             detail::counted(function.input_count(ufunc), "input"), ", not ",
                             request.inputs.size()));
   }
-  if (!request.outputs.empty() && request.outputs.size() != ufunc.output_count()) {
-    throw UsageError(concat(ufunc.name(), " gives ",
-                            detail::counted(ufunc.output_count(), "result"),
-                            ", and each needs one -o"));
-  }
+  if (ufunc.output_count() > 0) check_output_count(ufunc, ufunc.output_count(), request);
   std::set<std::filesystem::path> files;
   for (const std::string& output : request.outputs) {
     const std::filesystem::path name = output == standard_stream ? "/dev/stdout" : output;
@@ -147,14 +159,18 @@ HostArray on_host(const AnyView<Memory>& result) {
 void run(const Registry<>& registry, const Request& request, std::ostream& out) {
   const Function function(request.name);
   const AnyUfunc<>& ufunc = registry.at(function.name);
-  const Options options = read_options(request);
+  const Options parsed = read_options(request);
   check_counts(ufunc, function, request);
   const Kokkos::ScopeGuard kokkos(Kokkos::InitializationSettings().set_disable_warnings(true));
 
+  // The weights must be freed before Kokkos ends.
+  Options options = parsed;
   std::vector<AnyOperand> inputs;
   inputs.reserve(request.inputs.size());
   for (const std::string& input : request.inputs) inputs.push_back(read_input(input));
+  if (request.weights) options.weights = read_input(*request.weights);
   const auto results = function.call(ufunc, inputs, options);
+  check_output_count(ufunc, results.size(), request);
   if (request.outputs.empty()) {
     for (const auto& result : results) out << print(result) << '\n';
     return;

@@ -52,7 +52,8 @@ void check_values(const CLI::App& command, const std::vector<std::string>& argum
 }
 
 void add_run_options(CLI::App& run, Request& request) {
-  run.add_option("NAME", request.name, "The ufunc, or NAME.reduce, NAME.accumulate or NAME.outer")
+  run.add_option("NAME", request.name,
+                 "The function, or a ufunc's NAME.reduce, NAME.accumulate or NAME.outer")
       ->required();
   run.add_option(
          "INPUT", request.inputs,
@@ -62,12 +63,20 @@ void add_run_options(CLI::App& run, Request& request) {
                  "Write a result to this file, or - for standard output; once for each result")
       ->type_name("OUT.npy")
       ->allow_extra_args(false);
-  run.add_option("--axis", request.axis,
-                 "The axes to reduce, the axis to scan, or a gufunc's core axis")
+  run.add_option(
+         "--axis", request.axis,
+         "The axes to reduce, the axis to scan, sort or select along, or a gufunc's core axis")
       ->type_name("I[,J]|all");
   run.add_flag("--keepdims", request.keepdims, "Leave an axis of extent 1 for each one consumed");
   run.add_flag("--reproducible", request.reproducible,
-               "Make the bits of add.reduce depend on the values alone");
+               "Make the bits of a sum depend on the values alone");
+  run.add_flag("--skip-nan", request.skip_nan, "Leave NaN out of a statistic, such as mean");
+  run.add_option("--weights", request.weights, "Weigh the elements of a statistic or a histogram")
+      ->type_name("INPUT");
+  run.add_option("--ddof", request.ddof, "Make the divisor of var or stddev n - K")->type_name("K");
+  run.add_flag("--descending", request.descending, "Sort from the largest");
+  run.add_flag("--side-right", request.side_right,
+               "Make searchsorted put a value after its equals");
   run.add_option("--dtype", request.dtype, "Force the loop that gives this type, such as float32")
       ->type_name("T");
   run.add_option("--casting", request.casting,
@@ -88,7 +97,7 @@ std::optional<Request> parse_request(std::vector<std::string> arguments) {
   app.set_version_flag("--version", "kufunc " KUFUNC_VERSION);
   app.require_subcommand(1);
   app.footer("The exit status is 1 after an error, and 2 after a mistake in the command line.");
-  app.add_subcommand("list", "Name every ufunc");
+  app.add_subcommand("list", "Name every function");
   CLI::App& info = *app.add_subcommand("info", "Show a ufunc's loops, signature and identity");
   info.add_option("NAME", request.name, "The ufunc")->required();
   CLI::App& run = *app.add_subcommand("run", "Apply a ufunc to .npy files and numbers");
@@ -113,6 +122,7 @@ std::optional<Request> parse_request(std::vector<std::string> arguments) {
   unshield(request.name);
   unshield(request.casting);
   if (request.dtype) unshield(*request.dtype);
+  if (request.weights) unshield(*request.weights);
   if (request.axis) unshield(*request.axis);
   std::ranges::for_each(request.inputs, unshield);
   std::ranges::for_each(request.outputs, unshield);

@@ -25,6 +25,11 @@ struct Request {
   std::optional<std::string> axis;
   bool keepdims = false;
   bool reproducible = false;
+  bool skip_nan = false;
+  std::optional<std::string> weights;
+  std::optional<double> ddof;
+  bool descending = false;
+  bool side_right = false;
 };
 
 /// Gives nothing once it has printed the help or the version. Throws UsageError.

@@ -39,6 +39,11 @@ CallOptions as_call_options(const Options& options) {
   note(Option::include_initial, options.include_initial);
   note(Option::reproducible, options.reproducible);
   note(Option::ranks, options.over.has_value());
+  note(Option::skip_nan, options.skip_nan);
+  note(Option::weights, options.weights.has_value());
+  note(Option::ddof, options.ddof.has_value());
+  note(Option::descending, options.descending);
+  note(Option::side, options.side_right);
   if (options.axis) result.axis = &*options.axis;
   if (options.axes) result.axes = *options.axes;
   return result;
@@ -73,6 +78,9 @@ class EntryFrame : public Frame<max_operands> {
     const Abilities abilities =
         entry.gufunc ? abilities_of(*entry.gufunc->cores, false) : entry.method_rules.abilities;
     check_options(name, {method, options.given, inputs.size(), abilities});
+    if (given.skip_nan)
+      throw TypeError(
+          concat(name, ": a ufunc's entry does not skip NaN; give it a mask, or use fmax or fmin"));
     if (scatters && inputs.front().is_scalar())
       throw TypeError(concat(name, ": the target must be an array, not a scalar"));
 
@@ -148,6 +156,30 @@ RegistryEntry::RegistryEntry(std::string_view entry_name, GufuncRules rules,
   gufunc = std::move(rules);
 }
 
+RegistryEntry::RegistryEntry(std::string_view entry_name, std::string_view parameters,
+                             const Routine& definition)
+    : name(entry_name), signature(parameters), routine(definition) {}
+
+std::any call_routine(const RegistryEntry& entry, Method method, Executor exec,
+                      std::span<const AnyOperand> inputs, const Options& options) {
+  const Routine& routine = entry.routine.value();  // NOLINT(bugprone-unchecked-optional-access)
+  const RoutineRequest request{entry.name, exec, inputs, options};
+  request.on_every_rank([&] {
+    if (method != Method::call)
+      throw TypeError(concat(entry.name, ": it is no ufunc, and so has no methods"));
+    if (inputs.size() < routine.least_inputs || inputs.size() > routine.most_inputs)
+      throw TypeError(concat(entry.name, ": takes ", entry.signature, ", not ",
+                             counted(inputs.size(), "input")));
+    OptionSet given = as_call_options(options).given;
+    given.bits &= ~routine.own_options.bits;
+    check_options(entry.name, {routine.method, given, inputs.size(), routine.abilities});
+    if (routine.method == Method::reduce && (options.dtype || options.no_copy))
+      throw TypeError(
+          concat(entry.name, ": its entry converts the input, and so takes no dtype or no_copy"));
+  });
+  return routine.run(request);
+}
+
 void call_entry(const RegistryEntry& entry, Method method, Executor exec,
                 std::span<const AnyOperand> inputs, const Options& options, const AddResult& add) {
   const std::size_t results = entry.dtypes.front().outputs.size();
@@ -172,6 +204,8 @@ void call_entry(const RegistryEntry& entry, Method method, Executor exec,
 
 Resolution resolve_entry(const RegistryEntry& entry, std::span<const AnyOperand> inputs,
                          const Options& options) {
+  if (entry.routine)
+    throw TypeError(concat(entry.name, ": it is no ufunc, and so has no loops to choose from"));
   EntryFrame frame(entry.name, entry, entry.gufunc ? Method::gufunc : Method::call,
                    std::monostate{}, inputs, options);
   return entry.gufunc ? GufuncCall(frame, *entry.gufunc).resolution()

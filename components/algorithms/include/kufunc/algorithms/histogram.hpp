@@ -167,10 +167,29 @@ consteval bool check_histogram() {
 template <class Args, class Weight = typename StoredElement<WeightsOf<Args>>::type>
 using HistogramType = std::conditional_t<MayBeNan<Weight>, Weight, std::int64_t>;
 
+/// The bin of each element among equal ones, as a lazy operand.
+template <class X>
+auto equal_bins_of(const X& x, std::int64_t bins, double low, double high) {
+  using T = std::conditional_t<MayBeNan<ValueOf<X>>, ValueOf<X>, double>;
+  check_bin_range(low, high);
+  const double margin = low == high ? 0.5 : 0;
+  const EqualBins<T> equal{{}, bins, low - margin, high + margin};
+  for (std::int64_t i = 0; i < bins; ++i) {
+    if (!is_less(equal.edge(i), equal.edge(i + 1))) throw_narrow_bins(bins, low, high);
+  }
+  return step_of<std::int64_t(T)>("histogram", equal, x);
+}
+
+/// The same between edges, which are a lazy operand.
+template <class X, class Edges>
+auto listed_bins_of(const X& x, const Edges& edges) {
+  return step_of<std::int64_t(std::int64_t, bool)>("histogram", ListedBins{{}, edges.extent(0) - 1},
+                                                   searchsorted.lazy(edges, x, side::right),
+                                                   select(edges, 0, -1) == x);
+}
+
 template <class Args>
 auto histogram_of_range(const Args& args) {
-  using X = InputAt<Args, 0>;
-  using T = std::conditional_t<MayBeNan<ValueOf<X>>, ValueOf<X>, double>;
   const std::int64_t bins = Int64Argument(args.template input<1>()).get();
   const auto low = convert<double>(value_of(args.template input<2>()));
   const auto high = convert<double>(value_of(args.template input<3>()));
@@ -180,20 +199,11 @@ auto histogram_of_range(const Args& args) {
         check_bin_count("histogram", bins, 1);
         return bins;
       },
-      [&] {
-        check_bin_range(low, high);
-        const double margin = low == high ? 0.5 : 0;
-        const EqualBins<T> equal{{}, bins, low - margin, high + margin};
-        for (std::int64_t i = 0; i < bins; ++i) {
-          if (!is_less(equal.edge(i), equal.edge(i + 1))) throw_narrow_bins(bins, low, high);
-        }
-        return step_of<std::int64_t(T)>("histogram", equal, args.template input<0>());
-      });
+      [&] { return equal_bins_of(args.template input<0>(), bins, low, high); });
 }
 
 template <class Args>
 auto histogram_of_edges(const Args& args) {
-  const auto& x = args.template input<0>();
   const auto edges = lazy(args.template input<1>());
   return tally<HistogramType<Args>>(
       "histogram", args,
@@ -202,11 +212,7 @@ auto histogram_of_edges(const Args& args) {
           check_bin_edges(on_host<double>("histogram", *args.exec, edges));
         return edges.extent(0) - 1;
       },
-      [&] {
-        return step_of<std::int64_t(std::int64_t, bool)>(
-            "histogram", ListedBins{{}, edges.extent(0) - 1},
-            searchsorted.lazy(edges, x, side::right), select(edges, 0, -1) == x);
-      });
+      [&] { return listed_bins_of(args.template input<0>(), edges); });
 }
 
 }  // namespace detail

@@ -57,4 +57,15 @@ class RankExchange {
   virtual void fail(const std::exception_ptr& error) = 0;
 };
 
+/// Returns `make()`, which precedes a call's exchange. If it throws, so do the other ranks, which
+/// would otherwise wait for this one. `ranks` may be null.
+auto made_or_failed_together(const Ranks* ranks, std::string_view name, const auto& make) {
+  try {
+    return make();
+  } catch (...) {
+    RankExchange::run(ranks, name, [](RankExchange*) { throw; });
+    throw;
+  }
+}
+
 }  // namespace kufunc::detail

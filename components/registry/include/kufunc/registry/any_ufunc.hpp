@@ -3,6 +3,7 @@
 #include <kufunc/registry/detail/entry.hpp>
 #include <kufunc/ufunc/detail/results.hpp>
 
+#include <any>
 #include <initializer_list>
 #include <memory>
 #include <optional>
@@ -58,10 +59,22 @@ class AnyUfunc {
 
   const std::string& name() const { return entry_->name; }
   const std::vector<LoopDTypes>& loops() const { return entry_->dtypes; }
-  std::size_t input_count() const { return loops().front().inputs.size(); }
-  std::size_t output_count() const { return loops().front().outputs.size(); }
 
-  /// The core dimensions; "(),()->()" for an elementwise function of two inputs.
+  /// A routine, such as `sort`, has only a plain call, and no loops.
+  bool is_routine() const { return entry_->routine.has_value(); }
+
+  /// A routine may take more.
+  std::size_t input_count() const {
+    return entry_->routine ? entry_->routine->least_inputs : loops().front().inputs.size();
+  }
+
+  /// It is 0 for a routine whose inputs decide.
+  std::size_t output_count() const {
+    return entry_->routine ? entry_->routine->output_count : loops().front().outputs.size();
+  }
+
+  /// The core dimensions; "(),()->()" for an elementwise function of two inputs. A routine has its
+  /// parameters instead.
   const std::string& signature() const { return entry_->signature; }
 
   const std::optional<AnyOperand>& identity() const { return entry_->identity; }
@@ -133,6 +146,9 @@ class AnyUfunc {
  private:
   Results call(detail::Method method, const ExecutionSpace& exec, const detail::OperandList& inputs,
                const Options& options) const {
+    if (is_routine())
+      return std::any_cast<Results>(
+          detail::call_routine(*entry_, method, &exec, inputs.span(), options));
     Results results;
     const auto allocate = [&](detail::Call& checked, DType dtype, const Shape& shape) {
       results.push_back(detail::allocate_any_view<typename ExecutionSpace::memory_space>(

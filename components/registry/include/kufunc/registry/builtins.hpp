@@ -19,7 +19,7 @@ std::span<const Alias> builtin_aliases();
 
 }  // namespace detail
 
-/// Every built-in ufunc and product, by NumPy's names. Copy it to add your own. Link
+/// Every built-in ufunc, product and routine, by NumPy's names. Copy it to add your own. Link
 /// `kufunc::builtins`.
 template <class ExecutionSpace = Kokkos::DefaultExecutionSpace>
 const Registry<ExecutionSpace>& builtins() {

@@ -25,6 +25,11 @@ struct Options {
   bool include_initial = false;
   bool reproducible = false;
   std::optional<Ranks> over{};
+  bool skip_nan = false;
+  std::optional<AnyOperand> weights{};
+  std::optional<double> ddof{};
+  bool descending = false;
+  bool side_right = false;
 };
 
 }  // namespace kufunc

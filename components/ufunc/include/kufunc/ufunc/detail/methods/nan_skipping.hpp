@@ -46,18 +46,11 @@ consteval bool check_nan_skipping(TypeList<Mask...> /*masks*/) {
   // clang-format on
 }
 
-/// Returns `make()`. If that throws, so do the other ranks, which would otherwise wait for this
-/// one.
 template <class Args>
 auto made_on_every_rank([[maybe_unused]] const Args& args, [[maybe_unused]] std::string_view name,
                         const auto& make) {
   if constexpr (Args::template has<Option::ranks>) {
-    try {
-      return make();
-    } catch (...) {
-      RankExchange::run(args.template option<Option::ranks>(), name, [](RankExchange*) { throw; });
-      throw;
-    }
+    return made_or_failed_together(args.template option<Option::ranks>(), name, make);
   } else {
     return make();
   }
