@@ -44,9 +44,10 @@ TEMPLATE_LIST_TEST_CASE("random numbers have the same bits everywhere", "", Exec
         std::vector<std::int64_t>{596, 738, 909});
   CHECK(read_back(eval(exec, random::integers(test_key, counters, least, most))) ==
         std::vector<std::int64_t>{1794692690408881196, 4405579656112905437, 7561434065377328489});
-  // NOLINTNEXTLINE(modernize-use-std-numbers): one of them happens to lie near a constant
+  // NOLINTBEGIN(modernize-use-std-numbers): one of them happens to lie near a constant
   const auto expected = make_vector<TestType, double>(
       "normal", {0.05626262711384841, -0.5633225357896002, 0.9009626019908018});
+  // NOLINTEND(modernize-use-std-numbers)
   CHECK(allclose(exec, random::normal(test_key, counters), expected, rtol(0), atol(1e-14)));
   CHECK(allclose(exec, random::normal<float>(test_key, counters), expected, rtol(0), atol(1e-5)));
 }

@@ -18,11 +18,11 @@ Indices plain_order(const Reals& values, std::int64_t length, bool descends) {
   for (std::int64_t first = 0; first < std::ssize(values); first += length) {
     const auto row = order.begin() + first;
     std::iota(row, row + length, 0);
-    std::stable_sort(row, row + length, [&](std::int64_t i, std::int64_t j) {
+    std::sort(row, row + length, [&](std::int64_t i, std::int64_t j) {
       const auto key = [&](std::int64_t k) {
         return *(values.begin() + first + k) * (descends ? -1 : 1);
       };
-      return comes_first(key(i), key(j));
+      return comes_first(key(i), key(j)) || (!comes_first(key(j), key(i)) && i < j);
     });
   }
   return order;

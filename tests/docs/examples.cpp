@@ -212,6 +212,8 @@ TEST_CASE("run-time.md", "[examples]") {
   const auto u = vector<float>({3, 5});
   const auto wet = vector<bool>({true, false});
 #include "run-time/registry.inc"
+  const auto heights = array({3, 1, 2, 9, 8, 7}, 2, 3);
+#include "run-time/routines.inc"
 }
 
 #ifdef KUFUNC_DOCS_LINALG

@@ -17,6 +17,7 @@
 #include "support/spaces.hpp"
 
 namespace kufunc::test::dual {
+namespace {
 
 using Space = Kokkos::DefaultExecutionSpace;
 using Doubles = std::vector<double>;
@@ -71,7 +72,7 @@ struct TwoBuffers {
 
 /// Only the host's side has the values.
 template <class T, class Device = Space>
-static TwoBuffers<T, Device> newer_on_host(const std::vector<std::remove_const_t<T>>& values) {
+TwoBuffers<T, Device> newer_on_host(const std::vector<std::remove_const_t<T>>& values) {
   TwoBuffers<T, Device> dual{make_filled<Space>("dual", std::remove_const_t<T>{}, values.size()),
                              make_vector<Space>("mirror", values)};
   dual.state->is_host_newer = true;
@@ -154,4 +155,5 @@ TEMPLATE_LIST_TEST_CASE("a Kokkos::DualView is current on both sides", "", Execu
   CHECK(read_back(x.view_host()) == Doubles{0, 8, 16});
 }
 
+}  // namespace
 }  // namespace kufunc::test::dual

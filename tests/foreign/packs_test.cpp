@@ -24,6 +24,7 @@ struct kufunc::detail::MethodLauncher<Space, kufunc::test::PlusOnDevice, Reorder
     : test::DeviceLauncher<Space, test::PlusOnDevice, T, Reorderable> {};
 
 namespace kufunc::test::packs {
+namespace {
 
 using Space = Kokkos::DefaultExecutionSpace;
 using Eight = Pack<8>;
@@ -75,13 +76,13 @@ struct SumInTeam {
 };
 
 /// Pack i starts at `i * factor`, and its lanes rise by `step`.
-static Eights ramp(int count, double factor, double step) {
+Eights ramp(int count, double factor, double step) {
   Eights values;
   for (const double i : counting<double>(count)) values.emplace_back(i * factor, step);
   return values;
 }
 
-static Eight sum_of_ramp(double count) { return {count * (count - 1) / 2, count}; }
+Eight sum_of_ramp(double count) { return {count * (count - 1) / 2, count}; }
 
 TEST_CASE("a ufunc takes packs in any layout, and as scalars") {
   const Space exec;
@@ -125,7 +126,7 @@ TEST_CASE("a device packs small elements with hand-written copies into words") {
 }
 
 template <class Ufunc>
-static void check_methods(const Ufunc& ufunc) {
+void check_methods(const Ufunc& ufunc) {
   const Space exec;
   for (const int count : {1, 6, 3000, 60'000}) {
     CAPTURE(count);
@@ -210,4 +211,5 @@ TEST_CASE("as_scalars views packs as one more axis") {
       std::same_as<decltype(as_scalars<double>(std::as_const(own)).data()), const double*>);
 }
 
+}  // namespace
 }  // namespace kufunc::test::packs

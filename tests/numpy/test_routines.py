@@ -14,8 +14,9 @@ CASES = int(os.environ.get("KUFUNC_TEST_CASES", "10"))
 REALS = [dtype for dtype in client.DTYPES if dtype.kind != "c"]
 
 
-def widened(x):
-    return x.astype(np.result_type(x, np.float64))
+def widened(x, least=np.float64):
+    """Sums need a long double, since NumPy adds along a slow axis one element at a time."""
+    return x.astype(np.result_type(x, least))
 
 
 def inexact(dtype):
@@ -104,7 +105,9 @@ class Routines(unittest.TestCase):
     def test_unique(self):
         for case in self.cases():
             x = case.any_values()
-            self.check(tuple(np.unique_counts(x)), "unique", x)
+            # With AVX-512, NumPy leaves some long float16 arrays out of order.
+            values, counts = np.unique_counts(widened(x) if x.dtype.kind == "f" else x)
+            self.check((values.astype(x.dtype), counts), "unique", x)
 
     def test_nonzero_and_its_family(self):
         for case in self.cases(client.DTYPES):
@@ -165,21 +168,24 @@ class Routines(unittest.TestCase):
                 options["where"] = case.random.random(x.shape[-1]) < 0.7
             if name != "mean":
                 options["ddof"] = int(case.random.integers(3))
-            wide = getattr(np, "nan" * skips + functions[name])(widened(x), **options)
+            wide = getattr(np, "nan" * skips + functions[name])(
+                widened(x, np.longdouble), **options
+            )
             dtype = inexact(x.dtype) if name == "mean" else np.finfo(inexact(x.dtype)).dtype
             options |= {"skip_nan": skips, "reproducible": case.flag()}
-            self.check(np.asarray(wide, dtype), name, x, ulps=256, **options)
+            self.check(np.asarray(wide, dtype), name, x, ulps=64, **options)
 
     def test_weights(self):
         for case in self.cases(client.DTYPES):
             x = case.moderate(tuple(extent + 1 for extent in case.shape()))
             weights, axis = case.random.uniform(0.5, 2, x.shape[-1]), case.axes(x)
-            total = np.sum(np.broadcast_to(weights, x.shape), axis, keepdims=True)
-            mean = np.sum(x * weights, axis, keepdims=True) / total
-            squares = np.sum(abs(x - mean) ** 2 * weights, axis, keepdims=True)
+            each = widened(np.broadcast_to(weights, x.shape), np.longdouble)
+            total = np.sum(each, axis, keepdims=True)
+            mean = np.sum(x * each, axis, keepdims=True) / total
+            variance = np.sum(abs(x - mean) ** 2 * each, axis, keepdims=True) / total
             options = {"axis": axis, "weights": weights, "keepdims": True}
-            self.check(mean, "mean", x, ulps=256, **options)
-            self.check(squares / total, "var", x, ulps=256, **options)
+            self.check(mean.astype(np.result_type(x, weights)), "mean", x, ulps=16, **options)
+            self.check(variance.astype(float), "var", x, ulps=64, **options)
 
     def test_argmin_and_argmax(self):
         for case in self.cases(client.DTYPES):

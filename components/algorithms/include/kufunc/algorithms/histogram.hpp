@@ -132,6 +132,7 @@ auto tally(std::string_view name, const Args& args, const auto& count_bins, cons
     return made;
   });
 
+  // NOLINTNEXTLINE(bugprone-unchecked-optional-access): the call above has made them, or thrown
   const auto totals = slice(cells->vector(), 0, {}, -1);
   if constexpr (has_ranks) {
     const auto add_up = [&](const auto& across) {

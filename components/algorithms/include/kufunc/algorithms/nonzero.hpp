@@ -69,8 +69,8 @@ auto nonzero_along(const Args& args, const X& x, std::index_sequence<Axis...> /*
     const auto indices =
         unravelled(Name::of("nonzero"), positions, AxisValues<rank>(shape_of_operand(x)),
                    std::make_integer_sequence<int, rank>{});
-    const std::tuple results{(static_cast<void>(Axis), destination<std::int64_t, 1, X>(
-                                                           "nonzero", args, positions.shape()))...};
+    std::tuple results{(static_cast<void>(Axis),
+                        destination<std::int64_t, 1, X>("nonzero", args, positions.shape()))...};
     store_all("nonzero", with_input(args, indices), indices, std::get<Axis>(results)...);
     return results;
   });

@@ -48,7 +48,7 @@ KOKKOS_FUNCTION auto strongly_lazy(const X& x) {
 template <class Table>
 KOKKOS_FUNCTION auto table_leaves(const Table& table) {
   constexpr int rank = static_rank<Table>;
-  const auto leaves = as_tables(LazyAccess::leaves(table), axis_values(rank - 1));
+  auto leaves = as_tables(LazyAccess::leaves(table), axis_values(rank - 1));
   if constexpr (rank == 1) {
     return rearranged(leaves, IndexMap<1, 0>(1, 0));
   } else {
