@@ -51,7 +51,7 @@ void diagnose_columns(benchmark::State& state) {
     return columns::packed_field<Space>(count, levels);
   };
   const auto around = [&](double middle, double scale) {
-    const auto values = field();
+    auto values = field();
     into(values) = middle + scale * lazy(random_array<Matrix<double>>(count, column_levels));
     return values;
   };

@@ -19,6 +19,7 @@ void statistics(const Kokkos::View<float*>& x) {
 void rearrangements(const Kokkos::View<float*>& x, const Kokkos::View<int>& kept) {
   ku::compress(ku::lazy(x) > 0, x, ku::out(x), ku::count(kept));
   ku::sort(x, ku::out(x));
+  ku::nonzero(ku::expand_dims(x, 0));
 }
 
 struct Column {

@@ -5,7 +5,7 @@
 #include <array>
 
 #include "builtin_list.hpp"
-#include "routines/routines.hpp"
+#include "routines/routine_entries.hpp"
 
 // The registry's entries. They compile no kernels, but find them by name in the compiled table.
 namespace kufunc::detail {

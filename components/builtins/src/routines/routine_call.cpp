@@ -6,7 +6,7 @@
 #include <array>
 #include <memory>
 
-#include "routines.hpp"
+#include "routine_entries.hpp"
 
 namespace kufunc::detail {
 namespace {

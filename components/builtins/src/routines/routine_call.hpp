@@ -16,8 +16,6 @@
 // So it compiles a handful of kernels, and not one for each dtype, rank and set of options.
 namespace kufunc::detail {
 
-using Complex128 = Kokkos::complex<double>;
-
 /// The dtype to which NumPy promotes two operands, of which a scalar may be weak.
 DType joint_dtype(const AnyOperand& a, const AnyOperand& b);
 
@@ -131,7 +129,7 @@ class RoutineCall : public RoutineRequest {
   auto indices_below(const AnyOperand& operand, std::int64_t extent) const {
     const auto numbers = vector_of<std::int64_t>(operand);
     const auto checked = checked_below(Name(name), numbers, extent);
-    const auto result = allocate(DType::int64, numbers.shape()).template as<std::int64_t, 1>();
+    auto result = allocate(DType::int64, numbers.shape()).template as<std::int64_t, 1>();
     with_given(
         [&](const auto&... more) { store(name, sort_arguments(exec, more...), checked, result); },
         option_if(options.unchecked, unchecked));

@@ -1,7 +1,7 @@
 #include <memory>
 
 #include "routine_call.hpp"
-#include "routines.hpp"
+#include "routine_entries.hpp"
 
 namespace kufunc::detail {
 namespace {

@@ -120,8 +120,9 @@ class StridedView {
 };
 
 template <detail::RankedView V>
-StridedView(V) -> StridedView<typename V::value_type, detail::rank_of<V>, typename V::memory_space,
-                              detail::is_column_major<V>>;
+KOKKOS_DEDUCTION_GUIDE StridedView(V)
+    -> StridedView<typename V::value_type, detail::rank_of<V>, typename V::memory_space,
+                   detail::is_column_major<V>>;
 
 namespace detail {
 

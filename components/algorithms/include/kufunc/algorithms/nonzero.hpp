@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <tuple>
+#include <type_traits>
 #include <utility>
 
 namespace kufunc {
@@ -30,14 +31,15 @@ struct Unravel : PureFunctor {
   }
 };
 
+/// It is no alias, because nvcc would then expand a pack of these as the dots of a C function.
 template <int>
-using IndexResult = std::int64_t&;
+struct IndexResult : std::type_identity<std::int64_t&> {};
 
 template <class Flat, int Rank, int... Axis>
 KOKKOS_FUNCTION auto unravelled(const Name& name, const Flat& flat, const AxisValues<Rank>& extents,
                                 std::integer_sequence<int, Axis...> /*axes*/) {
-  return make_step<LoopTypes<void(std::int64_t, IndexResult<Axis>...)>, hints_of<Flat>>(
-      name, Unravel<Rank>{{}, extents}, tuple_of(&flat));
+  return make_step<LoopTypes<void(std::int64_t, typename IndexResult<Axis>::type...)>,
+                   hints_of<Flat>>(name, Unravel<Rank>{{}, extents}, tuple_of(&flat));
 }
 
 template <class Args>
