@@ -15,8 +15,8 @@ namespace {
 TEMPLATE_LIST_TEST_CASE("compress and nonzero agree with a plain loop", "", ExecutionSpaces) {
   const TestType exec;
   for_each_seed(40, [&](Random& random) {
-    const std::int64_t length = random.between(0, random.pick(std::array{2, 130, 20'000}));
-    const std::int64_t limit = random.pick(std::array{0, 1, 50, 100});
+    const std::int64_t length = random.between(0, random.pick(std::to_array({2, 130, 20'000})));
+    const std::int64_t limit = random.pick(std::to_array({0, 1, 50, 100}));
     Indices draws(static_cast<std::size_t>(length));
     Indices expected;
     for (std::int64_t i = 0; std::int64_t& draw : draws) {
@@ -81,8 +81,8 @@ TEST_CASE("nonzero and unravel_index count in row-major order, in any layout") {
   CHECK(read_back(columns) == Indices{1, 2, 2});
   CHECK(read_back(count_nonzero(x, axis(0))) == Indices{0, 1, 2});
 
-  const auto [i, j] = unravel_index(argmax(x, skip_nan), 2, 3);
-  CHECK(read_back(eval(i * 10 + j)) == Indices{1});
+  const auto peak = unravel_index(argmax(x, skip_nan), 2, 3);
+  CHECK(read_back(eval(peak.get<0>() * 10 + peak.get<1>())) == Indices{1});
   CHECK_THROWS_AS(eval(unravel_index(arange(7), 2, 3)), IndexError);
   CHECK_THROWS_AS(eval(unravel_index(arange(-1, 2), 2, 3)), IndexError);
 }

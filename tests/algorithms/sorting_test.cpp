@@ -32,7 +32,8 @@ TEMPLATE_LIST_TEST_CASE("sort and argsort agree with a stable sort, along any ax
                         ExecutionSpaces) {
   const TestType exec;
   for_each_seed(40, [&](Random& random) {
-    const std::int64_t length = random.between(0, random.pick(std::array{3, 60, 3000, 70'000}));
+    const std::int64_t length =
+        random.between(0, random.pick(std::to_array({3, 60, 3000, 70'000})));
     const std::int64_t rows = random.between(length > 3000 ? 1 : 0, length > 3000 ? 2 : 9);
     const Reals values = awkward_reals(random, rows * length);
     const auto x = make_view<TestType>("x", values, rows, length);
@@ -61,7 +62,7 @@ TEMPLATE_TEST_CASE("a device's sort agrees with a stable sort", "", float, doubl
   const Space exec;
   for_each_seed(20, [&](Random& random) {
     const std::int64_t length =
-        random.between(1, random.pick(std::array{3, 100, 1024, 1030, 9000}));
+        random.between(1, random.pick(std::to_array({3, 100, 1024, 1030, 9000})));
     const std::int64_t rows = random.between(1, 9000 / length + 1);
     const Reals values = awkward_reals(random, rows * length);
     std::vector<Key> keys;

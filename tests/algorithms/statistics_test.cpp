@@ -41,9 +41,9 @@ TEMPLATE_LIST_TEST_CASE("variances are accurate whatever the mean, the order and
                         ExecutionSpaces) {
   const TestType exec;
   for_each_seed(40, [&](Random& random) {
-    const std::int64_t rows = random.pick(std::array{1, 3, 70});
+    const std::int64_t rows = random.pick(std::to_array({1, 3, 70}));
     const std::int64_t length = random.between(2, rows == 70 ? 300 : 30'000);
-    const double offset = random.pick(std::array{10., 1e9, -1e13});
+    const double offset = random.pick(std::to_array({10., 1e9, -1e13}));
     const kufunc::random::Key key(random.bits());
     const auto cells = reshape(arange(rows * length), rows, length);
     const bool is_transposed = random.one_in(2);

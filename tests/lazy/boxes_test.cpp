@@ -48,7 +48,7 @@ TEMPLATE_LIST_TEST_CASE("boxes give what gathers give", "", ExecutionSpaces) {
     const auto mode = [&] { return static_cast<Pad>(random.between(0, 3)); };
     const auto strided = [&](const auto& x) {
       const std::int64_t along = axis();
-      return slice(x, along, {}, {}, random.pick(std::array{1, 1, -1, 2, -3}));
+      return slice(x, along, {}, {}, random.pick(std::array<int, 5>{1, 1, -1, 2, -3}));
     };
     const auto rolled = [&](const auto& x) {
       const std::int64_t along = axis();

@@ -79,7 +79,7 @@ struct Chain {
     if (uses_subview) axis = naive.shape.rank() - 1;
     const auto start = random.one_in(2) ? std::nullopt : random_bound(random, naive.shape[axis]);
     const auto stop = random.one_in(2) ? std::nullopt : random_bound(random, naive.shape[axis]);
-    const std::int64_t step = random.pick(std::array{1, 1, -1, 2, -3});
+    const std::int64_t step = random.pick(std::array<int, 5>{1, 1, -1, 2, -3});
     const auto picked = python_slice(naive.shape[axis], start, stop, step);
     x = uses_subview ? subview(x, ellipsis, range(start, stop, step))
                      : slice(x, spelled(random, axis, naive.shape), start, stop, step);

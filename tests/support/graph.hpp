@@ -3,17 +3,23 @@
 #include <kufunc/backend/backend.hpp>
 
 #include <Kokkos_Core.hpp>
-#include <catch2/catch_test_macros.hpp>
 
 #include <cstddef>
 #include <optional>
+#include <stdexcept>
 
 namespace kufunc::test {
 
 #ifdef KUFUNC_DETAIL_RUNTIME
 
+/// It throws, because one of Catch2's assertions under a constructor can hang nvcc.
+inline void require_success(KUFUNC_DETAIL_RUNTIME(Error_t) status) {
+  if (status != KUFUNC_DETAIL_RUNTIME(Success))
+    throw std::runtime_error(KUFUNC_DETAIL_RUNTIME(GetErrorString)(status));
+}
+
 #define KUFUNC_REQUIRE_GPU(function, ...) \
-  REQUIRE(KUFUNC_DETAIL_RUNTIME(function)(__VA_ARGS__) == KUFUNC_DETAIL_RUNTIME(Success))
+  require_success(KUFUNC_DETAIL_RUNTIME(function)(__VA_ARGS__))
 
 /// An instance on a stream of its own, and the graph that was last captured from it.
 class GraphRecorder {
