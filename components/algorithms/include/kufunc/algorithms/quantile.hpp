@@ -84,8 +84,8 @@ auto take_quantiles(std::string_view name, const Args& args, std::span<const dou
       return std::max(static_rank<X> - Axis::count, 0);
     return Args::template has<Option::keepdims> ? static_rank<X> : 0;
   }();
-  using Product = decltype(chosen_type<X, Q>())::type;
-  using Result = std::conditional_t<MayBeNan<Product>, Product, double>;
+  using Promoted = decltype(chosen_type<X, Q>())::type;
+  using Result = std::conditional_t<MayBeNan<Promoted>, Promoted, double>;
   using T = std::conditional_t<MayBeNan<ValueOf<X>>, Widened<ValueOf<X>>, double>;
 
   const X& x = args.template input<0>();

@@ -139,9 +139,9 @@ consteval bool takes_samples() {
 /// The type of a mean: as `mean` would choose it for the product of the elements and the weights.
 template <class Args>
 consteval auto mean_type() {
-  using Product =
+  using Promoted =
       decltype(chosen_type<typename Args::Inputs::template At<0>, WeightsOf<Args>>())::type;
-  using Own = std::conditional_t<MayBeNan<Product>, Product, double>;
+  using Own = std::conditional_t<MayBeNan<Promoted>, Promoted, double>;
   using Stored = ValueOf<typename VariableOrArray<
       typename Joined<OutputsOf<Args>, TypeList<Typed<Own>>>::template At<0>>::type>;
   if constexpr (Args::template has<Option::dtype>) {
