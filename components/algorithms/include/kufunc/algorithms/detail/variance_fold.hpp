@@ -6,6 +6,15 @@
 #include <cstdint>
 #include <type_traits>
 
+KUFUNC_BEGIN_PRECISE
+namespace kufunc::detail {
+
+/// Under fast math, Clang allows an infinity only in precise code.
+KOKKOS_INLINE_FUNCTION double overflowed_squares() { return ieee::infinity<double>(); }
+
+}  // namespace kufunc::detail
+KUFUNC_END_PRECISE
+
 namespace kufunc::detail {
 
 /// The real part of `conj(a) * b`.
@@ -51,7 +60,7 @@ struct Deviations {
     };
     if (!is_finite(centre) || !is_finite(sum)) return not_a_number<double>();
     // Finite elements whose squares overflow may have left the difference of two infinities.
-    if (!ieee::isfinite(squares)) return infinity<double>();
+    if (!ieee::isfinite(squares)) return overflowed_squares();
     return weight == 0 ? squares : Kokkos::max(squares - inner_product(sum, sum / weight), 0.);
   }
 };
