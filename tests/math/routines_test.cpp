@@ -55,6 +55,8 @@ TEMPLATE_LIST_TEST_CASE("a routine refuses bad input, and writes nothing", "", E
   CHECK_THROWS_AS(all.at("permute")({x, x}), ValueError);
   CHECK_THROWS_AS(all.at("permute")({make_vector<TestType>("order", Int32s{2, 1, 0}), x, longer}),
                   ShapeError);
+  const auto swapped = make_vector<TestType>("swapped", Int32s{1, 0});
+  CHECK_THROWS_AS(all.at("permute")({swapped, slice(x, 0, 0, 2), slice(x, 0, 1, 3)}), ValueError);
   CHECK_THROWS_AS(all.at("compress")({keep, flip(x, 0), x}, {.out = {x, longer}}), ShapeError);
   CHECK_THROWS_AS(all.at("put")({x, 3, 1}), IndexError);
   CHECK_THROWS_AS(all.at("bincount")({x, 2}), IndexError);

@@ -105,10 +105,13 @@ struct PermuteBody {
     require_integers(call.name, "the order", order);
     require_vector(call.name, "the order", order);
     const auto arrays = call.inputs.subspan(1);
+    std::vector<ArrayRef> written;
     for (std::size_t i = 0; i < arrays.size(); ++i) {
       check_selected_axis(call.name, i + 1, arrays[i].shape(), 0, order.shape()[0]);
       require_writable(call.name, arrays[i], arrays[i].shape());
+      written.push_back(contents_of(arrays[i]).array);
     }
+    check_distinct(call.name, written);
     const auto positions = call.indices_below(order, order.shape()[0]);
     if (!call.options.unchecked) check_permutation(call.exec, positions);
 
