@@ -1,5 +1,3 @@
-#include <utility>
-
 #include "routine_call.hpp"
 #include "routine_entries.hpp"
 

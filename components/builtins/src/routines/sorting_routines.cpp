@@ -1,5 +1,3 @@
-#include <algorithm>
-
 #include "routine_call.hpp"
 #include "routine_entries.hpp"
 

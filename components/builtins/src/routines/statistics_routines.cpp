@@ -80,9 +80,10 @@ struct ExtremeBody {
       throw ValueError(concat(call.name, ": an empty row has no extreme"));
     const auto find = [&]<class T>(std::type_identity<T>) {
       const auto rows = call.template rows_of<T>(x, split);
-      const Reducer<ArgExtreme<Largest>, IndexLoops> extreme(Name(call.name), {});
-      call.give(extreme(call.exec, rows, axis(1), where(selection_of(call, rows, split))),
-                reduced_shape(call, split), DType::int64);
+      const auto mask = selection_of(call, rows, split);
+      const auto found = Largest ? argmax(call.exec, rows, axis(1), where(mask))
+                                 : argmin(call.exec, rows, axis(1), where(mask));
+      call.give(found, reduced_shape(call, split), DType::int64);
     };
     if (kind_of(x.dtype()) == Kind::complex) return find(std::type_identity<Complex128>{});
     with_ordered_type(x.dtype(), find);
