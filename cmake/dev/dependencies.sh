@@ -106,7 +106,7 @@ need_numpy() {
   export KUFUNC_PYTHON=$deps/numpy/bin/python
 }
 
-need_peers() { pip_install peers 'numpy>=2.3,<3' numba matplotlib; }
+need_peers() { pip_install peers 'numpy>=2.3,<3' scipy numba matplotlib; }
 
 need_linters() {
   need_programs git:git clang-format-19:clang-format-19 clang-tidy-22:clang-tidy-22 shellcheck:shellcheck

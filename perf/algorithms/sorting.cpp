@@ -1,44 +1,67 @@
-// The plain loops here run on the host, with the standard library, and only give the expected
-// result.
-#include <kufunc/kufunc.hpp>
-
 #include <algorithm>
-#include <span>
+#include <array>
 
-#include "support/arrays.hpp"
-#include "support/compare.hpp"
+#include "algorithms/on_host.hpp"
 
 namespace kufunc::perf {
 namespace {
 
-/// 2^26 on a device, and 2^22 on a host.
-constexpr std::size_t element_total = side * side / 4;
-
-template <class V>
-auto all_of_view(const V& view) {
-  return std::span(view.data(), view.size());
+/// A host would take longer over one long row than over all other benchmarks, so here a sort is
+/// right if it agrees with `argsort`, which `ordered` checks.
+template <class T>
+void sorted_long_row(benchmark::State& state) {
+  const auto x = random_array<Vector<T>>(element_total);
+  const auto result = eval(x);
+  const auto expected = eval(take(x, argsort(x)));
+  compare_with(
+      state, bytes_of(x, result), result, expected, [&] { kufunc::sort(x, out(result)); }, [] {});
 }
 
-void compare_with(benchmark::State& state, std::size_t bytes, const auto& result,
-                  const auto& expected, const std::function<void()>& call,
-                  const std::function<void()>& plain) {
-  compare(state, {.bytes = bytes,
-                  .kufunc = call,
-                  .plain = plain,
-                  .agree = [&] { return array_equal(result, expected); },
+void ordered(benchmark::State& state) {
+  const auto x = random_array<Vector<float>>(element_total);
+  const Vector<std::int64_t> order("order", element_total);
+  const auto rises = [&] {
+    const auto steps = diff(eval(take(x, order)));
+    bool all_rise = false;
+    all(steps > 0 || (steps == 0 && diff(order) > 0), out(all_rise));
+    return all_rise;
+  };
+  compare(state, {.bytes = bytes_of(x, order),
+                  .kufunc = [&] { argsort(x, out(order)); },
+                  .plain = [] {},
+                  .agree = rises,
                   .times_plain = false});
 }
 
-template <class T, std::size_t Length>
+template <std::size_t Length>
 void sorted_rows(benchmark::State& state) {
-  const auto x = random_array<Matrix<T>>(element_total / Length, Length);
+  const auto x = random_array<Matrix<float>>(element_total / Length, Length);
   const auto result = eval(x);
   const auto expected = to_host(x);
   compare_with(
       state, bytes_of(x, result), result, expected, [&] { kufunc::sort(x, out(result)); },
       [&] {
-        for (std::size_t first = 0; first < element_total; first += Length)
-          std::ranges::sort(all_of_view(expected).subspan(first, Length));
+        for_each_on_host(x.extent(0), [&](std::size_t row) {
+          std::ranges::sort(all_of_view(expected).subspan(row * Length, Length));
+        });
+      });
+}
+
+void medians(benchmark::State& state) {
+  constexpr std::size_t length = 64;
+  const auto x = random_array<Matrix<float>>(length, element_total / length);
+  const Vector<float> result("result", x.extent(1));
+  const auto expected = to_host(result);
+  compare_with(
+      state, bytes_of(x, result), result, expected, [&] { median(x, axis(0), out(result)); },
+      [&] {
+        const auto values = to_host(x);
+        for_each_on_host(x.extent(1), [&](std::size_t column) {
+          std::array<double, length> own{};
+          for (std::size_t i = 0; i < length; ++i) own[i] = values(i, column);
+          std::ranges::sort(own);
+          expected(column) = static_cast<float>((own[length / 2 - 1] + own[length / 2]) / 2);
+        });
       });
 }
 
@@ -56,43 +79,15 @@ void compressed(benchmark::State& state) {
       });
 }
 
-void searched(benchmark::State& state) {
-  const auto table = kufunc::sort(random_array<Vector<float>>(4096));
-  const auto x = random_array<Vector<float>>(element_total);
-  const Vector<std::int64_t> result("result", element_total);
-  const auto expected = to_host(result);
-  compare_with(
-      state, bytes_of(x, result), result, expected, [&] { searchsorted(table, x, out(result)); },
-      [&] {
-        const auto entries = to_host(table);
-        std::ranges::transform(all_of_view(to_host(x)), expected.data(), [&](float value) {
-          return std::lower_bound(entries.data(), entries.data() + entries.size(), value) -
-                 entries.data();
-        });
-      });
-}
-
-void binned(benchmark::State& state) {
-  const auto x = floor(random_array<Vector<float>>(element_total));
-  const Vector<std::int64_t> result("result", 100);
-  const auto expected = to_host(result);
-  compare_with(
-      state, bytes_of(x), result, expected, [&] { histogram(x, 100, -50, 50, out(result)); },
-      [&] {
-        const auto values = to_host(x);
-        std::ranges::fill(all_of_view(expected), 0);
-        for (const float value : all_of_view(values))
-          ++expected(std::min(static_cast<int>(value) + 50, 99));
-      });
-}
-
 [[maybe_unused]] const bool sorting_cases =
-    add_case("algorithm: sort float32", sorted_rows<float, element_total>, few_rounds) &&
-    add_case("algorithm: sort float64", sorted_rows<double, element_total>, few_rounds) &&
-    add_case("algorithm: sort rows of 64", sorted_rows<float, 64>, few_rounds) &&
-    add_case("algorithm: sort rows of 1024", sorted_rows<float, 1024>, few_rounds) &&
-    add_case("algorithm: compress", compressed) && add_case("algorithm: searchsorted", searched) &&
-    add_case("algorithm: histogram", binned);
+    add_case("sort float32", sorted_long_row<float>, few_rounds) &&
+    add_case("sort float64", sorted_long_row<double>, few_rounds) &&
+    add_case("argsort float32", ordered, few_rounds) &&
+    add_case("sort rows of 64", sorted_rows<64>, few_rounds) &&
+    add_case("sort rows of 1024", sorted_rows<1024>, few_rounds) &&
+    add_case("sort rows of 65536", sorted_rows<65536>, few_rounds) &&
+    add_case("median of 64, axis 0", medians, few_rounds) &&
+    add_case("compress, half kept", compressed);
 
 }  // namespace
 }  // namespace kufunc::perf

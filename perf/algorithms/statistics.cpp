@@ -85,13 +85,13 @@ void draws(benchmark::State& state) {
 }
 
 [[maybe_unused]] const bool statistics_cases =
-    add_case("statistics: var, axis 0", moments<true, false, 0>) &&
-    add_case("statistics: var, axis 1", moments<true, false, 1>) &&
-    add_case("statistics: var, skip_nan, axis 0", moments<true, true, 0>) &&
-    add_case("statistics: mean, skip_nan, axis 0", moments<false, true, 0>) &&
-    add_case("statistics: mean, skip_nan, axis 1", moments<false, true, 1>) &&
-    add_case("random: uniform float32", draws<float, false>) &&
-    add_case("random: normal float64", draws<double, true>, few_rounds);
+    add_case("var, axis 0", moments<true, false, 0>) &&
+    add_case("var, axis 1", moments<true, false, 1>) &&
+    add_case("var, skip_nan, axis 0", moments<true, true, 0>) &&
+    add_case("mean, skip_nan, axis 0", moments<false, true, 0>) &&
+    add_case("mean, skip_nan, axis 1", moments<false, true, 1>) &&
+    add_case("random uniform float32", draws<float, false>) &&
+    add_case("random normal float64", draws<double, true>, few_rounds);
 
 }  // namespace
 }  // namespace kufunc::perf

@@ -3,7 +3,7 @@
 import os
 from functools import partial
 
-from peer import Call, NumPy
+from peer import Algorithms, Call, NumPy
 from workloads import Array, Workload
 
 
@@ -24,6 +24,11 @@ class CuPy(NumPy):
 
     def release_memory(self) -> None:
         self.xp.get_default_memory_pool().free_all_blocks()
+
+    def algorithms(self, size: int) -> Algorithms:
+        from cupyx.scipy.special import erf
+
+        return super().algorithms(size) | {"interp": None, "erf": erf}
 
     def bind(self, workload: Workload, inputs: list[Array], out: Array) -> Call | None:
         if workload.operation == "vecdot":
@@ -48,6 +53,21 @@ class PyTorch(NumPy):
 
     def release_memory(self) -> None:
         self.xp.cuda.empty_cache()
+
+    def algorithms(self, size: int) -> Algorithms:
+        torch = self.xp
+        return super().algorithms(size) | {
+            "sort": lambda x: torch.sort(x).values,
+            "argsort": lambda x: torch.argsort(x, stable=True),
+            "median": None,  # its own takes the lower of the two in the middle
+            "interp": None,
+            "histogram": lambda x: torch.histc(x, 256, -64, 64).long(),
+            "bincount": lambda x, weights: torch.bincount(x, weights.double(), 4096),
+            "var": lambda x: torch.var(x, 1, correction=0),
+            "uniform": lambda: torch.rand(size, device="cuda"),
+            "normal": lambda: torch.randn(size, dtype=torch.float64, device="cuda"),
+            "erf": torch.erf,
+        }
 
     def bind(self, workload: Workload, inputs: list[Array], out: Array) -> Call | None:
         match workload.operation:
@@ -75,7 +95,26 @@ class Jax(NumPy):
     def wait(self, result: Array) -> None:
         result.block_until_ready()
 
+    def algorithms(self, size: int) -> Algorithms:
+        jax, xp = self.jax, self.xp
+        return super().algorithms(size) | {
+            "argsort": xp.argsort,
+            "compress": None,  # its results need a shape that the data does not decide
+            "searchsorted": lambda table, x: xp.searchsorted(table, x).astype("int64"),
+            "interp": jax.vmap(xp.interp),
+            "histogram": lambda x: xp.histogram(x, 256, (-64, 64))[0].astype("int64"),
+            "bincount": lambda x, weights: xp.bincount(x, weights.astype("float64"), length=4096),
+            "uniform": lambda key: jax.random.uniform(key, (size,), "float32"),
+            "normal": lambda key: jax.random.normal(key, (size,), "float64"),
+            "erf": jax.scipy.special.erf,
+        }
+
     def bind(self, workload: Workload, inputs: list[Array], out: Array) -> Call | None:
+        if workload.operation in (algorithms := self.algorithms(workload.cells)):
+            algorithm = algorithms[workload.operation]
+            arguments = inputs or [self.jax.random.key(1)]
+            return None if algorithm is None else partial(self.jax.jit(algorithm), *arguments)
+
         def compute(target: Array, *arrays: Array) -> Array:
             operands = workload.views(list(arrays))
             match workload.operation:

@@ -14,7 +14,7 @@ from pathlib import Path
 import numpy as np
 from gpu_peers import CuPy, Jax, PyTorch
 from numba_peers import Numba, NumbaCuda
-from parts import map_parts
+from parts import PART, map_parts
 from peer import Call, NumPy
 from workloads import Array, Workload, all_workloads, interior
 
@@ -57,6 +57,13 @@ def is_close(result: Array, expected: Array) -> bool:
     return bool(np.max(errors) <= tolerance * np.max(sizes))
 
 
+def has_same_moments(result: Array, expected: Array) -> bool:
+    """For random numbers, which each library draws in its own way."""
+    got, wanted = result[:PART], expected[:PART]
+    is_alike = (result.shape, result.dtype) == (expected.shape, expected.dtype)
+    return is_alike and np.allclose([got.mean(), got.std()], [wanted.mean(), wanted.std()], 0, 0.01)
+
+
 def seconds_per_call(peer: NumPy, call: Call, calls: int) -> float:
     start = time.perf_counter()
     for _ in range(calls):
@@ -86,7 +93,8 @@ def time_peer(
         call = peer.bind(workload, [peer.upload(array) for array in inputs], out)
         if call is None:
             return ""
-        if not is_close(peer.download(call()), expected):
+        agrees = is_close if inputs else has_same_moments
+        if not agrees(peer.download(call()), expected):
             return "wrong"
         return median_microseconds(peer, call, max(workload.calls, calls))
     except Exception as error:  # each library has its own way to refuse
@@ -99,6 +107,7 @@ def main() -> None:
     parser.add_argument("machine", choices=["host", "gpu"], help="what kufunc_bench runs on")
     parser.add_argument("bench", type=Path, help="the program kufunc_bench")
     parser.add_argument("output", type=Path)
+    parser.add_argument("--only", default="", help="a pattern for the names of the workloads")
     arguments = parser.parse_args()
 
     on_gpu = arguments.machine == "gpu"
@@ -107,7 +116,7 @@ def main() -> None:
         if on_gpu
         else {"NumPy": NumPy(), "Numba": Numba("cpu"), "Numba parallel": Numba("parallel")}
     )
-    workloads = all_workloads(on_gpu)
+    workloads = [w for w in all_workloads(on_gpu) if re.search(arguments.only, w.name)]
     calls = GPU_CALLS if on_gpu else 1
     own = time_kufunc(arguments.bench, workloads, calls)
     rows: dict[str, dict[str, float | str]] = {}

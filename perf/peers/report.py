@@ -32,10 +32,22 @@ def table(rows: dict[str, Times]) -> str:
     return f"{header}{rule}{''.join(body)}\nThe geometric mean of the lead is {mean:.2f}.\n"
 
 
+def read_table(text: str) -> dict[str, Times]:
+    lines = [line.strip("|").split("|") for line in text.splitlines() if line.startswith("| ")]
+    cells = [[entry.strip() for entry in line[:-1]] for line in lines]
+    return {
+        name: {
+            library: float(time) if time[:1].isdigit() else time
+            for library, time in zip(cells[0][1:], times, strict=True)
+        }
+        for name, *times in cells[1:]
+    }
+
+
 def draw(rows: dict[str, Times], machine: str, picture: Path) -> None:
     leads = [lead(times) for times in rows.values()]
     peers = ", ".join(list(next(iter(rows.values())))[1:])
-    figure, axes = plt.subplots(figsize=(8, 6), layout="constrained")
+    figure, axes = plt.subplots(figsize=(8, 1 + len(rows) / 5), layout="constrained")
     bars = axes.barh(list(rows), [value - 1 for value in leads], left=1)
     axes.bar_label(bars, [f"{value:.2f}" for value in leads], padding=2, fontsize=8)
     axes.axvline(1, color="black", linewidth=0.8)
@@ -59,6 +71,7 @@ def main() -> None:
     before, found, rest = page.read_text().partition(opening)
     if not found or closing not in rest:
         raise SystemExit(f"{page} needs the lines {opening.strip()} and {closing}")
+    rows = read_table(rest[: rest.index(closing)]) | rows  # those that were not measured stay
     text = f"{before}{opening}\n{table(rows)}\n{rest[rest.index(closing) :]}"
     draw(rows, machine, DOCS / f"peers-{machine}.png")
     page.write_text(text)

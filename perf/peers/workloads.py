@@ -31,6 +31,8 @@ class Operand:
     low: float = -50
     high: float = 50
     diagonal: float = 0  # added to each matrix, to keep it far from singular
+    is_sorted: bool = False  # along the last axis
+    nan_above: float | None = None
 
     def generate(self, seed: int) -> Array:
         array = np.empty(self.shape, self.dtype)
@@ -43,6 +45,10 @@ class Operand:
         map_parts(fill, flat.size)
         if self.diagonal:
             array += self.diagonal * np.eye(self.shape[-1])
+        if self.is_sorted:
+            array.sort()
+        if self.nan_above is not None:
+            array[array > self.nan_above] = np.nan
         return array
 
 
@@ -52,7 +58,7 @@ class Workload:
     operation: str
     inputs: tuple[Operand, ...]
     axis: int | None = None
-    cells: int = 0  # of the target of add_at
+    cells: int = 0  # of the target of add_at, or bins, or random numbers
     out_view: View = whole
     calls: int = 1  # per timing, for calls too short to time alone
 
@@ -113,6 +119,36 @@ def gufuncs(side: int) -> list[Workload]:
     ]
 
 
+def algorithms(side: int, cube_side: int) -> list[Workload]:
+    size = side * side // 4
+    vector, square = (Operand((size,)),), (side, side)
+    levels = Operand((size // 128, 72), "float64", is_sorted=True)
+    wanted = Operand((size // 128, 32), "float64", is_sorted=True)
+    cells = Operand((size,), "int64", low=0, high=4096)
+    return [
+        *(Workload(f"sort {t}", "sort", (Operand((size,), t),)) for t in ("float32", "float64")),
+        Workload("argsort float32", "argsort", vector),
+        *(Workload(f"sort rows of {n}", "sort", (Operand((size // n, n)),)) for n in (64, 1024)),
+        Workload("median of 64, axis 0", "median", (Operand((64, size // 64)),)),
+        Workload("compress, half kept", "compress", vector),
+        Workload(
+            "searchsorted in 4096", "searchsorted", (Operand((4096,), is_sorted=True), *vector)
+        ),
+        Workload(
+            "interp, 72 levels to 32", "interp", (wanted, levels, Operand(levels.shape, "float64"))
+        ),
+        Workload("histogram, 256 bins", "histogram", vector),
+        Workload("bincount, weighted, 4096 bins", "bincount", (cells, *vector)),
+        Workload("var, axis 1", "var", (Operand(square),)),
+        Workload("mean, skip_nan, axis 0", "nanmean", (Operand(square, nan_above=40),)),
+        Workload("random uniform float32", "uniform", (), cells=side * side),
+        Workload("random normal float64", "normal", (), cells=side * side),
+        Workload("erf float64", "erf", (Operand((side * side,), "float64", low=-3.1, high=3.1),)),
+        Workload("rearrange: roll by 1, axis 2", "roll", (Operand((cube_side,) * 3),)),
+    ]
+
+
 def all_workloads(on_gpu: bool) -> list[Workload]:
     side, cube_side = (16384, 512) if on_gpu else (4096, 256)
-    return elementwise(side, cube_side) + methods(side) + gufuncs(side)
+    ufuncs = elementwise(side, cube_side) + methods(side) + gufuncs(side)
+    return ufuncs + algorithms(side, cube_side)

@@ -36,6 +36,29 @@ TEMPLATE_LIST_TEST_CASE("searchsorted agrees with the standard bounds", "", Exec
   });
 }
 
+TEMPLATE_LIST_TEST_CASE("many searches in one table agree with the standard bounds", "",
+                        ExecutionSpaces) {
+  const TestType exec;
+  for_each_seed(12, [&](Random& random) {
+    const std::int64_t length = random.pick(std::to_array({1, 2, 7, 8, 100, 1024}));
+    const auto table = sort(exec, make_vector<TestType>("table", awkward_reals(random, length)));
+    const Reals entries = read_back(table);
+    const Reals values = awkward_reals(random, 20'000);
+    const auto x = make_vector<TestType>("x", values);
+    REQUIRE(detail::repays_tree(length, std::ssize(values)));
+
+    Indices lower;
+    Indices upper;
+    for (const double value : values) {
+      lower.push_back(std::ranges::lower_bound(entries, value, comes_first) - entries.begin());
+      upper.push_back(std::ranges::upper_bound(entries, value, comes_first) - entries.begin());
+    }
+    CHECK((read_back(searchsorted(exec, table, x)) == lower));
+    const auto narrow = [](const auto& reals) { return lazy(reals).template astype<float>(); };
+    CHECK((read_back(searchsorted(exec, narrow(table), narrow(x), side::right)) == upper));
+  });
+}
+
 // The expected values of the tests below are NumPy's.
 
 TEST_CASE("a search compares in the common type") {

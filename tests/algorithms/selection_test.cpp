@@ -48,6 +48,37 @@ TEMPLATE_LIST_TEST_CASE("compress and nonzero agree with a plain loop", "", Exec
   });
 }
 
+TEST_CASE("a device's one pass compresses strided vectors in place") {
+  using Space = Kokkos::DefaultExecutionSpace;
+  for_each_seed(20, [&](Random& random) {
+    const std::int64_t length = random.between(1, random.pick(std::to_array({40, 5000, 300'000})));
+    const auto draws = eval(random::integers(random::Key(length), arange(length), 0, 100));
+    const auto keep = lazy(draws) < random.pick(std::to_array({0, 1, 50, 100}));
+    const auto positions = flatnonzero(keep);
+    const auto kept_draws = compress(keep, draws);
+    const auto ids = flip(eval(flip(arange(length), 0)), 0);
+
+    std::int64_t size = -1;
+    detail::compress_in_one_pass(
+        Space{}, detail::Sharing::in_place, keep, detail::tuple_of(lazy(ids), lazy(draws)),
+        detail::tuple_of(ids, draws), [&](const auto& total) { size = read_back(total).at(0); });
+    REQUIRE(size == std::ssize(positions));
+    CHECK(array_equal(ids, concatenate(positions, arange(size, length))));
+    CHECK(array_equal(slice(draws, 0, 0, size), kept_draws));
+  });
+}
+
+TEST_CASE("compress reads all of an input before it writes an output that is shifted on it") {
+  constexpr std::int64_t length = 100'000;
+  const auto x = eval(arange(length + 1));
+  std::int64_t size = 0;
+  compress(arange(length) >= 0, slice(x, 0, 0, length), out(slice(x, 0, 1, {})), count(size));
+  CHECK(size == length);
+  CHECK(array_equal(slice(x, 0, 1, {}), arange(length)));
+  compress(arange(length + 1) >= 0, roll(x, 1, 0), out(x), count(size));
+  CHECK(array_equal(slice(x, 0, 2, {}), arange(length - 1)));
+}
+
 TEST_CASE("compress refuses an output without room, and writes nothing") {
   using Space = Kokkos::DefaultExecutionSpace;
   const auto x = make_vector<Space, int>("x", {5, 6, 7, 8});

@@ -28,6 +28,13 @@ Indices plain_order(const Reals& values, std::int64_t length, bool descends) {
   return order;
 }
 
+/// The reciprocals tell the zeros apart.
+template <class Space, class A, class B>
+bool are_same(const Space& exec, const A& a, const B& b) {
+  return array_equal(exec, a, b, equal_nan) &&
+         array_equal(exec, 1 / lazy(a), 1 / lazy(b), equal_nan);
+}
+
 TEMPLATE_LIST_TEST_CASE("sort and argsort agree with a stable sort, along any axis", "",
                         ExecutionSpaces) {
   const TestType exec;
@@ -44,42 +51,65 @@ TEMPLATE_LIST_TEST_CASE("sort and argsort agree with a stable sort, along any ax
     const auto reverse = eval(exec, transpose(argsort(exec, columns, axis(0), descending)));
     REQUIRE((read_back(reverse) == plain_order(values, length, true)));
 
-    // The reciprocals tell the zeros apart.
-    const auto are_same = [&](const auto& a, const auto& b) {
-      return array_equal(exec, a, b, equal_nan) &&
-             array_equal(exec, 1 / lazy(a), 1 / lazy(b), equal_nan);
-    };
-    CHECK(are_same(sort(exec, x), eval(exec, take_along_axis(x, order, 1))));
+    CHECK(are_same(exec, sort(exec, x), eval(exec, take_along_axis(x, order, 1))));
     sort(exec, columns, axis(0), descending, out(columns));
-    CHECK(are_same(eval(exec, transpose(lazy(columns).template astype<double>())),
+    CHECK(are_same(exec, eval(exec, transpose(lazy(columns).template astype<double>())),
                    eval(exec, take_along_axis(x, reverse, 1))));
   });
 }
 
-TEMPLATE_TEST_CASE("a device's sort agrees with a stable sort", "", float, double) {
+TEMPLATE_TEST_CASE("a device's merges agree with a stable sort", "", float, double) {
   using Space = Kokkos::DefaultExecutionSpace;
   using Key = detail::SortKey<TestType>;
   const Space exec;
-  for_each_seed(20, [&](Random& random) {
+  for_each_seed(30, [&](Random& random) {
     const std::int64_t length =
-        random.between(1, random.pick(std::to_array({3, 100, 1024, 1030, 9000})));
-    const std::int64_t rows = random.between(1, 9000 / length + 1);
+        random.between(1, random.pick(std::to_array({3, 20, 100, 1800, 2400, 20'000})));
+    const std::int64_t rows = random.between(1, 9000 / length + 2);
+    const bool descends = random.one_in(2);
     const Reals values = awkward_reals(random, rows * length);
-    std::vector<Key> keys;
-    keys.reserve(values.size());
-    for (const double value : values)
-      keys.push_back(detail::KeyCoding<TestType>{0}.key_of(static_cast<TestType>(value)));
-    const auto sorted = make_vector<Space>("keys", keys);
-    const auto order = make_filled<Space>("order", std::int64_t{-1}, rows * length);
-    detail::merge_sort_rows<Key>(&exec, "sort", {sorted.data(), order.data(), rows, length, true});
+    const auto x = eval(lazy(make_vector<Space>("x", values)).template astype<TestType>());
+    auto* const bits = reinterpret_cast<Key*>(x.data());
+    const auto coding = detail::coding_of<TestType>(descends);
 
-    const Indices expected = plain_order(values, length, false);
-    REQUIRE((read_back(order) == expected));
-    std::vector<Key> in_order;
-    in_order.reserve(keys.size());
-    for (std::int64_t i = 0; i < rows * length; ++i)
-      in_order.push_back(*(keys.begin() + i / length * length + *(expected.begin() + i)));
-    CHECK((read_back(sorted) == in_order));
+    const auto order = make_filled<Space>("order", std::int64_t{-1}, rows, length);
+    detail::merge_sort_rows<Key>(&exec, "sort", {bits, nullptr, order.data(), rows, length, coding});
+    REQUIRE((read_back(order) == plain_order(values, length, descends)));
+    const auto expected = eval(take_along_axis(reshape(x, rows, length), order, 1));
+    detail::merge_sort_rows<Key>(&exec, "sort", {bits, bits, nullptr, rows, length, coding});
+    CHECK(are_same(exec, reshape(x, rows, length), expected));
+  });
+}
+
+TEMPLATE_TEST_CASE("a long row is sorted into another, in place, or into part of itself", "", float,
+                   double, std::int32_t, std::uint64_t) {
+  using Space = Kokkos::DefaultExecutionSpace;
+  constexpr std::int64_t length = 150'001;
+  for_each_seed(2, [&](Random& random) {
+    Reals values = awkward_reals(random, length);
+    if constexpr (std::integral<TestType>) {
+      // Most lie close together, so that one bucket of a host's sort is large.
+      for (double& value : values) {
+        value = std::isfinite(value) ? std::trunc(value) : 2e9;
+        if (std::is_unsigned_v<TestType>) value = std::abs(value);
+      }
+    }
+    const auto x = eval(lazy(make_vector<Space>("x", values)).template astype<TestType>());
+    const auto check = [&](const auto&... options) {
+      const auto order = argsort(x, options...);
+      REQUIRE((read_back(order) == plain_order(values, length, sizeof...(options) > 0)));
+      const auto expected = eval(take(x, order));
+      CHECK(are_same(Space{}, sort(x, options...), expected));
+      const auto longer = eval(pad(x, 0, 0, 1, TestType{0}));
+      for (const int shift : {0, 1}) {
+        const auto front = slice(longer, 0, 0, length);
+        into(front) = x;
+        sort(front, options..., out(slice(longer, 0, shift, length + shift)));
+        CHECK(are_same(Space{}, slice(longer, 0, shift, length + shift), expected));
+      }
+    };
+    check();
+    check(descending);
   });
 }
 

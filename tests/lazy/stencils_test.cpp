@@ -54,8 +54,9 @@ TEMPLATE_LIST_TEST_CASE("the horizontal diffusion is one kernel, in any layout",
   CHECK(array_equal(exec, left, expected));
 }
 
-TEMPLATE_LIST_TEST_CASE("a reduction and a gather read more than 64 arrays", "", ExecutionSpaces) {
-  const TestType exec;
+// nvcc takes minutes over this for each execution space, so it has only the default one.
+TEST_CASE("a reduction and a gather read more than 64 arrays") {
+  const Kokkos::DefaultExecutionSpace exec;
   const auto x =
       eval(exec, arange(40) * arange(40) * arange(40) * arange(40) * arange(40) * arange(40));
   // The sixth differences of n^6 are 720, and name x 64 times.

@@ -139,9 +139,7 @@ RowSplit::RowSplit(std::string_view name, const Shape& whole, const Shape& axes)
 }
 
 RowSplit reduced_rows(const RoutineRequest& request, const Shape& shape) {
-  Shape all;
-  for (int axis = 0; axis < shape.rank(); ++axis) all.push_back(axis);
-  return {request.name, shape, request.options.axis.value_or(all)};
+  return {request.name, shape, request.options.axis.value_or(all_axes_of(shape))};
 }
 
 }  // namespace kufunc::detail

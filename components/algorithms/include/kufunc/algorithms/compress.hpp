@@ -1,5 +1,6 @@
 #pragma once
 
+#include <kufunc/algorithms/detail/compress_kernel.hpp>
 #include <kufunc/algorithms/detail/selection.hpp>
 #include <kufunc/views/subview.hpp>
 
@@ -141,6 +142,48 @@ class Compression<Args, std::index_sequence<I...>> {
   Temporary<std::int64_t, Space> positions_;
 };
 
+template <class Space, class Array, class Output>
+concept SuitsOnePass =
+    static_rank<Array> == 1 && static_rank<Output> == 1 && !has_data_check<Array> &&
+    Builtin<ValueOf<Array>> && std::same_as<ValueOf<Array>, ValueOf<Output>> &&
+    Reaches<Space, typename Output::memory_space>;
+
+/// Compresses vectors on a device in one kernel, if each output has room for all. Otherwise it
+/// returns false, and has done nothing.
+template <class Args, std::size_t... I>
+bool try_one_pass([[maybe_unused]] const Args& args, std::index_sequence<I...> /*arrays*/) {
+  using Space = Args::Space;
+  if constexpr (!RunsOnHost<Space> && !has_data_check<InputAt<Args, 0>> &&
+                (SuitsOnePass<Space, InputAt<Args, I + 1>, typename OutputsOf<Args>::template At<I>> &&
+                 ...)) {
+    const auto keep = lazy(args.template input<0>());
+    const auto arrays = tuple_of(lazy(args.template input<I + 1>())...);
+    const auto& outputs = args.template option<Option::out>()->arrays;
+    const auto& count = args.template option<Option::count>()->cell;
+    using Count = ValueOf<std::remove_cvref_t<decltype(count)>>;
+    const std::int64_t length = keep.extent(0);
+    if (length == 0 || length > max_compressed_length || !fits<Count>(length) ||
+        ((as_signed(get<I>(outputs).extent(0)) < length) || ...))
+      return false;
+
+    (check_selected_axis("compress", I + 1, get<I>(arrays).shape(), named_axis(args, 0), length),
+     ...);
+    (check_output("compress", get<I>(outputs), shape_of(get<I>(outputs)), I), ...);
+    check_output("compress", count, {}, sizeof...(I));
+    const std::array written{describe_array(slice(StridedView(get<I>(outputs)), 0, 0, length))...};
+    check_distinct("compress", written);
+    const Sharing sharing =
+        std::max({sharing_of(keep, written), sharing_of(get<I>(arrays), written)...});
+    if (sharing == Sharing::unfit) return false;
+    compress_in_one_pass(*args.exec, sharing, keep, arrays, outputs, [&](const auto& total) {
+      store("compress", args, lazy(total).template astype<Count>(), count);
+    });
+    return true;
+  } else {
+    return false;
+  }
+}
+
 }  // namespace detail
 
 /// Where `compress` puts the number of elements that it keeps. With a variable the call waits.
@@ -169,7 +212,8 @@ auto compress(const Args&... args) {
           if constexpr (!detail::check_compress<Sorted>(typename Sorted::Inputs{})) {
             return;
           } else if constexpr (Sorted::template has<detail::Option::out>) {
-            detail::Compression<Sorted>(sorted).fill_outputs();
+            if (!detail::try_one_pass(sorted, std::make_index_sequence<Sorted::Inputs::size - 1>{}))
+              detail::Compression<Sorted>(sorted).fill_outputs();
           } else {
             return detail::Compression<Sorted>(sorted).results();
           }

@@ -20,7 +20,7 @@ template <class T, bool SkipsNan>
 struct ToRankedKey : PureFunctor {
   KOKKOS_FORCEINLINE_FUNCTION SortKey<T> operator()(T value, bool is_selected) const {
     constexpr auto absent = ~SortKey<T>{0};
-    const SortKey<T> key = KeyCoding<T>{0}.key_of(value);
+    const SortKey<T> key = key_of_value(value);
     if (key == absent && !SkipsNan && is_selected) return absent - 1;
     return is_selected ? key : absent;
   }
@@ -44,7 +44,7 @@ struct RowQuantile : PureFunctor {
             : count_leading(length, [&](std::int64_t i) { return row[i] != absent; });
     if (count == 0 || row[count - 1] == absent - 1) return not_a_number<double>();
     const auto at = [&](std::int64_t i) -> double {
-      return KeyCoding<T>{0}.value_of(row[Kokkos::min(i, count - 1)]);
+      return value_of_key<T>(row[Kokkos::min(i, count - 1)]);
     };
     if constexpr (IsMedian) {
       return count % 2 == 1 ? at(count / 2) : (at(count / 2 - 1) + at(count / 2)) / 2;
@@ -89,10 +89,13 @@ auto take_quantiles(std::string_view name, const Args& args, std::span<const dou
   using T = std::conditional_t<MayBeNan<ValueOf<X>>, Widened<ValueOf<X>>, double>;
 
   const X& x = args.template input<0>();
-  Shape axes;
-  for (int axis = 0; axis < static_rank<X>; ++axis) axes.push_back(axis);
-  if constexpr (names_axes) axes = args.template option<Option::axis>()->axes;
-  const RowLayout layout(name, shape_of_operand(x), axes);
+  const RowLayout layout = [&] {
+    if constexpr (names_axes) {
+      return RowLayout(name, shape_of_operand(x), args.template option<Option::axis>()->axes);
+    } else {
+      return RowLayout(shape_of_operand(x));
+    }
+  }();
   const Shape& each = Args::template has<Option::keepdims> ? layout.kept_dims : layout.kept;
   Shape shape = static_rank<Q> == 0 ? Shape{} : Shape{fractions.size()};
   for (const std::int64_t extent : each) shape.push_back(extent);
@@ -103,18 +106,19 @@ auto take_quantiles(std::string_view name, const Args& args, std::span<const dou
         name, ToRankedKey<T, Args::template has<Option::skip_nan>>{}, x, mask);
   };
   const auto rows = [&] {
-    using Rows = SortedRows<SortKey<T>, typename Args::Space>;
+    using Rows = DenseRows<SortKey<T>, typename Args::Space>;
     if constexpr (Args::template has<Option::where>) {
       static_assert(BoolOperand<typename MasksOf<Args>::template At<0>>,
                     "kufunc: a mask must hold bool.");
-      return Rows(name, args, layout, keys(args.template option<Option::where>()->mask), true);
+      return Rows(name, args, layout, keys(args.template option<Option::where>()->mask));
     } else {
-      return Rows(name, args, layout, keys(true), true);
+      return Rows(name, args, layout, keys(true));
     }
   }();
+  rows.sort_into(rows.memory().data());
   for (std::size_t i = 0; i < fractions.size(); ++i) {
     const auto values = step_of<double(std::int64_t)>(
-        name, RowQuantile<T, IsMedian>{{}, rows.keys().data(), layout.length, fractions[i]},
+        name, RowQuantile<T, IsMedian>{{}, rows.memory().data(), layout.length, fractions[i]},
         numbered<rank>(each));
     if constexpr (static_rank<Q> == 0) {
       store(name, args, values, result);

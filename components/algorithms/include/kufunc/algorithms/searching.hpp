@@ -1,6 +1,7 @@
 #pragma once
 
 #include <kufunc/algorithms/detail/lookup_nodes.hpp>
+#include <kufunc/algorithms/detail/search_tree.hpp>
 #include <kufunc/call/gufunc_options.hpp>
 #include <kufunc/math/into.hpp>
 
@@ -79,15 +80,29 @@ KOKKOS_FUNCTION auto make_lookup(const Name& name, std::int64_t length, const X&
 struct Search {
   static constexpr Method method = Method::search;
 
+  template <class Args>
+  static constexpr bool is_right =
+      std::same_as<typename Args::template TypeOf<Option::side>, SideOption<true>>;
+
   template <class Args, class Table, class X>
   KOKKOS_FUNCTION static auto of(const Name& name, const Table& table, const X& x) {
     if constexpr (check_ordered<Table, X>() && check_lookup<X, Table>()) {
-      constexpr bool is_right =
-          std::same_as<typename Args::template TypeOf<Option::side>, SideOption<true>>;
       using T = decltype(chosen_type<Table, X>())::type;
-      return make_lookup<std::int64_t, SearchNode<T, is_right, LookupOf<X, Table>>>(
+      return make_lookup<std::int64_t, SearchNode<T, is_right<Args>, LookupOf<X, Table>>>(
           name, table.extent(-1), x, table);
     }
+  }
+
+  /// Returns `use(lookup)`, or the same of a quicker equal of it.
+  template <class Args, class Lookup, class Use, class Table, class X>
+  static auto with_quickest(std::string_view name, const Args& args, const Lookup& lookup,
+                            const Use& use, const Table& table, const X& x) {
+    if constexpr (static_rank<Table> == 1 && static_rank<X> > 0) {
+      using T = decltype(chosen_type<Table, X>())::type;
+      if (repays_tree(shape_of_operand(table)[0], element_count(lookup.shape())))
+        return with_tree_search<T, is_right<Args>>(name, args, table, x, use);
+    }
+    return use(lookup);
   }
 };
 
@@ -168,7 +183,13 @@ class LookupFunction {
           name_, moveaxis(strongly_lazy(*get<I>(inputs)), axes[I][0], -1)...);
       return deliver<In...>(name_.view(), args, moveaxis(moved, -1, axes.back()[0]));
     } else if constexpr (!std::is_void_v<decltype(along_last<Args>(inputs))>) {
-      return deliver<In...>(name_.view(), args, along_last<Args>(inputs));
+      const auto use = [&](const auto& x) { return deliver<In...>(name_.view(), args, x); };
+      if constexpr (std::same_as<Lookup, Search>) {
+        return Search::with_quickest(name_.view(), args, along_last<Args>(inputs), use,
+                                     *get<I>(inputs)...);
+      } else {
+        return use(along_last<Args>(inputs));
+      }
     }
   }
 

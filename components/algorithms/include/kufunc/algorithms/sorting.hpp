@@ -24,50 +24,61 @@ consteval bool check_sort() {
   return false;
 }
 
-template <class T, class Args>
-KOKKOS_FUNCTION KeyCoding<T> coding_for() {
-  return {Args::template has<Option::descending> ? ~SortKey<T>{0} : 0};
+/// The rows of `result` itself, if a sort of `x` can write them, and otherwise null.
+template <class T, class Space, class V, class X>
+T* writable_rows(const V& result, const RowLayout& layout, const X& x) {
+  T* const rows = own_rows<T, Space>(result, layout);
+  const auto* const input = own_rows<const SortedAs<ValueOf<X>>, Space>(x, layout);
+  if (rows == nullptr || input == nullptr) return rows;
+  return may_read(x, describe_array(result)) ? nullptr : rows;
 }
 
-template <class Args, class X, class T = ValueOf<X>>
-SortedRows<SortKey<T>, typename Args::Space> sorted_rows(std::string_view name, const Args& args,
-                                                         const RowLayout& layout, const X& x,
-                                                         std::int64_t* order = nullptr) {
-  return {name,        args,
-          layout,      step_of<SortKey<T>(T)>(name, ToKey<T>{{}, coding_for<T, Args>()}, x),
-          MayBeNan<T>, order};
+template <class Args, class X, class V>
+void store_sorted(std::string_view name, const Args& args, const RowLayout& layout, const X& x,
+                  const V& result) {
+  using T = SortedAs<ValueOf<X>>;
+  using Space = Args::Space;
+  constexpr bool descends = Args::template has<Option::descending>;
+  T* direct = own_rows<T, Space>(result, layout);
+  if (direct != own_rows<const T, Space>(x, layout))
+    direct = writable_rows<T, Space>(result, layout, x);
+  const DenseRows<T, Space> rows(name, args, layout, x, direct == nullptr);
+  if (direct != nullptr) return rows.sort_into(direct, descends);
+  rows.sort_into(rows.memory().data(), descends);
+  store(name, args, lazy(rows.template room<static_rank<X>>()).template astype<ValueOf<X>>(),
+        result);
 }
 
-template <class T, class Args, class Keys>
-auto values_of(std::string_view name, const Keys& keys) {
-  return step_of<T(SortKey<T>)>(name, FromKey<T>{{}, coding_for<T, Args>()}, keys);
+template <class Args, class X, class V>
+void store_order(std::string_view name, const Args& args, const RowLayout& layout, const X& x,
+                 const V& result) {
+  using Space = Args::Space;
+  constexpr bool descends = Args::template has<Option::descending>;
+  if (!fits<ValueOf<V>>(layout.length - (layout.length > 0 ? 1 : 0)))
+    throw OverflowError(
+        concat(name, ": the output's type cannot hold indices up to ", layout.length - 1));
+  const DenseRows<SortedAs<ValueOf<X>>, Space> rows(name, args, layout, x);
+  if (auto* const direct = writable_rows<std::int64_t, Space>(result, layout, x))
+    return rows.write_order(direct, descends);
+  const Temporary<std::int64_t, Space> order(*args.exec, element_count(layout.shape));
+  rows.write_order(order.data(), descends);
+  store(name, args,
+        lazy(order.template view<static_rank<X>>(layout.shape, layout.strides))
+            .template astype<ValueOf<V>>(),
+        result);
 }
 
 template <bool GivesOrder, class Args>
 auto sort_along_axis(std::string_view name, const Args& args) {
   using X = InputAt<Args, 0>;
-  using T = ValueOf<X>;
-  constexpr int rank = static_rank<X>;
+  using Result = std::conditional_t<GivesOrder, std::int64_t, ValueOf<X>>;
   const X& x = args.template input<0>();
   const RowLayout layout(name, shape_of_operand(x), {named_axis(args, -1)});
-  const auto result = destination<std::conditional_t<GivesOrder, std::int64_t, T>, rank, X>(
-      name, args, layout.shape);
+  const auto result = destination<Result, static_rank<X>, X>(name, args, layout.shape);
   if constexpr (GivesOrder) {
-    using Index = ValueOf<std::remove_const_t<decltype(result)>>;
-    if (!fits<Index>(layout.length - (layout.length > 0 ? 1 : 0)))
-      throw OverflowError(
-          concat(name, ": the output's type cannot hold indices up to ", layout.length - 1));
-    const Temporary<std::int64_t, typename Args::Space> order(*args.exec,
-                                                              element_count(layout.shape));
-    const auto rows = sorted_rows(name, args, layout, x, order.data());
-    store(name, args,
-          lazy(order.template view<rank>(layout.shape, layout.strides)).template astype<Index>(),
-          result);
+    store_order(name, args, layout, x, result);
   } else {
-    const auto rows = sorted_rows(name, args, layout, x);
-    store(name, args,
-          values_of<T, Args>(name, rows.keys().template view<rank>(layout.shape, layout.strides)),
-          result);
+    store_sorted(name, args, layout, x, result);
   }
   return returned<Args>(result);
 }
@@ -107,11 +118,10 @@ template <class Args>
 auto unique_counts(const Args& args) {
   using X = InputAt<Args, 0>;
   const X& x = args.template input<0>();
-  Shape axes;
-  for (int axis = 0; axis < static_rank<X>; ++axis) axes.push_back(axis);
-  const RowLayout layout("unique", shape_of_operand(x), axes);
-  const auto rows = sorted_rows("unique", args, layout, x);
-  const auto sorted = values_of<ValueOf<X>, Args>("unique", rows.keys().vector());
+  const RowLayout layout(shape_of_operand(x));
+  const DenseRows<SortedAs<ValueOf<X>>, typename Args::Space> rows("unique", args, layout, x, true);
+  rows.sort_into(rows.memory().data());
+  const auto sorted = lazy(rows.memory().vector()).template astype<ValueOf<X>>();
 
   // Each NaN differs from its neighbours, and so is a value of its own, as in NumPy's
   // unique_counts.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <kufunc/algorithms/detail/algorithm_call.hpp>
+#include <kufunc/algorithms/detail/key_coding.hpp>
 #include <kufunc/math/detail/order.hpp>
 
 #include <cstdint>
@@ -36,52 +37,29 @@ KOKKOS_FORCEINLINE_FUNCTION std::int64_t count_leading(std::int64_t length,
   return first + (holds(first) ? 1 : 0);
 }
 
+/// Narrow types are sorted as wider ones, so that few kernels are needed.
+template <class T>
+using SortedAs =
+    std::conditional_t<(sizeof(T) >= 4), T, std::conditional_t<MayBeNan<T>, float, std::int32_t>>;
+
 template <class T>
 using SortKey = std::conditional_t<sizeof(T) <= 4, std::uint32_t, std::uint64_t>;
 
-template <class Key>
-inline constexpr Key top_bit = ~(~Key{0} >> 1);
-
-/// From a value to an unsigned key in the same order, and back. A real's two zeros get the keys on
-/// either side of `top_bit`, and every NaN the largest.
-template <class T>
-struct KeyCoding {
-  using Key = SortKey<T>;
-
-  Key flip;  ///< all ones to reverse the order
-
-  KOKKOS_FORCEINLINE_FUNCTION Key key_of(T value) const {
-    if constexpr (MayBeNan<T>) {
-      const auto bits = Kokkos::bit_cast<Key>(Widened<T>(value));
-      return is_nan(value) ? ~Key{0} : bits ^ sign_mask(bits) ^ flip;
-    } else {
-      return static_cast<Key>(value) ^ (std::is_signed_v<T> ? top_bit<Key> : 0) ^ flip;
-    }
-  }
-
-  KOKKOS_FORCEINLINE_FUNCTION T value_of(Key key) const {
-    if constexpr (MayBeNan<T>) {
-      const Key plain = key == ~Key{0} ? key : key ^ flip;
-      return convert<T>(Kokkos::bit_cast<Widened<T>>(plain ^ sign_mask(~plain)));
-    } else {
-      return static_cast<T>(key ^ flip ^ (std::is_signed_v<T> ? top_bit<Key> : 0));
-    }
-  }
-
-  /// All the bits of a negative real are flipped, and only the sign of another.
-  KOKKOS_FORCEINLINE_FUNCTION static Key sign_mask(Key bits) {
-    return (Key{0} - (bits >> (8 * sizeof(Key) - 1))) | top_bit<Key>;
-  }
-};
+template <class T, class Key = SortKey<T>>
+KOKKOS_FORCEINLINE_FUNCTION constexpr KeyCoding<Key> coding_of(bool descends = false) {
+  const Key sign = std::is_unsigned_v<SortedAs<T>> ? 0 : top_bit<Key>;
+  return {MayBeNan<T> ? ~top_bit<Key> : 0, descends ? ~sign : sign};
+}
 
 template <class T>
-struct ToKey : PureFunctor, KeyCoding<T> {
-  KOKKOS_FORCEINLINE_FUNCTION SortKey<T> operator()(T value) const { return this->key_of(value); }
-};
+KOKKOS_FORCEINLINE_FUNCTION SortKey<T> key_of_value(T value) {
+  return coding_of<T>().key_of(
+      Kokkos::bit_cast<SortKey<T>>(convert<SortedAs<T>>(value)));
+}
 
 template <class T>
-struct FromKey : PureFunctor, KeyCoding<T> {
-  KOKKOS_FORCEINLINE_FUNCTION T operator()(SortKey<T> key) const { return this->value_of(key); }
-};
+KOKKOS_FORCEINLINE_FUNCTION SortedAs<T> value_of_key(SortKey<T> key) {
+  return Kokkos::bit_cast<SortedAs<T>>(coding_of<T>().bits_of(key));
+}
 
 }  // namespace kufunc::detail

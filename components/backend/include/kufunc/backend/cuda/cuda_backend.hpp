@@ -19,6 +19,7 @@ struct Backend<Kokkos::Cuda> : PortableBackend<Kokkos::Cuda> {
 #endif
   static constexpr std::size_t max_argument_bytes = Kokkos::Impl::CudaTraits::KernelArgumentLimit;
   static constexpr bool has_resident_grid = true;
+  static constexpr bool has_radix_sort = true;
   static constexpr int max_warp_size = 32;
 
   static int warp_size(const Kokkos::Cuda& exec) { return properties(exec).warpSize; }

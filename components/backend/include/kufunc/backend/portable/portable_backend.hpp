@@ -31,6 +31,9 @@ struct PortableBackend {
   /// Whether `ResidentGrid` can launch blocks that all run at once.
   static constexpr bool has_resident_grid = false;
 
+  /// Whether the backend has the functions of vendor_sort.hpp.
+  static constexpr bool has_radix_sort = false;
+
   /// No device of this backend has a larger `intrinsics::lane_count`.
   static constexpr int max_warp_size = 1;
 

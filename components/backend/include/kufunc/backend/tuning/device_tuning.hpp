@@ -96,12 +96,24 @@ struct H100Tuning {
     static constexpr std::int64_t reread_block_bytes = 1 << 20;
   };
 
-  /// For selecting and sorting. These numbers are estimates.
+  /// For selecting, sorting and searching.
   struct Algorithms {
     /// A thread lists this many flags, so that a warp's positions lie close together.
     static constexpr int flags_per_thread = 4;
-    /// A team sorts this many keys in scratch, which leaves room for several teams at once.
-    static constexpr int keys_per_team = 1024;
+    /// A thread that compresses vectors holds this much of them, in up to this many elements each.
+    static constexpr std::size_t compressed_bytes_per_thread = 96;
+    static constexpr std::size_t max_compressed_per_thread = 16;
+
+    /// A thread sorts and merges this many keys of 4 and of 8 bytes. Odd numbers keep a warp's
+    /// threads in different banks, and two copies of a team's keys fit in its scratch.
+    static constexpr int narrow_keys_per_thread = 9;
+    static constexpr int wide_keys_per_thread = 7;
+    /// The vendor's sort takes one row at a time. It gets rows that have this many keys for each
+    /// row that there is, counting up to `max_weighed_rows`.
+    static constexpr std::int64_t min_vendor_keys_per_row = 1 << 16;
+    static constexpr std::int64_t max_weighed_rows = 32;
+    /// A search for this many values repays the launch that first lays its table out as a tree.
+    static constexpr std::int64_t min_tree_searches = 1 << 14;
   };
 
   /// For reductions on a device. A lane is one of the accumulators that share a row.

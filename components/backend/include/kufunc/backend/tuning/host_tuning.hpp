@@ -34,14 +34,14 @@ struct HostTuning {
   };
 
   struct Sort {
-    /// Up to this length, comparing all pairs is faster than clearing and adding a radix sort's
-    /// counters.
+    /// Up to this length, comparing all pairs is faster than a split by digits.
     static constexpr std::int64_t max_counted = 128;
-    /// From this length on, a row repays wider digits, and threads of its own if there are few
-    /// rows.
+    /// Neighbouring buckets are counted together up to this length, which repays a start.
+    static constexpr std::int64_t max_joined = 32;
+    /// From this length on, a row is split by all threads if there are few rows.
     static constexpr std::int64_t min_long_row = 1 << 15;
-    static constexpr int digit_bits = 8;
-    static constexpr int long_row_digit_bits = 11;
+    /// A digit has up to this many bits, so that its counters stay in the first-level cache.
+    static constexpr int max_digit_bits = 11;
   };
 
   /// Elementwise loops, and how all work is shared among threads. None bears on the order of a sum.
