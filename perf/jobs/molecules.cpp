@@ -19,7 +19,7 @@ struct PlainPair {
     double r2 = 0;
     for (int axis = 0; axis < 3; ++axis) {
       d[axis] = x(i, axis) - x(j, axis);
-      d[axis] -= box * Kokkos::rint(d[axis] / box);
+      d[axis] -= box * std::rint(d[axis] / box);
       r2 += d[axis] * d[axis];
     }
     const double s6 = 1 / (r2 * r2 * r2);
