@@ -73,7 +73,8 @@ TEMPLATE_TEST_CASE("a device's merges agree with a stable sort", "", float, doub
     const auto coding = detail::coding_of<TestType>(descends);
 
     const auto order = make_filled<Space>("order", std::int64_t{-1}, rows, length);
-    detail::merge_sort_rows<Key>(&exec, "sort", {bits, nullptr, order.data(), rows, length, coding});
+    detail::merge_sort_rows<Key>(&exec, "sort",
+                                 {bits, nullptr, order.data(), rows, length, coding});
     REQUIRE((read_back(order) == plain_order(values, length, descends)));
     const auto expected = eval(take_along_axis(reshape(x, rows, length), order, 1));
     detail::merge_sort_rows<Key>(&exec, "sort", {bits, bits, nullptr, rows, length, coding});

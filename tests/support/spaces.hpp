@@ -33,12 +33,15 @@ struct IdleTeam {
   KOKKOS_FUNCTION void operator()(const Team& /*team*/) const {}
 };
 
-/// A new instance that has already run a team, since Kokkos allocates for a host instance's first.
+/// A new instance that has already run its largest team, since Kokkos allocates whenever a host
+/// instance's teams grow.
 template <class Space>
 Space new_instance_with_teams() {
   const auto exec = new_instance<Space>();
-  Kokkos::parallel_for(
-      Kokkos::TeamPolicy<Space>(exec, 1, 1).set_scratch_size(0, Kokkos::PerTeam(1024)), IdleTeam{});
+  using Policy = Kokkos::TeamPolicy<Space>;
+  const int threads = Policy(exec, 1, 1).team_size_max(IdleTeam{}, Kokkos::ParallelForTag{});
+  Kokkos::parallel_for(Policy(exec, 1, threads).set_scratch_size(0, Kokkos::PerTeam(1024)),
+                       IdleTeam{});
   return exec;
 }
 

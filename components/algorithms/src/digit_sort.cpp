@@ -133,7 +133,8 @@ void DigitSort<Key>::scatter(Stretch stretch, Digit<Key> digit, DigitCounters& p
 }
 
 template <class Key>
-void DigitSort<Key>::sort(Stretch stretch) const {  // NOLINT(misc-no-recursion): once for each digit
+void DigitSort<Key>::sort(
+    Stretch stretch) const {  // NOLINT(misc-no-recursion): once for each digit
   const std::int64_t length = stretch.last - stretch.first;
   const auto from = from_place(stretch.is_in_spare ? spare : result, stretch.first);
   const auto to = from_place(result, stretch.first);

@@ -82,7 +82,8 @@ class HostSort {
   }
 
   /// Gives the end of each bucket, and returns their number. If that is 1, no key has moved.
-  std::size_t split_together(const DigitSort<Key>& sort, Stretch stretch, DigitCounters& ends) const {
+  std::size_t split_together(const DigitSort<Key>& sort, Stretch stretch,
+                             DigitCounters& ends) const {
     const std::span parts(parts_.data(), static_cast<std::size_t>(threads_));
     for_parts(stretch, [&](std::size_t i, Stretch own) { parts[i].range = sort.range_of(own); });
     RankRange<Key> range = parts[0].range;
@@ -93,7 +94,8 @@ class HostSort {
     const Digit<Key> digit(range, stretch.last - stretch.first);
     if (digit.buckets == 1) return 1;
 
-    for_parts(stretch, [&](std::size_t i, Stretch own) { sort.count(own, digit, parts[i].places); });
+    for_parts(stretch,
+              [&](std::size_t i, Stretch own) { sort.count(own, digit, parts[i].places); });
     std::int64_t place = stretch.first;
     for (std::size_t bucket = 0; bucket < digit.buckets; ++bucket) {
       for (Part& part : parts) place += std::exchange(part.places[bucket], place);

@@ -98,8 +98,8 @@ void order_long_row(const Space& exec, std::string_view name, const KeyRows<Key>
   const Spare<std::uint32_t> positions(&exec, 2 * row.length);
   launch_kernel(kernel_label(name, "ranks"), Striped::policy(exec, row.length),
                 EachOfRow<RankAndNumber<Key>>{{row, ranks.data(), positions.data()}, row.length});
-  const std::uint32_t* const sorted = vendor_sort_positions(
-      exec, ranks.data(), positions.data(), static_cast<std::uint32_t>(row.length));
+  const std::uint32_t* const sorted = vendor_sort_positions(exec, ranks.data(), positions.data(),
+                                                            static_cast<std::uint32_t>(row.length));
   launch_kernel(kernel_label(name, "order"), Striped::policy(exec, row.length),
                 EachOfRow<WidenPosition>{{sorted, row.order}, row.length});
 }
@@ -113,7 +113,7 @@ void sort_long_values(const Space& exec, std::string_view name, const KeyRows<Ke
   };
   const auto ascend = [&](const Key* from, Key* to) {
     if (coding.is_real())
-      return sort_as(from, to, std::conditional_t<sizeof(Key) == 4, float, double>{});
+      return sort_as(from, to, std::conditional_t < sizeof(Key) == 4, float, double > {});
     if (coding.is_signed()) return sort_as(from, to, std::make_signed_t<Key>{});
     sort_as(from, to, Key{});
   };

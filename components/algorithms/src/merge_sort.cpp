@@ -10,15 +10,16 @@
 // registers. To merge two runs, it finds by bisection where its share of the result starts in each
 // of them, and merges from there. Teams do that in scratch, and each further doubling is a kernel.
 //
-//   runs [1 4 6] [2 4 5], in shares of 2:   [1 2] starts at 0 and 0, [4 4] at 1 and 1, [5 6] at 2 and 2
+//   runs [1 4 6] [2 4 5], in shares of 2:   [1 2] starts at 0 and 0, [4 4] at 1 and 1, [5 6] at 2
+//   and 2
 namespace kufunc::detail {
 namespace {
 
 /// How many of the first `merged` keys of a merge come from its first run, which wins ties.
 /// `second_wins(i, j)` says whether key j of the second run precedes key i of the first.
 template <class Index, class Wins>
-KOKKOS_FORCEINLINE_FUNCTION Index taken_from_first(Index merged, Index first_size, Index second_size,
-                                                   const Wins& second_wins) {
+KOKKOS_FORCEINLINE_FUNCTION Index taken_from_first(Index merged, Index first_size,
+                                                   Index second_size, const Wins& second_wins) {
   Index low = Kokkos::max<Index>(merged - second_size, 0);
   Index high = Kokkos::min(merged, first_size);
   while (low < high) {
@@ -74,7 +75,8 @@ class MergeBuffers {
     team.team_barrier();
   }
 
-  /// Sorts the share that starts at `first`. Only neighbours are exchanged, so ties keep their order.
+  /// Sorts the share that starts at `first`. Only neighbours are exchanged, so ties keep their
+  /// order.
   KOKKOS_FORCEINLINE_FUNCTION void sort_share(int first) const {
     Key keys[share];
     int origins[share];
@@ -103,9 +105,10 @@ class MergeBuffers {
   /// `first` into the other buffer.
   KOKKOS_FORCEINLINE_FUNCTION void merge_share(int start, int middle, int end, int first) const {
     const Key* const keys = keys_ + current_;
-    int a = start + taken_from_first(first - start, middle - start, end - middle, [&](int i, int j) {
-              return coding_.precedes(keys[middle + j], keys[start + i]);
-            });
+    int a =
+        start + taken_from_first(first - start, middle - start, end - middle, [&](int i, int j) {
+          return coding_.precedes(keys[middle + j], keys[start + i]);
+        });
     int b = middle + first - a;
     Key key_a = keys[a];
     Key key_b = keys[b];
@@ -206,7 +209,8 @@ struct SortTiles {
       const int element = element_at(place);
       if (element < 0) return;
       if (!HasOrder || to.values != nullptr) to.values[start + element] = buffers.bits(place);
-      if constexpr (HasOrder) to.order[start + element] = column + position_at(buffers.origin(place));
+      if constexpr (HasOrder)
+        to.order[start + element] = column + position_at(buffers.origin(place));
     });
   }
 };
@@ -244,13 +248,12 @@ struct MergeRuns {
     auto* const splits = reinterpret_cast<std::int64_t*>(
         team_scratch<Buffers::bytes>(team, 2 * sizeof(std::int64_t), alignof(std::int64_t)));
     share_in_team(team, 2, [&](int side) {
-      splits[side] = start + taken_from_first(first - start + side * std::int64_t{count},
-                                              middle - start, end - middle,
-                                              [&](std::int64_t i, std::int64_t j) {
-                                                return coding.precedes(
-                                                    coding.key_of(from.values[middle + j]),
-                                                    coding.key_of(from.values[start + i]));
-                                              });
+      splits[side] =
+          start + taken_from_first(first - start + side * std::int64_t{count}, middle - start,
+                                   end - middle, [&](std::int64_t i, std::int64_t j) {
+                                     return coding.precedes(coding.key_of(from.values[middle + j]),
+                                                            coding.key_of(from.values[start + i]));
+                                   });
     });
     team.team_barrier();
     const std::int64_t a = splits[0];

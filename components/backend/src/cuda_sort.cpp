@@ -50,8 +50,10 @@ template void vendor_sort(const Kokkos::Cuda&, const std::int32_t*, std::int32_t
 template void vendor_sort(const Kokkos::Cuda&, const std::int64_t*, std::int64_t*, std::uint32_t);
 template void vendor_sort(const Kokkos::Cuda&, const std::uint32_t*, std::uint32_t*, std::uint32_t);
 template void vendor_sort(const Kokkos::Cuda&, const std::uint64_t*, std::uint64_t*, std::uint32_t);
-template const std::uint32_t* vendor_sort_positions(const Kokkos::Cuda&, std::uint32_t*, std::uint32_t*, std::uint32_t);
-template const std::uint32_t* vendor_sort_positions(const Kokkos::Cuda&, std::uint64_t*, std::uint32_t*, std::uint32_t);
+template const std::uint32_t* vendor_sort_positions(const Kokkos::Cuda&, std::uint32_t*,
+                                                    std::uint32_t*, std::uint32_t);
+template const std::uint32_t* vendor_sort_positions(const Kokkos::Cuda&, std::uint64_t*,
+                                                    std::uint32_t*, std::uint32_t);
 
 }  // namespace kufunc::detail
 

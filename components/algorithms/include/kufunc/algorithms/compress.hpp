@@ -154,7 +154,8 @@ template <class Args, std::size_t... I>
 bool try_one_pass([[maybe_unused]] const Args& args, std::index_sequence<I...> /*arrays*/) {
   using Space = Args::Space;
   if constexpr (!RunsOnHost<Space> && !has_data_check<InputAt<Args, 0>> &&
-                (SuitsOnePass<Space, InputAt<Args, I + 1>, typename OutputsOf<Args>::template At<I>> &&
+                (SuitsOnePass<Space, InputAt<Args, I + 1>,
+                              typename OutputsOf<Args>::template At<I>> &&
                  ...)) {
     const auto keep = lazy(args.template input<0>());
     const auto arrays = tuple_of(lazy(args.template input<I + 1>())...);

@@ -34,15 +34,34 @@ inline bool has_launched = false;
 /// Kokkos passes a functor together with its policy and a few numbers, which take less than this.
 inline constexpr std::size_t max_policy_bytes = 256;
 
+/// Whether Kokkos may pass the kernel through a buffer of the instance's, and not as an argument.
+template <class Kernel, class Space>
+concept IsBuffered = sizeof(Kernel) + max_policy_bytes >= Backend<Space>::max_argument_bytes;
+
+/// Kokkos 5.0 cannot compile a buffered kernel with launch bounds, so such a kernel does without.
+template <class Kernel, class Policy>
+struct SuitablePolicy : std::type_identity<Policy> {};
+
+template <class Kernel, template <class...> class Policy, class Space, class... Traits>
+  requires IsBuffered<Kernel, Space>
+struct SuitablePolicy<Kernel, Policy<Space, Traits...>> {
+  using Bounds = Policy<Space, Traits...>::launch_bounds;
+  using type =
+      Policy<Space,
+             std::conditional_t<std::same_as<Traits, Bounds>, Kokkos::LaunchBounds<>, Traits>...>;
+};
+
+template <class Kernel, class Policy>
+using PolicyFor = SuitablePolicy<Kernel, Policy>::type;
+
 template <class Policy, class Kernel>
 void launch_on_device(const std::string& label, const Policy& policy, const Kernel& kernel) {
-  using Device = Backend<typename Policy::execution_space>;
+  using Space = Policy::execution_space;
   constexpr bool has_teams = Kokkos::is_team_handle_v<typename Policy::member_type>;
-  constexpr std::size_t argument_bytes = sizeof(Kernel) + max_policy_bytes;
   const auto& exec = policy.space();
 
   // A graph would keep the address of a buffer that Kokkos goes on to reuse, or to replace.
-  if constexpr (argument_bytes >= Device::max_argument_bytes) {
+  if constexpr (IsBuffered<Kernel, Space>) {
     refuse_capture(&exec, "kufunc",
                    "a functor is too large for a kernel's arguments; keep its data in a View");
   }
@@ -58,7 +77,8 @@ void launch_on_device(const std::string& label, const Policy& policy, const Kern
   const RelaxedCapture relaxed(has_teams || is_first);
   // Kokkos takes the constant buffer from 512 bytes on. The hint is left out where it changes
   // nothing, since `team_size_max` on the policy without it compiles the kernel again.
-  if constexpr (!Device::may_share_constant_buffer || argument_bytes < 512) {
+  if constexpr (!Backend<Space>::may_share_constant_buffer ||
+                sizeof(Kernel) + max_policy_bytes < 512) {
     Kokkos::parallel_for(label, policy, kernel);
   } else {
     const auto light = Kokkos::Experimental::WorkItemProperty::HintLightWeight;
@@ -83,7 +103,7 @@ void launch_kernel(const std::string& label, const Kernel& kernel, const MakePol
     if constexpr (!Backend<Space>::is_synchronous) policy.space().fence(label);
   } else {
     const std::scoped_lock lock(launch_mutex<Kernel>);
-    launch_on_device(label, make_policy(), kernel);
+    launch_on_device<PolicyFor<Kernel, Policy>>(label, make_policy(), kernel);
   }
 }
 

@@ -11,8 +11,8 @@ namespace kufunc::detail {
 /// The functions below exist only if this is true.
 inline constexpr bool has_vendor_sort = Backend<Kokkos::DefaultExecutionSpace>::has_radix_sort;
 
-/// `T` is a real or an integer of 4 or 8 bytes, and the arrays lie apart. The two zeros are a tie. A
-/// NaN comes first if its sign is set, and otherwise last.
+/// `T` is a real or an integer of 4 or 8 bytes, and the arrays lie apart. The two zeros are a tie.
+/// A NaN comes first if its sign is set, and otherwise last.
 template <class T>
 void vendor_sort(const Kokkos::DefaultExecutionSpace& exec, const T* input, T* sorted,
                  std::uint32_t size);

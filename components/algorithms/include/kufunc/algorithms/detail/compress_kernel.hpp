@@ -14,9 +14,9 @@
 #include <string_view>
 #include <utility>
 
-// A device compresses vectors in one pass, by the decoupled look-back of Merrill and Garland (2016).
-// A team loads a tile and publishes how many of it it keeps. It then adds up the counts before its
-// own, back to the nearest tile that has already published a running total.
+// A device compresses vectors in one pass, by the decoupled look-back of Merrill and Garland
+// (2016). A team loads a tile and publishes how many of it it keeps. It then adds up the counts
+// before its own, back to the nearest tile that has already published a running total.
 namespace kufunc::detail {
 
 /// The words through which teams pass their counts on.
@@ -182,14 +182,12 @@ void compress_in_one_pass(const Space& exec, Sharing sharing, const Keep& keep,
   const Workspace words = make_tile_counts(&exec, "compress", tiles);
   const TileCounts counts{reinterpret_cast<std::uint64_t*>(words.data()),
                           sharing == Sharing::in_place};
-  launch_kernel(
-      kernel_label("compress", "look-back"),
-      team_policy<sizeof(typename Kernel::Scratch)>(exec, tiles),
-      Kernel{keep,
-             arrays,
-             tuple_of(KernelArray<ValueOf<Arrays>, 1>{get<I>(outputs).data(),
-                                                      {as_signed(get<I>(outputs).stride(0))}}...),
-             counts});
+  launch_kernel(kernel_label("compress", "look-back"),
+                team_policy<sizeof(typename Kernel::Scratch)>(exec, tiles),
+                Kernel{keep, arrays,
+                       tuple_of(KernelArray<ValueOf<Arrays>, 1>{
+                           get<I>(outputs).data(), {as_signed(get<I>(outputs).stride(0))}}...),
+                       counts});
   use(StridedView<std::int64_t, 0, typename Space::memory_space>(counts.total(), {}, {}));
 }
 

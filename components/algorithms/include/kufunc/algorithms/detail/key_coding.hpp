@@ -18,7 +18,9 @@ struct KeyCoding {
   Key toggle;
 
   KOKKOS_FORCEINLINE_FUNCTION bool is_real() const { return magnitude != 0; }
-  KOKKOS_FORCEINLINE_FUNCTION bool is_signed() const { return (toggle & 1) != toggle / top_bit<Key>; }
+  KOKKOS_FORCEINLINE_FUNCTION bool is_signed() const {
+    return (toggle & 1) != toggle / top_bit<Key>;
+  }
   KOKKOS_FORCEINLINE_FUNCTION bool descends() const { return (toggle & 1) != 0; }
   KOKKOS_FORCEINLINE_FUNCTION bool is_nan(Key bits) const { return (bits & magnitude) > infinity; }
 
@@ -43,7 +45,7 @@ struct KeyCoding {
 
   /// The bits of a negative real rise as it falls, so they are turned round.
   KOKKOS_FORCEINLINE_FUNCTION Key mirrored(Key bits) const {
-    return bits ^ ((Key{0} - bits / top_bit<Key>) & magnitude);
+    return bits ^ ((Key{0} - bits / top_bit<Key>)&magnitude);
   }
 };
 

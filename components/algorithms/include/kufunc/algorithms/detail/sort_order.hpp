@@ -53,8 +53,7 @@ KOKKOS_FORCEINLINE_FUNCTION constexpr KeyCoding<Key> coding_of(bool descends = f
 
 template <class T>
 KOKKOS_FORCEINLINE_FUNCTION SortKey<T> key_of_value(T value) {
-  return coding_of<T>().key_of(
-      Kokkos::bit_cast<SortKey<T>>(convert<SortedAs<T>>(value)));
+  return coding_of<T>().key_of(Kokkos::bit_cast<SortKey<T>>(convert<SortedAs<T>>(value)));
 }
 
 template <class T>

@@ -100,7 +100,7 @@ struct GroupKernel {
 template <class Bounds = Kokkos::LaunchBounds<>, class Space, class Work>
 void launch_groups(const Space& exec, const std::string& label, Grouping grouping, TeamSize team,
                    const Work& work) {
-  using Policy = Kokkos::TeamPolicy<Space, Bounds>;
+  using Policy = PolicyFor<GroupKernel<Work>, Kokkos::TeamPolicy<Space, Bounds>>;
   // Level 1 is a buffer of the instance's, which Kokkos may replace while a graph still names it.
   if (grouping.home == ScratchHome::level_1 && is_capturing(&exec))
     grouping.home = ScratchHome::workspace;
