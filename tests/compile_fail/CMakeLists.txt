@@ -1,4 +1,4 @@
-# Each `// error: SENTENCE` in a source of this folder says that the code below it fails with that
+# Each `// error: SENTENCE` in a source of this folder says that the line below it fails with that
 # static_assert. A source is compiled once, however many cases it holds, and each case is a test.
 
 function(kufunc_add_compile_test name)
@@ -16,7 +16,14 @@ file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 foreach(source IN LISTS sources)
   cmake_path(GET source STEM stem)
   set(target kufunc_compile_${stem})
-  add_library(${target} OBJECT EXCLUDE_FROM_ALL ${source})
+  if(Kokkos_CXX_COMPILER_ID STREQUAL "NVIDIA") # compile.cmake says why
+    set(copy ${CMAKE_CURRENT_BINARY_DIR}/${stem}.cpp)
+    set_source_files_properties(${copy} PROPERTIES GENERATED ON)
+    add_library(${target} OBJECT EXCLUDE_FROM_ALL ${copy})
+    target_include_directories(${target} PRIVATE .)
+  else()
+    add_library(${target} OBJECT EXCLUDE_FROM_ALL ${source})
+  endif()
   kufunc_share_parsing(${target} HEADER kufunc_test_header)
   set_target_properties(${target} PROPERTIES UNITY_BUILD OFF)
   target_link_libraries(${target} PRIVATE kufunc::kufunc)
@@ -30,7 +37,8 @@ foreach(source IN LISTS sources)
   set(compile "${stem}.cpp gives ${count} errors")
   kufunc_add_compile_test(
     "${compile}" ${log} -Dbuild=${CMAKE_BINARY_DIR} -Dconfig=$<CONFIG> -Dtarget=${target}
-    -Dcount=${count} -Dexact=${exact} -P ${CMAKE_CURRENT_SOURCE_DIR}/compile.cmake)
+    -Dsource=${source} -Dcopy=${copy} -Dcount=${count} -Dexact=${exact}
+    -P ${CMAKE_CURRENT_SOURCE_DIR}/compile.cmake)
   set_tests_properties("${compile}" PROPERTIES FIXTURES_SETUP ${target} RESOURCE_LOCK build_tree)
 
   # A semicolon would split a list, so it becomes a pattern that matches one.

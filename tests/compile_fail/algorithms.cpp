@@ -11,11 +11,11 @@ void statistics() {
   // error: weights must be real numbers.
   ku::mean(x, ku::weights(waves));
   // error: ku::skip_nan and ku::weights need static types: give an AnyView its type with .as<T, Rank>().
-  ku::sum(any, ku::skip_nan);
+  ku::sum(untyped, ku::skip_nan);
   // error: ku::skip_nan and ku::weights need static types: give an AnyView its type with .as<T, Rank>().
-  ku::var(x, ku::weights(any));
+  ku::var(x, ku::weights(untyped));
   // error: a reproducible var or stddev needs static types: give an AnyView its type with .as<T, Rank>().
-  ku::var(any, ku::reproducible);
+  ku::var(untyped, ku::reproducible);
   // error: ku::skip_nan and ku::weights take one array of numbers.
   ku::mean(points, ku::skip_nan);
   // error: a scan with ku::skip_nan needs a ufunc that has an identity, or minimum or maximum.
@@ -26,7 +26,7 @@ void statistics() {
 
 void rearrangements(int& size) {
   // error: this function needs static types and ranks: give an AnyView both with .as<T, Rank>().
-  ku::sort(any);
+  ku::sort(untyped);
   // error: only bools, integers and reals can be sorted, searched or binned.
   ku::argsort(waves);
   // error: sort and argsort take one array, and only the options axis, descending, out and unchecked.

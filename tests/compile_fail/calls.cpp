@@ -76,7 +76,7 @@ void types() {
   // error: the casting rule does not let the result convert to the output's type.
   ku::copy(points, ku::out(x));
   // error: a ufunc must list its loops to take run-time types.
-  mirror(any);
+  mirror(untyped);
 }
 
 void functors() {
@@ -87,5 +87,5 @@ void functors() {
   // error: the functor has no const operator() for the loop's types.
   ku::vectorize<float(float)>("count", Counter{})(x);
   // error: the functor has no const operator() for the loop's types.
-  ku::vectorize<double(double)>("count", Counter{})(any);
+  ku::vectorize<double(double)>("count", Counter{})(untyped);
 }

@@ -3,7 +3,7 @@
 
 void valid_calls() {
   add(exec, x, shorts, ku::out(x), ku::where(mask), ku::casting::safe);
-  add.resolve(any, 1);
+  add.resolve(untyped, 1);
   mirror(points);
   ku::copy(x, ku::out(shorts));
   ku::subtract(mask, shorts);

@@ -12,7 +12,7 @@ void operators() {
   // error: Views_have_no_operators_so_write_ku_lazy_of_a_View_and_f_dot_lazy_for_a_call
   ku::flip(x, 0) - x;
   // error: Views_have_no_operators_so_write_ku_lazy_of_a_View_and_f_dot_lazy_for_a_call
-  -any;
+  -untyped;
   // error: Views_have_no_operators_so_write_ku_lazy_of_a_View_and_f_dot_lazy_for_a_call
   x < 3;
 }

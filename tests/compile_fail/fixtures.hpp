@@ -30,4 +30,4 @@ extern const Vector<float> x;
 extern const Vector<short> shorts;
 extern const Vector<bool> mask;
 extern const Vector<Point> points;
-extern const ku::AnyView<> any;
+extern const ku::AnyView<> untyped;

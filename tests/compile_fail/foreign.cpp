@@ -69,5 +69,5 @@ void elements() {
   // error: as_scalars<T> needs elements that are structs of nothing but T.
   ku::as_scalars<double>(x);
   // error: as_scalars takes an array in memory whose type and rank are static.
-  ku::as_scalars<float>(any);
+  ku::as_scalars<float>(untyped);
 }

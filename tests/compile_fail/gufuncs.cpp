@@ -83,7 +83,7 @@ void calls() {
   // error: ku::keepdims needs inputs of one core rank, and outputs with no core axes.
   rows(x, ku::keepdims);
   // error: a gufunc must list its loops to take run-time types.
-  unlisted(any, ku::out(x));
+  unlisted(untyped, ku::out(x));
   // error: a gufunc that lists no loops needs ku::out, which gives its results their types.
   unlisted(x);
   // error: a gufunc with a ku::inout needs ku::out.
@@ -122,5 +122,5 @@ void integers(ku::CoreSizes& sizes) {
   // error: an axis, an index or a size must be an integer of at most 64 bits.
   sizes.set("n", Real<9>{});
   // error: an axis, an index or a size must be an integer of at most 64 bits.
-  any.extent(Real<10>{});
+  untyped.extent(Real<10>{});
 }

@@ -40,7 +40,7 @@ void calls() {
   // error: a call inside a kernel needs ku::out, since it cannot allocate.
   add(team, x, x);
   // error: inside a kernel, an operand is a scalar or a View whose type and rank are static.
-  add(team, any, x, ku::out(x));
+  add(team, untyped, x, ku::out(x));
   // error: inside a kernel, the dtype and the casting rule must be static.
   add(team, x, x, ku::out(x), ku::dtype(ku::DType::float32));
   // error: an input cannot have more axes than the output.

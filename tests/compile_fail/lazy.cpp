@@ -9,7 +9,7 @@ void steps() {
   // error: lazy takes no execution space; the call that uses it does.
   add.lazy(exec, x, x);
   // error: a lazy operand needs static types: give an AnyView its type with .as<T, Rank>().
-  ku::lazy(any);
+  ku::lazy(untyped);
   // error: no loop of this ufunc takes these input types.
   ku::lazy(x) & 1;
   // error: take reads from a View or a lazy operand.
@@ -45,7 +45,7 @@ void adaptors() {
 
 void consumers() {
   // error: a call with a lazy operand needs static types: give an AnyView its type with .as<T, Rank>().
-  add(ku::lazy(x), any);
+  add(ku::lazy(x), untyped);
   // error: only a reduction takes a lazy operand with several results; pick one with .get<I>().
   add(ku::modf.lazy(x), x);
   // error: ku::out needs one array or variable for each result of the lazy operand.

@@ -65,7 +65,7 @@ void loops() {
   // error: the casting rule does not let the result convert to the output's type.
   add.accumulate(x, ku::out(shorts));
   // error: a ufunc must list its loops to take run-time types.
-  farther.reduce(any);
+  farther.reduce(untyped);
   // error: a result of a user type and run-time rank needs ku::out.
   farther.reduce(points, ku::axis(some_axes));
 }

@@ -4,6 +4,8 @@
 #include <catch2/catch_template_test_macros.hpp>
 
 #include <cstdint>
+#include <limits>
+#include <string_view>
 #include <vector>
 
 #include "support/arrays.hpp"
@@ -46,6 +48,31 @@ TEMPLATE_LIST_TEST_CASE("a routine reads any strides, and writes in place", "", 
   CHECK(read_back(x) == Int32s{0, 1, 0, 0, 2, 2});
 }
 
+TEMPLATE_LIST_TEST_CASE("the methods of a built-in's entry skip NaN", "", ExecutionSpaces) {
+  using Doubles = std::vector<double>;
+  constexpr double gap = std::numeric_limits<double>::quiet_NaN();
+  const auto& all = builtins<TestType>();
+  const auto x = make_vector<TestType>("x", Doubles{2, gap, 5, 3});
+  const auto mask = make_vector<TestType, bool>("mask", {true, true, false, true});
+  const auto reduced = [&](std::string_view name, Options options) {
+    options.skip_nan = true;
+    return read_back<double>(all.at(name).reduce({x}, options)[0])[0];
+  };
+  const auto scanned = [&](std::string_view name) {
+    return read_back<double>(all.at(name).accumulate({x}, {.skip_nan = true})[0]);
+  };
+  CHECK(reduced("add", {}) == 10);
+  CHECK(reduced("multiply", {.where = mask}) == 6);
+  CHECK(reduced("maximum", {}) == 5);
+  CHECK(reduced("minimum", {}) == 2);
+  CHECK(reduced("subtract", {.where = mask, .initial = 20}) == 15);
+  CHECK(scanned("add") == Doubles{2, 2, 7, 10});
+  CHECK(scanned("maximum") == Doubles{2, 2, 5, 5});
+  CHECK_THROWS_AS(scanned("subtract"), TypeError);
+  const auto counts = make_vector<TestType>("counts", Int32s{1, 2});
+  CHECK(read_back<std::int64_t>(all.at("add").reduce({counts}, {.skip_nan = true})[0])[0] == 3);
+}
+
 TEMPLATE_LIST_TEST_CASE("a routine refuses bad input, and writes nothing", "", ExecutionSpaces) {
   const auto& all = builtins<TestType>();
   const Int32s before{2, 2, 0};
@@ -66,7 +93,7 @@ TEMPLATE_LIST_TEST_CASE("a routine refuses bad input, and writes nothing", "", E
   CHECK_THROWS_AS(all.at("argmax")({slice(x, 0, 0, 0)}), ValueError);
   CHECK_THROWS_AS(all.at("mean")({x}, {.ddof = 1}), TypeError);
   CHECK_THROWS_AS(all.at("sort")({x}, {.keepdims = true}), TypeError);
-  CHECK_THROWS_AS(all.at("add").reduce({x}, {.skip_nan = true}), TypeError);
+  CHECK_THROWS_AS(all.at("add")({x, x}, {.skip_nan = true}), TypeError);
   CHECK_ERROR(TypeError,
               "argsort: output 0 is int32, which does not hold a result of int64 unless the "
               "casting is unsafe",

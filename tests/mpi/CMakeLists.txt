@@ -1,7 +1,10 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+if(NOT TARGET kufunc::builtins)
+  list(FILTER sources EXCLUDE REGEX "entries_test")
+endif()
 add_executable(kufunc_mpi_tests ${sources})
 target_include_directories(kufunc_mpi_tests PRIVATE ..)
-target_link_libraries(kufunc_mpi_tests PRIVATE Catch2::Catch2 kufunc::mpi)
+target_link_libraries(kufunc_mpi_tests PRIVATE Catch2::Catch2 kufunc::mpi $<TARGET_NAME_IF_EXISTS:kufunc_builtins>)
 kufunc_share_parsing(kufunc_mpi_tests HEADER kufunc_test_header)
 
 foreach(ranks 1 2 3 7)

@@ -190,6 +190,8 @@ class Usage(CommandTest):
             "run divmod 7 2 -o - -o -": 'two results would go to "-"',
             "run add 1": "add takes 2 inputs, not 1",
             "run add [1,2]": "add takes 2 inputs, not 1",
+            "run quantile 1": "quantile takes (x, q), not 1 input",
+            "run sort 1 2": "sort takes (x), not 2 inputs",
             "run divmod 7 2 -o q.npy": "2 results, and each needs one -o",
             "run divmod 7 2 -o q.npy -o ./q.npy": 'two results would go to "./q.npy"',
             "run sin 1 --dtype real": "float32, float64",

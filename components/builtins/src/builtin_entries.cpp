@@ -17,6 +17,7 @@ std::span<const RegistryEntry> builtin_entries() {
     std::vector<RegistryEntry> filled;
     with_builtin_ufuncs(
         [&](const auto&... ufuncs) { (filled.push_back(erase<Space>(ufuncs)), ...); });
+    for (RegistryEntry& entry : filled) entry.call_without_nan = call_method_without_nan;
     with_builtin_products(
         [&](const auto&... gufuncs) { (filled.push_back(erase<Space>(gufuncs)), ...); });
     filled.push_back(copy_entry());

@@ -119,6 +119,11 @@ void check_counts(const AnyUfunc<>& ufunc, const Function& function, const Reque
                             detail::counted(function.input_count(ufunc), "input"), ", not ",
                             request.inputs.size()));
   }
+  const std::size_t given = request.inputs.size();
+  if (ufunc.is_routine() && (given < ufunc.input_count() || given > ufunc.max_input_count())) {
+    throw UsageError(concat(ufunc.name(), " takes ", ufunc.signature(), ", not ",
+                            detail::counted(given, "input")));
+  }
   if (ufunc.output_count() > 0) check_output_count(ufunc, ufunc.output_count(), request);
   std::set<std::filesystem::path> files;
   for (const std::string& output : request.outputs) {

@@ -70,7 +70,7 @@ void add_run_options(CLI::App& run, Request& request) {
   run.add_flag("--keepdims", request.keepdims, "Leave an axis of extent 1 for each one consumed");
   run.add_flag("--reproducible", request.reproducible,
                "Make the bits of a sum depend on the values alone");
-  run.add_flag("--skip-nan", request.skip_nan, "Leave NaN out of a statistic, such as mean");
+  run.add_flag("--skip-nan", request.skip_nan, "Leave NaN out of a statistic, reduction or scan");
   run.add_option("--weights", request.weights, "Weigh the elements of a statistic or a histogram")
       ->type_name("INPUT");
   run.add_option("--ddof", request.ddof, "Make the divisor of var or stddev n - K")->type_name("K");

@@ -80,7 +80,7 @@ class EntryFrame : public Frame<max_operands> {
     check_options(name, {method, options.given, inputs.size(), abilities});
     if (given.skip_nan)
       throw TypeError(
-          concat(name, ": a ufunc's entry does not skip NaN; give it a mask, or use fmax or fmin"));
+          concat(name, ": only a built-in's entry skips NaN; give this one a mask"));
     if (scatters && inputs.front().is_scalar())
       throw TypeError(concat(name, ": the target must be an array, not a scalar"));
 
@@ -118,6 +118,9 @@ void call_method(const RegistryEntry& entry, Method method, Executor exec,
   const MethodName name(
       entry.name,
       suffixes[static_cast<std::size_t>(method) - static_cast<std::size_t>(Method::reduce)]);
+  const bool folds = method == Method::reduce || method == Method::accumulate;
+  if (options.skip_nan && folds && inputs.size() == 1 && entry.call_without_nan != nullptr)
+    return entry.call_without_nan(entry, method, {name.view(), exec, inputs, options}, add);
   const auto loop_of = [&](const auto& checked) {
     const MethodLoop& plain = entry.methods[checked.loop()];
     return options.reproducible ? reproducible_addition(checked.call(), checked.loop_dtype(), plain)

@@ -95,11 +95,13 @@ struct CountBody {
     const auto prepared = call.on_every_rank([&] {
       const RowSplit split = reduced_rows(call, call.inputs[0].shape());
       const auto flags = call.template rows_of<bool>(call.inputs[0], split);
-      auto mask = selection_of(call, flags, split);
+      std::remove_const_t<decltype(flags)> mask;
       if (call.options.skip_nan) {
         with_double_type(call.inputs[0].dtype(), [&]<class T>(std::type_identity<T>) {
           mask = selection_of(call, call.template rows_of<T>(call.inputs[0], split), split);
         });
+      } else {
+        mask = selection_of(call, flags, split);
       }
       return std::pair(reduced_shape(call, split), lazy(flags) && mask);
     });

@@ -68,6 +68,10 @@ class AnyUfunc {
     return entry_->routine ? entry_->routine->least_inputs : loops().front().inputs.size();
   }
 
+  std::size_t max_input_count() const {
+    return entry_->routine ? entry_->routine->most_inputs : input_count();
+  }
+
   /// It is 0 for a routine whose inputs decide.
   std::size_t output_count() const {
     return entry_->routine ? entry_->routine->output_count : loops().front().outputs.size();

@@ -41,6 +41,9 @@ struct Routine {
   OptionSet own_options{};  ///< beyond the method's
 };
 
+/// Allocates a result in the entry's memory space, and adds it to the call.
+using AddResult = std::function<void(Call& call, DType dtype, const Shape& shape)>;
+
 /// A ufunc or gufunc with its type erased: its description, and tables of launch functions that
 /// were compiled for one execution space.
 struct RegistryEntry {
@@ -61,6 +64,10 @@ struct RegistryEntry {
   MethodRules method_rules{};
   std::optional<AnyOperand> identity;
   std::shared_ptr<const void> identity_owner;  ///< keeps what `method_rules` points to
+  /// Makes a reduction or a scan that has `skip_nan`. It needs other entries, so only a built-in
+  /// has it.
+  void (*call_without_nan)(const RegistryEntry& entry, Method method, const RoutineRequest& request,
+                           const AddResult& add) = nullptr;
 
   // A gufunc has these instead.
   std::optional<GufuncRules> gufunc;
@@ -68,9 +75,6 @@ struct RegistryEntry {
 
   std::optional<Routine> routine;
 };
-
-/// Allocates a result in the entry's memory space, and adds it to the call.
-using AddResult = std::function<void(Call& call, DType dtype, const Shape& shape)>;
 
 void call_entry(const RegistryEntry& entry, Method method, Executor exec,
                 std::span<const AnyOperand> inputs, const Options& options, const AddResult& add);

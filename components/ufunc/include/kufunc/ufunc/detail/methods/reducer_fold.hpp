@@ -96,7 +96,7 @@ consteval bool check_reducer() {
     using Accumulator = AccumulatorOf<R, T>;
     constexpr bool adds = AddsWithIndex<R, T> || requires(const R& reducer, Accumulator& acc, const T& element) { reducer.add(acc, element); };
     constexpr bool merges = requires(const R& reducer, Accumulator& acc, const Accumulator& other) { reducer.merge(acc, other); };
-    constexpr bool finishes = requires(const R& reducer, const Accumulator& acc) { sizeof(decltype(reducer.finish(acc))); };
+    constexpr bool finishes = requires(const R& reducer, const Accumulator& acc) { requires !std::is_void_v<decltype(reducer.finish(acc))>; };
     constexpr bool loses = LosesAdditions<R, Accumulator, T> || LosesAdditions<R, Accumulator, T, std::int64_t> || LosesMerges<R, Accumulator>;
     KUFUNC_REQUIRE(CopyableElement<Accumulator>, "a reducer's accumulator must be copyable, with no destructor and no virtual function.")
     KUFUNC_REQUIRE(adds, "a reducer needs a const add(accumulator, element) for this type of element.")
