@@ -11,17 +11,17 @@ namespace ku = kufunc;
 struct Call {
   template <class T>
   KOKKOS_FUNCTION static T normal(T x) {
-    return Kokkos::erfc(-x / Kokkos::numbers::sqrt2_v<T>) / 2;
+    return ku::op::erfc{}(-x / Kokkos::numbers::sqrt2_v<T>) / 2;
   }
 
   template <class T>
   KOKKOS_FUNCTION void operator()(T spot, T strike, T expiry, T volatility, T rate, T& price,
                                   T& delta) const {
-    const T spread = volatility * Kokkos::sqrt(expiry);
+    const T spread = volatility * ku::op::sqrt{}(expiry);
     const T d1 =
-        (Kokkos::log(spot / strike) + (rate + volatility * volatility / 2) * expiry) / spread;
+        (ku::op::log{}(spot / strike) + (rate + volatility * volatility / 2) * expiry) / spread;
     delta = normal(d1);
-    price = spot * delta - strike * Kokkos::exp(-rate * expiry) * normal(d1 - spread);
+    price = spot * delta - strike * ku::op::exp{}(-rate * expiry) * normal(d1 - spread);
   }
 };
 

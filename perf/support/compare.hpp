@@ -15,12 +15,12 @@ inline constexpr bool on_host =
     static_cast<bool>(Kokkos::SpaceAccessibility<Space, Kokkos::HostSpace>::accessible);
 
 struct Contest {
-  std::size_t bytes;             ///< read plus written, counting each array once
-  std::function<void()> kufunc;  ///< the call under test
-  std::function<void()> plain;   ///< the obvious Kokkos loop for the same result
-  std::function<bool()> agree;   ///< whether the two wrote the same
-  int calls = 1;                 ///< per timing, for calls too short to time alone
-  bool times_plain = true;       ///< otherwise it only gives the expected result
+  std::size_t bytes;                    ///< read plus written, counting each array once
+  std::function<void()> kufunc;         ///< the call under test
+  std::function<void()> plain = [] {};  ///< the obvious Kokkos loop for the same result
+  std::function<bool()> agree = [] { return true; };  ///< whether the two wrote the same
+  int calls = 1;            ///< per timing, for calls too short to time alone
+  bool times_plain = true;  ///< otherwise it only gives the expected result
 };
 
 /// Times the call, the plain loop and a copy of as many bytes in turn, so that all three meet the

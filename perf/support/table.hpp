@@ -5,7 +5,9 @@
 
 #include <algorithm>
 #include <cstdio>
+#include <map>
 #include <string>
+#include <utility>
 #include <vector>
 
 namespace kufunc::perf {
@@ -41,6 +43,7 @@ class RatioTable : public benchmark::BenchmarkReporter {
         std::printf("%10s | %10.3f | %8s |\n", "", copy / own, "");
       }
       efficiencies_.push_back(copy / own);
+      if (!run.report_label.empty()) kinds_[run.report_label].emplace_back(copy / own, name);
       std::fflush(stdout);
     }
   }
@@ -50,12 +53,21 @@ class RatioTable : public benchmark::BenchmarkReporter {
     std::ranges::sort(efficiencies_);
     std::printf("\nEfficiency of %zu cases: median %.3f, lowest %.3f\n", efficiencies_.size(),
                 efficiencies_[efficiencies_.size() / 2], efficiencies_.front());
+    if (kinds_.empty()) return;
+    std::printf("\n| Kind | Cases | Median | Lowest | Its case |\n|---|--:|--:|--:|---|\n");
+    for (auto& [kind, cases] : kinds_) {
+      std::ranges::sort(cases);
+      std::printf("| %-14s | %3zu | %.2f | %.2f | %s |\n", kind.c_str(), cases.size(),
+                  cases[cases.size() / 2].first, cases.front().first, cases.front().second.c_str());
+    }
   }
 
   bool failed() const { return failed_; }
 
  private:
   std::vector<double> efficiencies_;
+  /// A case's label names its kind. Each has its efficiency and its name.
+  std::map<std::string, std::vector<std::pair<double, std::string>>> kinds_;
   bool failed_ = false;
 };
 

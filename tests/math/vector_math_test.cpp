@@ -9,8 +9,10 @@
 #include <array>
 #include <cmath>
 #include <cstdint>
+#include <cstring>
 #include <iomanip>
 #include <limits>
+#include <tuple>
 #include <vector>
 
 #include "support/arrays.hpp"
@@ -18,6 +20,13 @@
 #include "support/spaces.hpp"
 
 namespace kufunc::test {
+
+// A compiler calls these in place of `kufunc_power`, by the instruction set that it compiles for.
+using TwoDoubles [[gnu::vector_size(16)]] = double;
+using FourFloats [[gnu::vector_size(16)]] = float;
+extern "C" TwoDoubles power_of_two_doubles(TwoDoubles, TwoDoubles) asm("_ZGVbN2vv_kufunc_power");
+extern "C" FourFloats power_of_four_floats(FourFloats, FourFloats) asm("_ZGVbN4vv_kufunc_powerf");
+
 namespace {
 
 using detail::InstructionSet;
@@ -65,7 +74,7 @@ std::vector<T> limits() {
   // clang-format off
   for (const double size : std::initializer_list<double>{
            0, Limits::denorm_min(), 3 * Limits::denorm_min(), Limits::min() / 3, Limits::min(),
-           1e-290, 1e-30, 1.2e-16, 7e-8, 0.5, 1 - Limits::epsilon(), 1, 1 + Limits::epsilon(), 1.5, 2, 2.5,
+           1e-290, 1e-30, 1.2e-16, 7e-8, 0.5, 1 - Limits::epsilon(), 1, 1 + Limits::epsilon(), 1.5, 2, 2.5, 3,
            2 - Limits::epsilon(), 2 + 2 * Limits::epsilon(), 2.457, 3.1436, 9.6, 26.88, 34.9, 35.04, 170.5, 171.62, 4.05e36, 2.55e305, 88,
            88.7, 89.4, 103.5, 127.9, 149, 709, 709.78, 710, 710.178, 710.37, 710.47, 745, 1023.9, 1074, 0x1p23 - 0.5,
            0x1p52 - 0.5, 1e18, 1e20, 1e38, 1e150, 1e200, 1e308, Limits::max(), INFINITY, NAN}) {
@@ -268,6 +277,75 @@ TEMPLATE_LIST_TEST_CASE("a typed call gives the same value as one by name", "", 
 
   kufunc::sin(exec, x, out(x), where(make_filled<TestType>("mask", true, x.size())));
   CHECK(first_difference(read_back(x), sines) == -1);
+}
+
+/// Gives each function that a compiler can vectorise, so that all are in one loop.
+struct EveryLaneFunction {
+  template <class T>
+  KOKKOS_FUNCTION void operator()(T x, T y, T& exp, T& log, T& sin, T& cos, T& tanh, T& erf,
+                                  T& erfc, T& sqrt, T& power) const {
+    exp = op::exp{}(x);
+    log = op::log{}(x);
+    sin = op::sin{}(x);
+    cos = op::cos{}(x);
+    tanh = op::tanh{}(x);
+    erf = op::erf{}(x);
+    erfc = op::erfc{}(x);
+    sqrt = op::sqrt{}(x);
+    power = op::power{}(x, y);
+  }
+};
+
+TEMPLATE_TEST_CASE("a user's functor gets the built-ins' bits", "", float, double) {
+  using T = TestType;
+  using Space = Kokkos::DefaultHostExecutionSpace;
+  const auto every =
+      vectorize<void(T, T, T&, T&, T&, T&, T&, T&, T&, T&, T&)>("every", EveryLaneFunction{});
+  const Samples<T> inputs = samples<T>();
+  const auto x = make_vector<Space>("x", inputs.x);
+  const auto y = make_vector<Space>("y", inputs.y);
+  const auto results = std::apply(
+      [](const auto&... views) { return std::array{read_back(views)...}; }, every(Space{}, x, y));
+  using enum VectorFunction;
+  for (std::size_t i = 0;
+       const VectorFunction id : {exp, log, sin, cos, tanh, erf, erfc, sqrt, power}) {
+    CAPTURE(id);
+    const std::vector<T> expected =
+        evaluate({"", id, nullptr}, inputs, detail::best_instruction_set());
+    CHECK(first_difference(results.at(i++), expected) == -1);
+  }
+}
+
+template <class T, class Vector>
+void check_vector_form(Vector (*form)(Vector, Vector)) {
+  Samples<T> inputs = samples<T>();
+  const auto expected =
+      evaluate({"", VectorFunction::power, nullptr}, inputs, detail::best_instruction_set());
+  for (std::size_t i = 0; i < expected.size(); i += sizeof(Vector) / sizeof(T)) {
+    Vector x;
+    Vector y;
+    std::memcpy(&x, &inputs.x[i], sizeof(x));
+    std::memcpy(&y, &inputs.y[i], sizeof(y));
+    x = form(x, y);
+    std::memcpy(&inputs.x[i], &x, sizeof(x));
+  }
+  CHECK(first_difference(inputs.x, expected) == -1);
+}
+
+TEST_CASE("the narrowest vector forms give the same bits as the widest") {
+  check_vector_form<double>(power_of_two_doubles);
+  check_vector_form<float>(power_of_four_floats);
+}
+
+TEST_CASE("a square, a square root and a reciprocal are correctly rounded powers") {
+  for (const double x : samples<double>().x) {
+    CAPTURE(x);
+    REQUIRE(identical(op::power{}(x, 2.), x * x));
+    REQUIRE(identical(op::power{}(x, -1.), 1 / x));
+    REQUIRE(identical(op::power{}(std::abs(x), 0.5), std::sqrt(std::abs(x))));
+  }
+  for (std::int64_t exact = 1, exponent = 0; exponent < 19; exact *= -7, ++exponent)
+    CHECK(op::power{}(-7., static_cast<double>(exponent)) == static_cast<double>(exact));
 }
 
 }  // namespace

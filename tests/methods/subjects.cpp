@@ -44,7 +44,7 @@ detail::RegistryEntry as_argmax(Kernels kernels) {
   return entry;
 }
 
-template <class Space, detail::FoldBuild build = detail::FoldBuild::tuned, class Functor, class T,
+template <class Space, detail::FoldBuild build = detail::FoldBuild::masked, class Functor, class T,
           class ReductionTraits>
 detail::RegistryEntry with_kernels(
     const Ufunc<Functor, detail::TypeList<T(T, T)>, ReductionTraits>& ufunc, Kernels kernels) {

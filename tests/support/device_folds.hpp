@@ -21,7 +21,7 @@ std::vector<Kernels> kernels_on() {
 
 /// A MethodLauncher that takes a device's kernels on any space.
 template <class Space, class Functor, class T, bool Reorderable,
-          detail::FoldBuild build = detail::FoldBuild::tuned>
+          detail::FoldBuild build = detail::FoldBuild::masked>
 struct DeviceLauncher {
   /// All host spaces share the kernels of the default one, which then stands in for them.
   static Space instance(const detail::Executor& exec) {
@@ -50,7 +50,7 @@ struct DeviceLauncher {
     } else {
       const auto built =
           detail::built_as<build>(detail::scatter_fold_of<Functor, T, Reorderable>(functor));
-      using Reader = detail::UpdateReader<T, T, build != detail::FoldBuild::tuned>;
+      using Reader = detail::UpdateReader<T, T, detail::Compact<decltype(built)>>;
       detail::scatter_on_device<T, Reader>(instance(updates.exec), built, updates);
     }
   }

@@ -4,6 +4,7 @@
 #include <kufunc/core/text.hpp>
 
 #include <algorithm>
+#include <memory>
 
 namespace kufunc::detail {
 namespace {
@@ -96,6 +97,24 @@ void Fusion::add_leaves(Call& call) {
   call.input_count = first + leaves_.size();
 }
 
+/// The check runs only along the axes on which what it reads may change, so the index of a whole
+/// row is checked once.
+DataFault Fusion::find_fault_in(const Call& call, const Fused& fused, const Shape& shape) const {
+  Shape varying = Shape::filled(shape.rank(), 1);
+  Uninitialized<ArrayRef, max_kernel_arrays> storage;
+  const std::span inputs(storage.items, fused.leaves.size());
+  std::ranges::uninitialized_copy(fused.leaves, inputs);
+  for (OperandSet rest = loaded_; ArrayRef & input : inputs) {
+    input = without_broadcast(input);
+    if (checked_.contains(rest.pop_front())) {
+      broadcast_into(varying, input.shape);
+    } else {
+      input.shape = input.strides = {};
+    }
+  }
+  return find_fault(call, check_, fused.body, inputs, varying);
+}
+
 Fused Fusion::prepare(const Call& call, Staging& staging, const Shape& shape) {
   const std::span staged = call.arrays.first(call.input_count).last(leaves_.size());
 
@@ -119,8 +138,7 @@ Fused Fusion::prepare(const Call& call, Staging& staging, const Shape& shape) {
   fused.rank = shape.rank();
   if (element_count(shape) == 0) return fused;
 
-  if (fault.kind == DataFault::none && check_ != nullptr)
-    fault = find_fault(call, check_, fused.body, fused.leaves, shape);
+  if (fault.kind == DataFault::none && check_ != nullptr) fault = find_fault_in(call, fused, shape);
   if (fault.kind != DataFault::none) throw_fault(call.name, fault, leaves_);
   return fused;
 }

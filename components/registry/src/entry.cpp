@@ -79,8 +79,7 @@ class EntryFrame : public Frame<max_operands> {
         entry.gufunc ? abilities_of(*entry.gufunc->cores, false) : entry.method_rules.abilities;
     check_options(name, {method, options.given, inputs.size(), abilities});
     if (given.skip_nan)
-      throw TypeError(
-          concat(name, ": only a built-in's entry skips NaN; give this one a mask"));
+      throw TypeError(concat(name, ": only a built-in's entry skips NaN; give this one a mask"));
     if (scatters && inputs.front().is_scalar())
       throw TypeError(concat(name, ": the target must be an array, not a scalar"));
 

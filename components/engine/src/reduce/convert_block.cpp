@@ -75,19 +75,22 @@ ElementBlock transposed(const ElementBlock& block) {
 void convert_block(const ElementBlock& from, DType from_dtype, const ElementBlock& to,
                    DType to_dtype, std::int64_t size) {
   // The inner loop follows the source.
-  if (from.rows > 1 &&
-      (from.elements == 1 || std::abs(from.row_step) < std::abs(from.element_step))) {
-    return convert_block(transposed(from), from_dtype, transposed(to), to_dtype, size);
-  }
+  const bool turns = from.rows > 1 &&
+                     (from.elements == 1 || std::abs(from.row_step) < std::abs(from.element_step));
+  ElementBlock source = turns ? transposed(from) : from;
+  ElementBlock target = turns ? transposed(to) : to;
   // Rows that follow each other in both blocks are one long row.
-  ElementBlock source = from;
-  if (from.row_step == from.elements * from.element_step &&
-      to.row_step == from.elements * to.element_step) {
+  if (source.row_step == source.elements * source.element_step &&
+      target.row_step == source.elements * target.element_step) {
     source.elements *= std::exchange(source.rows, 1);
   }
-  if (!is_builtin(from_dtype)) return copy_rows(source, to, size);
-  if (from_dtype == to_dtype) return copy_rows(source, to, size_of(to_dtype));
-  convert_rows(source, from_dtype, to, to_dtype);
+  if (source.elements < HostTuning::Map::min_loop_length && source.rows > source.elements) {
+    source = transposed(source);
+    target = transposed(target);
+  }
+  if (!is_builtin(from_dtype)) return copy_rows(source, target, size);
+  if (from_dtype == to_dtype) return copy_rows(source, target, size_of(to_dtype));
+  convert_rows(source, from_dtype, target, to_dtype);
 }
 
 }  // namespace kufunc::detail

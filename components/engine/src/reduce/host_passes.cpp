@@ -1,5 +1,6 @@
 #include <kufunc/backend/workspace.hpp>
 
+#include "host_segments.hpp"
 #include "tile_folder.hpp"
 
 namespace kufunc::detail {
@@ -132,13 +133,37 @@ class HostPasses {
   Workspace partials_;
 };
 
+/// Whether one run of each of the rows and the elements makes a block that is worth finding.
+bool has_ample_blocks(const Reduction& reduction) {
+  return reduction.rows.run() * reduction.elements.run() >= HostTuning::Reduce::min_block_elements;
+}
+
 }  // namespace
 
-void fold_on_host(const Reduction& reduction, const HostLoops& loops, const void* fold) {
-  const HostPasses passes(reduction, loops, fold);
-  if (!loops.is_reorderable) return passes.fold_left();
-  if (reduction.is_scan) return passes.scan();
-  passes.reduce();
+void fold_on_host(const Reduction& reduction, HostLoops (*loops_for)(bool), const void* fold) {
+  const HostLoops loops = loops_for(reduction.may_skip_elements());
+  if (!loops.is_reorderable) return HostPasses(reduction, loops, fold).fold_left();
+  if (reduction.is_scan) return HostPasses(reduction, loops, fold).scan();
+  if (suits_segment_lines(reduction, loops)) return reduce_segment_lines(reduction, loops, fold);
+
+  const auto size = static_cast<std::size_t>(loops.partial_size);
+  const std::int64_t parts =
+      loops.needs_indices || has_ample_blocks(reduction) ? 0 : parts_along_longest(reduction, size);
+  if (parts > 0) {
+    const Workspace partials(reduction.exec, reduction.rows.size() * parts * loops.partial_size);
+    fold_on_host(along_longest(reduction, partials.data(), size), loops_for, fold);
+    Reduction second = over_parts(reduction, partials.data(), parts, size);
+    second.reads_partials = true;
+    return fold_on_host(second, loops_for, fold);
+  }
+  // A tile takes its rows along their first axis, which a short one would leave nearly empty.
+  if (reduction.segments == 0 && !reduction.rows.is_one_axis() &&
+      reduction.rows.run() < HostTuning::Reduce::min_block_lanes / 2) {
+    Reduction turned = reduction;
+    turned.rows.lead_with_longest();
+    return HostPasses(turned, loops, fold).reduce();
+  }
+  HostPasses(reduction, loops, fold).reduce();
 }
 
 }  // namespace kufunc::detail

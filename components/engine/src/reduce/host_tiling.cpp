@@ -46,7 +46,7 @@ bool can_read_directly(const Reduction& reduction, const HostLoops& loops, bool 
   if (reduction.fused.body != nullptr) return loops.fold_computed != nullptr && is_contiguous;
   if (is_narrow_sum(reduction, loops)) return is_contiguous;
   return (!is_builtin(loops.element_dtype) || reduction.values.dtype == loops.element_dtype) &&
-         (is_contiguous || !is_vectorised(reduction, loops));
+         (is_contiguous || loops.has_lanes || !is_vectorised(reduction, loops));
 }
 
 /// `cached` is as many accumulators, or elements, as stay in the first-level cache.
@@ -60,8 +60,16 @@ void size_by_columns(HostTiling& tiling, const Reduction& reduction, const HostL
     return std::int64_t{1} << floor_log2(std::min(
                max_width / tiling.width, reduction.elements.size() / Tuning::min_columns_to_join));
   };
-  if (tiling.reads_directly && is_vectorised(reduction, loops) &&
-      (!reduction.is_scan || reduction.results.dtype == loops.result_dtype)) {
+  if (loops.has_lanes) {
+    // Few rows are split into lanes, and so can be long.
+    const bool are_few = rows < Tuning::min_block_lanes;
+    tiling.width = std::min(
+        rows, tiling.reads_directly ? Tuning::max_block_lanes : cached / Tuning::min_block_lanes);
+    tiling.depth =
+        tiling.reads_directly && !are_few ? Tuning::chain_length / 2 : cached / tiling.width;
+    if (!are_few) tiling.depth = std::min(tiling.depth, Tuning::chain_length);
+  } else if (tiling.reads_directly && is_vectorised(reduction, loops) &&
+             (!reduction.is_scan || reduction.results.dtype == loops.result_dtype)) {
     tiling.width = std::min(rows, cached);
     tiling.depth = Tuning::chain_length / 2;
     if (may_join && steps_by(reduction, reduction.elements, tiling.width))
@@ -92,11 +100,14 @@ HostTiling::HostTiling(const Reduction& reduction, const HostLoops& loops) {
   is_narrow = reads_directly && is_narrow_sum(reduction, loops);
 
   const std::int64_t cached = std::max<std::int64_t>(
-      Tuning::cached_bytes / std::max(loops.accumulator_size, loops.element_size), 1);
+      Tuning::cached_bytes /
+          std::max(loops.has_lanes ? 4 : loops.accumulator_size, loops.element_size),
+      1);
   if (by_columns) {
     size_by_columns(*this, reduction, loops, cached);
   } else {
-    const bool has_lanes = is_vectorised(reduction, loops) && !reduction.is_scan;
+    const bool has_lanes =
+        loops.has_lanes || (is_vectorised(reduction, loops) && !reduction.is_scan);
     const std::int64_t max_depth =
         Tuning::chain_length * (has_lanes ? as_signed(Tuning::max_lanes) : 1);
     depth = is_narrow

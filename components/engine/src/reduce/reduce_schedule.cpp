@@ -3,24 +3,18 @@
 
 #include <algorithm>
 #include <bit>
-#include <cstdlib>
 
 namespace kufunc::detail {
-
-bool Reduction::rows_interleave() const {
-  const bool are_enough = rows.run() >= DeviceTuning::Reduce::min_interleaved_rows ||
-                          (rows.is_one_axis() && rows.run() > 1);
-  return are_enough &&
-         (elements.size() <= 1 || std::abs(rows.stride(fold_operand::values)) <
-                                      std::abs(elements.stride(fold_operand::values)));
-}
 
 ReduceShape shape_reduction(const Reduction& reduction, std::size_t partial_size) {
   using Tuning = DeviceTuning::Reduce;
   constexpr int warp_bits = ceil_log2(DeviceTuning::warp_size);
   constexpr std::int64_t resident_slots = DeviceTuning::resident_threads
                                           << Tuning::thread_slot_bits;
-  const std::int64_t elements = reduction.elements_per_row();
+  // With a tree, no segment has more to read than a short one.
+  const std::int64_t elements = reduction.totals == nullptr ? reduction.elements_per_row()
+                                                            : std::min(reduction.elements_per_row(),
+                                                                       Tuning::min_long_segment);
   const std::int64_t rows = reduction.rows.size();
   const bool rows_first = reduction.rows_interleave();
   const int slot_bits = slot_bits_for(partial_size);
@@ -56,7 +50,7 @@ ReduceShape shape_reduction(const Reduction& reduction, std::size_t partial_size
   const std::int64_t length =
       std::max(std::max(per_lane, Tuning::min_per_lane_in_parts) << lane_bits,
                reduction.min_part_length(partial_size));
-  if (elements < 2 * length) return {lane_bits, rows_first, 1, elements};
+  if (elements < 2 * length || reduction.segments > 0) return {lane_bits, rows_first, 1, elements};
   return {lane_bits, rows_first, ceil_div(elements, length), length};
 }
 
@@ -74,25 +68,6 @@ bool fits_packets(const Reduction& reduction, const ReduceShape& shape, std::int
   return reduction.rows.is_one_axis() && along.stride(fold_operand::values) == element_size &&
          are_enough && starts_on_packets && across.stride(fold_operand::values) % bytes == 0 &&
          std::bit_cast<std::intptr_t>(reduction.values.data) % bytes == 0;
-}
-
-Reduction over_parts(const Reduction& reduction, std::byte* data, std::int64_t parts,
-                     std::size_t partial_size) {
-  const std::int64_t size = as_signed(partial_size);
-  Reduction next = reduction;
-  next.values.data = data;
-  next.value_size = size;
-  next.is_later_pass = true;
-  next.mask = nullptr;
-  next.fused = {};
-  next.segments = 0;
-  next.rows.make_dense(fold_operand::values, parts * size);
-  FoldIndexer::Steps strides{};
-  strides[fold_operand::values] = size;
-  next.elements = {};
-  next.elements.add_axis(parts, strides, fold_operand::values);
-  next.elements.close();
-  return next;
 }
 
 }  // namespace kufunc::detail

@@ -27,6 +27,12 @@ class TileAccess {
     rows_ = std::min(tiling_.width, reduction_.rows.run() - in_run);
   }
 
+  /// Any rows of one run, up to a tile's width.
+  void go_to(std::int64_t first_row, std::int64_t rows) {
+    first_row_ = first_row;
+    rows_ = rows;
+  }
+
   std::int64_t first_row() const { return first_row_; }
   std::int64_t rows() const { return rows_; }
   std::byte* elements_buffer() const { return elements_buffer_; }

@@ -64,6 +64,8 @@ class TileFolder {
         carries_(accs_ + layout.levels * column_bytes_) {}
 
   void go_to(std::int64_t tile) { tile_.go_to(tile); }
+  void go_to(std::int64_t first_row, std::int64_t rows) { tile_.go_to(first_row, rows); }
+  const TileAccess& access() const { return tile_; }
 
   ElementRange range_of(std::int64_t part) const {
     const ElementRange all = reduction_.range_of(tile_.first_row());

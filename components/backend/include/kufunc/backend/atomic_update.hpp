@@ -6,6 +6,7 @@
 
 #include <Kokkos_Core.hpp>
 
+#include <concepts>
 #include <cstdint>
 #include <type_traits>
 
@@ -28,11 +29,30 @@ template <class T>
 using BitsOf = std::conditional_t<sizeof(T) == sizeof(UnsignedOfSize<sizeof(T)>),
                                   UnsignedOfSize<sizeof(T)>, RawBytes<sizeof(T), alignof(T)>>;
 
+// In Kokkos 5.0 an atomic load or store is a loop of compare-and-swap, which contends as a write
+// does.
+
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION T load_relaxed(T* cell) {
+  if constexpr (std::is_integral_v<T>) {
+    KOKKOS_IF_ON_DEVICE((return *static_cast<volatile T*>(cell);))
+    KOKKOS_IF_ON_HOST((return __atomic_load_n(cell, __ATOMIC_RELAXED);))
+  } else {
+    return Kokkos::atomic_load(cell);
+  }
+}
+
+template <std::integral T>
+KOKKOS_FORCEINLINE_FUNCTION void store_relaxed(T* cell, T value) {
+  KOKKOS_IF_ON_DEVICE((*static_cast<volatile T*>(cell) = value;))
+  KOKKOS_IF_ON_HOST((__atomic_store_n(cell, value, __ATOMIC_RELAXED);))
+}
+
 /// Replaces `*cell` with `update(*cell)`, which it may call several times, and returns what was
 /// there. It writes nothing if that changes nothing, so a maximum soon stops contending.
 template <class Bits, class Update>
 KOKKOS_FORCEINLINE_FUNCTION Bits swap_until_settled(Bits* cell, const Update& update) {
-  Bits seen = Kokkos::atomic_load(cell);
+  Bits seen = load_relaxed(cell);
   while (true) {
     const Bits wanted = update(seen);
     if (wanted == seen) return seen;

@@ -13,6 +13,10 @@
 /// that would gain something over the build's own flags.
 #if defined(KUFUNC_DETAIL_X86) && !defined(__AVX2__)
 #define KUFUNC_TARGET_AVX2 [[gnu::target("avx2,fma"), gnu::flatten]]
+/// The same without FMA, so that a user's arithmetic rounds as it does elsewhere in the program.
+#ifdef __OPTIMIZE__
+#define KUFUNC_TARGET_UNFUSED_AVX2 [[gnu::target("avx2"), gnu::flatten]]
+#endif
 #endif
 
 namespace kufunc::detail {
@@ -33,6 +37,22 @@ inline InstructionSet best_instruction_set() {
 #else
   return InstructionSet::baseline;
 #endif
+}
+
+#ifdef KUFUNC_TARGET_UNFUSED_AVX2
+template <class Work>
+KUFUNC_TARGET_UNFUSED_AVX2 void run_in_unfused_avx2(Work work) {
+  work();
+}
+#endif
+
+/// Calls `work()`, which is also compiled for AVX2. Both forms give the same bits.
+template <class Work>
+[[gnu::flatten, gnu::noinline]] void run_in_wide_vectors(Work work) {
+#ifdef KUFUNC_TARGET_UNFUSED_AVX2
+  if (best_instruction_set() != InstructionSet::baseline) return run_in_unfused_avx2(work);
+#endif
+  work();
 }
 
 }  // namespace kufunc::detail

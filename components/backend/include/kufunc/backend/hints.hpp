@@ -41,6 +41,14 @@
 #define KUFUNC_INDEPENDENT_ITERATIONS
 #endif
 
+/// Declares a pure function that also has the vector forms of the processor's vector ABI. Only g++
+/// makes use of those.
+#if defined(__clang__) || defined(KUFUNC_DETAIL_DEVICE_PASS)
+#define KUFUNC_HAS_VECTOR_FORMS [[gnu::const]]
+#else
+#define KUFUNC_HAS_VECTOR_FORMS [[gnu::const, gnu::simd("notinbranch")]]
+#endif
+
 /// Between these, Clang does not warn of such a loop that it cannot vectorise.
 #ifdef __clang__
 #define KUFUNC_BEGIN_VECTOR_LOOPS \

@@ -39,18 +39,23 @@ class Fusion {
 
  protected:
   /// The leaves broadcast to `shape`, and those in `loaded` are the body's inputs.
-  /// `check` gets the body, and is null if the body has no data to check.
-  Fusion(std::span<CallLeaf> leaves, const Shape& shape, OperandSet loaded, CheckLaunch check)
-      : leaves_(leaves), shape_(shape), loaded_(loaded), check_(check) {}
+  /// `check` gets the body and reads those in `checked`. It is null if the body has no data to
+  /// check.
+  Fusion(std::span<CallLeaf> leaves, const Shape& shape, OperandSet loaded, OperandSet checked,
+         CheckLaunch check)
+      : leaves_(leaves), shape_(shape), loaded_(loaded), checked_(checked), check_(check) {}
   ~Fusion() = default;
 
   /// Gives the body its tables, and describes it.
   virtual Fused attach(const CallLeaf* leaves, bool checks_exponents, DataFault& fault) = 0;
 
  private:
+  DataFault find_fault_in(const Call& call, const Fused& fused, const Shape& shape) const;
+
   std::span<CallLeaf> leaves_;
   Shape shape_;
   OperandSet loaded_;
+  OperandSet checked_;
   CheckLaunch check_;
 };
 

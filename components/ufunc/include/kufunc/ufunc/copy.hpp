@@ -7,6 +7,7 @@ namespace kufunc {
 namespace detail {
 
 struct CopyFunctor : UfuncTraits {
+  static constexpr bool is_builtin = true;
   static constexpr bool is_copy = true;
 
   template <class T>

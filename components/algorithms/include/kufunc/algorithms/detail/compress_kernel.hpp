@@ -1,6 +1,7 @@
 #pragma once
 
 #include <kufunc/algorithms/detail/algorithm_call.hpp>
+#include <kufunc/backend/atomic_update.hpp>
 #include <kufunc/backend/label.hpp>
 #include <kufunc/device/warp.hpp>
 #include <kufunc/engine/map/device/team.hpp>
@@ -41,7 +42,7 @@ struct TileCounts {
     const auto publish = [&](std::int64_t number, std::uint64_t flag) {
       if (orders_memory) Kokkos::memory_fence();
       if (warp::laneid() == 0)
-        Kokkos::atomic_store(tiles + tile, static_cast<std::uint64_t>(number) << flag_bits | flag);
+        store_relaxed(tiles + tile, static_cast<std::uint64_t>(number) << flag_bits | flag);
     };
     publish(count, has_count);
     std::int64_t before = 0;
@@ -49,7 +50,7 @@ struct TileCounts {
     for (std::int64_t other = tile - 1 - warp::laneid(); totals == 0; other -= warp::size) {
       std::uint64_t word = other < 0 ? has_total : 0;
       while (warp::any(word == 0)) {
-        if (word == 0) word = Kokkos::atomic_load(tiles + other);
+        if (word == 0) word = load_relaxed(tiles + other);
       }
       totals = warp::ballot((word & has_total) != 0);
       std::int64_t sum = (totals & warp::lanemask_lt()) == 0 ? as_signed(word >> flag_bits) : 0;

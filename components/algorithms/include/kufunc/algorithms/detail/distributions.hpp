@@ -24,6 +24,7 @@ struct Distribution : UfuncTraits {
   template <class... Parameters>
   static void batch(T* result, std::int64_t count, const std::uint64_t* keys,
                     const std::uint64_t* counters, const Parameters*... parameters) {
+    if (count <= 0) return;  // there is then no key to read
     const RandomBatch bits(*keys, counters, count, stream);
     for (std::int64_t i = 0; i < count; ++i) result[i] = Own::from_bits(bits[i], *parameters...);
   }
@@ -56,6 +57,7 @@ struct NormalDistribution : Distribution<NormalDistribution<T>, T, RandomStream:
                     const std::uint64_t* counters) {
     Uninitialized<T, batch_length> radii;
     Uninitialized<T, batch_length> angles;
+    if (count <= 0) return;  // there is then no key to read
     const RandomBatch bits(*keys, counters, count, RandomStream::normal);
     for (std::int64_t i = 0; i < count; ++i) {
       radii.items[i] = fraction(bits[i]);

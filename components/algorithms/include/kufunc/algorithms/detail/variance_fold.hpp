@@ -93,6 +93,7 @@ struct VarianceFold {
   using Value = DoublePrecision<typename SummandOf<T>::type>;
   using Accumulator = Deviations<Value>;
   using Result = Finish::Result;
+  using Lanes = std::conditional_t<FillsLanes<T>, VarianceLanes<T, Accumulator>, void>;
   static constexpr bool is_reorderable = true;
 
   /// Kernels add up to this many elements at a time to a lane, which keeps its centre for them.

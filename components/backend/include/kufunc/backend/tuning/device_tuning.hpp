@@ -145,13 +145,17 @@ struct H100Tuning {
     /// Rows count as interleaved from this many on, since a GPU fetches at least eight floats. The
     /// host follows the same rule.
     static constexpr std::int64_t min_interleaved_rows = 8;
-    /// The general path adds this many pairs in a chain, and then this many chains.
-    static constexpr int chain_length = 128;
+    /// A block of a SegmentTree has 2 to this power values, so that the tree stays small.
+    static constexpr int segment_block_bits = 6;
+    /// A segment takes totals from the tree from this length on, where they save half of its loads.
+    static constexpr std::int64_t min_long_segment = 256;
     /// Rows up to this length get a kernel of their own. Longer ones would outgrow its registers.
     static constexpr int max_short_row = 4;
 
     // These do not.
 
+    /// For fewer elements, building a SegmentTree is quicker than asking whether it is needed.
+    static constexpr std::int64_t min_elements_to_spare_tree = 1 << 22;
     /// A thread takes this many short rows, so that enough loads are in flight.
     static constexpr int short_rows_per_thread = 8;
     /// Each accumulator has this many loads of up to 4 bytes in flight, and half as many wider

@@ -112,6 +112,11 @@ struct HostTuning {
     /// Vector math takes so many elements at a time. Each step of an expression has a few buffers
     /// of this length, which together stay in the first-level cache.
     static constexpr std::int64_t batch_length = 256;
+
+    /// A masked loop lists so many elements at a time, whose positions then fit in a byte.
+    static constexpr std::int64_t masked_batch = 256;
+    /// It may pack them into buffers if one of each array takes up to this many bytes.
+    static constexpr std::size_t max_packed_bytes = 96;
   };
 
   /// For reductions on the host. A column is one element of each of some neighbouring rows.
@@ -134,9 +139,23 @@ struct HostTuning {
     static constexpr std::int64_t buffered_columns = 16;
     /// Narrow columns are joined only while this many joined ones are left to repay splitting them.
     static constexpr std::int64_t min_columns_to_join = 32;
+    /// A fold's `Lanes` keep their state in memory, and need this many so as not to wait for it.
+    static constexpr std::int64_t min_block_lanes = 16;
+    /// One row is split into up to this many, which are soon merged.
+    static constexpr std::int64_t max_row_lanes = 64;
+    /// The state of this many stays in the first-level cache.
+    static constexpr std::int64_t max_block_lanes = 512;
+    /// A block of fewer elements costs more to find than to fold.
+    static constexpr std::int64_t min_block_elements = 256;
+    /// `reduceat` folds segments up to this length without vectors, many in one call.
+    static constexpr std::int64_t max_short_segment = 64;
 
     // These do not.
 
+    /// `reduceat` stores the results of this many segments at a time.
+    static constexpr std::int64_t segments_per_tile = 256;
+    /// In sharing them among threads, a segment weighs as much as this many elements.
+    static constexpr std::int64_t segment_cost = 16;
     /// A tile has at most this many whole rows, so that short rows still make many tasks.
     static constexpr std::int64_t max_whole_rows = 1024;
     /// More inputs would take long to compile into the fold's own loops, and gain little.

@@ -100,6 +100,16 @@ class Indexer {
     std::swap(axes_[0], *std::ranges::max_element(axes(), {}, &Axis::extent));
   }
 
+  /// After `close`, makes the first axis one along which array `i` moves.
+  void lead_with_axis_of(std::size_t i) {
+    const auto moves = [&](const Axis& axis) { return axis.strides[i] != 0; };
+    std::swap(axes_[0], *std::ranges::find_if(axes(), moves));
+  }
+
+  std::span<const Axis> listed_axes() const {
+    return {axes_.data(), static_cast<std::size_t>(rank_)};
+  }
+
   /// Makes array `i` dense, in the indexer's order.
   void make_dense(std::size_t i, std::int64_t stride) {
     for (Axis& axis : axes()) {

@@ -22,9 +22,17 @@ concept MaskedBody = Body<B> && requires(const B& body, const typename B::Inputs
   { body.selects(inputs) } -> std::same_as<bool>;
 };
 
+/// Such a body does no harm where its value is not needed.
+template <class B>
+concept PureBody = B::is_pure;
+
 /// On a host, a body may have a faster loop over arrays, `run(sources, targets, count)`.
 template <class B>
 concept HasOwnLoop = B::has_own_loop;
+
+/// Such a body may be bound by arithmetic, and not by memory, so a host gives it wider vectors.
+template <class B>
+concept MayBeCostly = B::may_be_costly;
 
 /// A body any of whose inputs may turn out, at run time, to be a scalar on the host's stack.
 template <class B>

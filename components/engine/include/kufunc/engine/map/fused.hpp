@@ -65,10 +65,14 @@ struct ElementBody : B {
   using Inputs = B::Inputs;
   using Outputs = std::conditional_t<MaskedBody<B>, Tuple<Slot<Element>, bool>, Tuple<Element>>;
 
+  static constexpr bool has_own_loop = HasOwnLoop<B> && !MaskedBody<B>;
+
   void selects() const = delete;
 
   Outputs operator()(const Inputs& inputs) const {
-    if constexpr (MaskedBody<B>) {
+    if constexpr (MaskedBody<B> && PureBody<B>) {
+      return {{alone_or_all(B::operator()(inputs))}, {B::selects(inputs)}};
+    } else if constexpr (MaskedBody<B>) {
       if (!B::selects(inputs)) return {};
       return {{alone_or_all(B::operator()(inputs))}, {true}};
     } else {

@@ -35,6 +35,39 @@ struct PlainReader {
   }
 };
 
+/// The same under a mask.
+template <class Element, class Stored>
+struct MaskedReader {
+  struct Cursor {
+    const std::byte* value;
+    const std::byte* mask;
+  };
+  using Loaded = Partial<Stored>;
+  static constexpr bool is_masked = true;
+
+  Cursor first;
+
+  KOKKOS_FORCEINLINE_FUNCTION Cursor origin() const { return first; }
+  KOKKOS_FORCEINLINE_FUNCTION static Cursor moved(Cursor cursor, const FoldIndexer& indexer,
+                                                  std::int64_t index) {
+    const FoldIndexer::Steps offsets = indexer.offsets(index);
+    return {cursor.value + offsets[fold_operand::values],
+            cursor.mask + offsets[fold_operand::mask]};
+  }
+  KOKKOS_FORCEINLINE_FUNCTION static Cursor stepped(Cursor cursor, const FoldIndexer& indexer,
+                                                    std::int64_t steps) {
+    return {cursor.value + indexer.stride(fold_operand::values) * steps,
+            cursor.mask + indexer.stride(fold_operand::mask) * steps};
+  }
+  KOKKOS_FORCEINLINE_FUNCTION static Loaded load(Cursor cursor) {
+    return {load_element<Stored>(cursor.value), load_element<bool>(cursor.mask)};
+  }
+  KOKKOS_FORCEINLINE_FUNCTION static bool selects(const Loaded& loaded) { return loaded.is_set; }
+  KOKKOS_FORCEINLINE_FUNCTION Element operator()(const Loaded& loaded) const {
+    return convert<Element>(loaded.value());
+  }
+};
+
 /// Reads an array of any dtype, which is fastest if that is `Stored`, under any mask. Only the
 /// general paths use it, and they never step.
 template <class Element, class Stored>
@@ -50,6 +83,9 @@ struct AnyReader {
 
   /// The faster reader, for a reduction that `is_plain`.
   KOKKOS_FORCEINLINE_FUNCTION PlainReader<Element, Stored> plain() const { return {values.data}; }
+  KOKKOS_FORCEINLINE_FUNCTION MaskedReader<Element, Stored> masked() const {
+    return {{values.data, mask}};
+  }
 
   KOKKOS_FORCEINLINE_FUNCTION static Cursor origin() { return {0, 0}; }
   KOKKOS_FORCEINLINE_FUNCTION Cursor moved(Cursor cursor, const FoldIndexer& indexer,

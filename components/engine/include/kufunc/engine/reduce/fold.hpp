@@ -14,7 +14,8 @@ namespace kufunc::detail {
 /// `finish` turns the last into a `Result`.
 ///
 /// A fold may also declare what the concepts below ask for; `is_addition` and `is_subtraction`, for
-/// scatters; and `fold_block(block, accumulators)`, a host loop of its own.
+/// scatters; `fold_block(block, accumulators)`, a host loop of its own; and the `Lanes` of
+/// host_lanes.hpp.
 template <class F>
 concept Fold = requires(const F& fold, const typename F::Element& element,
                         const typename F::Accumulator& acc, std::int64_t index) {
@@ -87,6 +88,10 @@ KOKKOS_FORCEINLINE_FUNCTION void accumulate(const F& fold, typename F::Accumulat
 /// Kernels leave out their specialised paths for such a fold. See FoldBuild.
 template <class F>
 concept Compact = F::is_compact;
+
+/// Kernels have specialised paths for such a fold's masks. See FoldBuild.
+template <class F>
+concept ExpectsMask = F::expects_mask;
 
 /// An accumulator that may be empty. With it no kernel needs an identity, and an initial value
 /// counts only once.

@@ -10,10 +10,17 @@ namespace kufunc::detail {
 /// every specialised kernel.
 enum class FoldBuild : std::uint8_t {
   tuned,
+  /// As `tuned`, for a call that may have a mask.
+  masked,
   /// Only the general kernels, unrolled less, which slows short rows, narrow types and `at`.
   compact,
   /// As `compact`, and the operation is compiled once instead of at each of its dozens of uses.
   out_of_line,
+};
+
+template <Fold F>
+struct MaskedFold : F {
+  static constexpr bool expects_mask = true;
 };
 
 template <Fold F>
@@ -42,6 +49,8 @@ template <FoldBuild build, Fold F>
 auto built_as(const F& fold) {
   if constexpr (build == FoldBuild::tuned) {
     return fold;
+  } else if constexpr (build == FoldBuild::masked) {
+    return MaskedFold<F>{fold};
   } else if constexpr (build == FoldBuild::compact) {
     return CompactFold<F>{fold};
   } else {

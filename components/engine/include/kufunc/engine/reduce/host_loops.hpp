@@ -4,6 +4,7 @@
 #include <kufunc/backend/host_prefetch.hpp>
 #include <kufunc/backend/tuning/host_tuning.hpp>
 #include <kufunc/engine/reduce/block_folder.hpp>
+#include <kufunc/engine/reduce/host_lanes.hpp>
 #include <kufunc/engine/reduce/reduction.hpp>
 #include <kufunc/engine/scan/host_scan.hpp>
 
@@ -25,6 +26,7 @@ struct HostLoops {
   bool needs_indices;
   bool adds_64_bit_integers;
   bool is_exact;  ///< the accumulators are integers, so no order of combining them can round
+  bool has_lanes = false;  ///< `fold_block` uses a LaneFolder, which takes any strides
 
   /// Folds a block into the accumulators, or with `starts` sets them from it. `mask` has the
   /// block's shape, or is null.
@@ -33,6 +35,10 @@ struct HostLoops {
   /// Sets the accumulators from a fused reduction's leaves, with no buffer between. It may be null.
   void (*fold_computed)(const void* fold, const void* body, const ElementBlock* leaves,
                         std::byte* accs) = nullptr;
+  /// Sets an accumulator for each of `count` short segments of one row, which follow each other
+  /// from `starts[0]` to `starts[count]`. The block begins with the first. It may be null.
+  void (*fold_segments)(const void* fold, const ElementBlock& block, const std::int64_t* starts,
+                        std::int64_t count, std::byte* accs) = nullptr;
   void (*combine)(const void* fold, const std::byte* earlier, const std::byte* later,
                   std::byte* accs, std::int64_t count) = nullptr;
   void (*finish)(const void* fold, const std::byte* accs, std::byte* results,
@@ -46,7 +52,12 @@ struct HostLoops {
                         CarryColumns carries) = nullptr;
 };
 
-void fold_on_host(const Reduction& reduction, const HostLoops& loops, const void* fold);
+/// `loops_for` is a `host_loops`.
+void fold_on_host(const Reduction& reduction, HostLoops (*loops_for)(bool), const void* fold);
+
+/// A sum keeps up with memory in any vectors, but a maximum takes several instructions.
+template <class F>
+concept RepaysWideVectors = SuitsSelectedLanes<F> && !F::is_addition && !Compact<F>;
 
 /// The loops for a reorderable fold without a mask.
 template <Fold F>
@@ -62,6 +73,14 @@ struct FoldLoops {
     auto* const accs = reinterpret_cast<Accumulator*>(bytes);
     if constexpr (requires { F::fold_block(block, accs); }) {
       F::fold_block(block, accs);
+    } else if constexpr (HasLanes<F, false>) {
+      if (block.index != initial_index) {
+        return LaneFolder<F, false>::fold_rows(
+            typed(fold), block, nullptr,
+            [&](std::int64_t row, const Partial<Accumulator>& acc) { accs[row] = acc.value(); });
+      }
+      for (std::int64_t row = 0; row < block.rows; ++row)
+        accs[row] = typed(fold).map(block.at<Element>(row, 0), initial_index);
     } else if constexpr (AccumulatesInPlace<F>) {
       std::fill_n(accs, block.rows, Accumulator{});
       for (std::int64_t row = 0; row < block.rows; ++row) {
@@ -69,6 +88,10 @@ struct FoldLoops {
           typed(fold).accumulate(accs[row], block.at<Element>(row, element),
                                  block.index_of(element));
       }
+    } else if constexpr (RepaysWideVectors<F>) {
+      run_in_wide_vectors([own = typed(fold), &block, accs] {
+        BlockFolder<F, CopyElement<Element>>::add(own, {}, &block, accs);
+      });
     } else {
       BlockFolder<F, CopyElement<Element>>::add(typed(fold), {}, &block, accs);
     }
@@ -79,6 +102,18 @@ struct FoldLoops {
                             std::byte* accs) {
     BlockFolder<F, B>::add(typed(fold), *static_cast<const ElementBody<B>*>(body), leaves,
                            reinterpret_cast<Accumulator*>(accs));
+  }
+
+  static void fold_segments(const void* erased, const ElementBlock& given,
+                            const std::int64_t* starts, std::int64_t count, std::byte* accs) {
+    const F fold = typed(erased);
+    const ElementBlock block = given;
+    for (std::int64_t i = 0, first = starts[0]; i < count; ++i) {
+      std::int64_t element = starts[i] - first;
+      Accumulator acc = block.at<Element>(0, element);
+      while (++element < starts[i + 1] - first) acc = fold(acc, block.at<Element>(0, element));
+      reinterpret_cast<Accumulator*>(accs)[i] = acc;
+    }
   }
 
   static void combine(const void* erased, const std::byte* earlier, const std::byte* later,
@@ -113,14 +148,14 @@ struct PartialLoops {
                          std::byte* bytes, bool starts) {
     const F fold = FoldLoops<F>::typed(erased);
     auto* const accs = reinterpret_cast<Accumulator*>(bytes);
-    for (std::int64_t row = 0; row < block.rows; ++row) {
-      Accumulator acc = starts ? Accumulator{} : accs[row];
-      for (std::int64_t element = 0; element < block.elements; ++element) {
-        if (mask != nullptr && !mask->at<bool>(row, element)) continue;
-        acc.accumulate(fold, block.at<typename F::Element>(row, element), block.index_of(element));
+    if constexpr (HasLanes<F, true>) {
+      if (mask != nullptr) {
+        return LaneFolder<F, true>::fold_rows(
+            fold, block, mask, [&](std::int64_t row, const Accumulator& acc) { accs[row] = acc; });
       }
-      accs[row] = acc;
     }
+    for (std::int64_t row = 0; row < block.rows; ++row)
+      accs[row] = fold_in_turn(fold, block, mask, row, starts ? Accumulator{} : accs[row]);
   }
 
   static void combine(const void* fold, const std::byte* earlier, const std::byte* later,
@@ -145,6 +180,10 @@ struct PartialLoops {
 template <class B>
 concept FoldsUnbuffered = !MaskedBody<B> && !HasOwnLoop<B> && B::Inputs::size > 0 &&
                           B::Inputs::size <= HostTuning::Reduce::max_unbuffered_inputs;
+
+/// Only such a fold has `reduceat`, and its elements are accumulators as they are.
+template <class F>
+concept IsBinaryUfunc = F::is_binary_ufunc;
 
 template <class F>
 concept Adds64BitIntegers =
@@ -171,7 +210,9 @@ HostLoops host_loops(bool may_skip_elements) {
     loops.fold_block = &Loops::fold_block;
     loops.combine = &Loops::combine;
     loops.finish = &Loops::finish;
-    if constexpr (is_computed<Stored> && !Scans && !AccumulatesInPlace<F>) {
+    loops.has_lanes = !Scans && (may_skip_elements ? HasLanes<F, true> : HasLanes<F, false>);
+    if constexpr (!Scans && IsBinaryUfunc<F>) loops.fold_segments = &Loops::fold_segments;
+    if constexpr (is_computed<Stored> && !Scans && !AccumulatesInPlace<F> && !BringsLanes<F>) {
       if constexpr (FoldsUnbuffered<typename Stored::Computation>)
         loops.fold_computed = &Loops::template fold_computed<typename Stored::Computation>;
     }

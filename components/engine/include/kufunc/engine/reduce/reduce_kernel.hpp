@@ -6,6 +6,7 @@
 #include <kufunc/engine/map/device/packet.hpp>
 #include <kufunc/engine/reduce/element_readers.hpp>
 #include <kufunc/engine/reduce/reduce_schedule.hpp>
+#include <kufunc/engine/reduce/segment_tree.hpp>
 #include <kufunc/engine/reduce/short_rows_kernel.hpp>
 
 // A reorderable reduction on a device. A team takes one part of a tile of rows. It has 1024
@@ -36,6 +37,7 @@ class ReduceKernel {
   static constexpr std::size_t scratch_bytes = team_slots * sizeof(Partial<Accumulator>);
   static constexpr bool has_packets = slots_per_thread == packet_elements && !Compact<F> &&
                                       std::is_arithmetic_v<Stored> && sizeof(Stored) <= 4;
+  static constexpr bool has_mask_path = ExpectsMask<F> && !is_computed<Stored>;
 
  public:
   /// With `partials`, it leaves the total of each part of each row there, and writes no results.
@@ -49,6 +51,7 @@ class ReduceKernel {
 
   template <class Team>
   KOKKOS_FORCEINLINE_FUNCTION void operator()(const Team& team) const {
+    if (layout_.is_needed != nullptr && !*layout_.is_needed) return;
     auto* const slots = reinterpret_cast<Partial<Accumulator>*>(team_scratch<scratch_bytes>(team));
     auto part = static_cast<std::uint32_t>(team.league_rank());
     const std::int64_t first_row = std::int64_t{tiles_.split(part)} << row_bits_;
@@ -65,6 +68,10 @@ class ReduceKernel {
         if constexpr (is_computed<Stored>) {
           if (!layout_.elements.is_one_axis())
             return fold_plain<false>(reader_, thread, first_row, rows, part, slots);
+        }
+        if constexpr (has_mask_path) {
+          if (layout_.mask != nullptr)
+            return fold_plain<true>(reader_.masked(), thread, first_row, rows, part, slots);
         }
         fold_plain<true>(reader_.plain(), thread, first_row, rows, part, slots);
       });
@@ -91,8 +98,10 @@ class ReduceKernel {
         row_bits_(slot_bits - shape.lane_bits),
         tiles_(ceil_div<std::int64_t>(reduction.rows.size(), 1 << row_bits_)),
         partials_(reinterpret_cast<Partial<Accumulator>*>(partials)),
-        is_plain_(is_computed<Stored> ? reduction.segments == 0 : reduction.is_plain<Stored>()),
-        in_packets_(has_packets && is_plain_ &&
+        is_plain_(is_computed<Stored> ? reduction.segments == 0
+                  : has_mask_path     ? reduction.is_plain_but_for_mask<Stored>()
+                                      : reduction.is_plain<Stored>()),
+        in_packets_(has_packets && is_plain_ && reduction.mask == nullptr &&
                     fits_packets(reduction, shape, std::int64_t{sizeof(Stored)})) {}
 
   struct RowAndLane {
@@ -250,63 +259,62 @@ class ReduceKernel {
                    : layout_.elements.offset(fold_operand::index, element);
   }
 
-  /// Fills one slot of any reduction. A segment of `reduceat` can be far longer than the schedule
-  /// expects, so the elements are added in chains of chains, which bounds the rounding error.
+  /// Fills one slot of any reduction. Only a SegmentTree has more levels than one.
   KOKKOS_FORCEINLINE_FUNCTION Partial<Accumulator> fold_any(std::int64_t row, int lane,
                                                             std::uint32_t part) const {
     ElementRange range = layout_.range_of(row);
-    const std::int64_t length = layout_.segments == 0
-                                    ? shape_.part_length
-                                    : (range.end - range.begin - 1) / shape_.parts + 1;
-    range.begin += part * length;
-    range.end = Kokkos::min(range.end, range.begin + length);
-    const int lanes = 1 << shape_.lane_bits;
+    if (layout_.segments == 0) {
+      range.begin = part * shape_.part_length;
+      range.end = Kokkos::min(range.end, range.begin + shape_.part_length);
+    }
     const RowElements<Element, Reader> elements(reader_, layout_, row);
+    Level level{nullptr, layout_.elements.stride(fold_operand::values)};
+    if (!is_computed<Stored> && layout_.reads_partials)
+      level.partials = layout_.values.data + layout_.rows.offset(fold_operand::values, row);
+
+    Partial<Accumulator> total;
+    std::int64_t below = 0;
+    KUFUNC_DO_NOT_UNROLL
+    for (std::int64_t size = layout_.elements.size();; below += size) {
+      fold_ends(elements, level, SegmentEnds(range, layout_.totals != nullptr), lane, total);
+      if (range.begin >= range.end) return total;
+      size >>= SegmentEnds::block_bits;
+      level = {layout_.totals + layout_.rows.offset(fold_operand::totals, row) +
+                   below * layout_.total_stride,
+               layout_.total_stride};
+    }
+  }
+
+  /// Where one row's Partials are. Without any, its elements are read.
+  struct Level {
+    const std::byte* partials;
+    std::int64_t stride;
+  };
+
+  KOKKOS_FORCEINLINE_FUNCTION void fold_ends(const RowElements<Element, Reader>& elements,
+                                             const Level& level, const SegmentEnds& ends, int lane,
+                                             Partial<Accumulator>& total) const {
+    const int lanes = 1 << shape_.lane_bits;
+    if (AccumulatesInPlace<F> && level.partials == nullptr) {
+      for (std::int64_t i = lane; i < ends.count; i += lanes) {
+        const Partial<Element> found = elements(ends[i]);
+        if (found.is_set) total.accumulate(fold_, found.value(), index_of(ends[i]));
+      }
+      return;
+    }
     const auto load = [&](std::int64_t i) -> Partial<Accumulator> {
-      if (!is_computed<Stored> && layout_.reads_partials) return load_partial(row, i);
+      if (AccumulatesInPlace<F> || level.partials != nullptr)
+        return *reinterpret_cast<const Partial<Accumulator>*>(level.partials + i * level.stride);
       const Partial<Element> found = elements(i);
       if (!found.is_set) return {};
       return {fold_.map(found.value(), index_of(i)), true};
     };
-
-    if constexpr (AccumulatesInPlace<F>) {
-      if (!layout_.reads_partials)
-        return fold_in_place(elements, {range.begin + lane, range.end}, lanes);
+    KUFUNC_DO_NOT_UNROLL
+    for (std::int64_t i = lane; i < ends.count; i += std::int64_t{2} * lanes) {
+      Partial<Accumulator> pair = load(ends[i]);
+      if (i + lanes < ends.count) pair.merge(fold_, load(ends[i + lanes]));
+      total.merge(fold_, pair);
     }
-    Partial<Accumulator> total;
-    Partial<Accumulator> chains;
-    for (std::int64_t i = range.begin + lane, chain_count = 1; i < range.end; ++chain_count) {
-      Partial<Accumulator> chain;
-      KUFUNC_DO_NOT_UNROLL
-      for (int count = 0; count < Tuning::chain_length && i < range.end;
-           ++count, i += std::int64_t{2} * lanes) {
-        Partial<Accumulator> pair = load(i);
-        if (i + lanes < range.end) pair.merge(fold_, load(i + lanes));
-        chain.merge(fold_, pair);
-      }
-      chains.merge(fold_, chain);
-      if (chain_count % Tuning::chain_length != 0 && i < range.end) continue;
-      total.merge(fold_, chains);
-      chains = {};
-    }
-    return total;
-  }
-
-  KOKKOS_FORCEINLINE_FUNCTION Partial<Accumulator> fold_in_place(
-      const RowElements<Element, Reader>& elements, ElementRange range, int step) const {
-    Partial<Accumulator> total;
-    for (std::int64_t i = range.begin; i < range.end; i += step) {
-      const Partial<Element> found = elements(i);
-      if (found.is_set) total.accumulate(fold_, found.value(), index_of(i));
-    }
-    return total;
-  }
-
-  KOKKOS_FORCEINLINE_FUNCTION Partial<Accumulator> load_partial(std::int64_t row,
-                                                                std::int64_t part) const {
-    return *reinterpret_cast<const Partial<Accumulator>*>(
-        layout_.values.data + layout_.rows.offset(fold_operand::values, row) +
-        part * layout_.elements.stride(fold_operand::values));
   }
 
   /// Leaves each row's total in its lane 0. With one lane and no packets, each thread goes on to
@@ -373,18 +381,29 @@ void reduce_on_device(const Space& exec, const F& fold, const Reduction& reducti
     if (!reduction.is_later_pass && ShortRows::takes(reduction))
       return ShortRows::launch(exec, fold, reduction);
   }
+  if (SegmentTree::suits(reduction)) {
+    const SegmentTree tree(reduction, partial_size);
+    for (int level = 0; level < tree.levels(); ++level)
+      reduce_on_device<Stored>(exec, fold, tree.filling(level));
+    return reduce_on_device<Stored>(exec, fold, tree.reading());
+  }
+  const std::int64_t lines = NeedsIndices<F> ? 0 : parts_along_longest(reduction, partial_size);
   const ReduceShape shape = shape_reduction(reduction, partial_size);
+  const std::int64_t parts = lines > 0 ? lines : shape.parts;
   const Workspace partials(
-      &exec,
-      shape.parts > 1 ? reduction.rows.size() * shape.parts * std::int64_t{partial_size} : 0);
-  ReduceKernel<F, Stored>::launch(exec, fold, reduction, shape, partials.data());
-  if (shape.parts == 1) return;
+      &exec, parts > 1 ? reduction.rows.size() * parts * std::int64_t{partial_size} : 0);
+  if (lines > 0) {
+    reduce_on_device<Stored>(exec, fold, along_longest(reduction, partials.data(), partial_size));
+  } else {
+    ReduceKernel<F, Stored>::launch(exec, fold, reduction, shape, partials.data());
+  }
+  if (parts == 1) return;
 
   // A Partial starts with its accumulator. If none is empty, they can be read as plain elements.
   const bool are_elements = std::same_as<Next, Accumulator> &&
                             std::same_as<Next, typename F::Element> &&
-                            !reduction.may_skip_elements() && reduction.segments == 0;
-  Reduction next = over_parts(reduction, partials.data(), shape.parts, partial_size);
+                            !reduction.may_skip_elements();
+  Reduction next = over_parts(reduction, partials.data(), parts, partial_size);
   next.values.dtype = native_dtype<Next>;
   next.reads_partials = !are_elements;
   reduce_on_device<Next>(exec, fold, next);

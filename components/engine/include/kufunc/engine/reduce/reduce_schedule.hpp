@@ -32,8 +32,4 @@ inline constexpr int packet_elements = 1 << DeviceTuning::Reduce::thread_slot_bi
 /// the end of a row may cut short.
 bool fits_packets(const Reduction& reduction, const ReduceShape& shape, std::int64_t element_size);
 
-/// The reduction of each row's partial results, which lie together at `data`.
-Reduction over_parts(const Reduction& reduction, std::byte* data, std::int64_t parts,
-                     std::size_t partial_size);
-
 }  // namespace kufunc::detail

@@ -16,9 +16,10 @@
 namespace kufunc::detail {
 
 /// The operands of a FoldIndexer. `index` has no memory: along a row it counts the elements, and
-/// across the rows it counts the segments of `reduceat`.
+/// across the rows it counts the segments of `reduceat`. That has no mask, and gives its place to
+/// the `totals` of a SegmentTree.
 namespace fold_operand {
-enum : std::uint8_t { values, mask, initials, results, index, count };
+enum : std::uint8_t { values, mask, initials, results, index, count, totals = mask };
 }
 
 using FoldIndexer = Indexer<fold_operand::count>;
@@ -49,14 +50,18 @@ struct ReductionLayout {
   bool leaves_partials = false;  ///< the results are Partials, which may be empty
 
   // These are for `reduceat`.
-  AnyData starts;
+  AnyData starts;  ///< if it is null, every segment has `start_stride` elements
   std::int64_t start_stride = 0;
   std::int64_t segments = 0;
   std::int64_t first_index = 0;  ///< the user's index of a row's first element; also for `argmax`
+  const std::byte* totals = nullptr;  ///< of a SegmentTree, if there is one
+  std::int64_t total_stride = 0;
+  const bool* is_needed = nullptr;  ///< a kernel does nothing if this points to false
 
   KOKKOS_FORCEINLINE_FUNCTION ElementRange range_of(std::int64_t row) const {
     if (segments == 0) return {0, elements.size()};
     const std::int64_t segment = rows.offset(fold_operand::index, row);
+    if (starts.data == nullptr) return {segment * start_stride, (segment + 1) * start_stride};
     const auto begin = read<std::int64_t>(starts, segment * start_stride) - first_index;
     const std::int64_t end =
         segment + 1 < segments
@@ -86,14 +91,19 @@ struct Reduction : ReductionLayout {
 
   /// For `reduceat` this is an average.
   std::int64_t elements_per_row() const {
-    return segments == 0 ? elements.size() : ceil_div(elements.size(), segments);
+    if (segments == 0) return elements.size();
+    return starts.data == nullptr ? start_stride : ceil_div(elements.size(), segments);
   }
 
   /// Whether every row is all the elements along one axis, and they have the expected type.
   template <class Stored>
   bool is_plain() const {
-    return mask == nullptr && segments == 0 && !reads_partials && elements.is_one_axis() &&
-           values.holds<Stored>();
+    return mask == nullptr && is_plain_but_for_mask<Stored>();
+  }
+
+  template <class Stored>
+  bool is_plain_but_for_mask() const {
+    return segments == 0 && !reads_partials && elements.is_one_axis() && values.holds<Stored>();
   }
 
   /// Whether there are several rows that lie closer together than a row's elements do, as in a sum
@@ -106,6 +116,18 @@ struct Reduction : ReductionLayout {
     return ceil_div<std::int64_t>(256 * as_signed(partial_size), value_size);
   }
 };
+
+/// The reduction of each row's partial results, which lie together at `data`.
+Reduction over_parts(const Reduction& reduction, std::byte* data, std::int64_t parts,
+                     std::size_t partial_size);
+
+/// A reduction over several axes can first take the longest of them alone, and so have simple rows.
+/// This gives the number of Partials that it then leaves for each row, or 0 if that does not suit
+/// it.
+std::int64_t parts_along_longest(const Reduction& reduction, std::size_t partial_size);
+
+/// That first pass. `over_parts` is the second.
+Reduction along_longest(const Reduction& reduction, std::byte* data, std::size_t partial_size);
 
 /// Gives a kernel each row's initial value, as an accumulator that is empty if there is none.
 template <Fold F>

@@ -24,7 +24,7 @@ void fold_on_device(const Space& exec, const F& fold, const Reduction& reduction
 template <class Space, bool Scans, class Stored, Fold F>
 void run_fold(const F& fold, const Reduction& reduction) {
   if constexpr (RunsOnHost<Space>) {
-    fold_on_host(reduction, host_loops<Scans, Stored, F>(reduction.may_skip_elements()), &fold);
+    fold_on_host(reduction, &host_loops<Scans, Stored, F>, &fold);
   } else {
     fold_on_device<Scans, Stored>(*std::get<const Space*>(reduction.exec), fold, reduction);
   }

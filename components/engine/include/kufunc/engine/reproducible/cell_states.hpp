@@ -30,9 +30,9 @@ struct RaiseKernel {
  private:
   /// A device may answer from its first-level cache. A state only rises, so an old one costs one
   /// swap.
-  KOKKOS_FORCEINLINE_FUNCTION static std::uint32_t load_relaxed(std::uint32_t* state) {
+  KOKKOS_FORCEINLINE_FUNCTION static std::uint32_t load_state(std::uint32_t* state) {
     KOKKOS_IF_ON_DEVICE((return *state;))
-    KOKKOS_IF_ON_HOST((return Kokkos::atomic_load(state);))
+    KOKKOS_IF_ON_HOST((return load_relaxed(state);))
   }
 
   /// Each step is taken for all of a thread's items, so that their accesses are in flight together.
@@ -48,7 +48,7 @@ struct RaiseKernel {
     for (int k = 0; k < updates_per_thread; ++k) {
       if (items.cells[k] == no_cell) continue;
       own[k] = BinnedSum::state_for(BinnedFold<T>::component_of(items.values[k].value, component));
-      seen[k] = load_relaxed(state(k));
+      seen[k] = load_state(state(k));
     }
     KUFUNC_UNROLL
     for (int k = 0; k < updates_per_thread; ++k) {

@@ -49,8 +49,8 @@ class UpdateReader {
     }
   }
 
-  /// Calls `visit(cell, value)` for each update of a range in turn. The commonest scatter, by one
-  /// vector of indices, has a loop of its own.
+  /// Calls `visit(cell, value)` for each update of a range in turn. The commonest scatter, of
+  /// elements or rows by one array of indices, has a loop of its own.
   template <class Visit>
   void for_each(std::int64_t first, std::int64_t end, const Visit& visit) const {
     if constexpr (!IsCompact) {
@@ -71,9 +71,8 @@ class UpdateReader {
   static constexpr int host_batch = HostTuning::Scatter::loaded_updates;
 
   bool is_simple() const {
-    return layout_.indexer.is_one_axis() && layout_.index_count == 1 && layout_.mask == nullptr &&
-           layout_.indexer.stride(scatter_operand::target) == 0 && layout_.values.data != nullptr &&
-           layout_.values.holds<Stored>();
+    return layout_.indexer.rank() <= 2 && layout_.index_count == 1 && layout_.mask == nullptr &&
+           layout_.values.data != nullptr && layout_.values.holds<Stored>();
   }
 
   /// It is out of line, so that all folds of one type share it.
@@ -114,21 +113,32 @@ class UpdateReader {
   /// It is out of line and works on copies of everything, so that the loop stays in registers.
   template <class Index, class Visit>
   [[gnu::noinline]] void for_each_simple(std::int64_t first, std::int64_t end, Visit visit) const {
+    using namespace scatter_operand;  // NOLINT(google-build-using-namespace)
     constexpr std::int64_t batch = HostTuning::Scatter::prefetched_updates;
     const IndexArray array = layout_.indices[0];
-    const std::int64_t value_step = layout_.indexer.stride(scatter_operand::values);
-    const std::int64_t index_step = layout_.indexer.stride(scatter_operand::first_index);
+    const auto along = layout_.indexer.listed_axes().front().strides;
+    const auto across = layout_.indexer.listed_axes().back().strides;
+    const std::int64_t run = layout_.indexer.run();
     const std::int64_t origin = layout_.first_cell;
-    for (; first < end; first += batch) {
-      const std::byte* const indices = array.indices.data + first * index_step;
-      const std::byte* const values = layout_.values.data + first * value_step;
-      read_ahead(indices, batch * sizeof(Index));
-      read_ahead(values, batch * sizeof(Stored));
-      for (std::int64_t i = 0, count = std::min(end - first, batch); i < count; ++i) {
-        const auto index = load_element<Index>(indices + i * index_step);
-        visit(origin + (index < 0 ? index + array.wrap : index) * array.stride,
-              convert<Element>(load_element<Stored>(values + i * value_step)));
+    const std::byte* const all_values = layout_.values.data;
+    for (std::int64_t line = first / run, done = first % run; first < end;) {
+      const auto offset = [&](std::size_t i) { return line * across[i] + done * along[i]; };
+      const std::byte* const indices = array.indices.data + offset(first_index);
+      const std::byte* const own_values = all_values + offset(values);
+      const std::int64_t cell = origin + offset(target);
+      const std::int64_t count = std::min({end - first, run - done, batch});
+      read_ahead(indices, along[first_index] == 0 ? 1 : count * std::int64_t{sizeof(Index)});
+      read_ahead(own_values, count * std::int64_t{sizeof(Stored)});
+      for (std::int64_t i = 0; i < count; ++i) {
+        const auto index = load_element<Index>(indices + i * along[first_index]);
+        visit(cell + i * along[target] + (index < 0 ? index + array.wrap : index) * array.stride,
+              convert<Element>(load_element<Stored>(own_values + i * along[values])));
       }
+      first += count;
+      done += count;
+      if (done < run) continue;
+      done = 0;
+      ++line;
     }
   }
 

@@ -12,6 +12,11 @@
 
 namespace kufunc::detail {
 
+/// A cell of such a fold may soon stop changing, as that of a maximum does.
+template <class F, class Cell>
+concept MaySettle = std::same_as<Cell, typename F::Element> && std::integral<BitsOf<Cell>> &&
+                    !requires { requires F::is_addition; } && !AddsAtomically<F>;
+
 /// A host thread's cache in front of the target, for values that may be combined first. A cell gets
 /// an atomic only when another takes its slot, so a small target, or a mesh that is visited in
 /// order, costs one for each cell and not for each update.
@@ -40,6 +45,7 @@ class WriteBackCache {
   }
 
   [[gnu::always_inline]] void add(std::int64_t cell, const Element& value) const {
+    if (changes_nothing(cell, value)) return;
     // Cells that are a power of two apart get different slots.
     const auto number = static_cast<std::size_t>(cell);
     const std::size_t slot = (number ^ number >> bits_) & (slots_ - 1);
@@ -66,6 +72,18 @@ class WriteBackCache {
     constexpr std::size_t max_slots =
         std::bit_ceil(HostTuning::Scatter::cache_bytes / sizeof(Entry) / 2 + 1);
     return std::min(std::bit_ceil(static_cast<std::size_t>(cells)), max_slots);
+  }
+
+  /// Most updates of a maximum leave their cell as it is, and so need no place in the cache.
+  [[gnu::always_inline]] bool changes_nothing([[maybe_unused]] std::int64_t cell,
+                                              [[maybe_unused]] const Element& value) const {
+    using Bits = BitsOf<Cell>;
+    if constexpr (MaySettle<F, Cell>) {
+      const Bits seen = load_relaxed(reinterpret_cast<Bits*>(&cells_[cell]));
+      return copy_bits<Bits>(fold_(copy_bits<Cell>(seen), value)) == seen;
+    } else {
+      return false;
+    }
   }
 
   void write_back(const Entry& entry) const {

@@ -57,4 +57,19 @@ KOKKOS_FORCEINLINE_FUNCTION bool is_at_least(T a, T b) {
   }
 }
 
+/// The larger of two numbers, or the smaller. If one is a NaN, that is the result unless
+/// `SkipsNan`.
+template <bool Larger, bool SkipsNan, Number T>
+KOKKOS_FORCEINLINE_FUNCTION T extreme_of(T a, T b) {
+  // A host's compiler vectorises this form. The two choices differ only for zeros of unlike sign.
+  KOKKOS_IF_ON_HOST((if constexpr (Real<T> && sizeof(T) <= 8 && !has_fast_math) {
+    const auto first = Kokkos::bit_cast<ieee::Bits<T>>((Larger ? b < a : a < b) ? a : b);
+    const auto second = Kokkos::bit_cast<ieee::Bits<T>>((Larger ? a < b : b < a) ? b : a);
+    const T ordered = Kokkos::bit_cast<T>(Larger ? first & second : first | second);
+    const T unordered = is_nan(SkipsNan ? b : a) ? a : b;
+    return std::isunordered(a, b) ? unordered : ordered;
+  }))
+  return is_nan(SkipsNan ? b : a) || (Larger ? is_at_least(a, b) : is_at_least(b, a)) ? a : b;
+}
+
 }  // namespace kufunc::detail

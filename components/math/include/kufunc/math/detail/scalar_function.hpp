@@ -1,5 +1,6 @@
 #pragma once
 
+#include <kufunc/math/detail/lane_functions.hpp>
 #include <kufunc/scalars/convert.hpp>
 #include <kufunc/scalars/libm.hpp>
 #include <kufunc/scalars/scalar_types.hpp>

@@ -3,6 +3,7 @@
 #include <kufunc/engine/reduce/fold.hpp>
 #include <kufunc/math/detail/loop_lists.hpp>
 #include <kufunc/math/detail/order.hpp>
+#include <kufunc/math/detail/statistics_lanes.hpp>
 #include <kufunc/ufunc/vectorize.hpp>
 
 #include <cstdint>
@@ -40,6 +41,8 @@ struct MaskedMeanFold {
     Total::Accumulator total;
     std::int64_t count;
   };
+  using Lanes = std::conditional_t<FillsLanes<typename Total::Accumulator>,
+                                   MeanLanes<Total, Accumulator>, void>;
   static constexpr bool is_reorderable = true;
 
   KOKKOS_FUNCTION explicit MaskedMeanFold(RowInfo /*row*/) {}
@@ -73,6 +76,8 @@ struct ExtremeFold {
     Element value;
     std::int64_t index;
   };
+  using Lanes =
+      std::conditional_t<FillsLanes<Element>, ExtremeLanes<Element, Largest, Accumulator>, void>;
   static constexpr bool is_reorderable = true;
   static constexpr bool needs_indices = true;
 

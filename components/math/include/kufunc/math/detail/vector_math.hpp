@@ -4,8 +4,9 @@
 
 #include <cstdint>
 
-// SLEEF's functions on whole arrays. Their sources see neither Kokkos nor nvcc. An element's value
-// depends on that element and the instruction set alone; AVX2 and AVX-512 give the same bits.
+// Vector math on whole arrays, most of it SLEEF's. Its sources see neither Kokkos nor nvcc. An
+// element's value depends on that element and the instruction set alone; AVX2 and AVX-512 give the
+// same bits.
 namespace kufunc::detail {
 
 enum class VectorFunction : std::uint8_t {
@@ -20,6 +21,17 @@ enum class VectorFunction : std::uint8_t {
 template <VectorFunction function>
 inline constexpr bool is_exact =
     function >= VectorFunction::sqrt && function <= VectorFunction::rint;
+
+/// The functions that are also given a value at a time, in forms that a compiler can vectorise.
+#define KUFUNC_DETAIL_LANE_FUNCTIONS(unary, binary)                                          \
+  unary(exp) unary(log) unary(sin) unary(cos) unary(tanh) unary(erf) unary(erfc) unary(sqrt) \
+      binary(power)
+
+#define KUFUNC_DETAIL_OR_IS(name) || function == VectorFunction::name
+template <VectorFunction function>
+inline constexpr bool is_lane_function =
+    false KUFUNC_DETAIL_LANE_FUNCTIONS(KUFUNC_DETAIL_OR_IS, KUFUNC_DETAIL_OR_IS);
+#undef KUFUNC_DETAIL_OR_IS
 
 /// `result` may be one of the inputs. A function of one input ignores `y`.
 template <class T>

@@ -23,7 +23,7 @@ struct Vectorised {
   template <class T, class... More>
     requires std::invocable<Op, T, More...>
   KOKKOS_FORCEINLINE_FUNCTION auto operator()(T x, More... more) const {
-    if constexpr (Real<Widened<T>> && !is_exact<function>) {
+    if constexpr (Real<Widened<T>> && !is_exact<function> && !is_lane_function<function>) {
       KOKKOS_IF_ON_HOST((batch(&x, 1, &x, &more...); return x;))
       KOKKOS_IF_ON_DEVICE((return Op{}(x, more...);))
     } else {
@@ -36,16 +36,32 @@ struct Vectorised {
     apply_vector_function(function, VectorOperands<T>{x, y, result, count});
   }
 
-  static void batch(float16* result, std::int64_t count, const float16* x,
-                    const float16* y = nullptr) {
+  /// There are so few halves that a function of one is a table, which its first call fills.
+  static void batch(float16* result, std::int64_t count, const float16* x) {
+    static const Table table;
+    for (std::int64_t i = 0; i < count; ++i) result[i] = table.values[x[i].bits()];
+  }
+
+  static void batch(float16* result, std::int64_t count, const float16* x, const float16* y) {
     std::array<float, batch_length> wide_x;
     std::array<float, batch_length> wide_y;
     std::copy_n(x, count, wide_x.begin());
-    if (y != nullptr) std::copy_n(y, count, wide_y.begin());
+    std::copy_n(y, count, wide_y.begin());
     batch(wide_x.data(), count, wide_x.data(), wide_y.data());
     std::transform(wide_x.begin(), wide_x.begin() + count, result,
                    [](float value) { return float16(value); });
   }
+
+ private:
+  struct Table {
+    std::array<float16, 1 << 16> values;
+
+    [[gnu::noinline]] Table() {
+      for (std::uint16_t bits = 0; float16 & value : values) value = float16::from_bits(bits++);
+      for (float16* part = values.begin(); part != values.end(); part += batch_length)
+        batch(part, batch_length, part, part);
+    }
+  };
 };
 
 /// Its result type is the functor that a built-in ufunc calls for `Op`. It is never defined.

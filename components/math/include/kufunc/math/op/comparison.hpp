@@ -57,14 +57,14 @@ struct greater_equal {
 struct maximum : detail::ScalarFunction<maximum> {
   template <detail::Number T>
   KOKKOS_FUNCTION static T of(T a, T b) {
-    return detail::is_nan(a) || detail::is_at_least(a, b) ? a : b;
+    return detail::extreme_of<true, false>(a, b);
   }
 };
 
 struct minimum : detail::ScalarFunction<minimum> {
   template <detail::Number T>
   KOKKOS_FUNCTION static T of(T a, T b) {
-    return detail::is_nan(a) || detail::is_at_least(b, a) ? a : b;
+    return detail::extreme_of<false, false>(a, b);
   }
 };
 
@@ -80,14 +80,14 @@ struct clip : detail::ScalarFunction<clip> {
 struct fmax : detail::ScalarFunction<fmax> {
   template <detail::Number T>
   KOKKOS_FUNCTION static T of(T a, T b) {
-    return detail::is_nan(b) || detail::is_at_least(a, b) ? a : b;
+    return detail::extreme_of<true, true>(a, b);
   }
 };
 
 struct fmin : detail::ScalarFunction<fmin> {
   template <detail::Number T>
   KOKKOS_FUNCTION static T of(T a, T b) {
-    return detail::is_nan(b) || detail::is_at_least(b, a) ? a : b;
+    return detail::extreme_of<false, true>(a, b);
   }
 };
 

@@ -20,7 +20,7 @@ namespace kufunc::op {
 struct exp : detail::ScalarFunction<exp> {
   template <detail::Real T>
   KOKKOS_FUNCTION static T of(T x) {
-    return detail::ieee::exp(x);
+    return detail::lanes::exp(x);
   }
   template <detail::Complex C>
   KOKKOS_FUNCTION static auto of(C z) {
@@ -53,7 +53,7 @@ struct expm1 : detail::ScalarFunction<expm1> {
 struct log : detail::ScalarFunction<log> {
   template <detail::Real T>
   KOKKOS_FUNCTION static T of(T x) {
-    return detail::ieee::log(x);
+    return detail::lanes::log(x);
   }
   template <detail::Complex C>
   KOKKOS_FUNCTION static auto of(C z) {

@@ -32,7 +32,7 @@ struct cosh : detail::ScalarFunction<cosh> {
 struct tanh : detail::ScalarFunction<tanh> {
   template <detail::Real T>
   KOKKOS_FUNCTION static T of(T x) {
-    return detail::ieee::tanh(x);
+    return detail::lanes::tanh(x);
   }
   template <detail::Complex C>
   KOKKOS_FUNCTION static auto of(C z) {

@@ -24,7 +24,7 @@ struct power : detail::ScalarFunction<power> {
   template <detail::Real T>
   KOKKOS_FUNCTION static T of(T base, T exponent) {
     return detail::refined::serves<T>() ? T(detail::refined::pow(base, exponent))
-                                        : detail::ieee::pow(base, exponent);
+                                        : detail::lanes::power(base, exponent);
   }
   template <detail::Complex C>
   KOKKOS_FUNCTION static C of(C base, C exponent) {
@@ -37,7 +37,7 @@ using float_power = power;
 struct sqrt : detail::ScalarFunction<sqrt> {
   template <detail::Real T>
   KOKKOS_FUNCTION static T of(T x) {
-    return detail::ieee::sqrt(x);
+    return detail::lanes::sqrt(x);
   }
   template <detail::Complex C>
   KOKKOS_FUNCTION static auto of(C z) {

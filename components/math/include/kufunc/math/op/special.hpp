@@ -11,14 +11,14 @@ namespace kufunc::op {
 struct erf : detail::ScalarFunction<erf> {
   template <detail::Real T>
   KOKKOS_FUNCTION static T of(T x) {
-    return detail::ieee::erf(x);
+    return detail::lanes::erf(x);
   }
 };
 
 struct erfc : detail::ScalarFunction<erfc> {
   template <detail::Real T>
   KOKKOS_FUNCTION static T of(T x) {
-    return detail::ieee::erfc(x);
+    return detail::lanes::erfc(x);
   }
 };
 

@@ -10,7 +10,7 @@ namespace kufunc::op {
 struct sin : detail::ScalarFunction<sin> {
   template <detail::Real T>
   KOKKOS_FUNCTION static T of(T x) {
-    return detail::ieee::sin(x);
+    return detail::lanes::sin(x);
   }
   template <detail::Complex C>
   KOKKOS_FUNCTION static auto of(C z) {
@@ -21,7 +21,7 @@ struct sin : detail::ScalarFunction<sin> {
 struct cos : detail::ScalarFunction<cos> {
   template <detail::Real T>
   KOKKOS_FUNCTION static T of(T x) {
-    return detail::ieee::cos(x);
+    return detail::lanes::cos(x);
   }
   template <detail::Complex C>
   KOKKOS_FUNCTION static auto of(C z) {

@@ -163,7 +163,7 @@ class KernelProduct {
       const std::int64_t dots = count_indices<rank>(extents, ~0U);
       if ((dots == 1 || dots < caller.team_size()) &&
           depth_ > DeviceTuning::Reduce::team_reduction_cost * dots) {
-        return for_each_place<rank>(ThisThread{}, extents, [&](const Index& index) {
+        return for_each_place<false, rank>(ThisThread{}, extents, [&](const Index& index) {
           const auto result = convert<Stored>(dot(caller, index));
           Kokkos::single(Kokkos::PerTeam(caller), [&] { c(index) = result; });
         });
@@ -172,11 +172,11 @@ class KernelProduct {
     // Neighbouring threads take neighbouring elements of C.
     const bool is_column_major =
         c.strides[0] != 0 && Kokkos::abs(c.strides[0]) < Kokkos::abs(c.strides[rank - 1]);
-    for_each_place<rank>(caller, reversed_if<rank>(is_column_major, extents),
-                         [&](const Index& visited) {
-                           const Index index = reversed_if<rank>(is_column_major, visited);
-                           c(index) = convert<Stored>(dot(ThisThread{}, index));
-                         });
+    for_each_place<false, rank>(caller, reversed_if<rank>(is_column_major, extents),
+                                [&](const Index& visited) {
+                                  const Index index = reversed_if<rank>(is_column_major, visited);
+                                  c(index) = convert<Stored>(dot(ThisThread{}, index));
+                                });
   }
 
   const char* name_;

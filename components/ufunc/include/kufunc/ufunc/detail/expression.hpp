@@ -45,7 +45,10 @@ struct ExpressionBody<Root, Mask, TypeList<Out...>, TakesScalars, TypeList<In...
   static constexpr bool is_masked = !std::same_as<Mask, Unmasked>;
   static constexpr bool has_own_loop =
       (RunsInBatches<Root> || sizeof...(In) > HostTuning::Map::max_loaded_inputs) &&
-      sizeof...(Out) == 1 && !is_masked;
+      sizeof...(Out) == 1;
+  static constexpr bool may_be_costly =
+      (Root::traits & is_opaque) != 0 || (std::same_as<Out, float16> || ...);
+  static constexpr bool is_pure = (Root::traits & is_observable) == 0;
 
   /// Only an expression with indices gains by knowing that it is repeatable.
   using Given =

@@ -26,18 +26,25 @@ enum NodeTraits : std::uint8_t {
   has_batches = 4,    ///< some step is much faster on whole arrays
   is_observable = 8,  ///< it may not be evaluated where its value is not needed
   may_vary = 16,      ///< it calls a user's functor, which might answer differently each time
-  has_shifts = 32     ///< it has a `roll` or `pad` that `unshifted` can remove
+  has_shifts = 32,    ///< it has a `roll` or `pad` that `unshifted` can remove
+  is_opaque = 64      ///< some step, a root too, is a user's functor, whose cost is unknown
 };
 
 /// The arrays that a node and all below it read.
 struct LeafUsage {
   std::size_t held = 0;
-  OperandSet loaded;  ///< those that the engine loads
-  int depth = 0;      ///< the most table axes of any
+  OperandSet loaded;     ///< those that the engine loads
+  int depth = 0;         ///< the most table axes of any
+  OperandSet checked{};  ///< those of the loaded ones that `check` may read
+
+  constexpr LeafUsage all_checked_if(bool holds) const {
+    return {held, loaded, depth, holds ? loaded : checked};
+  }
 
   friend constexpr LeafUsage operator+(LeafUsage a, LeafUsage b) {
     a.loaded.insert_from(a.held, b.loaded);
-    return {a.held + b.held, a.loaded, std::max(a.depth, b.depth)};
+    a.checked.insert_from(a.held, b.checked);
+    return {a.held + b.held, a.loaded, std::max(a.depth, b.depth), a.checked};
   }
 };
 
@@ -155,8 +162,9 @@ template <class Functor, class Loop, class... Nodes>
 struct Step : Branches<Nodes...> {
   using Function = LoopFunction<Functor, Loop>;
   using Inputs = Loop::Inputs;
-  static constexpr unsigned traits =
-      Branches<Nodes...>::traits | (Function::offers_batch ? has_batches : 0);
+  static constexpr unsigned traits = Branches<Nodes...>::traits |
+                                     (Function::offers_batch ? has_batches : 0) |
+                                     (ufunc_traits<Functor>::is_builtin ? 0 : is_opaque);
 
   Function function;
 

@@ -1,9 +1,12 @@
 #pragma once
 
+#include <kufunc/backend/cpu_features.hpp>
 #include <kufunc/ufunc/detail/elementwise.hpp>
 #include <kufunc/ufunc/detail/in_kernel/aliasing.hpp>
 #include <kufunc/ufunc/detail/in_kernel/kernel_checks.hpp>
 #include <kufunc/ufunc/detail/in_kernel/kernel_operands.hpp>
+
+KUFUNC_BEGIN_VECTOR_LOOPS
 
 // An elementwise call by one thread, or by all threads and lanes of a team.
 namespace kufunc::detail {
@@ -22,15 +25,45 @@ KOKKOS_FORCEINLINE_FUNCTION void visit_from(Coordinates<Rank> index,
   }
 }
 
-template <int Rank, KernelCaller Caller, class Visit>
+template <int Rank, class Visit>
+[[gnu::always_inline]] inline void visit_along_last(Coordinates<Rank> index, std::int64_t i,
+                                                    const Visit& visit) {
+  index[Rank - 1] = i;
+  visit(index);
+}
+
+/// The same on a host, in vectors along the last axis.
+template <int Rank, class Visit>
+void visit_in_vectors(const Coordinates<Rank>& extents, const Visit& visit) {
+  run_in_wide_vectors([extents, visit] {
+    for (std::int64_t line = 0; line < count_indices<Rank>(extents, (1U << (Rank - 1)) - 1);
+         ++line) {
+      Coordinates<Rank> start{};
+      unflatten<Rank>(line, extents, (1U << (Rank - 1)) - 1, start);
+      KUFUNC_INDEPENDENT_ITERATIONS
+      for (std::int64_t i = 0; i < extents[Rank - 1]; ++i) visit_along_last<Rank>(start, i, visit);
+    }
+  });
+}
+
+template <bool UsesVectorMath, int Rank, class Visit>
+KOKKOS_FORCEINLINE_FUNCTION void visit_alone(const Coordinates<Rank>& extents, const Visit& visit) {
+  KOKKOS_IF_ON_HOST((if constexpr (UsesVectorMath) {
+    if (extents[Rank - 1] >= HostTuning::Map::min_loop_length)
+      return visit_in_vectors<Rank>(extents, visit);
+  }))
+  visit_from<0, Rank>({}, extents, visit);
+}
+
+template <bool UsesVectorMath, int Rank, KernelCaller Caller, class Visit>
 KOKKOS_FORCEINLINE_FUNCTION void for_each_place([[maybe_unused]] const Caller& caller,
                                                 const Coordinates<Rank>& extents,
                                                 const Visit& visit) {
   if constexpr (std::same_as<Caller, ThisThread>) {
-    visit_from<0, Rank>({}, extents, visit);
+    visit_alone<UsesVectorMath, Rank>(extents, visit);
   } else {
     KOKKOS_IF_ON_HOST(
-        (if (caller.team_size() == 1) return visit_from<0, Rank>({}, extents, visit);))
+        (if (caller.team_size() == 1) return visit_alone<UsesVectorMath, Rank>(extents, visit);))
     Kokkos::parallel_for(Kokkos::TeamVectorRange(caller, count_indices<Rank>(extents, ~0U)),
                          [&](std::int64_t number) {
                            Coordinates<Rank> index;
@@ -70,6 +103,13 @@ KOKKOS_FORCEINLINE_FUNCTION void check_inputs_apart(const char* name,
    ...);
 }
 
+/// Whether an operand calls vector math, or a user's functor that might.
+template <class X>
+inline constexpr bool may_use_vector_math = false;
+template <class Node, class Values, ResultHints Hints>
+inline constexpr bool may_use_vector_math<Lazy<Node, Values, Hints>> =
+    (Node::traits & (has_batches | is_opaque)) != 0;
+
 template <class Loop, class Functor, class Args, std::size_t... I, std::size_t... O,
           class... Arrays>
 KOKKOS_FORCEINLINE_FUNCTION void run_in_kernel(
@@ -94,14 +134,18 @@ KOKKOS_FORCEINLINE_FUNCTION void run_in_kernel(
   const Coordinates<rank>& strides = get<0>(outputs).strides;
   const bool is_column_major =
       strides[0] != 0 && Kokkos::abs(strides[0]) < Kokkos::abs(strides[rank - 1]);
-  for_each_place<rank>(
+  constexpr bool uses_vector_math =
+      !Args::template has<Option::where> &&
+      (LoopFunction<Functor, Loop>::offers_batch || !ufunc_traits<Functor>::is_builtin ||
+       (may_use_vector_math<typename Args::Inputs::template At<I>> || ...));
+  for_each_place<uses_vector_math, rank>(
       *args.exec, reversed_if<rank>(is_column_major, shape.extents()),
       [&](const Coordinates<rank>& visited) {
-        const Coordinates<rank> index = reversed_if<rank>(is_column_major, visited);
-        if (!mask(index)) return;
+        // Not const: g++ 12 keeps a const aggregate in memory, and then cannot vectorise.
+        Coordinates<rank> index = reversed_if<rank>(is_column_major, visited);
+        if (Args::template has<Option::where> && !mask(index)) return;
         check_exponent<Functor, Loop, Args>(name, inputs, index);
-        const auto results =
-            function(convert<typename In::template At<I>>(get<I>(inputs)(index))...);
+        auto results = function(convert<typename In::template At<I>>(get<I>(inputs)(index))...);
         ((get<O>(outputs)(index) = convert<ValueOf<Arrays>>(get<O>(results))), ...);
       });
 }
@@ -141,3 +185,5 @@ KOKKOS_FORCEINLINE_FUNCTION void call_in_kernel(const char* name, const Functor&
 }
 
 }  // namespace kufunc::detail
+
+KUFUNC_END_VECTOR_LOOPS

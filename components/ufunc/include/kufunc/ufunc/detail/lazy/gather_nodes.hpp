@@ -17,7 +17,7 @@ namespace kufunc::detail {
 template <class Index, bool IsOffset>
 struct CheckedIndex {
   using Leaves = Index::Leaves;
-  static constexpr LeafUsage usage = Index::usage;
+  static constexpr LeafUsage usage = Index::usage.all_checked_if(true);
   static constexpr unsigned traits = Index::traits | check_for<Index> | is_observable;
   Index index;
   IndexRange range;
@@ -159,8 +159,9 @@ struct GatherNode<Locator, Inner, IsWhole, TypeList<T...>, std::index_sequence<J
   static constexpr int axes = Locator::axes;
   using Leaves = Joined<typename Locator::Leaves, Repeated<Address, IsWhole ? 0 : sizeof...(T)>>;
   static constexpr LeafUsage usage =
-      Locator::usage + LeafUsage{Inner::usage.held, IsWhole ? OperandSet{} : Inner::usage.loaded,
-                                 Inner::usage.depth + axes};
+      (Locator::usage + LeafUsage{Inner::usage.held, IsWhole ? OperandSet{} : Inner::usage.loaded,
+                                  Inner::usage.depth + axes})
+          .all_checked_if((Inner::traits & checks_data) != 0);
   static constexpr unsigned traits =
       ((Locator::traits | Inner::traits | attaches) & ~unsigned{has_batches | has_shifts}) |
       (std::same_as<Locator, ShiftedIndex> ? has_shifts : 0);

@@ -80,6 +80,7 @@ struct LazyStep : Step<Functor, Loop, Nodes...> {
   static constexpr unsigned traits =
       Base::traits | exponent_check |
       (ufunc_traits<Functor>::is_builtin ? 0 : is_observable | may_vary);
+  static constexpr LeafUsage usage = Base::usage.all_checked_if(exponent_check == checks_data);
 
   /// Adding this changes no number, but takes up the one addition that a last product could be
   /// merged with. It is a member so that the compiler cannot see its value.
@@ -212,7 +213,9 @@ struct PartOf : UfuncTraits {
 };
 
 template <class T>
-struct Select {
+struct Select : UfuncTraits {
+  static constexpr bool is_builtin = true;
+
   KOKKOS_FORCEINLINE_FUNCTION T operator()(bool takes_first, T first, T second) const {
     return takes_first ? first : second;
   }
@@ -222,7 +225,8 @@ struct Select {
 /// loop, since that arithmetic may raise a flag. So a real is chosen with a mask of its bits.
 template <class T>
   requires(!has_fast_math && (std::same_as<T, float> || std::same_as<T, double>))
-struct Select<T> {
+struct Select<T> : UfuncTraits {
+  static constexpr bool is_builtin = true;
   using Bits = ieee::Bits<T>;
 
   /// They are members so that the compiler cannot see their values, and reals because SSE2 chooses
@@ -247,6 +251,7 @@ struct WhereNode : Step<Select<T>, LoopTypes<T(bool, T, T)>, Nodes...> {
   static constexpr bool is_guarded = (Base::traits & is_observable) != 0;
   static constexpr unsigned traits =
       is_guarded ? Base::traits & ~unsigned{has_batches} : Base::traits;
+  static constexpr LeafUsage usage = Base::usage.all_checked_if((traits & checks_data) != 0);
 
   template <std::size_t First, class Loaded>
   KOKKOS_FORCEINLINE_FUNCTION T value(const Loaded& leaves) const {

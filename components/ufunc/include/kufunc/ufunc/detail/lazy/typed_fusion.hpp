@@ -55,12 +55,14 @@ template <class Space, class B, bool IsChecked, bool NeedsTermLoop = false>
 class TypedFusion final : public Fusion {
   static constexpr bool checks =
       IsChecked && ((decltype(B::root)::traits | decltype(B::mask)::traits) & checks_data) != 0;
+  static constexpr LeafUsage usage =
+      decltype(B::root)::usage + decltype(B::mask)::usage.all_checked_if(true);
 
  public:
   template <std::size_t Held>
   TypedFusion(const B& body, LeafSet<any_rank, max_table_axes, Held>& set)
-      : Fusion({set.leaves, Held}, set.extents.shape(),
-               (decltype(B::root)::usage + decltype(B::mask)::usage).loaded, check_launch()),
+      : Fusion({set.leaves, Held}, set.extents.shape(), usage.loaded, usage.checked,
+               check_launch()),
         body_{body} {}
 
   /// The Launch of an elementwise call, whose functor is this object.

@@ -43,6 +43,8 @@ struct UfuncFold {
   using Result = Element;
   static constexpr bool is_reorderable = Reorderable;
   static constexpr bool is_addition = Addition<Functor> && !std::same_as<T, bool>;
+  static constexpr bool is_binary_ufunc = true;
+  static constexpr bool is_pure = ufunc_traits<Functor>::is_builtin;
   static constexpr bool is_subtraction = ufunc_traits<Functor>::is_subtraction;
 
   /// The loop gives its result by return or through a reference.
@@ -142,6 +144,10 @@ auto scatter_fold_of(const void* functor) {
   }
 }
 
+template <class Args>
+inline constexpr FoldBuild build_for =
+    Args::template has<Option::where> ? FoldBuild::masked : FoldBuild::tuned;
+
 /// The loop of type `T`, on values that are probably `Stored`. `Space` is a `KernelSpace`.
 template <class Space, class Functor, bool Reorderable, class T, class Stored = T, class Cell = T,
           FoldBuild build = FoldBuild::tuned>
@@ -192,7 +198,9 @@ concept Closed =
 template <class Functor, class T>
 consteval FoldBuild table_build() {
   using Traits = ufunc_traits<Functor>;
-  if (!Traits::is_builtin || (Traits::is_addition && sizeof(T) >= 4)) return FoldBuild::tuned;
+  if (!Traits::is_builtin) return FoldBuild::tuned;
+  if (Traits::is_addition && sizeof(T) >= 4)
+    return Complex<T> ? FoldBuild::tuned : FoldBuild::masked;
   return Traits::is_costly || Complex<T> ? FoldBuild::out_of_line : FoldBuild::compact;
 }
 

@@ -45,8 +45,9 @@ class FusedMethod {
     call.fusion = &fusion;
 
     using Folded = std::conditional_t<sizeof...(T) == 1, First, TypeList<T...>>;
-    MethodLoop loop = MethodLauncher<Space, Requested<Functor, Args>, is_reorderable, Folded,
-                                     ComputedBy<B>>::template loop<method>();
+    MethodLoop loop =
+        MethodLauncher<Space, Requested<Functor, Args>, is_reorderable, Folded, ComputedBy<B>,
+                       Folded, build_for<Args>>::template loop<method>();
     if constexpr (sizeof...(T) == 1) {
       return run(loop);
     } else {

@@ -125,8 +125,8 @@ class MethodFrontEnd {
         using T = ElementFor<0>;
         using Stored = std::conditional_t<ArrayView<Values>, ValueOf<Values>, T>;
         using Cell = std::conditional_t<method == Method::at, ValueOf<typename Typing::Output>, T>;
-        using Launcher =
-            MethodLauncher<Space, Requested<Functor, Args>, is_reorderable, T, Stored, Cell>;
+        using Launcher = MethodLauncher<Space, Requested<Functor, Args>, is_reorderable, T, Stored,
+                                        Cell, build_for<Args>>;
         return run(Launcher::template loop<method>());
       }
     }

@@ -80,6 +80,15 @@ class Mapper {
     });
   }
 
+  template <VectorFunction function>
+  void by_lanes() const {
+    map([this](std::int64_t at, std::int64_t lanes) {
+      const Vector first = x(at, lanes);
+      return apply_to_lanes<function>(first,
+                                      function == VectorFunction::power ? y(at, lanes) : first);
+    });
+  }
+
   template <class Single, class Double>
   void binary(Single single, Double twice) const {
     map([=, this](std::int64_t at, std::int64_t lanes) {
@@ -210,6 +219,11 @@ void apply_to(VectorFunction function, const Mapper<T>& map) {
   constexpr Range squarable{1e-6F, 1e18F, 1e-15, 1e150};
   constexpr Range hyperbolic{1e-6F, 88, 1e-15, 709};
   constexpr Range moderate{1e-30F, 1e37F, 1e-290, 1e300};
+#if KUFUNC_VECTOR_BITS > 128
+#define KUFUNC_BY_LANES(name) \
+  if (function == VectorFunction::name) return map.template by_lanes<VectorFunction::name>();
+  KUFUNC_DETAIL_LANE_FUNCTIONS(KUFUNC_BY_LANES, KUFUNC_BY_LANES)
+#endif
   switch (function) {
     case VectorFunction::sin: return map.unary(KUFUNC_SLEEF(sin, u10));
     case VectorFunction::cos: return map.unary(KUFUNC_SLEEF(cos, u10));

@@ -15,6 +15,8 @@ void dispatch(VectorFunction function, const VectorOperands<T>& operands, Instru
 
 }  // namespace
 
+const bool can_apply_to_lanes = best_instruction_set() != InstructionSet::baseline;
+
 void apply_vector_function(VectorFunction function, const VectorOperands<float>& operands,
                            InstructionSet set) {
   dispatch(function, operands, set);
@@ -24,5 +26,13 @@ void apply_vector_function(VectorFunction function, const VectorOperands<double>
                            InstructionSet set) {
   dispatch(function, operands, set);
 }
+
+template <class T>
+void apply_to_array(VectorFunction function, const VectorOperands<T>& operands) {
+  dispatch(function, operands, best_instruction_set());
+}
+
+template void apply_to_array(VectorFunction, const VectorOperands<float>&);
+template void apply_to_array(VectorFunction, const VectorOperands<double>&);
 
 }  // namespace kufunc::detail
