@@ -231,6 +231,43 @@ TEMPLATE_LIST_TEST_CASE("a large broadcast input is repeated block by block", ""
   CHECK((read_back(field) == expected));
 }
 
+TEMPLATE_LIST_TEST_CASE("shifted inputs are read in bricks", "", ExecutionSpaces) {
+  using Word = std::uint64_t;
+  using Body = MaskedMix<detail::Tuple<Word, Word, Word, Word, bool>, detail::Tuple<Word>>;
+  // No extent is a multiple of a brick's.
+  const auto check = [](const Shape& shape, const Strides& from, std::int64_t reach) {
+    CAPTURE(to_string(shape), reach);
+    const std::int64_t size = element_count(shape);
+    const std::array<std::int64_t, 4> starts{reach, reach + 1, 0, 2 * reach};
+    const std::vector<std::int64_t> offsets = element_offsets(shape, from);
+    const auto field =
+        make_vector<TestType>("field", counting<Word>(offsets.back() + 2 * reach + 2));
+    std::vector<std::uint8_t> flags;
+    std::vector<Word> expected;
+    for (const std::int64_t at : offsets) {
+      flags.push_back(at % 7 == 0 ? 0 : 1);
+      const auto value = [&](std::size_t i) { return static_cast<Word>(at + starts.at(i)); };
+      const Body::Inputs inputs{{value(0)}, {value(1)}, {value(2)}, {value(3)}, {true}};
+      expected.push_back(at % 7 == 0 ? 0 : detail::get<0>(Body{}(inputs)));
+    }
+    const auto mask = make_vector<TestType>("mask", flags);
+    const auto result = make_filled<TestType>("result", Word{0}, size);
+    std::vector<detail::ArrayRef> arrays;
+    arrays.reserve(starts.size() + 2);
+    for (const std::int64_t start : starts)
+      arrays.push_back(detail::make_array_ref(field.data() + start, 8, shape, from));
+    arrays.push_back(detail::make_array_ref(mask.data(), 1, shape, dense_strides(shape)));
+    arrays.push_back(detail::make_array_ref(result.data(), 8, shape, dense_strides(shape)));
+
+    const Events events = record([&] { DeviceKernels<TestType>::run(Body{}, arrays); });
+    CHECK(labels(events.kernels) == Labels{"kufunc::mix::stencil"});
+    CHECK((read_back(result) == expected));
+  };
+  check({301, 235}, {237, 1}, 237);
+  check({21, 43, 77}, {3555, 79, 1}, 79);
+  check({21, 43, 77}, {3555, 79, 1}, 3555);
+}
+
 TEMPLATE_LIST_TEST_CASE("a loop without tiles transposes in bounded pieces, if it may copy", "",
                         ExecutionSpaces) {
   using Word = std::uint64_t;

@@ -74,6 +74,13 @@ TEST_CASE("the refined power and hypot are all but correctly rounded") {
   }
 }
 
+TEST_CASE("the refined hypot reaches the largest number") {
+  constexpr double largest = std::numeric_limits<double>::max();
+  CHECK(refined::hypot(largest, 1) == largest);
+  CHECK(refined::hypot(0x3p1020, 0x4p1020) == 0x5p1020);
+  CHECK(std::isinf(refined::hypot(largest, largest)));
+}
+
 TEST_CASE("a host's scalar cube root is exact for cubes, and within an ULP elsewhere") {
   int inexact = 0;
   for (int root = -20'000; root <= 20'000; ++root)

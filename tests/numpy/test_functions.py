@@ -124,7 +124,10 @@ class Functions(unittest.TestCase):
             if np.iscomplexobj(x):
                 self.assertRaises(TypeError, client.resolve, name, x)
             else:
-                self.assertEqual(client.resolve(name, x)[-1], function(x).dtype, (name, x))
+                # SciPy's releases differ for types narrower than float32; 1.17 gives float64.
+                is_narrow = np.asarray(x).dtype.itemsize < 4
+                wanted = np.dtype("d") if is_narrow else function(x).dtype
+                self.assertEqual(client.resolve(name, x)[-1], wanted, (name, x))
 
     def test_special_functions_give_scipys_values(self):
         edges = [*range(-200, 201), *np.arange(-200.5, 200), 35.04, 35.05, 171.62, 171.63]

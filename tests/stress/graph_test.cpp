@@ -103,12 +103,14 @@ TEST_CASE("a captured call does not fence, and keeps its memory to itself") {
 
   const std::int64_t idle = pool_bytes(exec);
   const double* captured = nullptr;
-  const Events events = record([&] {
-    graph.capture([&] {
-      step(exec);
-      captured = add(exec, step.x, 1.0).data();
-    });
-  });
+  const Events events = record(
+      [&] {
+        graph.capture([&] {
+          step(exec);
+          captured = add(exec, step.x, 1.0).data();
+        });
+      },
+      Hearing::no_kernels);
   CHECK(labels(events.fences).empty());
   CHECK(pool_bytes(exec) == idle);
 
@@ -134,7 +136,8 @@ TEST_CASE("a captured gufunc's large scratch is the graph's, and not the instanc
   GraphRecorder graph;
   const auto call = [&] { reverse(graph.exec(), x, out(y)); };
   call();
-  CHECK(labels(record([&] { graph.capture(call); }).allocations).at(0) == "kufunc::workspace");
+  const Events events = record([&] { graph.capture(call); }, Hearing::no_kernels);
+  CHECK(labels(events.allocations).at(0) == "kufunc::workspace");
   CHECK(read_back(y) == counting<double>(size, size - 1, -1));
   release_graph_workspace(graph.exec());
 }

@@ -62,16 +62,21 @@ std::uint32_t device_id(const Space& exec) {
   return Kokkos::Tools::Experimental::device_id(exec);
 }
 
-/// Listens to Kokkos Tools while it lives; only one may. Kokkos then fences around each kernel, so
-/// a test of the order of work must run without it.
+/// Kokkos fences around each kernel that a tool hears of, which a test of the order of work or a
+/// graph's capture cannot have.
+enum class Hearing : std::uint8_t { everything, no_kernels };
+
+/// Listens to Kokkos Tools while it lives; only one may.
 class Recorder {
  public:
-  explicit Recorder(Events& events) {
+  explicit Recorder(Events& events, Hearing hearing = Hearing::everything) {
     namespace tools = Kokkos::Tools::Experimental;
     sink = &events;
-    tools::set_begin_parallel_for_callback(on_kernel);
-    tools::set_begin_parallel_reduce_callback(on_kernel);
-    tools::set_begin_parallel_scan_callback(on_kernel);
+    if (hearing == Hearing::everything) {
+      tools::set_begin_parallel_for_callback(on_kernel);
+      tools::set_begin_parallel_reduce_callback(on_kernel);
+      tools::set_begin_parallel_scan_callback(on_kernel);
+    }
     tools::set_begin_fence_callback(on_fence);
     tools::set_allocate_data_callback(on_allocation);
     tools::set_begin_deep_copy_callback(on_deep_copy);
@@ -117,10 +122,10 @@ class Recorder {
 
 /// What Kokkos Tools sees while `action()` runs.
 template <class Action>
-Events record(const Action& action) {
+Events record(const Action& action, Hearing hearing = Hearing::everything) {
   Events events;
   {
-    const Recorder recorder(events);
+    const Recorder recorder(events, hearing);
     action();
   }
   return events;

@@ -108,8 +108,8 @@ Plan led_by(std::size_t leader, const Plan& plan, std::span<PlanOperand> storage
 }
 
 std::string_view to_string(Strategy strategy) {
-  constexpr std::array<std::string_view, 6> names{"rows",    "buffered", "blocked",
-                                                  "packets", "strided",  "tiles"};
+  constexpr std::array<std::string_view, 7> names{"rows",    "buffered", "blocked", "packets",
+                                                  "strided", "tiles",    "stencil"};
   return names[static_cast<std::size_t>(strategy)];
 }
 

@@ -47,10 +47,13 @@ ReduceShape shape_reduction(const Reduction& reduction, std::size_t partial_size
   lane_bits = std::min({std::max(lane_bits, slot_bits - ceil_log2(rows)),
                         ceil_log2(ceil_div(elements, Tuning::min_per_lane)), slot_bits});
 
-  const std::int64_t length =
-      std::max(std::max(per_lane, Tuning::min_per_lane_in_parts) << lane_bits,
-               reduction.min_part_length(partial_size));
+  const auto part_length = [&](std::int64_t at_least) {
+    return std::max(std::max(per_lane, at_least) << lane_bits,
+                    reduction.min_part_length(partial_size));
+  };
+  std::int64_t length = part_length(Tuning::min_per_lane_in_parts);
   if (elements < 2 * length || reduction.segments > 0) return {lane_bits, rows_first, 1, elements};
+  if (rows * elements < Tuning::few_parts * length) length = part_length(Tuning::min_per_lane);
   return {lane_bits, rows_first, ceil_div(elements, length), length};
 }
 

@@ -28,6 +28,14 @@ struct TableAxis {
 };
 
 struct LeafMemory {
+  /// A device counts no owners, and assigning one there would keep a lazy operand out of registers.
+  KOKKOS_FUNCTION void assign(const LeafMemory& other) {
+    KOKKOS_IF_ON_HOST((owner = other.owner;))
+    element_size = other.element_size;
+    access = other.access;
+    is_address = other.is_address;
+  }
+
   Owner<Kokkos::HostSpace> owner;  ///< of memory in any space
   std::int64_t element_size = sizeof(Address);
   Access access;
@@ -46,7 +54,7 @@ struct LazyLeaf {
       strides[axis] = other.strides.aligned(axis, strides.rank(), 0);
     for (int level = 0; level != OwnDepth; ++level) table_axes[level] = other.table_axes[level];
     depth = other.depth;
-    memory = other.memory;
+    memory.assign(other.memory);
   }
 
   const std::byte* data = nullptr;
@@ -82,11 +90,11 @@ KOKKOS_FUNCTION LeafSet<rank_or_any<V>, 0, 1> leaves_of_view(const V& view) {
   leaf.strides = Indexing<V>::strides(view);
   for (int axis = 0; axis < set.extents.rank(); ++axis)
     leaf.strides[axis] *= set.extents[axis] > 1 ? as_signed(sizeof(ElementOf<V>)) : 0;
-  leaf.memory = {share<Kokkos::HostSpace>(owner_of(view)),
-                 sizeof(ElementOf<V>),
-                 {access_to<typename V::memory_space>.from_host,
-                  access_to<typename V::memory_space>.from_device},
-                 false};
+  KOKKOS_IF_ON_HOST((leaf.memory.owner = share<Kokkos::HostSpace>(owner_of(view));))
+  leaf.memory.element_size = sizeof(ElementOf<V>);
+  leaf.memory.access = {access_to<typename V::memory_space>.from_host,
+                        access_to<typename V::memory_space>.from_device};
+  leaf.memory.is_address = false;
   return set;
 }
 
@@ -121,7 +129,7 @@ KOKKOS_FUNCTION LeafSet<To, Depth, Held> rearranged(const LeafSet<From, Depth, H
     }
     for (int level = 0; level != Depth; ++level) leaf.table_axes[level] = old.table_axes[level];
     leaf.depth = old.depth;
-    leaf.memory = old.memory;
+    leaf.memory.assign(old.memory);
   }
   return result;
 }
@@ -148,7 +156,7 @@ KOKKOS_FUNCTION LeafSet<Rank, Depth + Count, Held> as_tables(const LeafSet<Rank,
     for (int level = 0; level != Depth; ++level)
       leaf.table_axes[Count + level] = old.table_axes[level];
     leaf.depth = old.depth + Count;
-    leaf.memory = old.memory;
+    leaf.memory.assign(old.memory);
   }
   for (int axis = 0; axis < set.extents.rank(); ++axis) {
     if (axes.contains(axis)) result.extents[axis] = 1;

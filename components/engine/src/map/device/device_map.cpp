@@ -17,7 +17,10 @@ namespace {
 
 void launch_pieces(Executor exec, std::string_view name, const Plan& plan, const DeviceLoop& loop) {
   const auto launch = [&](const Plan& piece) {
-    const Strategy strategy = choose_device_strategy(piece, loop.packet_width, loop.has_tiles);
+    const Strategy strategy =
+        loop.has_stencil && is_stencil(piece)
+            ? Strategy::stencil
+            : choose_device_strategy(piece, loop.packet_width, loop.has_tiles);
     loop.launch(exec, kernel_label(name, to_string(strategy)), strategy, piece, loop.body);
   };
   for_each_launch(plan, std::cref(launch));

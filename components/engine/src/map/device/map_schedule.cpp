@@ -59,6 +59,19 @@ bool has_whole_packets(const Plan& plan, const PlanOperand& operand, int packet_
   return operand.is_unit_stride() && edges % (packet_width * operand.element_size) == 0;
 }
 
+/// The distance in bytes to the first earlier input of which input `i` is a shifted copy, or 0.
+std::int64_t shift_of(const Plan& plan, std::size_t i) {
+  const PlanOperand& input = plan.operands[i];
+  const std::int64_t reach =
+      DeviceTuning::Map::max_stencil_shift * std::abs(input.strides[plan.rank() - 1]);
+  for (const PlanOperand& other : plan.inputs().first(i)) {
+    const std::int64_t distance = std::abs(reinterpret_cast<std::intptr_t>(input.data) -
+                                           reinterpret_cast<std::intptr_t>(other.data));
+    if (distance != 0 && distance <= reach && input.strides == other.strides) return distance;
+  }
+  return 0;
+}
+
 }  // namespace
 
 bool disagrees(const Plan& plan, const PlanOperand& input) {
@@ -95,6 +108,37 @@ Strategy choose_device_strategy(const Plan& plan, int packet_width, bool has_til
   const bool long_rows = row >= min_packets * packet_width;
   const bool packs = packet_width > 1 && long_rows && plan.first_output().is_unit_stride();
   return packs ? Strategy::packets : Strategy::strided;
+}
+
+bool is_stencil(const Plan& plan) {
+  using Tuning = DeviceTuning::Map;
+  if (plan.rank() < 2 || plan.rank() > 3 || plan.extents[0] < DeviceTuning::warp_size ||
+      plan.extents[1] < Tuning::min_stencil_height ||
+      element_count(plan.extents) < Tuning::min_stencil_elements)
+    return false;
+  std::size_t shifted = 0;
+  for (std::size_t i = 0; i < plan.input_count; ++i) {
+    if (disagrees(plan, plan.operands[i])) return false;
+    if (shift_of(plan, i) != 0) ++shifted;
+  }
+  return shifted + 1 >= Tuning::min_stencil_points;
+}
+
+Bricks arrange_bricks(const Plan& plan, int steps) {
+  constexpr std::int64_t warps = team_threads / DeviceTuning::warp_size;
+  const std::int64_t z_extent = plan.rank() == 3 ? plan.extents[2] : 1;
+  bool is_deep = false;
+  for (std::size_t i = 0; z_extent >= warps && i < plan.input_count; ++i)
+    is_deep = is_deep || 2 * shift_of(plan, i) > std::abs(plan.operands[i].strides[2]);
+  const std::int64_t height = is_deep ? steps : steps * warps;
+  const std::int64_t depth = is_deep ? warps : 1;
+  const std::int64_t along_x = ceil_div(plan.extents[0], std::int64_t{DeviceTuning::warp_size});
+  const std::int64_t along_y = ceil_div(plan.extents[1], height);
+  const auto narrow = [](std::int64_t n) { return static_cast<std::uint32_t>(n); };
+  return {narrow(plan.extents[0]), narrow(plan.extents[1]),
+          narrow(z_extent),        narrow(height),
+          narrow(depth),           Divider(along_x),
+          Divider(along_y),        narrow(along_x * along_y * ceil_div(z_extent, depth))};
 }
 
 bool writes_between_gaps(const Plan& plan) {

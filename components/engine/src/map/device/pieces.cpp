@@ -30,13 +30,19 @@ int farthest_reaching_axis(const Plan& plan) {
   return farthest;
 }
 
+std::int64_t bytes_per_element(const PlanOperand& input) {
+  // An address that moves by a byte only counts.
+  const bool is_table = input.is_address && std::abs(input.strides[input.fastest_axis()]) > 1;
+  return is_table ? DeviceTuning::Map::bytes_per_table : input.element_size;
+}
+
 /// The input that has the most bytes between two reads of one element, if the cache cannot hold
 /// them.
 const PlanOperand* reread_input(const Plan& plan) {
   const PlanOperand* found = nullptr;
   std::int64_t max_bytes = DeviceTuning::Map::max_reread_bytes;
   for (const PlanOperand& input : plan.inputs()) {
-    std::int64_t bytes = input.element_size;
+    std::int64_t bytes = bytes_per_element(input);
     for (int axis = 0; axis < plan.rank(); ++axis) {
       if (input.strides[axis] != 0) {
         bytes *= plan.extents[axis];
@@ -111,7 +117,7 @@ void for_each_launch(const Plan& plan, const VisitPlan& visit) {
   // A block of the input ends along the axis where it passes this size, after a power of two.
   constexpr std::int64_t block_bytes = DeviceTuning::Map::reread_block_bytes;
   std::vector<SubAxis> sub_axes;
-  std::int64_t bytes = input.element_size;
+  std::int64_t bytes = bytes_per_element(input);
   int cut = 0;
   for (; input.strides[cut] == 0 || bytes * plan.extents[cut] <= block_bytes; ++cut) {
     sub_axes.push_back({cut, plan.extents[cut]});

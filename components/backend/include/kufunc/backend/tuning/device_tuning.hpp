@@ -81,6 +81,19 @@ struct H100Tuning {
     /// Neighbouring tiles share cache lines, so up to this many along y run one after another.
     static constexpr std::int64_t max_tiles_per_band = 8;
 
+    /// A stencil reads one array at this many places or more, each within so many steps of another
+    /// along the slowest axis.
+    static constexpr std::size_t min_stencil_points = 4;
+    static constexpr std::int64_t max_stencil_shift = 4;
+    /// A flatter plan would leave most of a brick empty, and a smaller one stays in the cache.
+    static constexpr std::int64_t min_stencil_height = 16;
+    static constexpr std::int64_t min_stencil_elements = 1 << 16;
+    /// Most of a stencil's loads hit the cache, so a thread needs more to keep the memory busy.
+    static constexpr std::size_t stencil_bytes_per_thread = 256;
+    static constexpr std::size_t max_stencil_steps = 8;
+    /// Without this bound on its registers, a long stencil would load all its inputs at once.
+    static constexpr unsigned min_resident_stencil_teams = 4;
+
     /// A loop without a tile kernel transposes inputs in a pass of its own, from this many elements
     /// on. A smaller call is estimated to lose less to strided reads than to a second launch.
     static constexpr std::int64_t min_transposed_elements = 1 << 18;
@@ -94,6 +107,8 @@ struct H100Tuning {
     static constexpr std::int64_t max_reread_bytes = 4 << 20;
     /// Such an input is repeated in blocks of up to this size.
     static constexpr std::int64_t reread_block_bytes = 1 << 20;
+    /// An input that gives the address of a table is taken to bring this much into the cache.
+    static constexpr std::int64_t bytes_per_table = 256;
   };
 
   /// For selecting, sorting and searching.
@@ -137,6 +152,8 @@ struct H100Tuning {
     static constexpr std::int64_t long_lane = 256;
     /// Fewer elements for a lane do not repay a second pass.
     static constexpr std::int64_t min_per_lane_in_parts = 16;
+    /// A second pass that is paid for anyway takes shorter parts, if there are fewer than this.
+    static constexpr std::int64_t few_parts = 64;
     /// Rows that are longer than this measure faster with twice `min_per_lane` for each lane.
     static constexpr std::int64_t max_brief_row = 16;
     /// A tile of interleaved rows gets at least 2 to this power lanes, or 2 if its lanes are full.
@@ -226,6 +243,9 @@ struct H100Tuning {
     static constexpr std::size_t max_small_element = 16;
     /// A team's table takes at most this much shared memory.
     static constexpr std::size_t table_bytes = 32 << 10;
+    /// A table of sums has room for a power of two of cells, and for the few that often follow
+    /// them.
+    static constexpr std::size_t dense_table_bytes = table_bytes + 256;
     /// A table with a slot for every cell gathers up to this many updates for each slot.
     static constexpr std::int64_t max_updates_per_slot = 16;
     /// Fewer updates than one for every so many slots do not repay clearing a table.

@@ -59,6 +59,7 @@ enum class Strategy : std::uint8_t {
   packets,   ///< device: each thread moves 16 bytes of a row at a time
   strided,   ///< device: each thread finds an element, and steps along one axis
   tiles,     ///< device: a team transposes a tile in scratch memory
+  stencil,   ///< device: a team takes a brick, whose neighbours stay in its cache
 };
 
 std::string_view to_string(Strategy strategy);

@@ -3,9 +3,11 @@
 #include <kufunc/backend/device_facts.hpp>
 #include <kufunc/backend/tuning/device_tuning.hpp>
 #include <kufunc/engine/map/device/team.hpp>
+#include <kufunc/engine/scatter/dense_table.hpp>
 #include <kufunc/engine/scatter/gather_tables.hpp>
 
 #include <algorithm>
+#include <type_traits>
 
 namespace kufunc::detail {
 
@@ -52,16 +54,21 @@ template <Fold F, class Cell, class Reader, bool Shared>
 class ScatterKernel {
   using Tuning = DeviceTuning::Scatter;
   using Table = TableFor<F, Cell, Shared>;
+  static constexpr bool may_be_dense =
+      Shared && AddsNatively<F, Cell> && !AddsAtomically<F> && std::is_arithmetic_v<Cell>;
 
  public:
-  static constexpr std::size_t scratch_bytes = Table::bytes;
+  static constexpr std::size_t scratch_bytes =
+      may_be_dense ? std::max(Table::bytes, Tuning::dense_table_bytes) : Table::bytes;
 
   ScatterKernel(const F& fold, const Scatter& scatter) : fold_(fold), reader_(scatter) {
     const std::int64_t count = scatter.indexer.size();
     // A table with a slot for every cell is kept for many updates, as far as that leaves enough
     // teams. Any other table fills up, and would then stop gathering.
     const std::int64_t teams = resident_teams(scatter.exec);
-    const bool keeps_table = !Table::lists_updates && scatter.cell_count <= Table::slots;
+    if constexpr (may_be_dense) is_dense_ = scatter.cell_count <= DenseTable<Cell>::slots;
+    const bool keeps_table =
+        is_dense_ || (!Table::lists_updates && scatter.cell_count <= Table::slots);
     batch_ = Table::slots * (keeps_table ? std::clamp<std::int64_t>(count / (teams * Table::slots),
                                                                     1, Tuning::max_updates_per_slot)
                                          : 1);
@@ -90,6 +97,9 @@ class ScatterKernel {
     const std::int64_t begin = number * batch_ * batches_;
     const std::int64_t end =
         Kokkos::min(begin + batch_ * batches_, reader_.layout().indexer.size());
+    if constexpr (may_be_dense) {
+      if (is_dense_ && uses_table_) return run_dense(team, begin, end, scratch);
+    }
     bool uses_table = uses_table_;
     if constexpr (AddsNatively<F, Cell>) {
       if (uses_table && probes_) {
@@ -103,6 +113,21 @@ class ScatterKernel {
   }
 
  private:
+  template <class Team>
+  KOKKOS_FORCEINLINE_FUNCTION void run_dense(const Team& team, std::int64_t begin, std::int64_t end,
+                                             std::byte* scratch) const {
+    const DenseTable<Cell> table(reinterpret_cast<Cell*>(reader_.layout().cells),
+                                 reader_.layout().cell_count, scratch);
+    table.clear(team);
+    team.team_barrier();
+    KUFUNC_DO_NOT_UNROLL
+    for (; begin < end; begin += updates_per_thread * team.team_size())
+      table.add(team, reader_.load(begin + team.team_rank(), end, team.team_size()));
+    team.team_barrier();
+    table.flush(team);
+    team.team_barrier();
+  }
+
   /// Without the table, each update goes straight to its cell.
   template <class Team>
   KOKKOS_FORCEINLINE_FUNCTION void run_batch(const Team& team, std::int64_t begin, std::int64_t end,
@@ -138,6 +163,7 @@ class ScatterKernel {
   std::int64_t batch_;
   int batches_;
   bool uses_table_;
+  bool is_dense_ = false;
   bool probes_;  ///< each team asks `has_hot_cells` whether to use the table
 };
 

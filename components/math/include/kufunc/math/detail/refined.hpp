@@ -43,8 +43,13 @@ KOKKOS_INLINE_FUNCTION double pow(double base, double exponent) {
 
 KOKKOS_INLINE_FUNCTION double hypot(double x, double y) {
   const double larger = ieee::fmax(ieee::fabs(x), ieee::fabs(y));
-  if (larger < 1e-140 || larger > 1e150) return ieee::hypot(x, y);
-  return square_root(exact_product(x, x) + exact_product(y, y)).high;
+  if (larger < 1e-140 || !ieee::isfinite(larger)) return ieee::hypot(x, y);
+  // CUDA's own overflows at the largest finite number.
+  const double scale = larger > 1e150 ? 0x1p-600 : 1;
+  const double a = x * scale;
+  const double b = y * scale;
+  return square_root(exact_product(a, a) + exact_product(b, b)).high *
+         (larger > 1e150 ? 0x1p600 : 1);
 }
 
 /// This one is for hosts, since glibc's misses whole numbers such as cbrt(27). It takes one step of

@@ -3,6 +3,7 @@
 #include <kufunc/backend/tuning/device_tuning.hpp>
 #include <kufunc/engine/map/device/device_map.hpp>
 #include <kufunc/engine/map/device/row_kernel.hpp>
+#include <kufunc/engine/map/device/stencil_kernel.hpp>
 #include <kufunc/engine/map/device/strided_kernel.hpp>
 #include <kufunc/engine/map/device/tile_kernel.hpp>
 
@@ -24,6 +25,8 @@ template <class Space, Kernels kernels, Body B>
 struct CompiledKernels {
   static constexpr int width = kernels == Kernels::strided_only ? 1 : packet_width<B>;
   static constexpr bool has_tiles = kernels == Kernels::all && tile_area<B> > 0;
+  static constexpr bool has_stencil =
+      kernels == Kernels::all && B::Inputs::size >= DeviceTuning::Map::min_stencil_points;
   static constexpr int max_steps = kernels == Kernels::compact
                                        ? DeviceTuning::Map::max_elements_per_compact_thread
                                        : DeviceTuning::Map::max_elements_per_thread;
@@ -38,6 +41,9 @@ struct CompiledKernels {
     if constexpr (has_tiles) {
       if (strategy == Strategy::tiles) return TileKernel<B>(body, plan).launch(exec, label);
     }
+    if constexpr (has_stencil) {
+      if (strategy == Strategy::stencil) return StencilKernel<B>(body, plan).launch(exec, label);
+    }
     StridedKernel<B, max_steps>(body, plan).launch(exec, label);
   }
 };
@@ -46,7 +52,7 @@ struct CompiledKernels {
 template <class Space, Kernels kernels = Kernels::all, Body B>
 DeviceLoop make_device_loop(const B& body) {
   using Compiled = CompiledKernels<Space, kernels, B>;
-  return {&Compiled::launch, &body, Compiled::width, Compiled::has_tiles};
+  return {&Compiled::launch, &body, Compiled::width, Compiled::has_tiles, Compiled::has_stencil};
 }
 
 }  // namespace kufunc::detail

@@ -16,6 +16,7 @@ struct DeviceLoop {
   const void* body;
   int packet_width;  ///< 1 if there is no packet kernel
   bool has_tiles;
+  bool has_stencil;
 };
 
 /// Cuts a plan into launches, and picks a kernel for each. If `may_copy`, a loop without a tile

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <kufunc/backend/tuning/device_tuning.hpp>
+#include <kufunc/core/divider.hpp>
 #include <kufunc/engine/layout/plan.hpp>
 #include <kufunc/engine/map/device/pieces.hpp>
 
@@ -22,6 +23,26 @@ bool disagrees(const Plan& plan, const PlanOperand& input);
 
 /// Picks among the kernels that a body has. It has packets if `packet_width` is above 1.
 Strategy choose_device_strategy(const Plan& plan, int packet_width, bool has_tiles);
+
+/// Whether the stencil kernel suits a plan: it has two or three axes, and several inputs are
+/// another one shifted by a few places.
+bool is_stencil(const Plan& plan);
+
+/// How the stencil kernel cuts a plan into bricks, each a warp wide. A team's warps lie side by
+/// side along z if the inputs are shifted that way, and otherwise along y.
+struct Bricks {
+  std::uint32_t x_extent;
+  std::uint32_t y_extent;
+  std::uint32_t z_extent;
+  std::uint32_t height;
+  std::uint32_t depth;
+  Divider along_x;
+  Divider along_y;
+  std::uint32_t count;
+};
+
+/// A thread takes `steps` elements along y.
+Bricks arrange_bricks(const Plan& plan, int steps);
 
 /// Whether the first output has such short runs between gaps that a kernel should bring their ends
 /// into the cache before it writes. Memory that corrects errors must read what it writes in part,

@@ -258,6 +258,9 @@ struct WhereNode : Step<Select<T>, LoopTypes<T(bool, T, T)>, Nodes...> {
     // A host vectorises a loop only if it computes both.
     KOKKOS_IF_ON_HOST(
         (if constexpr (!is_guarded) return get<0>(this->template results<First>(leaves));))
+    // On a device, a branch around mere arithmetic would hold all its operands in registers.
+    KOKKOS_IF_ON_DEVICE((if constexpr (!is_guarded && (traits & has_batches) == 0) return get<0>(
+                             this->template results<First>(leaves));))
     return takes_first<First>(leaves) ? convert<T>(this->template branch<First, 1>(leaves))
                                       : convert<T>(this->template branch<First, 2>(leaves));
   }

@@ -1,0 +1,71 @@
+#pragma once
+
+#include <kufunc/backend/tuning/device_tuning.hpp>
+#include <kufunc/engine/map/device/team.hpp>
+#include <kufunc/engine/scatter/update_readers.hpp>
+
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <type_traits>
+
+namespace kufunc::detail {
+
+/// A team's own copy of a small target of sums, such as a histogram. It has a slot for every cell,
+/// and a sum has an identity, so unlike the other tables it needs no tags and no barrier to add.
+template <class T>
+class DenseTable {
+ public:
+  static constexpr std::size_t bytes = DeviceTuning::Scatter::dense_table_bytes;
+  static constexpr std::int64_t slots = bytes / sizeof(T);
+
+  KOKKOS_FORCEINLINE_FUNCTION DenseTable(T* cells, std::int64_t cell_count, std::byte* scratch)
+      : cells_(cells), sums_(reinterpret_cast<T*>(scratch)), count_(static_cast<int>(cell_count)) {
+    // A few cells get a replica for each thread of a warp, which would otherwise collide.
+    while (1 << replica_bits_ < DeviceTuning::warp_size &&
+           cell_count << (replica_bits_ + 1) <= slots)
+      ++replica_bits_;
+  }
+
+  template <class Team>
+  KOKKOS_FORCEINLINE_FUNCTION void clear(const Team& team) const {
+    share_in_team(team, count_ << replica_bits_, [&](int slot) { sums_[slot] = identity(); });
+  }
+
+  template <class Team>
+  KOKKOS_FORCEINLINE_FUNCTION void add(const Team& team, const ThreadItems<T>& items) const {
+    T* const own = sums_ + (team.team_rank() & ((1 << replica_bits_) - 1));
+    KUFUNC_UNROLL
+    for (int k = 0; k < updates_per_thread; ++k) {
+      if (items.cells[k] != no_cell)
+        Kokkos::atomic_add(own + (static_cast<int>(items.cells[k]) << replica_bits_),
+                           items.values[k].value);
+    }
+  }
+
+  template <class Team>
+  KOKKOS_FORCEINLINE_FUNCTION void flush(const Team& team) const {
+    share_in_team(team, count_, [&](int cell) {
+      Wrapping sum = static_cast<Wrapping>(identity());
+      for (int slot = cell << replica_bits_; slot < (cell + 1) << replica_bits_; ++slot)
+        sum += static_cast<Wrapping>(sums_[slot]);
+      // A cell that no update names is not touched, since it may lie in a gap of the target.
+      if (Kokkos::bit_cast<Bits>(sum) != Kokkos::bit_cast<Bits>(identity()))
+        Kokkos::atomic_add(cells_ + cell, static_cast<T>(sum));
+    });
+  }
+
+ private:
+  using Bits = std::conditional_t<sizeof(T) == 4, std::uint32_t, std::uint64_t>;
+  using Wrapping = std::conditional_t<std::integral<T>, Bits, T>;
+
+  /// Adding a negative zero changes no real, not even a zero's sign.
+  KOKKOS_FORCEINLINE_FUNCTION static T identity() { return static_cast<T>(-0.0); }
+
+  T* cells_;
+  T* sums_;
+  int count_;
+  int replica_bits_ = 0;
+};
+
+}  // namespace kufunc::detail
