@@ -33,6 +33,8 @@ class CuPy(NumPy):
     def bind(self, workload: Workload, inputs: list[Array], out: Array) -> Call | None:
         if workload.operation == "vecdot":
             return lambda: self.xp.einsum("ij,ij->i", *inputs)
+        if workload.operation == "masked_add":
+            return lambda: self.xp.add(*inputs[:2], _where=inputs[2], out=out)
         return super().bind(workload, inputs, out)
 
 
@@ -67,6 +69,9 @@ class PyTorch(NumPy):
             "uniform": lambda: torch.rand(size, device="cuda"),
             "normal": lambda: torch.randn(size, dtype=torch.float64, device="cuda"),
             "erf": torch.erf,
+            "softmax": lambda x: torch.softmax(x, 1),
+            "reduceat": None,
+            "take": lambda x, indices: torch.index_select(x, 0, indices),
         }
 
     def bind(self, workload: Workload, inputs: list[Array], out: Array) -> Call | None:
@@ -75,6 +80,10 @@ class PyTorch(NumPy):
                 return partial(self.xp.linalg.vecdot, *inputs, out=out)
             case "add_at":
                 return partial(out.index_add_, 0, *inputs)
+            case "maximum_at":
+                return partial(out.scatter_reduce_, 0, *inputs, "amax")
+            case "masked_add":
+                return lambda: self.xp.where(inputs[2], inputs[0] + inputs[1], out, out=out)
         return super().bind(workload, inputs, out)
 
 
@@ -107,6 +116,7 @@ class Jax(NumPy):
             "uniform": lambda key: jax.random.uniform(key, (size,), "float32"),
             "normal": lambda key: jax.random.normal(key, (size,), "float64"),
             "erf": jax.scipy.special.erf,
+            "reduceat": None,  # its own loops over the longest segment
         }
 
     def bind(self, workload: Workload, inputs: list[Array], out: Array) -> Call | None:
@@ -122,6 +132,10 @@ class Jax(NumPy):
                     return getattr(self.xp, workload.operation)(*operands, workload.axis)
                 case "add_at":
                     return target.at[operands[0]].add(operands[1])
+                case "maximum_at":
+                    return target.at[operands[0]].max(operands[1])
+                case "masked_add":
+                    return self.xp.where(operands[2], operands[0] + operands[1], target)
                 case "solve":
                     return self.xp.linalg.solve(*operands)
             return getattr(self.xp, workload.operation)(*operands)

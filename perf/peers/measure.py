@@ -37,18 +37,23 @@ def time_kufunc(bench: Path, workloads: list[Workload], calls: int) -> dict[str,
 
 def expected_result(workload: Workload, inputs: list[Array]) -> Array:
     if workload.operation == "add_at":
-        return np.bincount(*inputs, minlength=workload.cells).astype(inputs[1].dtype)
+        indices, values = inputs
+        columns = values.reshape(len(values), -1).T
+        sums = np.transpose([np.bincount(indices, column, workload.cells) for column in columns])
+        return sums.astype(values.dtype, order="C").reshape(-1, *values.shape[1:])
     if workload.operation in ("sum", "cumsum"):
         wide = getattr(np, workload.operation)(*inputs, workload.axis, dtype=np.float64)
         return np.asarray(wide, inputs[0].dtype)
-    call = NumPy().bind(workload, inputs, None)
+    is_updated = workload.operation in ("masked_add", "maximum_at")
+    out = np.zeros(workload.cells or len(inputs[0]), np.float32) if is_updated else None
+    call = NumPy().bind(workload, inputs, out)
     assert call is not None
     return call()
 
 
 def is_close(result: Array, expected: Array) -> bool:
     """Loose enough for float32 terms that are added one after another."""
-    tolerance = {"float32": 1e-2, "float64": 1e-9}.get(expected.dtype.name, 0.0)
+    tolerance = {"float16": 1e-2, "float32": 1e-2, "float64": 1e-9}.get(expected.dtype.name, 0.0)
     if (result.shape, result.dtype) != (expected.shape, expected.dtype):
         return False
     got, wanted = result.reshape(-1), expected.reshape(-1)

@@ -47,6 +47,14 @@ class NumPy:
             "normal": lambda: self.generator.standard_normal(size),
             "erf": scipy.special.erf,
             "roll": lambda x: xp.roll(x, 1, 2),
+            "power": lambda x: x**1.4,
+            "softmax": lambda x: (e := xp.exp(x)) / e.sum(1)[:, None],
+            "masked_sum": lambda x, mask: xp.where(mask, x, 0).sum(0),
+            "argmax_0": lambda x: x.argmax(0),
+            "argmax_1": lambda x: x.argmax(1),
+            "mean": lambda x: x.mean((0, 2)),
+            "reduceat": lambda x, starts: xp.add.reduceat(x, starts),
+            "take": lambda x, indices: xp.take(x, indices, axis=0),
         }
 
     @cached_property
@@ -65,6 +73,10 @@ class NumPy:
                 return lambda: along(*operands, axis, out=out)
             case "add_at":
                 return lambda: (xp.add.at(out, *operands), out)[1]
+            case "maximum_at":
+                return lambda: (xp.maximum.at(out, *operands), out)[1]
+            case "masked_add":
+                return lambda: xp.add(*operands[:2], where=operands[2], out=out)
             case "solve":
                 return lambda: xp.linalg.solve(*operands)
         function = getattr(xp, workload.operation)

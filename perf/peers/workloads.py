@@ -33,14 +33,18 @@ class Operand:
     diagonal: float = 0  # added to each matrix, to keep it far from singular
     is_sorted: bool = False  # along the last axis
     nan_above: float | None = None
+    step: int = 0  # if it is not 0, the elements count from 0 in such steps
 
     def generate(self, seed: int) -> Array:
+        if self.step:
+            return self.step * np.arange(self.shape[0], dtype=self.dtype)
         array = np.empty(self.shape, self.dtype)
         flat = array.reshape(-1)
 
         def fill(part: slice) -> None:
             random = np.random.default_rng([seed, part.start])
-            flat[part] = random.uniform(self.low, self.high, flat[part].size)
+            values = random.uniform(self.low, self.high, flat[part].size)
+            flat[part] = values > 0 if self.dtype == "bool" else values
 
         map_parts(fill, flat.size)
         if self.diagonal:
@@ -148,7 +152,38 @@ def algorithms(side: int, cube_side: int) -> list[Workload]:
     ]
 
 
+def everyday(side: int) -> list[Workload]:
+    size = side * side // 4
+    vector, matrix = Operand((size,)), Operand((size // 1024, 1024))
+    rows = Operand((size // 16, 16))
+    row_indices = Operand((size // 16,), "int64", low=0, high=size // 16)
+    cells = Operand((size,), "int64", low=0, high=1 << 16)
+
+    def near_one(count: int, dtype: str) -> tuple[Operand]:
+        return (Operand((count,), dtype, low=0.5, high=1.5),)
+
+    def segments(name: str, step: int) -> Workload:
+        starts = Operand((size // 64,), "int64", step=step)
+        return Workload(f"reduceat, {name}", "reduceat", (vector, starts))
+
+    return [
+        Workload("masked add", "masked_add", (vector, vector, Operand((size,), "bool"))),
+        *(Workload(f"power {t}", "power", near_one(size, t)) for t in ("float32", "float64")),
+        Workload("tanh float16", "tanh", near_one(2 * size, "float16")),
+        Workload("softmax of rows", "softmax", (matrix,)),
+        Workload("masked sum, axis 0", "masked_sum", (matrix, Operand(matrix.shape, "bool"))),
+        *(Workload(f"argmax, axis {axis}", f"argmax_{axis}", (matrix,)) for axis in (0, 1)),
+        Workload("mean, axes 0 and 2", "mean", (Operand((size >> 15, 72, 361), "float64"),)),
+        Workload("cumsum, one long line", "cumsum", (Operand((side * side,)),), axis=0),
+        segments("segments of 64", 64),
+        segments("one has half", 32),
+        Workload("take, rows of 16", "take", (rows, row_indices)),
+        Workload("add.at, rows of 16", "add_at", (row_indices, rows), cells=size // 16),
+        Workload("maximum.at, 2^16 cells", "maximum_at", (cells, vector), cells=1 << 16),
+    ]
+
+
 def all_workloads(on_gpu: bool) -> list[Workload]:
     side, cube_side = (16384, 512) if on_gpu else (4096, 256)
     ufuncs = elementwise(side, cube_side) + methods(side) + gufuncs(side)
-    return ufuncs + algorithms(side, cube_side)
+    return ufuncs + everyday(side) + algorithms(side, cube_side)

@@ -75,6 +75,22 @@ TEMPLATE_LIST_TEST_CASE("variances are accurate whatever the mean, the order and
   });
 }
 
+TEMPLATE_LIST_TEST_CASE("a float32 variance loses no digit to an outlier or a large mean", "",
+                        ExecutionSpaces) {
+  const TestType exec;
+  for (const std::int64_t length : {5, 4000, 300'000}) {
+    for (const float first : {1e6F, 1e15F}) {
+      const auto x = eval(exec, random::uniform<float>(random::Key(1), arange(length)) + 1e6F);
+      into(exec, select(x, 0, 0)) = first;
+      const auto stored = read_back(x);
+      const double expected =
+          plain_moments({stored.begin(), stored.end()}, repeated(length, 1.)).variance;
+      CAPTURE(length, first);
+      CHECK(std::abs(read_back(var(exec, x))[0] - expected) <= 6.1e-8 * expected);
+    }
+  }
+}
+
 // The expected values of the tests below are NumPy's.
 
 TEST_CASE("var and stddev have NumPy's types, and take ddof") {

@@ -180,6 +180,24 @@ TEMPLATE_LIST_TEST_CASE("an entry runs one kernel on the caller's instance", "",
   CHECK(read_back(x) == repeated(100, 2.F));
 }
 
+TEMPLATE_LIST_TEST_CASE("at into a target of another type converts only the cells that it updates",
+                        "", ExecutionSpaces) {
+  // float64, in which the loop adds, cannot hold this.
+  constexpr std::int64_t odd = (std::int64_t{1} << 60) + 1;
+  const TestType exec;
+  const auto indices = make_vector<TestType, int>("indices", {1, -1, 1});
+  const auto values = make_vector<TestType, double>("values", {1024, 0, 2048});
+  for (const int cells : {4, 1000}) {
+    const auto whole = make_filled<TestType>("whole", odd, 2 * cells);
+    add.at(exec, AnyView(flip(slice(whole, 0, 0, 2 * cells, 2), 0)), indices, values,
+           casting::unsafe);
+    auto expected = repeated(std::int64_t{2} * cells, odd);
+    expected.front() = odd - 1;
+    expected[expected.size() - 4] = odd - 1 + 3072;
+    CHECK(read_back(whole) == expected);
+  }
+}
+
 TEMPLATE_LIST_TEST_CASE("an entry stages what its space cannot reach", "", ExecutionSpaces) {
   using Far = RemoteMemory<TestType>;
   const auto& plus = builtins<TestType>().at("add");

@@ -1,6 +1,8 @@
 #include <kufunc/backend/backend.hpp>
+#include <kufunc/backend/capture.hpp>
 #include <kufunc/backend/release_workspace.hpp>
 #include <kufunc/backend/spaces.hpp>
+#include <kufunc/backend/tuning/device_tuning.hpp>
 #include <kufunc/backend/tuning/host_tuning.hpp>
 #include <kufunc/backend/workspace.hpp>
 #include <kufunc/core/errors.hpp>
@@ -55,6 +57,26 @@ class HostPoolStream final : public PoolStream {
   }
 };
 
+/// No work is pending on a pinned block that is idle, so any stream may take it.
+class PinnedPoolStream final : public PoolStream {
+ public:
+  State state() const override { return {}; }
+
+  std::shared_ptr<std::byte> allocate(BlockUse /*use*/, const std::string& label,
+                                      std::int64_t bytes) const override {
+    const auto size = static_cast<std::size_t>(bytes);
+    const auto release = [label, size](std::byte* data) {
+      const RelaxedCapture relaxed;
+      Kokkos::SharedHostPinnedSpace().deallocate(label.c_str(), data, size);
+    };
+    const RelaxedCapture relaxed;
+    return {static_cast<std::byte*>(Kokkos::SharedHostPinnedSpace().allocate(label.c_str(), size)),
+            release};
+  }
+
+  bool wait_for_all_streams() const override { return true; }
+};
+
 template <class Device>
 class Pools {
  public:
@@ -64,7 +86,8 @@ class Pools {
     return *pools;
   }
 
-  Pool& host() { return pools_.back(); }
+  Pool& host() { return pools_[max_devices]; }
+  Pool& pinned() { return pools_[max_devices + 1]; }
 
   template <class Space>
   Pool& of([[maybe_unused]] const Space& exec) {
@@ -85,6 +108,7 @@ class Pools {
       for (Pool& pool : pools_) pool.set_budget(DevicePoolStream<Device>::default_budget());
     }
     host().set_budget(HostTuning::Memory::pool_budget);
+    pinned().set_budget(DeviceTuning::Memory::pinned_pool_budget);
     // With no budget, a result that a later hook drops is freed too.
     Kokkos::push_finalize_hook([this] {
       for (Pool& pool : pools_) {
@@ -94,7 +118,7 @@ class Pools {
     });
   }
 
-  std::array<Pool, max_devices + 1> pools_;
+  std::array<Pool, max_devices + 2> pools_;
 };
 
 auto& pools() { return Pools<Kokkos::DefaultExecutionSpace>::instance(); }
@@ -122,6 +146,10 @@ Pool::Lease Workspace::take(Executor exec, std::int64_t bytes, std::string_view 
   return take_block(exec, BlockUse::temporary, label, bytes);
 }
 
+Pool::Lease take_pinned_memory(std::int64_t bytes) {
+  return pools().pinned().take(PinnedPoolStream(), BlockUse::temporary, "kufunc::workspace", bytes);
+}
+
 std::shared_ptr<void> take_result_memory(Executor exec, std::string_view label, std::int64_t count,
                                          std::int64_t element_size) {
   // The half leaves room for the pool to round up.
@@ -134,6 +162,7 @@ std::shared_ptr<void> take_result_memory(Executor exec, std::string_view label, 
 void release_pools(Executor exec) {
   pool_of(exec).release();
   pools().host().release();
+  pools().pinned().release();
 }
 
 void release_graphs_of(Executor exec) { pool_of(exec).release_graphs(); }

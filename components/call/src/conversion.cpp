@@ -2,14 +2,14 @@
 
 #include <kufunc/backend/tuning/device_tuning.hpp>
 #include <kufunc/backend/tuning/host_tuning.hpp>
-#include <kufunc/core/integers.hpp>
-#include <kufunc/core/odometer.hpp>
 #include <kufunc/core/overlap.hpp>
 #include <kufunc/core/text.hpp>
 #include <kufunc/engine/map/copy_elements.hpp>
 
 #include <algorithm>
 #include <vector>
+
+#include "call_pieces.hpp"
 
 namespace kufunc::detail {
 namespace {
@@ -24,30 +24,6 @@ std::int64_t piece_elements(Executor exec) {
   return elements;
 }
 
-/// The extents of a whole piece, which takes the output's fastest axes first.
-Shape piece_shape(const ArrayRef& output, std::int64_t elements) {
-  Shape piece = output.shape;
-  for (const std::int64_t sorted : axes_by_stride(output.strides)) {
-    std::int64_t& extent = piece[sorted];
-    extent = std::min(extent, elements);
-    elements /= extent;
-  }
-  return piece;
-}
-
-/// The part of `array` that broadcasts to a piece.
-ArrayRef part_of(const ArrayRef& array, const Shape& start, const Shape& extents) {
-  ArrayRef part = without_broadcast(array);
-  const int added = start.rank() - part.shape.rank();
-  for (int axis = 0; axis < part.shape.rank(); ++axis) {
-    if (part.strides[axis] == 0) continue;
-    part.data += start[added + axis] * part.strides[axis];
-    part.shape[axis] = extents[added + axis];
-    if (part.shape[axis] == 1) part.strides[axis] = 0;
-  }
-  return part;
-}
-
 /// Whether array `i` is a mask that one output would replace before another is stored through it.
 bool is_overwritten_mask(const Call& call, std::size_t i) {
   return call.is_masked() && i + 1 == call.input_count && !call.arrays[i].is_scalar &&
@@ -58,20 +34,20 @@ bool is_overwritten_mask(const Call& call, std::size_t i) {
 
 class Converter {
  public:
-  Converter(const Call& call, Staging& staging, std::span<const DType> dtypes, const Shape& piece,
-            const ErasedLoop& loop)
+  Converter(const Call& call, Staging& staging, std::span<const DType> dtypes,
+            const CallPiece& piece, const ErasedLoop& loop)
       : call_(call),
         dtypes_(dtypes),
         launch_(call.is_masked() && loop.masked != nullptr ? loop.masked : loop.plain),
         masks_afterwards_(call.is_masked() && loop.masked == nullptr),
         name_(concat(call.name, "::convert")),
         buffers_(call.size()) {
-    const Shape origin = Shape::filled(piece.rank(), 0);
     for (std::size_t i = 0; i < call.size(); ++i) {
       const bool converts = call.operands[i].stored != dtypes[i];
       const bool is_output = i >= call.input_count;
       if (!converts && !(is_output ? masks_afterwards_ : is_overwritten_mask(call, i))) continue;
-      const std::int64_t elements = element_count(part_of(call.arrays[i], origin, piece).shape);
+      const std::int64_t elements =
+          element_count(without_broadcast(part_of(call.arrays[i], piece)).shape);
       buffers_[i] = staging.allocate("convert", elements * size_of(dtypes[i]));
       if (!call.is_masked() || !is_output || !converts) continue;
       // Results that the mask skips are converted with the rest, so they must be valid values.
@@ -81,11 +57,11 @@ class Converter {
     }
   }
 
-  void run_piece(const Shape& start, const Shape& extents, const void* functor) const {
+  void run_piece(const CallPiece& piece, const void* functor) const {
     std::vector<ArrayRef> parts(call_.size());
     std::vector<ArrayRef> exact(call_.size());
     for (std::size_t i = 0; i < call_.size(); ++i) {
-      exact[i] = parts[i] = part_of(call_.arrays[i], start, extents);
+      exact[i] = parts[i] = without_broadcast(part_of(call_.arrays[i], piece));
       if (buffers_[i] == nullptr) continue;
       exact[i] = dense_like(parts[i], size_of(dtypes_[i]), buffers_[i]);
       if (i >= call_.input_count) continue;
@@ -136,21 +112,10 @@ class Converter {
 void run_converting(const Call& call, Staging& staging, std::span<const DType> dtypes,
                     const ErasedLoop& loop, const void* functor) {
   const ArrayRef& output = call.arrays[call.input_count];
-  const Shape piece = piece_shape(output, piece_elements(call.exec));
-  const Converter converter(call, staging, dtypes, piece, loop);
-
-  Odometer pieces;
-  for (int axis = 0; axis < piece.rank(); ++axis)
-    pieces.add_axis(ceil_div(output.shape[axis], piece[axis]));
-  do {
-    Shape start;
-    Shape extents;
-    for (int axis = 0; axis < piece.rank(); ++axis) {
-      start.push_back(pieces[axis] * piece[axis]);
-      extents.push_back(std::min(piece[axis], output.shape[axis] - start[axis]));
-    }
-    converter.run_piece(start, extents, functor);
-  } while (pieces.advance() != Odometer::finished);
+  const CallPiece first = first_piece(output, piece_elements(call.exec));
+  const Converter converter(call, staging, dtypes, first, loop);
+  for_each_call_piece(output.shape, first,
+                      [&](const CallPiece& piece) { converter.run_piece(piece, functor); });
 }
 
 }  // namespace kufunc::detail

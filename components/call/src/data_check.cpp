@@ -135,7 +135,6 @@ std::optional<std::int64_t> find_outlier(const Call& call, const ArrayRef& value
 void check_exponents(const Call& call, Staging& staging, DType dtype) {
   const Operand& operand = call.operands[1];
   const bool keeps_values = can_cast(operand.stored, dtype);
-  if (kind_of(dtype) != Kind::signed_integer) return;
   if (keeps_values && kind_of(operand.stored) != Kind::signed_integer) return;
 
   // A narrowing conversion may change the sign, so it is the converted values that count.

@@ -9,6 +9,7 @@
 #include <array>
 
 #include "conversion.hpp"
+#include "staged_pieces.hpp"
 
 namespace kufunc::detail {
 namespace {
@@ -116,9 +117,10 @@ bool ElementwiseCall::prepare(const Loop& loop, const void* /*functor*/) const {
 }
 
 /// A typed kernel takes the arrays, or the leaves if anything is lazy, and then the outputs.
-std::span<const ArrayRef> ElementwiseCall::arrays_of_typed_kernel(Staging& staging) const {
+std::span<const ArrayRef> ElementwiseCall::arrays_of_typed_kernel(const Shape& shape,
+                                                                  Staging& staging) const {
   if (call_.fusion != nullptr) {
-    const Fused fused = call_.fusion->prepare(call_, staging, shape_);
+    const Fused fused = call_.fusion->prepare(call_, staging, shape);
     return call_.arrays.last(fused.leaves.size() + call_.outputs().size());
   }
   if (table_.dtypes.empty()) return call_.arrays;
@@ -126,13 +128,28 @@ std::span<const ArrayRef> ElementwiseCall::arrays_of_typed_kernel(Staging& stagi
   return {call_.arrays.begin(), scalars.begin()};
 }
 
-void ElementwiseCall::launch(Staging& staging, const Loop& loop, const void* functor) const {
-  if (table_.rule == Rule::checks_exponent && call_.checks_data())
-    check_exponents(call_, staging, loop_dtype(1));
+bool ElementwiseCall::may_refuse_exponents() const {
+  return table_.rule == Rule::checks_exponent && call_.checks_data() &&
+         kind_of(loop_dtype(1)) == Kind::signed_integer;
+}
+
+/// All data must be checked before any is written, so a call with checks stays whole.
+bool ElementwiseCall::run_in_pieces(const Loop& loop, const void* functor) const {
+  if (may_refuse_exponents() && !call_.arrays[1].is_scalar) return false;
+  if (call_.fusion != nullptr && !call_.fusion->is_pointwise()) return false;
+  return run_in_staged_pieces(call_, nullptr, [&](Staging& staging, const Shape& shape) {
+    launch_on(shape, staging, loop, functor);
+  });
+}
+
+void ElementwiseCall::launch_on(const Shape& shape, Staging& staging, const Loop& loop,
+                                const void* functor) const {
+  if (may_refuse_exponents()) check_exponents(call_, staging, loop_dtype(1));
 
   const Launch kernel = call_.is_masked() ? loop.masked : loop.plain;
   if (conversion_ == Conversion::in_kernel) {
-    kernel(call_.exec, call_.name, functor, arrays_of_typed_kernel(staging), call_.may_copy());
+    kernel(call_.exec, call_.name, functor, arrays_of_typed_kernel(shape, staging),
+           call_.may_copy());
   } else if (kernel != nullptr && has_loop_dtypes()) {
     kernel(call_.exec, call_.name, functor, call_.arrays, call_.may_copy());
   } else {

@@ -97,6 +97,10 @@ void Fusion::add_leaves(Call& call) {
   call.input_count = first + leaves_.size();
 }
 
+bool Fusion::is_pointwise() const {
+  return check_ == nullptr && std::ranges::none_of(leaves_, is_table);
+}
+
 /// The check runs only along the axes on which what it reads may change, so the index of a whole
 /// row is checked once.
 DataFault Fusion::find_fault_in(const Call& call, const Fused& fused, const Shape& shape) const {

@@ -9,6 +9,7 @@
 #include <variant>
 
 #include "core_copies.hpp"
+#include "staged_pieces.hpp"
 
 namespace kufunc::detail {
 namespace {
@@ -96,6 +97,12 @@ bool GufuncCall::prepare(const Loop& /*loop*/, const void* /*functor*/) const {
     call_.outputs()[o].stored = result_dtype(o);
   const auto has_elements = [](const ArrayRef& array) { return element_count(array.shape) > 0; };
   return std::ranges::any_of(call_.output_arrays(), has_elements);
+}
+
+bool GufuncCall::run_in_pieces(const Loop& loop, const void* functor) const {
+  return run_in_staged_pieces(call_, &binding_, [&](Staging& staging, const Shape& /*shape*/) {
+    launch(staging, loop, functor);
+  });
 }
 
 void GufuncCall::launch(Staging& staging, const Loop& loop, const void* functor) const {

@@ -1,6 +1,7 @@
 #include <kufunc/backend/label.hpp>
 #include <kufunc/backend/memory.hpp>
 #include <kufunc/backend/subnormals.hpp>
+#include <kufunc/backend/tuning/device_tuning.hpp>
 #include <kufunc/call/fusion.hpp>
 #include <kufunc/call/rank_exchange.hpp>
 #include <kufunc/call/scalar_operands.hpp>
@@ -157,26 +158,25 @@ void ScatterCall::run_on_copy(Staging& staging, const MethodLoop& loop, const vo
   const ArrayRef& target = call_.arrays.back();
   const DType stored = call_.operands.back().stored;
   check_may_copy(call_, call_.input_count, concat(" is ", stored, ", not the loop's ", loop.cell));
-  const auto like_target = [&](DType dtype) {
-    const std::int64_t size = size_of(dtype);
-    return dense_like(target, size, staging.allocate("copy", element_count(target.shape) * size));
+  const std::int64_t size = size_of(loop.cell);
+  const std::int64_t cells = element_count(target.shape);
+  const ArrayRef copy = dense_like(target, size, staging.allocate("copy", cells * size));
+  const auto cells_in = [&](const ArrayRef& array, DType dtype) {
+    Scatter scatter = describe(array);
+    scatter.cell_dtype = dtype;
+    scatter.values = scatter.value = {};
+    return scatter;
   };
-  const ArrayRef copy = like_target(loop.cell);
-  const ArrayRef updated = like_target(stored);
-  const ArrayRef marks = like_target(DType::bool_);
+  const Scatter of_target = cells_in(target, stored);
+  const Scatter of_copy = cells_in(copy, loop.cell);
 
-  convert_elements(call_.exec, call_.name, target, stored, copy, loop.cell);
+  if (element_count(shape_) < cells / DeviceTuning::Scatter::cells_per_converted_update) {
+    convert_updated_cells(of_target, of_copy, false);
+  } else {
+    convert_elements(call_.exec, call_.name, target, stored, copy, loop.cell);
+  }
   loop.scatter(describe(copy), functor);
-  convert_elements(call_.exec, call_.name, copy, loop.cell, updated, stored);
-
-  constexpr bool no = false;
-  constexpr bool yes = true;
-  copy_elements(call_.exec, call_.name, {as_bytes(&no), 1, {}, {}, true}, marks);
-  Scatter marking = describe(marks);
-  marking.values = {};
-  marking.value = {as_bytes(&yes), DType::bool_};
-  mark_cells(marking);
-  copy_selected(call_.exec, call_.name, updated, marks, target);
+  convert_updated_cells(of_copy, of_target, true);
 }
 
 Scatter ScatterCall::aim_at(const ArrayRef& target) const {

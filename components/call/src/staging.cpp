@@ -145,7 +145,21 @@ class Staging::Temporaries {
   }
 
   std::byte* allocate(Executor side, std::string_view label, std::int64_t bytes) {
-    return blocks_.emplace_back(side, bytes, label).data();
+    const bool is_on_host = runs_on_host(side);
+    for (Block& block : blocks_) {
+      if (block.is_on_host != is_on_host || block.bytes < bytes) continue;
+      if (!std::exchange(block.is_taken, true)) return block.memory.data();
+    }
+    blocks_.push_back({Workspace(side, bytes, label), bytes, is_on_host});
+    return blocks_.back().memory.data();
+  }
+
+  void forget_copies() {
+    for (Block& block : blocks_) block.is_taken = false;
+    inputs_.clear();
+    buffered_outputs_.clear();
+    outputs_.clear();
+    converted_outputs_.clear();
   }
 
   /// An output of another dtype may pass through two kinds of copy, in this order.
@@ -166,6 +180,13 @@ class Staging::Temporaries {
   }
 
  private:
+  struct Block {
+    Workspace memory;
+    std::int64_t bytes;
+    bool is_on_host;
+    bool is_taken = true;
+  };
+
   struct ConvertedOutput {
     ArrayRef original;
     DType stored;
@@ -222,14 +243,22 @@ class Staging::Temporaries {
   std::string name_;
   std::string label_;
   Kokkos::Profiling::ScopedRegion region_;
-  std::vector<Workspace> blocks_;
+  std::vector<Block> blocks_;
   std::vector<std::pair<ArrayRef, ArrayRef>> inputs_;
   std::vector<std::pair<ArrayRef, ArrayRef>> buffered_outputs_;
   std::vector<Transfer> outputs_;
   std::vector<ConvertedOutput> converted_outputs_;
 };
 
-Staging::Staging(Call& call) : call_(&call) {
+Staging::Staging(Call& call) : call_(&call) { replace_operands(); }
+
+void Staging::restart() {
+  temporaries().forget_copies();
+  replace_operands();
+}
+
+void Staging::replace_operands() {
+  Call& call = *call_;
   for (std::size_t i = 0; i < call.size(); ++i) {
     if (!needs_temporary(call, i)) continue;
     if (!temporaries_) refuse_captured_transfers(call);

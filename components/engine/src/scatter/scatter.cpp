@@ -1,13 +1,59 @@
 #include <kufunc/backend/tuning/device_tuning.hpp>
-#include <kufunc/engine/reduce/fold_build.hpp>
 #include <kufunc/engine/scatter/run_scatter.hpp>
 
 namespace kufunc::detail {
 
 namespace {
 
-struct LogicalOrFold : SimpleFold<bool> {
-  KOKKOS_FUNCTION bool operator()(bool a, bool b) const { return a || b; }
+/// Threads that meet on a cell write the same bytes.
+struct ConvertUpdatedCells {
+  using Reader = UpdateReader<bool, bool, true>;
+  using Arrangement = StripedArrangement<updates_per_thread>;
+
+  struct Target {
+    explicit Target(const Scatter& scatter)
+        : reader(scatter), dtype(scatter.cell_dtype), size(size_of(dtype)) {}
+
+    Reader reader;
+    DType dtype;
+    std::int64_t size;
+  };
+
+  Target from;
+  Target to;
+  Kind kind;  ///< of `from`
+  bool spares_equal;
+
+  KOKKOS_FUNCTION void operator()(std::int64_t thread) const {
+    const std::int64_t first = Arrangement::first_item(thread);
+    const std::int64_t end = from.reader.layout().indexer.size();
+    if (first >= end) return;
+    const auto sources = from.reader.load(first, end, team_threads).cells;
+    const auto targets = to.reader.load(first, end, team_threads).cells;
+    KUFUNC_DO_NOT_UNROLL
+    for (int k = 0; k < updates_per_thread; ++k) {
+      if (sources[k] == no_cell) continue;
+      alignas(16) std::byte value[16];
+      convert_cell(from.reader.layout().cells + sources[k] * from.size, value);
+      std::byte* const cell = to.reader.layout().cells + targets[k] * to.size;
+      bool is_spared = spares_equal;
+      for (int i = 0; is_spared && i < to.size; ++i) is_spared = cell[i] == value[i];
+      for (int i = 0; !is_spared && i < to.size; ++i) cell[i] = value[i];
+    }
+  }
+
+  /// It goes through the widest type of the source's kind, which holds the value exactly.
+  KOKKOS_FUNCTION void convert_cell(const std::byte* cell, std::byte* value) const {
+    if (kind == Kind::complex) {
+      write_converted(value, to.dtype, read_converted<Kokkos::complex<double>>(cell, from.dtype));
+    } else if (kind == Kind::real) {
+      write_converted(value, to.dtype, read_converted<double>(cell, from.dtype));
+    } else if (kind == Kind::signed_integer) {
+      write_converted(value, to.dtype, read_converted<std::int64_t>(cell, from.dtype));
+    } else {
+      write_converted(value, to.dtype, read_converted<std::uint64_t>(cell, from.dtype));
+    }
+  }
 };
 
 }  // namespace
@@ -23,9 +69,13 @@ std::int64_t count_windows(const Scatter& scatter, std::int64_t cell_size) {
   return ceil_div(bytes, cache * Tuning::window_percent / 100);
 }
 
-void mark_cells(const Scatter& scatter) {
-  with_kernel_space(scatter.exec, [&]<class Space>(std::type_identity<Space>) {
-    run_scatter<Space, bool, bool>(CompactFold<LogicalOrFold>{}, scatter);
+void convert_updated_cells(const Scatter& from, const Scatter& to, bool spares_equal) {
+  using Kernel = ConvertUpdatedCells;
+  with_instance(from.exec, [&](const auto& instance) {
+    launch_kernel(
+        kernel_label(from.name, "convert"),
+        Kernel::Arrangement::policy(instance, from.indexer.size()),
+        Kernel{Kernel::Target(from), Kernel::Target(to), kind_of(from.cell_dtype), spares_equal});
   });
 }
 

@@ -26,7 +26,7 @@ struct Endpoint {
 /// Copies bytes between host and device, after the work on the device's side.
 void start_transfer(Endpoint from, Endpoint to, std::int64_t bytes);
 
-/// Copies as `start_transfer` does, and fences the device.
+/// Copies as `start_transfer` does, and fences the device. Many bytes pass through pinned buffers.
 void transfer_bytes(const std::string& label, Endpoint from, Endpoint to, std::int64_t bytes);
 
 /// Fences the instance, unless the call is nested in one of its kernels.

@@ -28,6 +28,10 @@ class Workspace {
   Pool::Lease lease_;
 };
 
+/// Uninitialised host memory that a device copies at full speed. Its transfers have to end before
+/// the lease does.
+Pool::Lease take_pinned_memory(std::int64_t bytes);
+
 /// Uninitialised memory for `exec`'s next work, which any instance may use after that.
 std::shared_ptr<void> take_result_memory(Executor exec, std::string_view label, std::int64_t count,
                                          std::int64_t element_size);

@@ -46,6 +46,16 @@ struct Call {
     return runs_on_host(exec) ? operand.access.from_host : operand.access.from_device;
   }
 
+  bool reaches_all() const {
+    Access all;
+    for (const Operand& operand : operands) {
+      all.from_host = all.from_host && operand.access.from_host;
+      all.from_device = all.from_device && operand.access.from_device;
+    }
+    return (all.from_host && all.from_device) ||
+           (runs_on_host(exec) ? all.from_host : all.from_device);
+  }
+
   /// Appends a view, which must outlive the call. Both parts are built where they stay, since
   /// copying them would slow a small call.
   template <ArrayView V>

@@ -31,6 +31,8 @@ class CoreBinding {
   Shape core_shape(std::size_t i) const;
   /// The array's axes in the order of its core; `absent` for a dimension that the call lacks.
   Shape core_axes(std::size_t i) const;
+  /// The array's core axes, or those that `keepdims` keeps.
+  const Shape& inner_axes(std::size_t i) const { return inner_axes_[i]; }
   /// The first elements of an array's slices.
   ArrayRef outer_part(std::size_t i, const ArrayRef& array) const;
 
@@ -49,8 +51,7 @@ class CoreBinding {
   Dropped dropped_;
   Shape loop_;
   std::array<std::int64_t, max_dimensions> extents_{};
-  std::array<Shape, max_cores>
-      inner_axes_;  ///< an operand's core axes, or those that keepdims keeps
+  std::array<Shape, max_cores> inner_axes_;
 };
 
 }  // namespace kufunc::detail

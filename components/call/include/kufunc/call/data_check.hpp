@@ -95,8 +95,8 @@ DataFault find_fault(const Call& call, CheckLaunch launch, const void* check,
 std::optional<std::int64_t> find_outlier(const Call& call, const ArrayRef& values, DType dtype,
                                          const ArrayRef* mask, Bounds allowed);
 
-/// Throws ValueError if input 1 of a staged elementwise call, as the loop's `dtype`, is a negative
-/// integer anywhere that the mask selects. Scalars must have their loop's types already.
+/// Throws ValueError if input 1 of a staged elementwise call, as the loop's signed `dtype`, is
+/// negative anywhere that the mask selects. Scalars must have their loop's types already.
 void check_exponents(const Call& call, Staging& staging, DType dtype);
 
 }  // namespace kufunc::detail

@@ -52,13 +52,18 @@ class ElementwiseCall {
   Resolution resolution() const;
 
   bool prepare(const Loop& loop, const void* functor) const;
-  void launch(Staging& staging, const Loop& loop, const void* functor) const;
+  bool run_in_pieces(const Loop& loop, const void* functor) const;
+  void launch(Staging& staging, const Loop& loop, const void* functor) const {
+    launch_on(shape_, staging, loop, functor);
+  }
 
  private:
+  void launch_on(const Shape& shape, Staging& staging, const Loop& loop, const void* functor) const;
+  bool may_refuse_exponents() const;
   std::size_t select_and_convert_scalars() const;
   bool has_loop_dtypes() const;
   DType loop_dtype(std::size_t i) const;
-  std::span<const ArrayRef> arrays_of_typed_kernel(Staging& staging) const;
+  std::span<const ArrayRef> arrays_of_typed_kernel(const Shape& shape, Staging& staging) const;
 
   Call& call_;
   LoopTable table_{};

@@ -33,6 +33,9 @@ class Fusion {
   /// is unchecked. Then gives the body and its inputs, which the call's outputs follow in memory.
   Fused prepare(const Call& call, Staging& staging, const Shape& shape);
 
+  /// Whether it has no data to check, and reads each leaf only at the index that it computes.
+  bool is_pointwise() const;
+
   std::span<const CallLeaf> leaves() const { return leaves_; }
   const Shape& shape() const { return shape_; }
   OperandSet loaded() const { return loaded_; }

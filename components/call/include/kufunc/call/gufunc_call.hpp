@@ -49,6 +49,7 @@ class GufuncCall {
   Resolution resolution() const;
 
   bool prepare(const Loop& loop, const void* functor) const;
+  bool run_in_pieces(const Loop& loop, const void* functor) const;
   void launch(Staging& staging, const Loop& loop, const void* functor) const;
 
  private:

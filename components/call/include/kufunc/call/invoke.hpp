@@ -21,6 +21,12 @@ concept CheckedCall = requires(Checked& checked, const typename Checked::Loop& l
   checked.launch(staging, loop, functor);
 };
 
+/// Such a call may stage and launch itself a piece at a time, and says whether it did.
+template <class Checked>
+concept RunsInPieces = requires(Checked& checked, const typename Checked::Loop& loop) {
+  { checked.run_in_pieces(loop, nullptr) } -> std::same_as<bool>;
+};
+
 /// Stands for the allocator of a call that was given its outputs.
 struct NoResults {
   NoResults operator()() const { return {}; }
@@ -36,6 +42,9 @@ auto invoke(Checked& checked, const Allocate& allocate, const typename Checked::
   if (checked.prepare(loop, functor)) {
     Call& call = checked.call();
     if (call.fusion != nullptr) call.fusion->add_leaves(call);
+    if constexpr (RunsInPieces<Checked>) {
+      if (!call.reaches_all() && checked.run_in_pieces(loop, functor)) return results;
+    }
     Staging staging(call);
     checked.launch(staging, loop, functor);
     staging.finish();

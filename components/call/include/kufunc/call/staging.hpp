@@ -23,6 +23,10 @@ class Staging {
   /// or that output if it is the smaller copy.
   explicit Staging(Call& call);
 
+  /// Follows `finish`, when the call's arrays have become those of its next piece. Their copies
+  /// reuse the same memory, so that no allocation can fail between two pieces.
+  void restart();
+
   /// Replaces operand `i`, which is within reach, with a copy in `dtype` that lies like `layout`,
   /// whose strides are not negative. An output is read only if the call updates it.
   void convert(std::size_t i, DType dtype, const ArrayRef& layout);
@@ -38,6 +42,7 @@ class Staging {
  private:
   class Temporaries;
 
+  void replace_operands();
   Temporaries& temporaries();
   void deliver();
 

@@ -110,9 +110,21 @@ struct VarianceFold {
     }
   }
 
+  /// Whether adding `b` about the centre of `a` loses only digits that the result does not need.
+  KOKKOS_FORCEINLINE_FUNCTION static bool keeps_centre(const Accumulator& a, const Accumulator& b) {
+    if constexpr (is_sample<T>) {
+      return b.weight >= 0 && b.weight <= a.weight && a.weight > 0 && a.is_centred();
+    } else if constexpr (sizeof(T) < sizeof(Value)) {
+      // A centre that is one of n elements loses at most log2 n bits, and double has 29 to spare.
+      return b.weight <= max_group || a.weight + b.weight <= 4096;
+    } else {
+      return b.weight <= max_group && (a.weight <= 4 * max_group || a.is_centred());
+    }
+  }
+
   KOKKOS_FORCEINLINE_FUNCTION Accumulator operator()(Accumulator a, const Accumulator& b) const {
-    if (!is_sample<T> && b.weight <= max_group && (a.weight <= 4 * max_group || a.is_centred())) {
-      a.centre = a.weight == 0 ? b.centre : a.centre;
+    if (keeps_centre(a, b)) {
+      if constexpr (!is_sample<T>) a.centre = a.weight == 0 ? b.centre : a.centre;
       return a + b.about(a.centre);
     }
     // The lighter part may be far off, as a fill value with no weight is.

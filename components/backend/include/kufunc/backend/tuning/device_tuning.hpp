@@ -21,6 +21,18 @@ struct H100Tuning {
     /// A run-time call converts this many elements at a time: enough to repay the launches, and few
     /// enough to stay in cache between them.
     static constexpr std::int64_t conversion_piece = std::int64_t{1} << 22;
+
+    /// A transfer passes through two pinned buffers of this size. A fence and a parallel region
+    /// cost little beside one, and the first and last, which overlap nothing, are soon over.
+    static constexpr std::int64_t pinned_buffer_bytes = 4 << 20;
+    /// The driver's own buffers serve as well for less.
+    static constexpr std::int64_t min_pinned_transfer = 1 << 20;
+    /// This keeps the buffers of a few calling threads. Pinned memory is scarce.
+    static constexpr std::int64_t pinned_pool_budget = 32 << 20;
+    /// A call is staged in pieces if its copies would exceed the pool's budget, taken between these
+    /// bounds. At the larger one, a piece's first and last buffer cost a few percent.
+    static constexpr std::int64_t min_staged_piece = 1 << 20;
+    static constexpr std::int64_t max_staged_piece = 512 << 20;
   };
 
   /// Elementwise kernels, and what all kernels that work in teams share. Only `team_bits` and
@@ -209,9 +221,10 @@ struct H100Tuning {
     static constexpr int min_tile_bits = 3;
     /// A row of more chunks is cut into parts, or the rounding errors of its carry would grow.
     static constexpr std::int64_t max_chunks = 256;
-    /// The limit is this if the rows are too few to fill the device. Parts read the input twice.
+    /// The limit is this if the rows are too few to fill the device.
     static constexpr std::int64_t max_chunks_of_few_rows = 8;
-    /// A part has between these many chunks, and the parts should fill the device `waves` times.
+    /// A part that is read twice has between these many chunks, and the parts should fill the
+    /// device `waves` times.
     static constexpr std::int64_t min_part_chunks = 4;
     static constexpr std::int64_t max_part_chunks = 32;
     static constexpr std::int64_t waves = 4;
@@ -227,6 +240,9 @@ struct H100Tuning {
     static constexpr int loads_ahead = 8;
     /// Larger accumulators are loaded one at a time, since they would take too many registers.
     static constexpr std::size_t max_bytes_loaded_ahead = 8;
+    /// A sum keeps the carries of this many levels of parts in registers, which is enough for 2^30
+    /// elements.
+    static constexpr int held_part_levels = 4;
     /// The scan loads fewer where one thread has a whole row, which is then often very short.
     static constexpr int loads_ahead_in_short_rows = 3;
   };
@@ -261,6 +277,8 @@ struct H100Tuning {
     static constexpr std::int64_t min_windowed_percent = 67;
     static constexpr std::int64_t max_windowed_percent = 200;
     static constexpr std::int64_t window_percent = 45;
+    /// Converting the cell of one update costs about as much as this many cells of a whole target.
+    static constexpr std::int64_t cells_per_converted_update = 16;
     /// Ordered updates are sorted 2 to this power at a time, which bounds the workspace.
     static constexpr int sorted_batch_bits = 22;
     /// With these, the radix sort's counters for each thread fit in shared memory.
@@ -298,9 +316,15 @@ struct H100Tuning {
     static constexpr std::int64_t min_coalesced_run = 8;
 
     /// With a team for each slice, a thread that had fewer elements would mostly wait at barriers.
-    static constexpr std::int64_t elements_per_team_thread = 16;
+    static constexpr std::int64_t elements_per_team_thread = 32;
     /// Such a team is no larger than this by default, so that several fit on a multiprocessor.
     static constexpr std::int64_t max_default_team_threads = 512;
+
+    /// In a team's call of a ufunc or a reduction, each thread has this many loads in flight.
+    static constexpr int loads_in_flight = 4;
+    /// A team starts to fetch a dense input up to this size at once, since its own loops have too
+    /// few loads in flight. The slices of all resident teams then still fit in the cache.
+    static constexpr std::int64_t max_prefetched_bytes = 16 << 10;
 
     /// A slice with static extents is copied to registers up to this size, which is an 8 x 8 matrix
     /// of doubles. A host does the same.

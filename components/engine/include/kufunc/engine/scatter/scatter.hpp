@@ -59,7 +59,9 @@ struct Scatter : ScatterLayout {
   Fused fused;
 };
 
-/// A scatter of bools by logical or, which is compiled into the library.
-void mark_cells(const Scatter& scatter);
+/// Converts the cells that one scatter updates to those of another, which differs only in its
+/// target. Both have a built-in `cell_dtype`. With `spares_equal` it first reads each cell, and
+/// writes only a change, so that many updates of one cell do not queue.
+void convert_updated_cells(const Scatter& from, const Scatter& to, bool spares_equal);
 
 }  // namespace kufunc::detail

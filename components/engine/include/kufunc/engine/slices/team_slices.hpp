@@ -16,10 +16,26 @@ template <class Body>
 struct TeamSlices {
   Body body;
   SliceLocator<Body::Operands::size> locator;
+  Kokkos::Array<int, Body::Operands::size> prefetched_bytes;
 
   template <class Team>
   KOKKOS_FORCEINLINE_FUNCTION void operator()(const Team& team, const SliceGroup& group) const {
-    body(locator(group.first), group.scratch, team);
+    const auto data = locator(group.first);
+    KOKKOS_IF_ON_DEVICE((prefetch(team, data);))
+    body(data, group.scratch, team);
+  }
+
+  template <class Team>
+  KOKKOS_FORCEINLINE_FUNCTION void prefetch(const Team& team, const Body::Pointers& data) const {
+    constexpr int step = 2 * DeviceTuning::Map::sector_bytes;
+    KUFUNC_UNROLL
+    for (std::size_t i = 0; i < Body::Operands::size; ++i) {
+      if ((Body::read_operands >> i & 1U) == 0) continue;
+      KUFUNC_DO_NOT_UNROLL
+      for (int byte = team.team_rank() * step; byte < prefetched_bytes[i];
+           byte += team.team_size() * step)
+        prefetch_l2(data[i] + byte);
+    }
   }
 };
 
@@ -39,16 +55,27 @@ TeamSize default_team_size(const Space& exec, const SliceCall& call) {
   }
 }
 
+/// It is 0 for an operand whose slices are scattered, large, or single elements.
+inline int bytes_to_prefetch(const SliceLayout& layout, std::int64_t element_size) {
+  const std::int64_t bytes = layout.size() * element_size;
+  const bool repays = layout.size() > 1 && bytes <= DeviceTuning::Slices::max_prefetched_bytes &&
+                      is_dense(make_array_ref(nullptr, 1, layout.extents, layout.strides));
+  return repays ? static_cast<int>(bytes) : 0;
+}
+
 template <class Space, class Body>
 void run_team_slices(const SliceCall& call, const Body& body) {
   const Space& exec = *std::get<const Space*>(call.exec);
   const TeamSize team = call.team.value_or(default_team_size(exec, call));
+  Kokkos::Array<int, Body::Operands::size> prefetched{};
+  for (std::size_t i = 0; i < prefetched.size() && !RunsOnHost<Space>; ++i)
+    prefetched[i] = bytes_to_prefetch(call.layouts[i], call.plan.operands[i].element_size);
   for_each_piece(call.plan, [&](const Plan& piece) {
     const Grouping grouping =
         choose_grouping(scratch_limits<Space>(), {.scratch_bytes = body.scratch_bytes()},
                         element_count(piece.extents));
     launch_groups(exec, kernel_label(call.name, "teams"), grouping, team,
-                  TeamSlices<Body>{body, SliceLocator<Body::Operands::size>(piece)});
+                  TeamSlices<Body>{body, SliceLocator<Body::Operands::size>(piece), prefetched});
   });
 }
 

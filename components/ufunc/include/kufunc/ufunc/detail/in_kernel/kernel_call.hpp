@@ -1,6 +1,7 @@
 #pragma once
 
 #include <kufunc/backend/cpu_features.hpp>
+#include <kufunc/backend/tuning/device_tuning.hpp>
 #include <kufunc/ufunc/detail/elementwise.hpp>
 #include <kufunc/ufunc/detail/in_kernel/aliasing.hpp>
 #include <kufunc/ufunc/detail/in_kernel/kernel_checks.hpp>
@@ -73,6 +74,30 @@ KOKKOS_FORCEINLINE_FUNCTION void for_each_place([[maybe_unused]] const Caller& c
   }
 }
 
+/// Calls `visit(load(index), index)` at each place. A thread makes several loads before it visits
+/// any, since the compiler may not move a load ahead of a store that might change it.
+template <int Rank, class Team, class Load, class Visit>
+KOKKOS_FORCEINLINE_FUNCTION void for_each_loaded_place(const Team& team,
+                                                       const Coordinates<Rank>& extents,
+                                                       const Load& load, const Visit& visit) {
+  constexpr int batch = DeviceTuning::Slices::loads_in_flight;
+  const std::int64_t count = count_indices<Rank>(extents, ~0U);
+  const std::int64_t apart = (count + batch - 1) / batch;
+  Kokkos::parallel_for(Kokkos::TeamVectorRange(team, apart), [&](std::int64_t first) {
+    Kokkos::Array<Coordinates<Rank>, batch> places;
+    Kokkos::Array<Slot<decltype(load(extents))>, batch> loaded;
+    KUFUNC_UNROLL
+    for (int k = 0; k < batch; ++k) {
+      unflatten<Rank>(first + k * apart, extents, ~0U, places[k]);
+      if (first + k * apart < count) loaded[k] = load(places[k]);
+    }
+    KUFUNC_UNROLL
+    for (int k = 0; k < batch; ++k) {
+      if (first + k * apart < count) visit(loaded[k].value, places[k]);
+    }
+  });
+}
+
 template <int Rank>
 KOKKOS_FORCEINLINE_FUNCTION Coordinates<Rank> reversed_if(bool reverses,
                                                           const Coordinates<Rank>& index) {
@@ -138,16 +163,29 @@ KOKKOS_FORCEINLINE_FUNCTION void run_in_kernel(
       !Args::template has<Option::where> &&
       (LoopFunction<Functor, Loop>::offers_batch || !ufunc_traits<Functor>::is_builtin ||
        (may_use_vector_math<typename Args::Inputs::template At<I>> || ...));
+  const Coordinates<rank> extents = reversed_if<rank>(is_column_major, shape.extents());
+  const auto compute = [&](const auto& sources, const Coordinates<rank>& visited) {
+    // Not const: g++ 12 keeps a const aggregate in memory, and then cannot vectorise.
+    Coordinates<rank> index = reversed_if<rank>(is_column_major, visited);
+    if (Args::template has<Option::where> && !mask(index)) return;
+    check_exponent<Functor, Loop, Args>(name, sources, index);
+    auto results = function(convert<typename In::template At<I>>(get<I>(sources)(index))...);
+    ((get<O>(outputs)(index) = convert<ValueOf<Arrays>>(get<O>(results))), ...);
+  };
+  if constexpr (TeamLoadsAhead<Args>) {
+    bool is_alone = false;
+    KOKKOS_IF_ON_HOST((is_alone = args.exec->team_size() == 1;))
+    if (!is_alone) {
+      const auto load = [&](const Coordinates<rank>& visited) {
+        const Coordinates<rank> index = reversed_if<rank>(is_column_major, visited);
+        return tuple_of(KernelScalar<typename In::template At<I>>{
+            convert<typename In::template At<I>>(get<I>(inputs)(index))}...);
+      };
+      return for_each_loaded_place<rank>(*args.exec, extents, load, compute);
+    }
+  }
   for_each_place<uses_vector_math, rank>(
-      *args.exec, reversed_if<rank>(is_column_major, shape.extents()),
-      [&](const Coordinates<rank>& visited) {
-        // Not const: g++ 12 keeps a const aggregate in memory, and then cannot vectorise.
-        Coordinates<rank> index = reversed_if<rank>(is_column_major, visited);
-        if (Args::template has<Option::where> && !mask(index)) return;
-        check_exponent<Functor, Loop, Args>(name, inputs, index);
-        auto results = function(convert<typename In::template At<I>>(get<I>(inputs)(index))...);
-        ((get<O>(outputs)(index) = convert<ValueOf<Arrays>>(get<O>(results))), ...);
-      });
+      *args.exec, extents, [&](const Coordinates<rank>& visited) { compute(inputs, visited); });
 }
 
 template <class Args>

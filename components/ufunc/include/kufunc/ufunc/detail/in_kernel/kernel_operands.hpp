@@ -112,6 +112,19 @@ struct KernelScalar {
   }
 };
 
+template <class Inputs>
+inline constexpr bool are_stored_numbers = false;
+template <class... Input>
+inline constexpr bool are_stored_numbers<TypeList<Input...>> =
+    ((!is_lazy<Input> && Builtin<ValueOf<Input>>) && ...);
+
+/// Whether each thread of a team has several of the call's loads in flight. Lazy operands and
+/// users' types would grow its code too much.
+template <class Args>
+concept TeamLoadsAhead =
+    !std::same_as<typename Args::Space, ThisThread> && !Args::template has<Option::where> &&
+    are_stored_numbers<typename Args::Inputs>;
+
 /// The extents that a call runs over. It has one axis even if its arrays have none.
 template <int Rank>
 class KernelShape {

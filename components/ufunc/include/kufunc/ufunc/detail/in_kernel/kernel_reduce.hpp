@@ -156,7 +156,8 @@ class KernelReduction {
     };
     Accumulator acc = initial_;
     if constexpr (Together) {
-      acc.merge(fold_, add_in_team(*args_.exec, fold_, elements_, accumulate));
+      constexpr int batch = TeamLoadsAhead<Args> ? DeviceTuning::Slices::loads_in_flight : 1;
+      acc.merge(fold_, add_in_team<batch>(*args_.exec, fold_, elements_, accumulate));
     } else if constexpr (F::is_reorderable) {
       acc.merge(fold_, add_in_blocks(fold_, 0, elements_, 1, accumulate));
     } else {
