@@ -94,6 +94,27 @@ TEMPLATE_LIST_TEST_CASE("a user's ufunc loses no term to a race", "", ExecutionS
   }
 }
 
+TEMPLATE_LIST_TEST_CASE("at drops only the updates that change nothing", "", ExecutionSpaces) {
+  // There are more cells than a table holds, and a tally absorbs a term of -1.
+  constexpr int cells = 10'000;
+  constexpr int count = 20 * cells + 7;
+  Ints places(count);
+  Ints terms(count);
+  Ints expected(cells, 1);
+  for (std::size_t i = 0; i < count; ++i) {
+    places[i] = static_cast<int>(i * i % 10'007 % cells);
+    terms[i] = static_cast<int>(i % 3) - 2;
+    expected[static_cast<std::size_t>(places[i])] += terms[i] + 1;
+  }
+  for (const Kernels kernels : kernels_on<TestType>()) {
+    const auto target = make_filled<TestType>("target", 1, cells);
+    subject_on<TestType>(Subject::tally, kernels)
+        .at({target, make_vector<TestType>("places", places),
+             make_vector<TestType>("terms", terms)});
+    CHECK((read_back(target) == expected));
+  }
+}
+
 TEMPLATE_LIST_TEST_CASE("host threads and their instances do not share a workspace", "",
                         ExecutionSpaces) {
   constexpr int count = 1 << 20;

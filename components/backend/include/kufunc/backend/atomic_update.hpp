@@ -42,6 +42,14 @@ KOKKOS_FORCEINLINE_FUNCTION T load_relaxed(T* cell) {
   }
 }
 
+/// Gives any value that the cell has held since the kernel began, which a device's nearest cache
+/// may keep.
+template <std::integral T>
+KOKKOS_FORCEINLINE_FUNCTION T load_stale(T* cell) {
+  KOKKOS_IF_ON_DEVICE((return *cell;))
+  KOKKOS_IF_ON_HOST((return load_relaxed(cell);))
+}
+
 template <std::integral T>
 KOKKOS_FORCEINLINE_FUNCTION void store_relaxed(T* cell, T value) {
   KOKKOS_IF_ON_DEVICE((*static_cast<volatile T*>(cell) = value;))

@@ -316,7 +316,10 @@ struct H100Tuning {
     static constexpr std::int64_t min_coalesced_run = 8;
 
     /// With a team for each slice, a thread that had fewer elements would mostly wait at barriers.
-    static constexpr std::int64_t elements_per_team_thread = 32;
+    static constexpr std::int64_t elements_per_team_thread = 16;
+    /// Where the slices alone fill the device, a thread takes this many, so that fewer threads
+    /// repeat the set-up of each call in the functor.
+    static constexpr std::int64_t elements_per_busy_team_thread = 64;
     /// Such a team is no larger than this by default, so that several fit on a multiprocessor.
     static constexpr std::int64_t max_default_team_threads = 512;
 

@@ -56,6 +56,8 @@ class ScatterKernel {
   using Table = TableFor<F, Cell, Shared>;
   static constexpr bool may_be_dense =
       Shared && AddsNatively<F, Cell> && !AddsAtomically<F> && std::is_arithmetic_v<Cell>;
+  static constexpr bool may_drop = Shared && !Table::lists_updates && !AddsNatively<F, Cell> &&
+                                   std::same_as<Cell, typename F::Element>;
 
  public:
   static constexpr std::size_t scratch_bytes =
@@ -128,6 +130,25 @@ class ScatterKernel {
     team.team_barrier();
   }
 
+  /// Leaves out the updates that would not change their cells, as few of a maximum's do. A stale
+  /// cell will do, since such an update may count as having come when the cell held that.
+  KOKKOS_FORCEINLINE_FUNCTION void drop_absorbed(Cell* cells,
+                                                 ThreadItems<typename F::Element>& items) const {
+    using Bits = BitsOf<Cell>;
+    Kokkos::Array<Bits, updates_per_thread> held{};
+    KUFUNC_UNROLL
+    for (int k = 0; k < updates_per_thread; ++k) {
+      if (items.cells[k] != no_cell)
+        held[k] = load_stale(reinterpret_cast<Bits*>(cells + items.cells[k]));
+    }
+    KUFUNC_UNROLL
+    for (int k = 0; k < updates_per_thread; ++k) {
+      if (items.cells[k] == no_cell) continue;
+      const Cell updated = fold_(copy_bits<Cell>(held[k]), items.values[k].value);
+      if (copy_bits<Bits>(updated) == held[k]) items.cells[k] = no_cell;
+    }
+  }
+
   /// Without the table, each update goes straight to its cell.
   template <class Team>
   KOKKOS_FORCEINLINE_FUNCTION void run_batch(const Team& team, std::int64_t begin, std::int64_t end,
@@ -141,7 +162,10 @@ class ScatterKernel {
 
     KUFUNC_DO_NOT_UNROLL
     for (int done = 0; begin + done < end; done += updates_per_thread * team.team_size()) {
-      const auto items = reader_.load(begin + done + team.team_rank(), end, team.team_size());
+      auto items = reader_.load(begin + done + team.team_rank(), end, team.team_size());
+      if constexpr (may_drop) {
+        if (reader_.layout().cell_count > Table::slots) drop_absorbed(cells, items);
+      }
       if (uses_table) {
         table.add(team, done + team.team_rank(), items);
         continue;

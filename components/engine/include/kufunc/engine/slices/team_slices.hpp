@@ -48,9 +48,15 @@ TeamSize default_team_size(const Space& exec, const SliceCall& call) {
     return {static_cast<int>(std::max<std::int64_t>(exec.concurrency() / call.slice_count(), 1)),
             1};
   } else {
+    using Tuning = DeviceTuning::Slices;
+    const std::int64_t most = call.elements_per_slice() / Tuning::elements_per_team_thread;
+    // Scratch limits how many teams run at once, so small ones would leave the device idle.
+    const std::int64_t fewest =
+        call.scratch.empty() ? call.elements_per_slice() / Tuning::elements_per_busy_team_thread
+                             : most;
     const std::int64_t threads = std::clamp<std::int64_t>(
-        call.elements_per_slice() / DeviceTuning::Slices::elements_per_team_thread,
-        DeviceTuning::warp_size, DeviceTuning::Slices::max_default_team_threads);
+        std::clamp(DeviceTuning::resident_threads / call.slice_count(), fewest, most),
+        DeviceTuning::warp_size, Tuning::max_default_team_threads);
     return {static_cast<int>(std::bit_floor(static_cast<unsigned>(threads))), 1};
   }
 }

@@ -82,20 +82,21 @@ KOKKOS_FORCEINLINE_FUNCTION void for_each_loaded_place(const Team& team,
                                                        const Load& load, const Visit& visit) {
   constexpr int batch = DeviceTuning::Slices::loads_in_flight;
   const std::int64_t count = count_indices<Rank>(extents, ~0U);
-  const std::int64_t apart = (count + batch - 1) / batch;
+  const std::int64_t apart = count / batch;
+  const auto place = [&](std::int64_t number) {
+    Coordinates<Rank> index;
+    unflatten<Rank>(number, extents, ~0U, index);
+    return index;
+  };
   Kokkos::parallel_for(Kokkos::TeamVectorRange(team, apart), [&](std::int64_t first) {
-    Kokkos::Array<Coordinates<Rank>, batch> places;
     Kokkos::Array<Slot<decltype(load(extents))>, batch> loaded;
     KUFUNC_UNROLL
-    for (int k = 0; k < batch; ++k) {
-      unflatten<Rank>(first + k * apart, extents, ~0U, places[k]);
-      if (first + k * apart < count) loaded[k] = load(places[k]);
-    }
+    for (int k = 0; k < batch; ++k) loaded[k] = load(place(first + k * apart));
     KUFUNC_UNROLL
-    for (int k = 0; k < batch; ++k) {
-      if (first + k * apart < count) visit(loaded[k].value, places[k]);
-    }
+    for (int k = 0; k < batch; ++k) visit(loaded[k].value, place(first + k * apart));
   });
+  Kokkos::parallel_for(Kokkos::TeamVectorRange(team, batch * apart, count),
+                       [&](std::int64_t number) { visit(load(place(number)), place(number)); });
 }
 
 template <int Rank>

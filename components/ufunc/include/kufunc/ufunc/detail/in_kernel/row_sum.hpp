@@ -3,6 +3,7 @@
 #include <kufunc/backend/atomic_update.hpp>
 #include <kufunc/backend/copy_bits.hpp>
 #include <kufunc/backend/hints.hpp>
+#include <kufunc/device/warp.hpp>
 #include <kufunc/engine/reduce/fold.hpp>
 
 #include <Kokkos_Core.hpp>
@@ -70,7 +71,17 @@ struct PartialReducer {
   value_type* total;
 };
 
-/// Every thread of the team gets the sum.
+/// Every lane of a full warp gets the sum. This takes a fraction of the instructions of Kokkos's
+/// reduction, which prepares for several warps.
+template <Fold F>
+KOKKOS_FORCEINLINE_FUNCTION Partial<typename F::Accumulator> add_in_warp(
+    const F& fold, Partial<typename F::Accumulator> acc) {
+  for (int distance = 1; distance < warp::size; distance *= 2)
+    acc.merge(fold, warp::shfl_xor(acc, distance));
+  return warp::shfl(acc, 0);
+}
+
+/// Every thread of the team gets the sum. A `Batch` above 1 asks for speed rather than short code.
 template <int Batch = 1, class Team, Fold F, class Accumulate>
 KOKKOS_FORCEINLINE_FUNCTION Partial<typename F::Accumulator> add_in_team(
     const Team& team, const F& fold, std::int64_t count, const Accumulate& accumulate) {
@@ -83,6 +94,10 @@ KOKKOS_FORCEINLINE_FUNCTION Partial<typename F::Accumulator> add_in_team(
   KOKKOS_IF_ON_HOST((const auto start = [&](int rank) { return count * rank / team.team_size(); };
                      acc = add_in_blocks<Batch>(fold, start(team.team_rank()),
                                                 start(team.team_rank() + 1), 1, accumulate);))
+  if constexpr (Batch > 1) {
+    if (team.team_size() == warp::size && intrinsics::threads_in_team(team) == warp::size)
+      return add_in_warp(fold, acc);
+  }
   if constexpr (PartialReducer<F>::as_bytes) {
     auto bytes = copy_bits<typename PartialReducer<F>::value_type>(acc);
     team.team_reduce(PartialReducer<F>{fold, &bytes});
