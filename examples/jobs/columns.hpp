@@ -86,7 +86,9 @@ struct DiagnoseColumn {
 
 template <class Space>
 void diagnose_in_teams(const Space& exec, const Atmosphere<Space>& air) {
-  const Kokkos::TeamPolicy<Space> teams(exec, static_cast<int>(air.dp.extent(0)), Kokkos::AUTO);
+  // Every thread sets up each call, so a column of 70 levels gets no more than a warp.
+  const Kokkos::TeamPolicy<Space> teams(exec, static_cast<int>(air.dp.extent(0)),
+                                        ku::warp::size_on(exec));
   Kokkos::parallel_for("columns", teams, DiagnoseColumn<Space>{air});
 }
 

@@ -49,6 +49,17 @@ TEMPLATE_LIST_TEST_CASE("at updates adjacent float16 without loss", "", Executio
   for (const float16 cell : read_back(cells)) CHECK(static_cast<float>(cell) == 2048);
 }
 
+TEMPLATE_LIST_TEST_CASE("at carries between the halves of a long integer", "", ExecutionSpaces) {
+  constexpr int each = 30'000;
+  constexpr std::int64_t below_carry = 0xffff'fff0;
+  const auto cells = make_filled<TestType>("cells", std::int64_t{1}, 3);
+  const auto terms = make_vector<TestType>("terms", Longs{below_carry, -3, 5 * below_carry});
+  const auto indices = cycling<TestType>(3 * each, 3);
+  add.at(TestType{}, cells, indices, eval(TestType{}, take(terms, indices)));
+  CHECK(read_back(cells) ==
+        Longs{1 + each * below_carry, 1 - 3 * each, 1 + below_carry * 5 * each});
+}
+
 TEMPLATE_LIST_TEST_CASE("at updates a complex cell without loss", "", ExecutionSpaces) {
   using Value = Kokkos::complex<double>;
   for (const int count : {1000, 200'000}) {

@@ -4,12 +4,10 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
 #include "subjects.hpp"
 #include "support/arrays.hpp"
 #include "support/random.hpp"
-#include "support/recorder.hpp"
 
 namespace kufunc::test {
 namespace {
@@ -62,33 +60,6 @@ TEMPLATE_LIST_TEST_CASE("a running sum never moves against its term", "", Execut
       CHECK(count_wrong_steps(terms, narrowed, static_cast<std::size_t>(columns), along) == 0);
       CHECK(std::abs(sums.back() - 0.7F - narrowed.back()) < 1e-5F * (1 + std::abs(sums.back())));
     }
-  }
-}
-
-TEMPLATE_LIST_TEST_CASE("a long line is scanned in one pass, to the bits of two", "",
-                        ExecutionSpaces) {
-  // These end a group of parts, begin the next, and reach a third level.
-  constexpr std::array<std::array<std::int64_t, 2>, 3> shapes{
-      {{3, 122'880}, {2, 122'881}, {1, 4'100'000}}};
-  Random random(8);
-  for (const auto [rows, columns] : shapes) {
-    Floats terms(static_cast<std::size_t>(rows * columns));
-    for (float& term : terms) term = random.pick(std::array{1.F / 3, -0.1F, 1e-3F});
-    const auto x = make_view<TestType>("x", terms, rows, columns);
-    const auto sums_by = [&](Subject subject) {
-      const auto total = subject_on<TestType>(subject, kernels_on<TestType>().back());
-      return read_back<float>(total.accumulate({x}, {.axis = Shape{1}, .initial = 0.7}).at(0));
-    };
-    Floats sums;
-    const Events events = record([&] { sums = sums_by(Subject::total); });
-    CAPTURE(rows, columns);
-    const auto is_one_pass = [](const Launch& kernel) {
-      return kernel.label.ends_with("::look-back");
-    };
-    CHECK(std::ranges::count_if(events.kernels, is_one_pass) == 1);
-    CHECK((sums == sums_by(Subject::compact_total)));
-    const double last = std::accumulate(terms.end() - columns, terms.end(), 0.7);
-    CHECK(std::abs(sums.back() - last) < 1e-5 * last);
   }
 }
 

@@ -31,13 +31,8 @@ ScanShape shape_scan(Reduction& scan, std::int64_t max_run, std::size_t partial_
                              (scan.rows.size() / scan.rows.run());
   const bool are_few = teams < resident_teams / 4;
   if (chunks <= (are_few ? Tuning::max_chunks_of_few_rows : Tuning::max_chunks)) return shape;
-  // Each fold gets the same parts, whether or not it is compiled to look back.
-  const bool may_look_back =
-      shape.row_bits == 0 && partial_size <= 2 * Tuning::max_bytes_loaded_ahead;
-  const std::int64_t part_chunks =
-      may_look_back ? 1
-                    : std::clamp(chunks * teams / (Tuning::waves * resident_teams),
-                                 Tuning::min_part_chunks, Tuning::max_part_chunks);
+  const std::int64_t part_chunks = std::clamp(chunks * teams / (Tuning::waves * resident_teams),
+                                              Tuning::min_part_chunks, Tuning::max_part_chunks);
   shape.part_length =
       shape.chunk() * std::max(part_chunks, ceil_div<std::int64_t>(
                                                 scan.min_part_length(partial_size), shape.chunk()));

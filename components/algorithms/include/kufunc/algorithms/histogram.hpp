@@ -31,18 +31,25 @@ struct EqualBins : PureFunctor {
   double high;
   double width = (high - low) / static_cast<double>(bins);
   double scale = static_cast<double>(bins) / (high - low);
+  double last = static_cast<double>(bins - 1);
 
+  KOKKOS_FORCEINLINE_FUNCTION Widened<T> inner_edge(double i) const {
+    return convert<T>(low + unfused_product(i, width));
+  }
   KOKKOS_FORCEINLINE_FUNCTION Widened<T> edge(std::int64_t i) const {
-    return convert<T>(i == bins ? high : low + unfused_product(static_cast<double>(i), width));
+    return i == bins ? Widened<T>(convert<T>(high)) : inner_edge(static_cast<double>(i));
   }
 
   KOKKOS_FORCEINLINE_FUNCTION std::int64_t operator()(T value) const {
     const Widened<T> x = value;
     if (!is_less_or_equal(edge(0), x) || !is_less_or_equal(x, edge(bins))) return bins;
-    std::int64_t bin =
-        Kokkos::clamp<std::int64_t>(convert<std::int64_t>((x - low) * scale), 0, bins - 1);
-    if (x < edge(bin)) --bin;
-    return bin + (bin < bins - 1 && x >= edge(bin + 1) ? 1 : 0);
+    // Conversions of 64 bits are a device's slowest instructions, so there are only two.
+    const double guess = (x - low) * scale;
+    const auto bin = static_cast<std::int64_t>(guess < last ? (guess > 0 ? guess : 0) : last);
+    const auto place = static_cast<double>(bin);
+    const bool is_below = x < inner_edge(place);
+    const bool is_above = x >= inner_edge(place + 1);
+    return bin + (is_below ? -1 : is_above && place < last ? 1 : 0);
   }
 };
 

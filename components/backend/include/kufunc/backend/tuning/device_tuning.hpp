@@ -221,10 +221,9 @@ struct H100Tuning {
     static constexpr int min_tile_bits = 3;
     /// A row of more chunks is cut into parts, or the rounding errors of its carry would grow.
     static constexpr std::int64_t max_chunks = 256;
-    /// The limit is this if the rows are too few to fill the device.
+    /// The limit is this if the rows are too few to fill the device. Parts read the input twice.
     static constexpr std::int64_t max_chunks_of_few_rows = 8;
-    /// A part that is read twice has between these many chunks, and the parts should fill the
-    /// device `waves` times.
+    /// A part has between these many chunks, and the parts should fill the device `waves` times.
     static constexpr std::int64_t min_part_chunks = 4;
     static constexpr std::int64_t max_part_chunks = 32;
     static constexpr std::int64_t waves = 4;
@@ -240,9 +239,6 @@ struct H100Tuning {
     static constexpr int loads_ahead = 8;
     /// Larger accumulators are loaded one at a time, since they would take too many registers.
     static constexpr std::size_t max_bytes_loaded_ahead = 8;
-    /// A sum keeps the carries of this many levels of parts in registers, which is enough for 2^30
-    /// elements.
-    static constexpr int held_part_levels = 4;
     /// The scan loads fewer where one thread has a whole row, which is then often very short.
     static constexpr int loads_ahead_in_short_rows = 3;
   };

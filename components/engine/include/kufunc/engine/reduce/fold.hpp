@@ -48,6 +48,13 @@ struct SumFold : SimpleFold<T, Acc> {
 template <class F>
 concept NeedsIndices = F::needs_indices;
 
+/// Such a fold keeps one element, as the accumulator `{value, index}`. A later element replaces an
+/// earlier one only if it `beats` it.
+template <class F>
+concept PicksElement = requires(const typename F::Element& element) {
+  { F::beats(element, element) } -> std::same_as<bool>;
+};
+
 /// The index of the initial value, which precedes every element.
 inline constexpr std::int64_t initial_index = -1;
 

@@ -176,11 +176,12 @@ class ReduceKernel {
         Partial<Accumulator>& acc = accs[i % slots_per_thread];
         // Without a mask the flag is known, which saves a test for each element.
         if constexpr (!Plain::is_masked) acc.is_set = done > 0 || i >= slots_per_thread;
-        acc.accumulate(fold_, reader(loaded[i].value), index_of<OneAxis>(begin + element_at(i)));
+        add_to_lane<OneAxis>(acc, reader(loaded[i].value), begin, element_at(i));
       }
     }
     KUFUNC_UNROLL
     for (int w = 0; w < slots_per_thread; ++w) {
+      close_lane<OneAxis>(accs[w], begin);
       slots[thread + w * team_threads] = {accs[w].slot,
                                           Plain::is_masked ? accs[w].is_set : first[w] < length};
     }
@@ -221,8 +222,8 @@ class ReduceKernel {
         const int w = i % packet_elements;
         if (element >= whole) continue;
         accs[w].is_set = i >= packet_elements || first != own.lane;
-        accs[w].accumulate(fold_, reader(loaded[i / packet_elements].get(w)),
-                           index_of<true>(begin + (element + along * w)));
+        add_to_lane<true>(accs[w], reader(loaded[i / packet_elements].get(w)), begin,
+                          element + along * w);
       }
     }
     KUFUNC_UNROLL
@@ -230,11 +231,35 @@ class ReduceKernel {
       accs[w].is_set = own.lane < whole;
       // A row may end in an incomplete packet, whose elements are loaded singly.
       if (w + 1 < packet_elements && whole + w < length && (whole & (lanes - 1)) == own.lane) {
-        const std::int64_t element = begin + whole + w;
-        accs[w].accumulate(fold_, reader(reader.load(cursor_at(element))), index_of<true>(element));
+        add_to_lane<true>(accs[w], reader(reader.load(cursor_at(begin + whole + w))), begin,
+                          whole + w);
       }
+      close_lane<true>(accs[w], begin);
       slots[thread * packet_elements + w] = accs[w];
     }
+  }
+
+  /// Along one axis a lane meets its indices in order. So a fold that picks an element needs no
+  /// index until `close_lane`, and keeps the element's number in the part instead.
+  template <bool OneAxis>
+  KOKKOS_FORCEINLINE_FUNCTION void add_to_lane(Partial<Accumulator>& acc, const Element& element,
+                                               std::int64_t begin, int number) const {
+    if constexpr (OneAxis && PicksElement<F>) {
+      Accumulator& best = acc.slot.value;
+      const bool beats = F::beats(element, best.value);
+      const bool takes = beats || !acc.is_set;
+      best = {takes ? element : best.value, takes ? number : static_cast<int>(best.index)};
+      acc.is_set = true;
+    } else {
+      acc.accumulate(fold_, element, index_of<OneAxis>(begin + number));
+    }
+  }
+
+  template <bool OneAxis>
+  KOKKOS_FORCEINLINE_FUNCTION void close_lane([[maybe_unused]] Partial<Accumulator>& acc,
+                                              [[maybe_unused]] std::int64_t begin) const {
+    if constexpr (OneAxis && PicksElement<F>)
+      acc.slot.value.index = index_of<true>(begin + acc.slot.value.index);
   }
 
   /// Returns false if the elements have to be accumulated one by one.

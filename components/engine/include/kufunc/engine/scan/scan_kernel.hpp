@@ -4,19 +4,16 @@
 #include <kufunc/backend/tuning/device_tuning.hpp>
 #include <kufunc/backend/workspace.hpp>
 #include <kufunc/engine/layout/block_traversal.hpp>
-#include <kufunc/engine/map/device/zeroed_words.hpp>
 #include <kufunc/engine/reduce/element_readers.hpp>
 #include <kufunc/engine/scan/interleaved_kernel.hpp>
-#include <kufunc/engine/scan/look_back.hpp>
 #include <kufunc/engine/scan/part_totals.hpp>
 #include <kufunc/engine/scan/scan_schedule.hpp>
-
-#include <array>
 
 // A reorderable scan on a device. A team takes a tile of rows through scratch, a *chunk* at a time,
 // and fetches the next chunk while it works. Each thread totals a *run* of consecutive elements;
 // the totals are scanned in *groups* of 16, and then the groups are; and each thread scans its run
-// and puts those carries before it.
+// and puts those carries before it. This has one order on every run. A look-back between teams
+// that keeps one order measures slower than the second pass which it saves.
 //
 // For contiguous rows of 5000 floats, a team takes one row with 256 runs of 11, so a chunk has 2816
 // elements. Element 4000 is in the second chunk, group 6 and run 107, and its result is
@@ -24,9 +21,8 @@
 //   (x[0..2815]) + ((x[2816..3871]) + ((x[3872..3992]) + (x[3993] + ... + x[4000])))
 //      chunks          groups 0-5         runs 96-106          its own run
 //
-// If a row is cut into parts, the earlier parts give more carries, on the far left. A first launch
-// finds each part's total, and PartTotals scans those. Parts of one chunk need only one launch, in
-// which a LookBack passes their totals on.
+// If a row is cut into parts, a first launch finds each part's total, PartTotals scans those, and
+// the earlier parts are one more carry, on the far left.
 //
 // Every carry is, bit for bit, one of the brackets of the result before it. So a result differs
 // from the one before only by its own element: a zero changes nothing, and a positive element never
@@ -35,12 +31,6 @@ namespace kufunc::detail {
 
 template <class F>
 concept AddsNumbers = F::is_addition && std::is_arithmetic_v<typename F::Accumulator>;
-
-enum class ScanPass : std::uint8_t {
-  totals,    ///< it gives no results, and leaves the total of each part instead
-  results,   ///< it takes any carries from PartTotals
-  look_back  ///< it does both
-};
 
 template <Fold F, class Stored>
 class ScanKernel {
@@ -57,15 +47,14 @@ class ScanKernel {
       team_threads * sizeof(Partial<Accumulator>);
 
  public:
-  /// `totals` is the memory of the PartTotals, or of the LookBack.
+  /// With `finds_totals` it gives no results, and leaves the total of each part instead.
   template <class Space>
   static void launch(const Space& exec, const F& fold, const Reduction& scan,
-                     const ScanShape& shape, std::byte* totals, ScanPass pass) {
-    constexpr std::array steps{"totals", "scan", "look-back"};
-    const ScanKernel kernel(fold, scan, shape, totals, pass);
+                     const ScanShape& shape, Accumulator* totals, bool finds_totals) {
+    const ScanKernel kernel(fold, scan, shape, totals, finds_totals);
     const std::int64_t teams =
         kernel.tiles_.divisor() * shape.parts * (scan.rows.size() / scan.rows.run());
-    launch_kernel(kernel_label(scan.name, steps[static_cast<std::size_t>(pass)]),
+    launch_kernel(kernel_label(scan.name, finds_totals ? "totals" : "scan"),
                   team_policy<max_scratch_bytes>(exec, teams, kernel.scratch_bytes()), kernel);
   }
 
@@ -73,10 +62,10 @@ class ScanKernel {
   KOKKOS_FORCEINLINE_FUNCTION void operator()(const Team& team) const {
     constexpr int level = scratch_level_for<typename Team::execution_space, max_scratch_bytes>;
     // The totals are found from the end, so that the scan starts with what is still in the cache.
-    int index = finds_totals() ? team.league_size() - 1 - team.league_rank() : team.league_rank();
-    std::byte* const scratch = team_scratch<max_scratch_bytes>(team, scratch_bytes());
-    if (looks_back()) index = look_back_.take_part(team, scratch);
-    Work work = locate(static_cast<std::uint32_t>(index), scratch);
+    const int index =
+        finds_totals_ ? team.league_size() - 1 - team.league_rank() : team.league_rank();
+    Work work = locate(static_cast<std::uint32_t>(index),
+                       team_scratch<max_scratch_bytes>(team, scratch_bytes()));
     // A compact fold fetches each chunk only when it is needed, and so compiles `fetch` once.
     if constexpr (!Compact<F>) fetch<level>(team, work, work.range.begin, work.buffers);
     int other = 0;
@@ -90,7 +79,7 @@ class ScanKernel {
       if (!Compact<F> && element + shape_.chunk() < work.range.end)
         fetch<level>(team, work, element + shape_.chunk(), work.buffers + other);
       scan_chunk(team, work, element, chunk);
-      if (finds_totals()) continue;
+      if (finds_totals_) continue;
       team.team_barrier();
       store(team, work, element, chunk);
     }
@@ -125,8 +114,8 @@ class ScanKernel {
   /// A run's base is its third carry, after those of its group and its chunk.
   static constexpr int base_level = 2;
 
-  ScanKernel(const F& fold, const Reduction& scan, const ScanShape& shape, std::byte* totals,
-             ScanPass pass)
+  ScanKernel(const F& fold, const Reduction& scan, const ScanShape& shape, Accumulator* totals,
+             bool finds_totals)
       : fold_(fold),
         reader_(make_reader<Element, Stored>(scan)),
         layout_(scan),
@@ -134,9 +123,8 @@ class ScanKernel {
         shape_(shape),
         tiles_(ceil_div<std::int64_t>(scan.rows.run(), 1 << shape.row_bits)),
         parts_(shape.parts),
-        totals_{fold, reinterpret_cast<Accumulator*>(totals), shape.parts},
-        look_back_{reinterpret_cast<std::uint64_t*>(totals), shape.parts},
-        pass_(pass),
+        totals_{fold, totals, shape.parts},
+        finds_totals_(finds_totals),
         pitch_(shape.chunk() | 1),
         by_pitch_(pitch_),
         buffer_size_(pitch_ << shape.row_bits),
@@ -153,18 +141,12 @@ class ScanKernel {
             team_threads};
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION bool finds_totals() const { return pass_ == ScanPass::totals; }
-  KOKKOS_FORCEINLINE_FUNCTION bool looks_back() const {
-    return LoadsAhead<F> && pass_ == ScanPass::look_back;
-  }
-
   KOKKOS_FORCEINLINE_FUNCTION int base_count() const { return team_threads >> shape_.lane_bits; }
   KOKKOS_FORCEINLINE_FUNCTION int carry_count() const { return has_chunks_ ? base_count() : 0; }
   KOKKOS_FORCEINLINE_FUNCTION std::size_t scratch_bytes() const {
-    // A part of one chunk needs no second buffer, so its LookBack takes that place.
-    const int second = has_chunks_ ? buffer_size_ : looks_back() ? LookBack<F>::scratch_count : 0;
     return static_cast<std::size_t>(base_count() + carry_count()) * sizeof(Partial<Accumulator>) +
-           static_cast<std::size_t>(total_count + buffer_size_ + second) * sizeof(Accumulator);
+           static_cast<std::size_t>(total_count + (has_chunks_ ? 2 * buffer_size_ : buffer_size_)) *
+               sizeof(Accumulator);
   }
 
   KOKKOS_FORCEINLINE_FUNCTION Work locate(std::uint32_t index, std::byte* scratch) const {
@@ -301,7 +283,7 @@ class ScanKernel {
       team.team_barrier();
       scan_runs(team, work, element,
                 count == shape_.chunk() ? 1 << shape_.lane_bits : (count - 1) / shape_.run + 1);
-      if (finds_totals()) return;
+      if (finds_totals_) return;
       team.team_barrier();
     }
     for_each_run(team, work, count, chunk, [&](int row, int lane, Accumulator* run, int length) {
@@ -318,8 +300,7 @@ class ScanKernel {
       } else if (work.part == 0) {
         scan_run<0, base_level + 1, ahead>(work, own);
       } else {
-        scan_run<0, base_level + 1 + DeviceTuning::Scan::held_part_levels,
-                 DeviceTuning::Scan::loads_ahead>(work, own);
+        scan_run<0, base_level + 3, DeviceTuning::Scan::loads_ahead>(work, own);
       }
     });
   }
@@ -331,10 +312,8 @@ class ScanKernel {
     const int thread = (run.row << shape_.lane_bits) + run.lane;
     if (level == base_level) return run.base;
     if (level > base_level) {
-      level -= base_level + 1;
       const Accumulator* const carry =
-          looks_back() ? LookBack<F>::carry(work.buffers + buffer_size_, work.part, level)
-                       : totals_.carry(work.first_row + run.row, work.part, level);
+          totals_.carry(work.first_row + run.row, work.part, level - base_level - 1);
       if (carry != nullptr) return {*carry, true};
     } else if (level == 0) {
       if (run.lane % group > 0) return {work.runs[thread - 1], true};
@@ -391,7 +370,6 @@ class ScanKernel {
       });
       team.team_barrier();
     }
-    Slot<Accumulator> part_total;
     share_in_team(team, work.rows, [&](int row) {
       const int first = row << shape_.lane_bits;
       const Accumulator total =
@@ -402,15 +380,9 @@ class ScanKernel {
       work.bases[row] = carried;
       carried.add(fold_, total);
       if (has_chunks_) work.carries[row] = carried;
-      if (finds_totals())
+      if (finds_totals_)
         totals_.totals[(work.first_row + row) * shape_.parts + work.part] = carried.value();
-      part_total = carried.slot;
     });
-    if constexpr (LoadsAhead<F>) {
-      if (looks_back())
-        look_back_.exchange(team, fold_, work.first_row, work.part, part_total,
-                            work.buffers + buffer_size_);
-    }
   }
 
   /// Only the first part of a row starts from the initial value.
@@ -427,8 +399,7 @@ class ScanKernel {
   Divider tiles_;
   Divider parts_;
   PartTotals<F> totals_;
-  LookBack<F> look_back_;
-  ScanPass pass_;
+  bool finds_totals_;
   int pitch_;
   Divider by_pitch_;
   int buffer_size_;
@@ -445,22 +416,15 @@ void scan_on_device(const Space& exec, const F& fold, Reduction scan) {
     if (InterleavedScanKernel<F>::takes(scan, shape))
       return InterleavedScanKernel<F>::launch(exec, fold, scan, shape);
   }
-  const auto launch = [&](const Workspace& totals, ScanPass pass) {
-    ScanKernel<F, Stored>::launch(exec, fold, scan, shape, totals.data(), pass);
-  };
-  if (LoadsAhead<F> && shape.allows_look_back()) {
-    const std::int64_t count = LookBack<F>::word_count(scan.rows.size(), shape.parts);
-    return launch(zeroed_words(&exec, scan.name, count), ScanPass::look_back);
-  }
-  const Workspace totals(
+  const Workspace workspace(
       &exec,
       shape.parts > 1 ? scan.rows.size() * shape.parts * std::int64_t{sizeof(Accumulator)} : 0);
+  auto* const totals = reinterpret_cast<Accumulator*>(workspace.data());
   if (shape.parts > 1) {
-    launch(totals, ScanPass::totals);
-    PartTotals<F>{fold, reinterpret_cast<Accumulator*>(totals.data()), shape.parts}.launch(exec,
-                                                                                           scan);
+    ScanKernel<F, Stored>::launch(exec, fold, scan, shape, totals, true);
+    PartTotals<F>{fold, totals, shape.parts}.launch(exec, scan);
   }
-  launch(totals, ScanPass::results);
+  ScanKernel<F, Stored>::launch(exec, fold, scan, shape, totals, false);
 }
 
 }  // namespace kufunc::detail

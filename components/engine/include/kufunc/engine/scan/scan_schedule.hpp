@@ -20,9 +20,6 @@ struct ScanShape {
   std::int64_t part_length;
 
   KOKKOS_FORCEINLINE_FUNCTION int chunk() const { return run << lane_bits; }
-
-  /// Whether each team has one chunk of one row that has several.
-  bool allows_look_back() const { return row_bits == 0 && parts > 1 && part_length == chunk(); }
 };
 
 /// Runs are odd, which keeps neighbouring threads in different banks of shared memory.

@@ -4,6 +4,7 @@
 #include <kufunc/engine/map/device/team.hpp>
 #include <kufunc/engine/scatter/update_readers.hpp>
 
+#include <bit>
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
@@ -38,8 +39,7 @@ class DenseTable {
     KUFUNC_UNROLL
     for (int k = 0; k < updates_per_thread; ++k) {
       if (items.cells[k] != no_cell)
-        Kokkos::atomic_add(own + (static_cast<int>(items.cells[k]) << replica_bits_),
-                           items.values[k].value);
+        add_to(own + (static_cast<int>(items.cells[k]) << replica_bits_), items.values[k].value);
     }
   }
 
@@ -58,6 +58,22 @@ class DenseTable {
  private:
   using Bits = std::conditional_t<sizeof(T) == 4, std::uint32_t, std::uint64_t>;
   using Wrapping = std::conditional_t<std::integral<T>, Bits, T>;
+
+  /// Scratch adds only 32 bits at once, and more in a loop of compare-and-swap. So a long integer
+  /// is added as two words, of which the upper one seldom changes.
+  KOKKOS_FORCEINLINE_FUNCTION static void add_to(T* sum, T value) {
+    if constexpr (std::integral<T> && sizeof(T) == 8) {
+      static_assert(std::endian::native == std::endian::little);
+      auto* const words = reinterpret_cast<std::uint32_t*>(sum);
+      const auto lower = static_cast<std::uint32_t>(value);
+      const std::uint64_t carry =
+          (std::uint64_t{intrinsics::fetch_add(words, lower)} + lower) >> 32;
+      const auto upper = static_cast<std::uint32_t>((static_cast<Bits>(value) >> 32) + carry);
+      if (upper != 0) intrinsics::fetch_add(words + 1, upper);
+    } else {
+      intrinsics::fetch_add(sum, value);
+    }
+  }
 
   /// Adding a negative zero changes no real, not even a zero's sign.
   KOKKOS_FORCEINLINE_FUNCTION static T identity() { return static_cast<T>(-0.0); }

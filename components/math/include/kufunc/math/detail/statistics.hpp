@@ -87,8 +87,11 @@ struct ExtremeFold {
     return {element, index};
   }
   KOKKOS_FORCEINLINE_FUNCTION Accumulator operator()(Accumulator a, Accumulator b) const {
-    const bool takes_b = a.index == initial_index || beats(b.value, a.value) ||
-                         (b.index < a.index && !beats(a.value, b.value));
+    // All three tests are made first, or a device would branch on each, and its threads diverge.
+    const bool b_wins = beats(b.value, a.value);
+    const bool a_wins = beats(a.value, b.value);
+    const bool b_is_first = b.index < a.index;
+    const bool takes_b = a.index == initial_index || b_wins || (b_is_first && !a_wins);
     return {takes_b ? b.value : a.value, takes_b ? b.index : a.index};
   }
   KOKKOS_FORCEINLINE_FUNCTION Result finish(const Accumulator& acc) const {
@@ -96,7 +99,13 @@ struct ExtremeFold {
   }
 
   KOKKOS_FORCEINLINE_FUNCTION static bool beats(Element a, Element b) {
-    return (Largest ? is_less(b, a) : is_less(a, b)) || (is_nan(a) && !is_nan(b));
+    if constexpr (Complex<Element>) {
+      return (Largest ? is_less(b, a) : is_less(a, b)) || (is_nan(a) && !is_nan(b));
+    } else {
+      const bool holds_out = Largest ? is_less_or_equal(a, b) : is_less_or_equal(b, a);
+      const bool is_unbeatable = is_nan(b);
+      return !holds_out && !is_unbeatable;
+    }
   }
 
   RowInfo row;
