@@ -73,7 +73,7 @@ void check_random_array(Random& random) {
   CAPTURE(shape[0], shape[1], shape[2]);
 
   // There are many ties. A mask hides all but a few of the NaNs, and may hide whole rows.
-  const int hidden_one_in = random.pick(std::array{2, 2, 50, 1});
+  const int hidden_one_in = random.pick(std::to_array({2, 2, 50, 1}));
   const bool is_masked = random.one_in(2);
   std::vector<T> values;
   std::vector<bool> flags;

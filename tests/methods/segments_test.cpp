@@ -49,10 +49,11 @@ Ints random_ints(Random& random, std::int64_t count) {
 TEMPLATE_LIST_TEST_CASE("reduceat takes segments of any lengths", "", ExecutionSpaces) {
   const TestType exec;
   for_each_seed(40, [&](Random& random) {
-    const std::int64_t columns = random.pick(std::array{1, 1, 3, 20});
+    const std::int64_t columns = random.pick(std::to_array({1, 1, 3, 20}));
     const std::int64_t rows = random.between(100, 100'000 / columns);
     const Ints values = random_ints(random, rows * columns);
-    const Longs starts = random_starts(random, rows, random.pick(std::array{2, 40, 700}), true);
+    const Longs starts =
+        random_starts(random, rows, random.pick(std::to_array({2, 40, 700})), true);
     const Ints expected = naive_sums(values, columns, starts);
     const auto on_device = make_vector<TestType>("starts", starts);
     const auto check = [&](const StridedView<int, 2, typename TestType::memory_space>& x) {
