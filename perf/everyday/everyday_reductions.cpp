@@ -18,7 +18,8 @@ struct PlainMaskedSum {
 
 void masked_sum(benchmark::State& state) {
   const auto x = random_array<Matrix<float>>(everyday_rows, everyday_columns);
-  const Matrix<bool> mask = greater(random_array<Matrix<float>>(x.layout()), 0);
+  const Matrix<bool> mask =
+      greater(random_array<Matrix<float>>(everyday_rows, everyday_columns), 0);
   const Vector<float> sums("sums", everyday_columns);
   const PlainMaskedSum plain{x, mask, Vector<float>("expected", sums.size())};
   compare_to_loop(

@@ -12,7 +12,7 @@
 namespace kufunc::detail {
 namespace {
 
-using Tuning = HostTuning::Sort;
+using SortTuning = HostTuning::Sort;
 
 /// Calls `work()`, compiled for AVX2 if the processor has that.
 template <class Work>
@@ -35,7 +35,7 @@ void sort_by_counting(KeysAndOrder<Key> from, KeysAndOrder<Key> to, std::size_t 
   using Rank = std::make_signed_t<Key>;
   using Lanes [[gnu::vector_size(32)]] = Rank;
   constexpr std::size_t width = sizeof(Lanes) / sizeof(Rank);
-  constexpr std::size_t most = Tuning::max_counted;
+  constexpr std::size_t most = SortTuning::max_counted;
 
   std::array<Key, most> values;
   std::array<Rank, most> ranks;
@@ -80,7 +80,7 @@ KeysAndOrder<Key> from_place(KeysAndOrder<Key> row, std::int64_t first) {
 template <class Key>
 Digit<Key>::Digit(RankRange<Key> range, std::int64_t length) : lowest(range.lowest) {
   const Key span = range.highest - range.lowest;
-  const int bits = std::min(ceil_log2(length), Tuning::max_digit_bits);
+  const int bits = std::min(ceil_log2(length), SortTuning::max_digit_bits);
   shift = std::max(static_cast<int>(std::bit_width(span)) - bits, 0);
   buckets = (span >> shift) + 1;
 }
@@ -139,7 +139,7 @@ void DigitSort<Key>::sort(
   const auto from = from_place(stretch.is_in_spare ? spare : result, stretch.first);
   const auto to = from_place(result, stretch.first);
   if (length == 0) return;
-  if (length <= Tuning::max_counted)
+  if (length <= SortTuning::max_counted)
     return with_wide_vectors(
         [&] { sort_by_counting(from, to, static_cast<std::size_t>(length), coding); });
 
@@ -160,7 +160,7 @@ void DigitSort<Key>::sort(
 
   Stretch joined{stretch.first, stretch.first, !stretch.is_in_spare};
   for (std::size_t bucket = 0; bucket < digit.buckets; ++bucket) {
-    if (places[bucket] - joined.first > Tuning::max_joined && places[bucket] > joined.last) {
+    if (places[bucket] - joined.first > SortTuning::max_joined && places[bucket] > joined.last) {
       sort(joined);
       joined.first = joined.last;
     }

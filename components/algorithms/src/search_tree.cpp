@@ -17,7 +17,7 @@ struct FillTreeNode {
 
   KOKKOS_FUNCTION void operator()(std::uint32_t i) const {
     const std::uint32_t node = i + 1;
-    const auto level = static_cast<int>(Kokkos::bit_width(node)) - 1;
+    const int level = 31 - Kokkos::countl_zero(node);
     const std::uint32_t entry = ((2 * (node - (1U << level)) + 1) << (depth - 1 - level)) - 1;
     nodes[node] = entry < length ? coding.rank_of(coding.key_of(table[entry])) : ~Key{0};
   }

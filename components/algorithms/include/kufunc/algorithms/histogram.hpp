@@ -45,11 +45,13 @@ struct EqualBins : PureFunctor {
     if (!is_less_or_equal(edge(0), x) || !is_less_or_equal(x, edge(bins))) return bins;
     // Conversions of 64 bits are a device's slowest instructions, so there are only two.
     const double guess = (x - low) * scale;
-    const auto bin = static_cast<std::int64_t>(guess < last ? (guess > 0 ? guess : 0) : last);
+    const double at_most_last = guess < last ? guess : last;
+    const auto bin = static_cast<std::int64_t>(at_most_last > 0 ? at_most_last : 0);
     const auto place = static_cast<double>(bin);
     const bool is_below = x < inner_edge(place);
     const bool is_above = x >= inner_edge(place + 1);
-    return bin + (is_below ? -1 : is_above && place < last ? 1 : 0);
+    const int up = is_above && place < last ? 1 : 0;
+    return bin + (is_below ? -1 : up);
   }
 };
 

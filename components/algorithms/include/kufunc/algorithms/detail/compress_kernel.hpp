@@ -121,18 +121,18 @@ struct CompressKernel<std::index_sequence<I...>, Keep, Arrays...> {
     Tuple<Kokkos::Array<ValueOf<Arrays>, per_thread>...> values{};
     unsigned kept = 0;
     const auto load = [&](int k) {
-      const Coordinates<1> index{first + k * warp::size};
+      const Coordinates<1> index{first + std::int64_t{k} * warp::size};
       kept |= (flags(index) ? 1U : 0U) << k;
       ((get<I>(values)[k] = get<I>(inputs)(index)), ...);
     };
     const std::int64_t left = shape.extents()[0] - first;
-    if (left > (per_thread - 1) * warp::size) {
+    if (left > std::int64_t{per_thread - 1} * warp::size) {
       KUFUNC_UNROLL
       for (int k = 0; k < per_thread; ++k) load(k);
     } else {
       KUFUNC_UNROLL
       for (int k = 0; k < per_thread; ++k) {
-        if (left > k * warp::size) load(k);
+        if (left > std::int64_t{k} * warp::size) load(k);
       }
     }
 

@@ -43,8 +43,10 @@ struct DescendTree : PureFunctor {
   KOKKOS_FORCEINLINE_FUNCTION std::int64_t operator()(T value) const {
     const SortKey<T> rank = coding_of<T>().rank_of(key_of_value(value));
     std::uint32_t node = 1;
-    for (int level = 0; level < depth; ++level)
-      node = 2 * node + ((IsRight ? nodes[node] <= rank : nodes[node] < rank) ? 1 : 0);
+    for (int level = 0; level < depth; ++level) {
+      const bool goes_right = IsRight ? nodes[node] <= rank : nodes[node] < rank;
+      node = 2 * node + (goes_right ? 1 : 0);
+    }
     return Kokkos::min(node - (1U << depth), length);
   }
 };

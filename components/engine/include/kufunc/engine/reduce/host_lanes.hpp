@@ -2,6 +2,7 @@
 
 #include <kufunc/backend/cpu_features.hpp>
 #include <kufunc/backend/hints.hpp>
+#include <kufunc/backend/host_prefetch.hpp>
 #include <kufunc/backend/tuning/host_tuning.hpp>
 #include <kufunc/core/integers.hpp>
 #include <kufunc/core/word.hpp>
@@ -80,7 +81,7 @@ struct LaneSweep {
       const std::byte* const flags = IsMasked ? mask.data + step * mask.element_step : nullptr;
       for (std::int64_t at = 0; at < span;
            at += std::max<std::int64_t>(HostTuning::cache_line, lane_step))
-        prefetch_at(data, ahead + at);
+        prefetch_line<CacheLevel::first>(data, ahead + at);
       const auto first = static_cast<LaneInt<T>>(is_one_row ? step * own.rows : step);
       below(step < own.elements ? own.rows : tail, [&](std::int64_t lane) {
         visit(lane, *reinterpret_cast<const T*>(data + lane * lane_step),
@@ -88,12 +89,6 @@ struct LaneSweep {
               first + (static_cast<LaneInt<T>>(lane) & along));
       });
     }
-  }
-
-  static void prefetch_at(const std::byte* data, std::int64_t offset) {
-    // NOLINTNEXTLINE(performance-no-int-to-ptr): the address may lie beyond the array
-    __builtin_prefetch(
-        reinterpret_cast<const void*>(reinterpret_cast<std::intptr_t>(data) + offset));
   }
 };
 

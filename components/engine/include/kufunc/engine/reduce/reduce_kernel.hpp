@@ -98,11 +98,14 @@ class ReduceKernel {
         row_bits_(slot_bits - shape.lane_bits),
         tiles_(ceil_div<std::int64_t>(reduction.rows.size(), 1 << row_bits_)),
         partials_(reinterpret_cast<Partial<Accumulator>*>(partials)),
-        is_plain_(is_computed<Stored> ? reduction.segments == 0
-                  : has_mask_path     ? reduction.is_plain_but_for_mask<Stored>()
-                                      : reduction.is_plain<Stored>()),
+        is_plain_(is_plain(reduction)),
         in_packets_(has_packets && is_plain_ && reduction.mask == nullptr &&
                     fits_packets(reduction, shape, std::int64_t{sizeof(Stored)})) {}
+
+  static bool is_plain(const Reduction& reduction) {
+    if (is_computed<Stored>) return reduction.segments == 0;
+    return has_mask_path ? reduction.is_plain_but_for_mask<Stored>() : reduction.is_plain<Stored>();
+  }
 
   struct RowAndLane {
     int row;

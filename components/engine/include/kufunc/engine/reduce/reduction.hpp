@@ -19,8 +19,9 @@ namespace kufunc::detail {
 /// across the rows it counts the segments of `reduceat`. That has no mask, and gives its place to
 /// the `totals` of a SegmentTree.
 namespace fold_operand {
-enum : std::uint8_t { values, mask, initials, results, index, count, totals = mask };
-}
+enum : std::uint8_t { values, mask, initials, results, index, count };
+inline constexpr std::size_t totals = mask;
+}  // namespace fold_operand
 
 using FoldIndexer = Indexer<fold_operand::count>;
 

@@ -46,7 +46,7 @@ class DenseTable {
   template <class Team>
   KOKKOS_FORCEINLINE_FUNCTION void flush(const Team& team) const {
     share_in_team(team, count_, [&](int cell) {
-      Wrapping sum = static_cast<Wrapping>(identity());
+      auto sum = static_cast<Wrapping>(identity());
       for (int slot = cell << replica_bits_; slot < (cell + 1) << replica_bits_; ++slot)
         sum += static_cast<Wrapping>(sums_[slot]);
       // A cell that no update names is not touched, since it may lie in a gap of the target.

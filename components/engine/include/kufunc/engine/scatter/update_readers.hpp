@@ -126,16 +126,16 @@ class UpdateReader {
       const std::byte* const indices = array.indices.data + offset(first_index);
       const std::byte* const own_values = all_values + offset(values);
       const std::int64_t cell = origin + offset(target);
-      const std::int64_t count = std::min({end - first, run - done, batch});
-      read_ahead(indices, along[first_index] == 0 ? 1 : count * std::int64_t{sizeof(Index)});
-      read_ahead(own_values, count * std::int64_t{sizeof(Stored)});
-      for (std::int64_t i = 0; i < count; ++i) {
+      const std::int64_t length = std::min({end - first, run - done, batch});
+      read_ahead(indices, along[first_index] == 0 ? 1 : length * std::int64_t{sizeof(Index)});
+      read_ahead(own_values, length * std::int64_t{sizeof(Stored)});
+      for (std::int64_t i = 0; i < length; ++i) {
         const auto index = load_element<Index>(indices + i * along[first_index]);
         visit(cell + i * along[target] + (index < 0 ? index + array.wrap : index) * array.stride,
               convert<Element>(load_element<Stored>(own_values + i * along[values])));
       }
-      first += count;
-      done += count;
+      first += length;
+      done += length;
       if (done < run) continue;
       done = 0;
       ++line;

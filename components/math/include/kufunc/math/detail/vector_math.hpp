@@ -30,6 +30,7 @@ inline constexpr bool is_exact =
 #define KUFUNC_DETAIL_OR_IS(name) || function == VectorFunction::name
 template <VectorFunction function>
 inline constexpr bool is_lane_function =
+    // NOLINTNEXTLINE(readability-simplify-boolean-expr): each entry of the list begins with ||
     false KUFUNC_DETAIL_LANE_FUNCTIONS(KUFUNC_DETAIL_OR_IS, KUFUNC_DETAIL_OR_IS);
 #undef KUFUNC_DETAIL_OR_IS
 
