@@ -42,6 +42,7 @@ target_of() {
   case $1 in
     */src/*) echo "${1%/src/*}" ;;
     perf/*) echo perf ;;
+    components/math/vector/*) echo "$1" ;;  # each has its own instruction set
     tests/package/consumer/* | tests/fast_math/*) echo "$1" ;;  # each has its own main
     *) echo "${1%/*}" ;;
   esac

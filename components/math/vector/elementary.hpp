@@ -258,7 +258,8 @@ class Elementary {
     const Vector shifted = y + rounder;
     const Words sign = words(x) & (words(shifted) << 63);
     const Vector size = power_of_positive(is_doubtful ? all(1) : size_of(x), y);
-    const Vector result = (x < 0) & (shifted - rounder != y) ? all(NAN) : real(words(size) | sign);
+    const auto has_no_root = (x < 0) & (shifted - rounder != y);
+    const Vector result = has_no_root ? all(NAN) : real(words(size) | sign);
     return any_lane(is_doubtful) ? mended(result, is_doubtful, x, y, ::pow) : result;
   }
 

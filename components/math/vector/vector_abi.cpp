@@ -15,7 +15,8 @@ namespace {
 template <class T, class V>
 [[gnu::noinline]] V through_memory(VectorFunction function, V x, V y) {
   auto* const values = reinterpret_cast<T*>(&x);
-  apply_to_array<T>(function, {values, reinterpret_cast<T*>(&y), values, sizeof(V) / sizeof(T)});
+  constexpr std::size_t bytes = sizeof(V);
+  apply_to_array<T>(function, {values, reinterpret_cast<T*>(&y), values, bytes / sizeof(T)});
   return x;
 }
 

@@ -6,11 +6,11 @@
 namespace kufunc::detail {
 namespace {
 
-using Tuning = DeviceTuning::Reduce;
+using TreeTuning = DeviceTuning::Reduce;
 
 /// The elements are level -1.
 std::int64_t totals_at(const Reduction& reduction, int level) {
-  return reduction.elements.size() >> Tuning::segment_block_bits * (level + 1);
+  return reduction.elements.size() >> TreeTuning::segment_block_bits * (level + 1);
 }
 
 std::int64_t totals_below(const Reduction& reduction, int level) {
@@ -21,7 +21,7 @@ std::int64_t totals_below(const Reduction& reduction, int level) {
 
 int count_levels(const Reduction& reduction) {
   int levels = 0;
-  while (totals_at(reduction, levels - 1) >= Tuning::min_long_segment) ++levels;
+  while (totals_at(reduction, levels - 1) >= TreeTuning::min_long_segment) ++levels;
   return levels;
 }
 
@@ -37,7 +37,7 @@ struct FindLongSegment {
   KOKKOS_FUNCTION void operator()(std::int64_t segment) const {
     const std::int64_t next =
         segment + 1 < segments ? read<std::int64_t>(starts, (segment + 1) * stride) : end;
-    if (next - read<std::int64_t>(starts, segment * stride) >= Tuning::min_long_segment)
+    if (next - read<std::int64_t>(starts, segment * stride) >= TreeTuning::min_long_segment)
       *is_found = true;
   }
 };
@@ -80,8 +80,8 @@ SegmentTree::SegmentTree(const Reduction& reduction, std::size_t partial_size)
   }
   reading_.rows.close(reduction.fused);
 
-  if (reduction.elements_per_row() >= Tuning::min_long_segment ||
-      lines * reduction.elements.size() < Tuning::min_elements_to_spare_tree)
+  if (reduction.elements_per_row() >= TreeTuning::min_long_segment ||
+      lines * reduction.elements.size() < TreeTuning::min_elements_to_spare_tree)
     return;
   std::byte* const flag = memory_.data() + lines * totals * partial_size_;
   find_long_segment(reduction, flag);
@@ -90,7 +90,7 @@ SegmentTree::SegmentTree(const Reduction& reduction, std::size_t partial_size)
 
 Reduction SegmentTree::filling(int level) const {
   using namespace fold_operand;  // NOLINT(google-build-using-namespace)
-  constexpr std::int64_t block = 1 << Tuning::segment_block_bits;
+  constexpr std::int64_t block = 1 << TreeTuning::segment_block_bits;
   const auto start_of = [&](int own) {
     return memory_.data() + totals_below(reading_, own) * reading_.total_stride;
   };
