@@ -49,7 +49,7 @@ DType draw_dtype(Random& random, const CallCase& drawn) {
 }
 
 /// Two extents are those of applications, and the third makes up the size.
-Shape draw_shape(Random& random, std::int64_t elements) {
+Shape draw_extents(Random& random, std::int64_t elements) {
   constexpr std::array<std::int64_t, 10> usual{1, 1, 1, 3, 4, 16, 72, 361, 1024, 5000};
   Shape shape{random.pick(usual), random.pick(usual), 1};
   while (element_count(shape) > elements / 2) shape[1] = random.pick(usual);
@@ -96,7 +96,7 @@ CallCase draw_call(std::uint64_t seed, std::int64_t bytes) {
   } else if (drawn.operation == Operation::team_gufunc) {
     drawn.shape = rows_of(random.pick(std::array{72, 361, 1024, 5000}));
   } else {
-    drawn.shape = draw_shape(random, elements);
+    drawn.shape = draw_extents(random, elements);
     if (drawn.operation >= Operation::sum) drawn.axes = draw_axes(random, drawn);
     if (drawn.operation >= Operation::sum) detail = concat(", axes ", drawn.axes);
   }

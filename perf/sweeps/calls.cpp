@@ -65,9 +65,9 @@ namespace {
 
 void run_call(benchmark::State& state, const CallCase& drawn) {
   const CallOperands operands(drawn);
-  const auto call = drawn.operation < Operation::sum       ? call_elementwise
-                    : drawn.operation <= Operation::argmax ? call_reduction
-                                                           : call_other;
+  auto* call = call_other;
+  if (drawn.operation <= Operation::argmax) call = call_reduction;
+  if (drawn.operation < Operation::sum) call = call_elementwise;
   state.SetLabel(drawn.kind);
   compare(state,
           {.bytes = operands.bytes, .kufunc = [&] { call(operands); }, .times_plain = false});
