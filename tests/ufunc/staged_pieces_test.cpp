@@ -12,10 +12,19 @@
 namespace kufunc::test {
 namespace {
 
-/// Host memory that Kokkos takes to be out of every space's reach.
+struct FarMemory;
+
+/// Kokkos wants every memory to have a space that reaches it. Nothing runs on this one.
+struct FarSpace : Kokkos::DefaultHostExecutionSpace {
+  using execution_space = FarSpace;
+  using memory_space = FarMemory;
+};
+
+/// Host memory that Kokkos takes to be out of every real space's reach.
 struct FarMemory : Kokkos::HostSpace {
   using memory_space = FarMemory;
-  using device_type = Kokkos::Device<execution_space, FarMemory>;
+  using execution_space = FarSpace;
+  using device_type = Kokkos::Device<FarSpace, FarMemory>;
 };
 
 /// `view` is in RemoteMemory, which a build without a device can only pretend to be so.
