@@ -39,8 +39,9 @@ struct CopyPages {
 /// or from a pinned buffer, while the device moves its neighbour from or to the other.
 class PinnedTransfer {
  public:
-  PinnedTransfer(const std::string& label, Endpoint from, Endpoint to, std::int64_t bytes)
-      : label_(label), from_(from), to_(to), bytes_(bytes) {}
+  PinnedTransfer(const std::string& label, Endpoint from, Endpoint to, std::int64_t bytes,
+                 std::byte* buffers)
+      : label_(label), from_(from), to_(to), bytes_(bytes), buffers_(buffers) {}
 
   void upload() const {
     fence(to_.side, label_);
@@ -67,7 +68,7 @@ class PinnedTransfer {
  private:
   static constexpr std::int64_t chunk = DeviceTuning::Memory::pinned_buffer_bytes;
 
-  std::byte* buffer(std::int64_t done) const { return buffers_.data() + done % (2 * chunk); }
+  std::byte* buffer(std::int64_t done) const { return buffers_ + done % (2 * chunk); }
   std::int64_t length(std::int64_t done) const { return std::min(chunk, bytes_ - done); }
 
   void copy_on_host(const std::byte* from, std::byte* to, std::int64_t bytes) const {
@@ -80,7 +81,7 @@ class PinnedTransfer {
   Endpoint from_;
   Endpoint to_;
   std::int64_t bytes_;
-  Pool::Lease buffers_ = take_pinned_memory(2 * chunk);
+  std::byte* buffers_;
 };
 
 }  // namespace
@@ -98,15 +99,22 @@ void start_transfer(Endpoint from, Endpoint to, std::int64_t bytes) {
   });
 }
 
-void transfer_bytes(const std::string& label, Endpoint from, Endpoint to, std::int64_t bytes) {
+void Transfers::reserve(std::int64_t bytes) {
+  using Tuning = DeviceTuning::Memory;
+  if (!pinned_ && bytes >= Tuning::min_pinned_transfer)
+    pinned_.emplace(take_pinned_memory(2 * Tuning::pinned_buffer_bytes));
+}
+
+void Transfers::run(const std::string& label, Endpoint from, Endpoint to, std::int64_t bytes) {
   const bool uploads = runs_on_host(from.side);
-  if (bytes < DeviceTuning::Memory::min_pinned_transfer) {
+  reserve(bytes);
+  if (!pinned_ || bytes < DeviceTuning::Memory::min_pinned_transfer) {
     start_transfer(from, to, bytes);
     fence(uploads ? to.side : from.side, label);
   } else if (uploads) {
-    PinnedTransfer(label, from, to, bytes).upload();
+    PinnedTransfer(label, from, to, bytes, pinned_->data()).upload();
   } else {
-    PinnedTransfer(label, from, to, bytes).download();
+    PinnedTransfer(label, from, to, bytes, pinned_->data()).download();
   }
 }
 

@@ -54,8 +54,7 @@ class StagedPieces {
     std::int64_t bytes = 0;
     for (std::size_t i = 0; i < call_.size(); ++i) {
       if (!call_.operands[i].may_stage || call_.reaches(call_.operands[i])) continue;
-      const ArrayRef stored = without_broadcast(part(i, call_.arrays[i], piece));
-      bytes += element_count(stored.shape) * stored.element_size;
+      bytes += stored_bytes(part(i, call_.arrays[i], piece));
     }
     return bytes;
   }

@@ -84,10 +84,6 @@ std::optional<ArrayRef> within_copy(ArrayRef array, const ArrayRef& original,
   return array;
 }
 
-std::int64_t stored_bytes(const ArrayRef& array) {
-  return element_count(without_broadcast(array).shape) * array.element_size;
-}
-
 /// Finds an output that overwrites this input and later ones, if it is smaller than their copies
 /// would be together. That is so for a stencil in place.
 std::optional<std::size_t> output_to_buffer(const Call& call, std::size_t input) {
@@ -125,6 +121,8 @@ class Staging::Temporaries {
   /// An output that keeps some of its values is fetched first, because all of it goes back.
   ArrayRef stage_output(const ArrayRef& output, bool keeps_values) {
     const Transfer& transfer = outputs_.emplace_back(plan_transfer(output));
+    // If this allocation fails, it has to do so before any output is written.
+    transfers_.reserve(transfer.local.span());
     if (keeps_values) fetch(transfer);
     return transfer.local;
   }
@@ -163,14 +161,14 @@ class Staging::Temporaries {
   }
 
   /// An output of another dtype may pass through two kinds of copy, in this order.
-  void deliver() const {
+  void deliver() {
     for (const ConvertedOutput& output : converted_outputs_) {
       convert_elements(local_, concat(call_name_, "::copy"), output.copy, output.dtype,
                        output.original, output.stored);
     }
     for (const auto& [output, copy] : buffered_outputs_) copy_elements(local_, name_, copy, output);
     for (const Transfer& transfer : outputs_) {
-      transfer_bytes(label_, lowest_byte(local_, transfer.local),
+      transfers_.run(label_, lowest_byte(local_, transfer.local),
                      lowest_byte(transfer.remote.exec(), transfer.packed), transfer.local.span());
       if (!transfer.is_packed()) continue;
       copy_elements(transfer.remote.exec(), name_, transfer.packed, transfer.original);
@@ -230,10 +228,10 @@ class Staging::Temporaries {
             allocate_like(local_, original), remote};
   }
 
-  void fetch(const Transfer& transfer) const {
+  void fetch(const Transfer& transfer) {
     if (transfer.is_packed())
       copy_elements(transfer.remote.exec(), name_, transfer.original, transfer.packed);
-    transfer_bytes(label_, lowest_byte(transfer.remote.exec(), transfer.packed),
+    transfers_.run(label_, lowest_byte(transfer.remote.exec(), transfer.packed),
                    lowest_byte(local_, transfer.local), transfer.local.span());
   }
 
@@ -243,6 +241,7 @@ class Staging::Temporaries {
   std::string name_;
   std::string label_;
   Kokkos::Profiling::ScopedRegion region_;
+  Transfers transfers_;
   std::vector<Block> blocks_;
   std::vector<std::pair<ArrayRef, ArrayRef>> inputs_;
   std::vector<std::pair<ArrayRef, ArrayRef>> buffered_outputs_;

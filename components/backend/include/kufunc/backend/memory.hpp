@@ -1,9 +1,11 @@
 #pragma once
 
 #include <kufunc/backend/executor.hpp>
+#include <kufunc/backend/pool.hpp>
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string>
 
 // Kokkos's memory operations, for compiled code that holds only an Executor. Each throws during a
@@ -26,8 +28,22 @@ struct Endpoint {
 /// Copies bytes between host and device, after the work on the device's side.
 void start_transfer(Endpoint from, Endpoint to, std::int64_t bytes);
 
-/// Copies as `start_transfer` does, and fences the device. Many bytes pass through pinned buffers.
-void transfer_bytes(const std::string& label, Endpoint from, Endpoint to, std::int64_t bytes);
+/// Copies as `start_transfer` does, and fences the device. Many bytes pass through pinned buffers,
+/// which it keeps for its next transfer.
+class Transfers {
+ public:
+  /// Allocates what a transfer of this size needs.
+  void reserve(std::int64_t bytes);
+  void run(const std::string& label, Endpoint from, Endpoint to, std::int64_t bytes);
+
+ private:
+  std::optional<Pool::Lease> pinned_;
+};
+
+inline void transfer_bytes(const std::string& label, Endpoint from, Endpoint to,
+                           std::int64_t bytes) {
+  Transfers().run(label, from, to, bytes);
+}
 
 /// Fences the instance, unless the call is nested in one of its kernels.
 void fence(Executor exec, const std::string& label);

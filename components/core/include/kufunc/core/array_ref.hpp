@@ -71,6 +71,11 @@ Shape axes_by_stride(const Strides& strides);
 /// `array` with each broadcast axis reduced to one element.
 ArrayRef without_broadcast(ArrayRef array);
 
+/// The size of a dense copy that leaves out what is broadcast.
+inline std::int64_t stored_bytes(const ArrayRef& array) {
+  return element_count(without_broadcast(array).shape) * array.element_size;
+}
+
 /// Whether the elements of a non-empty array fill its span, in any order of axes.
 bool is_dense(const ArrayRef& array);
 

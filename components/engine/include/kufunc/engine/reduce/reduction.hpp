@@ -20,7 +20,7 @@ namespace kufunc::detail {
 /// the `totals` of a SegmentTree.
 namespace fold_operand {
 enum : std::uint8_t { values, mask, initials, results, index, count };
-inline constexpr std::size_t totals = mask;
+inline constexpr auto totals = mask;
 }  // namespace fold_operand
 
 using FoldIndexer = Indexer<fold_operand::count>;

@@ -32,6 +32,13 @@ concept AddsNatively =
     AddsAtomically<F> ||
     (F::is_addition && std::same_as<Cell, typename F::Element> && sizeof(Cell) >= 4);
 
+/// Whether an update leaves a cell that holds these bits as it is, as most of a maximum's do.
+template <class Cell, class F>
+KOKKOS_FORCEINLINE_FUNCTION bool is_absorbed(const F& fold, BitsOf<Cell> held,
+                                             const typename F::Element& value) {
+  return copy_bits<BitsOf<Cell>>(Cell(fold(copy_bits<Cell>(held), value))) == held;
+}
+
 /// Does `*cell = fold(*cell, value)` atomically.
 template <class F, class Cell>
 KOKKOS_FORCEINLINE_FUNCTION void atomic_fold(const F& fold, Cell* cell,

@@ -2,6 +2,7 @@
 
 #include <kufunc/backend/tuning/device_tuning.hpp>
 #include <kufunc/engine/map/device/team.hpp>
+#include <kufunc/engine/scatter/gather_tables.hpp>
 #include <kufunc/engine/scatter/update_readers.hpp>
 
 #include <bit>
@@ -21,12 +22,10 @@ class DenseTable {
   static constexpr std::int64_t slots = bytes / sizeof(T);
 
   KOKKOS_FORCEINLINE_FUNCTION DenseTable(T* cells, std::int64_t cell_count, std::byte* scratch)
-      : cells_(cells), sums_(reinterpret_cast<T*>(scratch)), count_(static_cast<int>(cell_count)) {
-    // A few cells get a replica for each thread of a warp, which would otherwise collide.
-    while (1 << replica_bits_ < DeviceTuning::warp_size &&
-           cell_count << (replica_bits_ + 1) <= slots)
-      ++replica_bits_;
-  }
+      : cells_(cells),
+        sums_(reinterpret_cast<T*>(scratch)),
+        count_(static_cast<int>(cell_count)),
+        replica_bits_(replica_bits_for(cell_count, slots)) {}
 
   template <class Team>
   KOKKOS_FORCEINLINE_FUNCTION void clear(const Team& team) const {
@@ -56,7 +55,7 @@ class DenseTable {
   }
 
  private:
-  using Bits = std::conditional_t<sizeof(T) == 4, std::uint32_t, std::uint64_t>;
+  using Bits = UnsignedOfSize<sizeof(T)>;
   using Wrapping = std::conditional_t<std::integral<T>, Bits, T>;
 
   /// Scratch adds only 32 bits at once, and more in a loop of compare-and-swap. So a long integer
@@ -81,7 +80,7 @@ class DenseTable {
   T* cells_;
   T* sums_;
   int count_;
-  int replica_bits_ = 0;
+  int replica_bits_;
 };
 
 }  // namespace kufunc::detail

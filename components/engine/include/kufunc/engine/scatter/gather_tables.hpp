@@ -44,6 +44,13 @@ KOKKOS_FORCEINLINE_FUNCTION Tag claim(Tag* slot, Tag tag) {
 
 KOKKOS_FORCEINLINE_FUNCTION Tag tag_of(std::int64_t cell) { return static_cast<Tag>(cell + 1); }
 
+/// A few cells get a replica for each thread of a warp, which would otherwise collide in scratch.
+KOKKOS_FORCEINLINE_FUNCTION int replica_bits_for(std::int64_t cell_count, std::int64_t slots) {
+  int bits = 0;
+  while (1 << bits < DeviceTuning::warp_size && cell_count << (bits + 1) <= slots) ++bits;
+  return bits;
+}
+
 /// Each slot holds the combined values for its cell. Only a device uses this table.
 template <class F, class Cell>
 class AccumulatorTable {
@@ -60,13 +67,8 @@ class AccumulatorTable {
       : fold_(fold),
         cells_(cells),
         accs_(reinterpret_cast<Element*>(scratch)),
-        tags_(reinterpret_cast<Tag*>(accs_ + slots)) {
-    // A few cells get a replica for each thread of a warp, which would otherwise collide in
-    // scratch.
-    while (1 << replica_bits_ < DeviceTuning::warp_size &&
-           cell_count << (replica_bits_ + 1) <= slots)
-      ++replica_bits_;
-  }
+        tags_(reinterpret_cast<Tag*>(accs_ + slots)),
+        replica_bits_(replica_bits_for(cell_count, slots)) {}
 
   KOKKOS_FORCEINLINE_FUNCTION void clear(int slot) const { tags_[slot] = 0; }
 
@@ -117,7 +119,7 @@ class AccumulatorTable {
   Cell* cells_;
   Element* accs_;
   Tag* tags_;
-  int replica_bits_ = 0;
+  int replica_bits_;
 };
 
 /// This table suits any fold. Each slot holds a list of the values for its cell, which one

@@ -130,8 +130,8 @@ class ScatterKernel {
     team.team_barrier();
   }
 
-  /// Leaves out the updates that would not change their cells, as few of a maximum's do. A stale
-  /// cell will do, since such an update may count as having come when the cell held that.
+  /// A stale cell will do here, since an update that it absorbs may count as having come when the
+  /// cell held that.
   KOKKOS_FORCEINLINE_FUNCTION void drop_absorbed(Cell* cells,
                                                  ThreadItems<typename F::Element>& items) const {
     using Bits = BitsOf<Cell>;
@@ -143,9 +143,8 @@ class ScatterKernel {
     }
     KUFUNC_UNROLL
     for (int k = 0; k < updates_per_thread; ++k) {
-      if (items.cells[k] == no_cell) continue;
-      const Cell updated = fold_(copy_bits<Cell>(held[k]), items.values[k].value);
-      if (copy_bits<Bits>(updated) == held[k]) items.cells[k] = no_cell;
+      if (items.cells[k] != no_cell && is_absorbed<Cell>(fold_, held[k], items.values[k].value))
+        items.cells[k] = no_cell;
     }
   }
 

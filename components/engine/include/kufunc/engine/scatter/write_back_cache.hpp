@@ -45,7 +45,10 @@ class WriteBackCache {
   }
 
   [[gnu::always_inline]] void add(std::int64_t cell, const Element& value) const {
-    if (changes_nothing(cell, value)) return;
+    if constexpr (MaySettle<F, Cell>) {
+      auto* const bits = reinterpret_cast<BitsOf<Cell>*>(&cells_[cell]);
+      if (is_absorbed<Cell>(fold_, load_relaxed(bits), value)) return;
+    }
     // Cells that are a power of two apart get different slots.
     const auto number = static_cast<std::size_t>(cell);
     const std::size_t slot = (number ^ number >> bits_) & (slots_ - 1);
@@ -72,18 +75,6 @@ class WriteBackCache {
     constexpr std::size_t max_slots =
         std::bit_ceil(HostTuning::Scatter::cache_bytes / sizeof(Entry) / 2 + 1);
     return std::min(std::bit_ceil(static_cast<std::size_t>(cells)), max_slots);
-  }
-
-  /// Most updates of a maximum leave their cell as it is, and so need no place in the cache.
-  [[gnu::always_inline]] bool changes_nothing([[maybe_unused]] std::int64_t cell,
-                                              [[maybe_unused]] const Element& value) const {
-    using Bits = BitsOf<Cell>;
-    if constexpr (MaySettle<F, Cell>) {
-      const Bits seen = load_relaxed(reinterpret_cast<Bits*>(&cells_[cell]));
-      return copy_bits<Bits>(fold_(copy_bits<Cell>(seen), value)) == seen;
-    } else {
-      return false;
-    }
   }
 
   void write_back(const Entry& entry) const {
