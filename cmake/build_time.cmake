@@ -63,7 +63,8 @@ function(kufunc_add_plain_sources target)
   add_library(${plain} OBJECT EXCLUDE_FROM_ALL ${ARGN})
   kufunc_use_host_compiler(${plain})
   kufunc_share_parsing(${plain} HEADER none)
-  target_compile_definitions(${plain} PRIVATE KUFUNC_PLAIN_SOURCE)
+  target_compile_definitions(
+    ${plain} PRIVATE KUFUNC_PLAIN_SOURCE "$<FILTER:$<TARGET_PROPERTY:${target},COMPILE_DEFINITIONS>,INCLUDE,^KUFUNC_DEVICE_TUNING=>")
   target_include_directories(
     ${plain} PRIVATE "$<FILTER:$<TARGET_PROPERTY:${target},INCLUDE_DIRECTORIES>,INCLUDE,/(components/[a-z]+|views)/include$>")
   target_sources(${target} PRIVATE $<TARGET_OBJECTS:${plain}>)

@@ -3,7 +3,9 @@ include(Catch)
 
 # Optimising most tests would take far longer than running them. The libraries that they call
 # are optimised as usual. nvcc optimises device code at any level.
-if(NOT CMAKE_BUILD_TYPE STREQUAL "Debug")
+if(Kokkos_ENABLE_SYCL AND NOT CMAKE_BUILD_TYPE STREQUAL "Debug")
+  add_compile_options("SHELL:-Xarch_host -O0")
+elseif(NOT CMAKE_BUILD_TYPE STREQUAL "Debug")
   add_compile_options(-O0)
 endif()
 
@@ -68,7 +70,7 @@ kufunc_add_tests(math kufunc::builtins OPTIMISED)
 # These switches of Kokkos change only its headers, so one program can set them for itself.
 kufunc_add_tests(debug kufunc::kufunc OWN_HEADERS)
 target_compile_definitions(kufunc_debug_tests PRIVATE KOKKOS_ENABLE_DEBUG_BOUNDS_CHECK=)
-if(Kokkos_VERSION VERSION_LESS 5.3 AND NOT Kokkos_ENABLE_CUDA AND NOT Kokkos_ENABLE_HIP)
+if(Kokkos_VERSION VERSION_LESS 5.3 AND NOT kufunc_has_device)
   kufunc_add_tests(legacy_view Kokkos::kokkos OWN_HEADERS)
   target_include_directories(kufunc_legacy_view_tests PRIVATE $<TARGET_PROPERTY:kufunc::views,INTERFACE_INCLUDE_DIRECTORIES>)
   target_sources(kufunc_legacy_view_tests PRIVATE ${PROJECT_SOURCE_DIR}/components/backend/src/owner.cpp)

@@ -1,1 +1,13 @@
 kufunc_add_component(backend DEPENDS kufunc::core)
+
+set(table ${KUFUNC_DEVICE_TUNING})
+if(NOT table AND (Kokkos_ENABLE_HIP OR KUFUNC_GPU_CHECK STREQUAL "HIP"))
+  set(table Amd)
+elseif(NOT table AND (Kokkos_ENABLE_SYCL OR KUFUNC_GPU_CHECK STREQUAL "SYCL"))
+  set(table SmallDevice)
+endif()
+if(table MATCHES "^(H100|Amd|SmallDevice)$")
+  target_compile_definitions(kufunc_backend PUBLIC KUFUNC_DEVICE_TUNING=${table}Tuning)
+elseif(table)
+  message(FATAL_ERROR "kufunc: KUFUNC_DEVICE_TUNING is H100, Amd or SmallDevice, and not ${table}")
+endif()

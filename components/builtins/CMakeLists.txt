@@ -1,6 +1,6 @@
 # For a GPU, each part of the table is long enough to be a unit of its own.
 set(batch 3)
-if(Kokkos_ENABLE_CUDA OR Kokkos_ENABLE_HIP)
+if(kufunc_has_device)
   set(batch 1)
 endif()
 kufunc_add_component(builtins DEPENDS kufunc::kufunc BATCH ${batch})

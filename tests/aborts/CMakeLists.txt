@@ -25,7 +25,7 @@ set(messages
     "lazy step do not broadcast|add: .* shape"
     "out of bounds")
 # The last mistake is one thing on a device and another on a host.
-if(Kokkos_ENABLE_CUDA OR Kokkos_ENABLE_HIP)
+if(kufunc_has_device)
   list(APPEND messages "a shared array's size differs between host and device")
 else()
   list(APPEND messages "for_each_thread cannot hold a barrier")

@@ -8,7 +8,7 @@ endfunction()
 
 # Others, nvcc among them, add errors of their own after a failed static_assert.
 set(exact OFF)
-if(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang" AND NOT Kokkos_ENABLE_CUDA AND NOT Kokkos_ENABLE_HIP)
+if(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang" AND NOT kufunc_has_device)
   set(exact ON)
 endif()
 

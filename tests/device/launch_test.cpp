@@ -167,7 +167,7 @@ TEMPLATE_LIST_TEST_CASE("a launch beyond a limit is refused on the host", "", Ex
     CHECK_ERROR(ValueError, "k: a block has 1 to 1024 threads, and not (-2, -2, 1)",
                 launch({1, {-2, -2}}));
     CHECK_ERROR(ValueError, "k: a block has 1 to 1024 threads, and not (0, 1, 1)", launch({1, 0}));
-    CHECK_ERROR(ValueError, "k: a grid has 0 to 2^31 - 1 blocks, and not (65536, 32768, 1)",
+    CHECK_ERROR(ValueError, "k: a grid has 0 to 2^31 - 2 blocks, and not (65536, 32768, 1)",
                 launch({{65536, 32768}, 1}));
     CHECK_ERROR(ValueError,
                 detail::concat("k: the launch asks for 64 bytes of static and ", limit - 63,
@@ -203,8 +203,13 @@ struct TurnRing {
   }
 };
 
+template <class... Spaces>
+auto with_grid_sync(detail::TypeList<Spaces...>)
+    -> detail::Joined<detail::ListIf<device::has_grid_sync<Spaces>, Spaces>...>;
+using CooperativeSpaces = decltype(with_grid_sync(ExecutionSpaces{}));
+
 TEMPLATE_LIST_TEST_CASE("a cooperative launch has a barrier for the whole grid", "",
-                        ExecutionSpaces) {
+                        CooperativeSpaces) {
   constexpr int length = 300'000;
   const auto exec = new_instance<TestType>();
   const TurnRing<TestType> kernel{

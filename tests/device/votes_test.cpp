@@ -70,10 +70,12 @@ TEMPLATE_LIST_TEST_CASE("a counting barrier waits, and tells every thread", "", 
           make_filled<TestType>("seen", -1, blocks, limits.size(), threads, 4)};
       device::launch(exec, "votes", {blocks, block}, kernel);
       CHECK(read_back(kernel.seen) == expected_votes(blocks, limits, threads));
-      if (blocks > 1) continue;
-      Kokkos::deep_copy(kernel.seen, -1);
-      device::launch_cooperative(exec, "votes", {blocks, block}, kernel);
-      CHECK(read_back(kernel.seen) == expected_votes(blocks, limits, threads));
+      if constexpr (device::has_grid_sync<TestType>) {
+        if (blocks > 1) continue;
+        Kokkos::deep_copy(kernel.seen, -1);
+        device::launch_cooperative(exec, "votes", {blocks, block}, kernel);
+        CHECK(read_back(kernel.seen) == expected_votes(blocks, limits, threads));
+      }
     }
   }
 }

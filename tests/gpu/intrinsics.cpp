@@ -35,8 +35,8 @@ struct Everything {
   Kokkos::View<double**> reals;
   Kokkos::View<ku::float16*> halves;
 
-  KOKKOS_FUNCTION void operator()(const device::CooperativeBlock<>& block,
-                                  device::SharedArray<std::uint32_t, 4> narrow,
+  template <class Block>
+  KOKKOS_FUNCTION void operator()(const Block& block, device::SharedArray<std::uint32_t, 4> narrow,
                                   device::DynamicSharedArray<std::uint64_t> wide,
                                   device::PerThread<double> kept) const {
     block.for_each_thread([&](const device::Thread& thread) {
@@ -49,7 +49,10 @@ struct Everything {
       device::threadfence_system();
       device::nanosleep(100);
     });
-    if (block.syncthreads_and(kept)) block.grid_sync();
+    const bool are_all_set = block.syncthreads_and(kept);
+    if constexpr (device::has_grid_sync<>) {
+      if (are_all_set) block.grid_sync();
+    }
     block.for_each_thread([&](const device::Thread& thread) {
       ku::atomic::nanmax(
           reals, {0, 1},
@@ -60,8 +63,16 @@ struct Everything {
   }
 };
 
+void launch_together(const auto& kernel) {
+  if constexpr (device::has_grid_sync<>) {
+    device::launch_cooperative("everything", {1, 64, 8}, kernel);
+  } else {
+    device::launch("everything", {1, 64, 8}, kernel);
+  }
+}
+
 void launches(const Everything& everything, const Kokkos::View<float**>& x) {
-  device::launch_cooperative("everything", {1, 64, 8}, everything);
+  launch_together(everything);
   device::launch(
       "ufuncs", {1, 64},
       KOKKOS_LAMBDA(const device::Block<>& block, device::SharedArray<float, 8> row) {

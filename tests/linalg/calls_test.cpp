@@ -1,4 +1,4 @@
-// What a typed call of linear assumed gives and promises. tests/numpy checks the numbers.
+// What a typed call of linear algebra gives and promises. tests/numpy checks the numbers.
 #include <kufunc/linalg.hpp>
 
 #include <catch2/catch_template_test_macros.hpp>
@@ -71,7 +71,7 @@ TEMPLATE_LIST_TEST_CASE("results have the ranks and types of the signature", "",
   CHECK(read_back(crossed) == std::vector{-3, 0, 1});
 }
 
-TEMPLATE_LIST_TEST_CASE("linear assumed is one kernel on the caller's instance", "",
+TEMPLATE_LIST_TEST_CASE("linear algebra is one kernel on the caller's instance", "",
                         ExecutionSpaces) {
   const auto exec = new_instance<TestType>();
   for (const int n : {3, 12}) {

@@ -67,7 +67,7 @@ add_test(
 set_tests_properties(${name} PROPERTIES LABELS package RESOURCE_LOCK build_tree
                                         ENVIRONMENT "${kufunc_mpi_environment}")
 
-if(TARGET kufunc_sleef AND NOT Kokkos_ENABLE_CUDA AND NOT Kokkos_ENABLE_HIP)
+if(TARGET kufunc_sleef AND NOT kufunc_has_device)
   set(name "the vector math builds with nvcc_wrapper as the compiler")
   add_test(NAME ${name} COMMAND ${CMAKE_COMMAND} -Dsource=${PROJECT_SOURCE_DIR} -Dgenerator=${CMAKE_GENERATOR}
                                 -Dsettings=${settings} -P ${CMAKE_CURRENT_SOURCE_DIR}/wrapper.cmake)

@@ -49,7 +49,7 @@ std::int64_t live_allocations() { return live; }
 }  // namespace kufunc::test::heap
 
 // A device has its own heap, and its compiler would take these for device functions.
-#if !defined(__CUDA_ARCH__) && !defined(__HIP_DEVICE_COMPILE__)
+#if !defined(__CUDA_ARCH__) && !defined(__HIP_DEVICE_COMPILE__) && !defined(__SYCL_DEVICE_ONLY__)
 // A sanitizer has its own of every form, so none may be left to forward to another.
 // NOLINTBEGIN(readability-named-parameter, readability-inconsistent-declaration-parameter-name)
 // clang-format off

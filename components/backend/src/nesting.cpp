@@ -14,7 +14,19 @@ bool Backend<Kokkos::OpenMP>::is_nested(const Kokkos::OpenMP& /*exec*/) {
 }
 #endif
 
-#ifdef KOKKOS_ENABLE_SERIAL
+#ifdef KOKKOS_ENABLE_THREADS
+// Only the thread that initialised Kokkos may launch a kernel, and only while the pool is idle.
+bool Backend<Kokkos::Threads>::is_nested(const Kokkos::Threads& exec) {
+  using Pool = Kokkos::Impl::ThreadsInternal;
+  return !Pool::is_process() ||
+         Pool::get_thread(exec.concurrency() - 1)->state() != Kokkos::Impl::ThreadState::Inactive;
+}
+#endif
+
+#if defined(KOKKOS_ENABLE_SERIAL) && defined(KOKKOS_ENABLE_ATOMICS_BYPASS)
+// Such a Kokkos does not lock an instance, whose team scratch two threads would then share.
+bool Backend<Kokkos::Serial>::is_nested(const Kokkos::Serial& /*exec*/) { return true; }
+#elif defined(KOKKOS_ENABLE_SERIAL)
 // Only its lock shows that a Serial instance is at work. If another thread holds the lock,
 // running on the calling thread does no harm.
 bool Backend<Kokkos::Serial>::is_nested(const Kokkos::Serial& exec) {

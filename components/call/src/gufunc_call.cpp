@@ -138,7 +138,8 @@ void GufuncCall::launch_slices(SliceLaunch kernel, const void* functor) const {
           plan,
           {layouts.items, operands},
           {scratch.items, scratch_count},
-          call_.options.team},
+          call_.options.team,
+          call_.has(Option::upper)},
          functor);
 }
 

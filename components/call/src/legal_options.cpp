@@ -35,6 +35,7 @@ std::string spell_arguments(const CallSummary& call) {
                                                           "count",
                                                           "descending",
                                                           "side",
+                                                          "upper",
                                                           "over"});
   static_assert(names.size() == static_cast<std::size_t>(Option::ranks) + 1);
   std::string text = counted(call.input_count, "input");

@@ -74,6 +74,7 @@ Options read_options(const Request& request) try {
   options.ddof = request.ddof;
   options.descending = request.descending;
   options.side_right = request.side_right;
+  options.upper = request.upper;
   return options;
 } catch (const Error& error) {
   throw UsageError(error.what());

@@ -75,6 +75,7 @@ void add_run_options(CLI::App& run, Request& request) {
       ->type_name("INPUT");
   run.add_option("--ddof", request.ddof, "Make the divisor of var or stddev n - K")->type_name("K");
   run.add_flag("--descending", request.descending, "Sort from the largest");
+  run.add_flag("--upper", request.upper, "Read the upper triangle in a triangular solve");
   run.add_flag("--side-right", request.side_right,
                "Make searchsorted put a value after its equals");
   run.add_option("--dtype", request.dtype, "Force the loop that gives this type, such as float32")

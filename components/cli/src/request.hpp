@@ -29,6 +29,7 @@ struct Request {
   std::optional<std::string> weights;
   std::optional<double> ddof;
   bool descending = false;
+  bool upper = false;
   bool side_right = false;
 };
 

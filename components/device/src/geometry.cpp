@@ -12,6 +12,9 @@ namespace {
 /// CUDA's and HIP's limit for a block, kept on a host too so that a kernel stays portable.
 constexpr int max_threads = 1024;
 
+/// Kokkos refuses one more, although CUDA and HIP would take it.
+constexpr int max_blocks = std::numeric_limits<int>::max() - 1;
+
 /// A GPU gives a thread at most 512 KiB. This keeps a full block within Kokkos's scratch on a host.
 constexpr std::int64_t max_bytes_per_thread = 16 << 10;
 
@@ -31,9 +34,9 @@ void check_launch(std::string_view name, const device::LaunchShape& shape, Scrat
     throw ValueError(concat(name, ": a block has 1 to ", max_threads, " threads, and not ",
                             as_shape(shape.block)));
   }
-  if (count_of(shape.grid) < 0 || count_of(shape.grid) > std::numeric_limits<int>::max()) {
+  if (count_of(shape.grid) < 0 || count_of(shape.grid) > max_blocks) {
     throw ValueError(
-        concat(name, ": a grid has 0 to 2^31 - 1 blocks, and not ", as_shape(shape.grid)));
+        concat(name, ": a grid has 0 to 2^31 - 2 blocks, and not ", as_shape(shape.grid)));
   }
   if (shape.shared_bytes < 0 || shape.shared_bytes > shared_limit - needs.static_bytes) {
     throw ValueError(concat(name, ": the launch asks for ", needs.static_bytes,

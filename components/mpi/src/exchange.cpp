@@ -4,6 +4,7 @@
 #include <kufunc/mpi.hpp>
 
 #include <algorithm>
+#include <cstdlib>
 #include <limits>
 #include <memory>
 #include <vector>
@@ -16,6 +17,15 @@
 // With many, each combines one slice, and the slices are gathered.
 namespace kufunc::detail {
 namespace {
+
+/// An MPI may be wrong about itself, as some are for memory from a stream-ordered allocator.
+bool hands_device_memory_to_mpi(std::string_view name) {
+  const char* const setting = std::getenv("KUFUNC_GPU_AWARE_MPI");  // NOLINT(concurrency-mt-unsafe)
+  const std::string_view chosen = setting == nullptr ? "" : setting;
+  if (chosen.empty()) return mpi_is_gpu_aware();
+  if (chosen == "0" || chosen == "1") return chosen == "1";
+  throw ValueError(concat(name, ": KUFUNC_GPU_AWARE_MPI is 0 or 1, and not \"", chosen, "\""));
+}
 
 class MpiExchange final : public RankExchange {
  public:
@@ -43,7 +53,7 @@ class MpiExchange final : public RankExchange {
     const std::int64_t sent = is_sliced_ ? all : bytes(count_);
     sent_ = std::make_unique<Workspace>(own_.exec, sent);
     received_ = std::make_unique<Workspace>(own_.exec, all);
-    if (!runs_on_host(own_.exec) && !mpi_is_gpu_aware()) {
+    if (!hands_device_memory_to_mpi(name()) && !runs_on_host(own_.exec)) {
       sent_on_host_.resize(static_cast<std::size_t>(sent));
       received_on_host_.resize(static_cast<std::size_t>(all));
     }

@@ -44,6 +44,7 @@ CallOptions as_call_options(const Options& options) {
   note(Option::ddof, options.ddof.has_value());
   note(Option::descending, options.descending);
   note(Option::side, options.side_right);
+  note(Option::upper, options.upper);
   if (options.axis) result.axis = &*options.axis;
   if (options.axes) result.axes = *options.axes;
   return result;
@@ -76,7 +77,8 @@ class EntryFrame : public Frame<max_operands> {
     const bool scatters = method == Method::at;
     check_operand_counts(name, entry, method, inputs.size(), given.out);
     const Abilities abilities =
-        entry.gufunc ? abilities_of(*entry.gufunc->cores, false) : entry.method_rules.abilities;
+        entry.gufunc ? abilities_of(*entry.gufunc->cores, false, entry.gufunc->takes_triangle)
+                     : entry.method_rules.abilities;
     check_options(name, {method, options.given, inputs.size(), abilities});
     if (given.skip_nan)
       throw TypeError(concat(name, ": only a built-in's entry skips NaN; give this one a mask"));

@@ -1,4 +1,4 @@
-// A call of the linear assumed, whose kernels are in the library.
+// A call of the linear algebra, whose kernels are in the library.
 #include <kufunc/linalg.hpp>
 
 #include <cstdio>

@@ -35,7 +35,7 @@ using BitsOf = std::conditional_t<sizeof(T) == sizeof(UnsignedOfSize<sizeof(T)>)
 template <class T>
 KOKKOS_FORCEINLINE_FUNCTION T load_relaxed(T* cell) {
   if constexpr (std::is_integral_v<T>) {
-    KOKKOS_IF_ON_DEVICE((return *static_cast<volatile T*>(cell);))
+    KOKKOS_IF_ON_DEVICE((return intrinsics::coherent(cell);))
     KOKKOS_IF_ON_HOST((return __atomic_load_n(cell, __ATOMIC_RELAXED);))
   } else {
     return Kokkos::atomic_load(cell);
@@ -52,7 +52,7 @@ KOKKOS_FORCEINLINE_FUNCTION T load_stale(T* cell) {
 
 template <std::integral T>
 KOKKOS_FORCEINLINE_FUNCTION void store_relaxed(T* cell, T value) {
-  KOKKOS_IF_ON_DEVICE((*static_cast<volatile T*>(cell) = value;))
+  KOKKOS_IF_ON_DEVICE((intrinsics::coherent(cell) = value;))
   KOKKOS_IF_ON_HOST((__atomic_store_n(cell, value, __ATOMIC_RELAXED);))
 }
 

@@ -18,6 +18,8 @@
 #include <kufunc/backend/host/host_backends.hpp>
 #include <kufunc/backend/portable/portable_backend.hpp>
 #include <kufunc/backend/portable/portable_intrinsics.hpp>
+#include <kufunc/backend/sycl/sycl_backend.hpp>
+#include <kufunc/backend/sycl/sycl_intrinsics.hpp>
 
 namespace kufunc::detail {
 

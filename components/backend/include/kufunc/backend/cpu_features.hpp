@@ -4,8 +4,9 @@
 
 // This header does not include Kokkos, so that sources which never see Kokkos can use it.
 
-// The HIP compiler's device pass also defines the host's macros.
-#if defined(__x86_64__) && !defined(__HIP_DEVICE_COMPILE__)
+// Clang's device passes also define the host's macros.
+#if defined(__x86_64__) && !defined(__HIP_DEVICE_COMPILE__) && !defined(__SYCL_DEVICE_ONLY__) && \
+    !(defined(__clang__) && defined(__CUDA_ARCH__) && !defined(__NVCC__))
 #define KUFUNC_DETAIL_X86
 #endif
 

@@ -7,11 +7,13 @@
 // These macros keep kufunc's arithmetic right in a source that is compiled with -ffast-math, or
 // with one of its parts. Without such a flag, they change nothing.
 
-// nvcc's device code does not follow the host compiler's flags.
+// nvcc's device code does not follow the host compiler's flags. Intel's compiler has fast math by
+// default, which only __NO_MATH_ERRNO__ reveals.
 #if !(defined(__NVCC__) && defined(__CUDA_ARCH__)) &&                                     \
     ((defined(__FINITE_MATH_ONLY__) && __FINITE_MATH_ONLY__) || defined(__FAST_MATH__) || \
      defined(__ASSOCIATIVE_MATH__) || defined(__RECIPROCAL_MATH__) ||                     \
-     defined(__NO_SIGNED_ZEROS__) || defined(__INTEL_LLVM_COMPILER))
+     defined(__NO_SIGNED_ZEROS__) ||                                                      \
+     (defined(__INTEL_LLVM_COMPILER) && defined(__NO_MATH_ERRNO__)))
 #define KUFUNC_DETAIL_FAST_MATH
 #endif
 
@@ -26,7 +28,10 @@
 // clang-format off
 #if defined(KUFUNC_DETAIL_CLANG) && defined(KUFUNC_DETAIL_DEVICE_PASS)
 // A GPU has no stack of these settings, so only one that is known can be put back.
-#ifdef __FAST_MATH__
+#if defined(__INTEL_LLVM_COMPILER) && defined(KUFUNC_DETAIL_FAST_MATH)
+#define KUFUNC_BEGIN_PRECISE _Pragma("clang fp reassociate(off)") _Pragma("clang fp reciprocal(off)")
+#define KUFUNC_END_PRECISE _Pragma("clang fp reassociate(on)") _Pragma("clang fp reciprocal(on)")
+#elif defined(__FAST_MATH__)
 #define KUFUNC_BEGIN_PRECISE _Pragma("clang fp reassociate(off)")
 #define KUFUNC_END_PRECISE _Pragma("clang fp reassociate(on)")
 #else

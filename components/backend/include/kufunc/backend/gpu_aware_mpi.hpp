@@ -24,6 +24,8 @@ inline bool mpi_is_gpu_aware() {
   MPIX_GPU_query_support(MPIX_GPU_SUPPORT_CUDA, &is_aware);
 #elif defined(KOKKOS_ENABLE_HIP) && defined(MPIX_GPU_SUPPORT_HIP)
   MPIX_GPU_query_support(MPIX_GPU_SUPPORT_HIP, &is_aware);
+#elif defined(KOKKOS_ENABLE_SYCL) && defined(MPIX_GPU_SUPPORT_ZE)
+  MPIX_GPU_query_support(MPIX_GPU_SUPPORT_ZE, &is_aware);
 #endif
   return is_aware != 0;
 }

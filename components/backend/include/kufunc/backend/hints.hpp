@@ -20,6 +20,13 @@
 #define KUFUNC_DO_NOT_UNROLL KUFUNC_UNROLL_BY(1)
 #define KUFUNC_PRAGMA(text) _Pragma(#text)
 
+/// Leaves out code that names `long double`, which SYCL's device pass refuses even in a template.
+#ifdef __SYCL_DEVICE_ONLY__
+#define KUFUNC_WITH_LONG_DOUBLE(...)
+#else
+#define KUFUNC_WITH_LONG_DOUBLE(...) __VA_ARGS__
+#endif
+
 /// Lets host code pass its own lambdas and containers to the KOKKOS_FUNCTION template that follows.
 #ifdef __NVCC__
 #define KUFUNC_TAKES_HOST_LAMBDAS _Pragma("nv_exec_check_disable")
@@ -68,6 +75,12 @@ void escape(T* address) {
 }
 
 /// Keeps the compiler from moving any access to memory across this point, on a host or a device.
-KOKKOS_FORCEINLINE_FUNCTION void compiler_barrier() { asm volatile("" : : : "memory"); }
+KOKKOS_FORCEINLINE_FUNCTION void compiler_barrier() {
+#ifdef __SYCL_DEVICE_ONLY__
+  sycl::atomic_fence(sycl::memory_order::acq_rel, sycl::memory_scope::work_item);
+#else
+  asm volatile("" : : : "memory");
+#endif
+}
 
 }  // namespace kufunc::detail

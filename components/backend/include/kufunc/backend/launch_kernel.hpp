@@ -98,7 +98,7 @@ void launch_kernel(const std::string& label, const Kernel& kernel, const MakePol
                 "kufunc: these launch bounds do not fit every GPU; see RegistersForTeams.");
   if constexpr (RunsOnHost<Space>) {
     const auto policy = make_policy();
-    if (run_if_nested(policy, kernel)) return;
+    if (run_if_nested(label, policy, kernel)) return;
     Kokkos::parallel_for(label, policy, kernel);
     if constexpr (!Backend<Space>::is_synchronous) policy.space().fence(label);
   } else {

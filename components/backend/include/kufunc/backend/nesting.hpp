@@ -1,6 +1,7 @@
 #pragma once
 
 #include <kufunc/backend/backend.hpp>
+#include <kufunc/backend/label.hpp>
 
 #include <Kokkos_Core.hpp>
 
@@ -8,6 +9,7 @@
 #include <cstddef>
 #include <impl/Kokkos_HostThreadTeam.hpp>
 #include <memory>
+#include <string>
 
 // Support for calls from inside a host's parallel region. Kokkos holds an instance's lock while a
 // kernel runs, so a launch or a fence from that kernel would wait for itself.
@@ -40,17 +42,20 @@ concept HasHostTeams =
 
 /// If the policy's instance is nested, runs the kernel on the calling thread and returns true.
 template <class Policy, class Kernel>
-bool run_if_nested([[maybe_unused]] const Policy& policy, [[maybe_unused]] const Kernel& kernel) {
+bool run_if_nested([[maybe_unused]] const std::string& label, [[maybe_unused]] const Policy& policy,
+                   [[maybe_unused]] const Kernel& kernel) {
   using Member = Policy::member_type;
-  if constexpr (HasHostTeams<Policy>) {
+  if constexpr (HasHostTeams<Policy> || std::integral<Member>) {
     if (!is_nested(policy.space())) return false;
-    CallingThreadTeam team(policy.scratch_size(0, 1) + policy.scratch_size(1, 1));
-    for (int rank = 0; rank < policy.league_size(); ++rank)
-      kernel(Member(team.data(), rank, policy.league_size()));
-    return true;
-  } else if constexpr (std::integral<Member>) {
-    if (!is_nested(policy.space())) return false;
-    for (Member i = policy.begin(); i < policy.end(); ++i) kernel(i);
+    run_as_kernel(policy.space(), label, [&] {
+      if constexpr (std::integral<Member>) {
+        for (Member i = policy.begin(); i < policy.end(); ++i) kernel(i);
+      } else {
+        CallingThreadTeam team(policy.scratch_size(0, 1) + policy.scratch_size(1, 1));
+        for (int rank = 0; rank < policy.league_size(); ++rank)
+          kernel(Member(team.data(), rank, policy.league_size()));
+      }
+    });
     return true;
   } else {
     return false;

@@ -27,8 +27,12 @@ template <class T>
 KOKKOS_FORCEINLINE_FUNCTION T opaque(T x) {
 #ifdef KUFUNC_DETAIL_FAST_MATH
   if constexpr (sizeof(T) <= 8) {
+#ifdef __SYCL_DEVICE_ONLY__
+    const volatile std::uint32_t zero = 0;
+#else
     std::uint32_t zero = 0;
     asm("" : "+r"(zero));
+#endif
     x = hidden_by(zero, x);
   }
 #endif

@@ -59,6 +59,7 @@ enum class Option : std::uint8_t {
   count,
   descending,
   side,
+  upper,
   ranks,
 };
 

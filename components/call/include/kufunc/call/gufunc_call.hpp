@@ -22,15 +22,17 @@ struct GufuncRules {
   /// If not null, it gets the call without its slices, and throws if they are too large to run.
   void (*check_limits)(const SliceCall& call) = nullptr;
   bool may_index_in_int = false;  ///< the functor is a user's
+  bool takes_triangle = false;
 
   /// The loop as its author wrote it.
   LoopDTypes dtypes(std::size_t loop) const;
 };
 
-constexpr Abilities abilities_of(const Cores& cores, bool has_teams) {
+constexpr Abilities abilities_of(const Cores& cores, bool has_teams, bool takes_triangle = false) {
   return {.has_teams = has_teams,
           .has_one_shared_axis = cores.allows_axis(),
-          .can_keep_dims = cores.allows_keepdims()};
+          .can_keep_dims = cores.allows_keepdims(),
+          .takes_triangle = takes_triangle};
 }
 
 /// A gufunc's call as `invoke` takes it. The Call and the rules must outlive it.

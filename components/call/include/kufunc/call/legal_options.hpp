@@ -12,10 +12,11 @@ namespace kufunc::detail {
 
 /// What a function allows beyond the options of its method.
 struct Abilities {
-  // A gufunc's signature decides these.
+  // A gufunc's signature and functor decide these.
   bool has_teams = false;
   bool has_one_shared_axis = false;
   bool can_keep_dims = false;
+  bool takes_triangle = false;
   // A binary ufunc or a reducer decides these.
   bool is_reorderable = false;
   bool is_summation = false;
@@ -50,9 +51,10 @@ struct CallSummary {
 #define KUFUNC_OPTION_RULES(RULE) \
   RULE(!call.has(weights) || call.is(Method::histogram), TypeError, "only mean, var, stddev, histogram and bincount take ku::weights, and not inside a kernel.") \
   RULE(!call.has(ddof), TypeError, "only var and stddev take ku::ddof.") \
+  RULE(!call.has(upper) || call.function.takes_triangle, TypeError, "only solve_triangular and cho_solve take ku::upper.") \
   RULE(!call.is_elementwise() || (call.has_only({out, where})), TypeError, "an elementwise call takes only the options out, where, dtype, casting, no_copy and unchecked.") \
   RULE(!call.is(Method::lazy) || (call.given.is_within({dtype, casting})), TypeError, "lazy takes only the options dtype and casting; the others go to the call that uses it.") \
-  RULE(!call.is(Method::gufunc) || (call.has_only({out, axis, axes, keepdims, team_size})), TypeError, "a gufunc takes only the options out, dtype, casting, no_copy, unchecked, axis, axes, keepdims and team_size.") \
+  RULE(!call.is(Method::gufunc) || (call.has_only({out, axis, axes, keepdims, team_size, upper})), TypeError, "a gufunc takes only the options out, dtype, casting, no_copy, unchecked, axis, axes, keepdims and team_size.") \
   RULE(!call.is(Method::reduce) || (call.has_only({out, where, axis, all_axes, keepdims, initial, skip_nan, reproducible, ranks})), TypeError, "a reduction takes only the options out, where, dtype, casting, no_copy, unchecked, axis, all_axes, keepdims, initial, skip_nan, reproducible and mpi::over.") \
   RULE(!call.is(Method::accumulate) || (call.has_only({out, axis, all_axes, initial, include_initial, skip_nan})), TypeError, "accumulate takes only the options out, dtype, casting, no_copy, unchecked, axis, initial, include_initial and skip_nan.") \
   RULE(!call.is(Method::reduceat) || (call.has_only({out, axis, all_axes})), TypeError, "reduceat takes only the options out, dtype, casting, no_copy, unchecked and axis.") \

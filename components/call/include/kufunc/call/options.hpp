@@ -225,6 +225,9 @@ KOKKOS_FUNCTION constexpr detail::DdofOption ddof(Count count) {
 /// alone: not on their order or layout, nor on threads, backend or ranks.
 KUFUNC_CONSTANT detail::FlagOption<detail::Option::reproducible> reproducible{};
 
+/// The matrix of `solve_triangular`, or the factor of `cho_solve`, is in the upper triangle.
+KUFUNC_CONSTANT detail::FlagOption<detail::Option::upper> upper{};
+
 /// Throw ValueError rather than stage an operand or copy one that overlaps an output.
 KUFUNC_CONSTANT detail::FlagOption<detail::Option::no_copy> no_copy{};
 

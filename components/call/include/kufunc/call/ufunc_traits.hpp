@@ -21,6 +21,7 @@ struct UfuncTraits {
   static constexpr bool is_copy = false;     ///< a plain transfer may stand in for its kernel
   static constexpr bool is_dispatcher = false;   ///< its `run` launches a gufunc's kernels itself
   static constexpr bool runs_in_kernel = false;  ///< a dispatcher that has `run_in_kernel` too
+  static constexpr bool takes_triangle = false;  ///< a dispatcher that reads `SliceCall::is_upper`
   static constexpr bool ends_rounded = false;    ///< no addition can be fused with its last step
   /// This built-in's run-time loops get all of a typed call's kernels, and not the compact set.
   static constexpr bool is_common_arithmetic = false;

@@ -6,14 +6,31 @@
 #include <string_view>
 
 // A launch whose blocks can all wait at one barrier. They have to run at once, so there is a limit
-// to their number. It is 1 on a host, and on any backend without a resident grid: write the kernel
-// as a loop with the stride of the grid.
+// to their number. It is 1 on a host: write the kernel as a loop with the stride of the grid.
 namespace kufunc {
+namespace device {
+
+/// Whether the space has cooperative launches. SYCL has none.
+template <class Space = Kokkos::DefaultExecutionSpace>
+inline constexpr bool has_grid_sync =
+    detail::RunsOnHost<Space> || detail::Backend<Space>::has_resident_grid;
+
+}  // namespace device
+
 namespace detail {
 
 template <class Space>
 using CooperativeTeam = std::conditional_t<Backend<Space>::has_resident_grid, ResidentTeam,
                                            typename Kokkos::TeamPolicy<Space>::member_type>;
+
+/// The kernel's ParameterList, or void after a compile-time error.
+template <class Space, class Kernel, class Block>
+consteval auto find_cooperative_parameters() {
+  constexpr bool has_barrier = device::has_grid_sync<Space>;
+  static_assert(has_barrier,
+                "kufunc: this backend has no barrier across a grid; use one launch for each step.");
+  return std::type_identity<std::conditional_t<has_barrier, ParametersOf<Kernel, Block>, void>>{};
+}
 
 /// The functor that a ResidentGrid runs for a kernel.
 template <class Block, class Kernel>
@@ -62,7 +79,8 @@ template <class Space, class Kernel>
   requires Kokkos::is_execution_space_v<Space>
 int max_cooperative_blocks(const Space& exec, const Kernel& /*kernel*/, Size3 block,
                            std::int64_t shared_bytes = 0) {
-  using Parameters = detail::ParametersOf<Kernel, CooperativeBlock<Space>>;
+  using Parameters =
+      decltype(detail::find_cooperative_parameters<Space, Kernel, CooperativeBlock<Space>>())::type;
   if constexpr (!std::is_void_v<Parameters>) {
     constexpr std::string_view name = "max_cooperative_blocks";
     const LaunchShape shape{1, block, shared_bytes};
@@ -82,7 +100,7 @@ template <class Space, class Kernel>
 void launch_cooperative(const Space& exec, std::string_view name, const LaunchShape& shape,
                         const Kernel& kernel) {
   using Own = CooperativeBlock<Space>;
-  using Parameters = detail::ParametersOf<Kernel, Own>;
+  using Parameters = decltype(detail::find_cooperative_parameters<Space, Kernel, Own>())::type;
   if constexpr (!std::is_void_v<Parameters>) {
     detail::check_launch(name, shape, Parameters::needs, max_shared_bytes(exec));
     if (detail::is_empty(shape.grid)) return;

@@ -28,7 +28,7 @@ struct LaunchShape {
   constexpr LaunchShape(Size3 blocks, Size3 threads, Bytes bytes = 0)
       : grid(blocks), block(threads), shared_bytes(static_cast<std::int64_t>(bytes)) {}
 
-  Size3 grid;                 ///< fewer than 2^31 blocks
+  Size3 grid;                 ///< up to 2^31 - 2 blocks
   Size3 block;                ///< 1 to 1024 threads
   std::int64_t shared_bytes;  ///< for dynamic shared arrays
 };

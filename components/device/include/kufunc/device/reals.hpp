@@ -48,7 +48,7 @@ KOKKOS_FORCEINLINE_FUNCTION T cbrt(T x) {
 /// The nearest integer, ties to even. It saturates, and NaN gives 0.
 template <std::floating_point T>
 KOKKOS_FORCEINLINE_FUNCTION std::int64_t round(T x) {
-  return detail::convert<std::int64_t>(detail::ieee::nearbyint(x));
+  return detail::convert<std::int64_t>(detail::ieee::rint(x));
 }
 
 /// Rounds to so many decimals, ties to even, working in double as NumPy does.
@@ -57,7 +57,7 @@ KOKKOS_INLINE_FUNCTION T round(T x, int decimals) {
   if (!detail::ieee::isfinite(x)) return x;
   if (decimals < 0) {
     const double unit = detail::power_of_ten(-std::int64_t{decimals});
-    const double units = detail::ieee::nearbyint(x / unit);
+    const double units = detail::ieee::rint(x / unit);
     return static_cast<T>(units == 0 ? units : units * unit);
   }
   // The scale is two factors, since one could overflow where the product does not.
@@ -65,7 +65,7 @@ KOKKOS_INLINE_FUNCTION T round(T x, int decimals) {
   const double second = decimals > 22 ? 1e22 : 1;
   const double scaled = x * first * second;
   if (!detail::ieee::isfinite(scaled)) return x;
-  return static_cast<T>(detail::ieee::nearbyint(scaled) / second / first);
+  return static_cast<T>(detail::ieee::rint(scaled) / second / first);
 }
 
 // These skip a NaN, and compute in the wider type.

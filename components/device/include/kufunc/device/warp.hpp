@@ -4,17 +4,18 @@
 #include <kufunc/backend/constant.hpp>
 #include <kufunc/views/detail/view_concepts.hpp>
 
-// A warp has 32 lanes on NVIDIA's GPUs, 64 on AMD's for data centres, and one on a host. Every lane
-// that a mask names has to make the same call, and may read only from those lanes. Without a mask,
-// all lanes take part.
+// A warp has 32 lanes on NVIDIA's GPUs, 64 on AMD's for data centres, and one on a host. With SYCL
+// it is a sub-group. Every lane that a mask names has to make the same call, and may read only from
+// those lanes. Without a mask, all lanes take part.
 namespace kufunc::warp {
 
 /// Bit k stands for lane k.
 using Mask = std::uint64_t;
 
 /// The lanes of the warp that runs this code. Outside a kernel that is 1: use `size_on` there.
-KUFUNC_CONSTANT int size = detail::intrinsics::lane_count;
-KUFUNC_CONSTANT Mask full_mask = ~Mask{0} >> (64 - detail::intrinsics::lane_count);
+/// With SYCL these convert to an `int` and a Mask, but are no constants.
+KUFUNC_CONSTANT auto size = detail::intrinsics::lane_count;
+KUFUNC_CONSTANT auto full_mask = detail::intrinsics::all_lanes;
 
 /// No warp of this build is wider. Unlike `size`, it is the same in host code, and so may size a
 /// shared array.

@@ -11,6 +11,8 @@
 #include "contiguous_run.hpp"
 #include "copy_plan.hpp"
 
+KUFUNC_BEGIN_VECTOR_LOOPS
+
 // Copies between an array and a buffer whose fastest axes differ, in tiles. A tile is copied
 // in micro-tiles, which are transposed in registers.
 namespace kufunc::detail {
@@ -192,3 +194,5 @@ void copy_tiles(CopyPlan& plan, std::int64_t ahead) {
 }
 
 }  // namespace kufunc::detail
+
+KUFUNC_END_VECTOR_LOOPS

@@ -30,6 +30,7 @@ struct Options {
   std::optional<double> ddof{};
   bool descending = false;
   bool side_right = false;
+  bool upper = false;
 };
 
 }  // namespace kufunc

@@ -64,7 +64,8 @@ KOKKOS_FORCEINLINE_FUNCTION T not_a_number() {
     const Fields<T> fields(x);                 \
     return of_fields;                          \
   }                                            \
-  KOKKOS_INLINE_FUNCTION bool name(long double x) { return __builtin_##name(x); }
+  KUFUNC_WITH_LONG_DOUBLE(                     \
+      KOKKOS_INLINE_FUNCTION bool name(long double x) { return __builtin_##name(x); })
 #else
 #define KUFUNC_DETAIL_TEST(name, of_fields) using Kokkos::name;
 #endif

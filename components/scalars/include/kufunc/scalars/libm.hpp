@@ -9,19 +9,20 @@
 KUFUNC_BEGIN_PRECISE
 namespace kufunc::detail::ieee {
 
-#ifdef KUFUNC_DETAIL_FAST_MATH
-#define KUFUNC_DETAIL_LIBM(name)                              \
+#define KUFUNC_DETAIL_IN_C(name)                              \
   template <class... T>                                       \
   KOKKOS_INLINE_FUNCTION auto name(T... x) {                  \
     using Common = std::common_type_t<T...>;                  \
     if constexpr (std::same_as<Common, float>) {              \
       return ::name##f(x...);                                 \
     } else if constexpr (std::same_as<Common, long double>) { \
-      return ::name##l(x...);                                 \
+      KUFUNC_WITH_LONG_DOUBLE(return ::name##l(x...);)        \
     } else {                                                  \
       return ::name(static_cast<double>(x)...);               \
     }                                                         \
   }
+#ifdef KUFUNC_DETAIL_FAST_MATH
+#define KUFUNC_DETAIL_LIBM(name) KUFUNC_DETAIL_IN_C(name)
 #else
 #define KUFUNC_DETAIL_LIBM(name) using Kokkos::name;
 #endif
@@ -51,7 +52,6 @@ KUFUNC_DETAIL_LIBM(log)
 KUFUNC_DETAIL_LIBM(log10)
 KUFUNC_DETAIL_LIBM(log1p)
 KUFUNC_DETAIL_LIBM(log2)
-KUFUNC_DETAIL_LIBM(nearbyint)
 KUFUNC_DETAIL_LIBM(nextafter)
 KUFUNC_DETAIL_LIBM(pow)
 KUFUNC_DETAIL_LIBM(sin)
@@ -62,6 +62,9 @@ KUFUNC_DETAIL_LIBM(tanh)
 KUFUNC_DETAIL_LIBM(tgamma)
 KUFUNC_DETAIL_LIBM(trunc)
 
+// Not every Kokkos has this one.
+KUFUNC_DETAIL_IN_C(rint)
+
 #ifdef KUFUNC_DETAIL_CLANG
 // If Clang may reassociate, which no macro reveals, it splits Kokkos's fma into two operations.
 template <std::floating_point T>
@@ -71,13 +74,14 @@ KOKKOS_FORCEINLINE_FUNCTION T fma(T a, T b, T c) {
   } else if constexpr (std::same_as<T, double>) {
     return __builtin_fma(a, b, c);
   } else {
-    return __builtin_fmal(a, b, c);
+    KUFUNC_WITH_LONG_DOUBLE(return __builtin_fmal(a, b, c);)
   }
 }
 #else
 KUFUNC_DETAIL_LIBM(fma)
 #endif
 #undef KUFUNC_DETAIL_LIBM
+#undef KUFUNC_DETAIL_IN_C
 
 #ifdef KUFUNC_DETAIL_FAST_MATH
 // Under fast math, Clang assumes that the library's fmax and fmin are never given a NaN.

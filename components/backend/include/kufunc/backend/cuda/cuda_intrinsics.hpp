@@ -21,6 +21,7 @@ namespace kufunc::detail::intrinsics {
 // Lanes.
 
 inline constexpr int lane_count = 32;
+inline constexpr LaneMask all_lanes = 0xFFFF'FFFF;
 
 __device__ inline int lane_id() {
   unsigned lane;
@@ -110,6 +111,8 @@ KOKKOS_FORCEINLINE_FUNCTION void wait_for_async_copies() {
 }
 #endif
 
+// Clang's headers lack this load.
+#ifdef __NVCC__
 template <class T>
 KOKKOS_FORCEINLINE_FUNCTION T load_once(const T& from) {
   if constexpr (std::is_arithmetic_v<T> && sizeof(T) >= 4) {
@@ -118,6 +121,7 @@ KOKKOS_FORCEINLINE_FUNCTION T load_once(const T& from) {
     return from;
   }
 }
+#endif
 
 KOKKOS_FORCEINLINE_FUNCTION void prefetch_l2(const void* address) {
   asm volatile("prefetch.global.L2 [%0];" ::"l"(address));

@@ -17,6 +17,7 @@ inline constexpr int lane_count = 64;
 #else
 inline constexpr int lane_count = 32;
 #endif
+inline constexpr LaneMask all_lanes = ~LaneMask{0} >> (64 - lane_count);
 
 __device__ inline int lane_id() { return static_cast<int>(__lane_id()); }
 __device__ inline LaneMask active_lanes() { return __ballot(1); }
@@ -40,17 +41,12 @@ __device__ inline unsigned shuffle_xor(LaneMask /*mask*/, unsigned x, int by) {
   return __shfl_xor(x, by, lane_count);
 }
 
-/// Each round settles the lanes that agree with the lowest one left.
 template <class Bits>
 __device__ LaneMask match_any(LaneMask mask, Bits bits) {
-  LaneMask peers = 0;
-  for (LaneMask left = ballot(mask, true); left != 0;) {
-    const bool agrees = bits == __shfl(bits, Kokkos::countr_zero(left), lane_count);
-    const LaneMask group = ballot(mask, agrees);
-    if (agrees) peers = group;
-    left &= ~group;
-  }
-  return peers;
+  return match_by_rounds(ballot(mask, true), [&](int lane) {
+    const bool agrees = bits == __shfl(bits, lane, lane_count);
+    return Agreement{agrees, ballot(mask, agrees)};
+  });
 }
 
 /// A team is a block, with its vector lanes along x.

@@ -16,6 +16,7 @@ struct Backend<Kokkos::OpenMP> : PortableBackend<Kokkos::OpenMP> {
 template <>
 struct Backend<Kokkos::Threads> : PortableBackend<Kokkos::Threads> {
   static constexpr bool is_synchronous = true;
+  static bool is_nested(const Kokkos::Threads& exec);
 };
 #endif
 

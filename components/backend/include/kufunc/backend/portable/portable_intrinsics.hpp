@@ -21,6 +21,7 @@ namespace kufunc::detail::portable {
 using LaneMask = std::uint64_t;
 
 inline constexpr int lane_count = 1;
+inline constexpr LaneMask all_lanes = 1;
 
 KOKKOS_INLINE_FUNCTION int lane_id() { return 0; }
 KOKKOS_INLINE_FUNCTION LaneMask active_lanes() { return 1; }
@@ -38,6 +39,24 @@ KOKKOS_INLINE_FUNCTION unsigned shuffle_xor(LaneMask /*mask*/, unsigned x, int /
 template <class Bits>
 KOKKOS_FUNCTION LaneMask match_any(LaneMask /*mask*/, Bits /*bits*/) {
   return 1;
+}
+
+struct Agreement {
+  bool is_own;
+  LaneMask lanes;
+};
+
+/// `match_any` for hardware without it. Each round settles the lanes that `agree_with` the lowest
+/// one left.
+template <class AgreeWith>
+KOKKOS_FUNCTION LaneMask match_by_rounds(LaneMask left, const AgreeWith& agree_with) {
+  LaneMask peers = 0;
+  while (left != 0) {
+    const Agreement found = agree_with(Kokkos::countr_zero(left));
+    if (found.is_own) peers = found.lanes;
+    left &= ~found.lanes;
+  }
+  return peers;
 }
 
 /// A team has this many threads of the hardware. Each `lane_count` of them, in the order of
@@ -76,7 +95,12 @@ KOKKOS_FORCEINLINE_FUNCTION void block_fence() {
   desul::atomic_thread_fence(desul::MemoryOrderSeqCst{}, desul::MemoryScopeCore{});
 }
 KOKKOS_FORCEINLINE_FUNCTION void system_fence() {
+  // desul has a different name for the widest scope with SYCL.
+#ifdef KOKKOS_ENABLE_SYCL
+  desul::atomic_thread_fence(desul::MemoryOrderSeqCst{}, desul::MemoryScopeSystem{});
+#else
   desul::atomic_thread_fence(desul::MemoryOrderSeqCst{}, desul::MemoryScopeNode{});
+#endif
 }
 
 /// This is compiled apart, since <thread> is slow to include.
@@ -84,6 +108,11 @@ void yield_thread();
 
 KOKKOS_FORCEINLINE_FUNCTION void pause(std::uint32_t /*nanoseconds*/) {
   KOKKOS_IF_ON_HOST((yield_thread();))
+}
+
+template <class... Values>
+KOKKOS_FUNCTION void print(const char* format, Values... values) {
+  Kokkos::printf(format, values...);
 }
 
 // Memory.
@@ -126,6 +155,12 @@ KOKKOS_FORCEINLINE_FUNCTION T* pin_in_register(T* pointer) {
 
 /// A compare-and-swap of fewer bytes than this would take a lock.
 inline constexpr std::size_t min_swap_bytes = 1;
+
+/// A cell in the form that a device reads and writes while other teams do.
+template <std::integral T>
+KOKKOS_FORCEINLINE_FUNCTION volatile T& coherent(T* cell) {
+  return *cell;
+}
 
 #define KUFUNC_DETAIL_ATOMIC(name)                                    \
   template <class T, class... Operands>                               \

@@ -27,7 +27,6 @@ struct BinnedSum {
   /// `units` have room for this many summands between carries. `add` carries after half as many.
   static constexpr std::int64_t max_cuts = 1 << 12;
 
-  using Wide = __int128_t;
   using Cuts = Kokkos::Array<std::uint64_t, bins>;
 
   // The fields of `state`.
@@ -84,7 +83,14 @@ struct BinnedSum {
     raise_to(both);
     other.raise_to(both);
     KUFUNC_UNROLL
-    for (int k = 0; k < bins; ++k) set_bin(k, bin(k) + other.bin(k));
+    for (int k = 0; k < bins; ++k) {
+      constexpr std::int64_t kept = (std::int64_t{1} << carry_bits) - 1;
+      const std::int64_t sum = (units[k] & kept) + (other.units[k] & kept);
+      const std::int64_t carried =
+          (units[k] >> carry_bits) + (other.units[k] >> carry_bits) + (sum >> carry_bits);
+      carries[k] = static_cast<std::int32_t>(carried + carries[k] + other.carries[k]);
+      units[k] = sum & kept;
+    }
   }
 
   /// Returns the `state` of a sum of this one summand.
@@ -135,10 +141,6 @@ struct BinnedSum {
     }
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION Wide bin(int k) const {
-    return Wide{carries[k]} * (Wide{1} << carry_bits) + units[k];
-  }
-
   /// The exponent must be that of a normal double.
   KOKKOS_FORCEINLINE_FUNCTION static double power_of_two(int exponent) {
     return Kokkos::bit_cast<double>(static_cast<std::uint64_t>(exponent + 1023) << 52);
@@ -154,11 +156,6 @@ struct BinnedSum {
 
   KOKKOS_FORCEINLINE_FUNCTION static std::uint32_t sign_flag(double summand) {
     return has_positive << (Kokkos::bit_cast<std::uint64_t>(summand) >> 63);
-  }
-
-  KOKKOS_FORCEINLINE_FUNCTION void set_bin(int k, Wide value) {
-    carries[k] = static_cast<std::int32_t>(value >> carry_bits);
-    units[k] = static_cast<std::int64_t>(value & ((Wide{1} << carry_bits) - 1));
   }
 
   /// Takes on a state whose top is no lower.

@@ -7,33 +7,41 @@
 KUFUNC_BEGIN_PRECISE
 namespace kufunc::detail {
 
+/// The bins as one whole number, in digits of a bin's width. The highest comes first, and has the
+/// sign.
+struct BinDigits {
+  static constexpr int bits = BinnedSum::bin_bits;
+  Kokkos::Array<std::int64_t, BinnedSum::bins + 1> digits{};
+
+  /// `sign` is 1, or -1 for the negated sum.
+  KOKKOS_FORCEINLINE_FUNCTION BinDigits(const BinnedSum& sum, int sign) {
+    constexpr std::int64_t kept = (std::int64_t{1} << bits) - 1;
+    for (int k = BinnedSum::bins - 1; k >= 0; --k) {
+      const std::int64_t own = digits[k + 1] + sign * (sum.units[k] & kept);
+      const std::int64_t above =
+          (sum.units[k] >> bits) +
+          sum.carries[k] * (std::int64_t{1} << (BinnedSum::carry_bits - bits));
+      digits[k + 1] = own & kept;
+      digits[k] = sign * above + (own >> bits);
+    }
+  }
+};
+
 /// The number `bits * 2^exponent`. Bits that did not fit are ORed into the lowest, which is too low
 /// to decide anything but a tie.
 struct Magnitude {
   std::uint64_t bits = 0;
   int exponent = 0;
 
-  /// Takes `high * 2^100 + low`, where `low` is below 2^100.
-  KOKKOS_FORCEINLINE_FUNCTION Magnitude(__uint128_t high, __uint128_t low) {
-    constexpr int low_bits = 2 * BinnedSum::bin_bits;
-    if (high != 0) {
-      exponent = Kokkos::max(width_of(high) + low_bits - 127, 0);
-      low = high << (low_bits - exponent) | shortened(low, exponent);
+  KOKKOS_FORCEINLINE_FUNCTION explicit Magnitude(const BinDigits& number) {
+    for (int k = 0; k <= BinnedSum::bins; ++k) {
+      const auto digit = static_cast<std::uint64_t>(number.digits[k]);
+      const int room = Kokkos::Experimental::countl_zero_builtin(bits) - 1;
+      const int dropped = Kokkos::max(BinDigits::bits - room, 0);
+      bits = bits << (BinDigits::bits - dropped) | digit >> dropped |
+             std::uint64_t{digit >> dropped << dropped != digit};
+      exponent += dropped;
     }
-    const int excess = Kokkos::max(width_of(low) - 63, 0);
-    bits = static_cast<std::uint64_t>(shortened(low, excess));
-    exponent += excess;
-  }
-
- private:
-  KOKKOS_FORCEINLINE_FUNCTION static int width_of(__uint128_t value) {
-    const auto upper = static_cast<std::uint64_t>(value >> 64);
-    const std::uint64_t word = upper != 0 ? upper : static_cast<std::uint64_t>(value);
-    return (upper != 0 ? 128 : 64) - Kokkos::Experimental::countl_zero_builtin(word);
-  }
-
-  KOKKOS_FORCEINLINE_FUNCTION static __uint128_t shortened(__uint128_t value, int by) {
-    return value >> by | static_cast<__uint128_t>(value >> by << by != value);
   }
 };
 
@@ -41,7 +49,6 @@ struct Magnitude {
 /// is exact, so scaling it does not round again.
 template <std::floating_point T>
 [[gnu::noinline]] KOKKOS_FUNCTION T rounded(BinnedSum sum) {
-  using Wide = BinnedSum::Wide;
   constexpr int bits = BinnedSum::bin_bits;
   const T infinity = ieee::infinity<T>();
   const bool has_plus = (sum.state & BinnedSum::has_plus_infinity) != 0;
@@ -49,18 +56,10 @@ template <std::floating_point T>
   if (has_plus && has_minus) return ieee::not_a_number<T>();
   if (has_plus || has_minus) return has_plus ? infinity : -infinity;
 
-  constexpr Wide digit = (Wide{1} << bits) - 1;
-  const Wide middle = sum.bin(1) + (sum.bin(2) >> bits);
-  Wide high = sum.bin(0) + (middle >> bits);
-  Wide low = (middle & digit) << bits | (sum.bin(2) & digit);
   // As in IEEE addition, a zero is negative only if all summands are.
-  const bool is_negative = high < 0 || (sum.state & BinnedSum::has_positive) == 0;
-  if (is_negative) {
-    high = low == 0 ? -high : -high - 1;
-    low = low == 0 ? 0 : (Wide{1} << 2 * bits) - low;
-  }
-
-  const Magnitude magnitude(static_cast<__uint128_t>(high), static_cast<__uint128_t>(low));
+  const bool is_negative =
+      BinDigits(sum, 1).digits[0] < 0 || (sum.state & BinnedSum::has_positive) == 0;
+  const Magnitude magnitude(BinDigits(sum, is_negative ? -1 : 1));
   const int exponent = magnitude.exponent + sum.top_unit() - 2 * bits;
   const auto leading = static_cast<T>(static_cast<std::int64_t>(magnitude.bits));
   // In two steps, since the power of two itself may be out of range.

@@ -31,6 +31,7 @@ struct SliceCall {
   std::span<const SliceLayout> layouts;  ///< the inputs, then the outputs
   std::span<const Shape> scratch;
   std::optional<TeamSize> team;
+  bool is_upper = false;
 
   std::int64_t slice_count() const { return element_count(plan.extents); }
 

@@ -44,7 +44,7 @@ struct trunc : detail::ScalarFunction<trunc> {
 struct rint : detail::ScalarFunction<rint> {
   template <detail::Real T>
   KOKKOS_FUNCTION static T of(T x) {
-    return detail::ieee::nearbyint(x);
+    return detail::ieee::rint(x);
   }
   template <detail::Complex C>
   KOKKOS_FUNCTION static C of(C z) {
@@ -113,12 +113,12 @@ class round_to {
     const auto scale = static_cast<T>(scale_);
     if (!ieee::isfinite(x)) return x;
     if (is_coarse_) {
-      const T units = ieee::nearbyint(ieee::divide(x, scale));
+      const T units = ieee::rint(ieee::divide(x, scale));
       return ieee::equal(units, 0) ? units : units * scale;
     }
     // A number that overflows when it is scaled has no digits so far to the right.
     const T scaled = x * scale;
-    return ieee::isfinite(scaled) ? ieee::divide(ieee::nearbyint(scaled), scale) : x;
+    return ieee::isfinite(scaled) ? ieee::divide(ieee::rint(scaled), scale) : x;
   }
 
   bool is_coarse_ = false;

@@ -38,10 +38,12 @@ consteval bool check_needs_out(TypeList<Loops...> /*listed*/) {
   // clang-format on
 }
 
-template <class F, class Listed, class Args>
-concept GufuncArguments = check_argument_order<Args>() &&
-                          LegalOptions<Method::gufunc, Args, abilities_of(F::cores, F::on_teams)> &&
-                          check_gufunc_operands<Args>() && ValidOperands<Args> &&
-                          check_counts<CountsOf<F>, Args>() && check_needs_out<Args>(Listed{});
+template <class F, class Functor, class Listed, class Args>
+concept GufuncArguments =
+    check_argument_order<Args>() &&
+    LegalOptions<Method::gufunc, Args,
+                 abilities_of(F::cores, F::on_teams, ufunc_traits<Functor>::takes_triangle)> &&
+    check_gufunc_operands<Args>() && ValidOperands<Args> && check_counts<CountsOf<F>, Args>() &&
+    check_needs_out<Args>(Listed{});
 
 }  // namespace kufunc::detail

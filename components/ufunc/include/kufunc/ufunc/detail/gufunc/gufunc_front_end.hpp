@@ -70,7 +70,7 @@ template <class F, class Functor, class Listed, class Args>
 consteval auto gufunc_loops_of_call() {
   if constexpr (!SoundGufunc<F, Listed>) {
     return std::type_identity<void>{};
-  } else if constexpr (!GufuncArguments<F, Listed, Args>) {
+  } else if constexpr (!GufuncArguments<F, Functor, Listed, Args>) {
     return std::type_identity<void>{};
   } else if constexpr (Listed::size > 0) {
     return std::type_identity<decltype(gufunc_loops<F, Functor>(Listed{}))>{};

@@ -141,6 +141,7 @@ struct GufuncLoops
                      std::span<const bool>(First::is_inout).subspan(input_count), std::move(sizes)};
     if constexpr (LimitedDispatcher<Functor>) made.check_limits = &Functor::check_limits;
     made.may_index_in_int = !Dispatcher<Functor>;
+    made.takes_triangle = ufunc_traits<Functor>::takes_triangle;
     return made;
   }
 };

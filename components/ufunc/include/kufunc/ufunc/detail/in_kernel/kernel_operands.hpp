@@ -23,7 +23,7 @@ using Coordinates = Kokkos::Array<std::int64_t, static_cast<std::size_t>(Rank)>;
 /// A kernel cannot throw. The format starts with `%s`, for the ufunc's name.
 template <class... Values>
 KOKKOS_FUNCTION void abort_call(const char* format, const char* name, Values... values) {
-  KOKKOS_IF_ON_DEVICE((Kokkos::printf(format, name, values...);
+  KOKKOS_IF_ON_DEVICE((intrinsics::print(format, name, values...);
                        Kokkos::abort("kufunc: a call inside a kernel failed.");))
   KOKKOS_IF_ON_HOST((char message[256];
                      std::snprintf(message, sizeof(message), format, name, values...);

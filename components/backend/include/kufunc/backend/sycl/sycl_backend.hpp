@@ -1,0 +1,35 @@
+#pragma once
+
+#include <kufunc/backend/portable/portable_backend.hpp>
+
+#ifdef KOKKOS_ENABLE_SYCL
+
+#include <cstdint>
+
+namespace kufunc::detail {
+
+template <>
+struct Backend<Kokkos::SYCL> : PortableBackend<Kokkos::SYCL> {
+  static constexpr bool may_share_constant_buffer = false;
+  static constexpr int max_warp_size = 64;
+
+  /// The compiler chooses a size for each kernel, so this asks one that does nothing else.
+  static int warp_size(const Kokkos::SYCL& exec);
+
+  static std::int64_t cache_bytes(const Kokkos::SYCL& exec) {
+    return static_cast<std::int64_t>(
+        exec.sycl_queue().get_device().get_info<sycl::info::device::global_mem_cache_size>());
+  }
+
+#ifdef SYCL_EXT_ONEAPI_GRAPH
+  static CaptureState capture_state(const Kokkos::SYCL& exec) {
+    using sycl::ext::oneapi::experimental::queue_state;
+    return exec.sycl_queue().ext_oneapi_get_state() == queue_state::recording ? CaptureState::active
+                                                                              : CaptureState::none;
+  }
+#endif
+};
+
+}  // namespace kufunc::detail
+
+#endif
