@@ -67,6 +67,13 @@ kufunc_add_tests(stress kufunc::kufunc OPTIMISED)
 kufunc_add_tests(linalg kufunc::linalg)
 kufunc_add_tests(math kufunc::builtins OPTIMISED)
 
+if(TARGET kufunc::builtins) # ./dev arm-check runs this part alone
+  add_executable(kufunc_vector_math_tests EXCLUDE_FROM_ALL math/vector_math_test.cpp)
+  set_target_properties(kufunc_vector_math_tests PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+  target_compile_options(kufunc_vector_math_tests PRIVATE -O2)
+  target_link_libraries(kufunc_vector_math_tests PRIVATE kufunc_test_main kufunc::builtins)
+endif()
+
 # These switches of Kokkos change only its headers, so one program can set them for itself.
 kufunc_add_tests(debug kufunc::kufunc OWN_HEADERS)
 target_compile_definitions(kufunc_debug_tests PRIVATE KOKKOS_ENABLE_DEBUG_BOUNDS_CHECK=)
@@ -80,8 +87,13 @@ endif()
 if(TARGET kufunc::mpi)
   add_subdirectory(mpi)
 endif()
-if(TARGET kufunc::builtins)
+if(TARGET kufunc::python)
+  kufunc_add_tests(dlpack kufunc::kufunc)
+  target_link_libraries(kufunc_dlpack_tests PRIVATE dlpack::dlpack)
+endif()
+if(TARGET kufunc_module_kufunc)
   add_subdirectory(numpy)
+  add_subdirectory(python)
 endif()
 
 add_test(NAME "kernels ask for scratch only where its limits are tested"
@@ -106,7 +118,7 @@ target_link_libraries(kufunc_built_elsewhere PRIVATE $<TARGET_NAME_IF_EXISTS:kuf
 # Sources in a folder that nothing above names would never run.
 get_property(named DIRECTORY PROPERTY KUFUNC_TEST_FOLDERS)
 file(GLOB sources RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS */*.cpp)
-list(APPEND named aborts compile_fail docs fast_math fuzz gpu legacy_view mpi numpy package support)
+list(APPEND named aborts compile_fail dlpack docs fast_math fuzz gpu legacy_view mpi numpy package python support)
 foreach(source IN LISTS sources)
   cmake_path(GET source PARENT_PATH folder)
   if(NOT folder IN_LIST named)

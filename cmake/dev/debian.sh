@@ -62,6 +62,7 @@ open_suite() {
 suite_apt() {
   (cd "$stage" && "$1" -o Dir::Etc::SourceList="$stage/sources.list" -o Dir::Etc::SourceParts="$stage/empty" \
     -o Dir::State::Lists="$stage/lists" -o Dir::State::Status=/dev/null -o Dir::Cache="$stage/cache" \
+    ${architecture:+-o "APT::Architecture=$architecture" -o "APT::Architectures=$architecture"} \
     -o APT::Sandbox::User="$(id -un)" "${@:2}")
 }
 
@@ -84,11 +85,25 @@ finish() {
 unpack_catch2() {
   local suite
   suite=$(sed -n 's/^VERSION_CODENAME=//p' /etc/os-release)-backports
-  say "unpacking Catch2 from Debian $suite into .deps/catch2"
+  say "unpacking Catch2 from Debian $suite into ${deps#"$root/"}/catch2"
   open_suite "$suite"
   unpack libcatch2-dev
   dpkg --compare-versions "$(field libcatch2-dev Version)" ge 3.4 || die "$suite has no Catch2 3"
   finish catch2
+}
+
+unpack_dlpack() {
+  say "unpacking DLPack's header from Debian sid into .deps/dlpack"
+  open_suite sid
+  unpack libdlpack-dev
+  finish dlpack
+}
+
+unpack_sleef() {
+  say "unpacking SLEEF from Debian into ${deps#"$root/"}/sleef"
+  open_suite "$(sed -n 's/^VERSION_CODENAME=//p' /etc/os-release)"
+  unpack libsleef-dev libsleef3
+  finish sleef
 }
 
 unpack_hip() {
@@ -99,13 +114,14 @@ unpack_hip() {
   finish hip
 }
 
+# unpack_kokkos [PACKAGE MAJOR_VERSION]
 unpack_kokkos() {
-  local config libraries name
-  say "unpacking Kokkos and its run-time libraries from Debian sid into .deps/kokkos"
+  local package=${1:-libkokkos-dev} major=${2:-5} config libraries name
+  say "unpacking Kokkos $major and its run-time libraries from Debian sid into ${deps#"$root/"}/kokkos"
   open_suite sid
-  unpack libkokkos-dev
-  dpkg --compare-versions "$(field libkokkos-dev Version)" ge 5.0 || die "sid has no Kokkos 5"
-  unpack "$(field libkokkos-dev Depends | grep -o 'libkokkos[^ ,]*')" libc6 libstdc++6 libgcc-s1 libgomp1
+  unpack "$package"
+  grep -rq "define KOKKOS_VERSION_MAJOR $major" "$stage/root/usr/include" || die "sid has no Kokkos $major in $package"
+  unpack "$(field "$package" Depends | grep -Eo 'lib(trilinos-)?kokkos[^ ,]*')" libc6 libstdc++6 libgcc-s1 libgomp1
 
   config=$(dirname "$(find "$stage/root" -name KokkosTargets.cmake)")
   libraries=${config%/cmake/Kokkos}

@@ -39,8 +39,8 @@ add_prefix() { export CMAKE_PREFIX_PATH=${CMAKE_PREFIX_PATH:+$CMAKE_PREFIX_PATH:
 
 need_kokkos() {
   if [[ ! -d $deps/kokkos ]]; then
-    cmake_finds Kokkos 5.0 && return
-    is_debian || die "CMake finds no Kokkos 5.0 or newer. Install one (spack install kokkos+openmp," \
+    cmake_finds Kokkos 4.5 && return
+    is_debian || die "CMake finds no Kokkos 4.5 or newer. Install one (spack install kokkos+openmp," \
       "or see https://kokkos.org) and add its prefix to CMAKE_PREFIX_PATH."
     if apt_offers libkokkos-dev 5.0; then
       apt_install libkokkos-dev
@@ -50,6 +50,27 @@ need_kokkos() {
   fi
   add_prefix "$deps/kokkos/usr"
   export CMAKE_TOOLCHAIN_FILE=${CMAKE_TOOLCHAIN_FILE:-$deps/kokkos/toolchain.cmake}
+}
+
+# Trilinos's build of Kokkos 4, which is Serial and leaves complex numbers unaligned.
+need_kokkos4() {
+  local deps=$deps/kokkos4
+  is_debian || die "this check takes Debian's Kokkos 4. Elsewhere, configure a build with your own."
+  mkdir -p "$deps"
+  [[ -d $deps/kokkos ]] || unpack_kokkos libtrilinos-kokkos-dev 4
+  export CMAKE_PREFIX_PATH=$deps/kokkos/usr CMAKE_TOOLCHAIN_FILE=$deps/kokkos/toolchain.cmake
+}
+
+need_arm() {
+  local deps=$deps/arm architecture=arm64 name
+  need_programs aarch64-linux-gnu-g++:g++-aarch64-linux-gnu qemu-aarch64:qemu-user
+  mkdir -p "$deps"
+  unset CMAKE_PREFIX_PATH
+  for name in kokkos catch2 sleef; do
+    [[ -d $deps/$name ]] || "unpack_$name"
+    add_prefix "$deps/$name/usr"
+  done
+  export CMAKE_TOOLCHAIN_FILE=$deps/kokkos/toolchain.cmake
 }
 
 # For one benchmark: elsewhere than on Debian, CMake takes it only if it finds it.
@@ -85,7 +106,7 @@ need_mpi() {
 need_extras() {
   local package missing=()
   is_debian || return 0
-  for package in libsleef-dev libcli11-dev; do apt_has $package || missing+=("$package"); done
+  for package in libsleef-dev libcli11-dev libopenblas-openmp-dev; do apt_has $package || missing+=("$package"); done
   ((${#missing[@]} == 0)) || apt_install "${missing[@]}"
 }
 
@@ -101,9 +122,22 @@ pip_install() {
   echo "$*" >"$venv/requirements"
 }
 
-need_numpy() {
-  pip_install numpy 'numpy>=2.3,<3' 'scipy>=1.17,<2'
-  export KUFUNC_PYTHON=$deps/numpy/bin/python
+# CMake takes the Python of the active virtual environment.
+need_python() {
+  python3 -c 'import pathlib, sysconfig; pathlib.Path(sysconfig.get_path("include"), "Python.h").stat()' 2>/dev/null ||
+    apt_install python3-dev
+  pip_install python 'numpy>=2.3,<3' 'scipy>=1.17,<2' 'nanobind>=2.4,<4' matplotlib
+  export VIRTUAL_ENV=$deps/python
+  need_dlpack
+}
+
+need_dlpack() {
+  if [[ ! -d $deps/dlpack ]]; then
+    cmake_finds dlpack 1.0 && return
+    is_debian || die "CMake finds no DLPack 1.x. Install it and add its prefix to CMAKE_PREFIX_PATH."
+    unpack_dlpack
+  fi
+  add_prefix "$deps/dlpack/usr"
 }
 
 need_peers() { pip_install peers 'numpy>=2.3,<3' scipy numba matplotlib; }
@@ -132,6 +166,16 @@ need_hip() {
     unpack_hip
   fi
   add_prefix "$deps/hip/usr"
+}
+
+need_sycl() {
+  command -v icpx >/dev/null && return
+  if [[ ! -x $deps/sycl/bin/icpx ]]; then
+    command -v micromamba >/dev/null || die "no icpx. Install Intel's oneAPI compiler, or micromamba, and put it on PATH."
+    say "installing Intel's compiler from conda-forge into .deps/sycl"
+    micromamba create --yes --quiet --prefix "$deps/sycl" --channel conda-forge dpcpp_linux-64=2025 gxx_linux-64=13 >&2
+  fi
+  PATH=$PATH:$deps/sycl/bin
 }
 
 need_cuda() {

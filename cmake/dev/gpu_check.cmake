@@ -1,6 +1,6 @@
-# kufunc_gpu_check gives the library, tests/gpu/ and the examples to a GPU's compiler: nvcc compiles
-# them, and Clang type-checks them for AMD's gfx90a. It needs no GPU and no GPU build of Kokkos, whose
-# headers cover every backend; for that reason nothing links.
+# kufunc_gpu_check gives the library, tests/gpu/ and an example to a GPU's compiler: nvcc, Clang for
+# AMD, or Intel's for SYCL. It needs no GPU and no GPU build of Kokkos, whose headers cover every
+# backend; for that reason nothing links.
 
 # Shadows a configuration header of Kokkos with one that adds the given lines to it.
 set(overlay ${PROJECT_BINARY_DIR}/gpu_check/include)
@@ -22,12 +22,17 @@ elseif(backend STREQUAL "HIP")
   find_program(KUFUNC_CLANG clang++-19 clang++ REQUIRED)
   find_path(KUFUNC_HIP_INCLUDE hip/hip_runtime.h REQUIRED)
   cmake_path(GET KUFUNC_HIP_INCLUDE PARENT_PATH rocm)
-  set(compile ${KUFUNC_CLANG} -x hip --offload-arch=gfx90a --rocm-path=${rocm} -nogpulib -fopenmp
-              -Werror -Wall -Wextra -fsyntax-only)
+  set(compile ${KUFUNC_CLANG} -x hip --rocm-path=${rocm} -nogpulib -fopenmp -Werror -Wall -Wextra)
+  set(usual_flags --offload-arch=gfx90a -fsyntax-only)
   set(switches KOKKOS_ARCH_AMD_GFX90A "KOKKOS_ARCH_AMD_GPU \"gfx90a\"")
   set(setup HIP)
+elseif(backend STREQUAL "SYCL")
+  find_program(KUFUNC_ICPX icpx REQUIRED)
+  set(compile ${KUFUNC_ICPX} -fsycl -fsycl-unnamed-lambda -fp-model=precise -fopenmp -Werror -Wall -Wextra)
+  set(usual_flags -fsycl-device-only -O1 -c)
+  set(setup SYCL)
 else()
-  message(FATAL_ERROR "KUFUNC_GPU_CHECK is CUDA or HIP, and not ${backend}")
+  message(FATAL_ERROR "KUFUNC_GPU_CHECK is CUDA, HIP or SYCL, and not ${backend}")
 endif()
 
 list(TRANSFORM switches PREPEND "#define ")
@@ -40,7 +45,7 @@ kufunc_extend_header(KokkosCore_Config_SetupBackend.hpp "#include <setup/Kokkos_
 # Compiles the sources of some host targets again, as one unit, with those targets' flags.
 # No ccache: it would hash only the device pass.
 function(kufunc_check_together name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" FLAGS)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "AFTER" FLAGS)
   if(NOT arg_FLAGS)
     set(arg_FLAGS ${usual_flags})
   endif()
@@ -66,6 +71,9 @@ function(kufunc_check_together name)
   file(CONFIGURE OUTPUT ${source} CONTENT "${text}" @ONLY)
 
   set(object gpu_check/${name}.o)
+  if(arg_AFTER)
+    set(after ${CMAKE_COMMAND} -Dfile=${object} -P ${arg_AFTER})
+  endif()
   add_custom_command(
     OUTPUT ${object}
     COMMAND
@@ -73,6 +81,7 @@ function(kufunc_check_together name)
       "$<$<BOOL:${definitions}>:-D$<JOIN:${definitions},;-D>>"
       -MD -MF ${object}.d -MT ${object} ${source} -o ${object}
     COMMAND ${CMAKE_COMMAND} -E touch ${object}
+    COMMAND ${after}
     DEPENDS ${source}
     DEPFILE ${object}.d
     COMMENT "${backend}: ${name}"
@@ -94,10 +103,17 @@ if(TARGET kufunc_linalg)
 endif()
 kufunc_check_together(numba_port numba_port)
 
-if(backend STREQUAL "CUDA") # the device pass alone, for newer architectures
-  add_library(kufunc_gpu_sample OBJECT EXCLUDE_FROM_ALL ${PROJECT_SOURCE_DIR}/tests/gpu/architectures/sample.cpp
-                                                        ${PROJECT_SOURCE_DIR}/tests/gpu/intrinsics.cpp)
-  target_link_libraries(kufunc_gpu_sample PRIVATE kufunc::kufunc)
+# A sample of each kind of kernel goes through the device pass alone, for further architectures.
+add_library(kufunc_gpu_sample OBJECT EXCLUDE_FROM_ALL ${PROJECT_SOURCE_DIR}/tests/gpu/architectures/sample.cpp
+                                                      ${PROJECT_SOURCE_DIR}/tests/gpu/intrinsics.cpp)
+target_link_libraries(kufunc_gpu_sample PRIVATE kufunc::kufunc)
+if(backend STREQUAL "HIP")
+  set(KUFUNC_HIP_CODE kufunc_gpu_sample CACHE STRING "The targets whose code is generated for AMD's GPUs")
+  foreach(architecture gfx90a gfx942)
+    kufunc_check_together(${architecture} ${KUFUNC_HIP_CODE} AFTER ${CMAKE_CURRENT_LIST_DIR}/report_spills.cmake
+                          FLAGS --offload-arch=${architecture} --cuda-device-only -O2 -S)
+  endforeach()
+elseif(backend STREQUAL "CUDA")
   kufunc_check_together(sm_90 kufunc_gpu_sample FLAGS -arch=sm_90 -DKOKKOS_ARCH_HOPPER -DKOKKOS_ARCH_HOPPER90 -cubin)
   kufunc_check_together(sm_120 kufunc_gpu_sample FLAGS -arch=sm_120 -DKOKKOS_ARCH_BLACKWELL
                         -DKOKKOS_ARCH_BLACKWELL120 -cubin)

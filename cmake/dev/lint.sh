@@ -23,7 +23,7 @@ lint() {
     [[ -f $file ]] || die "no such file: $file"
     files+=("$(realpath --relative-to="$root" -- "$file")")
   done
-  need kokkos kernels mpi catch2 benchmark linters
+  need kokkos kernels mpi catch2 benchmark python linters
   configure lint
   exec 8>&-
   if (($# == 0)); then

@@ -2,8 +2,13 @@
 find_path(SLEEF_INCLUDE_DIR sleef.h)
 find_library(SLEEF_LIBRARY sleef)
 
+# Version 4 has dropped the functions whose lanes do not depend on each other.
+if(SLEEF_INCLUDE_DIR)
+  file(STRINGS ${SLEEF_INCLUDE_DIR}/sleef.h SLEEF_VERSION_3 REGEX "define SLEEF_VERSION_MAJOR 3$")
+endif()
+
 include(FindPackageHandleStandardArgs)
-find_package_handle_standard_args(SLEEF REQUIRED_VARS SLEEF_LIBRARY SLEEF_INCLUDE_DIR)
+find_package_handle_standard_args(SLEEF REQUIRED_VARS SLEEF_LIBRARY SLEEF_INCLUDE_DIR SLEEF_VERSION_3)
 
 if(SLEEF_FOUND AND NOT TARGET SLEEF::SLEEF)
   add_library(SLEEF::SLEEF UNKNOWN IMPORTED)

@@ -44,6 +44,19 @@ TEMPLATE_LIST_TEST_CASE("solve takes one vector, or a stack of them", "", Execut
               linalg::solve(exec, a, b));
 }
 
+TEMPLATE_LIST_TEST_CASE("factors solve later systems", "", ExecutionSpaces) {
+  const TestType exec;
+  const auto a = make_view<TestType, double>("a", {1, 2, 4, 4}, 2, 2);
+  const auto b = make_vector<TestType>("b", Doubles{5, 12});
+  const auto [lu, pivots] = linalg::lu_factor(exec, a);
+  CHECK(read_back(lu) == Doubles{4, 4, 0.25, 1});
+  CHECK(read_back(pivots) == std::vector<std::int32_t>{1, 1});
+  CHECK(read_back(linalg::lu_solve(exec, lu, pivots, b)) == Doubles{1, 2});
+  CHECK(read_back(linalg::solve_triangular(exec, a, b)) == Doubles{5, -2});
+  CHECK(read_back(linalg::solve_triangular(exec, a, b, upper)) == Doubles{-1, 3});
+  CHECK(read_back(linalg::cho_solve(exec, a, b, upper)) == Doubles{4.75, 0.125});
+}
+
 TEMPLATE_LIST_TEST_CASE("a solution may replace its right-hand side", "", ExecutionSpaces) {
   for (const int n : {5, 20, 90}) {
     const auto b = make_vector<TestType>("b", counting<double>(n));
@@ -153,11 +166,14 @@ TEMPLATE_LIST_TEST_CASE("a matrix beyond the limit is refused at once", "", Exec
               linalg::det(TestType{}, a, out(select(one, 0, 0))));
   CHECK(read_back(one) == Doubles{1});
 
-  // The first two would be copied, and the results of the last two take 8 GiB.
+  // Each of these would first allocate 8 GiB, for a copy or a result.
   const auto broadcast = broadcast_to(one, 1 << 15, 1 << 15);
   const Events events = record([&] {
     CHECK_THROWS_AS(linalg::det(TestType{}, broadcast), ValueError);
     CHECK_THROWS_AS(linalg::eigh(TestType{}, broadcast), ValueError);
+    const auto vast = broadcast_to(one, (1 << 30) + 1);
+    const auto beside = slice(vast, 0, 1, std::nullopt);
+    CHECK_THROWS_AS(linalg::solve_tridiagonal(TestType{}, beside, vast, beside, vast), ValueError);
     CHECK_THROWS_AS(linalg::svd(TestType{}, slice(a, 1, 0, 1)), ValueError);
   });
   CHECK(events.allocations.empty());

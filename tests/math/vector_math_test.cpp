@@ -24,8 +24,13 @@ namespace kufunc::test {
 // A compiler calls these in place of `kufunc_power`, by the instruction set that it compiles for.
 using TwoDoubles [[gnu::vector_size(16)]] = double;
 using FourFloats [[gnu::vector_size(16)]] = float;
-extern "C" TwoDoubles power_of_two_doubles(TwoDoubles, TwoDoubles) asm("_ZGVbN2vv_kufunc_power");
-extern "C" FourFloats power_of_four_floats(FourFloats, FourFloats) asm("_ZGVbN4vv_kufunc_powerf");
+#ifdef __aarch64__
+#define VECTOR_FORM(lanes) "_ZGVnN" #lanes "vv_kufunc_power"
+#else
+#define VECTOR_FORM(lanes) "_ZGVbN" #lanes "vv_kufunc_power"
+#endif
+extern "C" TwoDoubles power_of_two_doubles(TwoDoubles, TwoDoubles) asm(VECTOR_FORM(2));
+extern "C" FourFloats power_of_four_floats(FourFloats, FourFloats) asm(VECTOR_FORM(4) "f");
 
 namespace {
 

@@ -4,6 +4,7 @@
 
 #include <catch2/catch_test_macros.hpp>
 
+#include <cstdlib>
 #include <string>
 
 #include "support/arrays.hpp"
@@ -39,6 +40,18 @@ TEST_CASE("so is one that only the data shows") {
   CHECK_THROWS_AS(sum(take(table, indices, 0), world.ranks), IndexError);
   check_still_usable(world);
 }
+
+// NOLINTBEGIN(concurrency-mt-unsafe)
+TEST_CASE("KUFUNC_GPU_AWARE_MPI turns the use of device memory off, and takes only 0 or 1") {
+  const World world;
+  setenv("KUFUNC_GPU_AWARE_MPI", "off", 1);
+  CHECK_ERROR(ValueError, R"(sum: KUFUNC_GPU_AWARE_MPI is 0 or 1, and not "off")",
+              sum(ones(2, 3), world.ranks));
+  setenv("KUFUNC_GPU_AWARE_MPI", "0", 1);
+  check_still_usable(world);
+  unsetenv("KUFUNC_GPU_AWARE_MPI");
+}
+// NOLINTEND(concurrency-mt-unsafe)
 
 TEST_CASE("calls that differ between ranks are refused") {
   const World world;

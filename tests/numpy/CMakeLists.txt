@@ -1,22 +1,11 @@
-# These tests compare with NumPy 2, in the Python that the variable KUFUNC_PYTHON names.
-set(python "$ENV{KUFUNC_PYTHON}")
-if(NOT python)
-  set(python python3)
-endif()
-
-add_executable(kufunc_numpy_server server.cpp)
-target_link_libraries(kufunc_numpy_server PRIVATE kufunc::builtins)
-kufunc_share_parsing(kufunc_numpy_server HEADER kufunc_test_header)
-
-set(programs KUFUNC_SERVER=$<TARGET_FILE:kufunc_numpy_server>)
+# These tests compare the module kufunc with NumPy 2 and SciPy.
 file(GLOB scripts CONFIGURE_DEPENDS test_*.py)
 if(TARGET kufunc_cli)
-  list(APPEND programs KUFUNC_COMMAND=$<TARGET_FILE:kufunc_cli>)
+  set(programs KUFUNC_COMMAND=$<TARGET_FILE:kufunc_cli>)
 else()
   list(FILTER scripts EXCLUDE REGEX "test_command")
 endif()
 if(TARGET kufunc::linalg)
-  target_link_libraries(kufunc_numpy_server PRIVATE kufunc::linalg)
   list(APPEND programs KUFUNC_HAS_LINALG=1)
 else()
   list(FILTER scripts EXCLUDE REGEX "test_linalg")
@@ -24,6 +13,5 @@ endif()
 
 foreach(script IN LISTS scripts)
   cmake_path(GET script STEM name)
-  add_test(NAME ${name} COMMAND ${python} -B ${script})
-  set_tests_properties(${name} PROPERTIES LABELS numpy ENVIRONMENT "${programs}")
+  kufunc_add_python_test(${name} numpy ${script} ${programs})
 endforeach()

@@ -89,7 +89,7 @@ class Functions(unittest.TestCase):
                 continue
             (x,) = samples.for_loop([dtype], 2000)
             with self.subTest(space=space, dtype=dtype, decimals=decimals):
-                actual = client.call_with(space, "round", [decimals], x)
+                (actual,) = client.call(space, "round", x, decimals=decimals)
                 if dtype.kind in "iu":
                     exact = [round(int(value), decimals) % 2**64 for value in x]
                     self.check(actual, np.array(exact, np.uint64).astype(dtype), x)
@@ -108,7 +108,7 @@ class Functions(unittest.TestCase):
                 self.check(client.call(space, "isclose", a, b)[0], np.isclose(a, b), a, b)
                 for rtol, atol in (0.01, 0), (0, 3), (0, 0):
                     a, b = near_pairs(dtype, rtol, atol)
-                    actual = client.call_with(space, "isclose", [rtol, atol], a, b)
+                    (actual,) = client.call(space, "isclose", a, b, rtol=rtol, atol=atol, equal_nan=True)
                     self.check(actual, np.isclose(a, b, rtol, atol, equal_nan=True), a, b)
 
     def test_isclose_of_unlike_types(self):

@@ -52,6 +52,12 @@ def decomposition_error(a, u, values, vh):
     return np.max([residual, orthogonality(u), orthogonality(vh)], axis=0)
 
 
+def backward_error(a, x, sides):
+    x = finite(x)
+    scale = largest(widen(a)) * (largest(x) + np.finfo(a.dtype).tiny)
+    return relative(largest(widen(a) @ x - sides), scale, a.dtype)
+
+
 def lapack(name, *operands):
     """NumPy's results, as a tuple, with NaN for each matrix that it refuses."""
     function = getattr(np.linalg, name)
@@ -92,10 +98,10 @@ class Accuracy(unittest.TestCase):
             with self.subTest(f"{self.case}, {name}, {space}"):
                 self.assertFalse(failures)
 
-    def compare(self, name, operands, measure):
+    def compare(self, name, operands, measure, lapacks=None):
         """Allows what LAPACK needs. A family counts if LAPACK gets six digits right, as it must
         for a good part of them."""
-        theirs = self.worst(measure(*lapack(name, *operands)))
+        theirs = self.worst(measure(*(lapacks or lapack(name, *operands))))
         counts = theirs < 1e-6
         self.assertGreater(counts.mean(), 0.2, self.case)
         self.check(name, operands, measure, np.where(counts, LUCK * theirs, np.inf))
@@ -107,13 +113,41 @@ class Accuracy(unittest.TestCase):
             self.check_solves(a, a[..., :2])
 
     def check_solves(self, a, b):
-        def backward_error(x, sides):
-            x = finite(x)
-            scale = largest(widen(a)) * (largest(x) + np.finfo(a.dtype).tiny)
-            return relative(largest(widen(a) @ x - sides), scale, a.dtype)
+        self.compare("solve", [a, b], lambda x: backward_error(a, x, b))
+        self.compare("inv", [a], lambda x: backward_error(a, x, np.eye(a.shape[-1])))
 
-        self.compare("solve", [a, b], lambda x: backward_error(x, b))
-        self.compare("inv", [a], lambda x: backward_error(x, np.eye(a.shape[-1])))
+    def test_solves_from_factors(self):
+        for a in self.matrices(INVERTIBLE, DTYPES, squares(1, 2, 5, 12, 20)):
+            self.check_factored_solves(a, (a @ normal(a.dtype, a.shape[-1], 2) / 16).astype(a.dtype))
+
+    def check_factored_solves(self, a, b):
+        """Each routine is held to what LAPACK's general solve achieves on the same system."""
+        space = client.SPACES[-1]
+        (factor,) = client.call(space, "linalg.cholesky", a)
+        band = np.triu(np.tril(a, 1), -1)
+        diagonals = [a.diagonal(k, -2, -1) for k in (-1, 0, 1)]
+        definite = np.where(np.isnan(factor), np.nan, hermitian(a)).astype(a.dtype)
+        systems = [
+            ("lu_solve", a, [*client.call(space, "linalg.lu_factor", a), b], b),
+            ("cho_solve", definite, [factor, b], b),
+            ("solve_triangular", np.tril(a), [a, b], b),
+            ("solve_tridiagonal", band, [*diagonals, b[..., 0]], b[..., :1]),
+        ]
+        for name, matrix, operands, sides in systems:
+
+            def error(x, matrix=matrix, sides=sides):
+                return backward_error(matrix, x.reshape(sides.shape), sides)
+
+            self.compare(name, operands, error, lapack("solve", matrix, sides))
+
+    def test_least_squares(self):
+        for a in self.matrices([scaled, clustered], DTYPES, [(3, 3), (12, 4), (5, 7)]):
+            self.check_least_squares(a, (a @ normal(a.dtype, a.shape[-1], 2) / 16).astype(a.dtype))
+
+    def check_least_squares(self, a, b):
+        theirs = np.vectorize(lambda *ab: np.linalg.lstsq(*ab)[0], signature="(m,n),(m,k)->(n,k)")
+        self.compare("lstsq", [a, b], lambda x: backward_error(a, x, b), [theirs(a, b)])
+        self.compare("pinv", [a], lambda x: backward_error(a, finite(x) @ a, a))
 
     def test_determinants(self):
         for a in self.matrices(INVERTIBLE, DTYPES, squares(1, 2, 3, 4, 5, 12, 28)):
@@ -170,7 +204,7 @@ class Accuracy(unittest.TestCase):
             self.compare(name, [a], lambda *found, k=k: relative(found[k] - exact, exact, a.dtype))
 
     def test_qr_and_svd(self):
-        for a in self.matrices(ALL, REALS, [*squares(2, 3, 6, 16, 30), (70, 5), (4, 9)]):
+        for a in self.matrices(ALL, DTYPES, [*squares(2, 3, 6, 16, 30), (70, 5), (4, 9)]):
             self.check_qr_and_svd(a)
 
     def check_qr_and_svd(self, a):

@@ -82,8 +82,7 @@ class Hermitian(MatrixTest):
             for penalty, shift in itertools.product(penalties, range(3)):
                 a = np.roll(np.array([[penalty, 0, 0], [0, 2, 1], [0, 1, 2]], dtype), shift, (0, 1))
                 found = [self.call("eigvalsh", a), self.call("eigh", a)[0]]
-                if dtype in REALS:
-                    found += [self.call("svdvals", a)[::-1], self.call("svd", a)[1][::-1]]
+                found += [self.call("svdvals", a)[::-1], self.call("svd", a)[1][::-1]]
                 for values in found:
                     np.testing.assert_allclose(values, [1, 3, penalty], self.tolerance)
 
@@ -104,7 +103,7 @@ class Hermitian(MatrixTest):
 
 class Orthogonal(MatrixTest):
     def test_qr_has_numpys_signs(self):
-        for dtype, (m, n) in self.cases(REALS, SHAPES):
+        for dtype, (m, n) in self.cases(sizes=SHAPES):
             a = normal(dtype, 4, m, n) + 20 * np.eye(m, n, dtype=dtype)
             a[1], a[2], a[3] = np.eye(m, n), np.triu(a[2]), -a[3]
             results, expected = self.call("qr", a), np.linalg.qr(a)
@@ -113,7 +112,7 @@ class Orthogonal(MatrixTest):
             self.check_small(results[1] - expected.R, size(a))
 
     def test_qr_of_hard_matrices(self):
-        for dtype, (m, n) in self.cases(REALS, SHAPES):
+        for dtype, (m, n) in self.cases(sizes=SHAPES):
             a = np.concatenate([stack(dtype, m, n), hard_matrices(dtype, m, n)])
             q, r = self.call("qr", a)
             self.check_orthonormal(q)
@@ -140,12 +139,12 @@ class Orthogonal(MatrixTest):
             np.testing.assert_allclose(values, np.linalg.svdvals(expected), self.tolerance)
 
     def test_svd(self):
-        for dtype, (m, n) in self.cases(REALS, SHAPES):
+        for dtype, (m, n) in self.cases(sizes=SHAPES):
             a = np.concatenate([stack(dtype, m, n), hard_matrices(dtype, m, n)])
             u, values, vt = self.call("svd", a)
             self.check_like([u, values, vt], np.linalg.svd(a))
             self.check_orthonormal(u)
-            self.check_orthonormal(vt)
+            self.check_orthonormal(adjoint(vt))
             k = min(m, n)
             self.check_small(wide(u[..., :k]) * values[:, None] @ vt[:, :k] - a, values[:, 0])
             expected = np.linalg.svdvals(wide(a))
@@ -154,24 +153,33 @@ class Orthogonal(MatrixTest):
                 self.assertTrue((np.diff(found) <= 0).all() and not np.signbit(found).any())
 
     def test_nan_slices(self):
-        for dtype, (m, n) in self.cases(REALS, SHAPES):
+        for dtype, (m, n) in self.cases(sizes=SHAPES):
             a = normal(dtype, 4, m, n)
             for name in ("qr", "svd", "svdvals"):
                 for value in (np.nan, np.inf):
                     self.check_spoils_one_slice(name, a, with_entry(a[1], value))
 
     def test_empty(self):
-        for dtype, shape in self.cases(REALS, [(0, 3, 2), (2, 0, 3), (2, 3, 0)]):
+        for dtype, shape in self.cases(sizes=[(0, 3, 2), (2, 0, 3), (2, 3, 0)]):
             a = np.zeros(shape, dtype)
             for name in ("qr", "svd"):
                 expected = getattr(np.linalg, name)(a)
                 for found, wanted in zip(self.call(name, a), expected, strict=True):
                     np.testing.assert_array_equal(found, wanted, strict=True)
 
-    def test_complex_is_refused(self):
-        for dtype, _ in self.cases([np.dtype("D")], [2]):
-            with self.assertRaisesRegex(TypeError, r"linalg.svd: no loop takes \(complex128\)"):
-                self.call("svd", normal(dtype, 2, 2))
+    def test_the_other_shapes_extend_or_cut_the_usual_ones(self):
+        for dtype, (m, n) in self.cases(sizes=SHAPES):
+            a, k = stack(dtype, m, n), min(m, n)
+            q, r = self.call("qr_complete", a)
+            self.check_like([q, r], np.linalg.qr(a, "complete"))
+            self.check_orthonormal(q)
+            for found, usual in zip((q[..., :k], r[:, :k]), self.call("qr", a), strict=True):
+                np.testing.assert_array_equal(found, usual)
+            np.testing.assert_array_equal(r[:, k:], 0)
+            u, values, vt = self.call("svd", a)
+            cut = u[..., :k], values, vt[:, :k]
+            for found, usual in zip(self.call("svd_reduced", a), cut, strict=True):
+                np.testing.assert_array_equal(found, usual, strict=True)
 
 
 class Vectors(MatrixTest):

@@ -18,7 +18,7 @@ def outcome(function, *arguments):
     try:
         return function(*arguments)
     except (TypeError, OverflowError, ValueError) as error:
-        return next(kind for kind in client.ERRORS.values() if isinstance(error, kind))
+        return next(kind for kind in client.ERRORS if isinstance(error, kind))
 
 
 def numpy_results(name, *operands):
@@ -34,7 +34,7 @@ class Loops(unittest.TestCase):
     def test_every_numpy_name_leads_to_the_same_ufunc(self):
         self.assertEqual(set(client.NAMES), {ufunc.__name__ for ufunc in NUMPY_UFUNCS.values()})
         for name, ufunc in NUMPY_UFUNCS.items():
-            self.assertEqual(client.ask("loops", name).split()[0], ufunc.__name__)
+            self.assertEqual(client.ufunc(name).__name__, ufunc.__name__)
 
     def test_loops_are_numpys(self):
         for name in client.NAMES:
@@ -44,9 +44,7 @@ class Loops(unittest.TestCase):
 
     def test_identities_are_numpys(self):
         for name in client.NAMES:
-            identity = client.ask("identity", name)
-            actual = None if identity == "none" else float(identity)
-            self.assertEqual(actual, getattr(np, name).identity, name)
+            self.assertEqual(client.ufunc(name).identity, getattr(np, name).identity, name)
 
     def test_every_pair_of_dtypes_selects_numpys_loop(self):
         for name in client.NAMES:

@@ -23,7 +23,7 @@ def outcome(function, *arguments):
     try:
         return function(*arguments)
     except (TypeError, ValueError, IndexError) as error:
-        return next(kind for kind in client.ERRORS.values() if isinstance(error, kind))
+        return next(kind for kind in client.ERRORS if isinstance(error, kind))
 
 
 def closed_loop(name, dtype):

@@ -55,6 +55,21 @@ class Products(unittest.TestCase):
             a, b = (sample(np.dtype("D"), 37, *core) for core in cores(name, *size))
             self.check(name, np.asfortranarray(a), np.asfortranarray(b))
 
+    def test_every_way_that_a_blas_takes_or_refuses_a_matrix(self):
+        forms = [
+            lambda x: x,
+            lambda x: np.ascontiguousarray(x.mT).mT,
+            lambda x: np.pad(x, [(0, 0), (0, 1), (0, 3)])[::-1, :-1, :-3],
+            lambda x: x.repeat(2, -1)[..., ::2],
+            lambda x: np.broadcast_to(x[0, 0], x.shape),
+        ]
+        for dtype, count in itertools.product(map(np.dtype, "fD"), (1, 5)):
+            a, b = sample(dtype, count, 33, 40), sample(dtype, count, 40, 35)
+            for left, right, result in itertools.product(forms, forms, forms[:4]):
+                out = result(np.zeros((count, 33, 35), dtype))
+                client.ufunc("matmul")(left(a), right(b), out=out)
+                np.testing.assert_array_equal(out, left(a) @ right(b))
+
     def test_mixed_types_promote(self):
         for first, second in itertools.product(client.DTYPES, repeat=2):
             self.check("matmul", np.arange(6).reshape(2, 3).astype(first), np.ones((3, 2), second))

@@ -77,7 +77,7 @@ class Routines(unittest.TestCase):
     def check(self, expected, name, *operands, ulps=0, **options):
         expected = expected if isinstance(expected, tuple) else (expected,)
         for space in client.SPACES:
-            found = client.routine(space, name, *operands, **options)
+            found = client.call(space, name, *operands, **options)
             case = f"{name} on {space}, {self.case}, {np.shape(operands[0])}, {options}"
             for actual, wanted in zip(found, map(np.asarray, expected), strict=True):
                 if ulps and wanted.dtype.kind in "fc":
@@ -139,12 +139,11 @@ class Routines(unittest.TestCase):
         for case in self.cases():
             side = "right" if case.flag() else "left"
             table, x = np.sort(case.any_values(case.shape()[0])), case.any_values()
-            right = side == "right"
-            self.check(np.searchsorted(table, x, side), "searchsorted", table, x, side_right=right)
+            self.check(np.searchsorted(table, x, side), "searchsorted", table, x, side=side)
             tables, x = np.sort(case.any_values((9, 4)), axis=0), case.any_values((4, 6))
             rows = np.array([np.searchsorted(*row, side) for row in zip(tables.T, x, strict=True)])
-            self.check(rows, "searchsorted", tables.T, x, side_right=right)
-            self.check(rows.T, "searchsorted", tables, x, side_right=right, axes=(0, 1, 0))
+            self.check(rows, "searchsorted", tables.T, x, side=side)
+            self.check(rows.T, "searchsorted", tables, x, side=side, axes=(0, 1, 0))
 
     def test_interp(self):
         for case in self.cases(client.DTYPES):

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import accuracy
 import client
+import kufunc
 import numpy as np
 import oracle
 import samples
@@ -21,7 +22,7 @@ def allowed_ulps(space, name, dtype):
         return 0.51
     if name.startswith("logaddexp"):
         return 4
-    return 1.01 if space == client.SPACES[0] and client.ask("sleef") == "yes" else 3
+    return 1.01 if space == client.SPACES[0] and kufunc.has_vector_math else 3
 
 
 class Values(unittest.TestCase):

@@ -1,4 +1,5 @@
 #include <kufunc/backend/backend.hpp>
+#include <kufunc/backend/interchange.hpp>
 #include <kufunc/backend/memory.hpp>
 #include <kufunc/core/errors.hpp>
 #include <kufunc/core/text.hpp>
@@ -71,6 +72,10 @@ std::optional<int> gpu_holding(const void* address) {
 
 bool is_device_address(const void* address) { return gpu_holding(address).has_value(); }
 
+int device_number_of(const void* address) {
+  return gpu_holding(address).value_or(Kokkos::device_id());
+}
+
 Gpu device_holding(const void* address) {
   const std::optional<int> number = gpu_holding(address);
   if (!number || *number == Kokkos::device_id()) return {};
@@ -82,6 +87,8 @@ Gpu device_holding(const void* address) {
 #else
 
 bool is_device_address(const void* /*address*/) { return false; }
+
+int device_number_of(const void* /*address*/) { return Kokkos::device_id(); }
 
 Kokkos::DefaultExecutionSpace device_holding(const void* /*address*/) { return {}; }
 

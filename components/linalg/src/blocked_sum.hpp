@@ -11,6 +11,12 @@ KOKKOS_FORCEINLINE_FUNCTION void carry(double& total, double& block) {
   total = sum;
 }
 
+KOKKOS_FORCEINLINE_FUNCTION void carry(Kokkos::complex<double>& total,
+                                       Kokkos::complex<double>& block) {
+  carry(total.real(), block.real());
+  carry(total.imag(), block.imag());
+}
+
 /// Calls `add_block(sum, start, stop)` on consecutive parts of a range, and adds their sums with
 /// Kahan's compensation. The error is that of one block, however long the range is.
 template <class Sum, class Index, class AddBlock>
@@ -28,8 +34,9 @@ KOKKOS_FORCEINLINE_FUNCTION Sum blocked_sum(Index first, Index end, Index block_
 
 /// The sum of `term(i)`, for i from `first` up to `end`, with the error of a sum of 64 terms.
 template <class Term>
-KOKKOS_FORCEINLINE_FUNCTION double sum_of(int first, int end, const Term& term) {
-  return blocked_sum<double>(first, end, 64, [&](double& sum, int start, int stop) {
+KOKKOS_FORCEINLINE_FUNCTION auto sum_of(int first, int end, const Term& term) {
+  using Sum = decltype(term(first));
+  return blocked_sum<Sum>(first, end, 64, [&](Sum& sum, int start, int stop) {
     for (int i = start; i < stop; ++i) sum += term(i);
   });
 }

@@ -1,6 +1,7 @@
 #pragma once
 
-#include "numbers.hpp"
+#include <kufunc/linalg/detail/numbers.hpp>
+
 #include "sub_team.hpp"
 
 namespace kufunc::detail {
@@ -36,9 +37,30 @@ struct Cholesky {
       }
       team.sync();
     }
-    transfer(
-        team, l, [&](int i, int j) { return rows[i][i == j ? n : j]; },
-        [&](int i, int j, const T& value) { l.set(i, j, value, is_definite); });
+    store_matrix<T>(team, l, is_definite, [&](int i, int j) { return rows[i][i == j ? n : j]; });
+  }
+};
+
+/// The same steps for a small real matrix, on one thread and in registers.
+template <int N>
+struct UnrolledCholesky {
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(const MatrixRef& a, const MatrixRef& l) const {
+    double rows[N][N]{};
+    bool is_definite = true;
+    KUFUNC_UNROLL
+    for (int entry = 0; entry < N * N; ++entry) {
+      const int i = entry / N;
+      const int k = entry % N;
+      if (k > i) continue;
+      auto sum = a.get<double>(i, k);
+      KUFUNC_UNROLL
+      for (int j = 0; j < k; ++j) sum -= rows[i][j] * rows[k][j];
+      is_definite = is_definite && (k < i || sum > 0);
+      rows[i][k] = k < i ? sum / rows[k][k] : Kokkos::sqrt(sum);
+    }
+    KUFUNC_UNROLL
+    for (int entry = 0; entry < N * N; ++entry)
+      l.set(entry / N, entry % N, rows[entry / N][entry % N], is_definite);
   }
 };
 

@@ -37,39 +37,46 @@ class UnreducedBlock {
   int last_ = 0;
 };
 
-/// Makes the matrix diagonal, and returns whether that succeeded. `method.split(block)` clears
-/// negligible entries of e, and returns whether there were any; if not, `method.sweep(block)`
-/// follows. A sweep starts from the block's larger end, since it keeps small values only that way.
-template <class Method>
-KOKKOS_FORCEINLINE_FUNCTION bool deflate(double* d, double* e, int n, Method& method) {
-  int last = n - 1;
-  int swept_first = n;
-  bool is_reversed = false;
-  // This is LAPACK's allowance; two or three sweeps for each value are usual.
-  for (int sweeps_left = 30 * n; sweeps_left >= 0; --sweeps_left) {
+/// Makes the matrix diagonal, a sweep at a time. `method.split(block)` clears negligible entries of
+/// e, and returns whether there were any; if not, `method.sweep(block)` follows. A sweep starts
+/// from the block's larger end, since it keeps small values only that way.
+class Deflation {
+ public:
+  KOKKOS_FORCEINLINE_FUNCTION Deflation(double* d, double* e, int n)
+      : d_(d), e_(e), last_(n - 1), swept_first_(n), sweeps_left_(sweeps_per_value * n) {}
+
+  KOKKOS_FORCEINLINE_FUNCTION bool is_diagonal() const { return last_ <= 0; }
+
+  /// Returns false if there is nothing more to do, or to hope for.
+  template <class Method>
+  KOKKOS_FORCEINLINE_FUNCTION bool sweep(Method& method) {
     UnreducedBlock block;
     int first = 0;
     do {
-      while (last > 0 && e[last - 1] == 0) --last;
-      if (last <= 0) return true;
-      first = last - 1;
-      while (first > 0 && e[first - 1] != 0) --first;
+      while (last_ > 0 && e_[last_ - 1] == 0) --last_;
+      if (is_diagonal()) return false;
+      first = last_ - 1;
+      while (first > 0 && e_[first - 1] != 0) --first;
       // Turning round within a block would undo the progress at its end.
-      if (last < swept_first) is_reversed = Kokkos::abs(d[first]) < Kokkos::abs(d[last]);
-      block = UnreducedBlock(d, e, first, last, is_reversed);
+      if (last_ < swept_first_) is_reversed_ = Kokkos::abs(d_[first]) < Kokkos::abs(d_[last_]);
+      block = UnreducedBlock(d_, e_, first, last_, is_reversed_);
     } while (method.split(block));
-    swept_first = first;
+    if (--sweeps_left_ < 0) return false;
+    swept_first_ = first;
     method.sweep(block);
+    return true;
   }
-  return false;
-}
 
-/// The index at which `values[k]` would stand in rising order.
-KOKKOS_INLINE_FUNCTION int sorted_index(const double* values, int n, int k) {
-  int index = 0;
-  for (int i = 0; i < n; ++i)
-    index += values[i] < values[k] || (values[i] == values[k] && i < k) ? 1 : 0;
-  return index;
-}
+ private:
+  /// This is LAPACK's allowance; two or three are usual.
+  static constexpr int sweeps_per_value = 30;
+
+  double* d_;
+  double* e_;
+  int last_;
+  int swept_first_;
+  int sweeps_left_;
+  bool is_reversed_ = false;
+};
 
 }  // namespace kufunc::detail

@@ -1,7 +1,8 @@
 #pragma once
 
+#include <kufunc/linalg/detail/scaling.hpp>
+
 #include "matrices.hpp"
-#include "scaling.hpp"
 
 namespace kufunc::detail {
 

@@ -1,3 +1,5 @@
+#include <kufunc/backend/tuning/host_tuning.hpp>
+
 #include <array>
 
 #include "cholesky.hpp"
@@ -6,25 +8,38 @@
 namespace kufunc::detail {
 namespace {
 
+template <class Space>
+bool run_unrolled_cholesky(bool is_single, const SliceCall& call) {
+  using Tuning = std::conditional_t<RunsOnHost<Space>, HostTuning::Linalg, DeviceTuning::Linalg>;
+  return with_static_extent<Tuning::max_unrolled_order>(
+      call.layouts[0].extents[0], [&]<int N>(std::integral_constant<int, N>) {
+        const auto run = [&]<class Stored>(Stored /*type*/) {
+          run_thread_each<Space, TypeList<Core<const Stored, N, N>, Core<Stored, N, N>>>(
+              call, is_single, UnrolledCholesky<N>{});
+        };
+        is_single ? run(float{}) : run(double{});
+      });
+}
+
 template <class Space, class T>
 void run_hermitian(Hermitian routine, bool is_single, const SliceCall& call) {
   using Work = MatrixCore<T>;
   const std::int64_t n = call.layouts[0].extents[0];
 
   if (routine == Hermitian::cholesky) {
+    if constexpr (Real<T>) {
+      if (run_unrolled_cholesky<Space>(is_single, call)) return;
+    }
     const std::array scratch{Cholesky<T>::scratch(n)};
     return run_sub_teams<Space, TypeList<AnyInput, AnyOutput>, TypeList<Work>>(
         MatrixCall(call, {0}, {1}, scratch).call(), sub_team_threads(n),
         OnMatrices<Cholesky<T>>{{}, is_single});
   }
 
-  // Every thread repeats the iteration, so a sub-team is smaller than for a factorisation.
-  const int threads = RunsOnHost<Space> ? 1 : sub_team_threads(n / 2);
+  const int threads = RunsOnHost<Space> ? 1 : sub_team_threads(n);
   const bool has_vectors = routine == Hermitian::eigh;
-  const std::array scratch{padded_shape(n, n + 2), padded_shape(has_vectors ? threads : 1, 2 * n),
-                           padded_shape(has_vectors ? n : 0, n)};
-  run_sub_teams<Space, TypeList<AnyInput, AnyOutput, AnyOutput>,
-                TypeList<Work, MatrixCore<double>, Work>>(
+  const auto scratch = Eigh<T>::scratch(n, has_vectors && threads > 1);
+  run_sub_teams<Space, TypeList<AnyInput, AnyOutput, AnyOutput>, typename Eigh<T>::Scratch>(
       MatrixCall(call, {0}, {1, has_vectors ? 2 : MatrixCall::absent}, scratch).call(), threads,
       OnMatrices<Eigh<T>>{{}, is_single});
 }

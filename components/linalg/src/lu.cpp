@@ -9,6 +9,7 @@ namespace {
 
 template <class Space, class T>
 bool run_if_unrolled(Lu routine, bool is_single, const SliceCall& call) {
+  if (routine == Lu::factor) return false;
   if constexpr (RunsOnHost<Space>) {
     return unrolled_lu_on_host<T>(routine, is_single, call);
   } else {
@@ -22,17 +23,17 @@ void run_general_lu(Lu routine, bool is_single, const SliceCall& call) {
   // Scratch has a row for each column of the matrix and of the right-hand sides.
   const std::int64_t n = call.layouts[0].extents[0];
   const std::int64_t columns = n + right_sides(routine, call);
-  const std::array scratch{padded_shape(columns, n + 1)};
+  const std::array scratch{padded_shape(columns, n + 1), Shape{routine == Lu::factor ? 2 : 0, n}};
   const MatrixCall matrices = lu_call(routine, call, scratch);
-  using Scratch = TypeList<MatrixCore<T>>;
+  using Work = MatrixCore<T>;
   if (routine == Lu::solve || routine == Lu::inv) {
-    run_sub_teams<Space, TypeList<AnyInput, AnyInput, AnyOutput>, Scratch>(
+    run_sub_teams<Space, TypeList<AnyInput, AnyInput, AnyOutput>, TypeList<Work>>(
         matrices.call(), sub_team_threads(columns),
         OnMatrices<SubTeamSolve<T>>{{routine == Lu::inv}, is_single});
   } else {
-    run_sub_teams<Space, TypeList<AnyInput, AnyOutput, AnyOutput>, Scratch>(
+    run_sub_teams<Space, TypeList<AnyInput, AnyOutput, AnyOutput>, TypeList<Work, Work>>(
         matrices.call(), sub_team_threads(columns),
-        OnMatrices<SubTeamDeterminant<T>>{{routine == Lu::slogdet}, is_single});
+        OnMatrices<SubTeamFactor<T>>{{routine}, is_single});
   }
 }
 

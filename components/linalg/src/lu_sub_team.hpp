@@ -21,14 +21,14 @@ class SubTeamLu {
   }
 
   /// Each thread has whole columns, and finds the pivot for itself, so a step needs one barrier.
-  /// Rows are not swapped in the pivot's own column; `on_pivot(value, swaps_rows)` sees it.
+  /// Rows are not swapped in the pivot's own column; `on_pivot(k, row, value)` sees it.
   template <class OnPivot>
   KOKKOS_FORCEINLINE_FUNCTION void eliminate(const OnPivot& on_pivot) {
     for (int k = 0; k < n_; ++k) {
       T* const leading = columns_[k];
       const int row = find_pivot(leading, k);
       const T pivot = leading[row];
-      on_pivot(pivot, row != k);
+      on_pivot(k, row, pivot);
       if (is_subnormal(rough_modulus(pivot))) [[unlikely]] {
         // Scaling both sides of each division by this pivot keeps its reciprocal finite.
         is_singular_ = is_singular_ || pivot == T{};
@@ -48,24 +48,35 @@ class SubTeamLu {
     }
   }
 
-  /// Threads take different right-hand sides, and if there are few, different rows of each.
   KOKKOS_FORCEINLINE_FUNCTION void substitute(const MatrixRef& x) const {
-    const int across = Kokkos::max(Kokkos::min(width_ - n_, int{team_.size}), 1);
-    const int down = team_.size / across;
-    const int first_row = team_.rank / across;
-    const int first_column = first_row < down ? n_ + team_.rank % across : width_;
+    const SideShare share(team_, width_ - n_);
     for (int k = n_ - 1; k >= 0; --k) {
       const T* const leading = columns_[k];
       // A subnormal pivot is still in its column, and is still the largest entry there.
       const bool is_scaled =
           has_subnormal_pivot_ && is_subnormal(rough_modulus(leading[find_pivot(leading, k)]));
-      for (int j = first_column; j < width_; j += across) {
+      for (int j = n_ + share.first_side; j < width_; j += share.across) {
         const T solved = (is_scaled ? scaled_up(columns_[j][k]) : columns_[j][k]) * leading[n_];
-        if (first_row == 0) x.set(k, j - n_, solved, !is_singular_);
-        update(columns_[j], first_row, k, down, [&](int i) { return leading[i]; }, solved);
+        if (share.first_row == 0) x.set(k, j - n_, solved, !is_singular_);
+        update(
+            columns_[j], share.first_row, k, share.down, [&](int i) { return leading[i]; }, solved);
       }
       team_.sync();
     }
+  }
+
+  /// Turns column k into LAPACK's, whose multipliers have followed all later swaps.
+  template <class PivotRow>
+  KOKKOS_FORCEINLINE_FUNCTION void finish_column(int k, const T& pivot,
+                                                 const PivotRow& pivot_row) const {
+    T* const column = columns_[k];
+    const bool is_scaled = is_subnormal(rough_modulus(pivot));
+    if (is_scaled || !std::same_as<Threads, OneThread>) {
+      for (int i = k; i < n_; ++i)
+        column[i] = (is_scaled ? scaled_up(column[i]) : column[i]) * column[n_];
+    }
+    for (int i = k; i < n_; ++i) Kokkos::kokkos_swap(column[i], column[pivot_row(i)]);
+    column[k] = pivot;
   }
 
  private:
@@ -139,25 +150,44 @@ struct SubTeamSolve {
       load_matrix<T>(team, b, [&](int i, int j, const T& value) { columns[n + j][i] = value; });
     }
     SubTeamLu<T, Threads> lu(team, a, columns);
-    lu.eliminate([](const T& /*pivot*/, bool /*swaps_rows*/) {});
+    lu.eliminate([](int /*k*/, int /*row*/, const T& /*pivot*/) {});
     lu.substitute(x);
   }
 };
 
-/// `det`, or `slogdet`, for which `value` gets the sign.
+/// `det`, `slogdet` or `lu_factor`, with that routine's one or two outputs. For `lu_factor`,
+/// `pivots` has a row for their values and one for their rows.
 template <class T>
-struct SubTeamDeterminant {
-  bool gives_logarithm;
+struct SubTeamFactor {
+  Lu routine;
 
   template <class Threads>
   KOKKOS_FORCEINLINE_FUNCTION void operator()(const Threads& team, const MatrixRef& a,
-                                              const MatrixRef& value, const MatrixRef& logarithm,
-                                              ScratchMatrix<T> columns) const {
+                                              const MatrixRef& first, const MatrixRef& second,
+                                              ScratchMatrix<T> columns,
+                                              ScratchMatrix<T> pivots) const {
     Determinant<T> product;
-    SubTeamLu<T, Threads>(team, a, columns).eliminate([&](const T& pivot, bool swaps_rows) {
-      product.multiply(pivot, swaps_rows);
+    SubTeamLu<T, Threads> lu(team, a, columns);
+    lu.eliminate([&](int k, int row, const T& pivot) {
+      if (routine != Lu::factor) return product.multiply(pivot, row != k);
+      if (team.rank != 0) return;
+      pivots[0][k] = pivot;
+      pivots[1][k] = static_cast<double>(row);
     });
-    if (team.rank == 0) product.write(gives_logarithm, value, logarithm);
+    if (routine != Lu::factor) {
+      if (team.rank == 0) product.write(routine == Lu::slogdet, first, second);
+      return;
+    }
+
+    const auto pivot_row = [&](int k) { return static_cast<int>(Kokkos::real(pivots[1][k])); };
+    for (int k = team.rank; k < a.rows(); k += team.size) {
+      lu.finish_column(k, pivots[0][k], pivot_row);
+      second.pivot(k) = pivot_row(k);
+    }
+    team.sync();
+    // A NaN anywhere reaches the last pivot.
+    store_matrix<T>(team, first, !Kokkos::isnan(rough_modulus(pivots[0][a.rows() - 1])),
+                    [&](int i, int j) { return columns[j][i]; });
   }
 };
 

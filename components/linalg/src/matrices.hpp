@@ -3,13 +3,12 @@
 #include <kufunc/core/errors.hpp>
 #include <kufunc/core/text.hpp>
 #include <kufunc/engine/slices/slice_core.hpp>
+#include <kufunc/linalg/detail/numbers.hpp>
 
 #include <array>
 #include <cstddef>
 #include <initializer_list>
 #include <span>
-
-#include "numbers.hpp"
 
 // How an algorithm sees its operands and its scratch. It computes in double precision whatever the
 // operands' precision, and so is compiled once for reals and once for complex numbers.
@@ -76,6 +75,9 @@ class MatrixRef {
   KOKKOS_FORCEINLINE_FUNCTION void set(int i, int j, const T& value, bool has_answer = true) const {
     with_writer<T>([&](const auto& write) { write(i, j, value, has_answer); });
   }
+
+  /// Element i of a vector of pivots.
+  KOKKOS_FORCEINLINE_FUNCTION std::int32_t& pivot(int i) const { return at<std::int32_t>(i, 0); }
 
  private:
   template <class Stored>
@@ -178,7 +180,7 @@ class MatrixCall {
   const SliceCall& call() const { return call_; }
 
  private:
-  static constexpr std::size_t max_operands = 4;
+  static constexpr std::size_t max_operands = 5;
 
   static SliceLayout as_matrix(const SliceLayout& layout) {
     if (layout.extents.rank() == 0) return {{1, 1}, {1, 1}};

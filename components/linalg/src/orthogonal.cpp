@@ -1,51 +1,56 @@
 #include <algorithm>
-#include <array>
 
 #include "qr.hpp"
-#include "sub_team.hpp"
 #include "svd.hpp"
 
-// Picks the kernel for `qr`, `svd` and `svdvals`, which give each matrix one thread.
 namespace kufunc::detail {
 namespace {
 
 template <class Space, class T>
-void run_orthogonal(Orthogonal routine, const SliceCall& call) {
-  using In = MatrixCore<const T>;
-  using Out = MatrixCore<T>;
-  using Work = MatrixCore<double>;
-  constexpr bool is_single = std::same_as<T, float>;
-  const std::int64_t m = call.layouts[0].extents[0];
-  const std::int64_t n = call.layouts[0].extents[1];
-  const std::int64_t k = std::min(m, n);
+void run_qr(bool is_single, const SliceCall& call) {
+  const Shape& a = call.layouts[0].extents;
+  const auto scratch = Qr<T>::scratch(a[0], a[1], call.layouts[1].extents[1]);
+  run_sub_teams<Space, TypeList<AnyInput, AnyOutput, AnyOutput>,
+                TypeList<MatrixCore<T>, MatrixCore<T>>>(
+      MatrixCall(call, {0}, {1, 2}, scratch).call(),
+      sub_team_threads(std::max(scratch[0][0], scratch[1][0])), OnMatrices<Qr<T>>{{}, is_single});
+}
 
-  if (routine == Orthogonal::qr) {
-    const std::array<Shape, 2> scratch{{{n, m}, {1, n + k + m}}};
-    return run_thread_each<Space, TypeList<In, Out, Out>, TypeList<Work, Work>>(
-        MatrixCall(call, {0}, {1, 2}, scratch).call(), is_single, Qr{});
-  }
-
+MatrixCall svd_call(Orthogonal routine, const SliceCall& call, std::span<const Shape> scratch) {
   constexpr int absent = MatrixCall::absent;
-  const bool has_vectors = routine == Orthogonal::svd;
-  const std::int64_t longer = std::max(m, n);
-  const std::int64_t left = has_vectors ? longer : 0;
-  const std::int64_t right = has_vectors ? k : 0;
-  const std::array<Shape, 5> scratch{
-      {{k, longer}, {left, left}, {right, right}, {2, k}, {1, m + n}}};
-  const MatrixCall matrices = has_vectors ? MatrixCall(call, {0}, {1, 2, 3}, scratch)
-                                          : MatrixCall(call, {0}, {absent, 1, absent}, scratch);
-  run_thread_each<Space, TypeList<In, Out, Out, Out>,
-                  TypeList<Work, Work, Work, MatrixCore<Bidiagonal::Step>, Work>>(matrices.call(),
-                                                                                  is_single, Svd{});
+  switch (routine) {
+    case Orthogonal::svd: return {call, {0, absent}, {1, 2, 3}, scratch};
+    case Orthogonal::svdvals: return {call, {0, absent}, {absent, 1, absent}, scratch};
+    case Orthogonal::lstsq: return {call, {0, 1}, {2, absent, absent}, scratch};
+    default: return {call, {0, absent}, {1, absent, absent}, scratch};
+  }
+}
+
+template <class Space, class T>
+void run_svd(Orthogonal routine, bool is_single, const SliceCall& call) {
+  const Shape& a = call.layouts[0].extents;
+  const std::int64_t shorter = std::min(a[0], a[1]);
+  const std::int64_t longer = std::max(a[0], a[1]);
+  std::int64_t vectors = routine == Orthogonal::svdvals ? 0 : shorter;
+  if (routine == Orthogonal::svd)
+    vectors = std::max(call.layouts[1].extents[1], call.layouts[3].extents[0]);
+  const std::int64_t sides = routine == Orthogonal::lstsq ? call.layouts[1].extents[1] : 0;
+  const int threads = RunsOnHost<Space> ? 1 : sub_team_threads(std::max(shorter, vectors));
+  const auto scratch = Svd<T>::scratch(longer, shorter, vectors, sides, vectors > 0 && threads > 1);
+  run_sub_teams<Space, TypeList<AnyInput, AnyInput, AnyOutput, AnyOutput, AnyOutput>,
+                typename Svd<T>::Scratch>(svd_call(routine, call, scratch).call(), threads,
+                                          OnMatrices<Svd<T>>{{routine}, is_single});
 }
 
 }  // namespace
 
 void run_routine(Orthogonal routine, DType dtype, const SliceCall& call) {
-  with_kernel_space(call.exec, [&]<class Space>(std::type_identity<Space>) {
-    in_single_precision(dtype) ? run_orthogonal<Space, float>(routine, call)
-                               : run_orthogonal<Space, double>(routine, call);
-  });
+  const bool is_single = in_single_precision(dtype);
+  with_space_and_type(call, dtype,
+                      [&]<class Space, class T>(std::type_identity<Space>, std::type_identity<T>) {
+                        routine == Orthogonal::qr ? run_qr<Space, T>(is_single, call)
+                                                  : run_svd<Space, T>(routine, is_single, call);
+                      });
 }
 
 }  // namespace kufunc::detail

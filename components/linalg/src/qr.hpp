@@ -1,46 +1,59 @@
 #pragma once
 
-#include "matrices.hpp"
+#include <algorithm>
+#include <array>
+
 #include "reflector.hpp"
+#include "sub_team.hpp"
 
 namespace kufunc::detail {
 
-/// Householder QR, with LAPACK's signs. `columns` has a row for each column of the m x n matrix,
-/// and `vectors` has room for n + min(m, n) + m numbers.
+/// Householder QR, with LAPACK's signs, and a thread for each column. The extents of `q` and `r`
+/// say whether it is reduced or complete.
+template <class T>
 struct Qr {
-  KOKKOS_FUNCTION void operator()(const MatrixRef& a, const MatrixRef& q, const MatrixRef& r,
-                                  ScratchMatrix<double> columns,
-                                  ScratchMatrix<double> vectors) const {
+  /// After each column of the matrix come its reflection's factor, and its scale.
+  static std::array<Shape, 2> scratch(std::int64_t m, std::int64_t n, std::int64_t q_columns) {
+    return {padded_shape(n, m + 2), padded_shape(q_columns, m)};
+  }
+
+  template <class Threads>
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(const Threads& team, const MatrixRef& a,
+                                              const MatrixRef& q, const MatrixRef& r,
+                                              ScratchMatrix<T> columns,
+                                              ScratchMatrix<T> of_q) const {
     const int m = a.rows();
     const int n = a.columns();
     const int steps = Kokkos::min(m, n);
-    double* const scales = vectors.data;
-    double* const tau = scales + n;
-    double* const spare = tau + steps;
-    const auto column = [&](int j) { return [x = columns[j]](int i) -> double& { return x[i]; }; };
+    const auto column = [&](int j) { return [x = columns[j]](int i) -> T& { return x[i]; }; };
+    const auto tau = [&](int k) -> T& { return columns[k][m]; };
+    const auto inverse_scale = [&](int j) { return Kokkos::real(columns[j][m + 1]); };
 
+    load_matrix<T>(team, a, [&](int i, int j, const T& value) { columns[j][i] = value; });
+    team.sync();
     // Scaling a column leaves Q as it is.
+    for (int j = team.rank; j < n; j += team.size) columns[j][m + 1] = 1 / rescale(columns[j], m);
+    team.sync();
     bool is_finite = true;
-    for (int j = 0; j < n; ++j) {
-      for (int i = 0; i < m; ++i) columns[j][i] = a.get<double>(i, j);
-      scales[j] = rescale(columns[j], m, is_finite);
-    }
+    for (int j = 0; j < n; ++j) is_finite = is_finite && !Kokkos::isnan(inverse_scale(j));
 
     for (int k = 0; k < steps; ++k) {
-      tau[k] = store_reflector(k, m, column(k));
-      for (int j = k + 1; j < n; ++j) apply_reflector(k, m, column(k), tau[k], columns[j]);
+      if (team.rank == 0) tau(k) = store_reflector<T>(k, m, column(k));
+      team.sync();
+      for (int j = k + 1 + team.rank; j < n; j += team.size)
+        apply_reflector(k, m, column(k), conjugated(tau(k)), columns[j]);
+      team.sync();
     }
 
-    for (int j = 0; j < n; ++j) {
-      const double inverse = 1 / scales[j];
-      for (int i = 0; i < steps; ++i)
-        r.set(i, j, i <= j ? columns[j][i] * inverse : 0.0, is_finite);
+    for (int j = team.rank; j < of_q.rows; j += team.size) {
+      set_unit_vector(of_q[j], m, j);
+      for (int k = Kokkos::min(j, steps - 1); k >= 0; --k)
+        apply_reflector(k, m, column(k), tau(k), of_q[j]);
     }
-    for (int j = 0; j < steps; ++j) {
-      set_unit_vector(spare, m, j);
-      for (int k = j; k >= 0; --k) apply_reflector(k, m, column(k), tau[k], spare);
-      for (int i = 0; i < m; ++i) q.set(i, j, spare[i], is_finite);
-    }
+    team.sync();
+    store_matrix<T>(team, q, is_finite, [&](int i, int j) { return of_q[j][i]; });
+    store_matrix<T>(team, r, is_finite,
+                    [&](int i, int j) { return i <= j ? columns[j][i] * inverse_scale(j) : T{}; });
   }
 };
 

@@ -1,7 +1,8 @@
 #pragma once
 
+#include <kufunc/linalg/detail/scaling.hpp>
+
 #include "blocked_sum.hpp"
-#include "scaling.hpp"
 
 namespace kufunc::detail {
 
@@ -60,21 +61,20 @@ KOKKOS_FORCEINLINE_FUNCTION int index_of_largest(int first, int end, const X& x)
 }
 
 /// Replaces `x(first)` by beta and the later elements by v's, and returns tau.
-template <class X>
-KOKKOS_FORCEINLINE_FUNCTION double store_reflector(int first, int end, const X& x) {
-  const Reflector<double> reflector(first, end, x);
+template <class T, class X>
+KOKKOS_FORCEINLINE_FUNCTION T store_reflector(int first, int end, const X& x) {
+  const Reflector<T> reflector(first, end, x);
   x(first) = reflector.beta();
   for (int i = first + 1; i < end; ++i) x(i) = reflector.element(x(i));
   return reflector.tau();
 }
 
-/// Applies such a stored reflection to the same elements of `y`.
-template <class V>
-KOKKOS_FORCEINLINE_FUNCTION void apply_reflector(int first, int end, const V& v, double tau,
-                                                 double* y) {
-  if (tau == 0) return;
-  const double factor =
-      tau * (y[first] + sum_of(first + 1, end, [&](int i) { return v(i) * y[i]; }));
+/// Applies such a stored reflection to the same elements of `y`. A conjugated tau gives H^H.
+template <class T, class V>
+KOKKOS_FORCEINLINE_FUNCTION void apply_reflector(int first, int end, const V& v, T tau, T* y) {
+  if (tau == T{}) return;
+  const T factor =
+      tau * (y[first] + sum_of(first + 1, end, [&](int i) { return conjugated(v(i)) * y[i]; }));
   y[first] -= factor;
   for (int i = first + 1; i < end; ++i) y[i] -= factor * v(i);
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "scaling.hpp"
+#include <kufunc/linalg/detail/scaling.hpp>
 
 namespace kufunc::detail {
 

@@ -10,7 +10,7 @@
 
 // A sub-team is the threads that share one matrix. On a device a team holds several sub-teams, so
 // that small matrices fill its warps, and on a host a sub-team is one thread. Since `sync` is the
-// whole team's barrier, the number of times that an algorithm calls it must not depend on the data.
+// whole team's barrier, all its sub-teams have to call it equally often, whatever their data.
 namespace kufunc::detail {
 
 /// A thread without a slice has this rank, which is beyond the end of every loop.
@@ -21,6 +21,7 @@ struct OneThread {
   static constexpr int rank = 0;
   static constexpr int size = 1;
   KOKKOS_FUNCTION void sync() const {}
+  KOKKOS_FUNCTION static bool sync_or(bool vote) { return vote; }
 };
 
 template <class Team>
@@ -28,7 +29,30 @@ struct SubTeam {
   const Team& team;
   int rank;
   int size;
-  KOKKOS_FORCEINLINE_FUNCTION void sync() const { team.team_barrier(); }
+
+  KOKKOS_FORCEINLINE_FUNCTION void sync() const {
+    if (size > 1) team.team_barrier();
+  }
+
+  /// The same, and returns whether any thread of the whole team votes yes.
+  KOKKOS_FORCEINLINE_FUNCTION bool sync_or(bool vote) const {
+    return intrinsics::counting_barrier(team, vote ? 1 : 0) != 0;
+  }
+};
+
+/// Threads take different right-hand sides, and if there are few, different rows of each.
+struct SideShare {
+  int across;
+  int down;
+  int first_row;
+  int first_side;
+
+  template <class Threads>
+  KOKKOS_FORCEINLINE_FUNCTION SideShare(const Threads& team, int sides)
+      : across(Kokkos::max(Kokkos::min(sides, int{team.size}), 1)),
+        down(team.size / across),
+        first_row(team.rank / across),
+        first_side(first_row < down ? team.rank % across : sides) {}
 };
 
 /// Calls `write(i, j, read(i, j))` for this thread's share of a matrix, in the order in which
@@ -82,6 +106,16 @@ KOKKOS_FORCEINLINE_FUNCTION void load_matrix(const Threads& team, const MatrixRe
   });
 }
 
+/// Writes `read(i, j)` to this thread's share of an output, or NaN unless `has_answer`.
+template <class T, class Threads, class Read>
+KOKKOS_FORCEINLINE_FUNCTION void store_matrix(const Threads& team, const MatrixRef& output,
+                                              bool has_answer, const Read& read) {
+  output.with_writer<T>([&](const auto& write) {
+    transfer(team, output, read,
+             [&](int i, int j, const T& value) { write(i, j, value, has_answer); });
+  });
+}
+
 template <class Body>
 struct SubTeamSlices {
   Body body;
@@ -96,6 +130,7 @@ struct SubTeamSlices {
     SubTeam<Team> sub_team{team, static_cast<int>(sub_team_size.split(slice)),
                            static_cast<int>(sub_team_size.divisor())};
     if (slice >= group.size) {
+      if (sub_team.size == 1) return;
       slice = 0;
       sub_team.rank = idle_rank;
     }
@@ -135,7 +170,8 @@ void run_sub_teams(const SliceCall& call, [[maybe_unused]] int threads, const Fu
           *std::get<const Space*>(call.exec), kernel_label(call.name, "sub-teams"), grouping,
           {threads * static_cast<int>(grouping.group_size), 1},
           SubTeamSlices<Body>{body, SliceLocator<Operands::size>(piece), Divider(threads), pitch,
-                              grouping.home == ScratchHome::level_0});
+                              grouping.home == ScratchHome::level_0},
+          true);
     });
   }
 }

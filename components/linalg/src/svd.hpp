@@ -1,78 +1,99 @@
 #pragma once
 
+#include <algorithm>
+#include <array>
+
 #include "bidiagonal.hpp"
 #include "bidiagonal_qr.hpp"
+#include "diagonalisation.hpp"
+#include "least_squares.hpp"
+#include "sub_team.hpp"
 
 namespace kufunc::detail {
 
-/// The singular value decomposition, by Golub and Kahan's method. A wide matrix is transposed, so
-/// here m is the longer side and n the shorter. The scratch is:
-///
-/// - `work`, with n rows of m numbers, for the matrix;
-/// - `lefts` and `rights`, with a row for each singular vector, or empty for the values alone;
-/// - `steps`, with 2n elements, and `spare`, with m + n.
+/// The singular value decomposition, by Golub and Kahan's method, and what is solved by it. A wide
+/// matrix is replaced by its adjoint, so here m is the longer side and n the shorter.
+template <class T>
 struct Svd {
-  KOKKOS_FUNCTION void operator()(const MatrixRef& a, const MatrixRef& u, const MatrixRef& s,
-                                  const MatrixRef& vt, ScratchMatrix<double> work,
-                                  ScratchMatrix<double> lefts, ScratchMatrix<double> rights,
-                                  ScratchMatrix<Bidiagonal::Step> steps,
-                                  ScratchMatrix<double> spare) const {
-    const int m = work.pitch;
-    const int n = work.rows;
-    const bool is_wide = a.rows() < a.columns();
-    double* const values = spare.data;
+  using Work = MatrixCore<T>;
+  using Scratch = TypeList<Work, Work, Work, MatrixCore<PivotedReflection<T>>, MatrixCore<double>,
+                           MatrixCore<LoggedRotation>, Work>;
 
-    for (int j = 0; j < n; ++j) {
-      for (int i = 0; i < m; ++i) work[j][i] = a.get<double>(is_wide ? j : i, is_wide ? i : j);
+  Orthogonal routine;
+
+  /// `longer_vectors` is the number of singular vectors of length m, and `sides` of columns in `b`.
+  static std::array<Shape, 7> scratch(std::int64_t m, std::int64_t n, std::int64_t longer_vectors,
+                                      std::int64_t sides, bool logs) {
+    return {padded_shape(n + 1, m),
+            padded_shape(longer_vectors, m),
+            padded_shape(longer_vectors > 0 ? n : 0, n),
+            Shape{2, n},
+            Shape{2, n},
+            Shape{1, logs ? 2 * n : 0},
+            LeastSquares<T>::scratch(m, n, sides)};
+  }
+
+  /// For `lstsq` and `pinv`, `u` takes the result.
+  template <class Threads>
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(
+      const Threads& team, const MatrixRef& a, const MatrixRef& b, const MatrixRef& u,
+      const MatrixRef& s, const MatrixRef& vt, ScratchMatrix<T> work, ScratchMatrix<T> longer,
+      ScratchMatrix<T> shorter, ScratchMatrix<PivotedReflection<T>> steps,
+      ScratchMatrix<double> numbers, ScratchMatrix<LoggedRotation> log,
+      ScratchMatrix<T> sides) const {
+    const bool is_wide = a.rows() < a.columns();
+    const int m = Kokkos::max(a.rows(), a.columns());
+    const int n = Kokkos::min(a.rows(), a.columns());
+    load_matrix<T>(team, a, [&](int i, int j, const T& value) {
+      work[is_wide ? i : j][is_wide ? j : i] = is_wide ? conjugated(value) : value;
+    });
+    const double scale = rescale_matrix(team, work, m, n, numbers.data);
+
+    const bool has_vectors = longer.rows > 0;
+    const Bidiagonal<T, Threads> reduced(team, work, m, n, steps.data);
+    const Diagonalisation<T, Threads> found(team, n, numbers.data, {longer, has_vectors ? m : 0},
+                                            {shorter, shorter.rows}, log);
+    found.start_from(reduced);
+    reduced.form_vectors(longer, shorter);
+    const bool is_solved = found.template iterate<BidiagonalQr>(!Kokkos::isnan(scale));
+
+    const ScratchMatrix<T> lefts = is_wide ? shorter : longer;
+    const ScratchMatrix<T> rights = is_wide ? longer : shorter;
+    if (routine == Orthogonal::lstsq || routine == Orthogonal::pinv) {
+      const LeastSquares<T> solution{lefts, rights, numbers.data, n, scale, is_solved};
+      return routine == Orthogonal::pinv ? solution.invert(team, u)
+                                         : solution.solve(team, b, u, sides);
     }
-    bool is_solved = true;
-    const double scale = rescale(work.data, n * m, is_solved);
-    const Bidiagonal reduced(work, m, n, steps.data, values);
-    if (lefts.rows > 0) reduced.form_vectors(lefts, rights);
-    const auto rotate = [&](bool is_left, int j, int k, Rotation rotation) {
-      const ScratchMatrix<double> vectors = is_left ? lefts : rights;
-      for (int i = 0; i < vectors.pitch; ++i) rotation.apply(vectors[j][i], vectors[k][i]);
-    };
-    is_solved = is_solved && iterate(reduced, n, values, rotate);
 
     // The values are negated, so that they sort into falling order.
-    for (int k = 0; k < n; ++k) {
-      for (int i = 0; values[k] < 0 && i < rights.pitch; ++i) rights[k][i] = -rights[k][i];
-      values[k] = -Kokkos::abs(values[k]);
+    for (int k = team.rank; k < n; k += team.size) {
+      for (int i = 0; found.value(k) < 0 && i < shorter.rows; ++i) shorter[k][i] = -shorter[k][i];
+      found.value(k) = -Kokkos::abs(found.value(k));
     }
-    for (int k = 0; k < Kokkos::max(n, lefts.rows); ++k) {
-      const int index = is_solved && k < n ? sorted_index(values, n, k) : k;
-      if (k < n) s.set(index, 0, -values[k] / scale, is_solved);
-      write_vector(lefts, k, is_wide, u, vt, index, is_solved);
-      write_vector(rights, k, !is_wide, u, vt, index, is_solved);
-    }
+    team.sync();
+    found.sort(is_solved);
+    for (int k = team.rank; k < n; k += team.size)
+      s.set(k, 0, -found.value(found.sorted(k)) / scale, is_solved);
+    store_matrix<T>(team, u, is_solved, [&](int i, int j) { return lefts[found.sorted(j)][i]; });
+    store_matrix<T>(team, vt, is_solved,
+                    [&](int i, int j) { return conjugated(rights[found.sorted(i)][j]); });
   }
 
-  /// Writes vector k, if there is one, as a row of `vt` or else as a column of `u`.
-  KOKKOS_FORCEINLINE_FUNCTION static void write_vector(ScratchMatrix<double> vectors, int k,
-                                                       bool as_row, const MatrixRef& u,
-                                                       const MatrixRef& vt, int index,
-                                                       bool is_solved) {
-    if (k >= vectors.rows) return;
-    for (int i = 0; i < vectors.pitch; ++i) {
-      if (as_row) {
-        vt.set(index, i, vectors[k][i], is_solved);
-      } else {
-        u.set(i, index, vectors[k][i], is_solved);
-      }
+  /// As `rescale`, for a whole matrix. It begins and ends with a barrier.
+  template <class Threads>
+  KOKKOS_FORCEINLINE_FUNCTION static double rescale_matrix(const Threads& team,
+                                                           ScratchMatrix<T> columns, int m, int n,
+                                                           double* spare) {
+    team.sync();
+    for (int j = team.rank; j < n; j += team.size) spare[j] = largest_part_in(columns[j], m);
+    team.sync();
+    const double largest = largest_part_in(spare, n);
+    const double scale = scale_for(largest);
+    for (int j = team.rank; j < n; j += team.size) {
+      for (int i = 0; i < m; ++i) columns[j][i] *= scale;
     }
-  }
-
-  /// Leaves the singular values, with either sign, in `values`. Returns whether it converged.
-  template <class Rotate>
-  KOKKOS_FORCEINLINE_FUNCTION static bool iterate(const Bidiagonal& reduced, int n, double* values,
-                                                  const Rotate& rotate) {
-    for (int k = 0; k < n; ++k) {
-      values[k] = reduced.diagonal(k);
-      values[n + k] = reduced.off_diagonal(k);
-    }
-    BidiagonalQr<Rotate> method(rotate);
-    return deflate(values, values + n, n, method);
+    team.sync();
+    return Kokkos::isfinite(largest) ? scale : no_answer<double>();
   }
 };
 

@@ -30,18 +30,19 @@ class Tridiagonal {
     return k + 1 < n_ ? Kokkos::real(rows_[k][k + 1]) : 0.0;
   }
 
-  /// Forms this thread's rows of Q, whose columns are the rows of `q`.
-  KOKKOS_FORCEINLINE_FUNCTION void form_q(ScratchMatrix<T> q) const {
-    for (int i = team_.rank; i < n_; i += team_.size) {
-      for (int j = 0; j < n_; ++j) q[j][i] = T(i == j ? 1 : 0);
-      for (int k = 0; k + 1 < n_; ++k) {
-        const T* const v = rows_[k];
-        Kokkos::kokkos_swap(q[k + 1][i], q[static_cast<int>(Kokkos::real(spare(k)))][i]);
-        T sum = q[k + 1][i];
-        for (int j = k + 2; j < n_; ++j) sum += q[j][i] * v[j];
-        sum *= v[n_];
-        q[k + 1][i] -= sum;
-        for (int j = k + 2; j < n_; ++j) q[j][i] -= sum * conjugated(v[j]);
+  /// Replaces the rows by the columns of Q. It goes backwards, so that each column takes the place
+  /// of a reflection that has been applied.
+  KOKKOS_FORCEINLINE_FUNCTION void form_q() const {
+    for (int first = n_ - 1; first >= 0; --first) {
+      team_.sync();
+      for (int j = first + team_.rank; j < n_; j += team_.size) {
+        T* const y = rows_[j];
+        y[first] = T{};
+        if (j == first) set_unit_vector(y + first, n_ - first, 0);
+        if (first == 0) continue;
+        const T* const v = rows_[first - 1];
+        apply_reflector(first, n_, [v](int i) { return v[i]; }, v[n_], y);
+        Kokkos::kokkos_swap(y[first], y[static_cast<int>(Kokkos::real(spare(first - 1)))]);
       }
     }
   }
@@ -53,11 +54,7 @@ class Tridiagonal {
       if (j <= i) rows_[i][j] = j < i ? value : T(Kokkos::real(value));
     });
     team_.sync();
-    for (int i = team_.rank; i < n_; i += team_.size) {
-      double largest = 0;
-      for (int j = 0; j <= i; ++j) largest = larger_or_nan(largest, larger_part(rows_[i][j]));
-      spare(i) = largest;
-    }
+    for (int i = team_.rank; i < n_; i += team_.size) spare(i) = largest_part_in(rows_[i], i + 1);
     team_.sync();
     double largest = 0;
     for (int i = 0; i < n_; ++i) largest = larger_or_nan(largest, Kokkos::real(spare(i)));

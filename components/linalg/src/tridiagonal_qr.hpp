@@ -6,7 +6,7 @@
 namespace kufunc::detail {
 
 /// The QR iteration on a symmetric tridiagonal matrix.
-/// It calls `rotate(i, j, rotation)` for each rotation of two eigenvectors.
+/// It calls `rotate(true, i, j, rotation)` for each rotation of two eigenvectors.
 template <class Rotate>
 class TridiagonalQr {
  public:
@@ -43,7 +43,7 @@ class TridiagonalQr {
       block.d(k) = c * (c * above + s * e) + s * (c * e + s * below);
       above = s * (s * above - c * e) + c * (c * below - s * e);
       pivot = c * (below - shift) - s * e;
-      rotate_(block.row(k), block.row(k + 1), rotation);
+      rotate_(true, block.row(k), block.row(k + 1), rotation);
       previous = rotation;
     }
     block.d(last) = above;

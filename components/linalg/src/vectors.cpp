@@ -1,10 +1,10 @@
 #include <kufunc/backend/tuning/device_tuning.hpp>
 #include <kufunc/engine/slices/run_slices.hpp>
 #include <kufunc/engine/slices/team_slices.hpp>
+#include <kufunc/linalg/detail/numbers.hpp>
 #include <kufunc/math/op/arithmetic.hpp>
 
 #include "blocked_sum.hpp"
-#include "numbers.hpp"
 
 namespace kufunc::detail {
 namespace {

@@ -1,6 +1,10 @@
 #pragma once
 
+#ifdef KUFUNC_VECTOR_NEON
+#include <kufunc/backend/host/arm_vectors.hpp>
+#else
 #include <kufunc/backend/host/x86_vectors.hpp>
+#endif
 
 #include <cmath>
 #include <cstddef>

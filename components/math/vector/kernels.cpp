@@ -13,7 +13,12 @@
 
 // SLEEF's "cinz" and "finz" functions treat each lane alone. Its others pick a method for the whole
 // vector, so that an element's last bit depends on its neighbours.
-#if KUFUNC_VECTOR_BITS == 512
+#if defined(KUFUNC_VECTOR_NEON)
+#define KUFUNC_SET baseline
+#define KUFUNC_SQRT Sleef_sqrtf4_advsimd, Sleef_sqrtd2_advsimd
+#define KUFUNC_SLEEF(name, ulp) \
+  Sleef_finz_##name##f4_##ulp##advsimd, Sleef_finz_##name##d2_##ulp##advsimd
+#elif KUFUNC_VECTOR_BITS == 512
 #define KUFUNC_SET avx512
 #define KUFUNC_SQRT Sleef_sqrtf16_avx512f, Sleef_sqrtd8_avx512f
 #define KUFUNC_SLEEF(name, ulp) \
@@ -219,7 +224,7 @@ void apply_to(VectorFunction function, const Mapper<T>& map) {
   constexpr Range squarable{1e-6F, 1e18F, 1e-15, 1e150};
   constexpr Range hyperbolic{1e-6F, 88, 1e-15, 709};
   constexpr Range moderate{1e-30F, 1e37F, 1e-290, 1e300};
-#if KUFUNC_VECTOR_BITS > 128
+#if KUFUNC_VECTOR_BITS > 128 || defined(KUFUNC_VECTOR_NEON)
 #define KUFUNC_BY_LANES(name) \
   if (function == VectorFunction::name) return map.template by_lanes<VectorFunction::name>();
   KUFUNC_DETAIL_LANE_FUNCTIONS(KUFUNC_BY_LANES, KUFUNC_BY_LANES)

@@ -21,8 +21,8 @@ struct LanesOf {
 template <class T, std::size_t Bytes>
 using VectorOf = LanesOf<T, Bytes>::Vector;
 
-/// A lane function of one value, or of one vector. It needs AVX2 and FMA. A function of one input
-/// ignores `y`.
+/// A lane function of one value, or of one vector. On x86-64 it needs AVX2 and FMA. A function of
+/// one input ignores `y`.
 template <VectorFunction function, class V>
 V apply_to_lanes(V x, V y);
 

@@ -1,4 +1,4 @@
-// `apply_to_lanes`. This source is compiled for AVX2, and again for AVX-512.
+// `apply_to_lanes`. This source is compiled for AVX2 and again for AVX-512, or for NEON.
 #include <cstring>
 #include <sleef.h>
 #include <type_traits>
@@ -13,7 +13,10 @@ namespace {
   Vector sine(Vector x) { return Sleef_finz_sin##lanes##_u10##set(x); } \
   Vector cosine(Vector x) { return Sleef_finz_cos##lanes##_u10##set(x); }
 
-#if KUFUNC_VECTOR_BITS == 512
+#if defined(KUFUNC_VECTOR_NEON)
+KUFUNC_SINES(NeonFloats, f4, advsimd)
+KUFUNC_SINES(NeonDoubles, d2, advsimd)
+#elif KUFUNC_VECTOR_BITS == 512
 KUFUNC_SINES(__m512, f16, avx512f)
 KUFUNC_SINES(__m512d, d8, avx512f)
 #else
@@ -81,7 +84,10 @@ template <VectorFunction function, class V>
 #define KUFUNC_FORMS_OF(name, bytes) \
   KUFUNC_FORM(name, VectorOf<float, bytes>) KUFUNC_FORM(name, VectorOf<double, bytes>)
 
-#if KUFUNC_VECTOR_BITS == 512
+#if defined(KUFUNC_VECTOR_NEON)
+#define KUFUNC_ALL_FORMS(name) \
+  KUFUNC_FORM(name, float) KUFUNC_FORM(name, double) KUFUNC_FORMS_OF(name, 16)
+#elif KUFUNC_VECTOR_BITS == 512
 #define KUFUNC_ALL_FORMS(name) KUFUNC_FORMS_OF(name, 64)
 #else
 #define KUFUNC_ALL_FORMS(name) \

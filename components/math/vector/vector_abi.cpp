@@ -1,4 +1,4 @@
-// The functions that lane_functions.hpp declares, and their vector forms. The x86-64 vector ABI
+// The functions that lane_functions.hpp declares, and their vector forms. A vector ABI
 // names a form by a letter for its instruction set, its number of lanes, and a `v` for each input.
 // This source is compiled once for each size of vector.
 #include <cstdint>
@@ -28,10 +28,29 @@ V evaluate(V x, V y) {
 using Floats = VectorOf<float, KUFUNC_VECTOR_BITS / 8>;
 using Doubles = VectorOf<double, KUFUNC_VECTOR_BITS / 8>;
 
+#ifdef KUFUNC_VECTOR_NEON
+using HalfFloats = VectorOf<float, 8>;
+
+template <VectorFunction function, class T>
+HalfFloats evaluate(HalfFloats x, HalfFloats y) {
+  const Floats whole =
+      evaluate<function, T>(Floats{x[0], x[1], x[0], x[1]}, Floats{y[0], y[1], y[0], y[1]});
+  return HalfFloats{whole[0], whole[1]};
+}
+#endif
+
 }  // namespace
 
 // clang-format off
-#if KUFUNC_VECTOR_BITS == 512
+#if defined(KUFUNC_VECTOR_NEON)
+// A vector form has to keep more registers than an ordinary function does.
+#define KUFUNC_FORMS(form, name, inputs) \
+  form(name, float, float, kufunc_##name##f) \
+  form(name, double, double, kufunc_##name) \
+  [[gnu::aarch64_vector_pcs]] form(name, float, HalfFloats, _ZGVnN2##inputs##_kufunc_##name##f) \
+  [[gnu::aarch64_vector_pcs]] form(name, float, Floats, _ZGVnN4##inputs##_kufunc_##name##f) \
+  [[gnu::aarch64_vector_pcs]] form(name, double, Doubles, _ZGVnN2##inputs##_kufunc_##name)
+#elif KUFUNC_VECTOR_BITS == 512
 #define KUFUNC_FORMS(form, name, inputs) \
   form(name, float, Floats, _ZGVeN16##inputs##_kufunc_##name##f) \
   form(name, double, Doubles, _ZGVeN8##inputs##_kufunc_##name)

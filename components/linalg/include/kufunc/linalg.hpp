@@ -2,6 +2,7 @@
 
 #include <kufunc/kufunc.hpp>
 #include <kufunc/linalg/detail/routines.hpp>
+#include <kufunc/linalg/detail/tridiagonal_dispatch.hpp>
 
 // NumPy's linear algebra on stacks of matrices. Link `kufunc::linalg`. A slice that has no answer
 // yields NaN; nothing throws because of a value.
@@ -22,6 +23,31 @@ KUFUNC_CONSTANT auto det =
 KUFUNC_CONSTANT auto slogdet =
     detail::linalg_gufunc<"(m,m)->(),()", detail::Lu::slogdet, detail::GivesOneAndReal>(
         "linalg.slogdet");
+
+/// L and U in one matrix, and the row that each step swapped in, counted from 0.
+KUFUNC_CONSTANT auto lu_factor =
+    detail::linalg_gufunc<"(m,m)->(m,m),(m)", detail::Lu::factor, detail::GivesPivots>(
+        "linalg.lu_factor");
+/// `solve`, from the results of `lu_factor`.
+KUFUNC_CONSTANT auto lu_solve =
+    detail::linalg_gufunc<"(m,m),(m),(m,n?)->(m,n?)", detail::Substitution::lu,
+                          detail::TakesPivots>("linalg.lu_solve");
+
+// These use only the lower triangle, or with `ku::upper` the upper one.
+KUFUNC_CONSTANT auto solve_triangular =
+    detail::linalg_gufunc<"(m,m),(m,n?)->(m,n?)", detail::Substitution::triangular,
+                          detail::TakesTwo>("linalg.solve_triangular");
+/// `solve`, from a Cholesky factor.
+KUFUNC_CONSTANT auto cho_solve =
+    detail::linalg_gufunc<"(m,m),(m,n?)->(m,n?)", detail::Substitution::cholesky, detail::TakesTwo>(
+        "linalg.cho_solve");
+
+/// Takes the lower diagonal, the main one, the upper one and the right-hand side. It pivots, and
+/// also works inside a kernel.
+KUFUNC_CONSTANT auto solve_tridiagonal =
+    Gufunc<detail::SignatureType<"(n-1),(n),(n-1),(n)->(n)", false>, detail::TridiagonalDispatcher,
+           detail::ForEach<detail::TakesFour, detail::MatrixTypes>>(
+        detail::Name("linalg.solve_tridiagonal"), {});
 
 // These read only the lower triangle.
 /// The lower factor.
@@ -44,24 +70,45 @@ KUFUNC_CONSTANT auto cross =
     detail::linalg_gufunc<"(3),(3)->(3)", detail::Vectors::cross, detail::TakesTwo,
                           detail::CrossTypes, detail::Rule::refuses_bool>("linalg.cross");
 
-// These take real types; k is the smaller of m and n.
+// Below, k is the smaller of m and n.
 KUFUNC_CONSTANT auto qr =
     detail::orthogonal_gufunc<"(m,n)->(m,k),(k,n)", detail::Orthogonal::qr, detail::GivesTwo>(
         "linalg.qr");
-/// U, the singular values, falling, and V transposed.
+KUFUNC_CONSTANT auto qr_complete =
+    detail::linalg_gufunc<"(m,n)->(m,m),(m,n)", detail::Orthogonal::qr, detail::GivesTwo>(
+        "linalg.qr_complete");
+/// U, the singular values, falling, and the adjoint of V.
 KUFUNC_CONSTANT auto svd =
-    detail::orthogonal_gufunc<"(m,n)->(m,m),(k),(n,n)", detail::Orthogonal::svd,
-                              detail::GivesThree>("linalg.svd");
+    detail::orthogonal_gufunc<"(m,n)->(m,m),(k),(n,n)", detail::Orthogonal::svd, detail::GivesSvd>(
+        "linalg.svd");
+KUFUNC_CONSTANT auto svd_reduced =
+    detail::orthogonal_gufunc<"(m,n)->(m,k),(k),(k,n)", detail::Orthogonal::svd, detail::GivesSvd>(
+        "linalg.svd_reduced");
 KUFUNC_CONSTANT auto svdvals =
-    detail::orthogonal_gufunc<"(m,n)->(k)", detail::Orthogonal::svdvals, detail::GivesOne>(
+    detail::orthogonal_gufunc<"(m,n)->(k)", detail::Orthogonal::svdvals, detail::GivesReal>(
         "linalg.svdvals");
+
+/// The x of least norm among those that minimise |A x - b|. b is a vector only if it has one axis.
+KUFUNC_CONSTANT auto lstsq =
+    detail::linalg_gufunc<"(m,n),(m,k?)->(n,k?)", detail::Orthogonal::lstsq, detail::TakesTwo>(
+        "linalg.lstsq");
+KUFUNC_CONSTANT auto pinv =
+    detail::linalg_gufunc<"(m,n)->(n,m)", detail::Orthogonal::pinv, detail::GivesOne>(
+        "linalg.pinv");
 
 /// Adds them all, under names such as "linalg.solve".
 template <class ExecutionSpace>
 Registry<ExecutionSpace>& register_all(Registry<ExecutionSpace>& registry) {
   registry.add(solve).add(solve1).add(inv).add(det).add(slogdet);
   registry.add(cholesky).add(eigh).add(eigvalsh).add(norm).add(cross);
-  return registry.add(qr).add(svd).add(svdvals);
+  registry.add(lu_factor).add(lu_solve).add(solve_triangular).add(cho_solve).add(solve_tridiagonal);
+  return registry.add(qr)
+      .add(qr_complete)
+      .add(svd)
+      .add(svd_reduced)
+      .add(svdvals)
+      .add(lstsq)
+      .add(pinv);
 }
 
 }  // namespace kufunc::linalg

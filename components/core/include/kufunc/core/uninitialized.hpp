@@ -1,5 +1,7 @@
 #pragma once
 
+#include <kufunc/core/annotations.hpp>
+
 #include <cstddef>
 #include <type_traits>
 
@@ -10,7 +12,7 @@ namespace kufunc::detail {
 template <class T, std::size_t N>
   requires std::is_trivially_destructible_v<T>
 union Uninitialized {
-  Uninitialized() {}  // NOLINT(modernize-use-equals-default): that would be deleted
+  KOKKOS_FUNCTION Uninitialized() {}  // NOLINT(modernize-use-equals-default): that would be deleted
 
   T items[N];
 };

@@ -52,15 +52,18 @@ class Registry {
   }
 
   /// The entries' names in alphabetical order, without aliases.
-  std::vector<std::string> names() const {
+  std::vector<std::string> names() const { return list(false); }
+  std::vector<std::string> aliases() const { return list(true); }
+
+ private:
+  std::vector<std::string> list(bool of_aliases) const {
     std::vector<std::string> names;
     for (const auto& [name, entry] : entries_) {
-      if (name == entry.name()) names.push_back(name);
+      if ((name != entry.name()) == of_aliases) names.push_back(name);
     }
     return names;
   }
 
- private:
   Registry& insert(std::string_view name, const Entry& entry) {
     if (!entries_.emplace(name, entry).second) {
       throw ValueError(detail::concat("the registry already has a ufunc named \"", name, "\""));

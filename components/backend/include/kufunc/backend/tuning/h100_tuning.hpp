@@ -340,6 +340,13 @@ struct H100Tuning {
     static constexpr std::int64_t max_thread_bytes_for_matrices = 304;
     static constexpr std::int64_t max_thread_bytes_for_vectors = 1100;
 
+    /// The vendor's library gets a product whose sides are all this long, and a workspace of the
+    /// size that it recommends. It is launched for each run of a stack with one stride, so a run
+    /// needs this many multiplications. These are estimated, not measured.
+    static constexpr std::int64_t min_vendor_side = 32;
+    static constexpr std::size_t vendor_workspace_bytes = 32 << 20;
+    static constexpr double min_vendor_run_work = 1 << 26;
+
     /// A thread keeps a square patch of sums with this side in registers, and so uses each element
     /// that it loads that many times.
     static constexpr int patch_side = 4;
@@ -398,6 +405,10 @@ struct H100Tuning {
     static constexpr int load_batch = 4;
     /// Shared memory's banks repeat after this many bytes.
     static constexpr std::int64_t bank_period = 128;
+
+    /// A thread keeps this much of each diagonal of a tridiagonal system in registers. This is
+    /// estimated, not measured.
+    static constexpr std::size_t tridiagonal_bytes = 64;
 
     /// `norm` gives a longer vector a team, unless there are `norms_to_fill_a_device` that
     /// interleave. Both fix the order of a sum.

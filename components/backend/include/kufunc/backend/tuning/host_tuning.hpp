@@ -240,6 +240,9 @@ struct HostTuning {
     /// row by row. Tiles would be mostly edge.
     static constexpr std::int64_t tall_ratio = 4;
 
+    /// A BLAS gets a product whose sides are all this long.
+    static constexpr std::int64_t min_vendor_side = 8;
+
     /// A tile has this side, and a panel of it this many bytes in depth. Each operand's panel is
     /// then 32 KiB, the size of a first-level cache.
     static constexpr int tile_side = 64;
@@ -271,6 +274,8 @@ struct HostTuning {
     static constexpr int max_unrolled_solve_order = 8;
     /// With more right-hand sides than this, the general loop is faster.
     static constexpr int max_unrolled_right_sides = 8;
+    /// A tridiagonal solve keeps this much of each diagonal, which is all of a model's column.
+    static constexpr std::size_t tridiagonal_bytes = 2048;
   };
 };
 

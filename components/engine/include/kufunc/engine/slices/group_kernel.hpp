@@ -96,10 +96,11 @@ struct GroupKernel {
   }
 };
 
-/// `team` is lowered to what the space and the kernel allow.
+/// `team` is lowered to what the space and the kernel allow. If the work `needs_whole_team`, Kokkos
+/// throws instead.
 template <class Bounds = Kokkos::LaunchBounds<>, class Space, class Work>
 void launch_groups(const Space& exec, const std::string& label, Grouping grouping, TeamSize team,
-                   const Work& work) {
+                   const Work& work, bool needs_whole_team = false) {
   using Policy = PolicyFor<GroupKernel<Work>, Kokkos::TeamPolicy<Space, Bounds>>;
   // Level 1 is a buffer of the instance's, which Kokkos may replace while a graph still names it.
   if (grouping.home == ScratchHome::level_1 && is_capturing(&exec))
@@ -121,6 +122,7 @@ void launch_groups(const Space& exec, const std::string& label, Grouping groupin
     return policy;
   };
   launch_kernel(label, kernel, [&] {
+    if (needs_whole_team) return policy_for(team.threads);
     return policy_for(
         std::min(team.threads, policy_for(1).team_size_max(kernel, Kokkos::ParallelForTag{})));
   });

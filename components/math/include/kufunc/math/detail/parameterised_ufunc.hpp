@@ -94,6 +94,14 @@ class ParameterisedUfunc : public Ufunc<BuiltinFunctor<Op, rule>, InLibrary<Loop
         args...);
   }
 
+  /// An ordinary ufunc that has these options built in, as a Registry needs.
+  template <ParameterOf<Op>... Parameters>
+  auto with_options(const Parameters&... parameters) const {
+    const auto function = with_parameters(Op{}, parameters...);
+    using Functor = BuiltinFunctor<std::remove_const_t<decltype(function)>, rule>;
+    return Ufunc<Functor, Listed<Functor>>(UfuncAccess::name(*this), Functor{function, {}});
+  }
+
  private:
   /// The library has no loops for a function that a parameter has turned into another.
   template <class Functor>

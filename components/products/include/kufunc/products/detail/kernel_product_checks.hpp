@@ -2,6 +2,7 @@
 
 #include <kufunc/ufunc/detail/gufunc/gufunc_checks.hpp>
 #include <kufunc/ufunc/detail/in_kernel/kernel_checks.hpp>
+#include <kufunc/ufunc/detail/in_kernel/kernel_gufunc.hpp>
 #include <kufunc/ufunc/detail/methods/typing.hpp>
 
 #include <algorithm>
@@ -52,25 +53,5 @@ concept KernelProductArguments =
     check_operands(typename Args::Inputs{}, TypeList<>{},
                    decltype(without_variables(OutputsOf<Args>{})){}) &&
     check_kernel_product<RankA, RankB, Args>();
-
-/// The type of the call's loop; void after an error.
-template <int RankA, int RankB, class F, class Functor, class Listed, class Args>
-consteval auto find_kernel_product() {
-  if constexpr (KernelProductArguments<RankA, RankB, F, Args>) {
-    using Loops = decltype(gufunc_loops<F, Functor>(Listed{}));
-    using Stored = VariableOrArray<typename OutputsOf<Args>::template At<0>>::type;
-    constexpr LoopChoice choice = choose_static_loop<Loops, Args>(
-        Casting::same_kind, typename Args::Inputs{}, TypeList<Stored>{});
-    using T = Loops::template Loop<choice.loop>::Inputs::template At<0>;
-    constexpr bool is_found = check_choice<choice.fault, typename Args::Inputs>();
-    return std::type_identity<std::conditional_t<is_found, T, void>>{};
-  } else {
-    return std::type_identity<void>{};
-  }
-}
-
-template <int RankA, int RankB, class F, class Functor, class Listed, class Args>
-using KernelProductType =
-    decltype(find_kernel_product<RankA, RankB, F, Functor, Listed, Args>())::type;
 
 }  // namespace kufunc::detail

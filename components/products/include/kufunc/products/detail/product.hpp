@@ -39,6 +39,9 @@ Plan plan_dots(const SliceCall& call, const Product& product, std::array<PlanOpe
 /// Whether neighbouring dots of such a plan lie closer together than the elements of one dot.
 bool dots_interleave(const Plan& plan, const Product& product);
 
+/// Runs the product in the vendor's library, and returns true, if there is one that it suits.
+bool run_in_vendor_library(const SliceCall& call, const Product& product, DType dtype);
+
 /// Restates a product of matrices as the products of each row of A with B.
 class RowsAsSlices {
  public:

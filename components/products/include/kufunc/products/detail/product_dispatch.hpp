@@ -47,6 +47,9 @@ struct ProductDispatcher : UfuncTraits {
           return ProductDispatcher<1, 2>::run<Space, T>(RowsAsSlices(call).call());
       }
     }
+    if constexpr (RankA == 2 && RankB == 2 && (Real<T> || Complex<T>)) {
+      if (run_in_vendor_library(call, product, dtype_of<T>)) return;
+    }
     if constexpr (RunsOnHost<Space>) {
       run_on_host<ProductElement<T>>(call, product);
     } else {
@@ -56,8 +59,10 @@ struct ProductDispatcher : UfuncTraits {
 
   template <class F, class Listed, class Args>
   KOKKOS_FORCEINLINE_FUNCTION static void run_in_kernel(const char* name, const Args& args) {
-    using T = KernelProductType<RankA, RankB, F, ProductDispatcher, Listed, Args>;
-    if constexpr (!std::is_void_v<T>) KernelProduct<T, RankA, RankB, Args>(name, args).run();
+    if constexpr (KernelProductArguments<RankA, RankB, F, Args>) {
+      using T = KernelGufuncType<F, ProductDispatcher, Listed, Args>;
+      if constexpr (!std::is_void_v<T>) KernelProduct<T, RankA, RankB, Args>(name, args).run();
+    }
   }
 
   template <class T, class Space>

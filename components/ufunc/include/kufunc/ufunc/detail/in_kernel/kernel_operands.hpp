@@ -140,6 +140,12 @@ class KernelShape {
 
   KOKKOS_FORCEINLINE_FUNCTION const Coordinates<Rank>& extents() const { return extents_; }
 
+  KOKKOS_FORCEINLINE_FUNCTION KernelShape with_last_extent(std::int64_t extent) const {
+    KernelShape changed = *this;
+    changed.extents_[Rank - 1] = extent;
+    return changed;
+  }
+
   /// Binds an operand for a loop that takes a `T`. An input broadcasts, and an output has to have
   /// the shape.
   template <class T, RankedView V>

@@ -1,8 +1,7 @@
 #pragma once
 
+#include <kufunc/linalg/detail/numbers.hpp>
 #include <kufunc/math/op/floating.hpp>
-
-#include "numbers.hpp"
 
 // Multiplication by a power of two does not round, so it keeps numbers in range at no cost in
 // accuracy.
@@ -31,15 +30,21 @@ KOKKOS_FORCEINLINE_FUNCTION double scale_for(double largest) {
   return scaled(1.0, Kokkos::min(480 - exponent_of(largest), 1000));
 }
 
-/// Multiplies `count` numbers by the factor for their largest, and returns it. If a number is not
-/// finite, it clears `is_finite`.
-KOKKOS_FORCEINLINE_FUNCTION double rescale(double* x, int count, bool& is_finite) {
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION double largest_part_in(const T* x, int count) {
   double largest = 0;
-  for (int i = 0; i < count; ++i) largest = larger_or_nan(largest, Kokkos::abs(x[i]));
-  is_finite = is_finite && Kokkos::isfinite(largest);
+  for (int i = 0; i < count; ++i) largest = larger_or_nan(largest, larger_part(x[i]));
+  return largest;
+}
+
+/// Multiplies `count` numbers by the factor for their largest, and returns it, or NaN if one of
+/// them is not finite.
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION double rescale(T* x, int count) {
+  const double largest = largest_part_in(x, count);
   const double scale = scale_for(largest);
   for (int i = 0; i < count; ++i) x[i] *= scale;
-  return scale;
+  return Kokkos::isfinite(largest) ? scale : no_answer<double>();
 }
 
 /// Whether the reciprocal of a number with this modulus may overflow. Zero counts too.
@@ -55,5 +60,16 @@ KOKKOS_FORCEINLINE_FUNCTION T scaled_up(const T& x) {
 }
 
 KOKKOS_FORCEINLINE_FUNCTION double scaled_down(double x) { return x * 0x1p-600; }
+
+/// `x / divisor`, also where the divisor's reciprocal overflows.
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION T quotient_of(const T& x, const T& divisor) {
+  if constexpr (Complex<T>) {
+    const double scale = is_subnormal(rough_modulus(divisor)) ? scaled_up(1.0) : 1;
+    return x * scale * inverse_of(divisor * scale);
+  } else {
+    return x / divisor;
+  }
+}
 
 }  // namespace kufunc::detail

@@ -1,0 +1,20 @@
+# kufunc::python is all headers, so that it suits any Python and any build of nanobind.
+kufunc_add_component(python EXPORT kufunc_python DEPENDS kufunc::kufunc dlpack::dlpack)
+
+if(NOT TARGET kufunc::builtins)
+  return()
+endif()
+kufunc_add_python_module(kufunc module/kufunc_module.cpp)
+target_link_libraries(kufunc_module_kufunc PRIVATE kufunc::builtins $<TARGET_NAME_IF_EXISTS:kufunc_linalg>)
+target_compile_definitions(kufunc_module_kufunc PRIVATE KUFUNC_VERSION="${PROJECT_VERSION}")
+
+set(packages ${CMAKE_INSTALL_LIBDIR}/python${Python_VERSION_MAJOR}.${Python_VERSION_MINOR}/site-packages)
+if(SKBUILD)
+  set(packages .)
+endif()
+set(KUFUNC_PYTHON_INSTALL_DIR ${packages} CACHE STRING "Where under the prefix the module kufunc goes")
+cmake_path(ABSOLUTE_PATH KUFUNC_PYTHON_INSTALL_DIR BASE_DIRECTORY ${CMAKE_INSTALL_PREFIX} OUTPUT_VARIABLE folder)
+kufunc_set_rpath(kufunc_module_kufunc ${folder})
+if(KUFUNC_ENABLE_INSTALL)
+  install(TARGETS kufunc_module_kufunc LIBRARY DESTINATION ${KUFUNC_PYTHON_INSTALL_DIR} COMPONENT python)
+endif()

@@ -1,0 +1,147 @@
+"""The solvers for factors, triangles, three diagonals and least squares, against SciPy's."""
+
+import unittest
+
+import client
+import numpy as np
+import scipy.linalg
+from matrices import RANDOM, MatrixTest, adjoint, normal, size, stack, wide, with_entry, with_values
+
+SIZES = [1, 2, 3, 5, 13, 33, 70]
+SHAPES = [(1, 1), (3, 3), (7, 2), (2, 7), (24, 24), (50, 20)]
+
+
+def dominant(dtype, n):
+    return (stack(dtype, n) / (2 * n) + 2 * np.eye(n)).astype(dtype)
+
+
+class Factors(MatrixTest):
+    def test_lu_factor_has_scipys_form(self):
+        for dtype, n in self.cases(sizes=SIZES):
+            a = stack(dtype, n)
+            a[0, :, n // 2] = 0  # a singular matrix has factors too
+            lu, pivots = self.call("lu_factor", np.asfortranarray(a))
+            getrf = scipy.linalg.get_lapack_funcs("getrf", [wide(a)])
+            expected, rows, _ = map(np.array, zip(*map(getrf, wide(a)), strict=True))
+            np.testing.assert_array_equal(pivots, rows, self.case, strict=True)
+            self.assertEqual(lu.dtype, dtype)
+            self.check_small(lu - expected, 30 * size(expected))
+
+    def test_lu_solve_takes_those_factors(self):
+        for dtype, n in self.cases(sizes=SIZES):
+            a = RANDOM.permutation(dominant(dtype, n), axis=1)
+            factors = self.call("lu_factor", a)
+            for b in (normal(dtype, n), normal(dtype, len(a), n, 3), normal(dtype, n, 300)):
+                x = self.call("lu_solve", *factors, b)
+                self.check_like([x], [np.linalg.solve(a, b)])
+                self.check_small((x - np.linalg.solve(a, b)).reshape(len(a), n, -1), 4)
+
+    def test_a_pivot_that_names_no_row_spoils_its_slice(self):
+        for dtype, n in self.cases(sizes=[1, 5, 33]):
+            lu, pivots = self.call("lu_factor", dominant(dtype, n)[:4])
+            pivots[1, -1], pivots[2, 0] = n, -(2**31)
+            x = self.call("lu_solve", lu, pivots, normal(dtype, n))
+            self.assertTrue(np.isnan(x[1:3]).all() and np.isfinite(x[[0, 3]]).all())
+
+    def test_a_triangular_solve_uses_one_triangle(self):
+        for dtype, n in self.cases(sizes=SIZES):
+            b = normal(dtype, n, 2)
+            for upper, own in ((False, np.tril), (True, np.triu)):
+                a = own(dominant(dtype, n))
+                given = np.where(own(np.ones((n, n))), a, np.nan).astype(dtype)
+                product = adjoint(a) @ a if upper else a @ adjoint(a)
+                for name, matrix in (("solve_triangular", a), ("cho_solve", product)):
+                    (x,) = client.call(self.space, f"linalg.{name}", given, b, upper=upper)
+                    self.assertEqual(x.dtype, dtype)
+                    self.check_small(x - np.linalg.solve(wide(matrix), b), 4)
+
+    def test_bad_slices(self):
+        for dtype, n in self.cases(sizes=[1, 3, 33]):
+            a, b = dominant(dtype, n)[:4], normal(dtype, n)
+            singular = a[1] * (np.arange(n) != n // 2)
+            for name in ("solve_triangular", "cho_solve"):
+                for spoiled in (with_entry(a[1], np.nan), singular):
+                    self.check_spoils_one_slice(name, a, spoiled, b)
+            self.check_spoils_one_slice("lu_solve", a, singular, np.arange(n, dtype="i"), b)
+            a[1] = with_entry(a[1], np.nan)
+            lu = self.call("lu_factor", a)[0]
+            self.assertTrue(np.isnan(lu[1]).all() and np.isfinite(np.delete(lu, 1, 0)).all())
+
+    def test_only_the_triangular_solves_take_upper(self):
+        with self.assertRaisesRegex(TypeError, "only solve_triangular and cho_solve take"):
+            client.call(client.SPACES[0], "linalg.solve", np.eye(2), np.ones(2), upper=True)
+
+
+class Tridiagonal(MatrixTest):
+    def systems(self, dtype, count, n):
+        return [normal(dtype, count, n - short) for short in (1, 0, 1, 0)]
+
+    def test_it_pivots_as_gtsv_does(self):
+        # These lengths end within, at and beyond a block, and outrun the marks.
+        for dtype, n in self.cases(sizes=[2, 3, 7, 8, 9, 72, 256, 257, 600, 20_001]):
+            bands = self.systems(dtype, 5, n)
+            bands[1][0, ::2] = 0 if n % 2 == 0 else 1e-30
+            gtsv = scipy.linalg.get_lapack_funcs("gtsv", [wide(bands[0])])
+            expected = np.array([gtsv(*system)[3] for system in zip(*map(wide, bands), strict=True)])
+            x = self.call("solve_tridiagonal", *bands)
+            self.assertEqual(x.dtype, dtype)
+            error = abs(x - expected).max(1) / abs(expected).max(1)
+            self.assertLess(error.max(), max(np.finfo(dtype).eps, 1e-9), self.case)
+
+    def test_any_axis_and_broadcast_diagonals(self):
+        for dtype, n in self.cases(sizes=[1, 72]):
+            lower, diagonal, upper, b = self.systems(dtype, 300, n)
+            x = self.call("solve_tridiagonal", lower[0], diagonal, upper[0], b)
+            columns = [np.ascontiguousarray(band.T) for band in (lower[0], diagonal, upper[0], b)]
+            (along,) = client.call(self.space, "linalg.solve_tridiagonal", *columns, axis=0)
+            np.testing.assert_array_equal(along.T, x)
+            if n == 1:
+                self.check_small(x - wide(b) / diagonal, size(x))
+
+    def test_a_zero_pivot_or_a_nan_spoils_one_system(self):
+        for dtype, n in self.cases(sizes=[2, 20]):
+            for row in (0, n - 1):
+                lower, diagonal, upper, b = self.systems(dtype, 4, n)
+                lower[1], diagonal[1, row], b[2, row] = 0, 0, np.nan
+                x = self.call("solve_tridiagonal", lower, diagonal, upper, b)
+                self.assertTrue(np.isnan(x[1:3]).all() and np.isfinite(x[[0, 3]]).all(), self.case)
+
+
+class LeastSquares(MatrixTest):
+    def test_they_are_numpys_also_for_low_rank(self):
+        for dtype, (m, n) in self.cases(sizes=SHAPES):
+            a = (stack(dtype, m, n)[:6] / 9 + np.eye(m, n) * 3).astype(dtype)
+            a[1], a[2, :, -1], a[3, -1] = 0, 0, 0
+            inverse = self.call("pinv", a)
+            self.check_like([inverse], [np.linalg.pinv(a)])
+            self.check_small(inverse - np.linalg.pinv(wide(a)), 4)
+            for b in (normal(dtype, m), normal(dtype, m, 3)):
+                expected = np.array([np.linalg.lstsq(matrix, b)[0] for matrix in a])
+                x = self.call("lstsq", a, b)
+                self.check_like([x], [expected])
+                self.check_small((x - expected).reshape(len(a), n, -1), 16)
+
+    def test_the_cut_offs_are_numpys(self):
+        for _ in self.cases([np.dtype("d")], [2]):
+            for small in (3e-16, 6e-16, 2e-15):
+                a, b = np.diag([1, small]), np.ones(2)
+                np.testing.assert_allclose(self.call("pinv", a), np.linalg.pinv(a))
+                np.testing.assert_allclose(self.call("lstsq", a, b), np.linalg.lstsq(a, b)[0])
+
+    def test_an_ill_conditioned_fit_loses_no_more_than_its_condition(self):
+        for dtype, n in self.cases([np.dtype("d"), np.dtype("D")], [12]):
+            a, x = with_values(dtype, np.geomspace(1, 1e-10, n)), normal(dtype, n, 1)
+            self.check_small(self.call("lstsq", a, a @ x) - x, 1e10)
+
+    def test_bad_and_empty_slices(self):
+        for dtype, (m, n) in self.cases(sizes=[(3, 2), (20, 33)]):
+            a = normal(dtype, 4, m, n)
+            for value in (np.nan, np.inf):
+                self.check_spoils_one_slice("pinv", a, with_entry(a[1], value))
+                self.check_spoils_one_slice("lstsq", a, with_entry(a[1], value), normal(dtype, m))
+            x = self.call("lstsq", a[:, :0], np.ones(0, dtype))
+            np.testing.assert_array_equal(x, np.zeros((4, n), dtype), strict=True)
+
+
+if __name__ == "__main__":
+    unittest.main()

@@ -1,0 +1,6 @@
+kufunc_add_python_module(application application.cpp)
+file(GLOB scripts CONFIGURE_DEPENDS test_*.py)
+foreach(script IN LISTS scripts)
+  cmake_path(GET script STEM name)
+  kufunc_add_python_test(${name} python ${script})
+endforeach()
