@@ -4,13 +4,14 @@ spack:
   repos:
     kufunc: $env/spack/spack_repo/kufunc
   specs:
-    - kufunc@main +openmp +linalg +mpi
+    - kufunc@main +openmp +linalg +mpi +python
     # For the tests, the benchmarks and builds outside Spack.
     - catch2@3.4:3
     - "benchmark@1.7:"
     - "kokkos-kernels@5:"
     - py-numpy@2.3:2
     - "py-scipy@1.17:"
+    - py-matplotlib
     - cli11
     - "cmake@3.25:"
     - ninja

@@ -19,8 +19,9 @@ file(CONFIGURE OUTPUT ${environment}/pyvenv.cfg CONTENT "home = ${home}\n")
 file(CONFIGURE OUTPUT ${environment}/lib/python${version}/site-packages/kufunc.pth
      CONTENT "${kufunc_python_folder}\n${Python_SITELIB}\n")
 
-# The remaining arguments are settings of the environment. Python does not free all that it takes.
+# The remaining arguments are settings of the environment. Python does not free all that it takes,
+# and the threads of NumPy's BLAS would spin beside Kokkos's.
 function(kufunc_add_python_test name label script)
   add_test(NAME ${name} COMMAND kufunc_interpreter -B ${script})
-  set_tests_properties(${name} PROPERTIES LABELS ${label} ENVIRONMENT "ASAN_OPTIONS=detect_leaks=0;${ARGN}")
+  set_tests_properties(${name} PROPERTIES LABELS ${label} ENVIRONMENT "ASAN_OPTIONS=detect_leaks=0;OPENBLAS_NUM_THREADS=1;${ARGN}")
 endfunction()

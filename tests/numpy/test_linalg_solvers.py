@@ -80,7 +80,7 @@ class Tridiagonal(MatrixTest):
         # These lengths end within, at and beyond a block, and outrun the marks.
         for dtype, n in self.cases(sizes=[2, 3, 7, 8, 9, 72, 256, 257, 600, 20_001]):
             bands = self.systems(dtype, 5, n)
-            bands[1][0, ::2] = 0 if n % 2 == 0 else 1e-30
+            bands[0][0], bands[1][0, :-1:2], bands[2][0] = 1, 0, 1  # this one has to swap rows
             gtsv = scipy.linalg.get_lapack_funcs("gtsv", [wide(bands[0])])
             expected = np.array([gtsv(*system)[3] for system in zip(*map(wide, bands), strict=True)])
             x = self.call("solve_tridiagonal", *bands)

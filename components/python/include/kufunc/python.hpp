@@ -49,7 +49,10 @@ inline void add_ufunc(nb::module_ module, std::string_view name, PythonUfunc ufu
     module = module.def_submodule(std::string(name.substr(0, dot)).c_str());
     name.remove_prefix(dot + 1);
   }
-  module.attr(std::string(name).c_str()) = nb::cast(std::move(ufunc));
+  const std::string full_name = ufunc.on_device.name();
+  const nb::object callable = nb::cast(std::move(ufunc));
+  callable.attr("__name__") = full_name;
+  module.attr(std::string(name).c_str()) = callable;
 }
 
 inline void bind_registries(nb::module_& module, const Registry<DeviceSpace>& on_device,

@@ -29,6 +29,11 @@ template <class T>
 using BitsOf = std::conditional_t<sizeof(T) == sizeof(UnsignedOfSize<sizeof(T)>),
                                   UnsignedOfSize<sizeof(T)>, RawBytes<sizeof(T), alignof(T)>>;
 
+/// Whether `atomic_update` works for a `T` on this build's device.
+template <class T>
+concept Swappable =
+    std::integral<BitsOf<T>> || Backend<Kokkos::DefaultExecutionSpace>::has_locked_atomics;
+
 // In Kokkos 5.0 an atomic load or store is a loop of compare-and-swap, which contends as a write
 // does.
 

@@ -7,6 +7,11 @@
 #include <string>
 #include <utility>
 
+// Before 4.7, Kokkos has no other View.
+#if defined(KOKKOS_ENABLE_IMPL_VIEW_LEGACY) || KOKKOS_VERSION < 40700
+#define KUFUNC_DETAIL_LEGACY_VIEW
+#endif
+
 namespace kufunc::detail {
 
 /// A share in the ownership of any memory, with its label. It is a View so that it may be copied
@@ -19,7 +24,7 @@ using Owner = Kokkos::View<const std::byte, MemorySpace>;
 template <class Memory, class View>
 KOKKOS_FUNCTION Owner<Memory> share(const View& view) {
   using Shared = Owner<Memory>;
-#ifdef KOKKOS_ENABLE_IMPL_VIEW_LEGACY
+#ifdef KUFUNC_DETAIL_LEGACY_VIEW
   return Shared(view.impl_track(), Shared().impl_map());
 #else
   if constexpr (View::memory_traits::is_unmanaged) {
@@ -37,7 +42,7 @@ Kokkos::Impl::SharedAllocationTracker track_owner(std::shared_ptr<void> owner, s
 /// A managed View of the same elements as `unowned`, counted by `tracker`.
 template <class View>
 View tracked_by(const Kokkos::Impl::SharedAllocationTracker& tracker, const View& unowned) {
-#ifdef KOKKOS_ENABLE_IMPL_VIEW_LEGACY
+#ifdef KUFUNC_DETAIL_LEGACY_VIEW
   return View(tracker, unowned.impl_map());
 #else
   return View(typename View::data_handle_type(tracker, unowned.data()), unowned.mapping());

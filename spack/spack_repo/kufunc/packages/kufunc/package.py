@@ -30,6 +30,7 @@ class Kufunc(CMakePackage, CudaPackage, ROCmPackage):
 
     variant("serial", default=True, description="Use Kokkos's Serial backend")
     variant("openmp", default=False, description="Use Kokkos's OpenMP backend")
+    variant("sycl", default=False, description="Use Kokkos's SYCL backend")
     variant("builtins", default=True, description="Build the table of ufuncs for run-time types")
     variant(
         "dtypes",
@@ -40,27 +41,47 @@ class Kufunc(CMakePackage, CudaPackage, ROCmPackage):
     variant("linalg", default=False, description="Build the linear-algebra gufuncs")
     variant("mpi", default=False, description="Build the reductions across MPI ranks")
     variant("sleef", default=True, description="Use SLEEF's vector math on the host")
+    variant("blas", default=False, description="Give the host's large products to a BLAS")
+    variant("cublas", default=False, when="+cuda", description="Give large products to cuBLAS")
+    variant("python", default=False, description="Build the bridge to Python, and the module")
     variant("shared", default=False, description="Build shared libraries")
 
     conflicts("~serial ~openmp", msg="kufunc needs a host backend: +serial or +openmp")
-    conflicts("+cuda +rocm", msg="Kokkos takes one GPU backend: +cuda or +rocm")
+    for backends in ("+cuda +rocm", "+cuda +sycl", "+rocm +sycl"):
+        conflicts(backends, msg="Kokkos takes one GPU backend: +cuda, +rocm or +sycl")
     conflicts("+cuda cuda_arch=none", msg="+cuda needs an architecture, such as cuda_arch=90")
     conflicts("+cli ~builtins", msg="the kufunc command needs +builtins")
-    requires("target=x86_64:", when="+sleef", msg="kufunc uses SLEEF on x86-64 only")
+    conflicts("+python ~builtins", msg="the Python module needs +builtins")
+    requires(
+        "target=x86_64:",
+        "target=aarch64:",
+        when="+sleef",
+        msg="kufunc uses SLEEF on x86-64 and AArch64 only",
+    )
+    requires("%oneapi", when="+sycl", msg="kufunc's SYCL backend needs Intel's compiler")
 
     depends_on("cxx", type="build")
     depends_on("cmake@3.25:", type="build")
     depends_on("cli11@2.1:", type="build", when="+cli")
-    depends_on("kokkos@5: ~cmake_lang")  # kufunc's CMake enables no language but C++
+    depends_on("kokkos@4.5: ~cmake_lang")  # kufunc's CMake enables no language but C++
+    depends_on("kokkos cxxstd=20", when="^kokkos@4")
     depends_on("mpi", when="+mpi")
-    depends_on("sleef@3.5.1:", when="+sleef")
+    depends_on("sleef@3.5.1:3", when="+sleef")
+    depends_on("blas", when="+blas")
+
+    with when("+python"):
+        extends("python")
+        depends_on("python@3.10:", type=("build", "link", "run"))
+        depends_on("py-nanobind@2.4:", type="build")
+        depends_on("dlpack@1")
+        depends_on("kokkos +pic")
 
     # Each shared library would otherwise hold its own copy of Kokkos's state.
     depends_on("kokkos +shared", when="+shared")
     depends_on("kokkos +wrapper", when="+cuda")
 
     # kufunc compiles for the backends that its Kokkos has, so the two must agree both ways.
-    for backend in ("serial", "openmp", "cuda", "rocm"):
+    for backend in ("serial", "openmp", "cuda", "rocm", "sycl"):
         depends_on(f"kokkos +{backend}", when=f"+{backend}")
         depends_on(f"kokkos ~{backend}", when=f"~{backend}")
 
@@ -86,16 +107,22 @@ class Kufunc(CMakePackage, CudaPackage, ROCmPackage):
 
     def cmake_args(self) -> "list[str]":
         # Never AUTO, which would take whatever the machine happens to have.
-        components = ("builtins", "cli", "linalg", "mpi", "sleef")
+        components = ("blas", "builtins", "cli", "linalg", "mpi", "python", "sleef")
         extras = ("TESTS", "BENCHMARKS", "EXAMPLES")
         dtypes = [name for name in self.spec.variants["dtypes"].value if name != "all"]
-        return [
+        args = [
             *self.toolchain_args(),
+            self.define("KUFUNC_ENABLE_CUBLAS", self.spec.satisfies("+cublas")),
             self.define("KUFUNC_BUILTIN_DTYPES", ",".join(dtypes)),
             self.define_from_variant("BUILD_SHARED_LIBS", "shared"),
             *(self.define_from_variant(f"KUFUNC_ENABLE_{c.upper()}", c) for c in components),
             *(self.define(f"KUFUNC_ENABLE_{extra}", False) for extra in extras),
         ]
+        if self.spec.satisfies("+blas"):
+            args.append(self.define("BLAS_LIBRARIES", self.spec["blas"].libs.joined(";")))
+        if self.spec.satisfies("+python"):
+            args.append(self.define("KUFUNC_PYTHON_INSTALL_DIR", python_platlib))
+        return args
 
     @run_after("install")
     def cache_consumer(self) -> None:

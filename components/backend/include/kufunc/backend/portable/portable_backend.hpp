@@ -31,6 +31,9 @@ struct PortableBackend {
   /// Whether `ResidentGrid` can launch blocks that all run at once.
   static constexpr bool has_resident_grid = false;
 
+  /// Whether Kokkos has atomics, by locks, for a type that the hardware cannot swap.
+  static constexpr bool has_locked_atomics = true;
+
   /// Whether the backend has the functions of vendor_sort.hpp.
   static constexpr bool has_radix_sort = false;
 

@@ -12,6 +12,9 @@ template <>
 struct Backend<Kokkos::SYCL> : PortableBackend<Kokkos::SYCL> {
   static constexpr bool may_share_constant_buffer = false;
   static constexpr int max_warp_size = 64;
+  /// Kokkos has its locks only for some of SYCL's devices. On the others such an atomic does
+  /// nothing.
+  static constexpr bool has_locked_atomics = false;
 
   /// The compiler chooses a size for each kernel, so this asks one that does nothing else.
   static int warp_size(const Kokkos::SYCL& exec);

@@ -15,12 +15,6 @@ concept CombinesFirst =
     F::is_reorderable && (!std::integral<Cell> || std::same_as<Cell, typename F::Element> ||
                           (Integer<Cell> && F::is_addition && Integer<typename F::Element>));
 
-/// Whether a cell ends the same, up to rounding, in whatever order its updates arrive. Cutting each
-/// step to an integer spoils that.
-template <class F, class Cell>
-concept UpdatesCommute = (F::is_reorderable || F::is_subtraction) &&
-                         (!std::integral<Cell> || std::integral<typename F::Element>);
-
 /// A fold whose cells are its accumulators, and which knows how to add to one.
 template <class F>
 concept AddsAtomically =
@@ -31,6 +25,13 @@ template <class F, class Cell>
 concept AddsNatively =
     AddsAtomically<F> ||
     (F::is_addition && std::same_as<Cell, typename F::Element> && sizeof(Cell) >= 4);
+
+/// Whether atomics may apply the updates in any order, and a cell ends the same up to rounding.
+/// Cutting each step to an integer spoils that.
+template <class F, class Cell>
+concept UpdatesCommute =
+    (F::is_reorderable || F::is_subtraction) && (Swappable<Cell> || AddsNatively<F, Cell>) &&
+    (!std::integral<Cell> || std::integral<typename F::Element>);
 
 /// Whether an update leaves a cell that holds these bits as it is, as most of a maximum's do.
 template <class Cell, class F>

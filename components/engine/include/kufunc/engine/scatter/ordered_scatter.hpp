@@ -54,7 +54,12 @@ struct ApplyKernel {
   KOKKOS_FORCEINLINE_FUNCTION void operator()(int first) const {
     const std::int64_t cell = SortedBatch::cell_of(keys[first]);
     if (cell == cell_count || (first > 0 && SortedBatch::cell_of(keys[first - 1]) == cell)) return;
-    atomic_update(&cells[cell], [&](const Cell& old) { return updated(old, cell, first); });
+    // Only another call can be updating this cell too.
+    if constexpr (Swappable<Cell>) {
+      atomic_update(&cells[cell], [&](const Cell& old) { return updated(old, cell, first); });
+    } else {
+      cells[cell] = updated(cells[cell], cell, first);
+    }
   }
 
  private:

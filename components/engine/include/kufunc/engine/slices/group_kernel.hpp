@@ -123,8 +123,10 @@ void launch_groups(const Space& exec, const std::string& label, Grouping groupin
   };
   launch_kernel(label, kernel, [&] {
     if (needs_whole_team) return policy_for(team.threads);
-    return policy_for(
-        std::min(team.threads, policy_for(1).team_size_max(kernel, Kokkos::ParallelForTag{})));
+    // SYCL on a processor would allow more than any GPU does, and than a functor may expect.
+    constexpr int max_threads = 1024;
+    const int allowed = policy_for(1).team_size_max(kernel, Kokkos::ParallelForTag{});
+    return policy_for(std::min({team.threads, allowed, max_threads}));
   });
 }
 

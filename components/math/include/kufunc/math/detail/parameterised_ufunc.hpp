@@ -96,6 +96,7 @@ class ParameterisedUfunc : public Ufunc<BuiltinFunctor<Op, rule>, InLibrary<Loop
 
   /// An ordinary ufunc that has these options built in, as a Registry needs.
   template <ParameterOf<Op>... Parameters>
+    requires(sizeof...(Parameters) > 0)
   auto with_options(const Parameters&... parameters) const {
     const auto function = with_parameters(Op{}, parameters...);
     using Functor = BuiltinFunctor<std::remove_const_t<decltype(function)>, rule>;

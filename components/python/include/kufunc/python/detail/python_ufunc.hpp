@@ -165,7 +165,8 @@ inline void bind_ufunc(nb::module_& module) {
     });
   };
   nb::class_<PythonUfunc>(module, "Ufunc",
-                          "A function of a kufunc registry, with NumPy's keywords.")
+                          "A function of a kufunc registry, with NumPy's keywords.",
+                          nb::dynamic_attr())
       .def("__call__", call_from_python<Method::call>)
       .def("reduce", call_from_python<Method::reduce>)
       .def("accumulate", call_from_python<Method::accumulate>)
@@ -175,7 +176,6 @@ inline void bind_ufunc(nb::module_& module) {
       .def("resolve", resolve, "The dtypes of the loop that this call would take.")
       .def_prop_ro("loops", loops, "The dtypes of each loop: its inputs, and then its outputs.")
       .def_prop_ro("identity", identity)
-      .def_prop_ro("__name__", [](const PythonUfunc& self) { return self.on_device.name(); })
       .def_prop_ro("signature", [](const PythonUfunc& self) { return self.on_device.signature(); })
       .def_prop_ro("nin", [](const PythonUfunc& self) { return self.on_device.input_count(); })
       .def_prop_ro("nout", [](const PythonUfunc& self) { return self.on_device.output_count(); })

@@ -1,0 +1,128 @@
+"""Times every routine of kufunc.linalg over sizes, beside the peers, and draws one chart."""
+
+import argparse
+import itertools
+import json
+import re
+import statistics
+import time
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import kufunc
+import numpy as np
+from matplotlib.figure import Figure
+from sweep_peers import Array, Peer, device_peers, host_peers
+
+SIZES = "2,3,4,5,6,8,10,12,16,20,24,32,48,64,96,128"
+PATIENCE_SECONDS = 0.1  # for each routine, size and library
+HOPELESS_SECONDS = 2.0  # a peer that is this slow is not tried again on that routine
+
+
+def operands_of(name: str, n: int, count: int) -> list[Array]:
+    random = np.random.default_rng(n)
+    a = random.standard_normal((count, n, n))
+    definite = a + a.mT + 4 * n * np.eye(n)
+    b = random.standard_normal((count, n, 1))
+    if name == "solve_tridiagonal":
+        lower, diagonal, upper, side = random.standard_normal((4, count * n // 4, n))
+        return [lower[:, 1:], diagonal + 4, upper[:, 1:], side]
+    if name == "lu_solve":
+        return [definite, np.tile(np.arange(n, dtype=np.int32), (count, 1)), b]
+    if name in ("solve_triangular", "cho_solve"):
+        return [np.tril(definite), b]
+    if name in ("solve", "lstsq"):
+        return [a, b]
+    if name == "matmul":
+        return [a, definite]
+    return [definite if name == "cholesky" else a]
+
+
+ROUTINES = [
+    *("matmul", "solve", "inv", "det", "lu_factor", "lu_solve", "cholesky", "cho_solve"),
+    *("solve_triangular", "solve_tridiagonal", "eigh", "eigvalsh", "qr", "svd", "lstsq", "pinv"),
+]
+
+
+def median_seconds(call: Callable[[], Any], wait: Callable[[Any], Any]) -> float:
+    seconds: list[float] = []
+    while len(seconds) < 2 or (len(seconds) < 12 and sum(seconds) < PATIENCE_SECONDS):
+        start = time.perf_counter()
+        wait(call())
+        seconds.append(time.perf_counter() - start)
+    return statistics.median(seconds[1:])
+
+
+def time_all(name: str, operands: list[Array], peers: list[Peer], slow: set[str]) -> dict[str, float]:
+    """kufunc takes the first peer's arrays, and so waits for its own work."""
+    own = kufunc.matmul if name == "matmul" else getattr(kufunc.linalg, name)
+    arrays = [peers[0].upload(operand) for operand in operands]
+    times = {"kufunc": median_seconds(lambda: own(*arrays), lambda _: None)}
+    for peer in peers:
+        function = peer.routines.get(name)
+        if function is None or peer.name in slow:
+            continue
+        given = [peer.upload(operand) for operand in operands]
+        times[peer.name] = median_seconds(partial(function, *given), peer.wait)
+        if times[peer.name] > HOPELESS_SECONDS:
+            slow.add(peer.name)
+    return times
+
+
+def draw(rows: list[dict[str, Any]], picture: Path) -> None:
+    figure = Figure(figsize=(11, 8), layout="constrained")
+    panels = figure.subplots(4, 4, sharex=True, sharey=True).flat
+    for name, axes in zip(ROUTINES, panels, strict=True):
+        axes.set(title=name, xscale="log", yscale="log")
+        axes.set_xticks([2, 8, 32, 128], ["2", "8", "32", "128"])
+        axes.axhline(1, color="grey", linewidth=0.8)
+        own = [row for row in rows if row["routine"] == name and len(row["seconds"]) > 1]
+        for form, line in itertools.groupby(own, lambda row: f"{row['dtype']}, {row['order']}"):
+            axes.plot(*zip(*((row["size"], lead_of(row)) for row in line), strict=True), label=form)
+    figure.legend(*figure.axes[0].get_legend_handles_labels(), loc="outside upper center", ncols=4)
+    figure.supxlabel("Size of the matrices")
+    figure.supylabel("The fastest peer's time over kufunc's")
+    figure.savefig(picture, dpi=80)
+
+
+def lead_of(row: dict[str, Any]) -> float:
+    peers = [seconds for name, seconds in row["seconds"].items() if name != "kufunc"]
+    return float(min(peers, default=np.nan) / row["seconds"]["kufunc"])
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("picture", type=Path, help="the times go beside it, as JSON")
+    parser.add_argument("--only", default="", help="a pattern for the routines' names")
+    parser.add_argument("--sizes", default=SIZES)
+    parser.add_argument("--dtypes", default="float64,float32")
+    parser.add_argument("--orders", default="C,F", help="row-major or column-major stacks")
+    parser.add_argument("--elements", type=int, help="in one stack")
+    arguments = parser.parse_args()
+
+    on_host = kufunc.device_space == kufunc.host_space
+    peers = host_peers() if on_host else device_peers()
+    elements = arguments.elements or (1 << 17 if on_host else 1 << 23)
+    names = [name for name in ROUTINES if re.search(arguments.only, name)]
+    rows: list[dict[str, Any]] = []
+    for name, dtype, order in itertools.product(
+        names, arguments.dtypes.split(","), arguments.orders.split(",")
+    ):
+        slow: set[str] = set()
+        for size in map(int, arguments.sizes.split(",")):
+            operands = [
+                np.asarray(x, dtype if x.dtype.kind == "f" else None, order).copy(order)
+                for x in operands_of(name, size, max(elements // size**2, 2))
+            ]
+            row = {"routine": name, "dtype": dtype, "order": order, "size": size}
+            rows.append({**row, "seconds": time_all(name, operands, peers, slow)})
+            own = 1e6 * rows[-1]["seconds"]["kufunc"]
+            print(*row.values(), f"{own:.0f} us, lead {lead_of(rows[-1]):.2f}", flush=True)
+        arguments.picture.with_suffix(".json").write_text(json.dumps(rows))
+    draw(rows, arguments.picture)
+
+
+if __name__ == "__main__":
+    main()
