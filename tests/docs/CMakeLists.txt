@@ -10,7 +10,8 @@ add_executable(kufunc_docs_tests examples.cpp)
 target_link_libraries(kufunc_docs_tests PRIVATE kufunc_test_main kufunc::builtins)
 kufunc_share_parsing(kufunc_docs_tests HEADER kufunc_test_header)
 
-file(GLOB pages CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/docs/*.md)
+file(GLOB pages CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/docs/*.md
+     ${PROJECT_SOURCE_DIR}/docs/reference/*.md)
 if(TARGET kufunc::linalg)
   target_link_libraries(kufunc_docs_tests PRIVATE kufunc::linalg)
   target_compile_definitions(kufunc_docs_tests PRIVATE KUFUNC_DOCS_LINALG)
@@ -33,6 +34,7 @@ set(programs "")
 foreach(page IN LISTS pages)
   extract_blocks(${page})
 endforeach()
+write_reference_cases()
 
 # A block that has left the manual must not go on compiling.
 file(GLOB_RECURSE stale RELATIVE ${blocks_folder} ${blocks_folder}/*.hpp ${blocks_folder}/*.inc)

@@ -5,6 +5,7 @@
 #include <set>
 #include <sstream>
 #include <string>
+#include <string_view>
 #include <tuple>
 #include <vector>
 
@@ -54,10 +55,14 @@ template <class T>
 std::string show(const T& value) {
   if constexpr (std::same_as<T, bool>) {
     return value ? "true" : "false";
-  } else if constexpr (std::is_arithmetic_v<T>) {
+  } else if constexpr (std::integral<T>) {
+    return std::to_string(value);
+  } else if constexpr (std::floating_point<T>) {
     return show_number(static_cast<double>(value));
-  } else if constexpr (std::convertible_to<T, std::string>) {
-    return value;
+  } else if constexpr (std::convertible_to<T, std::string_view>) {
+    return std::string(value);
+  } else if constexpr (ku::detail::is_lazy<T>) {
+    return show(ku::eval(value));
   } else if constexpr (ku::detail::TypedView<T>) {
     return show(ku::AnyView(value));
   } else {

@@ -227,6 +227,20 @@ TEST_CASE("linalg.md", "[examples]") {
 }
 #endif
 
+}  // namespace docs
+
+// Outside `docs`, so that the reference's variables do not shadow the guide's ufuncs.
+namespace reference {
+
+namespace ku = kufunc;
+using docs::show;
+
+#include "reference.cases"
+
+}  // namespace reference
+
+namespace docs {
+
 // After all the others.
 TEST_CASE("every cpp block has run", "[examples]") { check_coverage(false); }
 

@@ -3,6 +3,8 @@
 # A block is named PAGE/HEADING, and further ones under that heading PAGE/HEADING-2 and so on.
 # - One with `int main` is a program, NAME.cpp. It must print the text block that follows it.
 # - Of any other, the definitions go to NAME.hpp and the statements to NAME.inc, for examples.cpp.
+# - A block of docs/reference/ is named reference/PAGE/HEADING. It needs no variable but `exec`, so
+#   write_reference_cases gives it a test case, and examples.cpp does not have to name it.
 #
 # Comments on statements make claims, which become checks:
 #   auto y = f(x);  // any words; y == [1, 2]; y.rank() == 1
@@ -86,6 +88,9 @@ endfunction()
 # Adds the page's blocks to the lists `fragments` and `programs`.
 function(extract_blocks page)
   cmake_path(GET page STEM stem)
+  if(page MATCHES "/docs/reference/[^/]+$")
+    string(PREPEND stem reference/)
+  endif()
   file(READ ${page} text)
   set(number 0)
   while(NOT text STREQUAL "")
@@ -125,4 +130,21 @@ function(extract_blocks page)
   endwhile()
   set(fragments ${fragments} PARENT_SCOPE)
   set(programs ${programs} PARENT_SCOPE)
+endfunction()
+
+# Writes reference.cases, in which each of the reference's `fragments` has its own namespace.
+function(write_reference_cases)
+  list(FILTER fragments INCLUDE REGEX "^reference/")
+  set(cases "")
+  foreach(fragment IN LISTS fragments)
+    string(REGEX REPLACE "^reference/(.*)\\.[a-z]+$" "\\1" name ${fragment})
+    string(MAKE_C_IDENTIFIER ${name} space)
+    set(code "#include \"${fragment}\"\n")
+    if(fragment MATCHES "\\.inc$")
+      set(exec "[[maybe_unused]] const Kokkos::DefaultExecutionSpace exec;")
+      set(code "TEST_CASE(\"reference/${name}\", \"[examples]\") {\n${exec}\n${code}}\n")
+    endif()
+    string(APPEND cases "namespace ${space} {\n${code}}\n")
+  endforeach()
+  write_block(reference.cases "${cases}")
 endfunction()
