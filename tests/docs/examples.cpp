@@ -75,18 +75,40 @@ TEST_CASE("tutorial.md", "[examples]") {
   CHECK(show(ku::load_npy("spread.npy")) == show(spread));
 }
 
+TEST_CASE("tutorial.md replaces a loop", "[examples]") {
+  const Space exec;
+  const int ncol = 2;
+  const int nlev = 2;
+  const double dt = 0.5;
+  const auto temperature = array({10, 20, 30, 40}, ncol, nlev);
+  const auto heating = array({2, 4, 4, 8}, ncol, nlev);
+  const auto capacity = vector({1, 2});
+  // clang-format off
+#include "tutorial/replacing-one-loop-in-an-existing-application.inc"
+#include "tutorial/replacing-one-loop-in-an-existing-application-2.inc"
+  // clang-format on
+}
+
 TEST_CASE("numba.md", "[examples]") {
   const auto a = array({1, 2, 3, 4, 5, 6}, 2, 3);
   const auto mask = vector<bool>({true, false, true});
 #include "numba/numpy.inc"
 }
 
+#include "ufuncs/a-functor-with-tables.hpp"
 #include "ufuncs/defining-one.hpp"
 
 TEST_CASE("ufuncs.md", "[examples]") {
+  const Space exec;
   const auto x = vector({3, 0});
   const auto y = vector({4, 2});
 #include "ufuncs/defining-one.inc"
+  const auto valences = vector({1, -2});
+  const auto species = vector<int>({1, 0, 1});
+#include "ufuncs/a-functor-with-tables.inc"
+  const auto dp = array({1, 2, 3, 4}, 2, 2);
+  const auto area = vector({10, 100});
+#include "ufuncs/shapes-align-at-the-last-axis.inc"
 }
 
 TEST_CASE("builtins.md", "[examples]") {
@@ -115,6 +137,7 @@ TEST_CASE("sorting.md", "[examples]") {
   const auto height = array({0, 100, 300, 0, 200, 400}, 2, 3);
   const auto temperature = array({288, 287, 285, 290, 286, 284}, 2, 3);
 #include "sorting/searching-and-interpolating.inc"
+#include "sorting/selecting.inc"
 }
 
 TEST_CASE("statistics.md", "[examples]") {
@@ -141,6 +164,8 @@ TEST_CASE("indexing.md", "[examples]") {
   const Space exec;
   const auto a = array({0, 1, 2, 3, 4, 5, 6, 7}, 2, 4);
 #include "indexing/indexing-and-assignment.inc"
+  const auto u = vector({0, 4, 0, 8});
+#include "indexing/stencils.inc"
 }
 
 #include "gufuncs/a-team-for-each-slice.hpp"
