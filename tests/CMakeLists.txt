@@ -77,7 +77,7 @@ endif()
 # These switches of Kokkos change only its headers, so one program can set them for itself.
 kufunc_add_tests(debug kufunc::kufunc OWN_HEADERS)
 target_compile_definitions(kufunc_debug_tests PRIVATE KOKKOS_ENABLE_DEBUG_BOUNDS_CHECK=)
-if(Kokkos_VERSION VERSION_LESS 5.3 AND NOT kufunc_has_device)
+if(Kokkos_VERSION VERSION_GREATER_EQUAL 5.0 AND Kokkos_VERSION VERSION_LESS 5.3 AND NOT kufunc_has_device)
   kufunc_add_tests(legacy_view Kokkos::kokkos OWN_HEADERS)
   target_include_directories(kufunc_legacy_view_tests PRIVATE $<TARGET_PROPERTY:kufunc::views,INTERFACE_INCLUDE_DIRECTORIES>)
   target_sources(kufunc_legacy_view_tests PRIVATE ${PROJECT_SOURCE_DIR}/components/backend/src/owner.cpp)

@@ -55,7 +55,9 @@ def median_seconds(call: Callable[[], Any], wait: Callable[[Any], Any]) -> float
     return statistics.median(seconds[1:])
 
 
-def time_all(name: str, operands: list[Array], peers: list[Peer], slow: set[str]) -> dict[str, float]:
+def time_all(
+    name: str, operands: list[Array], peers: list[Peer], slow: set[str]
+) -> dict[str, float]:
     """kufunc takes the first peer's arrays, and so waits for its own work."""
     own = kufunc.matmul if name == "matmul" else getattr(kufunc.linalg, name)
     arrays = [peers[0].upload(operand) for operand in operands]

@@ -55,7 +55,10 @@ def device_peers() -> list[Peer]:
     jax.config.update("jax_enable_x64", True)
 
     def jax_tridiagonal(lower: Array, diagonal: Array, upper: Array, side: Array) -> Any:
-        lower, upper = jax.numpy.pad(lower, [(0, 0), (1, 0)]), jax.numpy.pad(upper, [(0, 0), (0, 1)])
+        lower, upper = (
+            jax.numpy.pad(lower, [(0, 0), (1, 0)]),
+            jax.numpy.pad(upper, [(0, 0), (0, 1)]),
+        )
         return jax.lax.linalg.tridiagonal_solve(lower, diagonal, upper, side[..., None])
 
     in_jax = {
@@ -73,7 +76,14 @@ def device_peers() -> list[Peer]:
     }
     compiled = {name: jax.jit(function) for name, function in in_jax.items()}
     return [
-        Peer("CuPy", cupy.asarray, lambda _: cupy.cuda.Device().synchronize(), in_numpys_names(cupy)),
-        Peer("PyTorch", lambda x: torch.from_numpy(x).cuda(), lambda _: torch.cuda.synchronize(), in_torch),
+        Peer(
+            "CuPy", cupy.asarray, lambda _: cupy.cuda.Device().synchronize(), in_numpys_names(cupy)
+        ),
+        Peer(
+            "PyTorch",
+            lambda x: torch.from_numpy(x).cuda(),
+            lambda _: torch.cuda.synchronize(),
+            in_torch,
+        ),
         Peer("JAX", jax.numpy.asarray, jax.block_until_ready, compiled),
     ]

@@ -50,10 +50,9 @@ void check_coverage(bool with_mpi) {
 
 TEST_CASE("README.md", "[examples]") {
   const Space exec;
-  const auto mass = vector({2, 4});
-  const auto u = array({3, 0, 6, 1}, 2, 2);
-  const auto v = array({4, 2, 8, 0}, 2, 2);
-  const auto energy = array({0, 0, 0, 0}, 2, 2);
+  const auto mass = vector({2, 4, 2});
+  const auto force = array({2, 0, 0, 4, 0, 0}, 3, 2);
+  const auto velocity = array({2, 4, 0, 0, 6, 8}, 3, 2);
 #include "README/kufunc.inc"
 }
 
@@ -249,6 +248,14 @@ TEST_CASE("linalg.md", "[examples]") {
   const auto a = array({2, 0, 0, 4, 0, 1, 1, 0}, 2, 2, 2);
   const auto b = vector({2, 8});
 #include "linalg/kufunc-linalg.inc"
+}
+
+TEST_CASE("linalg.md: tridiagonal systems", "[examples]") {
+  const Space exec;
+  const auto beside = vector({-1, -1});
+  const auto diagonal = vector({2, 2, 2});
+  const auto columns = array({1, 0, 0, 0, 1, 4}, 3, 2);
+#include "linalg/tridiagonal-systems.inc"
 }
 #endif
 

@@ -187,7 +187,8 @@ TEST_CASE("an mdspan has its layout's strides, and its accessor's memory") {
   const Kokkos::mdspan<const double, Extents, Kokkos::layout_left> left(memory.data(), 2, 2);
   const Kokkos::layout_stride::mapping<Extents> every_other(Extents(2, 2), std::array{4, 2});
   const Kokkos::mdspan<double, Extents, Kokkos::layout_stride> strided(&memory[4], every_other);
-  const auto view = make_view<Space, double>("view", {100, 200, 300, 400}, 2, 2);
+  // In Kokkos 4.5, only a View that is not const has `to_mdspan`.
+  auto view = make_view<Space, double>("view", {100, 200, 300, 400}, 2, 2);
 
   add(Space{}, left, view.to_mdspan(), out(strided));
   CHECK(memory == Doubles{0, 1, 2, 3, 100, 5, 202, 7, 301, 9, 403, 11});
@@ -258,7 +259,7 @@ TEST_CASE("a fixed array is one value where a call is about such values") {
 
 TEST_CASE("arrays whose traits allow it are operands inside a kernel") {
   const auto field = make_vector<Space, double>("field", {7, 1, 2, 3, 7});
-  const auto other = make_vector<Space, double>("other", {1000, 2000, 3000});
+  auto other = make_vector<Space, double>("other", {1000, 2000, 3000});
   Kokkos::parallel_for(Kokkos::RangePolicy<Space>(0, 1), InKernel{{field}, other.to_mdspan()});
   CHECK(read_back(field) == Doubles{7, 3100, 1999, 1003, 7});
   CHECK(read_back(other) == Doubles{102, 26, 3000});

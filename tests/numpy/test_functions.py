@@ -108,7 +108,9 @@ class Functions(unittest.TestCase):
                 self.check(client.call(space, "isclose", a, b)[0], np.isclose(a, b), a, b)
                 for rtol, atol in (0.01, 0), (0, 3), (0, 0):
                     a, b = near_pairs(dtype, rtol, atol)
-                    (actual,) = client.call(space, "isclose", a, b, rtol=rtol, atol=atol, equal_nan=True)
+                    (actual,) = client.call(
+                        space, "isclose", a, b, rtol=rtol, atol=atol, equal_nan=True
+                    )
                     self.check(actual, np.isclose(a, b, rtol, atol, equal_nan=True), a, b)
 
     def test_isclose_of_unlike_types(self):

@@ -118,7 +118,9 @@ class Accuracy(unittest.TestCase):
 
     def test_solves_from_factors(self):
         for a in self.matrices(INVERTIBLE, DTYPES, squares(1, 2, 5, 12, 20)):
-            self.check_factored_solves(a, (a @ normal(a.dtype, a.shape[-1], 2) / 16).astype(a.dtype))
+            self.check_factored_solves(
+                a, (a @ normal(a.dtype, a.shape[-1], 2) / 16).astype(a.dtype)
+            )
 
     def check_factored_solves(self, a, b):
         """Each routine is held to what LAPACK's general solve achieves on the same system."""

@@ -82,7 +82,9 @@ class Tridiagonal(MatrixTest):
             bands = self.systems(dtype, 5, n)
             bands[0][0], bands[1][0, :-1:2], bands[2][0] = 1, 0, 1  # this one has to swap rows
             gtsv = scipy.linalg.get_lapack_funcs("gtsv", [wide(bands[0])])
-            expected = np.array([gtsv(*system)[3] for system in zip(*map(wide, bands), strict=True)])
+            expected = np.array(
+                [gtsv(*system)[3] for system in zip(*map(wide, bands), strict=True)]
+            )
             x = self.call("solve_tridiagonal", *bands)
             self.assertEqual(x.dtype, dtype)
             error = abs(x - expected).max(1) / abs(expected).max(1)

@@ -1,7 +1,9 @@
 """The module's calls take NumPy's arguments, and raise Python's errors."""
 
+import re
 import sys
 import unittest
+from pathlib import Path
 
 import kufunc
 import numpy as np
@@ -45,6 +47,11 @@ class Calls(unittest.TestCase):
         for number, call in enumerate(calls):
             with self.subTest(number):
                 same(call(kufunc), np.asarray(call(np)))
+
+    def test_the_manuals_example_runs(self):
+        page = (Path(__file__).parents[2] / "docs" / "python.md").read_text()
+        (example,) = re.findall(r"```python\n(.*?)```", page, re.DOTALL)
+        exec(example, {})
 
     def test_at_takes_a_tuple_of_indices(self):
         target = np.zeros((2, 3))

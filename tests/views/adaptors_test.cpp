@@ -101,7 +101,8 @@ TEST_CASE("axes, indices and sizes may be integers of any type") {
   const auto view = matrix();
   check_array<1>(ku::select(view, across, view.extent(1) - 1), {2}, {2, 12});
   check_array<2>(ku::slice(view, across, std::optional<short>(1), {}), {2, 2}, {1, 2, 11, 12});
-  CHECK(ku::broadcast_to(view, {4, view.extent(down), 3U}).shape() == Shape{4, view.rank(), 3});
+  CHECK(ku::broadcast_to(view, {4, view.extent(int{down}), 3U}).shape() ==
+        Shape{4, view.rank(), 3});
   const int extents[] = {4, 2, 3};
   CHECK(ku::broadcast_to(view, extents).shape() == Shape(extents));
 }

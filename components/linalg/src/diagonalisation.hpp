@@ -56,11 +56,15 @@ class Diagonalisation {
     Deflation deflation(d_, e_, n_);
     bool is_sweeping = is_finite && team_.rank == 0;
     team_.sync();
+    // Every thread of the team has to go round a loop that holds a barrier equally often.
     while (true) {
       if (is_logged() && team_.rank == 0) count() = 0;
-      is_sweeping = is_sweeping && deflation.sweep(method);
-      if (!(is_logged() ? team_.sync_or(is_sweeping) : is_sweeping)) break;
-      if (is_logged()) replay();
+      while (is_sweeping) {
+        is_sweeping = deflation.sweep(method);
+        if (is_logged()) break;
+      }
+      if (!is_logged() || !team_.sync_or(is_sweeping)) break;
+      replay();
     }
     if (n_ == 0) return true;
     if (team_.rank == 0) e_[n_ - 1] = is_finite && deflation.is_diagonal() ? 1 : 0;

@@ -30,9 +30,7 @@ struct SubTeam {
   int rank;
   int size;
 
-  KOKKOS_FORCEINLINE_FUNCTION void sync() const {
-    if (size > 1) team.team_barrier();
-  }
+  KOKKOS_FORCEINLINE_FUNCTION void sync() const { team.team_barrier(); }
 
   /// The same, and returns whether any thread of the whole team votes yes.
   KOKKOS_FORCEINLINE_FUNCTION bool sync_or(bool vote) const {
@@ -130,7 +128,6 @@ struct SubTeamSlices {
     SubTeam<Team> sub_team{team, static_cast<int>(sub_team_size.split(slice)),
                            static_cast<int>(sub_team_size.divisor())};
     if (slice >= group.size) {
-      if (sub_team.size == 1) return;
       slice = 0;
       sub_team.rank = idle_rank;
     }
