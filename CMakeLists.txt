@@ -1,7 +1,7 @@
 cmake_minimum_required(VERSION 3.25)
 project(
   kufunc
-  VERSION 0.1.0
+  VERSION 0.2.0
   DESCRIPTION "NumPy's universal functions for Kokkos"
   LANGUAGES CXX)
 

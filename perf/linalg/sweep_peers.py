@@ -42,7 +42,7 @@ def host_peers() -> list[Peer]:
         gtsv = scipy.linalg.get_lapack_funcs("gtsv", [side])
         return gtsv(lower, diagonal.ravel(), upper, side.ravel())
 
-    more = {"lstsq": lambda a, b: np.linalg.pinv(a) @ b, "solve_tridiagonal": tridiagonal}
+    more: Routines = {"lstsq": lambda a, b: np.linalg.pinv(a) @ b, "solve_tridiagonal": tridiagonal}
     routines = {**in_numpys_names(np), **in_scipys_names(scipy.linalg), **more}
     return [Peer("NumPy and SciPy", lambda array: array, lambda _: None, routines)]
 
@@ -61,7 +61,7 @@ def device_peers() -> list[Peer]:
         )
         return jax.lax.linalg.tridiagonal_solve(lower, diagonal, upper, side[..., None])
 
-    in_jax = {
+    in_jax: Routines = {
         **in_numpys_names(jax.numpy),
         **in_scipys_names(jax.scipy.linalg),
         "solve_tridiagonal": jax_tridiagonal,

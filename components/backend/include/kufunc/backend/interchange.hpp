@@ -44,6 +44,17 @@ constexpr bool is_host_memory(MemoryKind kind) {
   return kind == host || kind == cuda_pinned || kind == hip_pinned;
 }
 
+/// Whether memory of the kind `given` may pass for `wanted`.
+constexpr bool serves_as(MemoryKind given, MemoryKind wanted) {
+  using enum MemoryKind;
+  if (given == cuda_managed && (wanted == host || wanted == cuda)) return true;
+  return given == wanted || (wanted == host && is_host_memory(given));
+}
+
+constexpr bool is_on_one_gpu(MemoryKind kind) {
+  return !is_host_memory(kind) && kind != MemoryKind::cuda_managed;
+}
+
 /// The number of the GPU whose memory holds `address`, or else that of Kokkos's own.
 int device_number_of(const void* address);
 

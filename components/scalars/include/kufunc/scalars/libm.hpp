@@ -9,17 +9,17 @@
 KUFUNC_BEGIN_PRECISE
 namespace kufunc::detail::ieee {
 
-#define KUFUNC_DETAIL_IN_C(name)                              \
-  template <class... T>                                       \
-  KOKKOS_INLINE_FUNCTION auto name(T... x) {                  \
-    using Common = std::common_type_t<T...>;                  \
-    if constexpr (std::same_as<Common, float>) {              \
-      return ::name##f(x...);                                 \
-    } else if constexpr (std::same_as<Common, long double>) { \
-      KUFUNC_WITH_LONG_DOUBLE(return ::name##l(x...);)        \
-    } else {                                                  \
-      return ::name(static_cast<double>(x)...);               \
-    }                                                         \
+#define KUFUNC_DETAIL_IN_C(name)                            \
+  template <class... T>                                     \
+  KOKKOS_INLINE_FUNCTION auto name(T... x) {                \
+    using Common = std::common_type_t<T...>;                \
+    if constexpr (std::same_as<Common, float>) {            \
+      return ::name##f(x...);                               \
+    } else if constexpr (sizeof(Common) > sizeof(double)) { \
+      KUFUNC_WITH_LONG_DOUBLE(return ::name##l(x...);)      \
+    } else {                                                \
+      return ::name(static_cast<double>(x)...);             \
+    }                                                       \
   }
 #ifdef KUFUNC_DETAIL_FAST_MATH
 #define KUFUNC_DETAIL_LIBM(name) KUFUNC_DETAIL_IN_C(name)

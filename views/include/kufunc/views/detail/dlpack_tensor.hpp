@@ -110,14 +110,12 @@ struct Tensor {
   template <class Memory>
   void check_is_in(int number) const {
     constexpr MemoryKind wanted = kind_of_memory<Memory>();
-    const bool is_managed = memory() == MemoryKind::cuda_managed;
-    if (memory() != wanted && !(wanted == MemoryKind::host && (is_on_host() || is_managed)) &&
-        !(wanted == MemoryKind::cuda && is_managed)) {
+    if (!serves_as(memory(), wanted)) {
       throw ValueError(concat("from_dlpack: the tensor has DLPack's device type ",
                               int{device.device_type}, ", and the memory space ", Memory::name(),
                               " has ", static_cast<int>(wanted)));
     }
-    if (!is_host_memory(wanted) && !is_managed && device.device_id != number) {
+    if (is_on_one_gpu(memory()) && device.device_id != number) {
       throw ValueError(concat("from_dlpack: the tensor is on GPU ", device.device_id,
                               ", and not on GPU ", number));
     }
@@ -146,7 +144,7 @@ template <class Managed>
 Managed* Tensor::exported() const {
   struct Export {
     Tensor tensor;
-    Managed managed{};
+    Managed managed{};  // NOLINT(bugprone-invalid-enum-default-initialization): it is filled below
   };
   auto* const held = new Export{*this};
   Managed& managed = held->managed;

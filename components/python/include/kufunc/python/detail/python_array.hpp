@@ -20,19 +20,27 @@ namespace nb = nanobind;
 using DeviceSpace = Kokkos::DefaultExecutionSpace;
 using HostSideSpace = Kokkos::DefaultHostExecutionSpace;
 
-/// All work from Python goes to the default instances.
+/// Calls `use(exec)` for the side that holds the array. All work from Python goes to the default
+/// instances.
+template <class Use>
+auto with_space_of(const Tensor& tensor, const Use& use) {
+  if (tensor.is_on_host()) return use(HostSideSpace{});
+  return use(DeviceSpace{});
+}
+
 struct PythonArray {
   Tensor tensor;
   /// Another library may use its memory at any time, on streams that kufunc does not know.
   bool is_foreign = false;
 
-  /// Calls `use(exec, view)` for the side that holds the array.
+  /// Calls `use(exec, view)`, without the GIL.
   template <class Use>
   auto on_its_side(const Use& use) const {
     require_kokkos();
     const nb::gil_scoped_release while_working;
-    return tensor.is_on_host() ? use(HostSideSpace{}, tensor.view<Kokkos::HostSpace>())
-                               : use(DeviceSpace{}, tensor.view<DeviceSpace::memory_space>());
+    return with_space_of(tensor, [&]<class Space>(const Space& exec) {
+      return use(exec, tensor.view<typename Space::memory_space>());
+    });
   }
 
   PythonArray copied(bool to_host_memory) const {
@@ -54,7 +62,7 @@ inline constexpr const char* capsule_name =
 /// A consumer renames the capsule when it takes over the tensor.
 template <class Managed>
 nb::object capsule_of(const Tensor& tensor, [[maybe_unused]] bool is_copy) {
-  Managed* const managed = tensor.exported<Managed>();
+  auto* const managed = tensor.exported<Managed>();
   if constexpr (is_versioned<Managed>)
     managed->flags |= is_copy ? DLPACK_FLAG_BITMASK_IS_COPIED : 0;
   PyObject* const capsule = PyCapsule_New(managed, capsule_name<Managed>, [](PyObject* self) {

@@ -76,20 +76,17 @@ class PythonOperands {
   }
 
   Tensor realigned(const Tensor& tensor, bool is_written) {
-    const auto allocate = [&]<class Space>(const Space& exec) {
+    Tensor copy = with_space_of(tensor, [&]<class Space>(const Space& exec) {
       return Tensor::of(allocate_any_view<typename Space::memory_space>(
           exec, name_, tensor.dtype, tensor.shape, Order::row_major));
-    };
-    Tensor copy = tensor.is_on_host() ? allocate(HostSideSpace{}) : allocate(DeviceSpace{});
+    });
     copy_parts(tensor, copy);
     copy.is_read_only = tensor.is_read_only;
-    if (is_written) outputs_.push_back({tensor, copy});
+    if (is_written && !tensor.is_read_only) outputs_.push_back({tensor, copy});
     return copy;
   }
 
   void copy_parts(const Tensor& from, const Tensor& to) const {
-    const HostSideSpace host;
-    const DeviceSpace device;
     for (const int part : {0, 1}) {
       const auto part_of = [&](const Tensor& whole) {
         ArrayRef array =
@@ -98,8 +95,8 @@ class PythonOperands {
         array.data += part * array.element_size;
         return array;
       };
-      copy_elements(from.is_on_host() ? Executor(&host) : Executor(&device), name_, part_of(from),
-                    part_of(to));
+      with_space_of(
+          from, [&](const auto& exec) { copy_elements(&exec, name_, part_of(from), part_of(to)); });
     }
   }
 

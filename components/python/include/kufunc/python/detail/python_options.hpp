@@ -80,7 +80,7 @@ class PythonOptions {
     } else if (keyword == "side") {
       const std::string side = nb::str(value).c_str();
       if (side != "left" && side != "right")
-        throw ValueError(concat(name_, ": side is \"left\" or \"right\", and not \"", side, "\""));
+        throw ValueError(concat(name_, R"(: side is "left" or "right", and not ")", side, "\""));
       options_.side_right = side == "right";
     } else {
       return false;
