@@ -30,7 +30,7 @@ void run_hermitian(Hermitian routine, bool is_single, const SliceCall& call) {
     if constexpr (Real<T>) {
       if (run_unrolled_cholesky<Space>(is_single, call)) return;
     }
-    const std::array scratch{Cholesky<T>::scratch(n)};
+    const std::array<Shape, 1> scratch{Cholesky<T>::scratch(n)};
     return run_sub_teams<Space, TypeList<AnyInput, AnyOutput>, TypeList<Work>>(
         MatrixCall(call, {0}, {1}, scratch).call(), sub_team_threads(n),
         OnMatrices<Cholesky<T>>{{}, is_single});

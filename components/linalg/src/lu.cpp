@@ -23,7 +23,8 @@ void run_general_lu(Lu routine, bool is_single, const SliceCall& call) {
   // Scratch has a row for each column of the matrix and of the right-hand sides.
   const std::int64_t n = call.layouts[0].extents[0];
   const std::int64_t columns = n + right_sides(routine, call);
-  const std::array scratch{padded_shape(columns, n + 1), Shape{routine == Lu::factor ? 2 : 0, n}};
+  const std::array<Shape, 2> scratch{padded_shape(columns, n + 1),
+                                     Shape{routine == Lu::factor ? 2 : 0, n}};
   const MatrixCall matrices = lu_call(routine, call, scratch);
   using Work = MatrixCore<T>;
   if (routine == Lu::solve || routine == Lu::inv) {

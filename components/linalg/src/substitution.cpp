@@ -107,7 +107,7 @@ struct Substitute {
 void run_routine(Substitution routine, DType dtype, const SliceCall& call) {
   const std::int64_t n = call.layouts[0].extents[0];
   const std::int64_t columns = n + call.layouts.back().extents[1];
-  const std::array scratch{padded_shape(columns, n)};
+  const std::array<Shape, 1> scratch{padded_shape(columns, n)};
   const MatrixCall matrices = routine == Substitution::lu
                                   ? MatrixCall(call, {0, 1, 2}, {3}, scratch)
                                   : MatrixCall(call, {0, MatrixCall::absent, 1}, {2}, scratch);
