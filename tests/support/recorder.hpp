@@ -96,6 +96,8 @@ class Recorder {
 
   static void on_fence(const char* label, std::uint32_t device, std::uint64_t* /*id*/) {
     if (std::string_view(label).starts_with("Kokkos::Tools::")) return;  // caused by listening
+    // Kokkos's Threads backend ends each launch with this fence. All of kufunc's own have names.
+    if (std::string_view(label).starts_with("Kokkos::ThreadsInternal::fence: Unnamed")) return;
     const std::scoped_lock lock(mutex);
     sink->fences.push_back({label, device});
   }

@@ -20,7 +20,7 @@
 #define KUFUNC_DO_NOT_UNROLL KUFUNC_UNROLL_BY(1)
 #define KUFUNC_PRAGMA(text) _Pragma(#text)
 
-/// Leaves out code that names `long double`, which these device passes object to even in a template.
+/// Leaves out code that names `long double`, which these device passes refuse even in a template.
 #if defined(__SYCL_DEVICE_ONLY__) || (defined(__NVCC__) && defined(__CUDA_ARCH__))
 #define KUFUNC_WITH_LONG_DOUBLE(...)
 #else
