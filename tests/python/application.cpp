@@ -29,26 +29,26 @@ ku::Registry<Space> own_ufuncs() {
   return ku::Registry<Space>().add(ku::vectorize<double(double)>("await_signal", AwaitSignal{}));
 }
 
-void define_application(nb::module_& module) {
-  ku::python::bind(module,
+void define_application(nb::module_& scope) {
+  ku::python::bind(scope,
                    own_ufuncs<Kokkos::DefaultExecutionSpace>().add(
                        ku::vectorize<double(double)>("physics.twice", Twice{})),
                    own_ufuncs<Kokkos::DefaultHostExecutionSpace>());
-  module.def("signal", [] { is_signalled = true; });
-  module.def("initialize", [] { Kokkos::initialize(); });
-  module.def("finalize", [] { Kokkos::finalize(); });
-  module.def("is_initialized", [] { return Kokkos::is_initialized(); });
-  module.def("field_and_alias", [] {
+  scope.def("signal", [] { is_signalled = true; });
+  scope.def("initialize", [] { Kokkos::initialize(); });
+  scope.def("finalize", [] { Kokkos::finalize(); });
+  scope.def("is_initialized", [] { return Kokkos::is_initialized(); });
+  scope.def("field_and_alias", [] {
     ku::python::start_kokkos();
     const Kokkos::View<double**, Kokkos::LayoutLeft, Kokkos::HostSpace> field("field", 2, 3);
     return nb::make_tuple(ku::python::to_python(field),
                           ku::python::to_python(decltype(field)::const_type(field)));
   });
-  module.def("fill", [](nb::handle array, double value) {
+  scope.def("fill", [](nb::handle array, double value) {
     ku::copy(value, ku::out(ku::python::from_python<Kokkos::HostSpace>(array).as<double, 1>()));
   });
 }
 
 }  // namespace
 
-NB_MODULE(application, module) { define_application(module); }
+NB_MODULE(application, scope) { define_application(scope); }

@@ -49,27 +49,27 @@ PythonArray copy_of(nb::handle array, bool to_host_memory) {
   return import_array(array).copied(to_host_memory);
 }
 
-void define_module(nb::module_& module) {
-  module.doc() = "NumPy's universal functions, run by Kokkos on any array that has __dlpack__.";
-  python::bind(module, all_entries<DeviceSpace>(), all_entries<HostSideSpace>());
-  nb::cast<PythonUfunc&>(module.attr("round")).configure = configure_round;
-  nb::cast<PythonUfunc&>(module.attr("isclose")).configure = configure_isclose;
-  module.def(
+void define_module(nb::module_& scope) {
+  scope.doc() = "NumPy's universal functions, run by Kokkos on any array that has __dlpack__.";
+  python::bind(scope, all_entries<DeviceSpace>(), all_entries<HostSideSpace>());
+  nb::cast<PythonUfunc&>(scope.attr("round")).configure = configure_round;
+  nb::cast<PythonUfunc&>(scope.attr("isclose")).configure = configure_isclose;
+  scope.def(
       "to_host", [](nb::handle array) { return copy_of(array, true); }, "A copy on the host.");
-  module.def(
+  scope.def(
       "to_device", [](nb::handle array) { return copy_of(array, false); },
       "A copy in the memory of Kokkos's default execution space.");
-  module.attr("__version__") = KUFUNC_VERSION;
-  module.attr("host_space") = HostSideSpace::name();
-  module.attr("device_space") = DeviceSpace::name();
+  scope.attr("__version__") = KUFUNC_VERSION;
+  scope.attr("host_space") = HostSideSpace::name();
+  scope.attr("device_space") = DeviceSpace::name();
 #ifdef KUFUNC_ENABLE_SLEEF
-  module.attr("has_vector_math") = true;
+  scope.attr("has_vector_math") = true;
 #else
-  module.attr("has_vector_math") = false;
+  scope.attr("has_vector_math") = false;
 #endif
 }
 
 }  // namespace
 }  // namespace kufunc::detail
 
-NB_MODULE(kufunc, module) { kufunc::detail::define_module(module); }
+NB_MODULE(kufunc, scope) { kufunc::detail::define_module(scope); }

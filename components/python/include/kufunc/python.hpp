@@ -31,38 +31,38 @@ inline void translate_error(const std::exception_ptr& thrown, void* /*payload*/)
 }
 
 /// nanobind's modules share their types, so only the first defines these.
-inline void bind_types(nb::module_& module) {
+inline void bind_types(nb::module_& scope) {
   watch_for_forks();
   if (nb::type<PythonArray>().is_valid()) {
-    module.attr("Array") = nb::type<PythonArray>();
-    module.attr("Ufunc") = nb::type<PythonUfunc>();
+    scope.attr("Array") = nb::type<PythonArray>();
+    scope.attr("Ufunc") = nb::type<PythonUfunc>();
     return;
   }
   nb::register_exception_translator(translate_error);
-  bind_array(module);
-  bind_ufunc(module);
+  bind_array(scope);
+  bind_ufunc(scope);
 }
 
 /// A name such as "linalg.solve" goes into a submodule.
-inline void add_ufunc(nb::module_ module, std::string_view name, PythonUfunc ufunc) {
+inline void add_ufunc(nb::module_ scope, std::string_view name, PythonUfunc ufunc) {
   for (auto dot = name.find('.'); dot != std::string_view::npos; dot = name.find('.')) {
-    module = module.def_submodule(std::string(name.substr(0, dot)).c_str());
+    scope = scope.def_submodule(std::string(name.substr(0, dot)).c_str());
     name.remove_prefix(dot + 1);
   }
   const std::string full_name = ufunc.on_device.name();
   const nb::object callable = nb::cast(std::move(ufunc));
   callable.attr("__name__") = full_name;
-  module.attr(std::string(name).c_str()) = callable;
+  scope.attr(std::string(name).c_str()) = callable;
 }
 
-inline void bind_registries(nb::module_& module, const Registry<DeviceSpace>& on_device,
+inline void bind_registries(nb::module_& scope, const Registry<DeviceSpace>& on_device,
                             const Registry<HostSideSpace>& on_host) {
-  bind_types(module);
+  bind_types(scope);
   for (const auto& names : {on_device.names(), on_device.aliases()}) {
     for (const std::string& name : names) {
       PythonUfunc ufunc{on_device.at(name)};
       if (on_host.contains(name)) ufunc.on_host = on_host.at(name);
-      add_ufunc(module, name, std::move(ufunc));
+      add_ufunc(scope, name, std::move(ufunc));
     }
   }
 }
@@ -73,9 +73,9 @@ namespace python {
 
 /// Makes each entry a callable of the module. A call runs on the host if all its arrays are there
 /// and `on_host` has that name, and otherwise on the default execution space.
-inline void bind(nanobind::module_& module, const Registry<>& registry,
+inline void bind(nanobind::module_& scope, const Registry<>& registry,
                  const Registry<Kokkos::DefaultHostExecutionSpace>& on_host = {}) {
-  detail::bind_registries(module, registry, on_host);
+  detail::bind_registries(scope, registry, on_host);
 }
 
 /// Starts Kokkos unless somebody has, as a ufunc's first call does. Call it before you make a View.

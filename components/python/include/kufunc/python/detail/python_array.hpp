@@ -166,7 +166,7 @@ inline nb::tuple as_tuple(const Shape& shape) {
   return nb::tuple(extents);
 }
 
-inline void bind_array(nb::module_& module) {
+inline void bind_array(nb::module_& scope) {
   using namespace nb::literals;
   const auto text = [](const PythonArray& self) {
     return self.on_its_side([](const auto& exec, const auto& view) { return print(exec, view); });
@@ -175,7 +175,7 @@ inline void bind_array(nb::module_& module) {
     const nb::module_ numpy = nb::module_::import_("numpy");
     return numpy.attr("array")(numpy.attr("from_dlpack")(self), "dtype"_a = dtype, "copy"_a = copy);
   };
-  nb::class_<PythonArray>(module, "Array", "A Kokkos array. Other libraries take it by DLPack.")
+  nb::class_<PythonArray>(scope, "Array", "A Kokkos array. Other libraries take it by DLPack.")
       .def_prop_ro("shape", [](const PythonArray& self) { return as_tuple(self.tensor.shape); })
       .def_prop_ro("ndim", [](const PythonArray& self) { return self.tensor.shape.rank(); })
       .def_prop_ro("dtype", [](const PythonArray& self) { return to_string(self.tensor.dtype); })

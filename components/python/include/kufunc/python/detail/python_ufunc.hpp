@@ -146,7 +146,7 @@ inline nb::tuple dtype_names(std::span<const DType> inputs, std::span<const DTyp
   return nb::tuple(names);
 }
 
-inline void bind_ufunc(nb::module_& module) {
+inline void bind_ufunc(nb::module_& scope) {
   const auto loops = [](const PythonUfunc& self) {
     nb::list found;
     for (const LoopDTypes& loop : self.on_device.loops())
@@ -164,8 +164,7 @@ inline void bind_ufunc(nb::module_& module) {
       return as_python_number(held->value<T>());
     });
   };
-  nb::class_<PythonUfunc>(module, "Ufunc",
-                          "A function of a kufunc registry, with NumPy's keywords.",
+  nb::class_<PythonUfunc>(scope, "Ufunc", "A function of a kufunc registry, with NumPy's keywords.",
                           nb::dynamic_attr())
       .def("__call__", call_from_python<Method::call>)
       .def("reduce", call_from_python<Method::reduce>)
