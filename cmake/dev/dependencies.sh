@@ -169,6 +169,7 @@ need_hip() {
 }
 
 need_sycl() {
+  need_clang
   command -v icpx >/dev/null && return
   if [[ ! -x $deps/sycl/bin/icpx ]]; then
     command -v micromamba >/dev/null || die "no icpx. Install Intel's oneAPI compiler, or micromamba, and put it on PATH."

@@ -28,7 +28,11 @@ elseif(backend STREQUAL "HIP")
   set(setup HIP)
 elseif(backend STREQUAL "SYCL")
   find_program(KUFUNC_ICPX icpx REQUIRED)
-  set(compile ${KUFUNC_ICPX} -fsycl -fsycl-unnamed-lambda -fp-model=precise -qopenmp -Werror -Wall -Wextra)
+  # The host's Kokkos includes omp.h, which conda-forge's package of Intel's compiler lacks.
+  find_program(KUFUNC_CLANG clang++-19 clang++ REQUIRED)
+  execute_process(COMMAND ${KUFUNC_CLANG} -print-resource-dir OUTPUT_VARIABLE clang OUTPUT_STRIP_TRAILING_WHITESPACE)
+  set(compile ${KUFUNC_ICPX} -fsycl -fsycl-unnamed-lambda -fp-model=precise -qopenmp -idirafter ${clang}/include
+              -Werror -Wall -Wextra)
   set(usual_flags -fsycl-device-only -O1 -c)
   set(setup SYCL)
 else()
