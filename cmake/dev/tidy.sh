@@ -49,11 +49,12 @@ target_of() {
 }
 
 batch=()
-started=()
+# Failures are written down, because the shell forgets a job's status once its process ID is reused.
+failures=$build/tidy-failures
+: >"$failures"
 start_batch() {
   while (($(jobs -rp | wc -l) >= jobs)); do sleep 0.2; done
-  check "${batch[@]}" &
-  started+=($!)
+  { check "${batch[@]}" || echo "${batch[0]}" >>"$failures"; } &
   batch=()
 }
 
@@ -65,6 +66,5 @@ while read -r target source; do
 done < <(for source; do echo "$(target_of "$source") $source"; done | LC_ALL=C sort)
 start_batch
 
-status=0
-for process in "${started[@]}"; do wait "$process" || status=1; done
-exit $status
+wait
+[[ ! -s $failures ]]

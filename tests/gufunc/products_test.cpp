@@ -165,26 +165,44 @@ TEMPLATE_LIST_TEST_CASE("random products with vectors", "[property]", ExecutionS
   check_product<TestType, float>(vecdot);
 }
 
+void run_on_stack(std::size_t bytes, std::function<void()> work) {
+  const auto start = [](void* given) -> void* {
+    (*static_cast<std::function<void()>*>(given))();
+    return nullptr;
+  };
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  REQUIRE(pthread_attr_setstacksize(&attributes, bytes) == 0);
+  // A frame could leap over the usual guard of one page.
+  REQUIRE(pthread_attr_setguardsize(&attributes, bytes) == 0);
+  pthread_t thread;
+  REQUIRE(pthread_create(&thread, &attributes, start, &work) == 0);
+  pthread_join(thread, nullptr);
+  pthread_attr_destroy(&attributes);
+}
+
+std::size_t stack_in_use() {
+  pthread_attr_t attributes;
+  void* lowest = nullptr;
+  std::size_t bytes = 0;
+  pthread_getattr_np(pthread_self(), &attributes);
+  pthread_attr_getstack(&attributes, &lowest, &bytes);
+  pthread_attr_destroy(&attributes);
+  return reinterpret_cast<std::uintptr_t>(lowest) + bytes -
+         reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0));
+}
+
 TEST_CASE("the deepest product fits a stack of 256 KiB") {
   // Column-major slices pass through a buffer, and a tile of complex128 is the largest.
   using Space = Kokkos::DefaultHostExecutionSpace;
   const auto a = make_filled<Space, Complex, Kokkos::LayoutLeft>("a", 1, 64, 4, 4);
   const auto c = make_filled<Space, Complex, Kokkos::LayoutLeft>("c", 0, 64, 4, 4);
-  std::function<void()> multiply = [&] { matmul(Space{}, a, a, out(c)); };
-  const auto start = [](void* work) -> void* {
-    (*static_cast<std::function<void()>*>(work))();
-    return nullptr;
-  };
-
-  pthread_attr_t attributes;
-  pthread_attr_init(&attributes);
-  REQUIRE(pthread_attr_setstacksize(&attributes, std::size_t{256} << 10) == 0);
-  // A frame could leap over the usual guard of one page.
-  REQUIRE(pthread_attr_setguardsize(&attributes, std::size_t{256} << 10) == 0);
-  pthread_t thread;
-  REQUIRE(pthread_create(&thread, &attributes, start, &multiply) == 0);
-  pthread_join(thread, nullptr);
-  pthread_attr_destroy(&attributes);
+  constexpr std::size_t promised = std::size_t{256} << 10;
+  // The thread-local storage of every linked library is cut from a stack, such as OpenBLAS's 60
+  // KiB.
+  std::size_t taken = 0;
+  run_on_stack(promised, [&] { taken = stack_in_use(); });
+  run_on_stack(promised + taken, [&] { matmul(Space{}, a, a, out(c)); });
   CHECK(read_back(c) == repeated(1024, Complex(4)));
 }
 
