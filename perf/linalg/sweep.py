@@ -24,7 +24,7 @@ HOPELESS_SECONDS = 2.0  # a peer that is this slow is not tried again on that ro
 def operands_of(name: str, n: int, count: int) -> list[Array]:
     random = np.random.default_rng(n)
     a = random.standard_normal((count, n, n))
-    definite = a + a.mT + 4 * n * np.eye(n)
+    definite = a @ a.mT + n * np.eye(n)
     b = random.standard_normal((count, n, 1))
     if name == "solve_tridiagonal":
         lower, diagonal, upper, side = random.standard_normal((4, count * n // 4, n))
