@@ -1,5 +1,6 @@
 // matmul, matvec, vecmat and vecdot against a naive reference.
 #include <kufunc/backend/release_workspace.hpp>
+#include <kufunc/math.hpp>
 #include <kufunc/products.hpp>
 
 #include <catch2/catch_template_test_macros.hpp>
@@ -79,6 +80,7 @@ struct ProductCase {
   bool has_rows;
   bool has_columns;
   void (*call)(const Arena<Memory>&, const Stacks&);
+  void (*add_zero)(const Arena<Memory>&, const Stacks&);
 };
 
 template <class Memory>
@@ -110,7 +112,10 @@ void check_product_case(const ProductCase<Memory>& product, const Strategies& st
       }
     });
     const Arena<Memory> arena(stacks);
-    reached.merge(kernel_steps(record([&] { product.call(arena, stacks); }), "product"));
+    Strategies steps = kernel_steps(record([&] { product.call(arena, stacks); }), "product");
+    // A BLAS may give -0 where the products cancel, as it does in NumPy.
+    if (steps.contains("gemm")) product.add_zero(arena, stacks);
+    reached.merge(steps);
     REQUIRE(arena.first_difference(expected) == -1);
   });
   CAPTURE(reached);
@@ -123,6 +128,14 @@ void call_product(const Arena<typename Space::memory_space>& arena, const Stacks
       Space{}, typed_stack<T, RankA>(arena, stacks.arrays[0]),
       typed_stack<T, RankB>(arena, stacks.arrays[1]),
       out(typed_stack<T, RankA + RankB - 2>(arena, stacks.arrays[2])));
+}
+
+template <class Space, class T, int Rank>
+void add_zero(const Arena<typename Space::memory_space>& arena, const Stacks& stacks) {
+  if constexpr (Rank == 2 && (std::same_as<T, double> || std::same_as<T, Complex>)) {
+    const auto c = typed_stack<T, Rank>(arena, stacks.arrays[2]);
+    add(Space{}, c, 0, out(c));
+  }
 }
 
 /// Checks the built-in and, on one host space, the kernels that it would run on a device.
@@ -140,7 +153,8 @@ void check_product(const Gufunc<Form, detail::ProductDispatcher<RankA, RankB>, L
   }
 
   ProductCase<typename Space::memory_space> product{dtype_of<T>, RankA == 2, RankB == 2,
-                                                    &call_product<Space, T, RankA, RankB, BuiltIn>};
+                                                    &call_product<Space, T, RankA, RankB, BuiltIn>,
+                                                    &add_zero<Space, T, RankA + RankB - 2>};
   check_product_case(product, is_host<Space> ? on_host : on_device);
   if constexpr (std::same_as<Space, Kokkos::DefaultHostExecutionSpace>) {
     product.call = &call_product<Space, T, RankA, RankB, OnDevice>;
