@@ -7,7 +7,7 @@ import re
 import statistics
 import time
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -17,14 +17,20 @@ from matplotlib.figure import Figure
 from sweep_peers import Array, Peer, device_peers, host_peers
 
 SIZES = "2,3,4,5,6,8,10,12,16,20,24,32,48,64,96,128"
-PATIENCE_SECONDS = 0.1  # for each routine, size and library
+PATIENCE_SECONDS = 0.02  # for each routine, size and library
 HOPELESS_SECONDS = 2.0  # a peer that is this slow is not tried again on that routine
+
+
+@cache
+def matrices_of(n: int, count: int) -> tuple[Array, Array]:
+    """Random ones, and positive definite ones."""
+    a = np.random.default_rng(n).standard_normal((count, n, n))
+    return a, (a + a.mT) / 2 + (n + 8) * np.eye(n)
 
 
 def operands_of(name: str, n: int, count: int) -> list[Array]:
     random = np.random.default_rng(n)
-    a = random.standard_normal((count, n, n))
-    definite = a @ a.mT + n * np.eye(n)
+    a, definite = matrices_of(n, count)
     b = random.standard_normal((count, n, 1))
     if name == "solve_tridiagonal":
         lower, diagonal, upper, side = random.standard_normal((4, count * n // 4, n))

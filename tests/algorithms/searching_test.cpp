@@ -1,6 +1,7 @@
 #include <catch2/catch_template_test_macros.hpp>
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 
 #include "algorithms/reals.hpp"
@@ -101,6 +102,35 @@ TEST_CASE("interp takes a table for each column, from the host or in a team") {
       "columns", InterpolateColumn{});
   CHECK(holds(in_teams(wanted, levels), {2, 7, 1, 6.5}));
   CHECK_THROWS_AS(interp(wanted, levels, levels, axes({{0}, {1}})), ValueError);
+}
+
+template <class Space, class T>
+void check_beside_edges(Random& random) {
+  const std::int64_t bins = random.pick(std::to_array({1, 7, 256, 5000}));
+  const double width = static_cast<double>(random.between(1, 1000)) / 37;
+  const double low = width * static_cast<double>(random.pick(std::to_array({0, -3, 100, -20'000})));
+  const double high = low + width * static_cast<double>(bins);
+  const double step = (high - low) / static_cast<double>(bins);
+  CAPTURE(bins, low, high);
+  // Each bin gets its lower edge, the number after that, its middle, and its last number.
+  const auto edge = [&](std::int64_t i) {
+    return static_cast<T>(i == bins ? high
+                                    : low + detail::unfused_product(static_cast<double>(i), step));
+  };
+  std::vector<T> values;
+  for (std::int64_t i = 0; i < bins; ++i) {
+    values.insert(values.end(),
+                  {edge(i), std::nextafter(edge(i), edge(i + 1)), (edge(i) + edge(i + 1)) / 2,
+                   std::nextafter(edge(i + 1), edge(i))});
+  }
+  const auto x = make_view<Space, T>("x", values, values.size());
+  CHECK(read_back(histogram(Space{}, x, bins, low, high)) ==
+        Indices(static_cast<std::size_t>(bins), 4));
+}
+
+TEST_CASE("a histogram tells the numbers on the two sides of every edge apart") {
+  for_each_seed(40, check_beside_edges<Kokkos::DefaultExecutionSpace, float>);
+  for_each_seed(40, check_beside_edges<Kokkos::DefaultExecutionSpace, double>);
 }
 
 TEMPLATE_LIST_TEST_CASE("a histogram puts a value on an edge where NumPy does", "",

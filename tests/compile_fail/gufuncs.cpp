@@ -70,7 +70,7 @@ void functors() {
 }
 
 void calls() {
-  // error: a gufunc takes only the options out, dtype, casting, no_copy, unchecked, axis, axes, keepdims and team_size.
+  // error: a gufunc takes only the options out, dtype, casting, no_copy, unchecked, axis, axes, keepdims, team_size and upper.
   total(x, ku::where(mask));
   // error: ku::team_size is for a gufunc made by team_guvectorize.
   total(x, ku::team_size(4));

@@ -143,6 +143,24 @@ ByteView<Memory> vast_memory() {
                           two_to(32) + two_to(20));
 }
 
+TEST_CASE("an indexer locates elements beyond 2^31") {
+  for (const std::int64_t extent :
+       {two_to(1) + 1, two_to(10) - 3, two_to(24) + 1, two_to(33) - 1}) {
+    const std::int64_t lines = two_to(48) / extent;
+    detail::Indexer<2> indexer;
+    indexer.add_inner_axis(lines, {0, 1});
+    indexer.add_inner_axis(extent, {1, 0});
+    indexer.close();
+    for (std::int64_t line = 1; line < lines; line += 1 + line / 3) {
+      for (const std::int64_t place : {std::int64_t{0}, extent - 1}) {
+        CAPTURE(extent, line, place);
+        const auto found = indexer.offsets(line * extent + place);
+        REQUIRE((found[0] == place && found[1] == line));
+      }
+    }
+  }
+}
+
 TEST_CASE("the largest offset or count decides whether a plan fits 32 bits") {
   std::byte origin{};
   const auto fits = [&](const Shape& shape, const Strides& from, const Strides& to) {

@@ -1,4 +1,4 @@
-// Stacks whose slices interleave, which a host takes through buffers in batches.
+// Stacks whose slices interleave, which a host takes through buffers, and teams through copies.
 #include <catch2/catch_template_test_macros.hpp>
 #include <catch2/catch_test_macros.hpp>
 
@@ -7,6 +7,7 @@
 
 #include "gufuncs.hpp"
 #include "support/arrays.hpp"
+#include "support/recorder.hpp"
 #include "support/spaces.hpp"
 
 namespace kufunc::test {
@@ -34,6 +35,39 @@ TEMPLATE_LIST_TEST_CASE("a column-major stack is updated whole, and no further",
       CHECK(read_back(total) == expected);
     }
   }
+}
+
+struct AddScaledInTeam {
+  template <class Team, class In, class Out>
+  KOKKOS_FUNCTION void operator()(const Team& team, In x, int factor, Out total, int& first) const {
+    Kokkos::parallel_for(Kokkos::TeamThreadRange(team, x.extent(0)),
+                         [&](std::size_t i) { total(i) += factor * x(i); });
+    if (team.team_rank() == 0) first = x(0);
+  }
+};
+
+TEMPLATE_LIST_TEST_CASE("teams get copies of a large column-major stack, if they may", "",
+                        ExecutionSpaces) {
+  const auto add_scaled = team_guvectorize<"(n),()->(n),()", void(int, int, inout<int>, int&)>(
+      "add_scaled", AddScaledInTeam{});
+  const TestType exec;
+  // A host takes this many in two unequal pieces.
+  constexpr std::size_t slices = 5001;
+  constexpr std::size_t length = 130;
+  const Ints before = counting<int>(slices * length);
+  const auto x = make_view<TestType, int, Kokkos::LayoutLeft>("x", before, slices, length);
+  const auto total = make_view<TestType, int, Kokkos::LayoutLeft>("total", before, slices, length);
+  const auto first = make_filled<TestType>("first", 0, slices);
+  const auto call = [&](const auto&... options) {
+    return record([&] { add_scaled(exec, x, 2, out(total, first), options...); }).kernels.size();
+  };
+  CHECK(call(no_copy) == 1);
+  CHECK(call() > 1);
+
+  Ints expected = before;
+  for (int& element : expected) element *= 5;
+  CHECK(read_back(total) == expected);
+  CHECK(read_back(first) == read_back(Kokkos::subview(x, Kokkos::ALL, 0)));
 }
 
 }  // namespace

@@ -151,7 +151,7 @@ TEMPLATE_LIST_TEST_CASE("operands that a gufunc cannot use are refused", "", Exe
   CHECK_ERROR(TypeError, "inner: takes 2 inputs, not 1", dot({a}));
   CHECK_ERROR(TypeError,
               "inner: a gufunc takes only the options out, dtype, casting, no_copy, unchecked, "
-              "axis, axes, keepdims and team_size. It was given 2 inputs, out, where.",
+              "axis, axes, keepdims, team_size and upper. It was given 2 inputs, out, where.",
               dot({a, a}, {.out = {one}, .where = a}));
   CHECK_ERROR(TypeError, "differences: no loop takes (float64); its loops are (int32) -> int32",
               steps({reals}, {.out = {result}}));

@@ -10,6 +10,7 @@
 #include <limits>
 #include <vector>
 
+#include "subjects.hpp"
 #include "support/arrays.hpp"
 #include "support/seeds.hpp"
 
@@ -105,6 +106,21 @@ void check_random_array(Random& random) {
 TEST_CASE("the built-in reducers agree with a naive loop on long rows") {
   for_each_seed(150, check_random_array<Kokkos::DefaultExecutionSpace, float>);
   for_each_seed(150, check_random_array<Kokkos::DefaultExecutionSpace, double>);
+}
+
+TEST_CASE("a device's argmax counts over all axes when it takes the longest first") {
+  using Space = Kokkos::DefaultExecutionSpace;
+  constexpr std::size_t length = 2000;
+  // Both rows have their largest twice, and the first one lies later along the longest axis.
+  Ints values(3 * 2 * length, 0);
+  const auto at = [&](std::size_t i, std::size_t row, std::size_t k) -> int& {
+    return values[(i * 2 + row) * length + k];
+  };
+  at(1, 0, 1500) = at(2, 0, 3) = at(0, 1, 1999) = at(1, 1, 0) = 7;
+  const auto largest = subject_on<Space>(Subject::largest, Kernels::of_device);
+  const auto x = make_view<Space, int>("x", values, 3, 2, length);
+  const auto found = largest.reduce({x}, {.axis = Shape{0, 2}}).at(0);
+  CHECK(read_back(found.as<std::int64_t, 1>()) == Longs{length + 1500, 1999});
 }
 
 TEST_CASE("a long row of huge equal values has no variance") {

@@ -11,6 +11,7 @@
 #include "builtin_list.hpp"
 #include "compiled_table.hpp"
 #include "shared_loops.hpp"
+#include "widening_sum.hpp"
 
 namespace kufunc::detail {
 
@@ -77,8 +78,12 @@ struct PartCompiler {
       table.set(on_host, name, index, ErasedLoop{&refuse_loop<dtype>, nullptr});
     } else if constexpr (is_compiled(dtype)) {
       using Functor = EquivalentFunctor<Op, rule, T>;
-      table.set(on_host, name, index,
-                method_loop<Space, Functor, is_reorderable, LoopTypes<Loop>>());
+      MethodLoop loop = method_loop<Space, Functor, is_reorderable, LoopTypes<Loop>>();
+      if constexpr (!on_host && std::same_as<Op, op::add> && Integer<T> && sizeof(T) == 8) {
+        loop.reduce = &widening_sum<Space, Functor, T, false>;
+        loop.scan = &widening_sum<Space, Functor, T, true>;
+      }
+      table.set(on_host, name, index, loop);
     } else {
       table.set(on_host, name, index,
                 MethodLoop{.reduce = &refuse_work<dtype>,

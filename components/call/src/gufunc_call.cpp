@@ -139,7 +139,8 @@ void GufuncCall::launch_slices(SliceLaunch kernel, const void* functor) const {
           {layouts.items, operands},
           {scratch.items, scratch_count},
           call_.options.team,
-          call_.has(Option::upper)},
+          call_.has(Option::upper),
+          call_.may_copy()},
          functor);
 }
 

@@ -41,21 +41,19 @@ class Bidiagonal {
   KOKKOS_FORCEINLINE_FUNCTION void form_vectors(ScratchMatrix<T> u, ScratchMatrix<T> v) const {
     for (int j = team_.rank; j < u.rows; j += team_.size) {
       set_unit_vector(u[j], m_, j);
-      for (int k = Kokkos::min(j, n_ - 1); k >= 0; --k)
-        undo(left_[k], k, m_, [&](int i) { return columns_[k][i]; }, u[j]);
+      for (int k = Kokkos::min(j, n_ - 1); k >= 0; --k) undo(left_[k], k, m_, columns_[k], u[j]);
     }
     for (int j = team_.rank; j < v.rows; j += team_.size) {
       set_unit_vector(v[j], n_, j);
-      for (int k = j - 1; k >= 0; --k)
-        undo(right_[k], k + 1, n_, [&](int i) { return columns_[i][k]; }, v[j]);
+      for (int k = j - 1; k >= 0; --k) undo(right_[k], k + 1, n_, columns_.column(k), v[j]);
     }
   }
 
  private:
-  template <class X>
-  KOKKOS_FORCEINLINE_FUNCTION static Step store_step(int first, int end, const X& x) {
-    const int pivot = index_of_largest(first, end, x);
-    Kokkos::kokkos_swap(x(first), x(pivot));
+  template <class Line>
+  KOKKOS_FORCEINLINE_FUNCTION static Step store_step(int first, int end, Line x) {
+    const int pivot = index_of_largest(first, end, [&](int i) { return x[i]; });
+    Kokkos::kokkos_swap(x[first], x[pivot]);
     return {store_reflector<T>(first, end, x), pivot};
   }
 
@@ -67,8 +65,7 @@ class Bidiagonal {
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void clear_column(int k) const {
-    T* const column = columns_[k];
-    const auto v = [=](int i) -> T& { return column[i]; };
+    T* const v = columns_[k];
     if (team_.rank == 0) left_[k] = store_step(k, m_, v);
     team_.sync();
     const Step step = left_[k];
@@ -81,34 +78,39 @@ class Bidiagonal {
 
   KOKKOS_FORCEINLINE_FUNCTION void clear_row(int k) const {
     const int first = k + 1;
-    const auto v = [&](int j) -> T& { return columns_[j][k]; };
+    const StridedLine<T> v = columns_.column(k);
     if (team_.rank == 0) {
-      for (int j = first; Complex<T> && j < n_; ++j) v(j) = conjugated(v(j));
+      for (int j = first; Complex<T> && j < n_; ++j) v[j] = conjugated(v[j]);
       right_[k] = store_step(first, n_, v);
     }
     team_.sync();
-    reflect_rows(first, right_[k], v);
+    const Step step = right_[k];
+    for (int i = first + team_.rank; i < m_; i += team_.size) {
+      const StridedLine<T> row = columns_.column(i);
+      Kokkos::kokkos_swap(row[first], row[step.pivot]);
+      if constexpr (!std::same_as<Threads, OneThread>)
+        apply_reflector(first, n_, Conjugated{v}, step.tau, row);
+    }
+    if constexpr (std::same_as<Threads, OneThread>) reflect_all_rows(first, step.tau, v);
     team_.sync();
   }
 
-  /// Each thread has its own rows, but works along the columns, which are contiguous.
-  template <class V>
-  KOKKOS_FORCEINLINE_FUNCTION void reflect_rows(int first, const Step step, const V& v) const {
-    const auto for_own_rows = [&](const auto& visit) {
-      for (int i = first + team_.rank; i < m_; i += team_.size) visit(i);
-    };
-    const auto add = [&](T* to, T factor, const T* from) {
-      for_own_rows([&](int i) { to[i] += factor * from[i]; });
-    };
-    T* const leading = columns_[first];
-    T* const products = columns_[n_];
-    for_own_rows([&](int i) { Kokkos::kokkos_swap(leading[i], columns_[step.pivot][i]); });
-    if (step.tau == T{}) return;
+  struct Conjugated {
+    StridedLine<T> line;
+    KOKKOS_FORCEINLINE_FUNCTION T operator[](int i) const { return conjugated(line[i]); }
+  };
 
-    for_own_rows([&](int i) { products[i] = leading[i]; });
-    for (int j = first + 1; j < n_; ++j) add(products, v(j), columns_[j]);
-    add(leading, -step.tau, products);
-    for (int j = first + 1; j < n_; ++j) add(columns_[j], -step.tau * conjugated(v(j)), products);
+  /// A host works along the columns, which are contiguous.
+  KOKKOS_FORCEINLINE_FUNCTION void reflect_all_rows(int first, T tau, StridedLine<T> v) const {
+    if (tau == T{}) return;
+    const auto add = [&](T* to, T factor, const T* from) {
+      for (int i = first; i < m_; ++i) to[i] += factor * from[i];
+    };
+    T* const products = columns_[n_];
+    for (int i = first; i < m_; ++i) products[i] = columns_[first][i];
+    for (int j = first + 1; j < n_; ++j) add(products, v[j], columns_[j]);
+    add(columns_[first], -tau, products);
+    for (int j = first + 1; j < n_; ++j) add(columns_[j], -tau * conjugated(v[j]), products);
   }
 
   const Threads& team_;

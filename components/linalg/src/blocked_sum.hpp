@@ -36,9 +36,14 @@ KOKKOS_FORCEINLINE_FUNCTION Sum blocked_sum(Index first, Index end, Index block_
 template <class Term>
 KOKKOS_FORCEINLINE_FUNCTION auto sum_of(int first, int end, const Term& term) {
   using Sum = decltype(term(first));
-  return blocked_sum<Sum>(first, end, 64, [&](Sum& sum, int start, int stop) {
+  constexpr int block_length = 64;
+  const auto add_block = [&](Sum& sum, int start, int stop) {
     for (int i = start; i < stop; ++i) sum += term(i);
-  });
+  };
+  if (end - first > block_length) return blocked_sum<Sum>(first, end, block_length, add_block);
+  Sum sum{};
+  add_block(sum, first, end);
+  return sum;
 }
 
 }  // namespace kufunc::detail

@@ -6,38 +6,72 @@
 
 namespace kufunc::detail {
 
-/// Computes one column of the factor at a time, with a thread for each row.
+/// Computes one column of the factor at a time, with a thread for each row. The earlier columns
+/// are subtracted from a *panel* of four at once, so that each load serves four sums.
 template <class T>
 struct Cholesky {
+  static constexpr int panel = DeviceTuning::Linalg::panel_width;
+
   /// The diagonal goes after the rows' ends, since all threads read the entry that it would
   /// replace.
   static Shape scratch(std::int64_t n) { return padded_shape(n, n + 1); }
 
   template <class Threads>
   KOKKOS_FORCEINLINE_FUNCTION void operator()(const Threads& team, const MatrixRef& a,
-                                              const MatrixRef& l, ScratchMatrix<T> rows) const {
+                                              const MatrixRef& l, ScratchMatrix<T> work) const {
+    const auto rows = with_own_rows<Threads>(work);
     const int n = a.rows();
-    load_matrix<T, true>(team, a, [&](int i, int j, const T& value) { rows[i][j] = value; });
+    load_matrix<T, true>(team, a, [&](int i, int j, const T& value) {
+      if (j <= i) rows[i][j] = value;
+    });
     team.sync();
 
     bool is_definite = true;
     for (int k = 0; k < n; ++k) {
-      const T* const leading = rows[k];
+      const int first = k / panel * panel;
+      if (k == first && k > 0) subtract_earlier(team, rows, first);
+      const auto leading = rows[k];
       double square = Kokkos::real(leading[k]);
-      for (int j = 0; j < k; ++j) square -= squared_modulus(leading[j]);
+      KUFUNC_DO_NOT_UNROLL
+      for (int j = first; j < k; ++j) square -= squared_modulus(leading[j]);
       is_definite = is_definite && square > 0;
       const double diagonal = Kokkos::sqrt(square);
-      if (team.rank == 0) rows[k][n] = diagonal;
+      if (team.rank == 0) leading[n] = diagonal;
 
       for (int i = k + 1 + team.rank; i < n; i += team.size) {
-        T* const row = rows[i];
+        const auto row = rows[i];
         T sum = row[k];
-        for (int j = 0; j < k; ++j) sum -= row[j] * conjugated(leading[j]);
+        KUFUNC_DO_NOT_UNROLL
+        for (int j = first; j < k; ++j) sum -= row[j] * conjugated(leading[j]);
         row[k] = sum / diagonal;
       }
       team.sync();
     }
-    store_matrix<T>(team, l, is_definite, [&](int i, int j) { return rows[i][i == j ? n : j]; });
+    store_matrix<T>(team, l, is_definite,
+                    [&](int i, int j) { return j > i ? T{} : rows[i][i == j ? n : j]; });
+  }
+
+  template <class Threads, class Rows>
+  KOKKOS_FORCEINLINE_FUNCTION static void subtract_earlier(const Threads& team, Rows rows,
+                                                           int first) {
+    const int last = rows.rows - 1;
+    for (int i = first + team.rank; i <= last; i += team.size) {
+      const auto row = rows[i];
+      Kokkos::Array<T, panel> sums;
+      KUFUNC_UNROLL
+      for (int k = 0; k < panel; ++k) sums[k] = row[Kokkos::min(first + k, i)];
+      KUFUNC_UNROLL_BY(4)
+      for (int j = 0; j < first; ++j) {
+        KUFUNC_UNROLL
+        for (int k = 0; k < panel; ++k)
+          sums[k] -= row[j] * conjugated(rows[Kokkos::min(first + k, last)][j]);
+      }
+      KUFUNC_UNROLL
+      for (int k = 0; k < panel; ++k) {
+        if (first + k <= i) row[first + k] = sums[k];
+      }
+    }
+    team.sync();
   }
 };
 

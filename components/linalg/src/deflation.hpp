@@ -1,5 +1,7 @@
 #pragma once
 
+#include <kufunc/backend/hints.hpp>
+
 #include <Kokkos_Core.hpp>
 
 // What the QR iterations on tridiagonal and on bidiagonal matrices share. Such a matrix is a
@@ -47,6 +49,11 @@ class Deflation {
 
   KOKKOS_FORCEINLINE_FUNCTION bool is_diagonal() const { return last_ <= 0; }
 
+  /// The block of the last sweep.
+  KOKKOS_FORCEINLINE_FUNCTION UnreducedBlock swept() const {
+    return {d_, e_, swept_first_, last_, is_reversed_};
+  }
+
   /// Returns false if there is nothing more to do, or to hope for.
   template <class Method>
   KOKKOS_FORCEINLINE_FUNCTION bool sweep(Method& method) {
@@ -55,8 +62,10 @@ class Deflation {
     do {
       while (last_ > 0 && e_[last_ - 1] == 0) --last_;
       if (is_diagonal()) return false;
-      first = last_ - 1;
-      while (first > 0 && e_[first - 1] != 0) --first;
+      // Searching from the front needs no branch, so its loads overlap.
+      first = 0;
+      KUFUNC_UNROLL_BY(4)
+      for (int k = 1; k < last_; ++k) first = e_[k - 1] == 0 ? k : first;
       // Turning round within a block would undo the progress at its end.
       if (last_ < swept_first_) is_reversed_ = Kokkos::abs(d_[first]) < Kokkos::abs(d_[last_]);
       block = UnreducedBlock(d_, e_, first, last_, is_reversed_);

@@ -16,19 +16,16 @@ struct Basis {
   int length = 0;
 };
 
-struct LoggedRotation {
+struct alignas(16) LoggedRotation {
   double c;
   double s;
-  int vector;  ///< in the log's first entry, the number of entries after it
-  std::int8_t step;
-  bool is_left;
 };
 
 template <class T, class Threads>
 class Diagonalisation {
  public:
-  /// `numbers` has room for 2n. `log` has room for a sweep's rotations and one more, or is empty if
-  /// there is one thread or no vector.
+  /// `numbers` has room for 2n. `log` has a row of n for each basis, or none if there is one thread
+  /// or no vector.
   KOKKOS_FORCEINLINE_FUNCTION Diagonalisation(const Threads& team, int n, double* numbers,
                                               Basis<T> lefts, Basis<T> rights,
                                               ScratchMatrix<LoggedRotation> log)
@@ -58,13 +55,16 @@ class Diagonalisation {
     team_.sync();
     // Every thread of the team has to go round a loop that holds a barrier equally often.
     while (true) {
-      if (is_logged() && team_.rank == 0) count() = 0;
       while (is_sweeping) {
         is_sweeping = deflation.sweep(method);
         if (is_logged()) break;
       }
-      if (!is_logged() || !team_.sync_or(is_sweeping)) break;
-      replay();
+      if (!is_logged()) break;
+      if (team_.rank == 0 && n_ > 0) note_ends(is_sweeping ? deflation.swept() : UnreducedBlock());
+      if (!team_.sync_or(is_sweeping)) break;
+      replay(lefts_, log_[0]);
+      if (log_.rows > 1) replay(rights_, log_[1]);
+      team_.sync();
     }
     if (n_ == 0) return true;
     if (team_.rank == 0) e_[n_ - 1] = is_finite && deflation.is_diagonal() ? 1 : 0;
@@ -78,7 +78,7 @@ class Diagonalisation {
   KOKKOS_FORCEINLINE_FUNCTION void operator()(bool is_left, int j, int k,
                                               const Rotation& rotation) const {
     if (!is_logged()) return rotate(is_left, j, k, rotation);
-    log_.data[++count()] = {rotation.c, rotation.s, j, static_cast<std::int8_t>(k - j), is_left};
+    log_[is_left ? 0 : 1][Kokkos::min(j, k)] = {rotation.c, rotation.s};
   }
 
   KOKKOS_FORCEINLINE_FUNCTION double& value(int k) const { return d_[k]; }
@@ -100,8 +100,13 @@ class Diagonalisation {
   }
 
  private:
-  KOKKOS_FORCEINLINE_FUNCTION bool is_logged() const { return team_.size > 1 && log_.pitch > 0; }
-  KOKKOS_FORCEINLINE_FUNCTION int& count() const { return log_.data[0].vector; }
+  KOKKOS_FORCEINLINE_FUNCTION bool is_logged() const { return team_.size > 1 && log_.rows > 0; }
+
+  /// No rotation has the log's last entry, so that says where the sweep began and ended.
+  KOKKOS_FORCEINLINE_FUNCTION void note_ends(const UnreducedBlock& block) const {
+    log_[0][n_ - 1] = {static_cast<double>(block.row(0)),
+                       static_cast<double>(block.row(block.last()))};
+  }
 
   KOKKOS_FORCEINLINE_FUNCTION void rotate(bool is_left, int j, int k,
                                           const Rotation& rotation) const {
@@ -110,15 +115,25 @@ class Diagonalisation {
       rotation.apply(basis.vectors[j][i], basis.vectors[k][i]);
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION void replay() const {
-    for (int entry = 1, last = count(); entry <= last; ++entry) {
-      const LoggedRotation logged = log_.data[entry];
-      Rotation rotation;
-      rotation.c = logged.c;
-      rotation.s = logged.s;
-      rotate(logged.is_left, logged.vector, logged.vector + logged.step, rotation);
+  /// Each rotation hands one element on to the next, which stays in a register.
+  KOKKOS_FORCEINLINE_FUNCTION void replay(Basis<T> basis, const LoggedRotation* log) const {
+    const auto from = static_cast<int>(log_[0][n_ - 1].c);
+    const auto to = static_cast<int>(log_[0][n_ - 1].s);
+    const int step = to < from ? -1 : 1;
+    const int count = (to - from) * step;
+    log += to < from ? from - 1 : from;
+    for (int i = team_.rank; count > 0 && i < basis.length; i += team_.size) {
+      const StridedLine<T> line{&basis.vectors[from][i], step * basis.vectors.pitch};
+      T held = line[0];
+      update_line(line, 0, count, 1, [&](int k, T /*old*/) {
+        const LoggedRotation logged = log[k * step];
+        const T first = held;
+        const T second = line[k + 1];
+        held = logged.c * second - logged.s * first;
+        return logged.c * first + logged.s * second;
+      });
+      line[count] = held;
     }
-    team_.sync();
   }
 
   const Threads& team_;

@@ -14,7 +14,7 @@ struct Eigh {
   using Scratch = TypeList<MatrixCore<T>, MatrixCore<double>, MatrixCore<LoggedRotation>>;
 
   static std::array<Shape, 3> scratch(std::int64_t n, bool logs) {
-    return {padded_shape(n, n + 2), Shape{2, n}, Shape{1, logs ? n : 0}};
+    return {padded_shape(n, n + 2), Shape{2, n}, Shape{logs ? 1 : 0, n}};
   }
 
   template <class Threads>
@@ -23,8 +23,8 @@ struct Eigh {
                                               ScratchMatrix<T> work, ScratchMatrix<double> numbers,
                                               ScratchMatrix<LoggedRotation> log) const {
     const Tridiagonal<T, Threads> reduced(team, a, work);
-    const Diagonalisation<T, Threads> found(team, a.rows(), numbers.data, {work, v.rows()}, {},
-                                            log);
+    const Diagonalisation<T, Threads> found(team, a.rows(), numbers.data,
+                                            {work, v.rows() > 0 ? a.rows() : 0}, {}, log);
     found.start_from(reduced);
     if (v.rows() > 0) reduced.form_q();
     const bool is_solved = found.template iterate<TridiagonalQr>(reduced.is_finite());
@@ -32,6 +32,21 @@ struct Eigh {
     for (int k = team.rank; k < a.rows(); k += team.size)
       w.set(k, 0, found.value(found.sorted(k)) / reduced.scale(), is_solved);
     store_matrix<T>(team, v, is_solved, [&](int i, int j) { return work[found.sorted(j)][i]; });
+  }
+};
+
+/// With constant extents, the compiler unrolls the loops. The pivots and the deflation choose their
+/// subscripts at run time, so the scratch cannot be in registers.
+struct EighOfOrder3 {
+  template <class Stored>
+  using Cores = TypeList<Core<const Stored, 3, 3>, Core<Stored, 3, 1>, MatrixCore<Stored>>;
+  using Scratch = TypeList<MatrixCore<double>, MatrixCore<double>>;
+
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(const MatrixRef& a, const MatrixRef& w,
+                                              const MatrixRef& v, ScratchMatrix<double> work,
+                                              ScratchMatrix<double> numbers) const {
+    Eigh<double>{}(OneThread{}, a, w, v, {as_shared(work.data), 3, 5},
+                   {as_shared(numbers.data), 2, 3}, {});
   }
 };
 

@@ -32,16 +32,17 @@ void run_hermitian(Hermitian routine, bool is_single, const SliceCall& call) {
     }
     const std::array<Shape, 1> scratch{Cholesky<T>::scratch(n)};
     return run_sub_teams<Space, TypeList<AnyInput, AnyOutput>, TypeList<Work>>(
-        MatrixCall(call, {0}, {1}, scratch).call(), sub_team_threads(n),
+        MatrixCall(call, {0}, {1}, scratch).call(), sub_team_threads<Space>(n),
         OnMatrices<Cholesky<T>>{{}, is_single});
   }
 
-  const int threads = RunsOnHost<Space> ? 1 : sub_team_threads(n);
+  const int threads = sub_team_threads<Space>(n);
   const bool has_vectors = routine == Hermitian::eigh;
   const auto scratch = Eigh<T>::scratch(n, has_vectors && threads > 1);
+  const MatrixCall matrices(call, {0}, {1, has_vectors ? 2 : MatrixCall::absent}, scratch);
+  if (run_if_order_3<Space, T>(matrices, is_single, EighOfOrder3{})) return;
   run_sub_teams<Space, TypeList<AnyInput, AnyOutput, AnyOutput>, typename Eigh<T>::Scratch>(
-      MatrixCall(call, {0}, {1, has_vectors ? 2 : MatrixCall::absent}, scratch).call(), threads,
-      OnMatrices<Eigh<T>>{{}, is_single});
+      matrices.call(), threads, OnMatrices<Eigh<T>>{{}, is_single});
 }
 
 }  // namespace

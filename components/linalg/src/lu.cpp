@@ -23,17 +23,16 @@ void run_general_lu(Lu routine, bool is_single, const SliceCall& call) {
   // Scratch has a row for each column of the matrix and of the right-hand sides.
   const std::int64_t n = call.layouts[0].extents[0];
   const std::int64_t columns = n + right_sides(routine, call);
-  const std::array<Shape, 2> scratch{padded_shape(columns, n + 1),
-                                     Shape{routine == Lu::factor ? 2 : 0, n}};
+  const std::array<Shape, 1> scratch{padded_shape(columns, n + 3)};
   const MatrixCall matrices = lu_call(routine, call, scratch);
   using Work = MatrixCore<T>;
   if (routine == Lu::solve || routine == Lu::inv) {
     run_sub_teams<Space, TypeList<AnyInput, AnyInput, AnyOutput>, TypeList<Work>>(
-        matrices.call(), sub_team_threads(columns),
+        matrices.call(), sub_team_threads<Space>(columns),
         OnMatrices<SubTeamSolve<T>>{{routine == Lu::inv}, is_single});
   } else {
-    run_sub_teams<Space, TypeList<AnyInput, AnyOutput, AnyOutput>, TypeList<Work, Work>>(
-        matrices.call(), sub_team_threads(columns),
+    run_sub_teams<Space, TypeList<AnyInput, AnyOutput, AnyOutput>, TypeList<Work>>(
+        matrices.call(), sub_team_threads<Space>(columns),
         OnMatrices<SubTeamFactor<T>>{{routine}, is_single});
   }
 }

@@ -10,6 +10,8 @@
 #include <initializer_list>
 #include <span>
 
+#include "lines.hpp"
+
 // How an algorithm sees its operands and its scratch. It computes in double precision whatever the
 // operands' precision, and so is compiled once for reals and once for complex numbers.
 namespace kufunc::detail {
@@ -93,20 +95,6 @@ class MatrixRef {
   int columns_;
   bool is_single_;
 };
-
-/// A row-major array in scratch, with 32-bit offsets. An algorithm may keep a matrix's columns in
-/// its rows.
-template <class T>
-struct ScratchMatrix {
-  T* data;
-  int rows;
-  int pitch;
-
-  KOKKOS_FORCEINLINE_FUNCTION T* operator[](int row) const { return data + row * pitch; }
-};
-
-/// A ScratchMatrix has fewer elements than this.
-inline constexpr int max_scratch_elements = 1 << 30;
 
 /// The shape of a ScratchMatrix with an odd pitch, which keeps its rows in different memory banks.
 inline Shape padded_shape(std::int64_t rows, std::int64_t length) { return {rows, length | 1}; }

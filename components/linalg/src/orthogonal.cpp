@@ -10,10 +10,12 @@ template <class Space, class T>
 void run_qr(bool is_single, const SliceCall& call) {
   const Shape& a = call.layouts[0].extents;
   const auto scratch = Qr<T>::scratch(a[0], a[1], call.layouts[1].extents[1]);
+  const MatrixCall matrices(call, {0}, {1, 2}, scratch);
+  if (run_if_order_3<Space, T>(matrices, is_single, QrOfOrder3{})) return;
   run_sub_teams<Space, TypeList<AnyInput, AnyOutput, AnyOutput>,
                 TypeList<MatrixCore<T>, MatrixCore<T>>>(
-      MatrixCall(call, {0}, {1, 2}, scratch).call(),
-      sub_team_threads(std::max(scratch[0][0], scratch[1][0])), OnMatrices<Qr<T>>{{}, is_single});
+      matrices.call(), sub_team_threads<Space>(std::max(scratch[0][0], scratch[1][0])),
+      OnMatrices<Qr<T>>{{}, is_single});
 }
 
 MatrixCall svd_call(Orthogonal routine, const SliceCall& call, std::span<const Shape> scratch) {
@@ -35,7 +37,7 @@ void run_svd(Orthogonal routine, bool is_single, const SliceCall& call) {
   if (routine == Orthogonal::svd)
     vectors = std::max(call.layouts[1].extents[1], call.layouts[3].extents[0]);
   const std::int64_t sides = routine == Orthogonal::lstsq ? call.layouts[1].extents[1] : 0;
-  const int threads = RunsOnHost<Space> ? 1 : sub_team_threads(std::max(shorter, vectors));
+  const int threads = sub_team_threads<Space>(std::max(shorter, vectors));
   const auto scratch = Svd<T>::scratch(longer, shorter, vectors, sides, vectors > 0 && threads > 1);
   run_sub_teams<Space, TypeList<AnyInput, AnyInput, AnyOutput, AnyOutput, AnyOutput>,
                 typename Svd<T>::Scratch>(svd_call(routine, call, scratch).call(), threads,

@@ -3,6 +3,7 @@
 #include <kufunc/linalg/detail/scaling.hpp>
 
 #include "blocked_sum.hpp"
+#include "lines.hpp"
 
 namespace kufunc::detail {
 
@@ -17,7 +18,11 @@ class Reflector {
     T alpha = x(first);
     beta_ = Kokkos::real(alpha);
     bool is_reduced = alpha == T(beta_);
-    for (int i = first + 1; is_reduced && i < end; ++i) is_reduced = x(i) == T{};
+    // With the test in its condition, the loop would not unroll.
+    for (int i = first + 1; i < end; ++i) {
+      is_reduced = is_reduced && x(i) == T{};
+      if (!is_reduced) break;
+    }
     if (is_reduced) return;
 
     double square = sum_of(first, end, [&](int i) { return squared_modulus(x(i)); });
@@ -60,23 +65,23 @@ KOKKOS_FORCEINLINE_FUNCTION int index_of_largest(int first, int end, const X& x)
   return index;
 }
 
-/// Replaces `x(first)` by beta and the later elements by v's, and returns tau.
-template <class T, class X>
-KOKKOS_FORCEINLINE_FUNCTION T store_reflector(int first, int end, const X& x) {
-  const Reflector<T> reflector(first, end, x);
-  x(first) = reflector.beta();
-  for (int i = first + 1; i < end; ++i) x(i) = reflector.element(x(i));
+/// Replaces `x[first]` by beta and the later elements by v's, and returns tau.
+template <class T, class Line>
+KOKKOS_FORCEINLINE_FUNCTION T store_reflector(int first, int end, Line x) {
+  const Reflector<T> reflector(first, end, [&](int i) { return x[i]; });
+  x[first] = reflector.beta();
+  update_line(x, first + 1, end, 1, [&](int /*i*/, T old) { return reflector.element(old); });
   return reflector.tau();
 }
 
 /// Applies such a stored reflection to the same elements of `y`. A conjugated tau gives H^H.
-template <class T, class V>
-KOKKOS_FORCEINLINE_FUNCTION void apply_reflector(int first, int end, const V& v, T tau, T* y) {
+template <class T, class V, class Y>
+KOKKOS_FORCEINLINE_FUNCTION void apply_reflector(int first, int end, V v, T tau, Y y) {
   if (tau == T{}) return;
   const T factor =
-      tau * (y[first] + sum_of(first + 1, end, [&](int i) { return conjugated(v(i)) * y[i]; }));
+      tau * (y[first] + sum_of(first + 1, end, [&](int i) { return conjugated(v[i]) * y[i]; }));
   y[first] -= factor;
-  for (int i = first + 1; i < end; ++i) y[i] -= factor * v(i);
+  update_line(y, first + 1, end, 1, [&](int i, T old) { return old - factor * v[i]; });
 }
 
 }  // namespace kufunc::detail

@@ -29,10 +29,22 @@ struct Rotation {
       square = x * x + y * y;
       if (square == 0) return;
     }
-    const double root = Kokkos::sqrt(square);
-    c = x / root;
-    s = y / root;
+    double root = 0;
+    KOKKOS_IF_ON_HOST((root = Kokkos::sqrt(square); c = x / root; s = y / root;))
+    KOKKOS_IF_ON_DEVICE((root = normalise(x, y, square);))
     length = is_tiny ? scaled_down(root) : root;
+  }
+
+  /// On a device, a root and two divisions are three times as long a chain as this. One step of
+  /// Newton's method brings the sum of the two squares as close to 1 as they do.
+  KOKKOS_FORCEINLINE_FUNCTION double normalise(double x, double y, double square) {
+    const double inverse = Kokkos::rsqrt(square);
+    c = x * inverse;
+    s = y * inverse;
+    const double error = Kokkos::fma(-s, s, Kokkos::fma(-c, c, 1.0)) / 2;
+    c = Kokkos::fma(c, error, c);
+    s = Kokkos::fma(s, error, s);
+    return Kokkos::fma(c, x, s * y);
   }
 
   template <class T>

@@ -16,16 +16,20 @@ namespace kufunc::detail {
 /// A thread without a slice has this rank, which is beyond the end of every loop.
 inline constexpr int idle_rank = max_scratch_elements;
 
-/// A host's sub-team.
+/// A host's sub-team, or a device's for the smallest matrices.
 struct OneThread {
   static constexpr int rank = 0;
   static constexpr int size = 1;
+  static constexpr bool has_global_scratch = false;
   KOKKOS_FUNCTION void sync() const {}
   KOKKOS_FUNCTION static bool sync_or(bool vote) { return vote; }
 };
 
-template <class Team>
+/// With scratch in global memory, it is the whole team.
+template <class Team, bool HasGlobalScratch>
 struct SubTeam {
+  static constexpr bool has_global_scratch = HasGlobalScratch;
+
   const Team& team;
   int rank;
   int size;
@@ -37,6 +41,17 @@ struct SubTeam {
     return intrinsics::counting_barrier(team, vote ? 1 : 0) != 0;
   }
 };
+
+/// Lays out scratch in which each thread has its own rows. In a device's global memory those
+/// interleave, so that neighbouring threads read neighbouring elements.
+template <class Threads, class T>
+KOKKOS_FORCEINLINE_FUNCTION auto with_own_rows(ScratchMatrix<T> scratch) {
+  if constexpr (Threads::has_global_scratch) {
+    return InterleavedMatrix<T>{scratch.data, scratch.rows};
+  } else {
+    return scratch;
+  }
+}
 
 /// Threads take different right-hand sides, and if there are few, different rows of each.
 struct SideShare {
@@ -67,7 +82,7 @@ KOKKOS_FORCEINLINE_FUNCTION void transfer(const Threads& team, const MatrixRef& 
   const int outer_step = team.size / inner_extent;
   const int inner_step = team.size % inner_extent;
 
-  constexpr int batch = std::same_as<Threads, OneThread> ? 1 : DeviceTuning::Linalg::load_batch;
+  constexpr int batch = DeviceTuning::Linalg::load_batch;
   for (int outer = team.rank / inner_extent, inner = team.rank % inner_extent;
        outer < outer_extent;) {
     Kokkos::Array<decltype(read(0, 0)), batch> values{};
@@ -93,6 +108,23 @@ KOKKOS_FORCEINLINE_FUNCTION void transfer(const Threads& team, const MatrixRef& 
   }
 }
 
+template <class Read, class Write>
+KOKKOS_FORCEINLINE_FUNCTION void transfer(OneThread /*team*/, const MatrixRef& like,
+                                          const Read& read, const Write& write) {
+  // A device's lone thread has constant extents, which let it keep the matrix in registers.
+  bool by_rows = true;
+  KOKKOS_IF_ON_HOST((by_rows = like.is_row_major();))
+  KUFUNC_UNROLL
+  for (int outer = 0; outer < (by_rows ? like.rows() : like.columns()); ++outer) {
+    KUFUNC_UNROLL
+    for (int inner = 0; inner < (by_rows ? like.columns() : like.rows()); ++inner) {
+      const int i = by_rows ? outer : inner;
+      const int j = by_rows ? inner : outer;
+      write(i, j, read(i, j));
+    }
+  }
+}
+
 /// Calls `write(i, j, element)` for this thread's share of an input. With `LowerOnly`, it gives
 /// zeros above the diagonal, and reads nothing there.
 template <class T, bool LowerOnly = false, class Threads, class Write>
@@ -114,29 +146,26 @@ KOKKOS_FORCEINLINE_FUNCTION void store_matrix(const Threads& team, const MatrixR
   });
 }
 
-template <class Body>
+/// Scratch in global memory needs far more registers, and so has a kernel of its own.
+template <class Body, bool HasGlobalScratch>
 struct SubTeamSlices {
   Body body;
   SliceLocator<Body::Operands::size> locator;
   Divider sub_team_size;
   std::int64_t pitch;
-  bool is_in_level_0;
 
   template <class Team>
   KOKKOS_FORCEINLINE_FUNCTION void operator()(const Team& team, const SliceGroup& group) const {
     auto slice = static_cast<std::uint32_t>(team.team_rank());
-    SubTeam<Team> sub_team{team, static_cast<int>(sub_team_size.split(slice)),
-                           static_cast<int>(sub_team_size.divisor())};
+    auto rank = static_cast<int>(sub_team_size.split(slice));
+    const auto size = static_cast<int>(sub_team_size.divisor());
     if (slice >= group.size) {
       slice = 0;
-      sub_team.rank = idle_rank;
+      rank = idle_rank;
     }
-    const auto data = locator(group.first + slice);
-    if (is_in_level_0) {
-      body(data, as_shared(group.scratch + slice * pitch), sub_team);
-    } else {
-      body(data, group.scratch + slice * pitch, sub_team);
-    }
+    std::byte* const scratch = group.scratch + slice * pitch;
+    body(locator(group.first + slice), HasGlobalScratch ? scratch : as_shared(scratch),
+         SubTeam<Team, HasGlobalScratch>{team, rank, size});
   }
 };
 
@@ -149,26 +178,35 @@ void run_sub_teams(const SliceCall& call, [[maybe_unused]] int threads, const Fu
   if constexpr (RunsOnHost<Space>) {
     run_host_slices<Body>(call, functor, OneThread{});
   } else {
+    using Tuning = DeviceTuning::Linalg;
+    using Element = Scratch::template At<0>::Element;
     const Body body(functor, call);
     // Each sub-team's rows start in the memory bank after those of the sub-team before.
-    constexpr std::int64_t all_banks = DeviceTuning::Linalg::bank_period;
-    const std::int64_t skew = threads * call.scratch[0][1] *
-                              as_signed(sizeof(typename Scratch::template At<0>::Element)) %
-                              all_banks;
+    constexpr std::int64_t all_banks = Tuning::bank_period;
+    const std::int64_t skew = threads * call.scratch[0][1] * as_signed(sizeof(Element)) % all_banks;
     const std::int64_t pitch =
         ceil_div(std::max<std::int64_t>(body.scratch_bytes() - skew, 0), all_banks) * all_banks +
         skew;
     for_each_piece(call.plan, [&](const Plan& piece) {
-      const Grouping grouping = choose_grouping(
-          scratch_limits<Space>(),
-          {.scratch_bytes = pitch, .max_slices = DeviceTuning::Linalg::team_threads / threads},
-          element_count(piece.extents));
-      launch_groups<Kokkos::LaunchBounds<DeviceTuning::Linalg::team_threads, 1>>(
-          *std::get<const Space*>(call.exec), kernel_label(call.name, "sub-teams"), grouping,
-          {threads * static_cast<int>(grouping.group_size), 1},
-          SubTeamSlices<Body>{body, SliceLocator<Operands::size>(piece), Divider(threads), pitch,
-                              grouping.home == ScratchHome::level_0},
-          true);
+      const auto grouping_of = [&](int slices) {
+        return choose_grouping({scratch_limits<Space>().level_0, 0},
+                               {.scratch_bytes = pitch, .max_slices = slices},
+                               element_count(piece.extents));
+      };
+      const auto launch = [&]<bool IsGlobal>(std::bool_constant<IsGlobal>,
+                                             const Grouping& grouping) {
+        constexpr unsigned teams =
+            IsGlobal || Complex<Element> ? Tuning::resident_wide_teams : Tuning::resident_teams;
+        launch_groups<Kokkos::LaunchBounds<teams * Tuning::team_threads, 1>>(
+            *std::get<const Space*>(call.exec), kernel_label(call.name, "sub-teams"), grouping,
+            {threads * static_cast<int>(grouping.group_size), 1},
+            SubTeamSlices<Body, IsGlobal>{body, SliceLocator<Operands::size>(piece),
+                                          Divider(threads), pitch},
+            true);
+      };
+      const Grouping shared = grouping_of(Tuning::team_threads / threads);
+      shared.home == ScratchHome::level_0 ? launch(std::false_type{}, shared)
+                                          : launch(std::true_type{}, grouping_of(1));
     });
   }
 }
@@ -202,13 +240,35 @@ void run_thread_each(const SliceCall& call, [[maybe_unused]] bool is_single,
   }
 }
 
-/// How many threads of a device share a matrix with so many rows in scratch.
-inline int sub_team_threads(std::int64_t rows) {
+/// Runs a sub-team's algorithm for real 3 x 3 matrices with a device's thread on each, if that is
+/// the call's shape. `Algorithm` names its operands' `Cores`, and the `Scratch` that it keeps.
+template <class Space, class T, class Algorithm>
+bool run_if_order_3([[maybe_unused]] const MatrixCall& matrices, [[maybe_unused]] bool is_single,
+                    [[maybe_unused]] const Algorithm& algorithm) {
+  if constexpr (!RunsOnHost<Space> && Real<T>) {
+    SliceCall call = matrices.call();
+    if (call.layouts[0].extents != Shape{3, 3}) return false;
+    using Scratch = Algorithm::Scratch;
+    call.scratch = call.scratch.first(Scratch::size);
+    is_single ? run_thread_each<Space, typename Algorithm::template Cores<float>, Scratch>(
+                    call, true, algorithm)
+              : run_thread_each<Space, typename Algorithm::template Cores<double>, Scratch>(
+                    call, false, algorithm);
+    return true;
+  } else {
+    return false;
+  }
+}
+
+/// How many threads share a matrix with so many rows in scratch.
+template <class Space>
+int sub_team_threads(std::int64_t rows) {
+  if (RunsOnHost<Space>) return 1;
   using Tuning = DeviceTuning::Linalg;
   const int per_15_rows = rows > Tuning::max_small_rows ? Tuning::large_threads_per_15_rows
                                                         : Tuning::small_threads_per_15_rows;
   const auto wanted = static_cast<unsigned>(
-      std::clamp<std::int64_t>(rows * per_15_rows / 15, 1, Tuning::team_threads));
+      std::clamp<std::int64_t>(rows * per_15_rows / 15, rows > 3 ? 2 : 1, Tuning::team_threads));
   return static_cast<int>(std::bit_ceil(wanted));
 }
 

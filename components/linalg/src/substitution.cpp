@@ -1,5 +1,6 @@
 #include <kufunc/linalg/detail/scaling.hpp>
 
+#include <algorithm>
 #include <array>
 
 #include "sub_team.hpp"
@@ -12,93 +13,122 @@ struct Pass {
   bool is_forward;
   bool is_adjoint;  ///< it uses the adjoint of the stored triangle
   bool has_unit_diagonal;
+  int from;  ///< where a row of scratch has the right-hand side
+  int to;    ///< and where it gets the unknowns
 };
 
-/// `columns` has a row for each column of the matrix, and then of the right-hand sides.
+/// The matrix is read where it lies, since each entry is needed once for each right-hand side.
+/// `sides` has a row for each of those, with room for what is left of it and for its unknowns.
 template <class T>
 struct Substitute {
+  static constexpr int panel = DeviceTuning::Linalg::panel_width;
+
   Substitution routine;
   bool is_upper;
 
   template <class Threads>
   KOKKOS_FORCEINLINE_FUNCTION void operator()(const Threads& team, const MatrixRef& a,
                                               const MatrixRef& pivots, const MatrixRef& b,
-                                              const MatrixRef& x, ScratchMatrix<T> columns) const {
+                                              const MatrixRef& x, ScratchMatrix<T> work) const {
+    const auto sides = with_own_rows<Threads>(work);
     const int n = a.rows();
     const bool is_lu = routine == Substitution::lu;
-    load_matrix<T>(team, a, [&](int i, int j, const T& value) { columns[j][i] = value; });
-    load_matrix<T>(team, b, [&](int i, int j, const T& value) { columns[n + j][i] = value; });
+    load_matrix<T>(team, b, [&](int i, int j, const T& value) { sides[j][i] = value; });
     team.sync();
-    if (is_lu) swap_rows(team, pivots, columns);
+    if (is_lu) swap_rows(team, pivots, sides);
 
+    const SideShare share(team, sides.rows);
     const int passes = routine == Substitution::triangular ? 1 : 2;
     KUFUNC_DO_NOT_UNROLL
     for (int number = 0; number < passes; ++number) {
       const bool is_first = number == 0;
       const Pass pass{passes == 1 ? !is_upper : is_first,
-                      routine == Substitution::cholesky && is_first == is_upper, is_lu && is_first};
-      eliminate(team, pass, n, columns);
-      for (int j = n + team.rank; j < columns.rows; j += team.size)
-        divide(pass, n, columns, columns[j]);
-      team.sync();
+                      routine == Substitution::cholesky && is_first == is_upper, is_lu && is_first,
+                      is_first ? 0 : n, is_first ? n : 0};
+      a.with_reader<T>([&](const auto& read) {
+        int done = 0;
+        KUFUNC_DO_NOT_UNROLL
+        for (; done + panel <= n; done += panel)
+          solve<panel>(team, share, pass, read, n, done, sides);
+        KUFUNC_DO_NOT_UNROLL
+        for (; done < n; ++done) solve<1>(team, share, pass, read, n, done, sides);
+      });
     }
-    store_matrix<T>(team, x, true, [&](int i, int j) { return columns[n + j][i]; });
+
+    // A NaN reaches only the later unknowns by itself, and here it spoils the rest.
+    const int unknowns = passes == 1 ? n : 0;
+    const int verdict = 2 * n;
+    for (int j = team.rank; j < sides.rows; j += team.size) {
+      double largest = 0;
+      for (int i = 0; i < n; ++i)
+        largest = larger_or_nan(largest, larger_part(sides[j][unknowns + i]));
+      sides[j][verdict] = largest;
+    }
+    team.sync();
+    store_matrix<T>(team, x, true, [&](int i, int j) {
+      return Kokkos::isnan(Kokkos::real(sides[j][verdict])) ? no_answer<T>()
+                                                            : sides[j][unknowns + i];
+    });
   }
 
   /// A pivot that names no row spoils the slice.
-  template <class Threads>
+  template <class Threads, class Sides>
   KOKKOS_FORCEINLINE_FUNCTION static void swap_rows(const Threads& team, const MatrixRef& pivots,
-                                                    ScratchMatrix<T> columns) {
+                                                    Sides sides) {
     const int n = pivots.rows();
-    for (int j = n + team.rank; j < columns.rows; j += team.size) {
+    for (int j = team.rank; j < sides.rows; j += team.size) {
       for (int k = 0; k < n; ++k) {
         const int row = pivots.pivot(k);
         if (row >= 0 && row < n) {
-          Kokkos::kokkos_swap(columns[j][k], columns[j][row]);
+          Kokkos::kokkos_swap(sides[j][k], sides[j][row]);
         } else {
-          columns[j][k] = no_answer<T>();
+          sides[j][k] = no_answer<T>();
         }
       }
     }
     team.sync();
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION static T entry(Pass pass, ScratchMatrix<T> columns, int i, int k) {
-    return pass.is_adjoint ? conjugated(columns[i][k]) : columns[k][i];
-  }
-
-  KOKKOS_FORCEINLINE_FUNCTION static T unknown(Pass pass, ScratchMatrix<T> columns, const T* side,
-                                               int k) {
-    if (pass.has_unit_diagonal) return side[k];
-    const T diagonal = entry(pass, columns, k, k);
-    return diagonal == T{} ? no_answer<T>() : quotient_of(side[k], diagonal);
-  }
-
-  /// Leaves each unknown times its diagonal entry, since several threads read it as they go.
-  template <class Threads>
-  KOKKOS_FORCEINLINE_FUNCTION static void eliminate(const Threads& team, Pass pass, int n,
-                                                    ScratchMatrix<T> columns) {
-    const SideShare share(team, columns.rows - n);
-    for (int step = 0; step + 1 < n; ++step) {
-      const int k = pass.is_forward ? step : n - 1 - step;
-      const int begin = pass.is_forward ? k + 1 : 0;
-      const int end = pass.is_forward ? n : k;
-      for (int j = n + share.first_side; j < columns.rows; j += share.across) {
-        T* const side = columns[j];
-        const T solved = unknown(pass, columns, side, k);
-        for (int i = begin + share.first_row; i < end; i += share.down)
-          side[i] -= entry(pass, columns, i, k) * solved;
+  /// Solves for the `Count` unknowns that follow the first `done`, and takes them out of the rest.
+  template <int Count, class Threads, class Read, class Sides>
+  KOKKOS_FORCEINLINE_FUNCTION static void solve(const Threads& team, const SideShare& share,
+                                                Pass pass, const Read& read, int n, int done,
+                                                Sides sides) {
+    const auto row_at = [&](int k) { return pass.is_forward ? done + k : n - 1 - done - k; };
+    const auto entry = [&](int i, int k) {
+      const T stored = read(pass.is_adjoint ? k : i, pass.is_adjoint ? i : k);
+      return pass.is_adjoint ? conjugated(stored) : stored;
+    };
+    for (int j = share.first_side; j < sides.rows; j += share.across) {
+      const auto side = sides[j];
+      // All of the diagonal block is loaded before the first division, which no load may pass.
+      T block[Count][Count]{};
+      KUFUNC_UNROLL
+      for (int e = 0; e < Count * Count; ++e) {
+        if (e % Count <= e / Count)
+          block[e / Count][e % Count] = entry(row_at(e / Count), row_at(e % Count));
       }
-      team.sync();
+      Kokkos::Array<T, Count> solved{};
+      KUFUNC_UNROLL
+      for (int k = 0; k < Count; ++k) {
+        T rest = side[pass.from + row_at(k)];
+        KUFUNC_UNROLL
+        for (int earlier = 0; earlier < k; ++earlier) rest -= block[k][earlier] * solved[earlier];
+        if (!pass.has_unit_diagonal)
+          rest = block[k][k] == T{} ? no_answer<T>() : quotient_of(rest, block[k][k]);
+        solved[k] = rest;
+        if (share.first_row == 0) side[pass.to + row_at(k)] = rest;
+      }
+      const int begin = pass.from + (pass.is_forward ? done + Count : 0);
+      update_line(side, begin + share.first_row, begin + n - done - Count, share.down,
+                  [&](int i, T rest) {
+                    KUFUNC_UNROLL
+                    for (int k = 0; k < Count; ++k)
+                      rest -= entry(i - pass.from, row_at(k)) * solved[k];
+                    return rest;
+                  });
     }
-  }
-
-  /// A NaN reaches only the later unknowns by itself, and here it spoils the rest.
-  KOKKOS_FORCEINLINE_FUNCTION static void divide(Pass pass, int n, ScratchMatrix<T> columns,
-                                                 T* side) {
-    for (int k = 0; k < n; ++k) side[k] = unknown(pass, columns, side, k);
-    if (!Kokkos::isnan(largest_part_in(side, n))) return;
-    for (int k = 0; k < n; ++k) side[k] = no_answer<T>();
+    team.sync();
   }
 };
 
@@ -106,8 +136,10 @@ struct Substitute {
 
 void run_routine(Substitution routine, DType dtype, const SliceCall& call) {
   const std::int64_t n = call.layouts[0].extents[0];
-  const std::int64_t columns = n + call.layouts.back().extents[1];
-  const std::array<Shape, 1> scratch{padded_shape(columns, n)};
+  const std::int64_t sides = call.layouts.back().extents[1];
+  // On average, half of a triangle's rows are left.
+  const std::int64_t rows = std::max({n / 2, std::min<std::int64_t>(n, 8), sides});
+  const std::array<Shape, 1> scratch{padded_shape(sides, 2 * n + 1)};
   const MatrixCall matrices = routine == Substitution::lu
                                   ? MatrixCall(call, {0, 1, 2}, {3}, scratch)
                                   : MatrixCall(call, {0, MatrixCall::absent, 1}, {2}, scratch);
@@ -115,7 +147,7 @@ void run_routine(Substitution routine, DType dtype, const SliceCall& call) {
       call, dtype, [&]<class Space, class T>(std::type_identity<Space>, std::type_identity<T>) {
         run_sub_teams<Space, TypeList<AnyInput, AnyInput, AnyInput, AnyOutput>,
                       TypeList<MatrixCore<T>>>(
-            matrices.call(), sub_team_threads(columns),
+            matrices.call(), sub_team_threads<Space>(rows),
             OnMatrices<Substitute<T>>{{routine, call.is_upper}, in_single_precision(dtype)});
       });
 }

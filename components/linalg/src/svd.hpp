@@ -29,7 +29,7 @@ struct Svd {
             padded_shape(longer_vectors > 0 ? n : 0, n),
             Shape{2, n},
             Shape{2, n},
-            Shape{1, logs ? 2 * n : 0},
+            Shape{logs ? 2 : 0, n},
             LeastSquares<T>::scratch(m, n, sides)};
   }
 
@@ -89,9 +89,7 @@ struct Svd {
     team.sync();
     const double largest = largest_part_in(spare, n);
     const double scale = scale_for(largest);
-    for (int j = team.rank; j < n; j += team.size) {
-      for (int i = 0; i < m; ++i) columns[j][i] *= scale;
-    }
+    for (int j = team.rank; j < n; j += team.size) scale_line(columns[j], m, scale);
     team.sync();
     return Kokkos::isfinite(largest) ? scale : no_answer<double>();
   }

@@ -20,6 +20,7 @@ class Tridiagonal {
                                           ScratchMatrix<T> rows)
       : team_(team), rows_(rows), n_(a.rows()) {
     load(a);
+    KUFUNC_UNROLL
     for (int k = 0; k + 1 < n_; ++k) reflect(k);
   }
 
@@ -33,6 +34,7 @@ class Tridiagonal {
   /// Replaces the rows by the columns of Q. It goes backwards, so that each column takes the place
   /// of a reflection that has been applied.
   KOKKOS_FORCEINLINE_FUNCTION void form_q() const {
+    KUFUNC_UNROLL
     for (int first = n_ - 1; first >= 0; --first) {
       team_.sync();
       for (int j = first + team_.rank; j < n_; j += team_.size) {
@@ -41,7 +43,7 @@ class Tridiagonal {
         if (j == first) set_unit_vector(y + first, n_ - first, 0);
         if (first == 0) continue;
         const T* const v = rows_[first - 1];
-        apply_reflector(first, n_, [v](int i) { return v[i]; }, v[n_], y);
+        apply_reflector(first, n_, v, v[n_], y);
         Kokkos::kokkos_swap(y[first], y[static_cast<int>(Kokkos::real(spare(first - 1)))]);
       }
     }
@@ -60,9 +62,7 @@ class Tridiagonal {
     for (int i = 0; i < n_; ++i) largest = larger_or_nan(largest, Kokkos::real(spare(i)));
     is_finite_ = Kokkos::isfinite(largest);
     scale_ = scale_for(largest);
-    for (int i = team_.rank; i < n_; i += team_.size) {
-      for (int j = 0; j < n_; ++j) rows_[i][j] *= scale_;
-    }
+    for (int i = team_.rank; i < n_; i += team_.size) scale_line(rows_[i], n_, scale_);
     team_.sync();
   }
 
@@ -118,8 +118,9 @@ class Tridiagonal {
     for (int i = first + team_.rank; i < n_; i += team_.size) {
       const T own_v = v(i);
       const T own_w = w(i);
-      for (int j = first; j < n_; ++j)
-        rows_[i][j] -= own_v * conjugated(w(j)) + own_w * conjugated(v(j));
+      update_line(rows_[i], first, n_, 1, [&](int j, T old) {
+        return old - (own_v * conjugated(w(j)) + own_w * conjugated(v(j)));
+      });
     }
     team_.sync();
   }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <kufunc/backend/hints.hpp>
+
 #include "deflation.hpp"
 #include "rotation.hpp"
 
@@ -13,13 +15,26 @@ class TridiagonalQr {
   KOKKOS_FORCEINLINE_FUNCTION explicit TridiagonalQr(const Rotate& rotate) : rotate_(rotate) {}
 
   KOKKOS_FORCEINLINE_FUNCTION static bool split(const UnreducedBlock& block) {
+    // Entries vanish at the block's end far more often than anywhere else.
+    const auto is_negligible_at = [&](int k) {
+      return is_negligible(Kokkos::abs(block.e(k)), Kokkos::abs(block.d(k)),
+                           Kokkos::abs(block.d(k + 1)));
+    };
+    bool may_split = is_negligible_at(block.last() - 1);
+    if (may_split) {
+      block.e(block.last() - 1) = 0;
+      return true;
+    }
+    // This loop has no branch and no store, so its loads overlap.
+    KUFUNC_UNROLL_BY(4)
+    for (int k = 0; k + 1 < block.last(); ++k)
+      may_split |=
+          is_small(Kokkos::abs(block.e(k)), Kokkos::abs(block.d(k)), Kokkos::abs(block.d(k + 1)));
     bool has_split = false;
-    for (int k = 0; k < block.last(); ++k) {
-      if (is_negligible(Kokkos::abs(block.e(k)), Kokkos::abs(block.d(k)),
-                        Kokkos::abs(block.d(k + 1)))) {
-        block.e(k) = 0;
-        has_split = true;
-      }
+    for (int k = 0; may_split && k + 1 < block.last(); ++k) {
+      if (!is_negligible_at(k)) continue;
+      block.e(k) = 0;
+      has_split = true;
     }
     return has_split;
   }
@@ -60,12 +75,18 @@ class TridiagonalQr {
     return block.d(last) - e / (gap + Kokkos::copysign(length_of(gap, e), gap)) * e;
   }
 
+  static constexpr double epsilon = Kokkos::Experimental::epsilon_v<double>;
+
+  /// The arithmetic mean rules out most entries without a root.
+  KOKKOS_FORCEINLINE_FUNCTION static bool is_small(double e, double above, double below) {
+    return e <= epsilon / 2 * (above + below) + Kokkos::Experimental::norm_min_v<double>;
+  }
+
   /// An entry is compared with the geometric mean of its neighbours, so that a huge neighbour does
-  /// not hide its effect on a small one. The arithmetic mean rules out most entries without a root.
+  /// not hide its effect on a small one.
   KOKKOS_FORCEINLINE_FUNCTION static bool is_negligible(double e, double above, double below) {
-    constexpr double epsilon = Kokkos::Experimental::epsilon_v<double>;
-    return is_subnormal(e) || (e <= epsilon / 2 * (above + below) &&
-                               e <= epsilon * Kokkos::sqrt(above) * Kokkos::sqrt(below));
+    return is_small(e, above, below) &&
+           (is_subnormal(e) || e <= epsilon * Kokkos::sqrt(above) * Kokkos::sqrt(below));
   }
 
   const Rotate& rotate_;

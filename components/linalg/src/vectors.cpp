@@ -105,7 +105,7 @@ void run_norm(const SliceCall& call) {
     const bool suits_threads = !is_uncoalesced(call.plan, call.plan.operands[0], call.layouts[0]) &&
                                call.slice_count() >= Tuning::norms_to_fill_a_device;
     if (call.layouts[0].size() > Tuning::max_norm_for_a_thread && !suits_threads) {
-      return run_team_slices<Space>(call, SliceBody<Norm<T>, Operands>({}, call));
+      return run_team_slices<Space, Operands>(call, Norm<T>{});
     }
   }
   run_slices<Space, Operands>(call, Norm<T>{});

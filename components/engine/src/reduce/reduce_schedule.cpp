@@ -20,7 +20,9 @@ ReduceShape shape_reduction(const Reduction& reduction, std::size_t partial_size
   const int slot_bits = slot_bits_for(partial_size);
 
   // Each lane would get this many elements if the work filled the device as often as is wanted.
-  const std::int64_t share = rows * elements / (Tuning::waves * resident_slots);
+  const bool merges_slowly = slot_bits == max_slot_bits && partial_size > Tuning::max_cheap_partial;
+  const std::int64_t share =
+      rows * elements / ((merges_slowly ? 1 : Tuning::waves) * resident_slots);
   // Bytes, which add up without rounding, need four times as many elements to move as much as
   // floats.
   const int byte_bits = reduction.value_size == 1 ? 2 : 0;
@@ -40,7 +42,9 @@ ReduceShape shape_reduction(const Reduction& reduction, std::size_t partial_size
         std::min(lane_bits, slot_bits - std::min(ceil_log2(reduction.rows.run()), tile_bits));
   } else {
     // Up to a warp of neighbouring threads reads one row together.
-    const std::int64_t wanted = Tuning::min_per_lane * (elements > Tuning::max_brief_row ? 2 : 1);
+    const std::int64_t wanted =
+        reduction.segments > 0 ? Tuning::per_segment_lane
+                               : Tuning::min_per_lane * (elements > Tuning::max_brief_row ? 2 : 1);
     lane_bits = std::max(lane_bits, std::min(ceil_log2(ceil_div(elements, wanted)), warp_bits));
   }
   // If the rows are too few to fill a team, each gets more lanes.

@@ -1,6 +1,10 @@
 #include <kufunc/backend/tuning/device_tuning.hpp>
 #include <kufunc/engine/scatter/run_scatter.hpp>
 
+#include <bit>
+#include <cstdlib>
+#include <limits>
+
 namespace kufunc::detail {
 
 namespace {
@@ -57,6 +61,35 @@ struct ConvertUpdatedCells {
 };
 
 }  // namespace
+
+SimpleUpdates SimpleUpdates::of(const Scatter& scatter, std::int64_t value_size) {
+  using namespace scatter_operand;  // NOLINT(google-build-using-namespace)
+  constexpr std::int64_t limit = std::numeric_limits<int>::max() / 2;
+  constexpr std::int64_t word = sizeof(int);
+  const IndexArray& array = scatter.indices[0];
+  // An index that is in range then fits its lower word.
+  if (std::endian::native != std::endian::little || scatter.indexer.rank() > 2 ||
+      scatter.index_count != 1 || scatter.mask != nullptr || scatter.indexer.size() > limit ||
+      !is_integer(array.indices.dtype) || size_of(array.indices.dtype) < word ||
+      scatter.cell_count > limit || std::abs(scatter.first_cell) > limit || array.stride == 0 ||
+      array.wrap > limit)
+    return {};
+
+  SimpleUpdates simple{true, Divider(scatter.indexer.run()), {},
+                       {},   static_cast<int>(array.wrap),   static_cast<int>(array.stride)};
+  for (Steps* steps = &simple.along; const auto& axis : scatter.indexer.listed_axes()) {
+    const auto in_units = [&](std::size_t operand, std::int64_t unit) {
+      const std::int64_t step = axis.strides[operand] / unit;
+      simple.applies = simple.applies && axis.strides[operand] % unit == 0 &&
+                       std::abs(step) <= limit / axis.extent;
+      return static_cast<int>(step);
+    };
+    *steps = {scatter.values.data == nullptr ? 0 : in_units(values, value_size),
+              in_units(first_index, word), in_units(target, 1)};
+    steps = &simple.across;
+  }
+  return simple;
+}
 
 std::int64_t count_windows(const Scatter& scatter, std::int64_t cell_size) {
   using Tuning = DeviceTuning::Scatter;

@@ -3,7 +3,10 @@
 #include <kufunc/algorithms/searching.hpp>
 #include <kufunc/math/reductions.hpp>
 
+#include <algorithm>
+#include <cmath>
 #include <cstdint>
+#include <limits>
 #include <optional>
 #include <span>
 #include <string_view>
@@ -22,6 +25,40 @@ void check_bin_edges(std::span<const double> edges);
 
 [[noreturn]] void throw_narrow_bins(std::int64_t bins, double low, double high);
 
+/// Finds the bin of a value in the precision `T`, unless it is so near an edge that rounding
+/// might matter. It then gives -1.
+template <class T>
+struct BinEstimate {
+  T low;
+  T scale;
+  T count;   ///< 0 if there is never an estimate
+  T margin;  ///< in bins
+
+  /// The edges are rounded to `Edge`.
+  template <class Edge>
+  static BinEstimate of(std::int64_t bins, double low, double high) {
+    constexpr bool is_half = !std::same_as<Edge, T>;
+    constexpr double epsilon = is_half ? 0x1p-10 : std::numeric_limits<T>::epsilon();
+    constexpr double tiny = is_half ? 0x1p-14 : std::numeric_limits<T>::min();
+    const double scale = static_cast<double>(bins) / (high - low);
+    const double largest = std::max(std::abs(low), std::abs(high));
+    // The edge, the lower end, the difference, the scale and the product are each rounded.
+    const double margin = (16 * epsilon * largest + 4 * tiny) * scale;
+    if (!(margin < 0.25 && bins < 1 << 30 && scale > 1e-30 && scale < 1e30 && largest < 1e30))
+      return {0, 0, 0, 0};
+    return {static_cast<T>(low), static_cast<T>(scale), static_cast<T>(bins),
+            static_cast<T>(margin)};
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION int operator()(T x) const {
+    const T place = (x - low) * scale;
+    if (!is_less(T{0}, place) || !is_less(place, count)) return -1;
+    const auto bin = static_cast<int>(place);
+    const T within = place - static_cast<T>(bin);
+    return within > margin && within < 1 - margin ? bin : -1;
+  }
+};
+
 /// The bin of a value, or `bins` if it has none. As in NumPy, the edges are those of `linspace`
 /// rounded to `T`, and they have the last word.
 template <class T>
@@ -32,6 +69,7 @@ struct EqualBins : PureFunctor {
   double width = (high - low) / static_cast<double>(bins);
   double scale = static_cast<double>(bins) / (high - low);
   double last = static_cast<double>(bins - 1);
+  BinEstimate<Widened<T>> estimate = BinEstimate<Widened<T>>::template of<T>(bins, low, high);
 
   KOKKOS_FORCEINLINE_FUNCTION Widened<T> inner_edge(double i) const {
     return convert<T>(low + unfused_product(i, width));
@@ -42,6 +80,8 @@ struct EqualBins : PureFunctor {
 
   KOKKOS_FORCEINLINE_FUNCTION std::int64_t operator()(T value) const {
     const Widened<T> x = value;
+    if (const int bin = estimate(x); bin >= 0) [[likely]]
+      return bin;
     if (!is_less_or_equal(edge(0), x) || !is_less_or_equal(x, edge(bins))) return bins;
     // Conversions of 64 bits are a device's slowest instructions, so there are only two.
     const double guess = (x - low) * scale;

@@ -54,7 +54,7 @@ struct CallSummary {
   RULE(!call.has(upper) || call.function.takes_triangle, TypeError, "only solve_triangular and cho_solve take ku::upper.") \
   RULE(!call.is_elementwise() || (call.has_only({out, where})), TypeError, "an elementwise call takes only the options out, where, dtype, casting, no_copy and unchecked.") \
   RULE(!call.is(Method::lazy) || (call.given.is_within({dtype, casting})), TypeError, "lazy takes only the options dtype and casting; the others go to the call that uses it.") \
-  RULE(!call.is(Method::gufunc) || (call.has_only({out, axis, axes, keepdims, team_size, upper})), TypeError, "a gufunc takes only the options out, dtype, casting, no_copy, unchecked, axis, axes, keepdims and team_size.") \
+  RULE(!call.is(Method::gufunc) || (call.has_only({out, axis, axes, keepdims, team_size, upper})), TypeError, "a gufunc takes only the options out, dtype, casting, no_copy, unchecked, axis, axes, keepdims, team_size and upper.") \
   RULE(!call.is(Method::reduce) || (call.has_only({out, where, axis, all_axes, keepdims, initial, skip_nan, reproducible, ranks})), TypeError, "a reduction takes only the options out, where, dtype, casting, no_copy, unchecked, axis, all_axes, keepdims, initial, skip_nan, reproducible and mpi::over.") \
   RULE(!call.is(Method::accumulate) || (call.has_only({out, axis, all_axes, initial, include_initial, skip_nan})), TypeError, "accumulate takes only the options out, dtype, casting, no_copy, unchecked, axis, initial, include_initial and skip_nan.") \
   RULE(!call.is(Method::reduceat) || (call.has_only({out, axis, all_axes})), TypeError, "reduceat takes only the options out, dtype, casting, no_copy, unchecked and axis.") \

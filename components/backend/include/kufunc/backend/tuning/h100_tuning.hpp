@@ -155,6 +155,10 @@ struct H100Tuning {
     /// The work should fill the device this many times, or the last teams finish long after the
     /// rest.
     static constexpr std::int64_t waves = 4;
+    /// Once is enough for a larger Partial, such as a variance's, whose lanes are slow to combine.
+    static constexpr std::size_t max_cheap_partial = 16;
+    /// A lane of `reduceat` takes this many elements, since it is slow to find its segment.
+    static constexpr std::int64_t per_segment_lane = 16;
     /// Fewer elements for a lane do not repay combining the lanes.
     static constexpr std::int64_t min_per_lane = 4;
     /// A lane adds its elements one after another, so this bounds the rounding error.
@@ -190,6 +194,13 @@ struct H100Tuning {
     /// Each accumulator has this many loads of up to 4 bytes in flight, and half as many wider
     /// ones.
     static constexpr int loads_in_flight = 4;
+    /// In the general path, larger values are loaded in pairs instead. This fixes the order of a
+    /// sum.
+    static constexpr std::size_t max_batched_bytes = 16;
+    /// Kernels with small accumulators get the registers that leave room for this many teams on a
+    /// multiprocessor. Left to itself, the compiler takes so few that loads wait for each other.
+    static constexpr unsigned plain_teams = 4;
+    static constexpr unsigned general_teams = 3;
     /// A fused element whose inputs take more bytes is loaded alone, to save registers.
     static constexpr std::size_t max_paired_input_bytes = 12;
     /// A thread has this many packets in flight, or half as many of 16 bytes, in 16 registers at
@@ -313,9 +324,10 @@ struct H100Tuning {
 
     /// With a team for each slice, a thread that had fewer elements would mostly wait at barriers.
     static constexpr std::int64_t elements_per_team_thread = 16;
-    /// Where the slices alone fill the device, a thread takes this many, so that fewer threads
-    /// repeat the set-up of each call in the functor.
-    static constexpr std::int64_t elements_per_busy_team_thread = 64;
+    /// Where the slices alone fill the device, a thread takes this much, so that fewer threads
+    /// repeat the set-up of each call in the functor. With more, the resident teams' slices would
+    /// not stay in the cache.
+    static constexpr std::int64_t bytes_per_busy_team_thread = 192;
     /// Such a team is no larger than this by default, so that several fit on a multiprocessor.
     static constexpr std::int64_t max_default_team_threads = 512;
 
@@ -324,6 +336,9 @@ struct H100Tuning {
     /// A team starts to fetch a dense input up to this size at once, since its own loops have too
     /// few loads in flight. The slices of all resident teams then still fit in the cache.
     static constexpr std::int64_t max_prefetched_bytes = 16 << 10;
+
+    /// A column-major stack is transposed for teams in pieces of up to this size.
+    static constexpr std::int64_t dense_piece_bytes = 128 << 20;
 
     /// A slice with static extents is copied to registers up to this size, which is an 8 x 8 matrix
     /// of doubles. A host does the same.
@@ -346,6 +361,8 @@ struct H100Tuning {
     static constexpr std::int64_t min_vendor_side = 32;
     static constexpr std::size_t vendor_workspace_bytes = 32 << 20;
     static constexpr double min_vendor_run_work = 1 << 26;
+    /// The least side of a product whose operands have to be copied for it.
+    static constexpr std::int64_t min_copied_vendor_side = 48;
 
     /// A thread keeps a square patch of sums with this side in registers, and so uses each element
     /// that it loads that many times.
@@ -403,6 +420,14 @@ struct H100Tuning {
     /// A thread loads this many elements before it stores any, so that the loads are in flight
     /// together.
     static constexpr int load_batch = 4;
+    /// `cholesky` and the substitutions apply this many steps in one pass over a matrix, and LU in
+    /// global memory the larger number. A host does the same.
+    static constexpr int panel_width = 4;
+    static constexpr int lu_panel_width = 8;
+    /// A kernel gets the registers that leave room for this many teams, or fewer with complex
+    /// numbers or with scratch in global memory.
+    static constexpr unsigned resident_teams = 3;
+    static constexpr unsigned resident_wide_teams = 2;
     /// Shared memory's banks repeat after this many bytes.
     static constexpr std::int64_t bank_period = 128;
 

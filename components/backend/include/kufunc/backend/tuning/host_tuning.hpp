@@ -220,6 +220,8 @@ struct HostTuning {
 
   /// The buffers for column-major stacks of slices. None of these bears on the order of a sum.
   struct Slices {
+    /// A column-major stack is transposed for teams, or for a BLAS, in pieces of up to this size.
+    static constexpr std::int64_t dense_piece_bytes = 4 << 20;
     /// The buffers lie on a thread's stack, beside as much again for the tiles of a product.
     static constexpr std::int64_t buffer_bytes = 96 << 10;
     /// A column has this many cache lines in a buffer. On a Xeon, more gained nothing, and fewer
@@ -242,6 +244,8 @@ struct HostTuning {
 
     /// A BLAS gets a product whose sides are all this long.
     static constexpr std::int64_t min_vendor_side = 8;
+    /// From this side on, it also gets a product whose operands have to be copied for it.
+    static constexpr std::int64_t min_copied_vendor_side = 12;
 
     /// A tile has this side, and a panel of it this many bytes in depth. Each operand's panel is
     /// then 32 KiB, the size of a first-level cache.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <kufunc/backend/backend.hpp>
+#include <kufunc/core/slot.hpp>
 #include <kufunc/scalars/convert.hpp>
 
 #include <Kokkos_Core.hpp>
@@ -50,15 +51,35 @@ template <class T>
   convert_to(to, dtype, value);
 }
 
-/// The element at a byte offset, as a `T`. It is fastest if the array holds `Expected`. With
-/// `Once`, the array is in main memory and the element is not needed again.
-template <class T, class Expected = T, bool Once = false>
+/// The element at a byte offset, as a `T`. It is fastest if the array holds `Expected`.
+template <class T, class Expected = T>
 KOKKOS_FORCEINLINE_FUNCTION T read(const AnyData& array, std::int64_t offset) {
   if constexpr (Builtin<T>) {
     if (!array.holds<Expected>()) return read_converted<T>(array.data + offset, array.dtype);
   }
-  const Expected& element = *reinterpret_cast<const Expected*>(array.data + offset);
-  return convert<T>(Once ? load_once(element) : element);
+  return convert<T>(*reinterpret_cast<const Expected*>(array.data + offset));
+}
+
+/// The same at several offsets. It tests the dtype once, so that the loads are in flight together.
+/// With `Once`, the array is in main memory and the elements are not needed again.
+template <class T, class Expected = T, bool Once = false, std::size_t Count>
+KOKKOS_FORCEINLINE_FUNCTION Kokkos::Array<Slot<T>, Count> read_several(
+    const AnyData& array, const Kokkos::Array<std::int64_t, Count>& offsets) {
+  Kokkos::Array<Slot<T>, Count> elements;
+  if constexpr (Builtin<T>) {
+    if (!array.holds<Expected>()) {
+      KUFUNC_UNROLL
+      for (std::size_t k = 0; k < Count; ++k)
+        elements[k] = read_converted<T>(array.data + offsets[k], array.dtype);
+      return elements;
+    }
+  }
+  KUFUNC_UNROLL
+  for (std::size_t k = 0; k < Count; ++k) {
+    const Expected& element = *reinterpret_cast<const Expected*>(array.data + offsets[k]);
+    elements[k] = convert<T>(Once ? load_once(element) : element);
+  }
+  return elements;
 }
 
 template <class T>

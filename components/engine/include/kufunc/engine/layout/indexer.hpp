@@ -27,6 +27,14 @@ struct IndexerAxis<N, std::int64_t> {
   Divider divider;
   int origin = -1;  ///< the caller's number for the axis, by which it can index further arrays
   Kokkos::Array<std::int64_t, N> strides{};
+  double reciprocal = 1;
+
+  /// Divides an index of any size by the extent. Indices have at most 48 bits, so the estimate is
+  /// at most one short. A GPU's own division would be a call, which costs a kernel many registers.
+  KOKKOS_FORCEINLINE_FUNCTION std::int64_t quotient_of(std::int64_t index) const {
+    const auto estimate = static_cast<std::int64_t>(static_cast<double>(index) * reciprocal);
+    return index - estimate * extent < extent ? estimate : estimate + 1;
+  }
 };
 
 /// Turns a flat index over some axes, the fastest first, into an offset in each of N arrays. It is
@@ -53,6 +61,7 @@ class Indexer {
     axis.strides = strides;
     if constexpr (is_wide) {
       axis.extent = extent;
+      axis.reciprocal = 1 / static_cast<double>(extent);
       size_ *= extent;
     }
   }
@@ -91,8 +100,13 @@ class Indexer {
     };
     rank_ = std::max(rank_, 1);
     rank_ = static_cast<int>(collapse_axes(axes(), key, continues).size());
-    for (int axis = 0; axis < rank_ && size_ <= max_dividend; ++axis)
-      axes_[axis].divider = Divider(std::min(axes_[axis].extent, max_dividend));
+    for (Axis& axis : axes()) {
+      if (size_ <= max_dividend) {
+        axis.divider = Divider(std::min(axis.extent, max_dividend));
+      } else {
+        axis.reciprocal = 1 / static_cast<double>(axis.extent);
+      }
+    }
   }
 
   /// After `close`, makes the longest axis the first.
@@ -138,6 +152,35 @@ class Indexer {
     locate(0, rank_, index, visit);
   }
 
+  /// The same for several elements, as `visit(k, axis, coordinate)`. It fetches each axis once.
+  KUFUNC_TAKES_HOST_LAMBDAS
+  template <std::size_t Count, class Visit>
+  KOKKOS_FORCEINLINE_FUNCTION void locate_several(Kokkos::Array<Int, Count> indices,
+                                                  const Visit& visit) const {
+    constexpr int count = Count;
+    KUFUNC_DO_NOT_UNROLL
+    for (int axis = 0; axis + 1 < rank_; ++axis) {
+      Kokkos::Array<Int, Count> rest;
+      if (size_ <= max_dividend) {
+        KUFUNC_UNROLL
+        for (int k = 0; k < count; ++k) {
+          auto quotient = static_cast<std::uint32_t>(indices[k]);
+          visit(k, axes_[axis], Int{axes_[axis].divider.split(quotient)});
+          rest[k] = quotient;
+        }
+      } else {
+        KUFUNC_UNROLL
+        for (int k = 0; k < count; ++k) {
+          rest[k] = axes_[axis].quotient_of(indices[k]);
+          visit(k, axes_[axis], indices[k] - rest[k] * axes_[axis].extent);
+        }
+      }
+      indices = rest;
+    }
+    KUFUNC_UNROLL
+    for (int k = 0; k < count; ++k) visit(k, axes_[rank_ - 1], indices[k]);
+  }
+
   /// The element's offset in array `i`.
   KOKKOS_FORCEINLINE_FUNCTION Int offset(std::size_t i, Int index) const {
     Int offset = 0;
@@ -180,11 +223,15 @@ class Indexer {
       if (end - begin == 1) return visit(axes_[begin], index);
       KUFUNC_DO_NOT_UNROLL
       for (int axis = begin; axis + 1 < end; ++axis) {
-        auto rest = static_cast<std::uint32_t>(index);
-        axes_[axis].divider.split(rest);
-        const Int quotient = size_ <= max_dividend ? rest : divide_wide(index, axes_[axis].extent);
-        visit(axes_[axis], index - quotient * axes_[axis].extent);
-        index = quotient;
+        if (size_ <= max_dividend) [[likely]] {
+          auto rest = static_cast<std::uint32_t>(index);
+          visit(axes_[axis], Int{axes_[axis].divider.split(rest)});
+          index = rest;
+        } else {
+          const Int quotient = axes_[axis].quotient_of(index);
+          visit(axes_[axis], index - quotient * axes_[axis].extent);
+          index = quotient;
+        }
       }
       visit(axes_[end - 1], index);
     } else {
@@ -192,11 +239,6 @@ class Indexer {
       for (int axis = begin; axis < end; ++axis)
         visit(axes_[axis], axes_[axis].divider.split(index));
     }
-  }
-
-  /// It is out of line, because a GPU needs dozens of instructions for this rare case.
-  [[gnu::noinline]] KOKKOS_FUNCTION static Int divide_wide(Int n, Int divisor) {
-    return n / divisor;
   }
 
   Int size_ = 1;

@@ -128,27 +128,33 @@ class FusedReader<B, IndexedTuple<std::index_sequence<I...>, In...>> {
   template <class AnyIndexer>
   KOKKOS_FORCEINLINE_FUNCTION Cursor stepped(const Cursor& cursor, const AnyIndexer& indexer,
                                              std::int64_t steps) const {
-    return along(cursor, indexer.origin(), steps);
+    return along_origin(cursor, indexer.origin(), steps);
   }
 
-  /// Moves along one axis of the shape that the leaves broadcast to.
-  KOKKOS_FORCEINLINE_FUNCTION Cursor along([[maybe_unused]] const Cursor& cursor,
-                                           [[maybe_unused]] int axis,
-                                           [[maybe_unused]] std::int64_t steps) const {
-    return {(cursor[I] + steps * strides_[axis + 1][I])...};
+  /// Moves along one axis of an Indexer.
+  KOKKOS_FORCEINLINE_FUNCTION Cursor along(const Cursor& cursor, const auto& axis,
+                                           std::int64_t steps) const {
+    return along_origin(cursor, axis.origin, steps);
   }
 
   template <std::size_t N>
   KOKKOS_FORCEINLINE_FUNCTION Cursor moved(Cursor cursor, const Indexer<N>& indexer,
                                            std::int64_t index) const {
-    indexer.locate(index, [&](const auto& axis, std::int64_t steps) {
-      cursor = along(cursor, axis.origin, steps);
-    });
+    indexer.locate(
+        index, [&](const auto& axis, std::int64_t steps) { cursor = along(cursor, axis, steps); });
     return cursor;
   }
 
   KOKKOS_FORCEINLINE_FUNCTION static Loaded load([[maybe_unused]] const Cursor& cursor) {
     return {{load_element<In>(cursor[I])}...};
+  }
+  template <std::size_t Count>
+  KOKKOS_FORCEINLINE_FUNCTION static Kokkos::Array<Slot<Loaded>, Count> load_several(
+      const Kokkos::Array<Cursor, Count>& cursors) {
+    Kokkos::Array<Slot<Loaded>, Count> loaded;
+    KUFUNC_UNROLL
+    for (std::size_t k = 0; k < Count; ++k) loaded[k] = load(cursors[k]);
+    return loaded;
   }
   KOKKOS_FORCEINLINE_FUNCTION bool selects(const Loaded& inputs) const {
     return is_selected(body_, inputs);
@@ -158,6 +164,13 @@ class FusedReader<B, IndexedTuple<std::index_sequence<I...>, In...>> {
   }
 
  private:
+  /// Moves along one axis of the shape that the leaves broadcast to.
+  KOKKOS_FORCEINLINE_FUNCTION Cursor along_origin([[maybe_unused]] const Cursor& cursor,
+                                                  [[maybe_unused]] int axis,
+                                                  [[maybe_unused]] std::int64_t steps) const {
+    return {(cursor[I] + steps * strides_[axis + 1][I])...};
+  }
+
   B body_;
   Cursor origin_;
   /// Axis `a` is at `a + 1`. The first entry is zeros, for an indexer's axis that has no origin.

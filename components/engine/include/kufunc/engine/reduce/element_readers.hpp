@@ -69,7 +69,7 @@ struct MaskedReader {
 };
 
 /// Reads an array of any dtype, which is fastest if that is `Stored`, under any mask. Only the
-/// general paths use it, and they never step.
+/// general paths use it.
 template <class Element, class Stored>
 struct AnyReader {
   struct Cursor {
@@ -90,15 +90,33 @@ struct AnyReader {
   KOKKOS_FORCEINLINE_FUNCTION static Cursor origin() { return {0, 0}; }
   KOKKOS_FORCEINLINE_FUNCTION Cursor moved(Cursor cursor, const FoldIndexer& indexer,
                                            std::int64_t index) const {
-    indexer.locate(index, [&](const auto& axis, std::int64_t steps) {
-      cursor.value += steps * axis.strides[fold_operand::values];
-      cursor.mask += steps * axis.strides[fold_operand::mask];
-    });
+    indexer.locate(
+        index, [&](const auto& axis, std::int64_t steps) { cursor = along(cursor, axis, steps); });
     return cursor;
   }
+  KOKKOS_FORCEINLINE_FUNCTION static Cursor along(Cursor cursor, const auto& axis,
+                                                  std::int64_t steps) {
+    return {cursor.value + steps * axis.strides[fold_operand::values],
+            cursor.mask + steps * axis.strides[fold_operand::mask]};
+  }
   KOKKOS_FORCEINLINE_FUNCTION Loaded load(Cursor cursor) const {
-    return {read<Element, Stored>(values, cursor.value),
-            mask == nullptr || mask[cursor.mask] != std::byte{0}};
+    return load_several(Kokkos::Array<Cursor, 1>{cursor})[0].value;
+  }
+  template <std::size_t Count>
+  KOKKOS_FORCEINLINE_FUNCTION Kokkos::Array<Slot<Loaded>, Count> load_several(
+      const Kokkos::Array<Cursor, Count>& cursors) const {
+    Kokkos::Array<std::int64_t, Count> offsets;
+    Kokkos::Array<std::uint8_t, Count> flags;
+    KUFUNC_UNROLL
+    for (std::size_t k = 0; k < Count; ++k) {
+      offsets[k] = cursors[k].value;
+      flags[k] = mask == nullptr ? 1 : load_element<std::uint8_t>(mask + cursors[k].mask);
+    }
+    const auto elements = read_several<Element, Stored>(values, offsets);
+    Kokkos::Array<Slot<Loaded>, Count> loaded;
+    KUFUNC_UNROLL
+    for (std::size_t k = 0; k < Count; ++k) loaded[k] = Loaded{elements[k], flags[k] != 0};
+    return loaded;
   }
   KOKKOS_FORCEINLINE_FUNCTION static bool selects(const Loaded& loaded) { return loaded.is_set; }
   KOKKOS_FORCEINLINE_FUNCTION Element operator()(const Loaded& loaded) const {
@@ -134,6 +152,25 @@ class RowElements {
     const auto loaded = reader_.load(reader_.moved(start_, elements_, element));
     if (!reader_.selects(loaded)) return {};
     return {reader_(loaded), true};
+  }
+
+  /// Loads all of these elements, and then calls `visit(number, element)` for those among the
+  /// first `wanted` that the mask selects.
+  template <std::size_t Count, class Visit>
+  KOKKOS_FORCEINLINE_FUNCTION void for_several(const Kokkos::Array<std::int64_t, Count>& numbers,
+                                               int wanted, const Visit& visit) const {
+    Kokkos::Array<typename Reader::Cursor, Count> cursors;
+    KUFUNC_UNROLL
+    for (std::size_t k = 0; k < Count; ++k) cursors[k] = start_;
+    elements_.locate_several(numbers, [&](int k, const auto& axis, std::int64_t steps) {
+      cursors[k] = reader_.along(cursors[k], axis, steps);
+    });
+    const auto loaded = reader_.load_several(cursors);
+    KUFUNC_UNROLL
+    for (std::size_t k = 0; k < Count; ++k) {
+      if (static_cast<int>(k) < wanted && reader_.selects(loaded[k].value))
+        visit(numbers[k], reader_(loaded[k].value));
+    }
   }
 
  private:

@@ -5,6 +5,7 @@
 #include <kufunc/backend/workspace.hpp>
 #include <kufunc/engine/map/device/packet.hpp>
 #include <kufunc/engine/reduce/element_readers.hpp>
+#include <kufunc/engine/reduce/general_lane.hpp>
 #include <kufunc/engine/reduce/reduce_schedule.hpp>
 #include <kufunc/engine/reduce/segment_tree.hpp>
 #include <kufunc/engine/reduce/short_rows_kernel.hpp>
@@ -24,8 +25,12 @@
 // then leaves 7 partial results in the workspace, which a second launch reduces as one row.
 namespace kufunc::detail {
 
-/// `Stored` is the type that the values are expected to have; others take a slower path.
-template <Fold F, class Stored>
+/// The rows that a kernel takes. The general ones need so many registers that, in one kernel with
+/// the plain ones, they would slow those. A Compact fold accepts that.
+enum class RowKinds : std::uint8_t { plain, general, both };
+
+/// `Stored` is the type that the values are expected to have; others make the rows general.
+template <Fold F, class Stored, RowKinds kinds>
 class ReduceKernel {
   using Tuning = DeviceTuning::Reduce;
   using Element = F::Element;
@@ -35,18 +40,30 @@ class ReduceKernel {
   static constexpr int team_slots = 1 << slot_bits;
   static constexpr int slots_per_thread = team_slots / team_threads;
   static constexpr std::size_t scratch_bytes = team_slots * sizeof(Partial<Accumulator>);
-  static constexpr bool has_packets = slots_per_thread == packet_elements && !Compact<F> &&
-                                      std::is_arithmetic_v<Stored> && sizeof(Stored) <= 4;
+  static constexpr bool has_packets = slots_per_thread == packet_elements &&
+                                      kinds == RowKinds::plain && std::is_arithmetic_v<Stored> &&
+                                      sizeof(Stored) <= 4;
+  static constexpr bool is_light = sizeof(Accumulator) <= 8 && !is_computed<Stored>;
+  static constexpr unsigned min_teams =
+      kinds == RowKinds::plain
+          ? (is_light ? Tuning::plain_teams : 0)
+          : (sizeof(Accumulator) <= Tuning::max_batched_bytes ? Tuning::general_teams : 0);
   static constexpr bool has_mask_path = ExpectsMask<F> && !is_computed<Stored>;
 
  public:
+  static bool is_plain(const Reduction& reduction) {
+    if (is_computed<Stored>) return reduction.segments == 0;
+    return has_mask_path ? reduction.is_plain_but_for_mask<Stored>() : reduction.is_plain<Stored>();
+  }
+
   /// With `partials`, it leaves the total of each part of each row there, and writes no results.
   template <class Space>
   static void launch(const Space& exec, const F& fold, const Reduction& reduction,
                      const ReduceShape& shape, std::byte* partials) {
     const ReduceKernel kernel(fold, reduction, shape, partials);
-    launch_kernel(kernel_label(reduction.name, reduction.is_later_pass ? "parts" : "reduce"),
-                  team_policy<scratch_bytes>(exec, kernel.tiles_.divisor() * shape.parts), kernel);
+    launch_kernel(
+        kernel_label(reduction.name, reduction.is_later_pass ? "parts" : "reduce"),
+        team_policy<scratch_bytes, min_teams>(exec, kernel.tiles_.divisor() * shape.parts), kernel);
   }
 
   template <class Team>
@@ -58,24 +75,25 @@ class ReduceKernel {
     const auto rows = static_cast<int>(
         Kokkos::min<std::int64_t>(1 << row_bits_, layout_.rows.size() - first_row));
 
-    if (in_packets_) {
+    if (has_packets && in_packets_) {
       if constexpr (has_packets) {
         share_in_team(team, team_threads,
                       [&](int thread) { fold_packets(thread, first_row, rows, part, slots); });
       }
-    } else if (is_plain_) {
-      share_in_team(team, team_threads, [&](int thread) {
-        if constexpr (is_computed<Stored>) {
-          if (!layout_.elements.is_one_axis())
-            return fold_plain<false>(reader_, thread, first_row, rows, part, slots);
-        }
-        if constexpr (has_mask_path) {
-          if (layout_.mask != nullptr)
-            return fold_plain<true>(reader_.masked(), thread, first_row, rows, part, slots);
-        }
-        fold_plain<true>(reader_.plain(), thread, first_row, rows, part, slots);
-      });
-    } else {
+    } else if (kinds == RowKinds::plain || (kinds == RowKinds::both && is_plain_)) {
+      if constexpr (kinds != RowKinds::general)
+        share_in_team(team, team_threads, [&](int thread) {
+          if constexpr (is_computed<Stored>) {
+            if (!layout_.elements.is_one_axis())
+              return fold_plain<false>(reader_, thread, first_row, rows, part, slots);
+          }
+          if constexpr (has_mask_path) {
+            if (layout_.mask != nullptr)
+              return fold_plain<true>(reader_.masked(), thread, first_row, rows, part, slots);
+          }
+          fold_plain<true>(reader_.plain(), thread, first_row, rows, part, slots);
+        });
+    } else if constexpr (kinds != RowKinds::plain) {
       share_in_team(team, team_slots, [&](int slot) {
         const RowAndLane own = split_slot(slot, shape_.lane_bits);
         slots[slot] =
@@ -101,11 +119,6 @@ class ReduceKernel {
         is_plain_(is_plain(reduction)),
         in_packets_(has_packets && is_plain_ && reduction.mask == nullptr &&
                     fits_packets(reduction, shape, std::int64_t{sizeof(Stored)})) {}
-
-  static bool is_plain(const Reduction& reduction) {
-    if (is_computed<Stored>) return reduction.segments == 0;
-    return has_mask_path ? reduction.is_plain_but_for_mask<Stored>() : reduction.is_plain<Stored>();
-  }
 
   struct RowAndLane {
     int row;
@@ -280,14 +293,13 @@ class ReduceKernel {
     }
   }
 
-  template <bool OneAxis = false>
+  template <bool OneAxis>
   KOKKOS_FORCEINLINE_FUNCTION std::int64_t index_of(std::int64_t element) const {
     if (!NeedsIndices<F>) return 0;
     return OneAxis ? element * layout_.elements.stride(fold_operand::index)
                    : layout_.elements.offset(fold_operand::index, element);
   }
 
-  /// Fills one slot of any reduction. Only a SegmentTree has more levels than one.
   KOKKOS_FORCEINLINE_FUNCTION Partial<Accumulator> fold_any(std::int64_t row, int lane,
                                                             std::uint32_t part) const {
     ElementRange range = layout_.range_of(row);
@@ -295,54 +307,8 @@ class ReduceKernel {
       range.begin = part * shape_.part_length;
       range.end = Kokkos::min(range.end, range.begin + shape_.part_length);
     }
-    const RowElements<Element, Reader> elements(reader_, layout_, row);
-    Level level{nullptr, layout_.elements.stride(fold_operand::values)};
-    if (!is_computed<Stored> && layout_.reads_partials)
-      level.partials = layout_.values.data + layout_.rows.offset(fold_operand::values, row);
-
-    Partial<Accumulator> total;
-    std::int64_t below = 0;
-    KUFUNC_DO_NOT_UNROLL
-    for (std::int64_t size = layout_.elements.size();; below += size) {
-      fold_ends(elements, level, SegmentEnds(range, layout_.totals != nullptr), lane, total);
-      if (range.begin >= range.end) return total;
-      size >>= SegmentEnds::block_bits;
-      level = {layout_.totals + layout_.rows.offset(fold_operand::totals, row) +
-                   below * layout_.total_stride,
-               layout_.total_stride};
-    }
-  }
-
-  /// Where one row's Partials are. Without any, its elements are read.
-  struct Level {
-    const std::byte* partials;
-    std::int64_t stride;
-  };
-
-  KOKKOS_FORCEINLINE_FUNCTION void fold_ends(const RowElements<Element, Reader>& elements,
-                                             const Level& level, const SegmentEnds& ends, int lane,
-                                             Partial<Accumulator>& total) const {
-    const int lanes = 1 << shape_.lane_bits;
-    if (AccumulatesInPlace<F> && level.partials == nullptr) {
-      for (std::int64_t i = lane; i < ends.count; i += lanes) {
-        const Partial<Element> found = elements(ends[i]);
-        if (found.is_set) total.accumulate(fold_, found.value(), index_of(ends[i]));
-      }
-      return;
-    }
-    const auto load = [&](std::int64_t i) -> Partial<Accumulator> {
-      if (AccumulatesInPlace<F> || level.partials != nullptr)
-        return *reinterpret_cast<const Partial<Accumulator>*>(level.partials + i * level.stride);
-      const Partial<Element> found = elements(i);
-      if (!found.is_set) return {};
-      return {fold_.map(found.value(), index_of(i)), true};
-    };
-    KUFUNC_DO_NOT_UNROLL
-    for (std::int64_t i = lane; i < ends.count; i += std::int64_t{2} * lanes) {
-      Partial<Accumulator> pair = load(ends[i]);
-      if (i + lanes < ends.count) pair.merge(fold_, load(ends[i + lanes]));
-      total.merge(fold_, pair);
-    }
+    return GeneralLane<F, Reader>(fold_, reader_, layout_, row, lane, 1 << shape_.lane_bits)
+        .fold(range);
   }
 
   /// Leaves each row's total in its lane 0. With one lane and no packets, each thread goes on to
@@ -377,6 +343,9 @@ class ReduceKernel {
     total.merge(fold_, acc);
     const std::int64_t offset = layout_.rows.offset(fold_operand::results, row);
     if (layout_.leaves_partials) {
+      // After `along_longest`, a row lies somewhere among the elements of the caller's row.
+      if constexpr (PicksElement<F>)
+        total.slot.value.index += layout_.rows.offset(fold_operand::index, row);
       *reinterpret_cast<Partial<Accumulator>*>(layout_.results.data + offset) = total;
     } else {
       write(layout_.results, offset, fold_.finish(total.value()));
@@ -415,15 +384,22 @@ void reduce_on_device(const Space& exec, const F& fold, const Reduction& reducti
       reduce_on_device<Stored>(exec, fold, tree.filling(level));
     return reduce_on_device<Stored>(exec, fold, tree.reading());
   }
-  const std::int64_t lines = NeedsIndices<F> ? 0 : parts_along_longest(reduction, partial_size);
+  const std::int64_t lines =
+      NeedsIndices<F> && !PicksElement<F> ? 0 : parts_along_longest(reduction, partial_size);
   const ReduceShape shape = shape_reduction(reduction, partial_size);
   const std::int64_t parts = lines > 0 ? lines : shape.parts;
   const Workspace partials(
       &exec, parts > 1 ? reduction.rows.size() * parts * std::int64_t{partial_size} : 0);
   if (lines > 0) {
     reduce_on_device<Stored>(exec, fold, along_longest(reduction, partials.data(), partial_size));
+  } else if constexpr (Compact<F>) {
+    ReduceKernel<F, Stored, RowKinds::both>::launch(exec, fold, reduction, shape, partials.data());
   } else {
-    ReduceKernel<F, Stored>::launch(exec, fold, reduction, shape, partials.data());
+    using Plain = ReduceKernel<F, Stored, RowKinds::plain>;
+    using General = ReduceKernel<F, Stored, RowKinds::general>;
+    (Plain::is_plain(reduction)
+         ? Plain::template launch<Space>
+         : General::template launch<Space>)(exec, fold, reduction, shape, partials.data());
   }
   if (parts == 1) return;
 

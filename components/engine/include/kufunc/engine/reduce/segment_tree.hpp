@@ -19,24 +19,25 @@ struct SegmentEnds {
   static constexpr int block_bits = DeviceTuning::Reduce::segment_block_bits;
 
   std::int64_t begin;
-  std::int64_t count;
-  std::int64_t head;
+  int count;  ///< a longer range is cut into parts, or has a tree
+  int head;
   std::int64_t gap = 0;
 
   /// Takes the ends off `range`, which becomes the rest, at the next level.
   KOKKOS_FORCEINLINE_FUNCTION SegmentEnds(ElementRange& range, bool has_tree)
-      : begin(range.begin), count(range.end - range.begin), head(count) {
-    if (!has_tree || count < DeviceTuning::Reduce::min_long_segment) {
+      : begin(range.begin), count(static_cast<int>(range.end - range.begin)), head(count) {
+    const std::int64_t length = range.end - range.begin;
+    if (!has_tree || length < DeviceTuning::Reduce::min_long_segment) {
       range.end = range.begin;
       return;
     }
     range = {((range.begin - 1) >> block_bits) + 1, range.end >> block_bits};
-    head = (range.begin << block_bits) - begin;
+    head = static_cast<int>((range.begin << block_bits) - begin);
     gap = (range.end - range.begin) << block_bits;
-    count -= gap;
+    count = static_cast<int>(length - gap);
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION std::int64_t operator[](std::int64_t i) const {
+  KOKKOS_FORCEINLINE_FUNCTION std::int64_t operator[](int i) const {
     return begin + i + (i < head ? 0 : gap);
   }
 };

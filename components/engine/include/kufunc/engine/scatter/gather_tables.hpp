@@ -34,7 +34,9 @@ KOKKOS_FORCEINLINE_FUNCTION std::uint32_t hash_slot(std::uint32_t cell) {
 template <bool Shared>
 KOKKOS_FORCEINLINE_FUNCTION Tag claim(Tag* slot, Tag tag) {
   if constexpr (Shared) {
-    return CompareExchange{}(slot, Tag{0}, tag);
+    // A tag stays until the next barrier, and a load costs less than a compare-and-swap.
+    const Tag found = load_relaxed(slot);
+    return found != 0 ? found : CompareExchange{}(slot, Tag{0}, tag);
   } else {
     const Tag found = *slot;
     *slot = found == 0 ? tag : found;
@@ -102,7 +104,7 @@ class AccumulatorTable {
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void flush_slot(int slot) const {
-    if (slot >= slots >> replica_bits_) return;
+    if (slot >= slots >> replica_bits_ || (replica_bits_ == 0 && tags_[slot] == 0)) return;
     Partial<Element> acc;
     Tag tag = 0;
     KUFUNC_DO_NOT_UNROLL

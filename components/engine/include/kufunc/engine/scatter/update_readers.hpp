@@ -4,6 +4,7 @@
 #include <kufunc/backend/tuning/device_tuning.hpp>
 #include <kufunc/backend/tuning/host_tuning.hpp>
 #include <kufunc/engine/scatter/scatter.hpp>
+#include <kufunc/engine/scatter/simple_updates.hpp>
 
 #include <algorithm>
 
@@ -21,6 +22,33 @@ struct ThreadItems {
   Kokkos::Array<Slot<Element>, Count> values;
 };
 
+/// The numbers `first`, `first + step` and so on. Those from `end` on stand for an earlier one,
+/// so that no load needs a test.
+template <int Count>
+class UpdateNumbers {
+ public:
+  KOKKOS_FORCEINLINE_FUNCTION UpdateNumbers(std::int64_t first, std::int64_t end, int step)
+      : first_(Kokkos::min(first, end - 1)),
+        left_(static_cast<int>(Kokkos::clamp<std::int64_t>(end - first, 0, Count * step))),
+        step_(step) {}
+
+  KOKKOS_FORCEINLINE_FUNCTION bool has(int k) const { return k * step_ < left_; }
+
+  /// Calls `visit(k, axis, steps along it)` for each update and axis.
+  template <class Visit>
+  KOKKOS_FORCEINLINE_FUNCTION void locate(const ScatterIndexer& indexer, const Visit& visit) const {
+    Kokkos::Array<std::int64_t, Count> numbers;
+    KUFUNC_UNROLL
+    for (int k = 0; k < Count; ++k) numbers[k] = first_ + (has(k) ? k * step_ : 0);
+    indexer.locate_several(numbers, visit);
+  }
+
+ private:
+  std::int64_t first_;
+  int left_;
+  int step_;
+};
+
 /// Reads values that are probably `Stored`, unless that is `ComputedBy` a Body. `IsCompact` is for
 /// a `Compact` fold.
 template <class Element, class Stored, bool IsCompact = false>
@@ -28,6 +56,8 @@ class UpdateReader {
  public:
   explicit UpdateReader(const Scatter& scatter) : layout_(scatter) {
     if (scatter.value.data != nullptr) value_ = read<Element>(scatter.value, 0);
+    if (scatter.values.data == nullptr || scatter.values.holds<Stored>())
+      simple_ = SimpleUpdates::of(scatter, sizeof(Stored));
   }
 
   KOKKOS_FORCEINLINE_FUNCTION const ScatterLayout& layout() const { return layout_; }
@@ -35,13 +65,19 @@ class UpdateReader {
   /// Gives updates `first`, `first + step` and so on.
   KOKKOS_FORCEINLINE_FUNCTION ThreadItems<Element> load(std::int64_t first, std::int64_t end,
                                                         int step) const {
+    if (simple_.applies) return load_simple(static_cast<int>(first), static_cast<int>(end), step);
     if constexpr (IsCompact) {
-      ThreadItems<Element> items;
+      // The items move down a place each time, since a subscript would keep them out of registers.
+      ThreadItems<Element> items{};
       KUFUNC_DO_NOT_UNROLL
       for (int k = 0; k < updates_per_thread; ++k) {
         const auto one = load_together<1>(first + std::int64_t{k} * step, end, step);
-        items.cells[k] = one.cells[0];
-        items.values[k] = one.values[0];
+        KUFUNC_UNROLL
+        for (int i = 0; i < updates_per_thread; ++i) {
+          const bool is_last = i + 1 == updates_per_thread;
+          items.cells[i] = is_last ? one.cells[0] : items.cells[i + 1];
+          items.values[i] = is_last ? one.values[0] : items.values[i + 1];
+        }
       }
       return items;
     } else {
@@ -68,6 +104,9 @@ class UpdateReader {
   }
 
  private:
+  template <std::size_t Count>
+  using Offsets = Kokkos::Array<std::int64_t, Count>;
+
   static constexpr int host_batch = HostTuning::Scatter::loaded_updates;
 
   bool is_simple() const {
@@ -81,33 +120,86 @@ class UpdateReader {
     return load_together<host_batch>(first, end, 1);
   }
 
+  KOKKOS_FORCEINLINE_FUNCTION ThreadItems<Element> load_simple(int first, int end, int step) const {
+    const auto* const values = reinterpret_cast<const Stored*>(layout_.values.data);
+    const std::byte* const words = layout_.indices[0].indices.data;
+    Kokkos::Array<Slot<Stored>, updates_per_thread> stored;
+    Kokkos::Array<int, updates_per_thread> indices;
+    Kokkos::Array<int, updates_per_thread> starts;
+    KUFUNC_UNROLL
+    for (int k = 0; k < updates_per_thread; ++k) {
+      auto rest = static_cast<std::uint32_t>(Kokkos::min(first + k * step, end - 1));
+      const auto x = static_cast<int>(simple_.run.split(rest));
+      const auto y = static_cast<int>(rest);
+      const int word = x * simple_.along.index + y * simple_.across.index;
+      indices[k] = load_once(reinterpret_cast<const int*>(words)[word]);
+      if (values != nullptr)
+        stored[k] = load_once(values[x * simple_.along.value + y * simple_.across.value]);
+      starts[k] = x * simple_.along.cell + y * simple_.across.cell;
+    }
+    const auto origin = static_cast<int>(layout_.first_cell);
+    const auto begin = static_cast<int>(layout_.window_begin);
+    const auto size = static_cast<unsigned>(layout_.window_end - layout_.window_begin);
+    ThreadItems<Element> items;
+    KUFUNC_UNROLL
+    for (int k = 0; k < updates_per_thread; ++k) {
+      const int index = indices[k] < 0 ? indices[k] + simple_.wrap : indices[k];
+      const int cell = origin + index * simple_.stride + starts[k];
+      const bool is_wanted = first + k * step < end && static_cast<unsigned>(cell - begin) < size;
+      items.cells[k] = is_wanted ? cell : no_cell;
+      items.values[k] =
+          values != nullptr ? convert<Element>(stored[k].value) : Element(value_.value);
+    }
+    return items;
+  }
+
   template <int Count>
   KOKKOS_FORCEINLINE_FUNCTION ThreadItems<Element, Count> load_together(std::int64_t first,
                                                                         std::int64_t end,
                                                                         int step) const {
-    const auto number = [&](int k) { return first + std::int64_t{k} * step; };
-    const auto offset = [&](std::size_t operand, int k) {
-      return layout_.indexer.offset(operand, Kokkos::min(number(k), end - 1));
-    };
-    ThreadItems<Element, Count> items;
+    const UpdateNumbers<Count> numbers(first, end, step);
+    ThreadItems<Element, Count> items{};
+    Offsets<Count> values{};
+    Offsets<Count> indices{};
     KUFUNC_UNROLL
-    for (int k = 0; k < Count; ++k) {
-      items.values[k] =
-          layout_.values.data == nullptr
-              ? Element(value_.value)
-              : read<Element, Stored, true>(layout_.values, offset(scatter_operand::values, k));
-      items.cells[k] = layout_.first_cell + offset(scatter_operand::target, k);
+    for (int k = 0; k < Count; ++k) items.cells[k] = layout_.first_cell;
+    numbers.locate(layout_.indexer, [&](int k, const auto& axis, std::int64_t steps) {
+      values[k] += steps * axis.strides[scatter_operand::values];
+      indices[k] += steps * axis.strides[scatter_operand::first_index];
+      items.cells[k] += steps * axis.strides[scatter_operand::target];
+    });
+    if (layout_.values.data != nullptr) {
+      items.values = read_several<Element, Stored, true>(layout_.values, values);
+    } else {
+      KUFUNC_UNROLL
+      for (int k = 0; k < Count; ++k) items.values[k] = value_;
     }
     KUFUNC_DO_NOT_UNROLL
-    for (int i = 0; i < layout_.index_count; ++i) add_indices(i, offset, items);
+    for (int i = 0; i < layout_.index_count; ++i) {
+      if (i > 0) indices = offsets_of(scatter_operand::first_index + i, numbers);
+      add_indices(layout_.indices[i], indices, items.cells);
+    }
     KUFUNC_UNROLL
     for (int k = 0; k < Count; ++k) {
-      const bool is_left_out =
-          layout_.mask != nullptr && layout_.mask[offset(scatter_operand::mask, k)] == std::byte{0};
-      if (is_left_out || !layout_.is_in_window(items.cells[k]) || number(k) >= end)
-        items.cells[k] = no_cell;
+      if (!layout_.is_in_window(items.cells[k]) || !numbers.has(k)) items.cells[k] = no_cell;
+    }
+    if (layout_.mask == nullptr) return items;
+    const Offsets<Count> flags = offsets_of(scatter_operand::mask, numbers);
+    KUFUNC_UNROLL
+    for (int k = 0; k < Count; ++k) {
+      if (layout_.mask[flags[k]] == std::byte{0}) items.cells[k] = no_cell;
     }
     return items;
+  }
+
+  template <int Count>
+  KOKKOS_FORCEINLINE_FUNCTION Offsets<Count> offsets_of(int operand,
+                                                        const UpdateNumbers<Count>& numbers) const {
+    Offsets<Count> offsets{};
+    numbers.locate(layout_.indexer, [&](int k, const auto& axis, std::int64_t steps) {
+      offsets[k] += steps * axis.strides[operand];
+    });
+    return offsets;
   }
 
   /// It is out of line and works on copies of everything, so that the loop stays in registers.
@@ -142,32 +234,28 @@ class UpdateReader {
     }
   }
 
-  /// Moves each cell along the target's axis that index array `i` names.
-  template <class OffsetOf, int Count>
-  KOKKOS_FORCEINLINE_FUNCTION void add_indices(int i, const OffsetOf& offset,
-                                               ThreadItems<Element, Count>& items) const {
-    const IndexArray& array = layout_.indices[i];
-    const auto operand = scatter_operand::first_index + static_cast<std::size_t>(i);
-    Kokkos::Array<std::int64_t, Count> indices;
-    KUFUNC_UNROLL
-    for (int k = 0; k < Count; ++k) {
-      const std::int64_t at = offset(operand, k);
-      indices[k] = array.indices.holds<int>()
-                       ? read<std::int64_t, int, true>(array.indices, at)
-                       : read<std::int64_t, std::int64_t, true>(array.indices, at);
-    }
+  /// Moves each cell along the target's axis that the array names.
+  template <std::size_t Count>
+  KOKKOS_FORCEINLINE_FUNCTION static void add_indices(const IndexArray& array,
+                                                      const Offsets<Count>& offsets,
+                                                      Offsets<Count>& cells) {
+    const auto indices =
+        array.indices.holds<int>()
+            ? read_several<std::int64_t, int, true>(array.indices, offsets)
+            : read_several<std::int64_t, std::int64_t, true>(array.indices, offsets);
     // The arithmetic is unsigned, because an index that the mask leaves out may be anything.
     KUFUNC_UNROLL
-    for (int k = 0; k < Count; ++k) {
-      const auto index =
-          static_cast<std::uint64_t>(indices[k] < 0 ? indices[k] + array.wrap : indices[k]);
-      items.cells[k] = static_cast<std::int64_t>(static_cast<std::uint64_t>(items.cells[k]) +
-                                                 index * static_cast<std::uint64_t>(array.stride));
+    for (std::size_t k = 0; k < Count; ++k) {
+      const std::int64_t given = indices[k].value;
+      const auto index = static_cast<std::uint64_t>(given < 0 ? given + array.wrap : given);
+      cells[k] = static_cast<std::int64_t>(static_cast<std::uint64_t>(cells[k]) +
+                                           index * static_cast<std::uint64_t>(array.stride));
     }
   }
 
   ScatterLayout layout_;
   Slot<Element> value_;
+  SimpleUpdates simple_;
 };
 
 /// Reads updates whose indices, value and mask a Body computes.
@@ -184,21 +272,21 @@ class UpdateReader<Element, ComputedBy<B>, IsCompact> {
   KOKKOS_FORCEINLINE_FUNCTION ThreadItems<Element> load(std::int64_t first, std::int64_t end,
                                                         int step) const {
     ThreadItems<Element> items;
-    Kokkos::Array<Slot<typename B::Inputs>, updates_per_thread> loaded;
+    const UpdateNumbers<updates_per_thread> numbers(first, end, step);
+    Kokkos::Array<typename FusedReader<B>::Cursor, updates_per_thread> cursors;
     KUFUNC_UNROLL
     for (int k = 0; k < updates_per_thread; ++k) {
-      auto cursor = reader_.origin();
+      cursors[k] = reader_.origin();
       items.cells[k] = layout_.first_cell;
-      layout_.indexer.locate(Kokkos::min(first + std::int64_t{k} * step, end - 1),
-                             [&](const auto& axis, std::int64_t steps) {
-                               cursor = reader_.along(cursor, axis.origin, steps);
-                               items.cells[k] += steps * axis.strides[scatter_operand::target];
-                             });
-      loaded[k] = reader_.load(cursor);
     }
+    numbers.locate(layout_.indexer, [&](int k, const auto& axis, std::int64_t steps) {
+      cursors[k] = reader_.along(cursors[k], axis, steps);
+      items.cells[k] += steps * axis.strides[scatter_operand::target];
+    });
+    const auto loaded = reader_.load_several(cursors);
     KUFUNC_UNROLL
     for (int k = 0; k < updates_per_thread; ++k) {
-      if (first + std::int64_t{k} * step < end && reader_.selects(loaded[k].value)) {
+      if (numbers.has(k) && reader_.selects(loaded[k].value)) {
         const auto results = reader_(loaded[k].value);
         items.values[k] = get<index_count>(results);
         items.cells[k] += offset_of(results, Indices{});

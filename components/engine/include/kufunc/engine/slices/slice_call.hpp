@@ -32,6 +32,7 @@ struct SliceCall {
   std::span<const Shape> scratch;
   std::optional<TeamSize> team;
   bool is_upper = false;
+  bool may_copy = true;
 
   std::int64_t slice_count() const { return element_count(plan.extents); }
 
@@ -40,6 +41,13 @@ struct SliceCall {
     std::int64_t count = 0;
     for (const SliceLayout& layout : layouts) count += layout.size();
     return count;
+  }
+
+  std::int64_t bytes_per_slice() const {
+    std::int64_t bytes = 0;
+    for (std::size_t i = 0; i < layouts.size(); ++i)
+      bytes += layouts[i].size() * plan.operands[i].element_size;
+    return bytes;
   }
 };
 

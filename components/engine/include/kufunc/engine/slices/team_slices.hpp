@@ -3,13 +3,15 @@
 #include <kufunc/backend/label.hpp>
 #include <kufunc/backend/tuning/device_tuning.hpp>
 #include <kufunc/engine/map/device/map_schedule.hpp>
+#include <kufunc/engine/slices/dense_slices.hpp>
 #include <kufunc/engine/slices/group_kernel.hpp>
 #include <kufunc/engine/slices/slice_body.hpp>
 
 #include <algorithm>
 #include <bit>
+#include <functional>
 
-// One Kokkos team for each slice, on the operands where they lie.
+// One Kokkos team for each slice.
 namespace kufunc::detail {
 
 template <class Body>
@@ -52,8 +54,9 @@ TeamSize default_team_size(const Space& exec, const SliceCall& call) {
     const std::int64_t most = call.elements_per_slice() / Tuning::elements_per_team_thread;
     // Scratch limits how many teams run at once, so small ones would leave the device idle.
     const std::int64_t fewest =
-        call.scratch.empty() ? call.elements_per_slice() / Tuning::elements_per_busy_team_thread
-                             : most;
+        call.scratch.empty()
+            ? std::min(call.bytes_per_slice() / Tuning::bytes_per_busy_team_thread, most)
+            : most;
     const std::int64_t threads = std::clamp<std::int64_t>(
         std::clamp(DeviceTuning::resident_threads / call.slice_count(), fewest, most),
         DeviceTuning::warp_size, Tuning::max_default_team_threads);
@@ -70,9 +73,7 @@ inline int bytes_to_prefetch(const SliceLayout& layout, std::int64_t element_siz
 }
 
 template <class Space, class Body>
-void run_team_slices(const SliceCall& call, const Body& body) {
-  const Space& exec = *std::get<const Space*>(call.exec);
-  const TeamSize team = call.team.value_or(default_team_size(exec, call));
+void launch_team_slices(const Space& exec, const SliceCall& call, TeamSize team, const Body& body) {
   Kokkos::Array<int, Body::Operands::size> prefetched{};
   for (std::size_t i = 0; i < prefetched.size() && !RunsOnHost<Space>; ++i)
     prefetched[i] = bytes_to_prefetch(call.layouts[i], call.plan.operands[i].element_size);
@@ -83,6 +84,18 @@ void run_team_slices(const SliceCall& call, const Body& body) {
     launch_groups(exec, kernel_label(call.name, "teams"), grouping, team,
                   TeamSlices<Body>{body, SliceLocator<Body::Operands::size>(piece), prefetched});
   });
+}
+
+/// Runs `functor(team, operands..., scratch...)` on every slice.
+template <class Space, class Operands, class Scratch = TypeList<>, class Functor>
+void run_team_slices(const SliceCall& call, const Functor& functor) {
+  using Body = SliceBody<Functor, Operands, Scratch>;
+  const Space& exec = *std::get<const Space*>(call.exec);
+  const TeamSize team = call.team.value_or(default_team_size(exec, call));
+  const auto launch = [&](const SliceCall& piece) {
+    launch_team_slices(exec, piece, team, Body(functor, piece));
+  };
+  with_dense_slices(call, interleaved_operands(call), Body::read_operands, std::cref(launch));
 }
 
 }  // namespace kufunc::detail

@@ -84,9 +84,9 @@ KOKKOS_FORCEINLINE_FUNCTION T no_answer() {
 }
 
 /// Writes column k of the identity.
-template <class T>
-KOKKOS_FORCEINLINE_FUNCTION void set_unit_vector(T* column, int length, int k) {
-  for (int i = 0; i < length; ++i) column[i] = T(i == k ? 1 : 0);
+template <class Line>
+KOKKOS_FORCEINLINE_FUNCTION void set_unit_vector(Line column, int length, int k) {
+  for (int i = 0; i < length; ++i) column[i] = i == k ? 1.0 : 0.0;
 }
 
 /// Rounds a result to the output's type, or writes NaN if the slice has no answer.

@@ -30,21 +30,11 @@ KOKKOS_FORCEINLINE_FUNCTION double scale_for(double largest) {
   return scaled(1.0, Kokkos::min(480 - exponent_of(largest), 1000));
 }
 
-template <class T>
-KOKKOS_FORCEINLINE_FUNCTION double largest_part_in(const T* x, int count) {
+template <class Line>
+KOKKOS_FORCEINLINE_FUNCTION double largest_part_in(Line x, int count) {
   double largest = 0;
   for (int i = 0; i < count; ++i) largest = larger_or_nan(largest, larger_part(x[i]));
   return largest;
-}
-
-/// Multiplies `count` numbers by the factor for their largest, and returns it, or NaN if one of
-/// them is not finite.
-template <class T>
-KOKKOS_FORCEINLINE_FUNCTION double rescale(T* x, int count) {
-  const double largest = largest_part_in(x, count);
-  const double scale = scale_for(largest);
-  for (int i = 0; i < count; ++i) x[i] *= scale;
-  return Kokkos::isfinite(largest) ? scale : no_answer<double>();
 }
 
 /// Whether the reciprocal of a number with this modulus may overflow. Zero counts too.

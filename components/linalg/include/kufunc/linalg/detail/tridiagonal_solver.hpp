@@ -38,8 +38,10 @@ class TridiagonalSolver {
       while (end - front.row > BlockRows) {
         const int blocks = (end - front.row + BlockRows - 1) / BlockRows;
         const int stop = front.row + BlockRows * (blocks < max_marks - top ? 1 : blocks / 2);
-        KUFUNC_UNROLL_BY(4)
-        while (front.row < stop) eliminate(front);
+        while (front.row < stop) {
+          Uninitialized<Row, BlockRows> rows;
+          eliminate_block(front, BlockRows, rows.items);
+        }
         marks.items[++top] = front;
       }
       solve_block(front, end);
@@ -67,19 +69,38 @@ class TridiagonalSolver {
     T side;
   };
 
+  /// Moves the front down by `count` rows, and gives their pivots' rows. It loads them all first,
+  /// since on a device no load may pass a division.
+  KOKKOS_FORCEINLINE_FUNCTION void eliminate_block(Front& front, int count, Row* rows) const {
+    const int first = front.row + 1;
+    KUFUNC_UNROLL
+    for (int k = 0; k < loop_length(count); ++k) {
+      const int i = first + k;
+      rows[k] = k >= count || i == n_ ? Row{}
+                                      : Row{read_(Band::lower, i - 1), read_(Band::diagonal, i),
+                                            upper_of(i), read_(Band::side, i)};
+    }
+    KUFUNC_UNROLL
+    for (int k = 0; k < loop_length(count); ++k) {
+      if (k < count) rows[k] = eliminate(front, rows[k]);
+    }
+  }
+
+  /// A device's loops have a fixed length, which keeps the rows in registers.
+  KOKKOS_FORCEINLINE_FUNCTION static int loop_length([[maybe_unused]] int count) {
+    KOKKOS_IF_ON_HOST((return count;))
+    KOKKOS_IF_ON_DEVICE((return BlockRows;))
+  }
+
   /// Returns the pivot's row, and moves the front down by one.
-  KOKKOS_FORCEINLINE_FUNCTION Row eliminate(Front& front) const {
-    const int i = front.row + 1;
+  KOKKOS_FORCEINLINE_FUNCTION static Row eliminate(Front& front, const Row& below) {
     const Row above{front.diagonal, front.upper, T{}, front.side};
-    const Row below = i == n_ ? Row{}
-                              : Row{read_(Band::lower, i - 1), read_(Band::diagonal, i),
-                                    upper_of(i), read_(Band::side, i)};
     const bool swaps = rough_modulus(below.diagonal) > rough_modulus(above.diagonal);
     const Row pivot = swaps ? below : above;
     const Row other = swaps ? above : below;
     const T factor = quotient_of(other.diagonal, pivot.diagonal);
     front = {other.upper - factor * pivot.upper, other.second - factor * pivot.second,
-             other.side - factor * pivot.side, i};
+             other.side - factor * pivot.side, front.row + 1};
     return pivot;
   }
 
@@ -90,16 +111,10 @@ class TridiagonalSolver {
   /// Each unknown is written a step late, since the block above still has to read that row.
   KOKKOS_FORCEINLINE_FUNCTION void solve_block(Front front, int end) {
     const int first = front.row;
-    // A device's loops have a fixed length, which keeps the rows in registers.
-    int length = BlockRows;
-    KOKKOS_IF_ON_HOST((length = end - first;))
     Uninitialized<Row, BlockRows> rows;
+    eliminate_block(front, end - first, rows.items);
     KUFUNC_UNROLL
-    for (int k = 0; k < length; ++k) {
-      if (first + k < end) rows.items[k] = eliminate(front);
-    }
-    KUFUNC_UNROLL
-    for (int k = length - 1; k >= 0; --k) {
+    for (int k = loop_length(end - first) - 1; k >= 0; --k) {
       if (first + k >= end) continue;
       const Row& row = rows.items[k];
       if (first + k + 1 < n_) write_(first + k + 1, next_);

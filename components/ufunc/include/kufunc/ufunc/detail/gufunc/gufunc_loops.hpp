@@ -103,7 +103,7 @@ void launch_loop(const SliceCall& call, [[maybe_unused]] const void* functor) {
     if constexpr (!check_slice_functor<Functor>(Team{}, Operands{}, ScratchCores<F>{})) {
       return;
     } else if constexpr (F::on_teams) {
-      run_team_slices<Space>(call, SliceBody<Functor, Operands, ScratchCores<F>>(typed, call));
+      run_team_slices<Space, Operands, ScratchCores<F>>(call, typed);
     } else {
       run_slices<Space, Operands, ScratchCores<F>>(call, typed);
     }

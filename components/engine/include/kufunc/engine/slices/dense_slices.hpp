@@ -1,0 +1,24 @@
+#pragma once
+
+#include <kufunc/engine/slices/slice_call.hpp>
+
+#include <cstdint>
+#include <functional>
+
+// A team, or a vendor's library, reads one slice at a time. In a column-major stack each element
+// of that lies in another cache line, so it is faster to transpose the stack first. Below, a set
+// of operands has a bit for each.
+namespace kufunc::detail {
+
+/// The operands whose slices interleave, if the call is large enough to repay copies of them.
+std::uint64_t interleaved_operands(const SliceCall& call);
+
+/// Whether `with_dense_slices` can copy this operand.
+bool can_make_dense(const SliceCall& call, std::size_t operand);
+
+/// Calls `launch` on one piece of the stack after another. There the operands in `copied` are
+/// row-major copies, and those that are also in `read` hold their values.
+void with_dense_slices(const SliceCall& call, std::uint64_t copied, std::uint64_t read,
+                       const std::function<void(const SliceCall&)>& launch);
+
+}  // namespace kufunc::detail
