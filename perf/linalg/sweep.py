@@ -5,6 +5,7 @@ import itertools
 import json
 import re
 import statistics
+import sys
 import time
 from collections.abc import Callable
 from functools import cache, partial
@@ -19,6 +20,7 @@ from sweep_peers import Array, Peer, device_peers, host_peers
 SIZES = "2,3,4,5,6,8,10,12,16,20,24,32,48,64,96,128"
 PATIENCE_SECONDS = 0.02  # for each routine, size and library
 HOPELESS_SECONDS = 2.0  # a peer that is this slow is not tried again on that routine
+MAX_MATRICES = 1 << 20  # some peers refuse more, or loop over them
 
 
 @cache
@@ -73,7 +75,11 @@ def time_all(
         if function is None or peer.name in slow:
             continue
         given = [peer.upload(operand) for operand in operands]
-        times[peer.name] = median_seconds(partial(function, *given), peer.wait)
+        try:
+            times[peer.name] = median_seconds(partial(function, *given), peer.wait)
+        except Exception as error:  # each library has its own way to refuse a large stack
+            print(f"{peer.name}, {name}: {error!r}", file=sys.stderr)
+            continue
         if times[peer.name] > HOPELESS_SECONDS:
             slow.add(peer.name)
     return times
@@ -122,7 +128,7 @@ def main() -> None:
         for size in map(int, arguments.sizes.split(",")):
             operands = [
                 np.asarray(x, dtype if x.dtype.kind == "f" else None, order).copy(order)
-                for x in operands_of(name, size, max(elements // size**2, 2))
+                for x in operands_of(name, size, min(max(elements // size**2, 2), MAX_MATRICES))
             ]
             row = {"routine": name, "dtype": dtype, "order": order, "size": size}
             rows.append({**row, "seconds": time_all(name, operands, peers, slow)})

@@ -31,7 +31,11 @@ def main() -> None:
     for length in (1 << 10, 1 << (20 if on_host else 26)):
         theirs = [peer.ones(length, "float32") for _ in range(3)]
         own = [kufunc.to_device(array) for array in theirs]
-        calls = [partial(kufunc.add, *own), partial(kufunc.add, *theirs), partial(peer.add, *theirs)]
+        calls = [
+            partial(kufunc.add, *own),
+            partial(kufunc.add, *theirs),
+            partial(peer.add, *theirs),
+        ]
         times = " | ".join(f"{median_microseconds(call, wait):.1f}" for call in calls)
         print(f"| {length} | {times} |")
 

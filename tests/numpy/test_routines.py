@@ -1,5 +1,6 @@
 """Selection, sorting, searching and statistics against NumPy, on seeded random cases."""
 
+import copy
 import itertools
 import os
 import unittest
@@ -77,7 +78,9 @@ class Routines(unittest.TestCase):
     def check(self, expected, name, *operands, ulps=0, **options):
         expected = expected if isinstance(expected, tuple) else (expected,)
         for space in client.SPACES:
-            found = client.call(space, name, *operands, **options)
+            # `permute` and `put` write to a host's operands themselves.
+            given = [copy.copy(x) for x in operands] if name in ("permute", "put") else operands
+            found = client.call(space, name, *given, **options)
             case = f"{name} on {space}, {self.case}, {np.shape(operands[0])}, {options}"
             for actual, wanted in zip(found, map(np.asarray, expected), strict=True):
                 if ulps and wanted.dtype.kind in "fc":

@@ -9,9 +9,12 @@ namespace kufunc::detail {
 bool Reduction::rows_interleave() const {
   const bool are_enough = rows.run() >= DeviceTuning::Reduce::min_interleaved_rows ||
                           (rows.is_one_axis() && rows.run() > 1);
-  return are_enough &&
-         (elements.size() <= 1 || std::abs(rows.stride(fold_operand::values)) <
-                                      std::abs(elements.stride(fold_operand::values)));
+  return are_enough && rows_are_closer();
+}
+
+bool Reduction::rows_are_closer() const {
+  return elements.size() <= 1 || std::abs(rows.stride(fold_operand::values)) <
+                                     std::abs(elements.stride(fold_operand::values));
 }
 
 Reduction over_parts(const Reduction& reduction, std::byte* data, std::int64_t parts,

@@ -10,7 +10,8 @@ ScanShape shape_scan(Reduction& scan, std::int64_t max_run, std::size_t partial_
   constexpr std::int64_t resident_teams = DeviceTuning::resident_threads / team_threads;
   const std::int64_t elements = scan.elements.size();
   int lane_bits = std::min(ceil_log2(ceil_div(elements, max_run)), team_bits);
-  if (scan.rows_interleave()) {
+  // A team reads each sector twice and writes it in part, so even two rows that share it count.
+  if (scan.rows.run() > 1 && scan.rows_are_closer()) {
     // Narrower tiles may fill half of the device, and so save cutting the rows into parts.
     const int tile_bits = std::clamp(floor_log2(scan.rows.size() / (resident_teams / 2)),
                                      Tuning::min_tile_bits, ceil_log2(DeviceTuning::warp_size));

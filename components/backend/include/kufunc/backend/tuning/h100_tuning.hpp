@@ -219,9 +219,10 @@ struct H100Tuning {
     /// Inside a user's kernel, a warp's step along a row counts as this many steps of one thread,
     /// for its five or six shuffles. This is estimated from the instructions, not measured.
     static constexpr int warp_step_cost = 4;
-    /// A run of this size stays in registers, and two chunks of them in shared memory.
-    static constexpr std::size_t max_run_bytes = 60;
-    static constexpr std::size_t max_run = 15;
+    /// A run of this size stays in registers, and two chunks of them in shared memory. Runs are
+    /// odd, so it takes 17 to suit rows whose length is a power of two.
+    static constexpr std::size_t max_run_bytes = 68;
+    static constexpr std::size_t max_run = 17;
     /// The runs' totals are scanned in groups of 2 to this power. As the square root of a team, it
     /// makes both levels equally short.
     static constexpr int group_bits = 4;
@@ -246,6 +247,9 @@ struct H100Tuning {
 
     // These do not.
 
+    /// A scan of numbers gets the registers that leave room for this many teams. Left to itself,
+    /// the compiler takes fewer, and spills.
+    static constexpr unsigned resident_teams = 4;
     /// A serial scan loads this many totals ahead, so that the loads do not wait for the stores.
     static constexpr int loads_ahead = 8;
     /// Larger accumulators are loaded one at a time, since they would take too many registers.

@@ -66,7 +66,7 @@ class BlockTraversal {
   Kokkos::Array<std::int64_t, 3> strides_;  ///< in the array, where 32 bits might not do
   Kokkos::Array<int, 3> scratch_strides_;
   Kokkos::Array<int, 3> order_;  ///< the axes, from the array's fastest
-  // An Indexer here would cost the scan of floats 8 more registers, and so a resident team.
+  // An Indexer here would cost the scan of floats 8 more registers.
   Divider fastest_;
   Divider middle_;
   int step_;           ///< along the slowest

@@ -81,7 +81,7 @@ class ReduceKernel {
                       [&](int thread) { fold_packets(thread, first_row, rows, part, slots); });
       }
     } else if (kinds == RowKinds::plain || (kinds == RowKinds::both && is_plain_)) {
-      if constexpr (kinds != RowKinds::general)
+      if constexpr (kinds != RowKinds::general) {
         share_in_team(team, team_threads, [&](int thread) {
           if constexpr (is_computed<Stored>) {
             if (!layout_.elements.is_one_axis())
@@ -93,6 +93,7 @@ class ReduceKernel {
           }
           fold_plain<true>(reader_.plain(), thread, first_row, rows, part, slots);
         });
+      }
     } else if constexpr (kinds != RowKinds::plain) {
       share_in_team(team, team_slots, [&](int slot) {
         const RowAndLane own = split_slot(slot, shape_.lane_bits);
@@ -372,9 +373,8 @@ void reduce_on_device(const Space& exec, const F& fold, const Reduction& reducti
   using Next = std::conditional_t<is_computed<Stored>, typename F::Element, Stored>;
   if (is_computed<Stored> && reduction.reads_partials)
     return reduce_on_device<Next>(exec, fold, reduction);
-  if constexpr (!is_computed<Stored> && !Compact<F> &&
-                (std::floating_point<Accumulator> || Integer<Accumulator>)) {
-    using ShortRows = ShortRowsKernel<F, Stored>;
+  using ShortRows = ShortRowsKernel<F, Stored>;
+  if constexpr (ShortRows::is_worthwhile) {
     if (!reduction.is_later_pass && ShortRows::takes(reduction))
       return ShortRows::launch(exec, fold, reduction);
   }

@@ -110,6 +110,8 @@ struct Reduction : ReductionLayout {
   /// Whether there are several rows that lie closer together than a row's elements do, as in a sum
   /// down the columns of a row-major matrix.
   bool rows_interleave() const;
+  /// The same, however few of them lie along the first axis.
+  bool rows_are_closer() const;
 
   /// The fewest elements for which a partial result of this size stays within 1% of the input, as
   /// the manual promises, even if the workspace is rounded up to a power of two.

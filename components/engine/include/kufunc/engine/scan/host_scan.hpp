@@ -7,6 +7,7 @@
 
 #include <cstdlib>
 #include <span>
+#include <type_traits>
 
 // The host's loops over one block of a scan.
 namespace kufunc::detail {
@@ -30,10 +31,14 @@ struct ScanLoops {
           block.row_step == sizeof(Accumulator) && results.row_step == sizeof(Accumulator))
         return scan_columns(fold, block, results, carries, accs, starts);
       // The innermost carry hides behind the chain of additions, and the others can be vectorised.
-      const Accumulator* const inner = carries.empty() ? nullptr : column(carries[0]);
-      scan_each(fold, block, results, accs, starts, [&](std::int64_t row, const Accumulator& acc) {
-        return inner == nullptr ? acc : fold(inner[row], acc);
-      });
+      if (carries.empty()) {
+        return scan_each(fold, block, results, accs, starts,
+                         [](std::int64_t /*row*/, const Accumulator& acc) { return acc; });
+      }
+      scan_each(fold, block, results, accs, starts,
+                [&, inner = column(carries[0])](std::int64_t row, const Accumulator& acc) {
+                  return fold(inner[row], acc);
+                });
       if constexpr (RoundingFold<F>) {
         if (carries.size() > 1) apply_carries(erased, results, carries.subspan(1));
       }
@@ -61,8 +66,13 @@ struct ScanLoops {
         const Accumulator before = column(carry)[row];
         Accumulator* const first = &results.at<Accumulator>(row, 0);
         const std::int64_t step = results.element_step / std::int64_t{sizeof(Accumulator)};
-        for (std::int64_t element = 0; element < results.elements; ++element)
-          first[element * step] = fold(before, first[element * step]);
+        const auto apply = [&](auto stride) {
+          KUFUNC_INDEPENDENT_ITERATIONS
+          for (std::int64_t element = 0; element < results.elements; ++element)
+            first[element * stride] = fold(before, first[element * stride]);
+        };
+        // A constant stride lets the compiler vectorise the loop.
+        step == 1 ? apply(std::integral_constant<std::int64_t, 1>{}) : apply(step);
       }
     }
   }
@@ -93,8 +103,12 @@ struct ScanLoops {
       return;
     }
     for (std::int64_t row = 0; row < block.rows; ++row) {
-      Accumulator acc = starts ? mapped(row, 0) : accs[row];
-      for (std::int64_t element = 0; element < block.elements; ++element) step(row, element, acc);
+      Accumulator acc = starts ? mapped(row, 0) : fold(accs[row], mapped(row, 0));
+      results.at<Result>(row, 0) = result_of(row, acc);
+      for (std::int64_t element = 1; element < block.elements; ++element) {
+        acc = fold(acc, mapped(row, element));
+        results.at<Result>(row, element) = result_of(row, acc);
+      }
       accs[row] = acc;
     }
   }

@@ -45,6 +45,8 @@ class ScanKernel {
       (2 * (team_threads * max_run_for<Accumulator> + DeviceTuning::warp_size) + total_count) *
           sizeof(Accumulator) +
       team_threads * sizeof(Partial<Accumulator>);
+  static constexpr unsigned min_teams =
+      LoadsAhead<F> && !is_computed<Stored> ? DeviceTuning::Scan::resident_teams : 0;
 
  public:
   /// With `finds_totals` it gives no results, and leaves the total of each part instead.
@@ -55,7 +57,8 @@ class ScanKernel {
     const std::int64_t teams =
         kernel.tiles_.divisor() * shape.parts * (scan.rows.size() / scan.rows.run());
     launch_kernel(kernel_label(scan.name, finds_totals ? "totals" : "scan"),
-                  team_policy<max_scratch_bytes>(exec, teams, kernel.scratch_bytes()), kernel);
+                  team_policy<max_scratch_bytes, min_teams>(exec, teams, kernel.scratch_bytes()),
+                  kernel);
   }
 
   template <class Team>
