@@ -121,12 +121,12 @@ class Diagonalisation {
     const auto to = static_cast<int>(log_[0][n_ - 1].s);
     const int step = to < from ? -1 : 1;
     const int count = (to - from) * step;
-    log += to < from ? from - 1 : from;
+    const StridedLine<const LoggedRotation> rotations{log + (to < from ? from - 1 : from), step};
     for (int i = team_.rank; count > 0 && i < basis.length; i += team_.size) {
       const StridedLine<T> line{&basis.vectors[from][i], step * basis.vectors.pitch};
       T held = line[0];
       update_line(line, 0, count, 1, [&](int k, T /*old*/) {
-        const LoggedRotation logged = log[k * step];
+        const LoggedRotation logged = rotations[k];
         const T first = held;
         const T second = line[k + 1];
         held = logged.c * second - logged.s * first;

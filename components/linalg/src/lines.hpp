@@ -15,7 +15,7 @@ struct StridedLine {
   T* data;
   int step;
 
-  KOKKOS_FORCEINLINE_FUNCTION T& operator[](int i) const { return data[i * step]; }
+  KOKKOS_FORCEINLINE_FUNCTION T& operator[](int i) const { return *(data + i * step); }
 };
 
 /// A row-major array in scratch, with 32-bit offsets. An algorithm may keep a matrix's columns in
@@ -56,11 +56,11 @@ KOKKOS_FORCEINLINE_FUNCTION void update_line(Line line, int i, int end, int stri
     for (int k = 0; k < Count; ++k) values[k] = updated(i + k * stride, line[i + k * stride]);
     KUFUNC_UNROLL
     for (int k = 0; k < Count; ++k) line[i + k * stride] = values[k];
-    i += Count * stride;
+    return i + Count * stride;
   };
   KUFUNC_DO_NOT_UNROLL
-  while (i + 3 * stride < end) update(std::integral_constant<int, 4>{});
-  if (i + stride < end) update(std::integral_constant<int, 2>{});
+  while (i + 3 * stride < end) i = update(std::integral_constant<int, 4>{});
+  if (i + stride < end) i = update(std::integral_constant<int, 2>{});
   if (i < end) update(std::integral_constant<int, 1>{});
 }
 

@@ -91,6 +91,7 @@ struct Substitute {
 
   /// Solves for the `Count` unknowns that follow the first `done`, and takes them out of the rest.
   template <int Count, class Threads, class Read, class Sides>
+  // NOLINTNEXTLINE(readability-function-cognitive-complexity): its loops share arrays in registers
   KOKKOS_FORCEINLINE_FUNCTION static void solve(const Threads& team, const SideShare& share,
                                                 Pass pass, const Read& read, int n, int done,
                                                 Sides sides) {

@@ -44,8 +44,8 @@ struct BinEstimate {
     const double largest = std::max(std::abs(low), std::abs(high));
     // The edge, the lower end, the difference, the scale and the product are each rounded.
     const double margin = (16 * epsilon * largest + 4 * tiny) * scale;
-    if (!(margin < 0.25 && bins < 1 << 30 && scale > 1e-30 && scale < 1e30 && largest < 1e30))
-      return {0, 0, 0, 0};
+    const bool is_in_range = bins < 1 << 30 && scale > 1e-30 && scale < 1e30 && largest < 1e30;
+    if (!is_in_range || margin >= 0.25) return {0, 0, 0, 0};
     return {static_cast<T>(low), static_cast<T>(scale), static_cast<T>(bins),
             static_cast<T>(margin)};
   }

@@ -14,11 +14,11 @@ class GeneralLane {
   using Element = F::Element;
   using Total = Partial<typename F::Accumulator>;
 
-  template <class Value>
-  static constexpr std::size_t batch_for =
-      AccumulatesInPlace<F>                                     ? 1
-      : Compact<F> || sizeof(Value) > Tuning::max_batched_bytes ? 2
-                                                                : Tuning::loads_in_flight;
+  static constexpr std::size_t batch_length = [] {
+    if (AccumulatesInPlace<F>) return 1;
+    const bool is_large = sizeof(typename Reader::Loaded) > Tuning::max_batched_bytes;
+    return Compact<F> || is_large ? 2 : Tuning::loads_in_flight;
+  }();
 
  public:
   KOKKOS_FORCEINLINE_FUNCTION GeneralLane(const F& fold, const Reader& reader,
@@ -71,7 +71,7 @@ class GeneralLane {
 
   /// A batch has a total of its own, which shortens the chain of additions.
   KOKKOS_FORCEINLINE_FUNCTION void add_elements(const SegmentEnds& ends, Total& total) const {
-    for_each_batch<batch_for<typename Reader::Loaded>>(ends, [&](const auto& numbers, int count) {
+    for_each_batch<batch_length>(ends, [&](const auto& numbers, int count) {
       [[maybe_unused]] Total batch;
       elements_.for_several(numbers, count, [&](std::int64_t number, const Element& element) {
         const std::int64_t index =

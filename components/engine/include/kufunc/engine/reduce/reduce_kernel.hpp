@@ -43,11 +43,11 @@ class ReduceKernel {
   static constexpr bool has_packets = slots_per_thread == packet_elements &&
                                       kinds == RowKinds::plain && std::is_arithmetic_v<Stored> &&
                                       sizeof(Stored) <= 4;
-  static constexpr bool is_light = sizeof(Accumulator) <= 8 && !is_computed<Stored>;
-  static constexpr unsigned min_teams =
-      kinds == RowKinds::plain
-          ? (is_light ? Tuning::plain_teams : 0)
-          : (sizeof(Accumulator) <= Tuning::max_batched_bytes ? Tuning::general_teams : 0);
+  static constexpr unsigned plain_teams =
+      sizeof(Accumulator) <= 8 && !is_computed<Stored> ? Tuning::plain_teams : 0;
+  static constexpr unsigned general_teams =
+      sizeof(Accumulator) <= Tuning::max_batched_bytes ? Tuning::general_teams : 0;
+  static constexpr unsigned min_teams = kinds == RowKinds::plain ? plain_teams : general_teams;
   static constexpr bool has_mask_path = ExpectsMask<F> && !is_computed<Stored>;
 
  public:
@@ -75,25 +75,8 @@ class ReduceKernel {
     const auto rows = static_cast<int>(
         Kokkos::min<std::int64_t>(1 << row_bits_, layout_.rows.size() - first_row));
 
-    if (has_packets && in_packets_) {
-      if constexpr (has_packets) {
-        share_in_team(team, team_threads,
-                      [&](int thread) { fold_packets(thread, first_row, rows, part, slots); });
-      }
-    } else if (kinds == RowKinds::plain || (kinds == RowKinds::both && is_plain_)) {
-      if constexpr (kinds != RowKinds::general) {
-        share_in_team(team, team_threads, [&](int thread) {
-          if constexpr (is_computed<Stored>) {
-            if (!layout_.elements.is_one_axis())
-              return fold_plain<false>(reader_, thread, first_row, rows, part, slots);
-          }
-          if constexpr (has_mask_path) {
-            if (layout_.mask != nullptr)
-              return fold_plain<true>(reader_.masked(), thread, first_row, rows, part, slots);
-          }
-          fold_plain<true>(reader_.plain(), thread, first_row, rows, part, slots);
-        });
-      }
+    if (kinds == RowKinds::plain || (kinds == RowKinds::both && is_plain_)) {
+      if constexpr (kinds != RowKinds::general) fill_plain(team, first_row, rows, part, slots);
     } else if constexpr (kinds != RowKinds::plain) {
       share_in_team(team, team_slots, [&](int slot) {
         const RowAndLane own = split_slot(slot, shape_.lane_bits);
@@ -133,6 +116,30 @@ class ReduceKernel {
   KOKKOS_FORCEINLINE_FUNCTION int slot_of(RowAndLane at) const {
     return shape_.rows_first ? (at.lane << row_bits_) + at.row
                              : (at.row << shape_.lane_bits) + at.lane;
+  }
+
+  template <class Team>
+  KOKKOS_FORCEINLINE_FUNCTION void fill_plain(const Team& team, std::int64_t first_row, int rows,
+                                              std::uint32_t part,
+                                              Partial<Accumulator>* slots) const {
+    if constexpr (has_packets) {
+      if (in_packets_) {
+        return share_in_team(team, team_threads, [&](int thread) {
+          fold_packets(thread, first_row, rows, part, slots);
+        });
+      }
+    }
+    share_in_team(team, team_threads, [&](int thread) {
+      if constexpr (is_computed<Stored>) {
+        if (!layout_.elements.is_one_axis())
+          return fold_plain<false>(reader_, thread, first_row, rows, part, slots);
+      }
+      if constexpr (has_mask_path) {
+        if (layout_.mask != nullptr)
+          return fold_plain<true>(reader_.masked(), thread, first_row, rows, part, slots);
+      }
+      fold_plain<true>(reader_.plain(), thread, first_row, rows, part, slots);
+    });
   }
 
   template <std::size_t Size>

@@ -29,7 +29,8 @@ class UpdateNumbers {
  public:
   KOKKOS_FORCEINLINE_FUNCTION UpdateNumbers(std::int64_t first, std::int64_t end, int step)
       : first_(Kokkos::min(first, end - 1)),
-        left_(static_cast<int>(Kokkos::clamp<std::int64_t>(end - first, 0, Count * step))),
+        left_(static_cast<int>(
+            Kokkos::clamp<std::int64_t>(end - first, 0, std::int64_t{Count} * step))),
         step_(step) {}
 
   KOKKOS_FORCEINLINE_FUNCTION bool has(int k) const { return k * step_ < left_; }
