@@ -93,6 +93,7 @@ class GeneralLane {
         return *reinterpret_cast<const Total*>(partials + numbers[k] * stride);
       };
       Total pair = at(0);
+      // NOLINTNEXTLINE(performance-unnecessary-copy-initialization): both loads go before the test
       const Total second = at(1);
       if (count > 1) pair.merge(fold_, second);
       total.merge(fold_, pair);
