@@ -6,9 +6,11 @@
 #include <cstdint>
 #include <limits>
 #include <numbers>
+#include <vector>
 
 #include "support/arrays.hpp"
 #include "support/errors.hpp"
+#include "support/instruction_sets.hpp"
 #include "support/spaces.hpp"
 
 namespace kufunc::test {
@@ -25,6 +27,18 @@ TEST_CASE("Philox gives its published answers") {
         Block{0x408f276d, 0x41c83b0e, 0xa20bc7c6, 0x6d5451fd});
   CHECK(philox(0x299f31d0'a4093822, {0x243f6a88, 0x85a308d3, 0x13198a2e, 0x03707344}) ==
         Block{0xd16cfe09, 0x94fdcceb, 0x5001e420, 0x24126ea1});
+}
+
+TEST_CASE("a batch of random blocks is the same in vectors of any size") {
+  std::vector<std::uint64_t> counters;
+  for (std::uint64_t i = 0; i < 103; ++i) counters.push_back(i * 0x9E37'79B9'7F4A'7C15ULL);
+  constexpr auto stream = detail::RandomStream::integers;
+  for (const auto set : supported_sets()) {
+    const detail::RandomBatch batch(test_key.bits(), counters.data(), std::ssize(counters), stream,
+                                    set);
+    for (std::int64_t i = 0; const std::uint64_t counter : counters)
+      REQUIRE(batch[i++] == detail::random_block(test_key.bits(), counter, stream));
+  }
 }
 
 // Users' results depend on these. They were computed apart, with Python's integers.

@@ -1,10 +1,14 @@
+#include <kufunc/algorithms/detail/sorting_network.hpp>
+
 #include <catch2/catch_template_test_macros.hpp>
 
 #include <algorithm>
+#include <bit>
 #include <numeric>
 
 #include "algorithms/reals.hpp"
 #include "support/errors.hpp"
+#include "support/instruction_sets.hpp"
 #include "support/recorder.hpp"
 #include "support/seeds.hpp"
 #include "support/spaces.hpp"
@@ -79,6 +83,30 @@ TEMPLATE_TEST_CASE("a device's merges agree with a stable sort", "", float, doub
     const auto expected = eval(take_along_axis(reshape(x, rows, length), order, 1));
     detail::merge_sort_rows<Key>(&exec, "sort", {bits, bits, nullptr, rows, length, coding});
     CHECK(are_same(exec, reshape(x, rows, length), expected));
+  });
+}
+
+TEMPLATE_TEST_CASE("a host's network agrees with a stable sort, in vectors of any size", "", float,
+                   double) {
+  using Key = detail::SortKey<TestType>;
+  for_each_seed(60, [&](Random& random) {
+    const std::int64_t length = random.between(
+        1, random.pick(std::to_array<std::int64_t>({9, 70, 300, detail::max_network_keys<Key>})));
+    const bool descends = random.one_in(2);
+    const auto coding = detail::coding_of<TestType>(descends);
+    const Reals values = awkward_reals(random, length);
+    std::vector<Key> keys;
+    for (const double value : values)
+      keys.push_back(coding.key_of(std::bit_cast<Key>(static_cast<TestType>(value))));
+    std::vector<Key> expected;
+    for (const std::int64_t i : plain_order(values, length, descends))
+      expected.push_back(coding.bits_of(*(keys.begin() + i)));
+
+    for (const auto set : supported_sets()) {
+      std::vector<Key> sorted = keys;
+      detail::sort_by_network<Key>(sorted, sorted.data(), coding, set);
+      REQUIRE((sorted == expected));
+    }
   });
 }
 

@@ -16,6 +16,7 @@
 #include <vector>
 
 #include "support/arrays.hpp"
+#include "support/instruction_sets.hpp"
 #include "support/random.hpp"
 #include "support/spaces.hpp"
 
@@ -125,12 +126,6 @@ std::vector<T> evaluate(const Function& function, const Samples<T>& inputs, Inst
                                            std::ssize(result)};
   apply_vector_function(function.id, operands, set);
   return result;
-}
-
-std::vector<InstructionSet> supported_sets() {
-  std::vector sets{InstructionSet::baseline, InstructionSet::avx2, InstructionSet::avx512};
-  std::erase_if(sets, [](InstructionSet set) { return set > detail::best_instruction_set(); });
-  return sets;
 }
 
 template <class T>

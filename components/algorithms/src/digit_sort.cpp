@@ -1,11 +1,11 @@
 #include "digit_sort.hpp"
 
-#include <kufunc/backend/cpu_features.hpp>
+#include <kufunc/algorithms/detail/sorting_network.hpp>
+#include <kufunc/backend/host/widest_vectors.hpp>
 #include <kufunc/core/integers.hpp>
 
 #include <algorithm>
 #include <bit>
-#include <cstring>
 #include <numeric>
 #include <type_traits>
 
@@ -14,59 +14,37 @@ namespace {
 
 using SortTuning = HostTuning::Sort;
 
-/// Calls `work()`, compiled for AVX2 if the processor has that.
 template <class Work>
-void with_wide_vectors(const Work& work) {
-#ifdef KUFUNC_TARGET_AVX2
-  struct Wide {
-    KUFUNC_TARGET_AVX2 static void run(const Work& own) { own(); }
-  };
-  if (best_instruction_set() >= InstructionSet::avx2) return Wide::run(work);
-#endif
-  work();
+void with_widest_vectors(const Work& work) {
+  run_in_vectors_of(best_instruction_set(), [&](auto /*bytes*/) { work(); });
 }
 
 /// Each key's place is the number of those that precede it. Counting them vectorises, and has no
 /// branch to mispredict.
 template <class Key>
-void sort_by_counting(KeysAndOrder<Key> from, KeysAndOrder<Key> to, std::size_t length,
-                      KeyCoding<Key> coding) {
+void order_by_counting(KeysAndOrder<Key> from, std::int64_t* sorted_order, std::size_t length,
+                       KeyCoding<Key> coding) {
   // Only signed integers are compared by one instruction.
   using Rank = std::make_signed_t<Key>;
-  using Lanes [[gnu::vector_size(32)]] = Rank;
-  constexpr std::size_t width = sizeof(Lanes) / sizeof(Rank);
   constexpr std::size_t most = SortTuning::max_counted;
 
-  std::array<Key, most> values;
   std::array<Rank, most> ranks;
-  std::array<Rank, most> places;
-  std::fill_n(ranks.data() + (length - 1) / (2 * width) * 2 * width, 2 * width, 0);
+  std::array<std::int64_t, most> order;
   for (std::size_t i = 0; i < length; ++i) {
-    values[i] = coding.bits_of(from.keys[i]);
     ranks[i] = static_cast<Rank>(coding.rank_of(from.keys[i]) ^ top_bit<Key>);
+    order[i] = from.order[i];
   }
-  for (std::size_t first = 0; first < length; first += 2 * width) {
-    Lanes own[2];
-    Lanes smaller[2]{};
-    std::memcpy(own, &ranks[first], sizeof(own));
-    for (std::size_t j = 0; j < length; ++j) {
-      smaller[0] -= ranks[j] < own[0];
-      smaller[1] -= ranks[j] < own[1];
-    }
-    std::memcpy(&places[first], smaller, sizeof(smaller));
-  }
-
-  // Equal keys count the same ones, and then take the following places in turn.
+  constexpr std::size_t width = 128 / sizeof(Rank);
+  std::fill(ranks.data() + length, ranks.data() + round_up(length, width), 0);
   std::array<std::uint8_t, most> ties{};
-  const auto place_of = [&](std::size_t i) {
-    return places[i] + ties[static_cast<std::size_t>(places[i])]++;
-  };
-  if (from.order == nullptr) {
-    for (std::size_t i = 0; i < length; ++i) to.keys[place_of(i)] = values[i];
-  } else {
-    std::array<std::int64_t, most> order;
-    std::copy_n(from.order, length, order.begin());
-    for (std::size_t i = 0; i < length; ++i) to.order[place_of(i)] = order[i];
+  for (std::size_t first = 0; first < length; first += width) {
+    std::array<Rank, width> smaller{};
+    for (std::size_t j = 0; j < length; ++j) {
+      for (std::size_t i = 0; i < width; ++i) smaller[i] += ranks[j] < ranks[first + i] ? 1 : 0;
+    }
+    // Equal keys count the same ones, and then take the following places in turn.
+    for (std::size_t i = 0; i < std::min(width, length - first); ++i)
+      sorted_order[smaller[i] + ties[static_cast<std::size_t>(smaller[i])]++] = order[first + i];
   }
 }
 
@@ -88,7 +66,7 @@ Digit<Key>::Digit(RankRange<Key> range, std::int64_t length) : lowest(range.lowe
 template <class Key>
 void DigitSort<Key>::encode(const Key* input, Stretch stretch) const {
   const auto [keys, order] = stretch.is_in_spare ? spare : result;
-  with_wide_vectors([=, own = coding, to = keys] {
+  with_widest_vectors([=, own = coding, to = keys] {
     for (std::int64_t i = stretch.first; i < stretch.last; ++i) to[i] = own.key_of(input[i]);
   });
   if (order != nullptr) std::iota(order + stretch.first, order + stretch.last, stretch.first);
@@ -98,7 +76,7 @@ template <class Key>
 RankRange<Key> DigitSort<Key>::range_of(Stretch stretch) const {
   const Key* const keys = (stretch.is_in_spare ? spare : result).keys;
   RankRange<Key> range{};
-  with_wide_vectors([&] {
+  with_widest_vectors([&] {
     Key lowest = ~Key{0};
     Key highest = 0;
     for (std::int64_t i = stretch.first; i < stretch.last; ++i) {
@@ -139,13 +117,16 @@ void DigitSort<Key>::sort(
   const auto from = from_place(stretch.is_in_spare ? spare : result, stretch.first);
   const auto to = from_place(result, stretch.first);
   if (length == 0) return;
+  const bool has_order = from.order != nullptr;
+  const auto size = static_cast<std::size_t>(length);
+  if (!has_order && length <= max_network_keys<Key>)
+    return sort_by_network<Key>({from.keys, size}, to.keys, coding);
   if (length <= SortTuning::max_counted)
-    return with_wide_vectors(
-        [&] { sort_by_counting(from, to, static_cast<std::size_t>(length), coding); });
+    return with_widest_vectors([&] { order_by_counting(from, to.order, size, coding); });
 
   const Digit<Key> digit(range_of(stretch), length);
   if (digit.buckets == 1) {
-    if (from.order == nullptr) {
+    if (!has_order) {
       std::transform(from.keys, from.keys + length, to.keys,
                      [own = coding](Key key) { return own.bits_of(key); });
     } else if (stretch.is_in_spare) {
@@ -158,9 +139,11 @@ void DigitSort<Key>::sort(
   std::exclusive_scan(places.data(), places.data() + digit.buckets, places.data(), stretch.first);
   scatter(stretch, digit, places);
 
+  const std::int64_t max_joined =
+      has_order ? SortTuning::max_joined : SortTuning::max_joined_in_network;
   Stretch joined{stretch.first, stretch.first, !stretch.is_in_spare};
   for (std::size_t bucket = 0; bucket < digit.buckets; ++bucket) {
-    if (places[bucket] - joined.first > SortTuning::max_joined && places[bucket] > joined.last) {
+    if (places[bucket] - joined.first > max_joined && places[bucket] > joined.last) {
       sort(joined);
       joined.first = joined.last;
     }

@@ -8,8 +8,9 @@
 #include <cstdint>
 
 // What one thread of a host does to sort. Keys are split into buckets by their highest digit that
-// differs, again and again, and short stretches are sorted by counting. Each step is stable. The
-// standard library's stable sort allocates inside the threads, and takes ten times as long.
+// differs, again and again. Short stretches are sorted by a network, or for `argsort` by counting.
+// Each step is stable. The standard library's stable sort allocates inside the threads, and takes
+// ten times as long.
 namespace kufunc::detail {
 
 /// Keys, and unless `order` is null their former positions.

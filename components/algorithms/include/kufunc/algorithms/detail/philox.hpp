@@ -1,5 +1,6 @@
 #pragma once
 
+#include <kufunc/backend/cpu_features.hpp>
 #include <kufunc/backend/hints.hpp>
 #include <kufunc/backend/tuning/host_tuning.hpp>
 #include <kufunc/core/annotations.hpp>
@@ -63,19 +64,17 @@ KOKKOS_FUNCTION constexpr PhiloxBlock random_block(std::uint64_t key, std::uint6
 class RandomBatch {
  public:
   RandomBatch(std::uint64_t key, const std::uint64_t* counters, std::int64_t count,
-              RandomStream stream);
+              RandomStream stream, InstructionSet set = best_instruction_set());
 
   PhiloxBlock operator[](std::int64_t i) const { return {a_[i], b_[i], c_[i], d_[i]}; }
 
-  void set(std::int64_t i, PhiloxBlock block) {
-    a_[i] = block.a;
-    b_[i] = block.b;
-    c_[i] = block.c;
-    d_[i] = block.d;
-  }
-
  private:
   static constexpr std::size_t capacity = HostTuning::Map::batch_length;
+
+  /// Returns how many blocks it has set.
+  template <std::size_t Bytes>
+  std::int64_t set_in_vectors(std::uint64_t key, const std::uint64_t* counters, std::int64_t count,
+                              RandomStream stream);
 
   std::uint32_t a_[capacity], b_[capacity], c_[capacity], d_[capacity];
 };

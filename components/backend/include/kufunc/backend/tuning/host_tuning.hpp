@@ -34,14 +34,20 @@ struct HostTuning {
   };
 
   struct Sort {
-    /// Up to this length, comparing all pairs is faster than a split by digits.
+    /// Up to this many bytes of values, a network is faster than a split by digits.
+    static constexpr std::size_t max_network_bytes = 16 << 10;
+    /// It works on this many vectors at a time, so that two such blocks fit in the registers.
+    static constexpr std::size_t network_vectors = 4;
+    /// Neighbouring buckets share a network up to this length, which repays a start.
+    static constexpr std::int64_t max_joined_in_network = 256;
+    /// The same two for `argsort`, which compares all pairs of a short stretch.
     static constexpr std::int64_t max_counted = 128;
     /// Neighbouring buckets are counted together up to this length, which repays a start.
     static constexpr std::int64_t max_joined = 32;
     /// From this length on, a row is split by all threads if there are few rows.
     static constexpr std::int64_t min_long_row = 1 << 15;
-    /// A digit has up to this many bits, so that its counters stay in the first-level cache.
-    static constexpr int max_digit_bits = 11;
+    /// A digit has up to this many bits, so that the end of every bucket stays in cache.
+    static constexpr int max_digit_bits = 9;
   };
 
   /// Elementwise loops, and how all work is shared among threads. None bears on the order of a sum.
@@ -112,6 +118,9 @@ struct HostTuning {
     /// Vector math takes so many elements at a time. Each step of an expression has a few buffers
     /// of this length, which together stay in the first-level cache.
     static constexpr std::int64_t batch_length = 256;
+
+    /// A gather asks memory for this many rows before it copies any, so that their misses overlap.
+    static constexpr std::int64_t gathered_rows = 64;
 
     /// A masked loop lists so many elements at a time, whose positions then fit in a byte.
     static constexpr std::int64_t masked_batch = 256;
@@ -194,8 +203,10 @@ struct HostTuning {
     static constexpr std::int64_t task_updates = 1024;
     /// The loop prefetches for this many updates at a time, which is a few cache lines.
     static constexpr std::int64_t prefetched_updates = 64;
-    /// The general loop loads this many updates in one call.
+    /// The general loop loads this many updates at once.
     static constexpr int loaded_updates = 8;
+    /// The cells of a target this large are prefetched, since it outgrows the second-level cache.
+    static constexpr std::int64_t min_prefetched_target_bytes = 1 << 20;
     /// A thread's write-back cache takes at most half of a small second-level cache.
     static constexpr std::size_t cache_bytes = 256 << 10;
     /// Fewer updates than this for each of its slots do not repay clearing them.

@@ -54,16 +54,17 @@ void scatter_through_buckets(const Scatter& scatter) {
   const UpdateReader<T, Stored> reader(scatter);
   Buckets buckets(scatter, sizeof(SortedUpdate<T>));
   buckets.for_each_share("count", [&](ElementRange range, std::int64_t* counts) {
-    reader.for_each(range.begin, range.end,
+    reader.for_each(range.begin, range.end, /*cell_size=*/0,
                     [=](std::int64_t cell, const T& /*value*/) { ++counts[cell >> bucket_bits]; });
   });
   buckets.counts_to_offsets();
   auto* const sorted = reinterpret_cast<SortedUpdate<T>*>(buckets.sorted());
   buckets.for_each_share("sort", [&](ElementRange range, std::int64_t* offsets) {
-    reader.for_each(range.begin, range.end, [=](std::int64_t cell, const T& value) {
-      sorted[offsets[cell >> bucket_bits]++] = {
-          value, static_cast<std::uint32_t>(cell) % (1U << bucket_bits)};
-    });
+    reader.for_each(range.begin, range.end, /*cell_size=*/0,
+                    [=](std::int64_t cell, const T& value) {
+                      sorted[offsets[cell >> bucket_bits]++] = {
+                          value, static_cast<std::uint32_t>(cell) % (1U << bucket_bits)};
+                    });
   });
   buckets.add_to_target(dtype_of<T>);
 }
