@@ -102,6 +102,19 @@ TEMPLATE_LIST_TEST_CASE("each thread's check sees only its own indices", "[threa
   for (auto& wrong : mistakes) CHECK(wrong.get() == 0);
 }
 
+/// Intel's SYCL run-time itself keeps a little for each queue that it has had.
+template <class Space>
+std::int64_t growth_without_kufunc(int instances) {
+  const auto x = make_filled<Space>("x", 0.0, grid_columns);
+  const std::int64_t before = heap::live_allocations();
+  for (int i = 0; i < instances; ++i) {
+    const auto exec = new_instance<Space>();
+    Kokkos::deep_copy(exec, x, 1.0);
+    exec.fence();
+  }
+  return heap::live_allocations() - before;
+}
+
 TEMPLATE_LIST_TEST_CASE("short-lived instances leave a bounded workspace behind", "[threads]",
                         ExecutionSpaces) {
   const auto functions = stress_functions<TestType>();
@@ -115,7 +128,8 @@ TEMPLATE_LIST_TEST_CASE("short-lived instances leave a bounded workspace behind"
   // 40 is more than Pool::max_foreign_blocks. A leak would grow by at least one for each further
   // instance.
   const std::int64_t settled = live_after(40);
-  CHECK(live_after(160) - settled < 80);
+  const std::int64_t growth = live_after(160) - settled;
+  CHECK(growth - growth_without_kufunc<TestType>(160) < 80);
   CHECK(read_back(counts) == repeated<double>(grid_columns, 200));
 }
 

@@ -98,6 +98,8 @@ class Recorder {
     if (std::string_view(label).starts_with("Kokkos::Tools::")) return;  // caused by listening
     // Kokkos's Threads backend ends each launch with this fence. All of kufunc's own have names.
     if (std::string_view(label).starts_with("Kokkos::ThreadsInternal::fence: Unnamed")) return;
+    // On SYCL, Kokkos passes a large functor through a few buffers, and waits until one is free.
+    if (std::string_view(label).starts_with("Kokkos::SYCLInternal::USMObject fence")) return;
     const std::scoped_lock lock(mutex);
     sink->fences.push_back({label, device});
   }
@@ -106,6 +108,7 @@ class Recorder {
                             std::uint64_t bytes) {
     // On CUDA, Kokkos 5.0 announces 0 bytes of team scratch at every launch that uses none.
     if (bytes == 0 && std::string_view(label).ends_with("TeamScratchMemory")) return;
+    if (std::string_view(label) == "Kokkos::SYCL::USMObjectMem") return;  // those buffers
     const std::scoped_lock lock(mutex);
     sink->allocations.push_back({label, space.name, bytes});
   }

@@ -86,7 +86,14 @@ Gpu device_holding(const void* address) {
 
 #else
 
-bool is_device_address(const void* /*address*/) { return false; }
+bool is_device_address([[maybe_unused]] const void* address) {
+#ifdef KOKKOS_ENABLE_SYCL
+  return sycl::get_pointer_type(address, Kokkos::SYCL().sycl_queue().get_context()) ==
+         sycl::usm::alloc::device;
+#else
+  return false;
+#endif
+}
 
 int device_number_of(const void* /*address*/) { return Kokkos::device_id(); }
 

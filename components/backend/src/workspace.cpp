@@ -18,6 +18,7 @@
 
 #include "cuda_pool_stream.hpp"
 #include "portable_pool_stream.hpp"
+#include "sycl_pool_stream.hpp"
 
 namespace kufunc::detail {
 namespace {

@@ -24,13 +24,18 @@ struct Backend<Kokkos::SYCL> : PortableBackend<Kokkos::SYCL> {
         exec.sycl_queue().get_device().get_info<sycl::info::device::global_mem_cache_size>());
   }
 
+  static bool is_recording([[maybe_unused]] const sycl::queue& queue) {
 #ifdef SYCL_EXT_ONEAPI_GRAPH
-  static CaptureState capture_state(const Kokkos::SYCL& exec) {
-    using sycl::ext::oneapi::experimental::queue_state;
-    return exec.sycl_queue().ext_oneapi_get_state() == queue_state::recording ? CaptureState::active
-                                                                              : CaptureState::none;
-  }
+    return queue.ext_oneapi_get_state() == sycl::ext::oneapi::experimental::queue_state::recording;
+#else
+    return false;
 #endif
+  }
+
+  static CaptureState capture_state(const Kokkos::SYCL& exec) {
+    return is_recording(exec.sycl_queue()) ? CaptureState::active
+                                           : PortableBackend::capture_state(exec);
+  }
 };
 
 }  // namespace kufunc::detail
