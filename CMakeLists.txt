@@ -104,6 +104,6 @@ endif()
 if(KUFUNC_ENABLE_EXAMPLES)
   add_subdirectory(examples)
 endif()
-if(KUFUNC_GPU_CHECK) # set by the presets cuda-check and hip-check
+if(KUFUNC_GPU_CHECK) # set by the presets such as cuda-check
   include(cmake/dev/gpu_check.cmake)
 endif()

@@ -158,6 +158,12 @@ need_clang() {
   if is_debian && ! apt_has libomp-19-dev; then apt_install libomp-19-dev; fi
 }
 
+need_clang_cuda() {
+  need_cuda
+  need_programs clang++-22:clang-22
+  need_clang
+}
+
 need_hip() {
   need_clang
   if [[ ! -d $deps/hip ]]; then

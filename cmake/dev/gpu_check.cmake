@@ -1,6 +1,6 @@
 # kufunc_gpu_check gives the library, tests/gpu/ and an example to a GPU's compiler: nvcc, Clang for
-# AMD, or Intel's for SYCL. It needs no GPU and no GPU build of Kokkos, whose headers cover every
-# backend; for that reason nothing links.
+# CUDA or for AMD, or Intel's for SYCL. It needs no GPU and no GPU build of Kokkos, whose headers
+# cover every backend; for that reason nothing links.
 
 # Shadows a configuration header of Kokkos with one that adds the given lines to it.
 set(overlay ${PROJECT_BINARY_DIR}/gpu_check/include)
@@ -10,6 +10,11 @@ function(kufunc_extend_header header)
 endfunction()
 
 set(backend ${KUFUNC_GPU_CHECK})
+if(NOT backend STREQUAL "CUDA")
+  # The host's Kokkos includes omp.h. Debian has it for one Clang at a time, and conda-forge's icpx lacks it.
+  find_program(KUFUNC_CLANG clang++-19 clang++ REQUIRED)
+  execute_process(COMMAND ${KUFUNC_CLANG} -print-resource-dir OUTPUT_VARIABLE openmp OUTPUT_STRIP_TRAILING_WHITESPACE)
+endif()
 if(backend STREQUAL "CUDA")
   find_program(KUFUNC_NVCC nvcc REQUIRED)
   set(compile ${KUFUNC_NVCC} -x cu --extended-lambda -ccbin ${CMAKE_CXX_COMPILER}
@@ -18,8 +23,19 @@ if(backend STREQUAL "CUDA")
   set(usual_flags -arch=sm_75 -DKOKKOS_ARCH_TURING75 -c)
   set(switches KOKKOS_ENABLE_CUDA_LAMBDA)
   set(setup Cuda)
+elseif(backend STREQUAL "CLANG_CUDA")
+  find_program(KUFUNC_NVCC nvcc REQUIRED)
+  find_program(KUFUNC_NEW_CLANG clang++-22 clang++ REQUIRED) # older ones cannot read CUDA 13's headers
+  file(REAL_PATH ${KUFUNC_NVCC} nvcc)
+  string(REGEX REPLACE "/bin/nvcc$" "" toolkit ${nvcc})
+  set(compile ${KUFUNC_NEW_CLANG} -x cuda --cuda-path=${toolkit} -isystem ${toolkit}/include/cccl -fopenmp
+              -idirafter ${openmp}/include -Werror -Wall -Wextra -Wno-unknown-cuda-version
+              -Wno-deprecated-attributes) # Kokkos puts them on deduction guides
+  set(usual_flags --offload-arch=sm_90 -DKOKKOS_ARCH_HOPPER -DKOKKOS_ARCH_HOPPER90 -O2 -Xarch_host -O0 -c)
+  set(backend CUDA)
+  set(switches KOKKOS_ENABLE_CUDA_LAMBDA)
+  set(setup Cuda)
 elseif(backend STREQUAL "HIP")
-  find_program(KUFUNC_CLANG clang++-19 clang++ REQUIRED)
   find_path(KUFUNC_HIP_INCLUDE hip/hip_runtime.h REQUIRED)
   cmake_path(GET KUFUNC_HIP_INCLUDE PARENT_PATH rocm)
   set(compile ${KUFUNC_CLANG} -x hip --rocm-path=${rocm} -nogpulib -fopenmp -Werror -Wall -Wextra)
@@ -28,15 +44,12 @@ elseif(backend STREQUAL "HIP")
   set(setup HIP)
 elseif(backend STREQUAL "SYCL")
   find_program(KUFUNC_ICPX icpx REQUIRED)
-  # The host's Kokkos includes omp.h, which conda-forge's package of Intel's compiler lacks.
-  find_program(KUFUNC_CLANG clang++-19 clang++ REQUIRED)
-  execute_process(COMMAND ${KUFUNC_CLANG} -print-resource-dir OUTPUT_VARIABLE clang OUTPUT_STRIP_TRAILING_WHITESPACE)
-  set(compile ${KUFUNC_ICPX} -fsycl -fsycl-unnamed-lambda -fp-model=precise -qopenmp -idirafter ${clang}/include
+  set(compile ${KUFUNC_ICPX} -fsycl -fsycl-unnamed-lambda -fp-model=precise -qopenmp -idirafter ${openmp}/include
               -Werror -Wall -Wextra)
   set(usual_flags -fsycl-device-only -O1 -c)
   set(setup SYCL)
 else()
-  message(FATAL_ERROR "KUFUNC_GPU_CHECK is CUDA, HIP or SYCL, and not ${backend}")
+  message(FATAL_ERROR "KUFUNC_GPU_CHECK is CUDA, CLANG_CUDA, HIP or SYCL, and not ${backend}")
 endif()
 
 list(TRANSFORM switches PREPEND "#define ")
@@ -117,7 +130,7 @@ if(backend STREQUAL "HIP")
     kufunc_check_together(${architecture} ${KUFUNC_HIP_CODE} AFTER ${CMAKE_CURRENT_LIST_DIR}/report_spills.cmake
                           FLAGS --offload-arch=${architecture} --cuda-device-only -O2 -S)
   endforeach()
-elseif(backend STREQUAL "CUDA")
+elseif(KUFUNC_GPU_CHECK STREQUAL "CUDA")
   kufunc_check_together(sm_90 kufunc_gpu_sample FLAGS -arch=sm_90 -DKOKKOS_ARCH_HOPPER -DKOKKOS_ARCH_HOPPER90 -cubin)
   kufunc_check_together(sm_120 kufunc_gpu_sample FLAGS -arch=sm_120 -DKOKKOS_ARCH_BLACKWELL
                         -DKOKKOS_ARCH_BLACKWELL120 -cubin)
