@@ -114,6 +114,26 @@ TEMPLATE_LIST_TEST_CASE("at keeps the order of very many updates", "", Execution
   CHECK(read_back(cells) == expected);
 }
 
+TEMPLATE_LIST_TEST_CASE("at updates a target that outgrows the cache, with or without a mask", "",
+                        ExecutionSpaces) {
+  constexpr int cell_count = 400'000;
+  constexpr int count = 10'001;
+  const TestType exec;
+  Random random(6);
+  Ints indices(count);
+  Ints expected = repeated(cell_count, 0);
+  for (int& index : indices) {
+    index = static_cast<int>(random.between(-cell_count, random.one_in(2) ? 0 : cell_count - 1));
+    expected[static_cast<std::size_t>((index + cell_count) % cell_count)] +=
+        index > 0 ? 2 * index : index;
+  }
+  const auto both = make_vector<TestType>("indices", indices);
+  const auto cells = make_filled<TestType>("cells", 0, cell_count);
+  add.at(exec, cells, both, both);
+  add.at(exec, cells, both, both, where(greater(exec, both, 0)));
+  CHECK((read_back(cells) == expected));
+}
+
 TEST_CASE("an index that changes after its check stays within bounds") {
   constexpr int count = 20'000;
   const auto calls = make_filled<IndexSpace, std::int64_t>("calls", 0);

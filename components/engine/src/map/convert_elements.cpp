@@ -16,6 +16,9 @@ template <class From, class To>
 struct Convert {
   using Inputs = Tuple<From>;
   using Outputs = Tuple<To>;
+  static constexpr bool may_be_costly = (std::same_as<From, float16> && std::same_as<To, float>) ||
+                                        (std::same_as<From, float> && std::same_as<To, float16>);
+
   KOKKOS_FUNCTION Outputs operator()(const Inputs& inputs) const {
     return {{convert<To>(get<0>(inputs))}};
   }

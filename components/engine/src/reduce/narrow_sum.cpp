@@ -4,6 +4,8 @@
 
 #include <array>
 
+KUFUNC_BEGIN_VECTOR_LOOPS
+
 namespace kufunc::detail {
 namespace {
 
@@ -41,3 +43,5 @@ void add_narrow(const ElementBlock& block, DType dtype, std::byte* sums) {
 }
 
 }  // namespace kufunc::detail
+
+KUFUNC_END_VECTOR_LOOPS

@@ -45,7 +45,9 @@ class Compression<Args, std::index_sequence<I...>> {
   using Space = Args::Space;
   using Count = Args::template TypeOf<Option::count>;
   static constexpr std::string_view name = "compress";
-  static constexpr bool knows_count = !requires { requires !Count::is_variable; };
+  static constexpr bool may_wait = !requires { requires !Count::is_variable; };
+  /// A host's kernels have ended when their launch returns.
+  static constexpr bool knows_count = may_wait || RunsOnHost<Space>;
 
  public:
   explicit Compression(const Args& args)
@@ -54,7 +56,7 @@ class Compression<Args, std::index_sequence<I...>> {
         axes_{check_selected_axis(name, I + 1, shape_of_operand(array<I>()), named_axis(args, 0),
                                   length_)...},
         flags_(pack_flags(name, args, args.template input<0>())),
-        size_(knows_count ? fetch(name, *args.exec, count_of<Space>(flags_)) : length_),
+        size_(count_or_length()),
         positions_(*args.exec, size_) {
     flags_.write_positions(positions_.data());
   }
@@ -70,12 +72,16 @@ class Compression<Args, std::index_sequence<I...>> {
   void fill_outputs() const {
     const auto& outputs = args_.template option<Option::out>()->arrays;
     const auto& count = args_.template option<Option::count>()->cell;
-    (check_room(I, shape_of(get<I>(outputs)), kept<I>().shape(), axes_[I], knows_count), ...);
+    // A call that does not wait needs the same room on every backend.
+    const std::int64_t room = may_wait ? size_ : length_;
+    (check_room(I, shape_of(get<I>(outputs)),
+                may_wait ? kept<I>().shape() : shape_of_operand(array<I>()), axes_[I], may_wait),
+     ...);
     (check_output(name, get<I>(outputs), shape_of(get<I>(outputs)), I), ...);
     check_output(name, count, {}, sizeof...(I));
-    if (!fits<ValueOf<std::remove_cvref_t<decltype(count)>>>(size_))
+    if (!fits<ValueOf<std::remove_cvref_t<decltype(count)>>>(room))
       throw OverflowError(
-          concat(name, ": the count may be ", size_, ", which does not fit the type of ku::count"));
+          concat(name, ": the count may be ", room, ", which does not fit the type of ku::count"));
     const std::array written{describe_array(get<I>(outputs))...};
     check_distinct(name, written);
 
@@ -106,6 +112,14 @@ class Compression<Args, std::index_sequence<I...>> {
     return args_.template input<N + 1>();
   }
 
+  std::int64_t count_or_length() const {
+    if constexpr (may_wait) {
+      return fetch(name, *args_.exec, count_of<Space>(flags_));
+    } else {
+      return knows_count ? *flags_.count() : length_;
+    }
+  }
+
   /// Unless the count is known, this has room for all the elements, and only its front may be read.
   template <std::size_t N>
   auto kept() const {
@@ -127,7 +141,7 @@ class Compression<Args, std::index_sequence<I...>> {
 
   template <class Cell>
   void store_count(const Cell& cell) const {
-    if constexpr (knows_count) {
+    if constexpr (may_wait) {
       *cell.data() = static_cast<ValueOf<Cell>>(size_);
     } else {
       store(name, args_, lazy(count_of<Space>(flags_)).template astype<ValueOf<Cell>>(), cell);

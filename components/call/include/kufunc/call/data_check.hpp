@@ -62,6 +62,7 @@ template <class Check>
 struct CheckBody {
   using Inputs = Check::Inputs;
   using Outputs = Tuple<bool>;
+  static constexpr bool reads_only = true;
 
   Check check;
   DataFault* fault;

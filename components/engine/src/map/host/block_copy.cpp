@@ -26,6 +26,16 @@ void for_each_element(CopyPlan& plan, std::int64_t ahead, const Move& move) {
   plan.for_each([&](PointerPair first) { along(first, inner, ahead, move); });
 }
 
+void list_addresses(CopyPlan& plan) {
+  const CopyPlan::Axis inner = plan.take_inner();
+  plan.for_each([inner](PointerPair first) {
+    auto* const addresses = reinterpret_cast<Address*>(first.buffer);
+    const std::int64_t step = inner.in_buffer / std::int64_t{sizeof(Address)};
+    for (std::int64_t i = 0; i < inner.extent; ++i)
+      addresses[i * step] = {first.array + i * inner.in_array};
+  });
+}
+
 template <CopyDirection direction, class Size>
 void copy_block(CopyPlan& plan, Size size, std::int64_t ahead) {
   if constexpr (!std::integral<Size>) {
@@ -45,10 +55,7 @@ void copy_block(CopyPlan& plan, Size size, std::int64_t ahead) {
 void load_block(const PlanOperand& array, const PlanOperand& buffer, const Shape& extents,
                 std::int64_t ahead) {
   CopyPlan plan(array, buffer, extents);
-  if (array.is_address) {
-    return for_each_element(
-        plan, 0, [](PointerPair pair) { *reinterpret_cast<Address*>(pair.buffer) = {pair.array}; });
-  }
+  if (array.is_address) return list_addresses(plan);
   with_size(array.element_size,
             [&](auto size) { copy_block<CopyDirection::to_buffer>(plan, size, ahead); });
 }

@@ -13,6 +13,8 @@
 #include <functional>
 #include <variant>
 
+#include "row_gather.hpp"
+
 namespace kufunc::detail {
 namespace {
 
@@ -40,6 +42,7 @@ void run_on_this_thread(const Plan& plan, RunLoop loop) {
 }
 
 void share_blocks(Executor exec, std::string_view name, const Plan& plan, RunLoop loop) {
+  if (suits_row_gather(exec, plan, loop)) return gather_rows(exec, name, plan, loop);
   Uninitialized<PlanOperand, max_kernel_arrays> operands;
   // A masked output keeps the lead, because it would leave a buffer one element at a time.
   const Plan ordered = loop.masked ? plan : in_cheapest_order(plan, operands.items);

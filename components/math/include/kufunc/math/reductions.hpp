@@ -39,8 +39,14 @@ class MeanFunction : public Reducer<Mean<>, MeanLoops> {
   auto operator()(const First& first, const Args&... args) const {
     return with_arguments(
         [&]<class Sorted>(const Sorted& sorted) {
-          if constexpr (takes_samples<Sorted>())
+          if constexpr (!takes_samples<Sorted>()) {
+            return;
+          } else if constexpr (NeedsSamples<Sorted>) {
             return weighted_mean<MeanType<Sorted>>(name(), sorted);
+          } else {
+            return call_method<Method::reduce, MeanLoops, true>({name(), ""}, Mean<true>{},
+                                                                Reorderable{}, sorted);
+          }
         },
         first, args...);
   }

@@ -34,6 +34,15 @@ concept HasOwnLoop = B::has_own_loop;
 template <class B>
 concept MayBeCostly = B::may_be_costly;
 
+/// Such a body only copies an element of a table, whose address `source(inputs)` gives. Its last
+/// input is the table's Address.
+template <class B>
+concept GathersOnly = B::gathers_only;
+
+/// Such a body selects no element, and is run for what `selects` does.
+template <class B>
+concept ReadsOnly = MaskedBody<B> && B::reads_only;
+
 /// A body any of whose inputs may turn out, at run time, to be a scalar on the host's stack.
 template <class B>
 concept TakesScalars = Body<B> && B::takes_scalars;

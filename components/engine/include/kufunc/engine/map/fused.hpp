@@ -63,9 +63,13 @@ template <Body B>
 struct ElementBody : B {
   using Element = decltype(alone_or_all(std::declval<typename B::Outputs>()));
   using Inputs = B::Inputs;
-  using Outputs = std::conditional_t<MaskedBody<B>, Tuple<Slot<Element>, bool>, Tuple<Element>>;
+  /// g++ does not vectorise a loop that copies a union.
+  using Maybe = std::conditional_t<std::is_arithmetic_v<Element>, Element, Slot<Element>>;
+  using Outputs = std::conditional_t<MaskedBody<B>, Tuple<Maybe, bool>, Tuple<Element>>;
 
   static constexpr bool has_own_loop = HasOwnLoop<B> && !MaskedBody<B>;
+  /// SSE2 cannot turn comparisons of doubles into bools.
+  static constexpr bool may_be_costly = MayBeCostly<B> || MaskedBody<B>;
 
   void selects() const = delete;
 

@@ -110,7 +110,7 @@ template <class Cell, class Reader, Fold F>
 void scatter_in_order_on_host(const F& fold, const Scatter& scatter) {
   auto* const cells = reinterpret_cast<Cell*>(scatter.cells);
   const auto all = [&](std::int64_t /*first*/, std::int64_t /*last*/, std::byte* /*scratch*/) {
-    Reader(scatter).for_each(0, scatter.indexer.size(),
+    Reader(scatter).for_each(0, scatter.indexer.size(), sizeof(Cell),
                              [&](std::int64_t cell, const F::Element& value) {
                                atomic_fold(fold, &cells[cell], value);
                              });

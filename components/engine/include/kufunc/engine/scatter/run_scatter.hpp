@@ -41,9 +41,9 @@ void scatter_on_host(const F& fold, const Scatter& scatter) {
     const Reader reader(scatter);
     const std::int64_t end = std::min(last * batch, scatter.indexer.size());
     const Cache cache(fold, scatter, end - first * batch, scratch);
-    reader.for_each(first * batch, end, [cache](std::int64_t cell, const F::Element& value) {
-      cache.add(cell, value);
-    });
+    reader.for_each(
+        first * batch, end, sizeof(Cell),
+        [cache](std::int64_t cell, const F::Element& value) { cache.add(cell, value); });
     cache.flush();
   };
   share_on_host(scatter.exec, scatter.name,

@@ -86,21 +86,23 @@ class UpdateReader {
     }
   }
 
-  /// Calls `visit(cell, value)` for each update of a range in turn. The commonest scatter, of
-  /// elements or rows by one array of indices, has a loop of its own.
+  /// Calls `visit(cell, value)` for each update of a range in turn. The cells are listed ahead, so
+  /// that those of a large target can be prefetched. If there is no need for that, the commonest
+  /// scatter has a loop of its own. `cell_size` is 0 if `visit` leaves the target alone.
   template <class Visit>
-  void for_each(std::int64_t first, std::int64_t end, const Visit& visit) const {
+  void for_each(std::int64_t first, std::int64_t end, std::int64_t cell_size,
+                const Visit& visit) const {
+    const bool prefetches =
+        layout_.cell_count * cell_size >= HostTuning::Scatter::min_prefetched_target_bytes;
     if constexpr (!IsCompact) {
-      const AnyData& indices = layout_.indices[0].indices;
-      if (is_simple() && indices.holds<int>()) return for_each_simple<int>(first, end, visit);
-      if (is_simple() && indices.holds<std::int64_t>())
-        return for_each_simple<std::int64_t>(first, end, visit);
+      if (!prefetches && try_simple(first, end, visit)) return;
     }
+    ThreadItems<Element, host_batch> items;
     for (; first < end; first += host_batch) {
-      const ThreadItems<Element, host_batch> items = load_on_host(first, end);
-      for (int k = 0; k < host_batch; ++k) {
-        if (items.cells[k] != no_cell) visit(items.cells[k], items.values[k].value);
-      }
+      const int count = list_on_host(first, std::min(first + host_batch, end), items);
+      for (int k = 0; prefetches && k < count; ++k)
+        prefetch_line<CacheLevel::first>(layout_.cells, items.cells[k] * cell_size);
+      visit_listed(items, count, visit);
     }
   }
 
@@ -108,17 +110,51 @@ class UpdateReader {
   template <std::size_t Count>
   using Offsets = Kokkos::Array<std::int64_t, Count>;
 
-  static constexpr int host_batch = HostTuning::Scatter::loaded_updates;
+  static constexpr int host_batch = HostTuning::Scatter::prefetched_updates;
 
-  bool is_simple() const {
-    return layout_.indexer.rank() <= 2 && layout_.index_count == 1 && layout_.mask == nullptr &&
-           layout_.values.data != nullptr && layout_.values.holds<Stored>();
+  /// The commonest scatter is of elements or rows, by one array of indices.
+  template <class Visit>
+  bool try_simple(std::int64_t first, std::int64_t end, const Visit& visit) const {
+    if (layout_.indexer.rank() > 2 || layout_.index_count != 1 || layout_.mask != nullptr ||
+        layout_.values.data == nullptr || !layout_.values.holds<Stored>())
+      return false;
+    const AnyData& indices = layout_.indices[0].indices;
+    if (indices.holds<int>()) {
+      for_each_simple<int>(first, end, visit);
+    } else if (indices.holds<std::int64_t>()) {
+      for_each_simple<std::int64_t>(first, end, visit);
+    } else {
+      return false;
+    }
+    return true;
   }
 
-  /// It is out of line, so that all folds of one type share it.
-  [[gnu::noinline]] ThreadItems<Element, host_batch> load_on_host(std::int64_t first,
-                                                                  std::int64_t end) const {
-    return load_together<host_batch>(first, end, 1);
+  /// Returns how many updates it has listed. It is out of line, so that all folds of one type share
+  /// it.
+  [[gnu::noinline]] int list_on_host(std::int64_t first, std::int64_t end,
+                                     ThreadItems<Element, host_batch>& items) const {
+    constexpr int at_once = HostTuning::Scatter::loaded_updates;
+    const auto append = [&items, k = 0](std::int64_t cell, const Element& value) mutable {
+      items.cells[k] = cell;
+      items.values[k++] = value;
+    };
+    if (try_simple(first, end, append)) return static_cast<int>(end - first);
+    int count = 0;
+    for (; first < end; first += at_once) {
+      const ThreadItems<Element, at_once> some = load_together<at_once>(first, end, 1);
+      for (int k = 0; k < at_once; ++k) {
+        if (some.cells[k] == no_cell) continue;
+        items.cells[count] = some.cells[k];
+        items.values[count++] = some.values[k];
+      }
+    }
+    return count;
+  }
+
+  /// It works on a copy of the visitor, which then stays in registers.
+  template <class Visit>
+  static void visit_listed(const ThreadItems<Element, host_batch>& items, int count, Visit visit) {
+    for (int k = 0; k < count; ++k) visit(items.cells[k], items.values[k].value);
   }
 
   KOKKOS_FORCEINLINE_FUNCTION ThreadItems<Element> load_simple(int first, int end, int step) const {
@@ -301,7 +337,8 @@ class UpdateReader<Element, ComputedBy<B>, IsCompact> {
   /// It works on a copy of the reader. No store to a cell can alias that, so the loop stays in
   /// registers.
   template <class Visit>
-  [[gnu::noinline]] void for_each(std::int64_t first, std::int64_t end, Visit visit) const {
+  [[gnu::noinline]] void for_each(std::int64_t first, std::int64_t end, std::int64_t /*cell_size*/,
+                                  Visit visit) const {
     const UpdateReader own = *this;
     const FusedReader<B>& reader = own.reader_;
     const ScatterIndexer& indexer = own.layout_.indexer;

@@ -5,8 +5,8 @@
 
 #include <type_traits>
 
-// `weights` and `skip_nan` are one mechanism: a lazy step pairs each element with its weight, which
-// is 0 for a NaN that is skipped, and a reducer takes those samples.
+// For `weights`, a lazy step pairs each element with its weight, and a reducer takes those samples.
+// `skip_nan` mostly goes the same way, with a weight of 0 for a NaN.
 namespace kufunc::detail {
 
 /// Statistics of samples are computed in this type, whatever their result's.
@@ -180,7 +180,15 @@ auto weighted_mean(std::string_view name, const Args& args) {
       name, args, WeightedSum<Quotient<T>>{}, MakeSample<Args::template has<Option::skip_nan>>{});
 }
 
+/// A host vectorises a fold under a mask, but not one of samples. Ranks must agree on one of them.
 template <class Args>
-concept NeedsSamples = Args::template has<Option::weights> || Args::template has<Option::skip_nan>;
+concept SkipsNanByMask =
+    RunsOnHost<typename Args::Space> && !Args::template has<Option::weights> &&
+    !Args::template has<Option::reproducible> && !Args::template has<Option::ranks> &&
+    std::floating_point<ValueOf<typename Args::Inputs::template At<0>>>;
+
+template <class Args>
+concept NeedsSamples = Args::template has<Option::weights> ||
+                       (Args::template has<Option::skip_nan> && !SkipsNanByMask<Args>);
 
 }  // namespace kufunc::detail

@@ -30,6 +30,10 @@ KOKKOS_FORCEINLINE_FUNCTION const auto& get(const LeavesAt<Sources>& leaves) {
   return get<I>(leaves.sources)[leaves.index];
 }
 
+/// Whether a root only copies the elements of one table, with no conversion to its `Out`.
+template <class Root, class... Out>
+inline constexpr bool is_plain_gather = false;
+
 /// The engine's Body for a node's `results`, converted to the outputs' types. The mask's leaves
 /// follow the root's.
 template <class Root, class Mask, class Results, bool TakesScalars = false,
@@ -48,6 +52,7 @@ struct ExpressionBody<Root, Mask, TypeList<Out...>, TakesScalars, TypeList<In...
       sizeof...(Out) == 1;
   static constexpr bool may_be_costly =
       (Root::traits & is_opaque) != 0 || (std::same_as<Out, float16> || ...);
+  static constexpr bool gathers_only = !is_masked && is_plain_gather<Root, Out...>;
   static constexpr bool is_pure = (Root::traits & is_observable) == 0;
 
   /// Only an expression with indices gains by knowing that it is repeatable.
@@ -74,6 +79,13 @@ struct ExpressionBody<Root, Mask, TypeList<Out...>, TakesScalars, TypeList<In...
   KOKKOS_FORCEINLINE_FUNCTION static Outputs stored(
       IndexedTuple<std::index_sequence<O...>, Results...> results) {
     return {{convert<Out>(get<O>(results))}...};
+  }
+
+  const std::byte* source(const Inputs& leaves) const
+    requires gathers_only
+  {
+    Given given{leaves};
+    return get<0>(root.nodes).template source<0>(given);
   }
 
   void run(const Tuple<const In*...>& sources, const Tuple<Out*...>& targets,

@@ -61,6 +61,10 @@ struct RunLoop {
   void (*function)(const void* body, std::byte* const* data, bool* selected, std::int64_t count);
   const void* body;
   bool masked;
+  /// A body that `GathersOnly` also lists the addresses that it would read, at `count` places that
+  /// are `steps` apart in each input.
+  void (*list_sources)(const void* body, std::byte* const* data, const std::int64_t* steps,
+                       std::int64_t count, const std::byte** sources) = nullptr;
 };
 
 /// Runs blocks `first` to `last - 1` on the calling thread.

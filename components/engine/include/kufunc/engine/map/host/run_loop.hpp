@@ -6,6 +6,7 @@
 #include <kufunc/backend/tuning/host_tuning.hpp>
 #include <kufunc/core/list_flags.hpp>
 #include <kufunc/core/uninitialized.hpp>
+#include <kufunc/engine/layout/address.hpp>
 #include <kufunc/engine/map/body.hpp>
 #include <kufunc/engine/map/host/blocking.hpp>
 
@@ -35,7 +36,10 @@ struct UnitStrideLoop<B, IndexedTuple<std::index_sequence<I...>, In...>,
     const auto* const body = static_cast<const B*>(erased);
     const Sources sources{{reinterpret_cast<const In*>(data[I])}...};
     const Targets targets{{reinterpret_cast<Out*>(data[sizeof...(In) + O])}...};
-    if constexpr (MaskedBody<B>) {
+    if constexpr (ReadsOnly<B>) {
+      read_all(*body, sources, count);
+      if (selected != nullptr) std::fill_n(selected, count, false);
+    } else if constexpr (MaskedBody<B>) {
       for (std::int64_t first = 0; first < count; first += batch) {
         run_selected(body, {{get<I>(sources) + first}...}, {{get<O>(targets) + first}...},
                      selected == nullptr ? nullptr : selected + first,
@@ -44,6 +48,13 @@ struct UnitStrideLoop<B, IndexedTuple<std::index_sequence<I...>, In...>,
     } else {
       run_all(body, sources, targets, count);
     }
+  }
+
+  static void list_sources(const void* erased, std::byte* const* data, const std::int64_t* steps,
+                           std::int64_t count, const std::byte** __restrict sources) {
+    const B& body = *static_cast<const B*>(erased);
+    for (std::int64_t i = 0; i < count; ++i)
+      sources[i] = body.source({{load_element<In>(data[I] + i * steps[I])}...});
   }
 
  private:
@@ -71,6 +82,11 @@ struct UnitStrideLoop<B, IndexedTuple<std::index_sequence<I...>, In...>,
       KUFUNC_INDEPENDENT_ITERATIONS
       for (std::int64_t at = 0; at < count; ++at) apply(body, sources, targets, at);
     }
+  }
+
+  /// It takes a copy of the body, whose constants then stay in registers.
+  [[gnu::flatten]] static void read_all(B body, Sources sources, std::int64_t count) {
+    for (std::int64_t at = 0; at < count; ++at) body.selects(load(sources, at));
   }
 
   // These ignore a mask. `restrict` keeps the body's constants in registers across the stores.
@@ -132,7 +148,9 @@ struct UnitStrideLoop<B, IndexedTuple<std::index_sequence<I...>, In...>,
 
 template <Body B>
 RunLoop make_run_loop(const B& body) {
-  return {&UnitStrideLoop<B>::run, &body, MaskedBody<B>};
+  RunLoop loop{&UnitStrideLoop<B>::run, &body, MaskedBody<B>};
+  if constexpr (GathersOnly<B>) loop.list_sources = &UnitStrideLoop<B>::list_sources;
+  return loop;
 }
 
 /// Shares a plan's blocks among the threads of a host space, or runs small or nested work on this

@@ -47,24 +47,24 @@ void visit_in_vectors(const Coordinates<Rank>& extents, const Visit& visit) {
   });
 }
 
-template <bool UsesVectorMath, int Rank, class Visit>
+template <bool UsesVectors, int Rank, class Visit>
 KOKKOS_FORCEINLINE_FUNCTION void visit_alone(const Coordinates<Rank>& extents, const Visit& visit) {
-  KOKKOS_IF_ON_HOST((if constexpr (UsesVectorMath) {
+  KOKKOS_IF_ON_HOST((if constexpr (UsesVectors) {
     if (extents[Rank - 1] >= HostTuning::Map::min_loop_length)
       return visit_in_vectors<Rank>(extents, visit);
   }))
   visit_from<0, Rank>({}, extents, visit);
 }
 
-template <bool UsesVectorMath, int Rank, KernelCaller Caller, class Visit>
+template <bool UsesVectors, int Rank, KernelCaller Caller, class Visit>
 KOKKOS_FORCEINLINE_FUNCTION void for_each_place([[maybe_unused]] const Caller& caller,
                                                 const Coordinates<Rank>& extents,
                                                 const Visit& visit) {
   if constexpr (std::same_as<Caller, ThisThread>) {
-    visit_alone<UsesVectorMath, Rank>(extents, visit);
+    visit_alone<UsesVectors, Rank>(extents, visit);
   } else {
     KOKKOS_IF_ON_HOST(
-        (if (caller.team_size() == 1) return visit_alone<UsesVectorMath, Rank>(extents, visit);))
+        (if (caller.team_size() == 1) return visit_alone<UsesVectors, Rank>(extents, visit);))
     Kokkos::parallel_for(Kokkos::TeamVectorRange(caller, count_indices<Rank>(extents, ~0U)),
                          [&](std::int64_t number) {
                            Coordinates<Rank> index;
@@ -160,9 +160,11 @@ KOKKOS_FORCEINLINE_FUNCTION void run_in_kernel(
   const Coordinates<rank>& strides = get<0>(outputs).strides;
   const bool is_column_major =
       strides[0] != 0 && Kokkos::abs(strides[0]) < Kokkos::abs(strides[rank - 1]);
-  constexpr bool uses_vector_math =
+  // A team's call is long, and its places are independent even if it works in place.
+  constexpr bool uses_vectors =
       !Args::template has<Option::where> &&
-      (LoopFunction<Functor, Loop>::offers_batch || !ufunc_traits<Functor>::is_builtin ||
+      (!std::same_as<typename Args::Space, ThisThread> ||
+       LoopFunction<Functor, Loop>::offers_batch || !ufunc_traits<Functor>::is_builtin ||
        (may_use_vector_math<typename Args::Inputs::template At<I>> || ...));
   const Coordinates<rank> extents = reversed_if<rank>(is_column_major, shape.extents());
   const auto compute = [&](const auto& sources, const Coordinates<rank>& visited) {
@@ -185,7 +187,7 @@ KOKKOS_FORCEINLINE_FUNCTION void run_in_kernel(
       return for_each_loaded_place<rank>(*args.exec, extents, load, compute);
     }
   }
-  for_each_place<uses_vector_math, rank>(
+  for_each_place<uses_vectors, rank>(
       *args.exec, extents, [&](const Coordinates<rank>& visited) { compute(inputs, visited); });
 }
 

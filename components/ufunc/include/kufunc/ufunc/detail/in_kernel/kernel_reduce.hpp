@@ -2,6 +2,7 @@
 
 #include <kufunc/backend/tuning/device_tuning.hpp>
 #include <kufunc/call/identity.hpp>
+#include <kufunc/ufunc/detail/in_kernel/host_row_sum.hpp>
 #include <kufunc/ufunc/detail/in_kernel/kernel_checks.hpp>
 #include <kufunc/ufunc/detail/in_kernel/kernel_operands.hpp>
 #include <kufunc/ufunc/detail/in_kernel/row_sum.hpp>
@@ -22,6 +23,8 @@ class KernelReduction {
   static constexpr bool may_wrap = static_casting<Args>(Casting::same_kind) == Casting::unsafe;
   static constexpr int rank = static_rank<Values>;
   static constexpr bool is_team = !std::same_as<typename Args::Space, ThisThread>;
+  static constexpr bool suits_vectors =
+      rank == 1 && SuitsSelectedLanes<F> && !Args::template has<Option::where>;
 
  public:
   KOKKOS_FORCEINLINE_FUNCTION KernelReduction(const char* name, const Functor& functor,
@@ -156,6 +159,10 @@ class KernelReduction {
     };
     Accumulator acc = initial_;
     if constexpr (Together) {
+      KOKKOS_IF_ON_HOST((if constexpr (suits_vectors) {
+        if (elements_ >= row_sum_lanes && args_.exec->team_size() == 1)
+          return fold_in_vectors(values);
+      }))
       constexpr int batch = TeamLoadsAhead<Args> ? DeviceTuning::Slices::loads_in_flight : 1;
       acc.merge(fold_, add_in_team<batch>(*args_.exec, fold_, elements_, accumulate));
     } else if constexpr (F::is_reorderable) {
@@ -163,6 +170,15 @@ class KernelReduction {
     } else {
       for (std::int64_t element = 0; element < elements_; ++element) accumulate(acc, element);
     }
+    return fold_.finish(acc.value());
+  }
+
+  template <class Bound>
+  F::Result fold_in_vectors(const Bound& values) const {
+    Accumulator acc = initial_;
+    acc.merge(fold_, add_in_vectors(fold_, elements_, [fold = fold_, values](std::int64_t i) {
+                return fold.map(convert<Element>(values(Coordinates<1>{i})), i);
+              }));
     return fold_.finish(acc.value());
   }
 

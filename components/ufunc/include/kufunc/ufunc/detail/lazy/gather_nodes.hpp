@@ -1,6 +1,7 @@
 #pragma once
 
 #include <kufunc/core/index_range.hpp>
+#include <kufunc/ufunc/detail/expression.hpp>
 #include <kufunc/ufunc/detail/lazy/counting_nodes.hpp>
 #include <kufunc/ufunc/detail/lazy/lazy_nodes.hpp>
 #include <kufunc/views/detail/axis_values.hpp>
@@ -8,6 +9,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <type_traits>
 #include <utility>
 
 // The nodes that read an operand at indices which they compute: take, roll, pad and reshape.
@@ -221,6 +223,12 @@ struct GatherNode<Locator, Inner, IsWhole, TypeList<T...>, std::index_sequence<J
     return load_at<First>(leaves, locator.template results<First>(leaves));
   }
 
+  /// Where `load` finds the element of the first table.
+  template <std::size_t First, class Loaded>
+  const std::byte* source(const Loaded& leaves) const {
+    return start<First, 0>(leaves) + offset(tables[0], locator.template results<First>(leaves));
+  }
+
   template <std::size_t First, class Loaded, class Positions>
   KOKKOS_FORCEINLINE_FUNCTION Tuple<T...> load_at(
       [[maybe_unused]] const Loaded& leaves, [[maybe_unused]] const Positions& positions) const {
@@ -242,6 +250,11 @@ struct GatherNode<Locator, Inner, IsWhole, TypeList<T...>, std::index_sequence<J
     return ((get<A>(positions) * table.strides[A]) + ...);
   }
 };
+
+template <class Functor, class T, class Locator>
+inline constexpr bool
+    is_plain_gather<LazyStep<Functor, LoopTypes<T(T)>, GatherNode<Locator, Leaf<T>, false>>, T> =
+        ufunc_traits<Functor>::is_copy && std::is_trivially_copyable_v<T>;
 
 /// `pad` with a constant. `Gather` has a ShiftedIndex, and is evaluated only inside its axis.
 template <class T, class Gather>

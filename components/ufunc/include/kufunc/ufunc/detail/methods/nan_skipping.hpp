@@ -23,11 +23,22 @@ struct NanReplaced : UfuncTraits {
 struct IsSelectedNumber : UfuncTraits {
   static constexpr bool is_builtin = true;
 
-  template <class T>
-  KOKKOS_FORCEINLINE_FUNCTION bool operator()(T x, bool is_selected) const {
-    return is_selected && !is_nan(x);
+  template <class T, class... Flag>
+  KOKKOS_FORCEINLINE_FUNCTION bool operator()(T x, Flag... is_selected) const {
+    return (is_selected && ... && !is_nan(x));
   }
 };
+
+template <class Mask>
+struct MaskFlag : std::type_identity<bool> {};
+
+/// There is at most one mask.
+template <class Values, class... Mask>
+auto where_numbers(const Values& values, const Mask&... mask) {
+  using Loop = LoopTypes<bool(ValueOf<Values>, typename MaskFlag<Mask>::type...)>;
+  return where(make_step<Loop, joint_hints<Values, Mask...>>(
+      Name::of("skip_nan"), IsSelectedNumber{}, tuple_of(&values, &mask...)));
+}
 
 /// A built-in may have a twin that passes over a NaN, as `fmax` is that of `maximum`.
 template <class Functor>
@@ -79,15 +90,11 @@ auto skipping_nan(std::string_view name, const Functor& functor,
     });
     return run(functor, with_input(plain, replaced));
   } else {
-    const auto numbers_under = [&]<class Mask>(const Mask& mask) {
-      return where(make_step<LoopTypes<bool(T, bool)>, joint_hints<Values, Mask>>(
-          Name::of("skip_nan"), IsSelectedNumber{}, tuple_of(&values, &mask)));
-    };
     const auto numbers = made_on_every_rank(args, name, [&] {
       if constexpr (Args::template has<Option::where>) {
-        return numbers_under(args.template option<Option::where>()->mask);
+        return where_numbers(values, args.template option<Option::where>()->mask);
       } else {
-        return numbers_under(true);
+        return where_numbers(values);
       }
     });
     return run(functor, with_option(without<Option::where>(plain), numbers));
