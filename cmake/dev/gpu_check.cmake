@@ -30,7 +30,8 @@ elseif(backend STREQUAL "CLANG_CUDA")
   string(REGEX REPLACE "/bin/nvcc$" "" toolkit ${nvcc})
   set(compile ${KUFUNC_NEW_CLANG} -x cuda --cuda-path=${toolkit} -isystem ${toolkit}/include/cccl -fopenmp
               -idirafter ${openmp}/include -Werror -Wall -Wextra -Wno-unknown-cuda-version
-              -Wno-deprecated-attributes) # Kokkos puts them on deduction guides
+              -Wno-deprecated-attributes # Kokkos puts them on deduction guides
+              -Wno-pass-failed) # CUB asks to unroll loops that Clang cannot
   set(usual_flags --offload-arch=sm_90 -DKOKKOS_ARCH_HOPPER -DKOKKOS_ARCH_HOPPER90 -O2 -Xarch_host -O0 -c)
   set(backend CUDA)
   set(switches KOKKOS_ENABLE_CUDA_LAMBDA)

@@ -55,6 +55,7 @@ TEST_CASE("the statistics job does not wait") {
   const auto f = make_filled<JobSpace>("f", 1., 8, 12);
   const auto area = make_filled<JobSpace>("area", 1., 8);
   const Events events = steady_events([&] { summary::summarise(exec, f, area, 3); });
+  CAPTURE(labels(events.allocations));
   CHECK(events.allocations.empty());
   CAPTURE(labels(events.fences));
   CHECK(events.fences.empty());

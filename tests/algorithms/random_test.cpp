@@ -30,8 +30,8 @@ TEST_CASE("Philox gives its published answers") {
 }
 
 TEST_CASE("a batch of random blocks is the same in vectors of any size") {
-  std::vector<std::uint64_t> counters;
-  for (std::uint64_t i = 0; i < 103; ++i) counters.push_back(i * 0x9E37'79B9'7F4A'7C15ULL);
+  std::vector<std::uint64_t> counters(103);
+  for (std::size_t i = 0; i < counters.size(); ++i) counters[i] = i * 0x9E37'79B9'7F4A'7C15ULL;
   constexpr auto stream = detail::RandomStream::integers;
   for (const auto set : supported_sets()) {
     const detail::RandomBatch batch(test_key.bits(), counters.data(), std::ssize(counters), stream,

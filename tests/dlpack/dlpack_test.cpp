@@ -112,10 +112,22 @@ TEST_CASE("a tensor that is refused is deleted once") {
   CHECK_ERROR(ValueError, "from_dlpack: the tensor is null", from_dlpack(nullptr));
 }
 
+TEST_CASE("a device keeps its number when an instance ends") {
+  const Kokkos::View<int*> a("a", 3);
+  DLManagedTensorVersioned* const before = to_dlpack(a);
+  new_instance<Kokkos::DefaultExecutionSpace>().fence();
+  DLManagedTensorVersioned* const after = to_dlpack(a);
+  CHECK(after->dl_tensor.device.device_id == before->dl_tensor.device.device_id);
+  CHECK(from_dlpack(before).data() == a.data());
+  CHECK(from_dlpack(after).data() == a.data());
+}
+
 TEST_CASE("a tensor on another GPU is refused") {
   if (!has_device) SKIP("there is no device");
   DLManagedTensorVersioned* const tensor = to_dlpack(Kokkos::View<int*>("a", 3));
+#ifndef KOKKOS_ENABLE_SYCL  // there Kokkos counts only some of the devices
   CHECK(tensor->dl_tensor.device.device_id == Kokkos::device_id());
+#endif
   ++tensor->dl_tensor.device.device_id;
   CHECK_THROWS_AS(from_dlpack(tensor), ValueError);
 }

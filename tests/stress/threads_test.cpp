@@ -2,6 +2,7 @@
 #include <catch2/catch_template_test_macros.hpp>
 #include <catch2/catch_test_macros.hpp>
 
+#include <algorithm>
 #include <future>
 #include <vector>
 
@@ -120,10 +121,15 @@ TEMPLATE_LIST_TEST_CASE("short-lived instances leave a bounded workspace behind"
   const auto functions = stress_functions<TestType>();
   const auto counts = make_filled<TestType>("counts", 0.0, grid_columns);
   const Caller<TestType> caller(3);
+  // Kokkos numbers a device's instances by their addresses, in a map that only grows.
+  std::uint32_t numbered = 0;
   const auto live_after = [&](int instances) {
-    for (int i = 0; i < instances; ++i)
-      REQUIRE(caller.run(new_instance<TestType>(), functions, counts));
-    return heap::live_allocations();
+    for (int i = 0; i < instances; ++i) {
+      const auto exec = new_instance<TestType>();
+      if (!is_host<TestType>) numbered = std::max(numbered, exec.impl_instance_id());
+      REQUIRE(caller.run(exec, functions, counts));
+    }
+    return heap::live_allocations() - numbered;
   };
   // 40 is more than Pool::max_foreign_blocks. A leak would grow by at least one for each further
   // instance.

@@ -22,6 +22,7 @@ void with_widest_vectors(const Work& work) {
 /// Each key's place is the number of those that precede it. Counting them vectorises, and has no
 /// branch to mispredict.
 template <class Key>
+// NOLINTNEXTLINE(readability-non-const-parameter): it misses a store at a dependent index
 void order_by_counting(KeysAndOrder<Key> from, std::int64_t* sorted_order, std::size_t length,
                        KeyCoding<Key> coding) {
   // Only signed integers are compared by one instruction.

@@ -73,12 +73,12 @@ std::optional<int> gpu_holding(const void* address) {
 bool is_device_address(const void* address) { return gpu_holding(address).has_value(); }
 
 int device_number_of(const void* address) {
-  return gpu_holding(address).value_or(Kokkos::device_id());
+  return gpu_holding(address).value_or(default_device_number());
 }
 
 Gpu device_holding(const void* address) {
   const std::optional<int> number = gpu_holding(address);
-  if (!number || *number == Kokkos::device_id()) return {};
+  if (!number || *number == default_device_number()) return {};
   // This is never destroyed, since Kokkos may be finalized by a static object's destructor.
   static auto* const others = new OtherGpus;
   return others->instance_on(*number);
@@ -95,10 +95,12 @@ bool is_device_address([[maybe_unused]] const void* address) {
 #endif
 }
 
-int device_number_of(const void* /*address*/) { return Kokkos::device_id(); }
+int device_number_of(const void* /*address*/) { return default_device_number(); }
 
 Kokkos::DefaultExecutionSpace device_holding(const void* /*address*/) { return {}; }
 
 #endif
+
+int default_device_number() { return Backend<Kokkos::DefaultExecutionSpace>::device({}); }
 
 }  // namespace kufunc::detail

@@ -27,8 +27,7 @@ class PortablePoolStream : public PoolStream {
 
   /// Kokkos gives an id to another instance only after it has fenced and destroyed the first.
   State state() const override {
-    return {Kokkos::Tools::Experimental::device_id(exec_),
-            Backend<Space>::capture_state(exec_) != CaptureState::none};
+    return {exec_.impl_instance_id(), Backend<Space>::capture_state(exec_) != CaptureState::none};
   }
 
   std::shared_ptr<std::byte> allocate(BlockUse /*use*/, const std::string& label,

@@ -2,6 +2,10 @@
 
 #ifdef KOKKOS_ENABLE_SYCL
 
+#include <algorithm>
+#include <mutex>
+#include <vector>
+
 namespace kufunc::detail {
 namespace {
 
@@ -15,6 +19,17 @@ struct AskWarpSize {
 };
 
 }  // namespace
+
+int Backend<Kokkos::SYCL>::device(const Kokkos::SYCL& exec) {
+  static std::mutex mutex;
+  // This is never destroyed, since SYCL's run-time may end before it.
+  static auto& seen = *new std::vector(sycl::device::get_devices());
+  const sycl::device own = exec.sycl_queue().get_device();
+  const std::scoped_lock lock(mutex);
+  const auto number = std::ranges::find(seen, own) - seen.begin();
+  if (number == std::ssize(seen)) seen.push_back(own);
+  return static_cast<int>(number);
+}
 
 int Backend<Kokkos::SYCL>::warp_size(const Kokkos::SYCL& exec) {
   static const int size = [&] {

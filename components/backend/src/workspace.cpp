@@ -92,11 +92,10 @@ class Pools {
 
   template <class Space>
   Pool& of([[maybe_unused]] const Space& exec) {
-    namespace tools = Kokkos::Tools::Experimental;
     if constexpr (RunsOnHost<Space>) {
       return host();
     } else {
-      return pools_[tools::identifier_from_devid(tools::device_id(exec)).device_id];
+      return pools_[static_cast<std::size_t>(Backend<Space>::device(exec))];
     }
   }
 

@@ -1,5 +1,6 @@
 # nvcc crashes on the widest vectors, so these targets go to the host's compiler.
-include_directories(../include ../../backend/include)
+include_directories(../include ../../backend/include ../../core/include)
+add_compile_definitions(KUFUNC_PLAIN_SOURCE)
 
 kufunc_add_library(kufunc_sleef dispatch.cpp)
 kufunc_use_host_compiler(kufunc_sleef)

@@ -21,7 +21,7 @@ DLManagedTensorVersioned* to_dlpack(Array&& array) {
 /// are idle, or before this throws. A tensor on a GPU must be on the one with this number.
 template <class MemorySpace = Kokkos::DefaultExecutionSpace::memory_space>
 AnyView<MemorySpace> from_dlpack(DLManagedTensorVersioned* tensor,
-                                 int device = Kokkos::device_id()) {
+                                 int device = detail::default_device_number()) {
   detail::Tensor adopted = detail::Tensor::adopt(tensor);
   adopted.check_is_in<MemorySpace>(device);
   adopted.wait_before_release();

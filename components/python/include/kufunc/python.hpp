@@ -94,7 +94,7 @@ template <class MemorySpace = Kokkos::DefaultExecutionSpace::memory_space>
 AnyView<MemorySpace> from_python(nanobind::handle object) {
   start_kokkos();
   detail::Tensor tensor = detail::import_array(object).tensor;
-  tensor.check_is_in<MemorySpace>(Kokkos::device_id());
+  tensor.check_is_in<MemorySpace>(detail::default_device_number());
   tensor.wait_before_release();
   return tensor.view<MemorySpace>();
 }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <kufunc/backend/hints.hpp>
+
 #include <cstdint>
 
 // This header does not include Kokkos, so that sources which never see Kokkos can use it.
@@ -19,6 +21,8 @@
 #define KUFUNC_TARGET_UNFUSED_AVX2 [[gnu::target("avx2"), gnu::flatten]]
 #endif
 #endif
+
+KUFUNC_BEGIN_VECTOR_LOOPS
 
 namespace kufunc::detail {
 
@@ -57,3 +61,5 @@ template <class Work>
 }
 
 }  // namespace kufunc::detail
+
+KUFUNC_END_VECTOR_LOOPS

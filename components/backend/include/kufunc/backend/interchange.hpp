@@ -55,7 +55,10 @@ constexpr bool is_on_one_gpu(MemoryKind kind) {
   return !is_host_memory(kind) && kind != MemoryKind::cuda_managed;
 }
 
-/// The number of the GPU whose memory holds `address`, or else that of Kokkos's own.
+/// DLPack's number for the device of Kokkos's default instance.
+int default_device_number();
+
+/// The number of the GPU whose memory holds `address`, or else that one.
 int device_number_of(const void* address);
 
 /// The instance's stream, as `__dlpack__` takes it. There is none where DLPack has no such number.

@@ -22,6 +22,7 @@ struct Backend<Kokkos::Cuda> : PortableBackend<Kokkos::Cuda> {
   static constexpr bool has_radix_sort = true;
   static constexpr int max_warp_size = 32;
 
+  static int device(const Kokkos::Cuda& exec) { return exec.cuda_device(); }
   static int warp_size(const Kokkos::Cuda& exec) { return properties(exec).warpSize; }
   static std::int64_t cache_bytes(const Kokkos::Cuda& exec) { return properties(exec).l2CacheSize; }
   static CaptureState capture_state(const Kokkos::Cuda& exec);
@@ -31,7 +32,6 @@ struct Backend<Kokkos::Cuda> : PortableBackend<Kokkos::Cuda> {
 
   using PointerAttributes = cudaPointerAttributes;
 
-  static int device(const Kokkos::Cuda& exec) { return exec.cuda_device(); }
   static cudaStream_t stream(const Kokkos::Cuda& exec) { return exec.cuda_stream(); }
   static cudaStream_t legacy_stream() { return cudaStreamLegacy; }
   static const cudaDeviceProp& properties(const Kokkos::Cuda& exec) {

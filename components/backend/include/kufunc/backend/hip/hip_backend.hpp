@@ -18,6 +18,7 @@ struct Backend<Kokkos::HIP> : PortableBackend<Kokkos::HIP> {
   static constexpr bool has_resident_grid = true;
   static constexpr int max_warp_size = 64;
 
+  static int device(const Kokkos::HIP& exec) { return exec.hip_device(); }
   static int warp_size(const Kokkos::HIP& exec) { return properties(exec).warpSize; }
   static std::int64_t cache_bytes(const Kokkos::HIP& exec) { return properties(exec).l2CacheSize; }
   static CaptureState capture_state(const Kokkos::HIP& exec);
@@ -27,7 +28,6 @@ struct Backend<Kokkos::HIP> : PortableBackend<Kokkos::HIP> {
 
   using PointerAttributes = hipPointerAttribute_t;
 
-  static int device(const Kokkos::HIP& exec) { return exec.hip_device(); }
   static hipStream_t stream(const Kokkos::HIP& exec) { return exec.hip_stream(); }
   static hipStream_t legacy_stream() { return nullptr; }
   static const hipDeviceProp_t& properties(const Kokkos::HIP& exec) {

@@ -40,6 +40,12 @@ struct PortableBackend {
   /// No device of this backend has a larger `intrinsics::lane_count`.
   static constexpr int max_warp_size = 1;
 
+  /// A number from 0 that tells this instance's device from the others.
+  static int device(const Space& exec) {
+    namespace tools = Kokkos::Tools::Experimental;
+    return static_cast<int>(tools::identifier_from_devid(tools::device_id(exec)).device_id);
+  }
+
   /// The `intrinsics::lane_count` of this instance's device.
   static int warp_size(const Space& /*exec*/) { return 1; }
 

@@ -16,6 +16,10 @@ struct Backend<Kokkos::SYCL> : PortableBackend<Kokkos::SYCL> {
   /// nothing.
   static constexpr bool has_locked_atomics = false;
 
+  /// The position in SYCL's list of devices, as in DLPack; sub-devices follow that list. Kokkos has
+  /// one number for all instances, and forgets it when any of them ends.
+  static int device(const Kokkos::SYCL& exec);
+
   /// The compiler chooses a size for each kernel, so this asks one that does nothing else.
   static int warp_size(const Kokkos::SYCL& exec);
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <kufunc/backend/hints.hpp>
 #include <kufunc/backend/host_prefetch.hpp>
 #include <kufunc/backend/tuning/host_tuning.hpp>
 #include <kufunc/core/array_ref.hpp>
@@ -12,6 +13,8 @@
 #include <algorithm>
 #include <array>
 #include <span>
+
+KUFUNC_BEGIN_VECTOR_LOOPS
 
 // The values of a reduction, scan or scatter may be computed by a Body, from several arrays, as
 // they are needed. The Body then holds the mask as well.
@@ -182,3 +185,5 @@ class FusedReader<B, IndexedTuple<std::index_sequence<I...>, In...>> {
 };
 
 }  // namespace kufunc::detail
+
+KUFUNC_END_VECTOR_LOOPS

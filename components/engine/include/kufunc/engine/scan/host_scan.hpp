@@ -9,6 +9,8 @@
 #include <span>
 #include <type_traits>
 
+KUFUNC_BEGIN_VECTOR_LOOPS
+
 // The host's loops over one block of a scan.
 namespace kufunc::detail {
 
@@ -144,3 +146,5 @@ struct ScanLoops {
 };
 
 }  // namespace kufunc::detail
+
+KUFUNC_END_VECTOR_LOOPS

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <kufunc/backend/hints.hpp>
 #include <kufunc/backend/tuning/host_tuning.hpp>
 #include <kufunc/core/uninitialized.hpp>
 #include <kufunc/engine/map/host/share.hpp>
@@ -12,6 +13,8 @@
 #include <functional>
 #include <numeric>
 #include <vector>
+
+KUFUNC_BEGIN_VECTOR_LOOPS
 
 // A host computes each element of C as a dot product.
 namespace kufunc::detail {
@@ -218,3 +221,5 @@ class HostDots {
 };
 
 }  // namespace kufunc::detail
+
+KUFUNC_END_VECTOR_LOOPS

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <kufunc/backend/hints.hpp>
 #include <kufunc/backend/tuning/host_tuning.hpp>
 #include <kufunc/core/uninitialized.hpp>
 #include <kufunc/engine/map/host/share.hpp>
@@ -9,6 +10,8 @@
 
 #include <algorithm>
 #include <array>
+
+KUFUNC_BEGIN_VECTOR_LOOPS
 
 // A host thread computes one tile of C at a time. It packs A and B into shallow strips,
 // which stay in cache whatever their layouts, and keeps a patch of the sums in registers.
@@ -201,3 +204,5 @@ class HostTiles {
 };
 
 }  // namespace kufunc::detail
+
+KUFUNC_END_VECTOR_LOOPS

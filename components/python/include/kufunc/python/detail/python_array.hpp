@@ -106,7 +106,7 @@ inline PythonArray import_array(nb::handle object) {
   Tensor tensor = PyCapsule_IsValid(capsule.ptr(), capsule_name<DLManagedTensor>) != 0
                       ? take_from_capsule<DLManagedTensor>(capsule)
                       : take_from_capsule<DLManagedTensorVersioned>(capsule);
-  if (!tensor.is_on_host()) tensor.check_is_in<DeviceSpace::memory_space>(Kokkos::device_id());
+  if (!tensor.is_on_host()) tensor.check_is_in<DeviceSpace::memory_space>(default_device_number());
   return {std::move(tensor), true};
 }
 

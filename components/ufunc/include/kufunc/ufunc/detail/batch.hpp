@@ -8,6 +8,8 @@
 #include <algorithm>
 #include <cstdint>
 
+KUFUNC_BEGIN_VECTOR_LOOPS
+
 // On a host, built-ins reach vector math through their functor's `batch`. So the steps from there
 // to the root run one at a time, on buffers on the stack. Whatever is below them stays fused.
 namespace kufunc::detail {
@@ -93,3 +95,5 @@ void run_in_batches(
 }
 
 }  // namespace kufunc::detail
+
+KUFUNC_END_VECTOR_LOOPS
