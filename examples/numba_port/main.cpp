@@ -1,9 +1,11 @@
 // Runs the kernels of kernels.hpp, checks them, and times them: with CUDA, beside plain CUDA.
+// With --small it takes the host's sizes, for a device that is really a processor.
 #include <algorithm>
 #include <cstdio>
 #include <exception>
 #include <functional>
 #include <random>
+#include <string_view>
 #include <vector>
 
 #include "kernels.hpp"
@@ -17,9 +19,14 @@ namespace {
 constexpr bool on_host =
     std::is_same_v<Kokkos::DefaultExecutionSpace, Kokkos::DefaultHostExecutionSpace>;
 
-// Neither is a multiple of a block.
-constexpr int order = on_host ? 150 : 4100;
-constexpr std::size_t length = (std::size_t{1} << (on_host ? 18 : 28)) + 5;
+/// Neither the order nor the length is a multiple of a block.
+struct Sizes {
+  int order;
+  std::size_t length;
+  std::size_t rounds;
+};
+constexpr Sizes small{150, (std::size_t{1} << 18) + 5, 1};
+constexpr Sizes large{4100, (std::size_t{1} << 28) + 5, 11};
 
 /// Small whole numbers, whose sums are exact in any order.
 template <class View, class... Extents>
@@ -48,7 +55,8 @@ bool are_equal(const View& a, const auto& b) {
   return equal;
 }
 
-Port tiled_product() {
+Port tiled_product(const Sizes& sizes) {
+  const int order = sizes.order;
   const TiledProduct kernel{random_view<Matrix>(8, order, order),
                             random_view<Matrix>(8, order, order), Matrix("c", order, order)};
   Port port{"tiled product",
@@ -71,7 +79,8 @@ Port tiled_product() {
   return port;
 }
 
-Port shuffle_sum() {
+Port shuffle_sum(const Sizes& sizes) {
+  const std::size_t length = sizes.length;
   const ShuffleSum kernel{random_view<Kokkos::View<std::int32_t*>>(1000, length),
                           Kokkos::View<std::int64_t*>("total", 1)};
   Port port{"shuffle sum",
@@ -88,7 +97,8 @@ Port shuffle_sum() {
   return port;
 }
 
-Port histogram() {
+Port histogram(const Sizes& sizes) {
+  const std::size_t length = sizes.length;
   using Counts = Kokkos::View<std::uint32_t*>;
   const Histogram kernel{random_view<Kokkos::View<std::uint8_t*>>(Histogram::bins, length),
                          Counts("counts", Histogram::bins)};
@@ -119,7 +129,7 @@ double microseconds(const std::function<void()>& launch) {
   return 1e6 * timer.seconds() / launches;
 }
 
-bool run(const Port& port) {
+bool run(const Port& port, std::size_t rounds) {
   std::vector<std::function<void()>> forms{port.ported};
   if (port.plain) forms.push_back(port.plain);
   bool is_right = true;
@@ -130,7 +140,6 @@ bool run(const Port& port) {
     is_right = is_right && port.is_right();
   }
 
-  constexpr std::size_t rounds = on_host ? 1 : 11;
   std::vector<std::vector<double>> times(forms.size());
   for (std::size_t turn = 0; turn < rounds * forms.size(); ++turn)
     times[turn % forms.size()].push_back(microseconds(forms[turn % forms.size()]));
@@ -149,10 +158,12 @@ bool run(const Port& port) {
 
 int main(int argc, char** argv) try {
   const Kokkos::ScopeGuard kokkos(argc, argv);
+  const bool is_small = numba_port::on_host || (argc > 1 && std::string_view(argv[1]) == "--small");
+  const numba_port::Sizes sizes = is_small ? numba_port::small : numba_port::large;
   int wrong = 0;
   for (const auto make :
        {numba_port::tiled_product, numba_port::shuffle_sum, numba_port::histogram})
-    wrong += numba_port::run(make()) ? 0 : 1;
+    wrong += numba_port::run(make(sizes), sizes.rounds) ? 0 : 1;
   return wrong;
 } catch (const std::exception& error) {
   std::fprintf(stderr, "numba_port: %s\n", error.what());

@@ -52,8 +52,14 @@ CallOperands::CallOperands(const CallCase& given) : drawn(given) {
   if (operation == compress) flags[0] = input[static_cast<int>(drawn.axes[0])];
   mask = AnyView<>::allocate(Space{}, "mask", DType::bool_, flags, drawn.order).as<bool, 3>();
   const Kokkos::View<bool*> in_memory(mask.data(), mask.size());
-  into(in_memory) = random::uniform<float>(random::Key(1), floor_divide.lazy(arange(mask.size()),
-                                                                             drawn.mask_run)) < 0.5;
+  const auto positions = arange(mask.size());
+  // A draw could keep all or none of a short axis, and the yardstick assumes half.
+  if (operation == compress && mask.size() < 100 * drawn.mask_run) {
+    into(in_memory) = remainder.lazy(positions, 2) == 0;
+  } else {
+    into(in_memory) =
+        random::uniform<float>(random::Key(1), floor_divide.lazy(positions, drawn.mask_run)) < 0.5;
+  }
 
   const std::int64_t written = result.size() * size_of(result.dtype());
   bytes = static_cast<std::size_t>(x.size() * size_of(x.dtype()) +

@@ -14,10 +14,16 @@ namespace {
 
 using JobSpace = Kokkos::DefaultExecutionSpace;
 
+#ifdef KOKKOS_ENABLE_SYCL
+/// Kokkos takes ten buffers of team scratch in turn, and allocates each when it is first needed.
+constexpr int first_steps = 10;
+#else
+constexpr int first_steps = 2;
+#endif
+
 /// What a step does once the pool has all that it needs.
 Events steady_events(const auto& step) {
-  step();
-  step();
+  for (int i = 0; i < first_steps; ++i) step();
   return record(step);
 }
 
