@@ -292,7 +292,8 @@ TEMPLATE_LIST_TEST_CASE("the rounding error of a long product stays small", "", 
     CHECK(product_error<TestType, DeepTiles>({5, 20'001, 3}, 1, 2) < bound);
     CHECK(product_error<TestType, DeepDots<1 << 20>>({2, 100'001, 1}, 2, 1) < bound);
     CHECK(product_error<TestType, DeepDots<1 << 20>>({2, 100'001, 1}, 1, 2) < bound);
-    CHECK(product_error<TestType, DeepDots<16>>({1, 140'001, 1}, 1, 1) < bound);
+    CHECK(product_error<TestType, DeepDots<16>>({1, 4375 * detail::part_lanes + 1, 1}, 1, 1) <
+          bound);
   }
 }
 
