@@ -84,6 +84,12 @@ TEST_CASE("a variable of std::complex needs only its own alignment, and an array
   sum(Space{}, Stds{{1, 2}, {3, 4}}, out(held.total));
   CHECK(held.total == Std(4, 6));
 
+  if (alignof(Kokkos::complex<double>) == alignof(Std)) {  // as Trilinos builds Kokkos
+    held.values = {Std(5, 6), Std(7, 8)};
+    sum(Space{}, std::as_const(held.values), out(held.total));
+    CHECK(held.total == Std(12, 14));
+    return;
+  }
   const char* const message =
       "an array of std::complex must be aligned to 16 bytes, as Kokkos::complex is; declare it "
       "with alignas(16), or copy it to a std::vector";
