@@ -8,7 +8,7 @@ import scipy.linalg
 from matrices import RANDOM, MatrixTest, adjoint, normal, size, stack, wide, with_entry, with_values
 
 SIZES = [1, 2, 3, 5, 13, 33, 70]
-SHAPES = [(1, 1), (3, 3), (7, 2), (2, 7), (24, 24), (50, 20)]
+SHAPES = [(1, 1), (3, 3), (7, 2), (2, 7), (24, 24), (50, 20), (45, 60)]
 
 
 def dominant(dtype, n):
@@ -129,6 +129,12 @@ class LeastSquares(MatrixTest):
                 a, b = np.diag([1, small]), np.ones(2)
                 np.testing.assert_allclose(self.call("pinv", a), np.linalg.pinv(a))
                 np.testing.assert_allclose(self.call("lstsq", a, b), np.linalg.lstsq(a, b)[0])
+
+    def test_low_rank_is_found_where_no_diagonal_entry_is_small(self):
+        for dtype, n in self.cases([np.dtype("d"), np.dtype("D")], [64]):
+            a, b = (np.eye(n) + 2 * np.eye(n, k=1)).astype(dtype), normal(dtype, n, 1)
+            for matrix in (a, a.T):
+                self.check_small(self.call("lstsq", matrix, b) - np.linalg.lstsq(matrix, b)[0], 64)
 
     def test_an_ill_conditioned_fit_loses_no_more_than_its_condition(self):
         for dtype, n in self.cases([np.dtype("d"), np.dtype("D")], [12]):

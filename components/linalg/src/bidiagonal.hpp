@@ -49,6 +49,42 @@ class Bidiagonal {
     }
   }
 
+  /// Whether every singular value is sure to exceed this fraction of the largest. Demmel and
+  /// Kahan's recurrence gives the 1-norm of B's inverse, which is within a root of n of its 2-norm.
+  KOKKOS_FORCEINLINE_FUNCTION bool has_values_above(double fraction) const {
+    double largest = 0;
+    for (int k = 0; k < n_; ++k) {
+      largest = larger_or_nan(
+          largest, larger_or_nan(Kokkos::abs(diagonal(k)), Kokkos::abs(off_diagonal(k))));
+    }
+    // The largest value is at most twice the largest entry, and another 2 allows for rounding.
+    const double limit = 4 * Kokkos::sqrt(static_cast<double>(n_)) * fraction * largest;
+    double share = 1;
+    for (int k = 0; k < n_; ++k) {
+      const double bound = Kokkos::abs(diagonal(k)) * share;
+      if (!(bound > limit)) return false;
+      share = bound / (bound + Kokkos::abs(off_diagonal(k)));
+    }
+    return true;
+  }
+
+  /// Replaces the first n of m numbers by V B^-1 U^H y, the least-squares solution at full rank.
+  KOKKOS_FORCEINLINE_FUNCTION void solve(T* y) const {
+    for (int k = 0; k < n_; ++k) redo(left_[k], k, m_, columns_[k], y);
+    T later{};
+    for (int k = n_ - 1; k >= 0; --k) y[k] = later = (y[k] - off_diagonal(k) * later) / diagonal(k);
+    for (int k = n_ - 2; k >= 0; --k) undo(right_[k], k + 1, n_, columns_.column(k), y);
+  }
+
+  /// Replaces n numbers by the m of U B^-H V^H y, the solution of least norm for the adjoint.
+  KOKKOS_FORCEINLINE_FUNCTION void solve_adjoint(T* y) const {
+    for (int k = 0; k + 1 < n_; ++k) redo(right_[k], k + 1, n_, columns_.column(k), y);
+    for (int k = 0; k < n_; ++k)
+      y[k] = (k == 0 ? y[k] : y[k] - off_diagonal(k - 1) * y[k - 1]) / diagonal(k);
+    for (int i = n_; i < m_; ++i) y[i] = T{};
+    for (int k = n_ - 1; k >= 0; --k) undo(left_[k], k, m_, columns_[k], y);
+  }
+
  private:
   template <class Line>
   KOKKOS_FORCEINLINE_FUNCTION static Step store_step(int first, int end, Line x) {
@@ -64,15 +100,19 @@ class Bidiagonal {
     Kokkos::kokkos_swap(y[first], y[step.pivot]);
   }
 
+  template <class V>
+  KOKKOS_FORCEINLINE_FUNCTION static void redo(const Step& step, int first, int end, const V& v,
+                                               T* y) {
+    Kokkos::kokkos_swap(y[first], y[step.pivot]);
+    apply_reflector(first, end, v, conjugated(step.tau), y);
+  }
+
   KOKKOS_FORCEINLINE_FUNCTION void clear_column(int k) const {
     T* const v = columns_[k];
     if (team_.rank == 0) left_[k] = store_step(k, m_, v);
     team_.sync();
     const Step step = left_[k];
-    for (int j = k + 1 + team_.rank; j < n_; j += team_.size) {
-      Kokkos::kokkos_swap(columns_[j][k], columns_[j][step.pivot]);
-      apply_reflector(k, m_, v, conjugated(step.tau), columns_[j]);
-    }
+    for (int j = k + 1 + team_.rank; j < n_; j += team_.size) redo(step, k, m_, v, columns_[j]);
     team_.sync();
   }
 

@@ -23,15 +23,16 @@ struct Eigh {
                                               ScratchMatrix<T> work, ScratchMatrix<double> numbers,
                                               ScratchMatrix<LoggedRotation> log) const {
     const Tridiagonal<T, Threads> reduced(team, a, work);
+    const ScratchMatrix<T> vectors = reduced.vectors();
     const Diagonalisation<T, Threads> found(team, a.rows(), numbers.data,
-                                            {work, v.rows() > 0 ? a.rows() : 0}, {}, log);
+                                            {vectors, v.rows() > 0 ? a.rows() : 0}, {}, log);
     found.start_from(reduced);
     if (v.rows() > 0) reduced.form_q();
     const bool is_solved = found.template iterate<TridiagonalQr>(reduced.is_finite());
     found.sort(is_solved);
     for (int k = team.rank; k < a.rows(); k += team.size)
       w.set(k, 0, found.value(found.sorted(k)) / reduced.scale(), is_solved);
-    store_matrix<T>(team, v, is_solved, [&](int i, int j) { return work[found.sorted(j)][i]; });
+    store_matrix<T>(team, v, is_solved, [&](int i, int j) { return vectors[found.sorted(j)][i]; });
   }
 };
 

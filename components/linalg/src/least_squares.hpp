@@ -2,63 +2,100 @@
 
 #include <kufunc/linalg/detail/scaling.hpp>
 
+#include "bidiagonal.hpp"
 #include "blocked_sum.hpp"
 #include "sub_team.hpp"
 
+// `lstsq` and `pinv`, for a matrix that has been multiplied by a scale.
 namespace kufunc::detail {
 
-/// `lstsq` and `pinv`, from the singular values, of either sign, of a matrix times `scale`.
+/// The values may have either sign.
 template <class T>
-struct LeastSquares {
+struct SingularTriplets {
   ScratchMatrix<T> lefts;
   ScratchMatrix<T> rights;
   double* values;  ///< with room for as many more
   int count;
-  double scale;
   bool is_solved;
+};
 
-  /// A row holds a right-hand side, its coefficients in the singular vectors, and its scale.
-  static Shape scratch(std::int64_t longer, std::int64_t shorter, std::int64_t sides) {
-    return padded_shape(sides, longer + shorter + 1);
+template <class T, class Threads>
+KOKKOS_FORCEINLINE_FUNCTION void store_pseudo_inverse(const Threads& team,
+                                                      const SingularTriplets<T>& svd, double scale,
+                                                      const MatrixRef& inverse) {
+  constexpr double numpys_cutoff = 1e-15;
+  const double cutoff = numpys_cutoff * largest_part_in(svd.values, svd.count);
+  double* const weights = svd.values + svd.count;
+  for (int k = team.rank; k < svd.count; k += team.size)
+    weights[k] = Kokkos::abs(svd.values[k]) > cutoff ? scale / svd.values[k] : 0;
+  team.sync();
+  store_matrix<T>(team, inverse, svd.is_solved, [&](int i, int j) {
+    return sum_of(0, svd.count, [&](int k) {
+      return svd.rights[k][i] * conjugated(svd.lefts[k][j]) * weights[k];
+    });
+  });
+}
+
+/// A row holds a right-hand side, its coefficients in the singular vectors, and last its scale.
+inline Shape least_squares_scratch(std::int64_t longer, std::int64_t shorter, std::int64_t sides) {
+  return padded_shape(sides, longer + shorter + 1);
+}
+
+template <class T, class Threads>
+struct LeastSquares {
+  const Threads& team;
+  const MatrixRef& b;
+  const MatrixRef& x;
+  ScratchMatrix<T> sides;
+  double scale;
+
+  /// Loads the right-hand sides. If no singular value can fall below the cut-off, as is usual, it
+  /// solves for them at a fraction of the cost of the singular vectors, and returns true.
+  KOKKOS_FORCEINLINE_FUNCTION bool try_full_rank(const Bidiagonal<T, Threads>& reduced) const {
+    load_matrix<T>(team, b, [&](int i, int j, const T& value) { sides[j][i] = value; });
+    team.sync();
+    const bool has_full_rank = !Kokkos::isnan(scale) && reduced.has_values_above(relative_cutoff());
+    for (int j = team.rank; j < sides.rows; j += team.size) {
+      scale_of(j) = rescale(sides[j], b.rows());
+      if (has_full_rank)
+        b.rows() < x.rows() ? reduced.solve_adjoint(sides[j]) : reduced.solve(sides[j]);
+    }
+    team.sync();
+    if (has_full_rank) store(true, [&](int i, int j) { return sides[j][i]; });
+    return has_full_rank;
   }
 
-  template <class Threads>
-  KOKKOS_FORCEINLINE_FUNCTION void invert(const Threads& team, const MatrixRef& inverse) const {
-    constexpr double numpys_cutoff = 1e-15;
-    const double cutoff = numpys_cutoff * largest_part_in(values, count);
-    double* const weights = values + count;
-    for (int k = team.rank; k < count; k += team.size)
-      weights[k] = Kokkos::abs(values[k]) > cutoff ? scale / values[k] : 0;
+  /// Follows `try_full_rank`. If that `is_done`, it only keeps step with the team's barriers.
+  KOKKOS_FORCEINLINE_FUNCTION void solve(const SingularTriplets<T>& svd, bool is_done) const {
+    const int rows = b.rows();
+    const int count = svd.count;
+    const double cutoff = relative_cutoff() * largest_part_in(svd.values, count);
+    for (int entry = team.rank; !is_done && entry < sides.rows * count; entry += team.size) {
+      T* const side = sides[entry / count];
+      const int k = entry % count;
+      const T dot = sum_of(0, rows, [&](int i) { return conjugated(svd.lefts[k][i]) * side[i]; });
+      side[rows + k] = Kokkos::abs(svd.values[k]) > cutoff ? dot / svd.values[k] : T{};
+    }
     team.sync();
-    store_matrix<T>(team, inverse, is_solved, [&](int i, int j) {
-      return sum_of(0, count,
-                    [&](int k) { return rights[k][i] * conjugated(lefts[k][j]) * weights[k]; });
+    if (is_done) return;
+    store(svd.is_solved, [&](int i, int j) {
+      return sum_of(0, count, [&](int k) { return svd.rights[k][i] * sides[j][rows + k]; });
     });
   }
 
-  template <class Threads>
-  KOKKOS_FORCEINLINE_FUNCTION void solve(const Threads& team, const MatrixRef& b,
-                                         const MatrixRef& x, ScratchMatrix<T> sides) const {
-    const int rows = b.rows();
-    const double cutoff = Kokkos::Experimental::epsilon_v<double> * Kokkos::max(rows, x.rows()) *
-                          largest_part_in(values, count);
-    load_matrix<T>(team, b, [&](int i, int j, const T& value) { sides[j][i] = value; });
-    team.sync();
-    for (int j = team.rank; j < sides.rows; j += team.size)
-      sides[j][rows + count] = rescale(sides[j], rows);
-    team.sync();
-    for (int entry = team.rank; entry < sides.rows * count; entry += team.size) {
-      T* const side = sides[entry / count];
-      const int k = entry % count;
-      const T dot = sum_of(0, rows, [&](int i) { return conjugated(lefts[k][i]) * side[i]; });
-      side[rows + k] = Kokkos::abs(values[k]) > cutoff ? dot / values[k] : T{};
-    }
-    team.sync();
+  KOKKOS_FORCEINLINE_FUNCTION double relative_cutoff() const {
+    return Kokkos::Experimental::epsilon_v<double> * Kokkos::max(b.rows(), x.rows());
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION T& scale_of(int side) const { return sides[side][sides.pitch - 1]; }
+
+  template <class Read>
+  KOKKOS_FORCEINLINE_FUNCTION void store(bool is_solved, const Read& read) const {
     store_matrix<T>(team, x, is_solved, [&](int i, int j) {
-      const double own_scale = Kokkos::real(sides[j][rows + count]);
-      const T sum = sum_of(0, count, [&](int k) { return rights[k][i] * sides[j][rows + k]; });
-      return Kokkos::isnan(own_scale) ? no_answer<T>()
-                                      : scaled(sum, exponent_of(scale) - exponent_of(own_scale));
+      const double own_scale = Kokkos::real(scale_of(j));
+      return Kokkos::isnan(own_scale)
+                 ? no_answer<T>()
+                 : scaled(read(i, j), exponent_of(scale) - exponent_of(own_scale));
     });
   }
 };

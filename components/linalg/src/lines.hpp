@@ -16,6 +16,7 @@ struct StridedLine {
   int step;
 
   KOKKOS_FORCEINLINE_FUNCTION T& operator[](int i) const { return *(data + i * step); }
+  KOKKOS_FORCEINLINE_FUNCTION StridedLine operator+(int i) const { return {data + i * step, step}; }
 };
 
 /// A row-major array in scratch, with 32-bit offsets. An algorithm may keep a matrix's columns in

@@ -30,7 +30,7 @@ struct Svd {
             Shape{2, n},
             Shape{2, n},
             Shape{logs ? 2 : 0, n},
-            LeastSquares<T>::scratch(m, n, sides)};
+            least_squares_scratch(m, n, sides)};
   }
 
   /// For `lstsq` and `pinv`, `u` takes the result.
@@ -51,19 +51,22 @@ struct Svd {
 
     const bool has_vectors = longer.rows > 0;
     const Bidiagonal<T, Threads> reduced(team, work, m, n, steps.data);
+    const LeastSquares<T, Threads> fit{team, b, u, sides, scale};
+    const bool is_fitted = routine == Orthogonal::lstsq && fit.try_full_rank(reduced);
+    if (routine == Orthogonal::lstsq && !team.sync_or(!is_fitted)) return;
+
     const Diagonalisation<T, Threads> found(team, n, numbers.data, {longer, has_vectors ? m : 0},
                                             {shorter, shorter.rows}, log);
     found.start_from(reduced);
     reduced.form_vectors(longer, shorter);
-    const bool is_solved = found.template iterate<BidiagonalQr>(!Kokkos::isnan(scale));
+    const bool is_solved =
+        found.template iterate<BidiagonalQr>(!Kokkos::isnan(scale) && !is_fitted);
 
     const ScratchMatrix<T> lefts = is_wide ? shorter : longer;
     const ScratchMatrix<T> rights = is_wide ? longer : shorter;
-    if (routine == Orthogonal::lstsq || routine == Orthogonal::pinv) {
-      const LeastSquares<T> solution{lefts, rights, numbers.data, n, scale, is_solved};
-      return routine == Orthogonal::pinv ? solution.invert(team, u)
-                                         : solution.solve(team, b, u, sides);
-    }
+    const SingularTriplets<T> triplets{lefts, rights, numbers.data, n, is_solved};
+    if (routine == Orthogonal::lstsq) return fit.solve(triplets, is_fitted);
+    if (routine == Orthogonal::pinv) return store_pseudo_inverse(team, triplets, scale, u);
 
     // The values are negated, so that they sort into falling order.
     for (int k = team.rank; k < n; k += team.size) {

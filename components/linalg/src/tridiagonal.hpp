@@ -18,7 +18,7 @@ class Tridiagonal {
   /// Reads the lower triangle. The rows have two entries more than the matrix.
   KOKKOS_FORCEINLINE_FUNCTION Tridiagonal(const Threads& team, const MatrixRef& a,
                                           ScratchMatrix<T> rows)
-      : team_(team), rows_(rows), n_(a.rows()) {
+      : team_(team), rows_(with_own_rows<Threads>(rows)), n_(a.rows()) {
     load(a);
     KUFUNC_UNROLL
     for (int k = 0; k + 1 < n_; ++k) reflect(k);
@@ -31,20 +31,35 @@ class Tridiagonal {
     return k + 1 < n_ ? Kokkos::real(rows_[k][k + 1]) : 0.0;
   }
 
-  /// Replaces the rows by the columns of Q. It goes backwards, so that each column takes the place
-  /// of a reflection that has been applied.
+  /// `form_q` leaves the columns of Q in the rows of this.
+  KOKKOS_FORCEINLINE_FUNCTION ScratchMatrix<T> vectors() const {
+    if constexpr (Threads::has_global_scratch) {
+      return {rows_.data, n_, n_};
+    } else {
+      return rows_;
+    }
+  }
+
+  /// It goes backwards, so that each column takes the place of a reflection that has been applied.
   KOKKOS_FORCEINLINE_FUNCTION void form_q() const {
     KUFUNC_UNROLL
     for (int first = n_ - 1; first >= 0; --first) {
       team_.sync();
       for (int j = first + team_.rank; j < n_; j += team_.size) {
-        T* const y = rows_[j];
+        const auto y = rows_[j];
         y[first] = T{};
         if (j == first) set_unit_vector(y + first, n_ - first, 0);
         if (first == 0) continue;
-        const T* const v = rows_[first - 1];
+        const auto v = rows_[first - 1];
         apply_reflector(first, n_, v, v[n_], y);
         Kokkos::kokkos_swap(y[first], y[static_cast<int>(Kokkos::real(spare(first - 1)))]);
+      }
+    }
+    // From now on a thread has its own element of every vector, and not its own vectors.
+    if constexpr (Threads::has_global_scratch) {
+      team_.sync();
+      for (int i = team_.rank; i < n_; i += team_.size) {
+        for (int j = 0; j < i; ++j) Kokkos::kokkos_swap(rows_[i][j], rows_[j][i]);
       }
     }
   }
@@ -93,7 +108,7 @@ class Tridiagonal {
     const Reflector<T> reflector(first, n_, x);
     const T tau = reflector.tau();
 
-    T* const stored = rows_[k];
+    const auto stored = rows_[k];
     for (int i = first + team_.rank; i < n_; i += team_.size)
       stored[i] = i == first ? T(reflector.beta()) : reflector.element(x(i));
     if (team_.rank == 0) {
@@ -126,7 +141,7 @@ class Tridiagonal {
   }
 
   const Threads& team_;
-  ScratchMatrix<T> rows_;
+  decltype(with_own_rows<Threads>(ScratchMatrix<T>{})) rows_;
   int n_;
   double scale_ = 1;
   bool is_finite_ = true;
