@@ -3,6 +3,7 @@
 #include <kufunc/backend/cpu_features.hpp>
 #include <kufunc/backend/hints.hpp>
 #include <kufunc/backend/tuning/host_tuning.hpp>
+#include <kufunc/backend/wide_product.hpp>
 #include <kufunc/core/annotations.hpp>
 
 #include <cstddef>
@@ -42,8 +43,8 @@ struct Philox {
 KOKKOS_FUNCTION constexpr PhiloxBlock philox(std::uint64_t key, PhiloxBlock block) {
   KUFUNC_UNROLL
   for (std::uint32_t round = 0; round < Philox::rounds; ++round) {
-    const std::uint64_t first = std::uint64_t{Philox::first_factor} * block.a;
-    const std::uint64_t second = std::uint64_t{Philox::second_factor} * block.c;
+    const std::uint64_t first = wide_product(block.a, Philox::first_factor);
+    const std::uint64_t second = wide_product(block.c, Philox::second_factor);
     block = {high_word(second) ^ block.b ^ Philox::first_key(key, round), low_word(second),
              high_word(first) ^ block.d ^ Philox::second_key(key, round), low_word(first)};
   }

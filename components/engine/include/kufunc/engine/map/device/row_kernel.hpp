@@ -73,15 +73,26 @@ class RowKernelBase<B, Width, IndexedTuple<std::index_sequence<I...>, In...>,
     const std::uint32_t first = thread / warp * (warp * packets_per_thread) + thread % warp;
     Kokkos::Array<PacketPosition, packets_per_thread> positions;
     Kokkos::Array<Loaded, packets_per_thread> loaded;
-    KUFUNC_UNROLL
-    for (std::uint32_t k = 0; k < packets_per_thread; ++k) positions[k] = locate(first + k * warp);
+    // Most calls are one long row. Far from its ends, a packet is found in a few instructions,
+    // which a costly body needs for itself.
+    const bool is_inside =
+        first >= warp && first + packets_per_thread * warp < rows_.packets_in_row.divisor();
+    if (is_inside) {
+      KUFUNC_UNROLL
+      for (std::uint32_t k = 0; k < packets_per_thread; ++k)
+        positions[k] = locate_in_first_row(first + k * warp);
+    } else {
+      KUFUNC_UNROLL
+      for (std::uint32_t k = 0; k < packets_per_thread; ++k)
+        positions[k] = locate(first + k * warp);
+    }
     KUFUNC_UNROLL
     for (std::uint32_t k = 0; k < packets_per_thread; ++k) {
       loaded[k] = {{get<I>(sources_).template load<Width>(access<I>(positions[k]))}...};
     }
     KUFUNC_UNROLL
-    for (std::uint32_t k = 0; k < packets_per_thread; ++k) {
-      if (rows_.prefetches_output && !positions[k].is_inner && positions[k].mask != 0) {
+    for (std::uint32_t k = 0; rows_.prefetches_output && k < packets_per_thread; ++k) {
+      if (!positions[k].is_inner && positions[k].mask != 0) {
         const int element = has_element(positions[k].mask, 0) ? 0 : Width - 1;
         (get<O>(targets_).prefetch_output({access<input_count + O>(positions[k]).of(element)}),
          ...);
@@ -115,6 +126,15 @@ class RowKernelBase<B, Width, IndexedTuple<std::index_sequence<I...>, In...>,
     KUFUNC_UNROLL
     for (std::size_t i = 0; i < operand_count; ++i)
       position.offsets[i] += column * rows_.strides[i];
+    return position;
+  }
+
+  /// The same for an inner packet of the first row.
+  KOKKOS_FORCEINLINE_FUNCTION PacketPosition locate_in_first_row(std::uint32_t packet) const {
+    const std::uint32_t column = packet * Width - get<0>(targets_).template misalignment<Width>(0);
+    PacketPosition position{{}, full_mask<Width>, true};
+    KUFUNC_UNROLL
+    for (std::size_t i = 0; i < operand_count; ++i) position.offsets[i] = column * rows_.strides[i];
     return position;
   }
 
