@@ -1,4 +1,4 @@
-// Rows that a team reduces and scales, at the lengths around a host's lanes and groups.
+// Rows that a team reduces and scales, at the lengths around a host's lanes and a batch of loads.
 #include <kufunc/kufunc.hpp>
 
 #include <catch2/catch_template_test_macros.hpp>
@@ -32,20 +32,29 @@ TEMPLATE_LIST_TEST_CASE("a team takes each element of a row once, at any length"
   const auto summarise =
       team_guvectorize<"(n)->(n),(),()", void(double, double&, double&, double&)>("summarise",
                                                                                   SummariseRow{});
-  for (const std::int64_t length : {1, 15, 16, 17, 31, 48, 511, 512, 1023, 1024, 1041, 17'000}) {
+  for (const std::int64_t length :
+       {1, 15, 16, 17, 31, 48, 225, 255, 511, 512, 1023, 1024, 1041, 17'000}) {
     CAPTURE(length);
     // The largest element of each row is in another place, and the last row has a NaN.
     constexpr std::int64_t rows = 40;
     const auto memory =
         eval(exec, (reshape(arange(rows * length * 2), rows, length * 2) * 7919 % 100'003)
                        .template astype<double>());
-    const auto x = slice(memory, 1, {}, {}, length % 2 == 0 ? 2 : -2);
-    into(exec, subview(x, rows - 1, length / 2)) = std::numeric_limits<double>::quiet_NaN();
-    const auto [y, totals, largest] = summarise(exec, x);
-    const auto expected = eval(exec, lazy(sum(exec, x, axis(1))) * 2 + 7);
-    CHECK(array_equal(exec, totals, expected, equal_nan));
-    CHECK(array_equal(exec, largest, kufunc::max(exec, x, axis(1)), equal_nan));
-    CHECK(array_equal(exec, y, lazy(x) - expand_dims(expected, 1), equal_nan));
+    for (const std::int64_t step : {length % 2 == 0 ? 2 : -2, 1}) {
+      CAPTURE(step);
+      const auto x = slice(slice(memory, 1, {}, {}, step), 1, 0, length);
+      into(exec, subview(x, rows - 1, length / 2)) = std::numeric_limits<double>::quiet_NaN();
+      const auto expected = eval(exec, lazy(sum(exec, x, axis(1))) * 2 + 7);
+      const auto check = [&](const auto&... options) {
+        const auto [y, totals, largest] = summarise(exec, x, options...);
+        CHECK(array_equal(exec, totals, expected, equal_nan));
+        CHECK(array_equal(exec, largest, kufunc::max(exec, x, axis(1)), equal_nan));
+        CHECK(array_equal(exec, y, lazy(x) - expand_dims(expected, 1), equal_nan));
+      };
+      check();
+      // A host's team of several threads loads in batches too.
+      check(team_size(48));
+    }
   }
 }
 

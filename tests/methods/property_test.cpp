@@ -283,12 +283,15 @@ TEMPLATE_LIST_TEST_CASE("accumulate agrees with a naive loop", "", ExecutionSpac
 }
 
 TEMPLATE_LIST_TEST_CASE("reduceat agrees with a naive loop", "", ExecutionSpaces) {
-  check_scenes<TestType>(200, folds(), ".reduceat", {"reduce", "parts", "ordered"}, build_reduceat);
+  check_scenes<TestType>(200, folds(), ".reduceat",
+                         {"reduce", "parts", "short segments", "ordered"}, build_reduceat);
 }
 
 TEMPLATE_LIST_TEST_CASE("at agrees with a naive loop", "", ExecutionSpaces) {
+  Steps steps{"scatter", "arrange", "ordered"};
+  if (is_host<TestType> || !detail::has_vendor_sort) steps.insert("sort");
   check_scenes<TestType>(300, {Subject::total, Subject::tally, Subject::minus, Subject::chain},
-                         ".at", {"scatter", "ordered", "sort"}, build_at);
+                         ".at", steps, build_at);
 }
 
 TEMPLATE_LIST_TEST_CASE("the table's compact kernels agree with a naive loop", "",
@@ -297,6 +300,7 @@ TEMPLATE_LIST_TEST_CASE("the table's compact kernels agree with a naive loop", "
   check_scenes<TestType>(150, compact, ".reduce", {"reduce", "parts", "ordered"}, build_reduce);
   check_scenes<TestType>(150, compact, ".accumulate", {"scan", "carries", "ordered"},
                          build_accumulate);
+  check_scenes<TestType>(100, compact, ".reduceat", {"short segments"}, build_reduceat);
   check_scenes<TestType>(100, compact, ".at", {"scatter", "ordered"}, build_at);
 }
 

@@ -60,11 +60,16 @@ TEMPLATE_LIST_TEST_CASE("a reduction's rank follows its axes", "", ExecutionSpac
   CHECK(variable == 21);
 }
 
-TEMPLATE_LIST_TEST_CASE("sums and products widen narrow integers", "", ExecutionSpaces) {
+TEMPLATE_LIST_TEST_CASE("a sum may have more than 2^31 elements", "", ExecutionSpaces) {
   const TestType exec;
   const auto one = make_vector<TestType, std::int8_t>("one", {1});
   CHECK(only<std::int64_t>(sum(exec, broadcast_to(one, (std::int64_t{1} << 31) + 5))) ==
         2'147'483'653);
+}
+
+TEMPLATE_LIST_TEST_CASE("sums and products widen narrow integers", "", ExecutionSpaces) {
+  const TestType exec;
+  CHECK(only<std::int64_t>(sum(exec, make_vector<TestType, std::int8_t>("x", {127, 3}))) == 130);
   CHECK(only<std::uint64_t>(prod(exec, make_vector<TestType, std::uint8_t>("x", {200, 3}))) == 600);
   CHECK(only<double>(mean(exec, make_vector<TestType, std::int8_t>("x", {127, 126}))) == 126.5);
 

@@ -11,18 +11,43 @@
 namespace kufunc::detail {
 namespace {
 
-/// CUB is called twice: first without memory, to say how much it needs.
-void with_workspace(const Kokkos::Cuda& exec, const auto& sort) {
+/// Given no memory, CUB only says how much it needs, which this returns.
+std::size_t call_cub(const Kokkos::Cuda& exec, std::span<std::byte> memory, const auto& sort) {
   // CUB launches on the calling thread's device, which Kokkos sets at each of its own calls.
   KOKKOS_IMPL_CUDA_SAFE_CALL(cudaSetDevice(exec.cuda_device()));
   const RelaxedCapture relaxed(true);
-  std::size_t bytes = 0;
-  KOKKOS_IMPL_CUDA_SAFE_CALL(sort(nullptr, bytes));
-  const Workspace memory(&exec, static_cast<std::int64_t>(bytes));
+  std::size_t bytes = memory.size();
   KOKKOS_IMPL_CUDA_SAFE_CALL(sort(memory.data(), bytes));
+  return bytes;
+}
+
+void with_workspace(const Kokkos::Cuda& exec, const auto& sort) {
+  const std::size_t bytes = call_cub(exec, {}, sort);
+  const Workspace memory(&exec, static_cast<std::int64_t>(bytes));
+  call_cub(exec, {memory.data(), bytes}, sort);
+}
+
+std::size_t sort_bits(const Kokkos::Cuda& exec, cub::DoubleBuffer<std::uint64_t>& halves,
+                      std::uint32_t size, BitRange bits, std::span<std::byte> given) {
+  return call_cub(exec, given, [&](void* memory, std::size_t& bytes) {
+    return cub::DeviceRadixSort::SortKeys(memory, bytes, halves, size, bits.begin, bits.end,
+                                          exec.cuda_stream());
+  });
 }
 
 }  // namespace
+
+std::int64_t vendor_sort_bytes(const Kokkos::Cuda& exec, std::uint32_t size, BitRange bits) {
+  cub::DoubleBuffer<std::uint64_t> none;
+  return static_cast<std::int64_t>(sort_bits(exec, none, size, bits, {}));
+}
+
+std::uint64_t* vendor_sort_bits(const Kokkos::Cuda& exec, std::uint64_t* keys, std::uint64_t* spare,
+                                std::uint32_t size, BitRange bits, std::span<std::byte> memory) {
+  cub::DoubleBuffer<std::uint64_t> halves(keys, spare);
+  sort_bits(exec, halves, size, bits, memory);
+  return halves.Current();
+}
 
 template <class T>
 void vendor_sort(const Kokkos::Cuda& exec, const T* input, T* sorted, std::uint32_t size) {

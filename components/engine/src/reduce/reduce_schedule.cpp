@@ -3,8 +3,27 @@
 
 #include <algorithm>
 #include <bit>
+#include <cstdlib>
 
 namespace kufunc::detail {
+namespace {
+
+/// How many consecutive rows lie closer together than a row's elements do, or 0 if too few. A tile
+/// may span several axes of rows, such as those that only their indices keep from merging.
+std::int64_t count_interleaved_rows(const Reduction& reduction) {
+  // The segments of one line follow each other, although their axis has no stride.
+  if (reduction.segments > 0 && reduction.rows.stride(fold_operand::index) != 0) return 0;
+  std::int64_t rows = 1;
+  for (const auto& axis : reduction.rows.listed_axes()) {
+    const std::int64_t stride = std::abs(axis.strides[fold_operand::values]);
+    if (stride == 0 || stride >= std::abs(reduction.elements.stride(fold_operand::values))) break;
+    rows *= axis.extent;
+  }
+  if (reduction.rows_interleave()) return std::max(rows, reduction.rows.run());
+  return rows >= DeviceTuning::Reduce::min_interleaved_rows ? rows : 0;
+}
+
+}  // namespace
 
 ReduceShape shape_reduction(const Reduction& reduction, std::size_t partial_size) {
   using Tuning = DeviceTuning::Reduce;
@@ -16,7 +35,8 @@ ReduceShape shape_reduction(const Reduction& reduction, std::size_t partial_size
                                                             : std::min(reduction.elements_per_row(),
                                                                        Tuning::min_long_segment);
   const std::int64_t rows = reduction.rows.size();
-  const bool rows_first = reduction.rows_interleave();
+  const std::int64_t interleaved = count_interleaved_rows(reduction);
+  const bool rows_first = interleaved > 0;
   const int slot_bits = slot_bits_for(partial_size);
 
   // Each lane would get this many elements if the work filled the device as often as is wanted.
@@ -27,8 +47,7 @@ ReduceShape shape_reduction(const Reduction& reduction, std::size_t partial_size
   // floats.
   const int byte_bits = reduction.value_size == 1 ? 2 : 0;
   const bool has_long_lanes = rows_first && share >= Tuning::max_per_lane &&
-                              slot_bits == max_slot_bits &&
-                              reduction.rows.run() >= DeviceTuning::warp_size;
+                              slot_bits == max_slot_bits && interleaved >= DeviceTuning::warp_size;
   const std::int64_t per_lane = has_long_lanes
                                     ? Tuning::long_lane
                                     : std::clamp(share, Tuning::min_per_lane, Tuning::max_per_lane)
@@ -38,8 +57,7 @@ ReduceShape shape_reduction(const Reduction& reduction, std::size_t partial_size
     const int min_lane_bits =
         per_lane >= Tuning::max_per_lane ? 1 : Tuning::min_interleaved_lane_bits;
     const int tile_bits = has_long_lanes ? warp_bits + byte_bits : slot_bits - min_lane_bits;
-    lane_bits =
-        std::min(lane_bits, slot_bits - std::min(ceil_log2(reduction.rows.run()), tile_bits));
+    lane_bits = std::min(lane_bits, slot_bits - std::min(ceil_log2(interleaved), tile_bits));
   } else {
     // Up to a warp of neighbouring threads reads one row together.
     const std::int64_t wanted =
@@ -59,6 +77,16 @@ ReduceShape shape_reduction(const Reduction& reduction, std::size_t partial_size
   if (elements < 2 * length || reduction.segments > 0) return {lane_bits, rows_first, 1, elements};
   if (rows * elements < Tuning::few_parts * length) length = part_length(Tuning::min_per_lane);
   return {lane_bits, rows_first, ceil_div(elements, length), length};
+}
+
+int shape_short_segments(Reduction& reduction) {
+  using Tuning = DeviceTuning::Reduce;
+  if (count_interleaved_rows(reduction) >= Tuning::min_interleaved_rows) return 0;
+  if (reduction.segments > 1 && !reduction.rows_are_closer())
+    reduction.rows.lead_with_axis_of(fold_operand::index);
+  const auto lanes =
+      ceil_div<std::int64_t>(reduction.elements_per_row(), Tuning::per_short_segment_lane);
+  return std::min(ceil_log2(lanes), Tuning::max_short_segment_lane_bits);
 }
 
 bool fits_packets(const Reduction& reduction, const ReduceShape& shape, std::int64_t element_size) {

@@ -88,6 +88,13 @@ SegmentTree::SegmentTree(const Reduction& reduction, std::size_t partial_size)
   is_needed_ = reinterpret_cast<const bool*>(flag);
 }
 
+Reduction SegmentTree::reading(bool skips_short_segments) const {
+  Reduction last = reading_;
+  last.skips_short_segments = skips_short_segments;
+  if (skips_short_segments) last.is_needed = is_needed_;
+  return last;
+}
+
 Reduction SegmentTree::filling(int level) const {
   using namespace fold_operand;  // NOLINT(google-build-using-namespace)
   constexpr std::int64_t block = 1 << TreeTuning::segment_block_bits;

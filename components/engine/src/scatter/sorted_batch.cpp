@@ -74,29 +74,50 @@ struct RadixPass {
   }
 };
 
+template <class Space>
+concept HasVendorSort = has_vendor_sort && std::same_as<Space, Kokkos::DefaultExecutionSpace>;
+
 }  // namespace
 
 SortedBatch::SortedBatch(const Scatter& scatter, std::int64_t value_size)
     : scatter_(scatter),
-      capacity_(std::min(scatter.indexer.size(), (std::int64_t{16} << number_bits) /
-                                                     std::max<std::int64_t>(value_size, 16))),
+      capacity_(std::min(scatter.indexer.size(),
+                         (std::int64_t{8} << number_bits) / std::max<std::int64_t>(value_size, 8))),
+      spare_bytes_(count_spare_bytes()),
       keys_(scatter.exec, 2 * capacity_ * std::int64_t{sizeof(Key)}),
-      values_(scatter.exec, capacity_ * value_size),
-      counters_(scatter.exec,
-                RadixPass::count_counters(capacity_) * std::int64_t{sizeof(std::int32_t)}) {}
+      values_(scatter.exec, 2 * capacity_ * value_size),
+      spare_(scatter.exec, spare_bytes_) {}
+
+BitRange SortedBatch::cell_bits() const {
+  const auto cells = static_cast<std::uint64_t>(scatter_.cell_count);
+  return {number_bits, number_bits + static_cast<int>(std::bit_width(cells))};
+}
+
+std::int64_t SortedBatch::count_spare_bytes() const {
+  std::int64_t bytes = RadixPass::count_counters(capacity_) * std::int64_t{sizeof(std::int32_t)};
+  with_instance(scatter_.exec, [&]<class Space>([[maybe_unused]] const Space& instance) {
+    if constexpr (HasVendorSort<Space>)
+      bytes = vendor_sort_bytes(instance, static_cast<std::uint32_t>(capacity_), cell_bits());
+  });
+  return bytes;
+}
 
 const SortedBatch::Key* SortedBatch::sort(int count) const {
   Key* from = keys();
   Key* to = from + capacity_;
-  auto* const counters = reinterpret_cast<std::int32_t*>(counters_.data());
-  const auto cell_bits =
-      static_cast<int>(std::bit_width(static_cast<std::uint64_t>(scatter_.cell_count)));
-  with_instance(scatter_.exec, [&](const auto& instance) {
-    for (int bit = 0; bit < cell_bits; bit += RadixPass::digit_bits) {
-      RadixPass{from, nullptr, counters, count, number_bits + bit}.launch(instance, scatter_.name);
-      accumulate_counts(scatter_.exec, scatter_.name, counters, RadixPass::count_counters(count));
-      RadixPass{from, to, counters, count, number_bits + bit}.launch(instance, scatter_.name);
-      std::swap(from, to);
+  const BitRange bits = cell_bits();
+  with_instance(scatter_.exec, [&]<class Space>(const Space& instance) {
+    if constexpr (HasVendorSort<Space>) {
+      from = vendor_sort_bits(instance, from, to, static_cast<std::uint32_t>(count), bits,
+                              {spare_.data(), static_cast<std::size_t>(spare_bytes_)});
+    } else {
+      auto* const counters = reinterpret_cast<std::int32_t*>(spare_.data());
+      for (int bit = bits.begin; bit < bits.end; bit += RadixPass::digit_bits) {
+        RadixPass{from, nullptr, counters, count, bit}.launch(instance, scatter_.name);
+        accumulate_counts(scatter_.exec, scatter_.name, counters, RadixPass::count_counters(count));
+        RadixPass{from, to, counters, count, bit}.launch(instance, scatter_.name);
+        std::swap(from, to);
+      }
     }
   });
   return from;

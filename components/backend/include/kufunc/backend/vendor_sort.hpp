@@ -2,7 +2,9 @@
 
 #include <kufunc/backend/backend.hpp>
 
+#include <cstddef>
 #include <cstdint>
+#include <span>
 
 // The vendor's stable radix sort, for one long array on a device. It works in the pool's memory and
 // does not wait, whereas `Kokkos::sort` allocates and fences.
@@ -22,5 +24,20 @@ void vendor_sort(const Kokkos::DefaultExecutionSpace& exec, const T* input, T* s
 template <class Key>
 const std::uint32_t* vendor_sort_positions(const Kokkos::DefaultExecutionSpace& exec, Key* keys,
                                            std::uint32_t* positions, std::uint32_t size);
+
+struct BitRange {
+  int begin;
+  int end;
+};
+
+/// The memory that `vendor_sort_bits` needs for up to `size` keys.
+std::int64_t vendor_sort_bytes(const Kokkos::DefaultExecutionSpace& exec, std::uint32_t size,
+                               BitRange bits);
+
+/// Sorts keys by some of their bits, and allocates nothing. Returns `keys` or `spare`, whichever
+/// has the result.
+std::uint64_t* vendor_sort_bits(const Kokkos::DefaultExecutionSpace& exec, std::uint64_t* keys,
+                                std::uint64_t* spare, std::uint32_t size, BitRange bits,
+                                std::span<std::byte> memory);
 
 }  // namespace kufunc::detail

@@ -159,6 +159,10 @@ struct H100Tuning {
     static constexpr std::size_t max_cheap_partial = 16;
     /// A lane of `reduceat` takes this many elements, since it is slow to find its segment.
     static constexpr std::int64_t per_segment_lane = 16;
+    /// In the kernel for short segments it takes this many, all at once.
+    static constexpr int per_short_segment_lane = 8;
+    /// One thread merges the lanes of such a segment, which is slow beyond 2 to this power.
+    static constexpr int max_short_segment_lane_bits = 3;
     /// Fewer elements for a lane do not repay combining the lanes.
     static constexpr std::int64_t min_per_lane = 4;
     /// A lane adds its elements one after another, so this bounds the rounding error.
@@ -295,8 +299,8 @@ struct H100Tuning {
     /// With these, the radix sort's counters for each thread fit in shared memory.
     static constexpr int radix_bits = 4;
     static constexpr int keys_per_thread = 16;
-    /// The thread that applies a cell's ordered updates loads this many ahead.
-    static constexpr int loads_ahead = 8;
+    /// The thread that applies a cell's ordered updates loads this many at once.
+    static constexpr int loads_ahead = 16;
   };
 
   struct Reproducible {
@@ -335,8 +339,10 @@ struct H100Tuning {
     /// Such a team is no larger than this by default, so that several fit on a multiprocessor.
     static constexpr std::int64_t max_default_team_threads = 512;
 
-    /// In a team's call of a ufunc or a reduction, each thread has this many loads in flight.
-    static constexpr int loads_in_flight = 4;
+    /// In a team's call of a ufunc or a reduction, each thread loads this many places at once, or
+    /// half as many if the inputs at one place take more than these bytes.
+    static constexpr int loads_in_flight = 8;
+    static constexpr std::size_t max_small_place = 8;
     /// A team starts to fetch a dense input up to this size at once, since its own loops have too
     /// few loads in flight. The slices of all resident teams then still fit in the cache.
     static constexpr std::int64_t max_prefetched_bytes = 16 << 10;

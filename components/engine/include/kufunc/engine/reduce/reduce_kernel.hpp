@@ -2,13 +2,10 @@
 
 #include <kufunc/backend/label.hpp>
 #include <kufunc/backend/tuning/device_tuning.hpp>
-#include <kufunc/backend/workspace.hpp>
 #include <kufunc/engine/map/device/packet.hpp>
 #include <kufunc/engine/reduce/element_readers.hpp>
 #include <kufunc/engine/reduce/general_lane.hpp>
 #include <kufunc/engine/reduce/reduce_schedule.hpp>
-#include <kufunc/engine/reduce/segment_tree.hpp>
-#include <kufunc/engine/reduce/short_rows_kernel.hpp>
 
 // A reorderable reduction on a device. A team takes one part of a tile of rows. It has 1024
 // accumulators, its *slots*, four to a thread; the slots that share a row are that row's *lanes*.
@@ -311,6 +308,7 @@ class ReduceKernel {
   KOKKOS_FORCEINLINE_FUNCTION Partial<Accumulator> fold_any(std::int64_t row, int lane,
                                                             std::uint32_t part) const {
     ElementRange range = layout_.range_of(row);
+    if (layout_.skips_short_segments && !range.is_long()) return {};
     if (layout_.segments == 0) {
       range.begin = part * shape_.part_length;
       range.end = Kokkos::min(range.end, range.begin + shape_.part_length);
@@ -347,6 +345,7 @@ class ReduceKernel {
       partials_[row * shape_.parts + part] = acc;
       return;
     }
+    if (kinds != RowKinds::plain && layout_.skips_short_segments && !acc.is_set) return;
     Partial<Accumulator> total = initials_.of(fold_, layout_, row);
     total.merge(fold_, acc);
     const std::int64_t offset = layout_.rows.offset(fold_operand::results, row);
@@ -371,53 +370,5 @@ class ReduceKernel {
   bool is_plain_;
   bool in_packets_;
 };
-
-template <class Stored, class Space, Fold F>
-void reduce_on_device(const Space& exec, const F& fold, const Reduction& reduction) {
-  using Accumulator = F::Accumulator;
-  constexpr std::size_t partial_size = sizeof(Partial<Accumulator>);
-  // Later passes reuse the first one's kernel, unless that computes its elements.
-  using Next = std::conditional_t<is_computed<Stored>, typename F::Element, Stored>;
-  if (is_computed<Stored> && reduction.reads_partials)
-    return reduce_on_device<Next>(exec, fold, reduction);
-  using ShortRows = ShortRowsKernel<F, Stored>;
-  if constexpr (ShortRows::is_worthwhile) {
-    if (!reduction.is_later_pass && ShortRows::takes(reduction))
-      return ShortRows::launch(exec, fold, reduction);
-  }
-  if (SegmentTree::suits(reduction)) {
-    const SegmentTree tree(reduction, partial_size);
-    for (int level = 0; level < tree.levels(); ++level)
-      reduce_on_device<Stored>(exec, fold, tree.filling(level));
-    return reduce_on_device<Stored>(exec, fold, tree.reading());
-  }
-  const std::int64_t lines =
-      NeedsIndices<F> && !PicksElement<F> ? 0 : parts_along_longest(reduction, partial_size);
-  const ReduceShape shape = shape_reduction(reduction, partial_size);
-  const std::int64_t parts = lines > 0 ? lines : shape.parts;
-  const Workspace partials(
-      &exec, parts > 1 ? reduction.rows.size() * parts * std::int64_t{partial_size} : 0);
-  if (lines > 0) {
-    reduce_on_device<Stored>(exec, fold, along_longest(reduction, partials.data(), partial_size));
-  } else if constexpr (Compact<F>) {
-    ReduceKernel<F, Stored, RowKinds::both>::launch(exec, fold, reduction, shape, partials.data());
-  } else {
-    using Plain = ReduceKernel<F, Stored, RowKinds::plain>;
-    using General = ReduceKernel<F, Stored, RowKinds::general>;
-    (Plain::is_plain(reduction)
-         ? Plain::template launch<Space>
-         : General::template launch<Space>)(exec, fold, reduction, shape, partials.data());
-  }
-  if (parts == 1) return;
-
-  // A Partial starts with its accumulator. If none is empty, they can be read as plain elements.
-  const bool are_elements = std::same_as<Next, Accumulator> &&
-                            std::same_as<Next, typename F::Element> &&
-                            !reduction.may_skip_elements();
-  Reduction next = over_parts(reduction, partials.data(), parts, partial_size);
-  next.values.dtype = native_dtype<Next>;
-  next.reads_partials = !are_elements;
-  reduce_on_device<Next>(exec, fold, next);
-}
 
 }  // namespace kufunc::detail

@@ -25,6 +25,10 @@ struct ReduceShape {
 
 ReduceShape shape_reduction(const Reduction& reduction, std::size_t partial_size);
 
+/// In the kernel for short segments, 2 to this power threads share one. It may reorder the axes of
+/// `reduction.rows`, so that neighbouring rows are neighbours in memory.
+int shape_short_segments(Reduction& reduction);
+
 /// One load can give an element to each of a thread's slots.
 inline constexpr int packet_elements = 1 << DeviceTuning::Reduce::thread_slot_bits;
 

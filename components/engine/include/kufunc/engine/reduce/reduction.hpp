@@ -1,6 +1,7 @@
 #pragma once
 
 #include <kufunc/backend/executor.hpp>
+#include <kufunc/backend/tuning/device_tuning.hpp>
 #include <kufunc/core/integers.hpp>
 #include <kufunc/engine/layout/any_data.hpp>
 #include <kufunc/engine/layout/indexer.hpp>
@@ -28,6 +29,11 @@ using FoldIndexer = Indexer<fold_operand::count>;
 struct ElementRange {
   std::int64_t begin;
   std::int64_t end;
+
+  /// Whether a device takes such a segment from a SegmentTree.
+  KOKKOS_FORCEINLINE_FUNCTION bool is_long() const {
+    return end - begin >= DeviceTuning::Reduce::min_long_segment;
+  }
 };
 
 /// What a fold may need to know about its rows.
@@ -57,11 +63,15 @@ struct ReductionLayout {
   std::int64_t first_index = 0;  ///< the user's index of a row's first element; also for `argmax`
   const std::byte* totals = nullptr;  ///< of a SegmentTree, if there is one
   std::int64_t total_stride = 0;
-  const bool* is_needed = nullptr;  ///< a kernel does nothing if this points to false
+  const bool* is_needed = nullptr;    ///< a kernel does nothing if this points to false
+  bool skips_short_segments = false;  ///< another kernel has reduced those that are not long
 
   KOKKOS_FORCEINLINE_FUNCTION ElementRange range_of(std::int64_t row) const {
     if (segments == 0) return {0, elements.size()};
-    const std::int64_t segment = rows.offset(fold_operand::index, row);
+    return range_of_segment(rows.offset(fold_operand::index, row));
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION ElementRange range_of_segment(std::int64_t segment) const {
     if (starts.data == nullptr) return {segment * start_stride, (segment + 1) * start_stride};
     const auto begin = read<std::int64_t>(starts, segment * start_stride) - first_index;
     const std::int64_t end =

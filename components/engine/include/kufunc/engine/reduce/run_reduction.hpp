@@ -1,8 +1,8 @@
 #pragma once
 
+#include <kufunc/engine/reduce/device_passes.hpp>
 #include <kufunc/engine/reduce/host_loops.hpp>
 #include <kufunc/engine/reduce/ordered_kernel.hpp>
-#include <kufunc/engine/reduce/reduce_kernel.hpp>
 #include <kufunc/engine/scan/scan_kernel.hpp>
 
 namespace kufunc::detail {

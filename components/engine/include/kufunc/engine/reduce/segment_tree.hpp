@@ -27,7 +27,7 @@ struct SegmentEnds {
   KOKKOS_FORCEINLINE_FUNCTION SegmentEnds(ElementRange& range, bool has_tree)
       : begin(range.begin), count(static_cast<int>(range.end - range.begin)), head(count) {
     const std::int64_t length = range.end - range.begin;
-    if (!has_tree || length < DeviceTuning::Reduce::min_long_segment) {
+    if (!has_tree || !range.is_long()) {
       range.end = range.begin;
       return;
     }
@@ -44,11 +44,6 @@ struct SegmentEnds {
 
 class SegmentTree {
  public:
-  static bool suits(const Reduction& reduction) {
-    return reduction.starts.data != nullptr && reduction.totals == nullptr &&
-           reduction.elements.size() >= DeviceTuning::Reduce::min_long_segment;
-  }
-
   /// It may launch a kernel that finds out whether any segment is long.
   SegmentTree(const Reduction& reduction, std::size_t partial_size);
 
@@ -58,7 +53,7 @@ class SegmentTree {
   Reduction filling(int level) const;
 
   /// The call's own reduction, which reads the tree.
-  const Reduction& reading() const { return reading_; }
+  Reduction reading(bool skips_short_segments) const;
 
  private:
   Reduction reading_;

@@ -39,10 +39,26 @@ struct RecordKernel {
   }
 };
 
+/// Puts the values in the order of the keys. A busy cell's thread would wait for each in turn if it
+/// had to look them up itself.
+template <class Element>
+struct ArrangeKernel {
+  const SortedBatch::Key* keys;
+  const Element* values;
+  Element* arranged;
+
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(std::uint32_t i) const {
+    arranged[i] = values[SortedBatch::number_of(keys[i])];
+  }
+};
+
 /// The thread of each cell's first update applies them all.
 template <Fold F, class Cell>
 struct ApplyKernel {
   using Element = F::Element;
+  using Tuning = DeviceTuning::Scatter;
+  static constexpr int ahead =
+      sizeof(Element) <= Tuning::max_small_element && !Compact<F> ? Tuning::loads_ahead : 1;
 
   F fold;
   Cell* cells;
@@ -54,34 +70,38 @@ struct ApplyKernel {
   KOKKOS_FORCEINLINE_FUNCTION void operator()(int first) const {
     const std::int64_t cell = SortedBatch::cell_of(keys[first]);
     if (cell == cell_count || (first > 0 && SortedBatch::cell_of(keys[first - 1]) == cell)) return;
+    const int end = end_of(cell, first);
     // Only another call can be updating this cell too.
     if constexpr (Swappable<Cell>) {
-      atomic_update(&cells[cell], [&](const Cell& old) { return updated(old, cell, first); });
+      atomic_update(&cells[cell], [&](const Cell& old) { return updated(old, first, end); });
     } else {
-      cells[cell] = updated(cells[cell], cell, first);
+      cells[cell] = updated(cells[cell], first, end);
     }
   }
 
  private:
-  /// It loads several values ahead, since a busy cell would otherwise wait for each in turn.
-  KOKKOS_FORCEINLINE_FUNCTION Cell updated(Cell held, std::int64_t cell, int next) const {
-    constexpr int ahead = sizeof(Element) <= DeviceTuning::Scatter::max_small_element
-                              ? DeviceTuning::Scatter::loads_ahead
-                              : 1;
-    for (int found = ahead; found == ahead; next += ahead) {
-      Kokkos::Array<Slot<Element>, ahead> loaded;
-      found = 0;
-      KUFUNC_UNROLL
-      for (int i = 0; i < ahead; ++i) {
-        const SortedBatch::Key key = keys[Kokkos::min(next + i, count - 1)];
-        if (next + i >= count || SortedBatch::cell_of(key) != cell) continue;
-        loaded[i] = values[SortedBatch::number_of(key)];
-        ++found;
-      }
+  /// The steps double until one passes the end, and then halve.
+  KOKKOS_FORCEINLINE_FUNCTION int end_of(std::int64_t cell, int last) const {
+    const auto is_own = [&](int i) { return i < count && SortedBatch::cell_of(keys[i]) == cell; };
+    int step = 1;
+    for (; is_own(last + step); step *= 2) last += step;
+    for (step /= 2; step > 0; step /= 2) last += is_own(last + step) ? step : 0;
+    return last + 1;
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION Cell updated(Cell held, int next, int end) const {
+    const auto apply = [&](int i) {
+      held = convert<Cell>(fold(convert<Element>(held), values[i]));
+    };
+    if constexpr (ahead > 1) {
       KUFUNC_DO_NOT_UNROLL
-      for (int i = 0; i < found; ++i)
-        held = convert<Cell>(fold(convert<Element>(held), loaded[i].value));
+      for (; next + ahead <= end; next += ahead) {
+        KUFUNC_UNROLL
+        for (int k = 0; k < ahead; ++k) apply(next + k);
+      }
     }
+    KUFUNC_DO_NOT_UNROLL
+    for (; next < end; ++next) apply(next);
     return held;
   }
 };
@@ -93,15 +113,19 @@ void scatter_on_device(const Space& exec, const F& fold, const Scatter& scatter)
   using Record = RecordKernel<Element, Reader>;
   const SortedBatch batch(scatter, sizeof(Element));
   auto* const values = reinterpret_cast<Element*>(batch.values());
+  Element* const arranged = values + batch.capacity();
   for (std::int64_t begin = 0; begin < scatter.indexer.size(); begin += batch.capacity()) {
     const auto count = static_cast<int>(std::min(batch.capacity(), scatter.indexer.size() - begin));
     launch_kernel(kernel_label(scatter.name, "record"), Record::Arrangement::policy(exec, count),
                   Record{Reader(scatter), begin, begin + count, batch.keys(), values});
     const SortedBatch::Key* const keys = batch.sort(count);
+    launch_kernel(kernel_label(scatter.name, "arrange"),
+                  thread_policy(exec, static_cast<std::uint32_t>(count)),
+                  ArrangeKernel<Element>{keys, values, arranged});
     launch_kernel(kernel_label(scatter.name, "ordered"),
                   Kokkos::RangePolicy<Space, Kokkos::IndexType<int>>(exec, 0, count),
                   ApplyKernel<F, Cell>{fold, reinterpret_cast<Cell*>(scatter.cells),
-                                       scatter.cell_count, keys, values, count});
+                                       scatter.cell_count, keys, arranged, count});
   }
 }
 

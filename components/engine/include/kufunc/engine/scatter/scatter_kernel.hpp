@@ -111,7 +111,7 @@ class ScatterKernel {
     }
     KUFUNC_DO_NOT_UNROLL
     for (std::int64_t first = begin; first < end; first += batch_)
-      run_batch(team, first, Kokkos::min(first + batch_, end), scratch, uses_table);
+      run_batch(team, number, first, Kokkos::min(first + batch_, end), scratch, uses_table);
   }
 
  private:
@@ -150,7 +150,8 @@ class ScatterKernel {
 
   /// Without the table, each update goes straight to its cell.
   template <class Team>
-  KOKKOS_FORCEINLINE_FUNCTION void run_batch(const Team& team, std::int64_t begin, std::int64_t end,
+  KOKKOS_FORCEINLINE_FUNCTION void run_batch(const Team& team, std::int64_t share,
+                                             std::int64_t begin, std::int64_t end,
                                              std::byte* scratch, bool uses_table) const {
     auto* const cells = reinterpret_cast<Cell*>(reader_.layout().cells);
     const Table table(fold_, cells, reader_.layout().cell_count, scratch);
@@ -177,7 +178,10 @@ class ScatterKernel {
     }
     if (!uses_table) return;
     team.team_barrier();
-    share_in_team(team, Table::slots, [&](int slot) { table.flush_slot(slot); });
+    // Teams start at different slots, or they would all contend for the same cells at once.
+    const auto start = static_cast<int>(share * team_threads % Table::slots);
+    share_in_team(team, Table::slots,
+                  [&](int slot) { table.flush_slot((start + slot) % Table::slots); });
     team.team_barrier();
   }
 

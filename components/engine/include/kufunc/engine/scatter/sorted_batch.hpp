@@ -1,6 +1,7 @@
 #pragma once
 
 #include <kufunc/backend/tuning/device_tuning.hpp>
+#include <kufunc/backend/vendor_sort.hpp>
 #include <kufunc/backend/workspace.hpp>
 #include <kufunc/engine/scatter/scatter.hpp>
 
@@ -18,6 +19,7 @@ class SortedBatch {
 
   std::int64_t capacity() const { return capacity_; }
   Key* keys() const { return reinterpret_cast<Key*>(keys_.data()); }
+  /// It has room for twice the capacity: the values as they come, and then as the keys are sorted.
   std::byte* values() const { return values_.data(); }
 
   /// Sorts the first `count` keys, and returns where they then lie. The values stay in place.
@@ -36,11 +38,15 @@ class SortedBatch {
  private:
   static constexpr int number_bits = DeviceTuning::Scatter::sorted_batch_bits;
 
+  BitRange cell_bits() const;
+  std::int64_t count_spare_bytes() const;
+
   const Scatter& scatter_;
   std::int64_t capacity_;
+  std::int64_t spare_bytes_;
   Workspace keys_;
   Workspace values_;
-  Workspace counters_;
+  Workspace spare_;  ///< for the sort
 };
 
 }  // namespace kufunc::detail

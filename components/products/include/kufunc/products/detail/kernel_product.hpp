@@ -23,7 +23,7 @@ KOKKOS_FORCEINLINE_FUNCTION Sum add_terms([[maybe_unused]] const Caller& caller,
     const SumFold<Sum> fold;
     const auto add = [&](Partial<Sum>& partial, std::int64_t k) { partial.add(fold, term(k)); };
     if constexpr (is_team) {
-      return Sum{} + add_in_team(caller, fold, depth, add).value();
+      return Sum{} + add_in_team(caller, fold, add_share(caller, fold, depth, add)).value();
     } else {
       return Sum{} + add_in_blocks(fold, 0, depth, 1, add).value();
     }

@@ -6,6 +6,7 @@
 #include <kufunc/ufunc/detail/in_kernel/aliasing.hpp>
 #include <kufunc/ufunc/detail/in_kernel/kernel_checks.hpp>
 #include <kufunc/ufunc/detail/in_kernel/kernel_operands.hpp>
+#include <kufunc/ufunc/detail/in_kernel/load_batch.hpp>
 
 KUFUNC_BEGIN_VECTOR_LOOPS
 
@@ -74,29 +75,22 @@ KOKKOS_FORCEINLINE_FUNCTION void for_each_place([[maybe_unused]] const Caller& c
   }
 }
 
-/// Calls `visit(load(index), index)` at each place. A thread makes several loads before it visits
-/// any, since the compiler may not move a load ahead of a store that might change it.
+/// Calls `visit(load(index), index)` at each place.
 template <int Rank, class Team, class Load, class Visit>
 KOKKOS_FORCEINLINE_FUNCTION void for_each_loaded_place(const Team& team,
                                                        const Coordinates<Rank>& extents,
                                                        const Load& load, const Visit& visit) {
-  constexpr int batch = DeviceTuning::Slices::loads_in_flight;
-  const std::int64_t count = count_indices<Rank>(extents, ~0U);
-  const std::int64_t apart = count / batch;
+  const LoadBatchesFor<Rank, decltype(load(extents))> batches{count_indices<Rank>(extents, ~0U)};
   const auto place = [&](std::int64_t number) {
     Coordinates<Rank> index;
     unflatten<Rank>(number, extents, ~0U, index);
     return index;
   };
-  Kokkos::parallel_for(Kokkos::TeamVectorRange(team, apart), [&](std::int64_t first) {
-    Kokkos::Array<Slot<decltype(load(extents))>, batch> loaded;
-    KUFUNC_UNROLL
-    for (int k = 0; k < batch; ++k) loaded[k] = load(place(first + k * apart));
-    KUFUNC_UNROLL
-    for (int k = 0; k < batch; ++k) visit(loaded[k].value, place(first + k * apart));
+  Kokkos::parallel_for(Kokkos::TeamVectorRange(team, batches.count()), [&](std::int64_t batch) {
+    batches.run(
+        batch, [&](std::int64_t number) { return load(place(number)); },
+        [&](const auto& loaded, std::int64_t number) { visit(loaded, place(number)); });
   });
-  Kokkos::parallel_for(Kokkos::TeamVectorRange(team, batch * apart, count),
-                       [&](std::int64_t number) { visit(load(place(number)), place(number)); });
 }
 
 template <int Rank>
@@ -176,9 +170,9 @@ KOKKOS_FORCEINLINE_FUNCTION void run_in_kernel(
     ((get<O>(outputs)(index) = convert<ValueOf<Arrays>>(get<O>(results))), ...);
   };
   if constexpr (TeamLoadsAhead<Args>) {
-    bool is_alone = false;
-    KOKKOS_IF_ON_HOST((is_alone = args.exec->team_size() == 1;))
-    if (!is_alone) {
+    if (!is_host_team_of_one(*args.exec) &&
+        (suits_batches<typename Args::Inputs::template At<I>, rank>(get<I>(inputs)) && ...) &&
+        (suits_batches<Arrays, rank>(get<O>(outputs)) && ...)) {
       const auto load = [&](const Coordinates<rank>& visited) {
         const Coordinates<rank> index = reversed_if<rank>(is_column_major, visited);
         return tuple_of(KernelScalar<typename In::template At<I>>{

@@ -5,6 +5,7 @@
 #include <kufunc/ufunc/detail/in_kernel/host_row_sum.hpp>
 #include <kufunc/ufunc/detail/in_kernel/kernel_checks.hpp>
 #include <kufunc/ufunc/detail/in_kernel/kernel_operands.hpp>
+#include <kufunc/ufunc/detail/in_kernel/load_batch.hpp>
 #include <kufunc/ufunc/detail/in_kernel/row_sum.hpp>
 #include <kufunc/ufunc/detail/methods/method_front_end.hpp>
 
@@ -152,8 +153,7 @@ class KernelReduction {
     const auto values = shape_.template bind<T>(args_.template input<0>(), {Role::input});
     const auto mask = shape_.bind_mask(args_);
     const auto accumulate = [&](Accumulator& acc, std::int64_t element) {
-      Coordinates<rank> coordinates = start;
-      unflatten<rank>(element, shape_.extents(), reduced_, coordinates);
+      const Coordinates<rank> coordinates = place_of(start, element);
       if (mask(coordinates))
         acc.add(fold_, fold_.map(convert<Element>(values(coordinates)), element));
     };
@@ -163,14 +163,43 @@ class KernelReduction {
         if (elements_ >= row_sum_lanes && args_.exec->team_size() == 1)
           return fold_in_vectors(values);
       }))
-      constexpr int batch = TeamLoadsAhead<Args> ? DeviceTuning::Slices::loads_in_flight : 1;
-      acc.merge(fold_, add_in_team<batch>(*args_.exec, fold_, elements_, accumulate));
+      acc.merge(fold_, add_in_team<TeamLoadsAhead<Args>>(*args_.exec, fold_,
+                                                         fold_share(values, start, accumulate)));
     } else if constexpr (F::is_reorderable) {
       acc.merge(fold_, add_in_blocks(fold_, 0, elements_, 1, accumulate));
     } else {
       for (std::int64_t element = 0; element < elements_; ++element) accumulate(acc, element);
     }
     return fold_.finish(acc.value());
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION Coordinates<rank> place_of(Coordinates<rank> start,
+                                                         std::int64_t element) const {
+    unflatten<rank>(element, shape_.extents(), reduced_, start);
+    return start;
+  }
+
+  template <class Bound, class Accumulate>
+  KOKKOS_FORCEINLINE_FUNCTION Accumulator
+  fold_share([[maybe_unused]] const Bound& values, [[maybe_unused]] const Coordinates<rank>& start,
+             const Accumulate& accumulate) const {
+    const auto& team = *args_.exec;
+    if constexpr (TeamLoadsAhead<Args>) {
+      const LoadBatchesFor<rank, Element> batches{elements_};
+      const auto load = [&](std::int64_t element) {
+        return convert<Element>(values(place_of(start, element)));
+      };
+      const auto add_batch = [&](Accumulator& total, std::int64_t batch) {
+        Accumulator own;
+        batches.run(batch, load, [&](const Element& value, std::int64_t element) {
+          own.add(fold_, fold_.map(value, element));
+        });
+        total.merge(fold_, own);
+      };
+      if (!is_host_team_of_one(team) && suits_batches<Values, rank>(values))
+        return add_share(team, fold_, batches.count(), add_batch);
+    }
+    return add_share(team, fold_, elements_, accumulate);
   }
 
   template <class Bound>

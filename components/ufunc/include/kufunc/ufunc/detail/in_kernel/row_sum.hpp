@@ -17,27 +17,20 @@
 namespace kufunc::detail {
 
 /// Elements `first`, `first + step` and so on, below `end`. They are added in nested blocks of 32,
-/// so that rounding errors grow with the logarithm of their number, up to 2^25. The innermost loop
-/// is unrolled by `Batch`, so that its loads do not wait for each other.
-template <int Batch = 1, int Level = 4, Fold F, class Accumulate>
+/// so that rounding errors grow with the logarithm of their number, up to 2^25.
+template <int Level = 4, Fold F, class Accumulate>
 KOKKOS_FORCEINLINE_FUNCTION Partial<typename F::Accumulator> add_in_blocks(
     const F& fold, std::int64_t first, std::int64_t end, std::int64_t step,
     const Accumulate& accumulate) {
   Partial<typename F::Accumulator> acc;
   if constexpr (Level == 0) {
-    if constexpr (Batch > 1) {
-      for (; first + (Batch - 1) * step < end; first += Batch * step) {
-        KUFUNC_UNROLL
-        for (int k = 0; k < Batch; ++k) accumulate(acc, first + k * step);
-      }
-    }
     for (std::int64_t i = first; i < end; i += step) accumulate(acc, i);
   } else {
     const std::int64_t block = step << 5 * Level;
     KUFUNC_DO_NOT_UNROLL
     for (std::int64_t i = first; i < end; i += block)
-      acc.merge(fold, add_in_blocks<Batch, Level - 1>(fold, i, Kokkos::min(i + block, end), step,
-                                                      accumulate));
+      acc.merge(fold,
+                add_in_blocks<Level - 1>(fold, i, Kokkos::min(i + block, end), step, accumulate));
   }
   return acc;
 }
@@ -81,20 +74,26 @@ KOKKOS_FORCEINLINE_FUNCTION Partial<typename F::Accumulator> add_in_warp(
   return warp::shfl(acc, 0);
 }
 
-/// Every thread of the team gets the sum. A `Batch` above 1 asks for speed rather than short code.
-template <int Batch = 1, class Team, Fold F, class Accumulate>
-KOKKOS_FORCEINLINE_FUNCTION Partial<typename F::Accumulator> add_in_team(
+/// Adds the calling thread's share of a team's elements.
+template <class Team, Fold F, class Accumulate>
+KOKKOS_FORCEINLINE_FUNCTION Partial<typename F::Accumulator> add_share(
     const Team& team, const F& fold, std::int64_t count, const Accumulate& accumulate) {
-  static_assert(sizeof(typename F::Accumulator) <= 256,
-                "kufunc: a team reduces elements of at most 256 bytes.");
-  Partial<typename F::Accumulator> acc;
   // A device's threads read best side by side, and a host's apart.
   KOKKOS_IF_ON_DEVICE(
-      (acc = add_in_blocks<Batch>(fold, team.team_rank(), count, team.team_size(), accumulate);))
+      (return add_in_blocks(fold, team.team_rank(), count, team.team_size(), accumulate);))
   KOKKOS_IF_ON_HOST((const auto start = [&](int rank) { return count * rank / team.team_size(); };
-                     acc = add_in_blocks<Batch>(fold, start(team.team_rank()),
-                                                start(team.team_rank() + 1), 1, accumulate);))
-  if constexpr (Batch > 1) {
+                     return add_in_blocks(fold, start(team.team_rank()),
+                                          start(team.team_rank() + 1), 1, accumulate);))
+}
+
+/// Every thread of the team gets the sum of their shares. `IsTuned` asks for speed rather than
+/// short code.
+template <bool IsTuned = false, class Team, Fold F>
+KOKKOS_FORCEINLINE_FUNCTION Partial<typename F::Accumulator> add_in_team(
+    const Team& team, const F& fold, Partial<typename F::Accumulator> acc) {
+  static_assert(sizeof(typename F::Accumulator) <= 256,
+                "kufunc: a team reduces elements of at most 256 bytes.");
+  if constexpr (IsTuned) {
     if (team.team_size() == warp::size && intrinsics::threads_in_team(team) == warp::size)
       return add_in_warp(fold, acc);
   }
