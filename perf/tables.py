@@ -14,6 +14,8 @@ from typing import Any
 
 PAGE = Path(__file__).resolve().parents[1] / "docs" / "performance.md"
 MACHINES = {"gpu": "H100", "host": "Host"}
+# Random addresses bound these kinds of call, so a copy is no fair yardstick for them.
+INDEXED = {"add.at", "maximum.at", "user's at", "take"}
 TABLE = re.compile(r"(<!-- rows: (.*?) -->\n)(.*?)(<!-- end of rows -->)", re.DOTALL)
 
 Run = dict[str, Any]
@@ -42,6 +44,8 @@ def sweep_cells(runs: list[Run]) -> Rows:
         if found := re.match(r"sweep: (\w+)", name_of(run)):
             efficiency = run["copy"] / run["kufunc"]
             kinds[found[1]].append(efficiency)
+            if found[1] == "call" and run["label"] not in INDEXED:
+                kinds["call, not indexed"].append(efficiency)
             if run.get("label"):
                 kinds[f"{found[1]}: {run['label']}"].append(efficiency)
     return {
