@@ -32,8 +32,7 @@ class ShortSegmentsKernel {
   template <class Space>
   static void launch(const Space& exec, const F& fold, Reduction reduction) {
     const int lane_bits = shape_short_segments(reduction);
-    const std::int64_t teams =
-        ceil_div<std::int64_t>(reduction.rows.size(), team_threads >> lane_bits);
+    const auto teams = ceil_div<std::int64_t>(reduction.rows.size(), team_threads >> lane_bits);
     launch_kernel(kernel_label(reduction.name, "short segments"),
                   team_policy<scratch_bytes>(exec, teams),
                   ShortSegmentsKernel(fold, reduction, lane_bits));
