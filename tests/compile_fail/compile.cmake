@@ -27,7 +27,8 @@ elseif(exact AND NOT found EQUAL count)
 endif()
 
 # After an error, nvcc instantiates only the functions whose results it must deduce. So it compiles
-# a `copy` again and again, each time without the lines that it has blamed.
+# a `copy` again and again, each time without the lines that it has blamed. For some
+# errors it blames none, and those come again in each round.
 cmake_path(GET source FILENAME name)
 while(copy AND NOT status EQUAL 0)
   string(REGEX MATCHALL "line [0-9]+ of [^\n]*/${name}|/${name}\\([0-9]+\\): error" blamed "${output}")
@@ -37,7 +38,12 @@ while(copy AND NOT status EQUAL 0)
   execute_process(COMMAND sed -i -e "" ${blamed} ${copy} COMMAND_ERROR_IS_FATAL ANY)
   file(READ ${copy} after)
   if(after STREQUAL before)
-    message(FATAL_ERROR "${output}\nThis names no line of ${name}.")
+    break()
   endif()
   build_target()
 endwhile()
+if(copy)
+  execute_process(COMMAND sed "/: error: /{x;p;x;}" ${log} COMMAND awk -v RS= "!seen[$0]++" OUTPUT_VARIABLE distinct
+                  COMMAND_ERROR_IS_FATAL ANY)
+  file(WRITE ${log} "${distinct}")
+endif()

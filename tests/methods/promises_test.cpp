@@ -118,7 +118,7 @@ TEMPLATE_LIST_TEST_CASE("at drops only the updates that change nothing", "", Exe
 TEMPLATE_LIST_TEST_CASE("host threads and their instances do not share a workspace", "",
                         ExecutionSpaces) {
   constexpr int count = 1 << 20;
-  const auto rounds = static_cast<int>(from_environment("KUFUNC_TEST_CASES", 1000));
+  constexpr int rounds = 1000;
   const auto total = subject_on<TestType>(Subject::total);
   const std::array inputs{make_filled<TestType>("ones", 1.0F, count),
                           make_filled<TestType>("twos", 2.0F, count)};
