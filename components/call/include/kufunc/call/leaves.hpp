@@ -38,7 +38,7 @@ struct LeafMemory {
 
   Owner<Kokkos::HostSpace> owner;  ///< of memory in any space
   std::int64_t element_size = sizeof(Address);
-  Access access;
+  Access access{};
   bool is_address = true;  ///< it only counts; see `counting_origin`
 };
 
