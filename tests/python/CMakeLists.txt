@@ -1,5 +1,12 @@
 kufunc_add_python_module(application application.cpp)
 file(GLOB scripts CONFIGURE_DEPENDS test_*.py)
+# Two modules can work together only on a shared Kokkos. With a static one, the second is refused.
+get_target_property(kokkos_type Kokkos::kokkoscore TYPE)
+if(kokkos_type STREQUAL "STATIC_LIBRARY")
+  list(FILTER scripts EXCLUDE REGEX "/test_exchange\\.py$")
+else()
+  list(FILTER scripts EXCLUDE REGEX "/test_static_kokkos\\.py$")
+endif()
 foreach(script IN LISTS scripts)
   cmake_path(GET script STEM name)
   kufunc_add_python_test(${name} python ${script})

@@ -2,8 +2,10 @@
 
 #include <kufunc/python/detail/python_ufunc.hpp>
 
+#include <cstdint>
 #include <exception>
 #include <nanobind/nanobind.h>
+#include <stdexcept>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -30,10 +32,17 @@ inline void translate_error(const std::exception_ptr& thrown, void* /*payload*/)
   }
 }
 
-/// nanobind's modules share their types, so only the first defines these.
+/// nanobind's modules share their types, so only the first defines these. Its code then serves all
+/// modules, and starts only the Kokkos that it is linked to.
 inline void bind_types(nb::module_& scope) {
+  const nb::int_ own_kokkos(reinterpret_cast<std::uintptr_t>(&Kokkos::is_initialized));
   watch_for_forks();
   if (nb::type<PythonArray>().is_valid()) {
+    if (!own_kokkos.equal(nb::type<PythonArray>().attr("_kokkos"))) {
+      throw std::runtime_error(
+          "kufunc: another module has its own copy of Kokkos; to import both, link them to one "
+          "Kokkos that is built with BUILD_SHARED_LIBS=ON");
+    }
     scope.attr("Array") = nb::type<PythonArray>();
     scope.attr("Ufunc") = nb::type<PythonUfunc>();
     return;
@@ -41,6 +50,7 @@ inline void bind_types(nb::module_& scope) {
   nb::register_exception_translator(translate_error);
   bind_array(scope);
   bind_ufunc(scope);
+  nb::type<PythonArray>().attr("_kokkos") = own_kokkos;
 }
 
 /// A name such as "linalg.solve" goes into a submodule.
