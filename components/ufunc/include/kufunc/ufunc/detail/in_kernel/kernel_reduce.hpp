@@ -191,8 +191,8 @@ class KernelReduction {
       };
       const auto add_batch = [&](Accumulator& total, std::int64_t batch) {
         Accumulator own;
-        batches.run(batch, load, [&](const Element& value, std::int64_t element) {
-          own.add(fold_, fold_.map(value, element));
+        batches.run(batch, load, [&](const Element& element, std::int64_t index) {
+          own.add(fold_, fold_.map(element, index));
         });
         total.merge(fold_, own);
       };

@@ -90,18 +90,19 @@ KOKKOS_FORCEINLINE_FUNCTION Partial<typename F::Accumulator> add_share(
 /// short code.
 template <bool IsTuned = false, class Team, Fold F>
 KOKKOS_FORCEINLINE_FUNCTION Partial<typename F::Accumulator> add_in_team(
-    const Team& team, const F& fold, Partial<typename F::Accumulator> acc) {
+    const Team& team, const F& fold, const Partial<typename F::Accumulator>& share) {
   static_assert(sizeof(typename F::Accumulator) <= 256,
                 "kufunc: a team reduces elements of at most 256 bytes.");
   if constexpr (IsTuned) {
     if (team.team_size() == warp::size && intrinsics::threads_in_team(team) == warp::size)
-      return add_in_warp(fold, acc);
+      return add_in_warp(fold, share);
   }
   if constexpr (PartialReducer<F>::as_bytes) {
-    auto bytes = copy_bits<typename PartialReducer<F>::value_type>(acc);
+    auto bytes = copy_bits<typename PartialReducer<F>::value_type>(share);
     team.team_reduce(PartialReducer<F>{fold, &bytes});
-    return copy_bits<decltype(acc)>(bytes);
+    return copy_bits<Partial<typename F::Accumulator>>(bytes);
   } else {
+    auto acc = share;
     team.team_reduce(PartialReducer<F>{fold, &acc});
     return acc;
   }
