@@ -1,5 +1,6 @@
 #pragma once
 
+#include <kufunc/backend/tuning/linalg_tuning.hpp>
 #include <kufunc/linalg/detail/numbers.hpp>
 
 #include "sub_team.hpp"
@@ -10,7 +11,7 @@ namespace kufunc::detail {
 /// are subtracted from a *panel* of four at once, so that each load serves four sums.
 template <class T>
 struct Cholesky {
-  static constexpr int panel = DeviceTuning::Linalg::panel_width;
+  static constexpr int panel = DeviceLinalgTuning::panel_width;
 
   /// The diagonal goes after the rows' ends, since all threads read the entry that it would
   /// replace.

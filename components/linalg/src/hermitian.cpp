@@ -1,4 +1,4 @@
-#include <kufunc/backend/tuning/host_tuning.hpp>
+#include <kufunc/backend/tuning/linalg_tuning.hpp>
 
 #include <array>
 
@@ -10,7 +10,7 @@ namespace {
 
 template <class Space>
 bool run_unrolled_cholesky(bool is_single, const SliceCall& call) {
-  using Tuning = std::conditional_t<RunsOnHost<Space>, HostTuning::Linalg, DeviceTuning::Linalg>;
+  using Tuning = std::conditional_t<RunsOnHost<Space>, HostLinalgTuning, DeviceLinalgTuning>;
   return with_static_extent<Tuning::max_unrolled_order>(
       call.layouts[0].extents[0], [&]<int N>(std::integral_constant<int, N>) {
         const auto run = [&]<class Stored>(Stored /*type*/) {

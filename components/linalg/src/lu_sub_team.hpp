@@ -1,6 +1,6 @@
 #pragma once
 
-#include <kufunc/backend/tuning/device_tuning.hpp>
+#include <kufunc/backend/tuning/linalg_tuning.hpp>
 
 #include "determinant.hpp"
 #include "sub_team.hpp"
@@ -18,8 +18,8 @@ class SubTeamLu {
   using Columns = decltype(with_own_rows<Threads>(ScratchMatrix<T>{}));
   static constexpr bool is_alone = std::same_as<Threads, OneThread>;
   static constexpr bool has_panels = is_alone || Threads::has_global_scratch;
-  static constexpr int panel = DeviceTuning::Linalg::lu_panel_width;
-  static constexpr int unknowns_at_once = has_panels ? panel : DeviceTuning::Linalg::panel_width;
+  static constexpr int panel = DeviceLinalgTuning::lu_panel_width;
+  static constexpr int unknowns_at_once = has_panels ? panel : DeviceLinalgTuning::panel_width;
 
  public:
   /// `columns` has a row for each column, with three spare entries. The caller fills those beyond

@@ -1,8 +1,7 @@
 #pragma once
 
 #include <kufunc/backend/hints.hpp>
-#include <kufunc/backend/tuning/device_tuning.hpp>
-#include <kufunc/backend/tuning/host_tuning.hpp>
+#include <kufunc/backend/tuning/linalg_tuning.hpp>
 #include <kufunc/core/word.hpp>
 #include <kufunc/engine/slices/run_slices.hpp>
 
@@ -194,7 +193,7 @@ void run_unrolled_solve(const SliceCall& call, bool is_single, bool inverts) {
 
 template <class Space, class Stored>
 bool run_unrolled_lu(Lu routine, bool is_single, const SliceCall& call) {
-  using Tuning = std::conditional_t<RunsOnHost<Space>, HostTuning::Linalg, DeviceTuning::Linalg>;
+  using Tuning = std::conditional_t<RunsOnHost<Space>, HostLinalgTuning, DeviceLinalgTuning>;
   using T = InDouble<Stored>;
   const std::int64_t order = call.layouts[0].extents[0];
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <kufunc/backend/tuning/device_tuning.hpp>
+#include <kufunc/backend/tuning/linalg_tuning.hpp>
 #include <kufunc/engine/slices/run_slices.hpp>
 
 #include <algorithm>
@@ -82,7 +82,7 @@ KOKKOS_FORCEINLINE_FUNCTION void transfer(const Threads& team, const MatrixRef& 
   const int outer_step = team.size / inner_extent;
   const int inner_step = team.size % inner_extent;
 
-  constexpr int batch = DeviceTuning::Linalg::load_batch;
+  constexpr int batch = DeviceLinalgTuning::load_batch;
   for (int outer = team.rank / inner_extent, inner = team.rank % inner_extent;
        outer < outer_extent;) {
     Kokkos::Array<decltype(read(0, 0)), batch> values{};
@@ -178,7 +178,7 @@ void run_sub_teams(const SliceCall& call, [[maybe_unused]] int threads, const Fu
   if constexpr (RunsOnHost<Space>) {
     run_host_slices<Body>(call, functor, OneThread{});
   } else {
-    using Tuning = DeviceTuning::Linalg;
+    using Tuning = DeviceLinalgTuning;
     using Element = Scratch::template At<0>::Element;
     const Body body(functor, call);
     // Each sub-team's rows start in the memory bank after those of the sub-team before.
@@ -264,7 +264,7 @@ bool run_if_order_3([[maybe_unused]] const MatrixCall& matrices, [[maybe_unused]
 template <class Space>
 int sub_team_threads(std::int64_t rows) {
   if (RunsOnHost<Space>) return 1;
-  using Tuning = DeviceTuning::Linalg;
+  using Tuning = DeviceLinalgTuning;
   const int per_15_rows = rows > Tuning::max_small_rows ? Tuning::large_threads_per_15_rows
                                                         : Tuning::small_threads_per_15_rows;
   const auto wanted = static_cast<unsigned>(

@@ -1,3 +1,4 @@
+#include <kufunc/backend/tuning/linalg_tuning.hpp>
 #include <kufunc/linalg/detail/scaling.hpp>
 
 #include <algorithm>
@@ -21,7 +22,7 @@ struct Pass {
 /// `sides` has a row for each of those, with room for what is left of it and for its unknowns.
 template <class T>
 struct Substitute {
-  static constexpr int panel = DeviceTuning::Linalg::panel_width;
+  static constexpr int panel = DeviceLinalgTuning::panel_width;
 
   Substitution routine;
   bool is_upper;

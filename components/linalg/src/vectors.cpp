@@ -1,4 +1,4 @@
-#include <kufunc/backend/tuning/device_tuning.hpp>
+#include <kufunc/backend/tuning/linalg_tuning.hpp>
 #include <kufunc/engine/slices/run_slices.hpp>
 #include <kufunc/engine/slices/team_slices.hpp>
 #include <kufunc/linalg/detail/numbers.hpp>
@@ -101,7 +101,7 @@ void run_norm(const SliceCall& call) {
   using Operands = TypeList<Core<const T, dynamic_extent>, Core<RealOf<T>>>;
   if constexpr (!RunsOnHost<Space>) {
     // A long vector gets a team, unless its neighbours interleave with it and are many.
-    using Tuning = DeviceTuning::Linalg;
+    using Tuning = DeviceLinalgTuning;
     const bool suits_threads = !is_uncoalesced(call.plan, call.plan.operands[0], call.layouts[0]) &&
                                call.slice_count() >= Tuning::norms_to_fill_a_device;
     if (call.layouts[0].size() > Tuning::max_norm_for_a_thread && !suits_threads) {

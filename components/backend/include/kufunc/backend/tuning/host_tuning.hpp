@@ -281,17 +281,6 @@ struct HostTuning {
     /// memory. Devices use this too.
     static constexpr std::int64_t min_side_by_side = 8;
   };
-
-  struct Linalg {
-    /// LU is unrolled up to this order. Each order is a loop to compile.
-    static constexpr int max_unrolled_order = 4;
-    /// A real `solve` goes further. Beyond this, unrolling gains little and is slow to compile.
-    static constexpr int max_unrolled_solve_order = 8;
-    /// With more right-hand sides than this, the general loop is faster.
-    static constexpr int max_unrolled_right_sides = 8;
-    /// A tridiagonal solve keeps this much of each diagonal, which is all of a model's column.
-    static constexpr std::size_t tridiagonal_bytes = 2048;
-  };
 };
 
 }  // namespace kufunc::detail

@@ -1,7 +1,6 @@
 #pragma once
 
-#include <kufunc/backend/tuning/device_tuning.hpp>
-#include <kufunc/backend/tuning/host_tuning.hpp>
+#include <kufunc/backend/tuning/linalg_tuning.hpp>
 #include <kufunc/core/uninitialized.hpp>
 #include <kufunc/linalg/detail/scaling.hpp>
 
@@ -135,9 +134,9 @@ class TridiagonalSolver {
 template <class T, class Read, class Write>
 KOKKOS_FORCEINLINE_FUNCTION void solve_tridiagonal_system(int n, const Read& read,
                                                           const Write& write) {
-  KOKKOS_IF_ON_DEVICE((constexpr int rows = DeviceTuning::Linalg::tridiagonal_bytes / sizeof(T);
+  KOKKOS_IF_ON_DEVICE((constexpr int rows = DeviceLinalgTuning::tridiagonal_bytes / sizeof(T);
                        TridiagonalSolver<T, rows, Read, Write>(n, read, write).solve();))
-  KOKKOS_IF_ON_HOST((constexpr int rows = HostTuning::Linalg::tridiagonal_bytes / sizeof(T);
+  KOKKOS_IF_ON_HOST((constexpr int rows = HostLinalgTuning::tridiagonal_bytes / sizeof(T);
                      TridiagonalSolver<T, rows, Read, Write>(n, read, write).solve();))
 }
 
