@@ -51,9 +51,9 @@ TEMPLATE_LIST_TEST_CASE("teams get copies of a large column-major stack, if they
   const auto add_scaled = team_guvectorize<"(n),()->(n),()", void(int, int, inout<int>, int&)>(
       "add_scaled", AddScaledInTeam{});
   const TestType exec;
-  // A host takes this many in two unequal pieces.
-  constexpr std::size_t slices = 5001;
-  constexpr std::size_t length = 130;
+  // A host takes these in two unequal pieces, and a device's scratch cannot hold several of them.
+  constexpr std::size_t slices = 501;
+  constexpr std::size_t length = 1300;
   const Ints before = counting<int>(slices * length);
   const auto x = make_view<TestType, int, Kokkos::LayoutLeft>("x", before, slices, length);
   const auto total = make_view<TestType, int, Kokkos::LayoutLeft>("total", before, slices, length);

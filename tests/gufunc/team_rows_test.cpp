@@ -58,5 +58,42 @@ TEMPLATE_LIST_TEST_CASE("a team takes each element of a row once, at any length"
   }
 }
 
+/// Every thread reads what another has written, to the scratch and to the output.
+struct AddReversed {
+  template <class Team, class X, class Total, class Y, class Work>
+  KOKKOS_FUNCTION void operator()(const Team& team, X x, Total total, Y y, Work work) const {
+    const int n = x.extent_int(0);
+    Kokkos::parallel_for(Kokkos::TeamVectorRange(team, n), [&](int i) { work(i) = y(i) = x(i); });
+    team.team_barrier();
+    Kokkos::parallel_for(Kokkos::TeamVectorRange(team, n),
+                         [&](int i) { total(i) += work(n - 1 - i) + y(n - 1 - i); });
+  }
+};
+
+TEMPLATE_LIST_TEST_CASE("a team takes many short rows in any layout", "", ExecutionSpaces) {
+  const TestType exec;
+  const auto add_reversed =
+      team_guvectorize<"(n)->(n),(n)", void(int, inout<int>, int&)>("add_reversed", AddReversed{})
+          .template with_scratch<"(n)", int>();
+  // A device's teams take these in groups, of which the last is incomplete.
+  constexpr std::int64_t rows = 70'003;
+  for (const std::int64_t length : {2, 5, 40}) {
+    const auto numbers = eval(exec, arange(rows * (length + 1)).template astype<int>());
+    for (const Strides& strides : {Strides{length, 1}, Strides{length + 1, 1}, Strides{1, rows}}) {
+      CAPTURE(length, strides[0]);
+      using Stack = StridedView<int, 2, typename TestType::memory_space>;
+      const auto totals = eval(exec, numbers);
+      const auto copies = eval(exec, numbers);
+      const Stack x(numbers.data(), {rows, length}, {strides[0], strides[1]});
+      const Stack total(totals.data(), {rows, length}, {strides[0], strides[1]});
+      const Stack y(copies.data(), {rows, length}, {strides[0], strides[1]});
+      into(exec, y) = -1;
+      add_reversed(exec, x, out(total, y));
+      CHECK(array_equal(exec, total, lazy(flip(x, 1)) * 2 + x));
+      CHECK(array_equal(exec, copies, numbers));
+    }
+  }
+}
+
 }  // namespace
 }  // namespace kufunc::test

@@ -5,9 +5,9 @@
 #include <kufunc/engine/map/copy_elements.hpp>
 #include <kufunc/engine/map/device/map_schedule.hpp>
 #include <kufunc/engine/slices/dense_slices.hpp>
+#include <kufunc/engine/slices/grouping.hpp>
 
 #include <algorithm>
-#include <cstdlib>
 #include <optional>
 #include <vector>
 
@@ -15,26 +15,6 @@ namespace kufunc::detail {
 namespace {
 
 bool is_among(std::uint64_t operands, std::size_t i) { return (operands >> i & 1U) != 0; }
-
-std::int64_t max_piece_bytes(Executor exec) {
-  return runs_on_host(exec) ? HostTuning::Slices::dense_piece_bytes
-                            : DeviceTuning::Slices::dense_piece_bytes;
-}
-
-/// All slices of an operand as one array, with the plan's slowest axis first and no repeats.
-ArrayRef stack_of(const Plan& plan, std::size_t i, const SliceLayout& layout) {
-  const PlanOperand& operand = plan.operands[i];
-  ArrayRef stack{operand.data, operand.element_size, {}, {}};
-  const auto add_axis = [&](std::int64_t extent, std::int64_t stride) {
-    stack.shape.push_back(stride == 0 ? 1 : extent);
-    stack.strides.push_back(extent == 1 ? 0 : stride);
-  };
-  for (int axis = plan.rank() - 1; axis >= 0; --axis)
-    add_axis(plan.extents[axis], operand.strides[axis]);
-  for (int axis = 0; axis < layout.extents.rank(); ++axis)
-    add_axis(layout.extents[axis], layout.strides[axis] * operand.element_size);
-  return stack;
-}
 
 std::int64_t room_for(const ArrayRef& stack) {
   return round_up(stored_bytes(stack), scratch_boundary);
@@ -48,7 +28,7 @@ void launch_on_copies(const SliceCall& piece, std::uint64_t copied, std::uint64_
   std::vector<std::pair<ArrayRef, ArrayRef>> outputs;
   for (std::size_t i = 0; i < operands.size(); ++i) {
     if (!is_among(copied, i)) continue;
-    const ArrayRef stack = stack_of(piece.plan, i, layouts[i]);
+    const ArrayRef stack = stack_of(piece, i);
     const ArrayRef copy =
         make_array_ref(room, stack.element_size, stack.shape, dense_strides(stack.shape));
     room += room_for(stack);
@@ -69,6 +49,43 @@ void launch_on_copies(const SliceCall& piece, std::uint64_t copied, std::uint64_
 
 }  // namespace
 
+ArrayRef stack_of(const SliceCall& call, std::size_t i) {
+  const Plan& plan = call.plan;
+  const SliceLayout& layout = call.layouts[i];
+  const PlanOperand& operand = plan.operands[i];
+  ArrayRef stack{operand.data, operand.element_size, {}, {}};
+  const auto add_axis = [&](std::int64_t extent, std::int64_t stride) {
+    stack.shape.push_back(stride == 0 ? 1 : extent);
+    stack.strides.push_back(extent == 1 ? 0 : stride);
+  };
+  for (int axis = plan.rank() - 1; axis >= 0; --axis)
+    add_axis(plan.extents[axis], operand.strides[axis]);
+  for (int axis = 0; axis < layout.extents.rank(); ++axis)
+    add_axis(layout.extents[axis], layout.strides[axis] * operand.element_size);
+  return stack;
+}
+
+std::int64_t max_dense_piece_bytes(Executor exec) {
+  return runs_on_host(exec) ? HostTuning::Slices::dense_piece_bytes
+                            : DeviceTuning::Slices::dense_piece_bytes;
+}
+
+void for_each_stack_piece(const SliceCall& call, const std::function<bool(const SliceCall&)>& fits,
+                          const std::function<void(const SliceCall&)>& visit) {
+  const auto piece_of = [&](const Plan& part) {
+    SliceCall piece = call;
+    piece.plan = part;
+    return piece;
+  };
+  const auto axis_to_cut = [&](const Plan& part) -> std::optional<int> {
+    int axis = part.rank() - 1;
+    while (axis >= 0 && part.extents[axis] == 1) --axis;
+    if (axis < 0 || fits(piece_of(part))) return std::nullopt;
+    return axis;
+  };
+  cut_plan(call.plan, axis_to_cut, [&](const Plan& part) { visit(piece_of(part)); });
+}
+
 bool can_make_dense(const SliceCall& call, std::size_t operand) {
   return call.may_copy && call.plan.rank() + call.layouts[operand].extents.rank() <= max_rank;
 }
@@ -81,42 +98,32 @@ std::uint64_t interleaved_operands(const SliceCall& call) {
   for (std::size_t i = 0; i < call.layouts.size(); ++i) {
     const PlanOperand& operand = call.plan.operands[i];
     const SliceLayout& layout = call.layouts[i];
-    const std::int64_t between = std::abs(operand.strides[operand.fastest_axis()]);
-    bool interleaves = layout.size() > 1 && between > 0 && between < Tuning::sector_bytes;
-    for (int axis = 0; axis < layout.extents.rank(); ++axis) {
-      const std::int64_t within = layout.strides[axis] * operand.element_size;
-      interleaves = interleaves && (layout.extents[axis] == 1 || within >= Tuning::sector_bytes);
-    }
-    if (!interleaves || !can_make_dense(call, i)) continue;
+    if (!slices_interleave(operand, layout) || !can_make_dense(call, i)) continue;
     found |= std::uint64_t{1} << i;
     bytes += layout.size() * operand.element_size;
   }
-  return bytes * DeviceTuning::Slices::min_coalesced_run <= max_piece_bytes(call.exec) ? found : 0;
+  return bytes * DeviceTuning::Slices::min_coalesced_run <= max_dense_piece_bytes(call.exec) ? found
+                                                                                             : 0;
 }
 
 void with_dense_slices(const SliceCall& call, std::uint64_t copied, std::uint64_t read,
                        const std::function<void(const SliceCall&)>& launch) {
   if (copied == 0) return launch(call);
-  const auto room_of = [&](const Plan& part) {
+  const auto room_of = [&](const SliceCall& piece) {
     std::int64_t bytes = 0;
     for (std::size_t i = 0; i < call.layouts.size(); ++i)
-      bytes += is_among(copied, i) ? room_for(stack_of(part, i, call.layouts[i])) : 0;
+      bytes += is_among(copied, i) ? room_for(stack_of(piece, i)) : 0;
     return bytes;
   };
-  const auto axis_to_cut = [&](const Plan& part) -> std::optional<int> {
-    int axis = part.rank() - 1;
-    while (axis >= 0 && part.extents[axis] == 1) --axis;
-    if (axis < 0 || room_of(part) <= max_piece_bytes(call.exec)) return std::nullopt;
-    return axis;
+  const auto fits = [&](const SliceCall& piece) {
+    return room_of(piece) <= max_dense_piece_bytes(call.exec);
   };
   // The memory is taken once, so that a call which runs out of it has written nothing.
   std::int64_t bytes = 0;
-  cut_plan(call.plan, axis_to_cut,
-           [&](const Plan& part) { bytes = std::max(bytes, room_of(part)); });
+  for_each_stack_piece(call, fits,
+                       [&](const SliceCall& piece) { bytes = std::max(bytes, room_of(piece)); });
   const Workspace workspace(call.exec, bytes);
-  cut_plan(call.plan, axis_to_cut, [&](const Plan& part) {
-    SliceCall piece = call;
-    piece.plan = part;
+  for_each_stack_piece(call, fits, [&](const SliceCall& piece) {
     launch_on_copies(piece, copied, read, workspace.data(), launch);
   });
 }

@@ -57,6 +57,43 @@ Grouping choose_grouping(const ScratchLimits& limits, const ScratchRequest& requ
           scratch_bytes};
 }
 
+bool slices_interleave(const PlanOperand& operand, const SliceLayout& layout) {
+  constexpr std::int64_t sector = DeviceTuning::Map::sector_bytes;
+  const std::int64_t between = std::abs(operand.strides[operand.fastest_axis()]);
+  for (int axis = 0; axis < layout.extents.rank(); ++axis) {
+    if (layout.extents[axis] > 1 && layout.strides[axis] * operand.element_size < sector)
+      return false;
+  }
+  return layout.size() > 1 && between > 0 && between < sector;
+}
+
+TeamStaging choose_team_staging(const SliceCall& call, std::int64_t threads, std::int64_t room) {
+  using Tuning = DeviceTuning::Slices;
+  TeamStaging staging;
+  std::int64_t bytes = 0;
+  for (std::size_t i = 0; i < call.layouts.size(); ++i) {
+    const PlanOperand& operand = call.plan.operands[i];
+    const SliceLayout& layout = call.layouts[i];
+    const std::int64_t own = skewed_pitch(layout, operand.element_size) * operand.element_size;
+    // Slices that neighbours share stay in the cache.
+    if (layout.size() <= 1 || operand.strides[0] == 0 ||
+        (i < call.plan.input_count && own > Tuning::max_staged_input_bytes))
+      continue;
+    staging.operands |= std::uint64_t{1} << i;
+    bytes += own;
+    if (slices_interleave(operand, layout))
+      staging.slices =
+          std::max(staging.slices, Tuning::min_staged_run_bytes / operand.element_size);
+  }
+  room = std::min(room, threads * Tuning::max_staged_bytes_per_thread);
+  if (bytes == 0 || bytes * staging.slices > room) return {};
+  const std::int64_t teams = DeviceTuning::resident_threads / threads;
+  const std::int64_t wanted =
+      std::min(std::min(room, Tuning::team_group_bytes) / bytes, call.slice_count() / teams);
+  staging.slices = std::max(staging.slices, std::int64_t{1} << floor_log2(wanted));
+  return staging;
+}
+
 bool is_uncoalesced(const Plan& plan, const PlanOperand& operand, const SliceLayout& layout) {
   if (layout.size() <= 1) return false;
   std::int64_t closest = max_elements;

@@ -131,6 +131,9 @@ struct H100Tuning {
     static constexpr std::size_t compressed_bytes_per_thread = 96;
     static constexpr std::size_t max_compressed_per_thread = 16;
 
+    /// A thread that copies the kept slices of an array has this many loads in flight.
+    static constexpr int kept_words_per_thread = 8;
+
     /// A thread sorts and merges this many keys of 4 and of 8 bytes. Odd numbers keep a warp's
     /// threads in different banks, and two copies of a team's keys fit in its scratch.
     static constexpr int narrow_keys_per_thread = 9;
@@ -151,7 +154,7 @@ struct H100Tuning {
     /// other.
     static constexpr int thread_slot_bits = 2;
     /// A thread keeps only one accumulator of more bytes, or they would outgrow its registers.
-    static constexpr std::size_t max_small_partial = 40;
+    static constexpr std::size_t max_small_partial = 32;
     /// The work should fill the device this many times, or the last teams finish long after the
     /// rest.
     static constexpr std::int64_t waves = 4;
@@ -343,9 +346,15 @@ struct H100Tuning {
     /// half as many if the inputs at one place take more than these bytes.
     static constexpr int loads_in_flight = 8;
     static constexpr std::size_t max_small_place = 8;
-    /// A team starts to fetch a dense input up to this size at once, since its own loops have too
-    /// few loads in flight. The slices of all resident teams then still fit in the cache.
-    static constexpr std::int64_t max_prefetched_bytes = 16 << 10;
+    /// A team works on copies in scratch, since its own loops have too few loads in flight, and it
+    /// often reads its outputs again. A larger input is left alone, as little of it may be read.
+    static constexpr std::int64_t max_staged_input_bytes = 16 << 10;
+    /// With more scratch for each thread, too few would run at once.
+    static constexpr std::int64_t max_staged_bytes_per_thread = 512;
+    /// A team takes small slices in groups of up to this size, which repays their fetching.
+    static constexpr std::int64_t team_group_bytes = 6000;
+    /// It takes slices that interleave in runs of this size. Its neighbour reads the sector's rest.
+    static constexpr std::int64_t min_staged_run_bytes = 16;
 
     /// A column-major stack is transposed for teams in pieces of up to this size.
     static constexpr std::int64_t dense_piece_bytes = 128 << 20;

@@ -10,6 +10,16 @@
 // of operands has a bit for each.
 namespace kufunc::detail {
 
+/// All slices of an operand as one array, with the plan's slowest axis first and no repeats.
+ArrayRef stack_of(const SliceCall& call, std::size_t i);
+
+/// How much of a stack is copied at a time.
+std::int64_t max_dense_piece_bytes(Executor exec);
+
+/// Cuts a stack until each piece `fits`, or is one slice.
+void for_each_stack_piece(const SliceCall& call, const std::function<bool(const SliceCall&)>& fits,
+                          const std::function<void(const SliceCall&)>& visit);
+
 /// The operands whose slices interleave, if the call is large enough to repay copies of them.
 std::uint64_t interleaved_operands(const SliceCall& call);
 

@@ -53,6 +53,25 @@ struct Grouping {
 Grouping choose_grouping(const ScratchLimits& limits, const ScratchRequest& request,
                          std::int64_t slice_count);
 
+/// The distance between copies of a slice that puts neighbours in different memory banks, which is
+/// an odd number of elements. Elements below a word get no padding: they cannot be copied
+/// asynchronously alone, so they need packets.
+inline std::int64_t skewed_pitch(const SliceLayout& layout, std::int64_t element_size) {
+  return element_size < 4 ? layout.size() : layout.size() | 1;
+}
+
+/// Whether neighbouring slices share sectors of memory, and the elements of one do not.
+bool slices_interleave(const PlanOperand& operand, const SliceLayout& layout);
+
+/// How teams that each work on one slice at a time use their scratch.
+struct TeamStaging {
+  std::uint64_t operands = 0;  ///< has a bit for each that is copied there
+  std::int64_t slices = 1;     ///< in a group
+};
+
+/// `room` is the scratch that a team has left for copies.
+TeamStaging choose_team_staging(const SliceCall& call, std::int64_t threads, std::int64_t room);
+
 /// Whether neighbouring threads, each on its own slice of this operand, would scatter their reads.
 bool is_uncoalesced(const Plan& plan, const PlanOperand& operand, const SliceLayout& layout);
 

@@ -4,6 +4,7 @@
 
 #include <concepts>
 #include <cstddef>
+#include <type_traits>
 
 // An output that a functor reads before it writes holds the array's old values on some layouts, and
 // others on the rest. With Kokkos's debug checks on it starts poisoned, so the mistake always
@@ -34,7 +35,7 @@ KOKKOS_FUNCTION void poison([[maybe_unused]] Argument&& argument,
                             [[maybe_unused]] std::size_t threads) {
   if constexpr (!C::is_read && C::rank == 0) {
     if (thread == 0) poison_element(argument);
-  } else if constexpr (!C::is_read) {
+  } else if constexpr (!C::is_read && Kokkos::is_view_v<std::remove_cvref_t<Argument>>) {
     for (std::size_t i = thread; i < argument.size(); i += threads) {
       std::size_t offset = 0;
       for (std::size_t axis = 0, rest = i; axis < C::rank; rest /= argument.extent(axis++))

@@ -18,23 +18,18 @@ class ScratchCopy {
       packet_bytes % sizeof(T) == 0 ? packet_bytes / sizeof(T) : 0;
 
  public:
-  /// The pitch is an odd number of elements, so that threads on neighbouring slices use different
-  /// memory banks. Elements below a word get no padding: they cannot be copied asynchronously
-  /// alone, so they need packets.
-  static std::int64_t pitch_for(const SliceLayout& layout) {
-    return sizeof(T) < 4 ? layout.size() : layout.size() | 1;
-  }
-
   /// Leaves the operand where it is.
   ScratchCopy() = default;
 
-  /// The copy starts at `offset` in a group's scratch. Turns `layout` into that of a staged slice.
+  /// The copies start at `offset` in a group's scratch, and lie `pitch` elements apart. Turns
+  /// `layout` into that of a staged slice.
   ScratchCopy(const Plan& plan, const PlanOperand& operand, SliceLayout& layout,
-              std::int64_t offset)
+              std::int64_t offset, std::int64_t pitch, std::uint32_t group_size)
       : size_(static_cast<std::uint32_t>(layout.size())),
-        pitch_(static_cast<std::uint32_t>(pitch_for(layout))),
+        pitch_(static_cast<std::uint32_t>(pitch)),
         offset_(static_cast<std::uint32_t>(offset)),
-        slice_(size_) {
+        interleaves_(slices_interleave(operand, layout)),
+        faster_(interleaves_ ? group_size : size_) {
     std::int64_t dense = 1;
     for (const std::int64_t axis : axes_by_stride(layout.strides)) {
       elements_.append_axis(layout.extents[axis], {layout.strides[axis]});
@@ -77,16 +72,19 @@ class ScratchCopy {
       }
       for (std::uint32_t i = packets * per_packet + rank; i < count; i += threads) {
         std::uint32_t slice = i;
-        const std::uint32_t element = slice_.split(slice);
+        const std::uint32_t element = faster_.split(slice);
         copy<Fetch>(run[i], staged[slice * pitch_ + element]);
       }
       return;
     }
 
+    const std::uint32_t end = interleaves_ ? faster_.divisor() * size_ : count;
     KUFUNC_DO_NOT_UNROLL
-    for (std::uint32_t i = rank; i < count; i += threads) {
+    for (std::uint32_t i = rank; i < end; i += threads) {
       std::uint32_t slice = i;
-      const std::uint32_t element = slice_.split(slice);
+      std::uint32_t element = faster_.split(slice);
+      if (interleaves_) Kokkos::kokkos_swap(slice, element);
+      if (slice >= group.size) continue;
       copy<Fetch>(
           reinterpret_cast<T*>(locate(group.first + slice))[elements_.unrolled_offset(0, element)],
           staged[slice * pitch_ + element]);
@@ -106,8 +104,9 @@ class ScratchCopy {
   std::uint32_t size_ = 0;
   std::uint32_t pitch_ = 0;
   std::uint32_t offset_ = 0;
-  bool is_one_run_ = true;  ///< all slices together are contiguous
-  Divider slice_;
+  bool is_one_run_ = true;    ///< all slices together are contiguous
+  bool interleaves_ = false;  ///< neighbouring threads take neighbouring slices, and not elements
+  Divider faster_;
   Indexer<1, std::int64_t, Rank> elements_;
 };
 

@@ -5,7 +5,7 @@
 #include <kufunc/engine/map/device/map_schedule.hpp>
 #include <kufunc/engine/slices/dense_slices.hpp>
 #include <kufunc/engine/slices/group_kernel.hpp>
-#include <kufunc/engine/slices/slice_body.hpp>
+#include <kufunc/engine/slices/staged_operands.hpp>
 
 #include <algorithm>
 #include <bit>
@@ -14,30 +14,24 @@
 // One Kokkos team for each slice.
 namespace kufunc::detail {
 
+/// A team works on the slices of its group one after another, with the same scratch arrays.
 template <class Body>
 struct TeamSlices {
   Body body;
   SliceLocator<Body::Operands::size> locator;
-  Kokkos::Array<int, Body::Operands::size> prefetched_bytes;
+  StagedOperands<Body> staged;
 
   template <class Team>
   KOKKOS_FORCEINLINE_FUNCTION void operator()(const Team& team, const SliceGroup& group) const {
-    const auto data = locator(group.first);
-    KOKKOS_IF_ON_DEVICE((prefetch(team, data);))
-    body(data, group.scratch, team);
-  }
-
-  template <class Team>
-  KOKKOS_FORCEINLINE_FUNCTION void prefetch(const Team& team, const Body::Pointers& data) const {
-    constexpr int step = 2 * DeviceTuning::Map::sector_bytes;
-    KUFUNC_UNROLL
-    for (std::size_t i = 0; i < Body::Operands::size; ++i) {
-      if ((Body::read_operands >> i & 1U) == 0) continue;
-      KUFUNC_DO_NOT_UNROLL
-      for (int byte = team.team_rank() * step; byte < prefetched_bytes[i];
-           byte += team.team_size() * step)
-        prefetch_l2(data[i] + byte);
+    staged.fetch(team, group, locator);
+    KUFUNC_DO_NOT_UNROLL
+    for (std::uint32_t slice = 0; slice < group.size; ++slice) {
+      if (slice > 0) team.team_barrier();
+      auto data = locator(group.first + slice);
+      staged.redirect(group, slice, data);
+      body(data, group.scratch, team);
     }
+    staged.store(team, group, locator);
   }
 };
 
@@ -64,25 +58,30 @@ TeamSize default_team_size(const Space& exec, const SliceCall& call) {
   }
 }
 
-/// It is 0 for an operand whose slices are scattered, large, or single elements.
-inline int bytes_to_prefetch(const SliceLayout& layout, std::int64_t element_size) {
-  const std::int64_t bytes = layout.size() * element_size;
-  const bool repays = layout.size() > 1 && bytes <= DeviceTuning::Slices::max_prefetched_bytes &&
-                      is_dense(make_array_ref(nullptr, 1, layout.extents, layout.strides));
-  return repays ? static_cast<int>(bytes) : 0;
-}
-
 template <class Space, class Body>
-void launch_team_slices(const Space& exec, const SliceCall& call, TeamSize team, const Body& body) {
-  Kokkos::Array<int, Body::Operands::size> prefetched{};
-  for (std::size_t i = 0; i < prefetched.size() && !RunsOnHost<Space>; ++i)
-    prefetched[i] = bytes_to_prefetch(call.layouts[i], call.plan.operands[i].element_size);
+void launch_team_slices(const Space& exec, const SliceCall& call, TeamSize team,
+                        const TeamStaging& staging, const Body& body) {
+  using Staged = StagedOperands<Body>;
+  const auto pitches = Staged::pitches([&](std::size_t i) -> std::int64_t {
+    const PlanOperand& operand = call.plan.operands[i];
+    if ((staging.operands >> i & 1U) == 0) return 0;
+    return slices_interleave(operand, call.layouts[i])
+               ? skewed_pitch(call.layouts[i], operand.element_size)
+               : call.layouts[i].size();
+  });
   for_each_piece(call.plan, [&](const Plan& piece) {
-    const Grouping grouping =
+    const std::int64_t count = element_count(piece.extents);
+    // A group needs one slice's scratch.
+    Grouping grouping =
         choose_grouping(scratch_limits<Space>(), {.scratch_bytes = body.scratch_bytes()},
-                        element_count(piece.extents));
+                        ceil_div(count, staging.slices));
+    grouping.slice_count = static_cast<std::uint32_t>(count);
+    grouping.group_size = static_cast<std::uint32_t>(staging.slices);
+    Body own = body;
+    const Staged staged(own, call, piece, pitches, grouping.group_size);
+    grouping.staged_bytes = staged.bytes();
     launch_groups(exec, kernel_label(call.name, "teams"), grouping, team,
-                  TeamSlices<Body>{body, SliceLocator<Body::Operands::size>(piece), prefetched});
+                  TeamSlices<Body>{own, SliceLocator<Body::Operands::size>(piece), staged});
   });
 }
 
@@ -92,10 +91,18 @@ void run_team_slices(const SliceCall& call, const Functor& functor) {
   using Body = SliceBody<Functor, Operands, Scratch>;
   const Space& exec = *std::get<const Space*>(call.exec);
   const TeamSize team = call.team.value_or(default_team_size(exec, call));
-  const auto launch = [&](const SliceCall& piece) {
-    launch_team_slices(exec, piece, team, Body(functor, piece));
+  const std::int64_t room = scratch_limits<Space>().level_0 - StagedOperands<Body>::padding -
+                            Body(functor, call).scratch_bytes();
+  // Vector lanes would all make the same copies.
+  const auto staging_of = [&](const SliceCall& piece) {
+    return RunsOnHost<Space> || team.lanes > 1 ? TeamStaging{}
+                                               : choose_team_staging(piece, team.threads, room);
   };
-  with_dense_slices(call, interleaved_operands(call), Body::read_operands, std::cref(launch));
+  const auto launch = [&](const SliceCall& piece) {
+    launch_team_slices(exec, piece, team, staging_of(piece), Body(functor, piece));
+  };
+  with_dense_slices(call, interleaved_operands(call) & ~staging_of(call).operands,
+                    Body::read_operands, std::cref(launch));
 }
 
 }  // namespace kufunc::detail

@@ -31,16 +31,22 @@ struct LoadBatches {
                                        const Visit& visit) const {
     const std::int64_t lane = batch & (warp - 1);
     const std::int64_t first = (batch - lane) * Length + lane;
-    if (first + (Length - 1) * warp >= places) {
+    const auto left = static_cast<int>(Kokkos::min(places - first, Length * warp));
+    // The lanes of a warp stay together, and take the loop only if they have few places.
+    if (places - (first - lane) <= Length / 2 * warp) {
       KUFUNC_DO_NOT_UNROLL
-      for (std::int64_t place = first; place < places; place += warp) visit(load(place), place);
+      for (int k = 0; k < left; k += int{warp}) visit(load(first + k), first + k);
       return;
     }
     Kokkos::Array<Slot<decltype(load(first))>, Length> loaded;
     KUFUNC_UNROLL
-    for (int k = 0; k < Length; ++k) loaded[k] = load(first + k * warp);
+    for (int k = 0; k < Length; ++k) {
+      if (k < Length / 2 || k * warp < left) loaded[k] = load(first + k * warp);
+    }
     KUFUNC_UNROLL
-    for (int k = 0; k < Length; ++k) visit(loaded[k].value, first + k * warp);
+    for (int k = 0; k < Length; ++k) {
+      if (k < Length / 2 || k * warp < left) visit(loaded[k].value, first + k * warp);
+    }
   }
 };
 

@@ -18,21 +18,30 @@ namespace kufunc::detail {
 
 /// Elements `first`, `first + step` and so on, below `end`. They are added in nested blocks of 32,
 /// so that rounding errors grow with the logarithm of their number, up to 2^25.
-template <int Level = 4, Fold F, class Accumulate>
+template <Fold F, class Accumulate>
 KOKKOS_FORCEINLINE_FUNCTION Partial<typename F::Accumulator> add_in_blocks(
     const F& fold, std::int64_t first, std::int64_t end, std::int64_t step,
     const Accumulate& accumulate) {
-  Partial<typename F::Accumulator> acc;
-  if constexpr (Level == 0) {
-    for (std::int64_t i = first; i < end; i += step) accumulate(acc, i);
-  } else {
-    const std::int64_t block = step << 5 * Level;
-    KUFUNC_DO_NOT_UNROLL
-    for (std::int64_t i = first; i < end; i += block)
-      acc.merge(fold,
-                add_in_blocks<Level - 1>(fold, i, Kokkos::min(i + block, end), step, accumulate));
+  constexpr int levels = 4;
+  constexpr int bits = 5;
+  Kokkos::Array<Partial<typename F::Accumulator>, levels> totals{};
+  KUFUNC_DO_NOT_UNROLL
+  for (unsigned blocks = 1;; ++blocks) {
+    Partial<typename F::Accumulator> acc;
+    const std::int64_t stop = Kokkos::min(first + (step << bits), end);
+    for (; first < stop; first += step) accumulate(acc, first);
+    const bool is_last = first >= end;
+    // Most rows are one block, and are short enough for the rest to count.
+    if (is_last && blocks == 1) return acc;
+    KUFUNC_UNROLL
+    for (int level = 0; level < levels; ++level) {
+      totals[level].merge(fold, acc);
+      const bool is_full = is_last || blocks % (1U << bits * (level + 1)) == 0;
+      acc = {totals[level].slot, is_full && totals[level].is_set};
+      totals[level].is_set = totals[level].is_set && (!is_full || level + 1 == levels);
+    }
+    if (is_last) return totals[levels - 1];
   }
-  return acc;
 }
 
 /// A Fold as one of Kokkos's reducers. A host's team keeps values in a buffer that is aligned only
@@ -69,6 +78,13 @@ struct PartialReducer {
 template <Fold F>
 KOKKOS_FORCEINLINE_FUNCTION Partial<typename F::Accumulator> add_in_warp(
     const F& fold, Partial<typename F::Accumulator> acc) {
+  if (warp::all(acc.is_set)) {
+    auto sum = acc.value();
+    for (int distance = 1; distance < warp::size; distance *= 2)
+      sum = fold(sum, warp::shfl_xor(sum, distance));
+    return {warp::shfl(sum, 0), true};
+  }
+  KUFUNC_DO_NOT_UNROLL
   for (int distance = 1; distance < warp::size; distance *= 2)
     acc.merge(fold, warp::shfl_xor(acc, distance));
   return warp::shfl(acc, 0);
