@@ -5,6 +5,7 @@
 
 #include "algorithms/reals.hpp"
 #include "support/errors.hpp"
+#include "support/random_layout.hpp"
 #include "support/recorder.hpp"
 #include "support/seeds.hpp"
 #include "support/spaces.hpp"
@@ -65,6 +66,40 @@ TEST_CASE("a device's one pass compresses strided vectors in place") {
     REQUIRE(size == std::ssize(positions));
     CHECK(array_equal(ids, concatenate(positions, arange(size, length))));
     CHECK(array_equal(slice(draws, 0, 0, size), kept_draws));
+  });
+}
+
+TEST_CASE("a device copies the kept slices of any layout, and leaves the rest of its output") {
+  using Space = Kokkos::DefaultExecutionSpace;
+  for_each_seed(60, [&](Random& random) {
+    Shape shape;
+    for (int k = 0; k < 3; ++k) shape.push_back(random.pick(std::to_array({1, 3, 8, 48})));
+    const auto along = static_cast<int>(random.between(0, 2));
+    const Shape order = random_axis_order(random, 3);
+    const Layout from = random_layout(random, shape, order);
+    const Layout to = random_layout(random, shape, random.one_in(4) ? Shape{0, 1, 2} : order);
+    const auto source = eval(arange(from.span).astype<std::int16_t>());
+    const auto found = make_filled<Space>("found", std::int16_t{-1}, to.span);
+    const auto expected = eval(found);
+    const auto laid_out = [&](const auto& memory, const Layout& layout) {
+      return detail::make_strided_view<3>(memory, memory.data() + layout.first, shape,
+                                          layout.strides);
+    };
+    const auto x = laid_out(source, from);
+    const auto y = laid_out(found, to);
+    const auto keep = eval(random::integers(random::Key(to.span), arange(shape[along]), 0, 3) > 0);
+    const auto positions = flatnonzero(keep);
+    const auto size = make_filled<Space>("size", std::int64_t{std::ssize(positions)});
+    into(slice(laid_out(expected, to), along, 0, positions.size())) = take(x, positions, along);
+
+    const Space exec;
+    REQUIRE(detail::try_copy_kept_slices(&exec, "compress", detail::describe_array(x),
+                                         detail::describe_array(y), along, positions.data(),
+                                         size.data()));
+    CHECK(array_equal(found, expected));
+    into(found) = -1;
+    compress(keep, x, axis(along), out(y), count(size));
+    CHECK(array_equal(found, expected));
   });
 }
 

@@ -93,6 +93,31 @@ TEMPLATE_LIST_TEST_CASE("a float32 variance loses no digit to an outlier or a la
 
 // The expected values of the tests below are NumPy's.
 
+TEST_CASE("a device's batches keep a variance's digits when the elements drift") {
+  // An outlier is the first centre, and the rest step away from a large mean.
+  constexpr std::size_t batch = 8;
+  const detail::VarianceFold<double, detail::SpreadQuotient<double, false>> fold{{0, false}};
+  detail::Deviations<double> total{0, 0};
+  std::vector<long double> offsets;
+  for (unsigned number = 0; number < 64; ++number) {
+    const unsigned selected = number % 3 == 0 ? 0xFF : number;
+    Kokkos::Array<double, batch> elements{};
+    for (std::size_t i = 0; i < batch; ++i) {
+      const double offset =
+          number == 0 && i + 1 == batch ? -1e3 / 3 : number * 0.1 + 0.3 * double(i);
+      elements[i] = (selected >> i & 1U) != 0 ? 1e9 + offset : HUGE_VAL;
+      if ((selected >> i & 1U) != 0) offsets.push_back(elements[i] - 1e9);
+    }
+    REQUIRE(fold.try_accumulate_batch(total, elements, selected));
+  }
+  long double sum = 0;
+  long double squares = 0;
+  for (const long double offset : offsets) sum += offset, squares += offset * offset;
+  const auto count = static_cast<long double>(offsets.size());
+  const auto exact = static_cast<double>((squares - sum * sum / count) / count);
+  CHECK(std::abs(fold.finish(total) - exact) < 8 * std::numeric_limits<double>::epsilon() * exact);
+}
+
 TEST_CASE("var and stddev have NumPy's types, and take ddof") {
   using Space = Kokkos::DefaultExecutionSpace;
   const auto x = make_view<Space, float>("x", {1, 2, 6, 4, 4, 4}, 2, 3);

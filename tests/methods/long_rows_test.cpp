@@ -123,6 +123,22 @@ TEST_CASE("a device's argmax counts over all axes when it takes the longest firs
   CHECK(read_back(found.as<std::int64_t, 1>()) == Longs{length + 1500, 1999});
 }
 
+TEST_CASE("argmax counts over all axes when its fastest one is short") {
+  using Space = Kokkos::DefaultExecutionSpace;
+  constexpr std::size_t length = 2000;
+  // Each row has its largest twice, and the first one lies later along the fastest axis.
+  Ints values(length * 100 * 3, 0);
+  Longs expected;
+  for (std::size_t row = 0; row < 100; ++row) {
+    const std::size_t first = row * 19;
+    values[(first * 100 + row) * 3 + 2] = values[((first + 1) * 100 + row) * 3] = 7;
+    expected.push_back(static_cast<std::int64_t>(first * 3 + 2));
+  }
+  const auto x = make_view<Space, int>("x", values, length, 100, 3);
+  CHECK(read_back(argmax(x, axis(0, 2))) == expected);
+  CHECK(read_back(argmax(x, axis(0, 2), where(eval(lazy(x) > 0)))) == expected);
+}
+
 TEST_CASE("a long row of huge equal values has no variance") {
   using Space = Kokkos::DefaultExecutionSpace;
   CHECK(read_back(var(make_filled<Space>("x", 1.7e308, 999))).at(0) == 0);

@@ -133,9 +133,34 @@ class HostPasses {
   Workspace partials_;
 };
 
-/// Whether one run of each of the rows and the elements makes a block that is worth finding.
-bool has_ample_blocks(const Reduction& reduction) {
-  return reduction.rows.run() * reduction.elements.run() >= HostTuning::Reduce::min_block_elements;
+/// Whether one run of each of the rows and the elements makes a block that is worth finding. Lanes
+/// also need long runs, since their totals are combined without vectors.
+bool has_ample_blocks(const Reduction& reduction, const HostLoops& loops) {
+  using Tuning = HostTuning::Reduce;
+  const std::int64_t run = reduction.elements.run();
+  return reduction.rows.run() * run >= Tuning::min_block_elements &&
+         (!loops.has_lanes || run >= Tuning::min_block_lanes);
+}
+
+/// After `along_longest`, a row lies somewhere among the elements of the caller's row. Left out,
+/// those indices no longer keep the rows' axes from merging.
+Reduction without_row_indices(const Reduction& reduction) {
+  Reduction merged = reduction;
+  merged.rows = {};
+  for (auto axis : reduction.rows.listed_axes()) {
+    axis.strides[fold_operand::index] = 0;
+    merged.rows.add_axis(axis.extent, axis.strides, fold_operand::values, axis.origin);
+  }
+  merged.rows.close(reduction.fused);
+  return merged;
+}
+
+void add_row_indices(const Reduction& reduction, int index_offset) {
+  for (std::int64_t row = 0; row < reduction.rows.size(); ++row) {
+    const FoldIndexer::Steps offsets = reduction.rows.offsets(row);
+    std::byte* const partial = reduction.results.data + offsets[fold_operand::results];
+    *reinterpret_cast<std::int64_t*>(partial + index_offset) += offsets[fold_operand::index];
+  }
 }
 
 }  // namespace
@@ -147,11 +172,14 @@ void fold_on_host(const Reduction& reduction, HostLoops (*loops_for)(bool), cons
   if (suits_segment_lines(reduction, loops)) return reduce_segment_lines(reduction, loops, fold);
 
   const auto size = static_cast<std::size_t>(loops.partial_size);
+  const bool may_regroup = !loops.needs_indices || loops.index_offset > 0;
   const std::int64_t parts =
-      loops.needs_indices || has_ample_blocks(reduction) ? 0 : parts_along_longest(reduction, size);
+      may_regroup && !has_ample_blocks(reduction, loops) ? parts_along_longest(reduction, size) : 0;
   if (parts > 0) {
     const Workspace partials(reduction.exec, reduction.rows.size() * parts * loops.partial_size);
-    fold_on_host(along_longest(reduction, partials.data(), size), loops_for, fold);
+    const Reduction first = along_longest(reduction, partials.data(), size);
+    fold_on_host(without_row_indices(first), loops_for, fold);
+    if (loops.needs_indices) add_row_indices(first, loops.index_offset);
     Reduction second = over_parts(reduction, partials.data(), parts, size);
     second.reads_partials = true;
     return fold_on_host(second, loops_for, fold);

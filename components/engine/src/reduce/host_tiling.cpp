@@ -17,7 +17,7 @@ std::int64_t count_parts(const Reduction& reduction, const HostLoops& loops,
   const std::int64_t min_elements = reduction.is_scan ? HostTuning::Scan::min_part_elements
                                                       : HostTuning::Reduce::min_part_elements;
   const std::int64_t min_length =
-      std::max(reduction.min_part_length(static_cast<std::size_t>(loops.accumulator_size)),
+      std::max(reduction.min_part_length(static_cast<std::size_t>(loops.partial_size)),
                min_elements / tiling.width);
   std::int64_t parts =
       std::min(HostTuning::Reduce::tasks / tiling.tiles, reduction.elements_per_row() / min_length);

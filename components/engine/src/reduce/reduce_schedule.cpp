@@ -40,14 +40,14 @@ ReduceShape shape_reduction(const Reduction& reduction, std::size_t partial_size
   const int slot_bits = slot_bits_for(partial_size);
 
   // Each lane would get this many elements if the work filled the device as often as is wanted.
-  const bool merges_slowly = slot_bits == max_slot_bits && partial_size > Tuning::max_cheap_partial;
+  const bool merges_slowly = partial_size > Tuning::max_cheap_partial;
   const std::int64_t share =
       rows * elements / ((merges_slowly ? 1 : Tuning::waves) * resident_slots);
   // Bytes, which add up without rounding, need four times as many elements to move as much as
   // floats.
   const int byte_bits = reduction.value_size == 1 ? 2 : 0;
-  const bool has_long_lanes = rows_first && share >= Tuning::max_per_lane &&
-                              slot_bits == max_slot_bits && interleaved >= DeviceTuning::warp_size;
+  const bool has_long_lanes =
+      rows_first && share >= Tuning::max_per_lane && interleaved >= DeviceTuning::warp_size;
   const std::int64_t per_lane = has_long_lanes
                                     ? Tuning::long_lane
                                     : std::clamp(share, Tuning::min_per_lane, Tuning::max_per_lane)
@@ -62,7 +62,8 @@ ReduceShape shape_reduction(const Reduction& reduction, std::size_t partial_size
     // Up to a warp of neighbouring threads reads one row together.
     const std::int64_t wanted =
         reduction.segments > 0 ? Tuning::per_segment_lane
-                               : Tuning::min_per_lane * (elements > Tuning::max_brief_row ? 2 : 1);
+                               : Tuning::min_per_lane * (elements > Tuning::max_brief_row ? 2 : 1)
+                                     << (max_slot_bits - slot_bits);
     lane_bits = std::max(lane_bits, std::min(ceil_log2(ceil_div(elements, wanted)), warp_bits));
   }
   // If the rows are too few to fill a team, each gets more lanes.

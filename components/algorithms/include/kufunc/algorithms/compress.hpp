@@ -36,6 +36,11 @@ consteval bool check_compress(TypeList<Keep, Arrays...> /*inputs*/) {
   // clang-format on
 }
 
+template <class Space, class From, class To>
+concept CopiesAsBytes =
+    Builtin<ValueOf<From>> && std::same_as<ValueOf<From>, ValueOf<To>> &&
+    Reaches<Space, typename From::memory_space> && Reaches<Space, typename To::memory_space>;
+
 template <class Args, class Numbers = std::make_index_sequence<Args::Inputs::size - 1>>
 class Compression;
 
@@ -97,12 +102,12 @@ class Compression<Args, std::index_sequence<I...>> {
           return memory.template view<static_rank<std::remove_cvref_t<decltype(x)>>>(
               x.shape(), dense_strides(x.shape(), order_of(x)));
         };
-        (fill_front<I>(kept<I>(), dense(get<I>(held), kept<I>())), ...);
+        (fill_with_kept<I>(dense(get<I>(held), kept<I>())), ...);
         (fill_front<I>(dense(get<I>(held), kept<I>()), get<I>(outputs)), ...);
         return store_count(count);
       }
     }
-    (fill_front<I>(kept<I>(), get<I>(outputs)), ...);
+    (fill_with_kept<I>(get<I>(outputs)), ...);
     store_count(count);
   }
 
@@ -124,6 +129,23 @@ class Compression<Args, std::index_sequence<I...>> {
   template <std::size_t N>
   auto kept() const {
     return gathered(name, array<N>(), positions_.vector(), axes_[N]);
+  }
+
+  /// Without the count, a gather would spend as long on the room that is left as on the front.
+  template <std::size_t N, class V>
+  void fill_with_kept(const V& output) const {
+    using X = InputAt<Args, N + 1>;
+    if constexpr (!knows_count && RankedView<X>) {
+      if constexpr (CopiesAsBytes<Space, X, V>) {
+        const ArrayRef from = describe_array(array<N>());
+        const ArrayRef to = describe_array(output);
+        if (overlap(from, to) == Overlap::none &&
+            try_copy_kept_slices(args_.exec, name, from, to, axes_[N], positions_.data(),
+                                 flags_.count()))
+          return;
+      }
+    }
+    fill_front<N>(kept<N>(), output);
   }
 
   template <std::size_t N, class X, class V>

@@ -47,6 +47,13 @@ StridedView<std::int64_t, 0, typename Space::memory_space> count_of(const Packed
   return {flags.count(), {}, {}};
 }
 
+/// Copies the slices of `from` at the first `*count` positions along an axis to the front of `to`.
+/// All are in `exec`'s memory, and the two do not overlap. It returns false, and has done nothing,
+/// if they are empty or too large for its 32-bit arithmetic.
+bool try_copy_kept_slices(Executor exec, std::string_view name, const ArrayRef& from,
+                          const ArrayRef& to, int axis, const std::int64_t* positions,
+                          const std::int64_t* count);
+
 /// The locator of a gather at positions that kufunc has computed, and need not check.
 struct TrustedIndex : TupleNode<Leaf<std::int64_t>> {
   static constexpr int axes = 1;

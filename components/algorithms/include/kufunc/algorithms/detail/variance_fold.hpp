@@ -3,6 +3,8 @@
 #include <kufunc/math/detail/weighted_mean.hpp>
 #include <kufunc/math/op/power.hpp>
 
+#include <Kokkos_BitManipulation.hpp>
+
 #include <cstdint>
 #include <type_traits>
 
@@ -132,6 +134,55 @@ struct VarianceFold {
     const Accumulator rough = a.about(pivot) + b.about(pivot);
     const Value mean = rough.weight == 0 ? pivot : pivot + rough.sum / rough.weight;
     return a.about(mean) + b.about(mean);
+  }
+
+  /// One test of the centre serves the whole batch, which leaves three operations for an element.
+  template <std::size_t Count>
+  KOKKOS_FORCEINLINE_FUNCTION bool try_accumulate_batch(Accumulator& acc,
+                                                        const Kokkos::Array<T, Count>& elements,
+                                                        unsigned selected) const {
+    if constexpr (is_sample<T>) {
+      // Weights of 0 and 1 are those of a mask, and so of `skip_nan`.
+      Kokkos::Array<decltype(T::value), Count> values;
+      bool are_flags = acc.weight == 0 || acc.weight >= 1;
+      KUFUNC_UNROLL
+      for (std::size_t i = 0; i < Count; ++i) {
+        values[i] = elements[i].value;
+        const bool is_void = elements[i].weight == 0 && elements[i].value == 0;
+        are_flags = are_flags && (is_void || elements[i].weight == 1);
+        selected &= is_void ? ~(1U << i) : ~0U;
+      }
+      if (!are_flags || selected == 0 || (acc.weight == 0 && acc.squares != 0)) return false;
+      add_batch(acc, values, selected);
+    } else {
+      add_batch(acc, elements, selected);
+    }
+    return true;
+  }
+
+  template <class Number, std::size_t Count>
+  KOKKOS_FORCEINLINE_FUNCTION static void add_batch(Accumulator& acc,
+                                                    const Kokkos::Array<Number, Count>& numbers,
+                                                    unsigned selected) {
+    const auto is_selected = [&](std::size_t i) { return (selected >> i & 1U) != 0; };
+    if (acc.weight == 0) {
+      Number centre = numbers[0];
+      KUFUNC_UNROLL
+      for (std::size_t i = 1; i < Count; ++i) centre = is_selected(i) ? numbers[i] : centre;
+      acc.centre = convert<Value>(centre);
+    } else if (!acc.is_centred()) {
+      acc = acc.about(acc.centre + acc.sum / acc.weight);
+    }
+    Accumulator batch{acc.centre,
+                      static_cast<double>(Kokkos::Experimental::popcount_builtin(selected))};
+    KUFUNC_UNROLL
+    for (std::size_t i = 0; i < Count; ++i) {
+      if (!is_selected(i)) continue;
+      const Value deviation = convert<Value>(numbers[i]) - batch.centre;
+      batch.sum += deviation;
+      batch.squares += inner_product(deviation, deviation);
+    }
+    acc = acc + batch;
   }
 
   KOKKOS_FORCEINLINE_FUNCTION Result finish(const Accumulator& acc) const {

@@ -2,6 +2,7 @@
 
 #include <kufunc/backend/hints.hpp>
 #include <kufunc/core/divider.hpp>
+#include <kufunc/core/slot.hpp>
 
 #include <Kokkos_Core.hpp>
 
@@ -25,10 +26,18 @@ class BlockTraversal {
   BlockTraversal(const std::array<BlockAxis, 3>& axes, int threads);
 
   /// Calls `visit(offset, scratch_offset)` on this thread's part of the first `counts` elements.
-  /// A thread divides once to find its start in the two faster axes, and steps along the slowest.
   template <class Team, class Visit>
   KOKKOS_FORCEINLINE_FUNCTION void operator()(const Team& team, const Counts& counts,
                                               const Visit& visit) const {
+    move(team, counts, [](std::int64_t offset, int /*scratch_offset*/) { return offset; }, visit);
+  }
+
+  /// Calls `store(load(offset, scratch_offset), scratch_offset)` instead, with several loads before
+  /// their stores. A thread divides once to find its start in the two faster axes, and steps along
+  /// the slowest.
+  template <class Team, class Load, class Store>
+  KOKKOS_FORCEINLINE_FUNCTION void move(const Team& team, const Counts& counts, const Load& load,
+                                        const Store& store) const {
     const int end = count_along(2, counts);
     KUFUNC_DO_NOT_UNROLL
     for (int start = team.team_rank(); start < start_count_; start += team.team_size()) {
@@ -40,19 +49,20 @@ class BlockTraversal {
       std::int64_t offset = x * strides_[0] + y * strides_[1] + z * strides_[2];
       int scratch_offset =
           x * scratch_strides_[0] + y * scratch_strides_[1] + z * scratch_strides_[2];
-      const auto visit_next = [&] {
-        visit(offset, scratch_offset);
-        offset += jump_;
-        scratch_offset += scratch_jump_;
+      const auto move_next = [&]<int Count>(std::integral_constant<int, Count>) {
+        Kokkos::Array<Slot<decltype(load(offset, 0))>, Count> loaded;
+        KUFUNC_UNROLL
+        for (int k = 0; k < Count; ++k, offset += jump_)
+          loaded[k] = load(offset, scratch_offset + k * scratch_jump_);
+        KUFUNC_UNROLL
+        for (int k = 0; k < Count; ++k, scratch_offset += scratch_jump_)
+          store(loaded[k].value, scratch_offset);
       };
       // The compiler cannot unroll a loop with a run-time step, so this one takes four at a time.
       KUFUNC_DO_NOT_UNROLL
-      for (; z + 3 * step_ < end; z += 4 * step_) {
-        KUFUNC_UNROLL
-        for (int k = 0; k < 4; ++k) visit_next();
-      }
+      for (; z + 3 * step_ < end; z += 4 * step_) move_next(std::integral_constant<int, 4>{});
       KUFUNC_DO_NOT_UNROLL
-      for (; z < end; z += step_) visit_next();
+      for (; z < end; z += step_) move_next(std::integral_constant<int, 1>{});
     }
   }
 

@@ -161,14 +161,14 @@ class Indexer {
     KUFUNC_DO_NOT_UNROLL
     for (int axis = 0; axis + 1 < rank_; ++axis) {
       Kokkos::Array<Int, Count> rest;
-      if (size_ <= max_dividend) {
+      if (!is_wide || size_ <= max_dividend) {
         KUFUNC_UNROLL
         for (int k = 0; k < count; ++k) {
           auto quotient = static_cast<std::uint32_t>(indices[k]);
           visit(k, axes_[axis], Int{axes_[axis].divider.split(quotient)});
           rest[k] = quotient;
         }
-      } else {
+      } else if constexpr (is_wide) {
         KUFUNC_UNROLL
         for (int k = 0; k < count; ++k) {
           rest[k] = axes_[axis].quotient_of(indices[k]);

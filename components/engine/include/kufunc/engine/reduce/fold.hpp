@@ -75,10 +75,13 @@ concept AccumulatesInPlace =
       fold.accumulate(acc, element, std::int64_t{});
     };
 
-/// Such a fold may try to take a whole batch faster still. It returns false if it took none.
+/// Such a fold may try to take a batch faster: those elements that have a bit in a mask. It returns
+/// false if it took none. An empty accumulator's bytes are zero.
 template <class F>
 concept AccumulatesBatches = requires(const F& fold, typename F::Accumulator& acc) {
-  { fold.try_accumulate_batch(acc, Kokkos::Array<typename F::Element, 1>{}) } -> std::same_as<bool>;
+  {
+    fold.try_accumulate_batch(acc, Kokkos::Array<typename F::Element, 1>{}, 1U)
+  } -> std::same_as<bool>;
 };
 
 template <Fold F>

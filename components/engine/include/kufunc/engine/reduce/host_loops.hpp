@@ -27,6 +27,8 @@ struct HostLoops {
   bool adds_64_bit_integers;
   bool is_exact;  ///< the accumulators are integers, so no order of combining them can round
   bool has_lanes = false;  ///< `fold_block` uses a LaneFolder, which takes any strides
+  /// Where the accumulator of a fold that `PicksElement` has its index, and otherwise 0.
+  std::int16_t index_offset = 0;
 
   /// Folds a block into the accumulators, or with `starts` sets them from it. `mask` has the
   /// block's shape, or is null.
@@ -203,6 +205,7 @@ HostLoops host_loops(bool may_skip_elements) {
                   NeedsIndices<F>,
                   Adds64BitIntegers<F>,
                   std::integral<typename F::Accumulator>};
+  if constexpr (PicksElement<F>) loops.index_offset = offsetof(typename F::Accumulator, index);
   if constexpr (Scans) loops.scan = &ScanLoops<F>::scan;
   if constexpr (Scans && RoundingFold<F> && HomogeneousFold<F> && !Compact<F>)
     loops.apply_carries = &ScanLoops<F>::apply_carries;

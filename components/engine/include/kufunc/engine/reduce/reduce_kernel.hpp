@@ -190,7 +190,7 @@ class ReduceKernel {
         }
         if constexpr (OneAxis) cursor = reader.stepped(cursor, elements, lanes);
       }
-      if (element_at(batch - 1) < length && try_batch(reader, loaded, accs[0])) continue;
+      if (try_batch(reader, loaded, length - element_at(0), accs[0])) continue;
       KUFUNC_UNROLL
       for (int i = 0; i < batch * slots_per_thread; ++i) {
         if (element_at(i) >= length || !reader.selects(loaded[i].value)) continue;
@@ -283,16 +283,26 @@ class ReduceKernel {
       acc.slot.value.index = index_of<true>(begin + acc.slot.value.index);
   }
 
-  /// Returns false if the elements have to be accumulated one by one.
+  /// The row has `left` elements from the first of the batch on. Returns false if they have to be
+  /// accumulated one by one.
   template <class Plain, class Loaded, std::size_t Count>
   KOKKOS_FORCEINLINE_FUNCTION bool try_batch(const Plain& reader,
-                                             const Kokkos::Array<Loaded, Count>& loaded,
+                                             const Kokkos::Array<Loaded, Count>& loaded, int left,
                                              Partial<Accumulator>& acc) const {
-    if constexpr (AccumulatesBatches<F> && slots_per_thread == 1 && !Plain::is_masked) {
-      Kokkos::Array<Element, Count> elements;
+    if constexpr (AccumulatesBatches<F> && slots_per_thread == 1) {
+      Kokkos::Array<Element, Count> elements{};
+      unsigned selected = 0;
       KUFUNC_UNROLL
-      for (std::size_t i = 0; i < Count; ++i) elements[i] = reader(loaded[i].value);
-      return fold_.try_accumulate_batch(acc.slot.value, elements);
+      for (std::size_t i = 0; i < Count; ++i) {
+        if (static_cast<int>(i) << shape_.lane_bits >= left || !reader.selects(loaded[i].value))
+          continue;
+        elements[i] = reader(loaded[i].value);
+        selected |= 1U << i;
+      }
+      if (selected == 0) return true;
+      if (!fold_.try_accumulate_batch(acc.slot.value, elements, selected)) return false;
+      acc.is_set = true;
+      return true;
     } else {
       return false;
     }

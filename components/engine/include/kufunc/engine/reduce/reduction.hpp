@@ -124,9 +124,9 @@ struct Reduction : ReductionLayout {
   bool rows_are_closer() const;
 
   /// The fewest elements for which a partial result of this size stays within 1% of the input, as
-  /// the manual promises, even if the workspace is rounded up to a power of two.
+  /// the manual promises, even after the pool has rounded the workspace up.
   std::int64_t min_part_length(std::size_t partial_size) const {
-    return ceil_div<std::int64_t>(256 * as_signed(partial_size), value_size);
+    return ceil_div<std::int64_t>(128 * as_signed(partial_size), value_size);
   }
 };
 

@@ -48,7 +48,8 @@ struct BinnedFold {
   /// Adds all the summands, in a third of the instructions, or else none.
   template <std::size_t Count>
   KOKKOS_FORCEINLINE_FUNCTION bool try_accumulate_batch(
-      Accumulator& sum, const Kokkos::Array<Element, Count>& summands) const {
+      Accumulator& sum, const Kokkos::Array<Element, Count>& summands, unsigned selected) const {
+    if (selected != (1U << Count) - 1) return false;
     Kokkos::Array<Kokkos::Array<double, Count>, components> numbers;
     Kokkos::Array<MagnitudeBound<double>, components> bounds;
     for (int component = 0; component < components; ++component) {

@@ -185,13 +185,14 @@ class ScanKernel {
     if constexpr (is_computed<Stored>) {
       const auto corner = reader_.stepped(
           reader_.moved(reader_.origin(), layout_.rows, work.first_row), layout_.elements, element);
-      loads_(team, counts, [&](std::int64_t /*from*/, int to) {
+      const auto load = [&](std::int64_t /*from*/, int to) {
         auto row = static_cast<std::uint32_t>(to);
         const std::uint32_t in_row = by_pitch_.split(row);
-        const auto cursor =
-            reader_.stepped(reader_.stepped(corner, layout_.rows, row), layout_.elements, in_row);
-        chunk[to] = fold_.map(reader_(reader_.load(cursor)), 0);
-      });
+        return reader_.load(
+            reader_.stepped(reader_.stepped(corner, layout_.rows, row), layout_.elements, in_row));
+      };
+      loads_.move(team, counts, load,
+                  [&](const auto& loaded, int to) { chunk[to] = fold_.map(reader_(loaded), 0); });
     } else {
       const AnyData values{
           layout_.values.data +
@@ -202,6 +203,16 @@ class ScanKernel {
           return loads_(team, counts, [&](std::int64_t from, int to) {
             async_copy(*reinterpret_cast<const Accumulator*>(values.data + from), chunk[to]);
           });
+        }
+      }
+      if constexpr (!std::same_as<Stored, Accumulator> && Builtin<Stored>) {
+        if (values.holds<Stored>()) {
+          return loads_.move(
+              team, counts,
+              [&](std::int64_t from, int /*to*/) {
+                return load_element<Stored>(values.data + from);
+              },
+              [&](Stored loaded, int to) { chunk[to] = fold_.map(convert<Element>(loaded), 0); });
         }
       }
       loads_(team, counts, [&](std::int64_t from, int to) {
@@ -218,9 +229,14 @@ class ScanKernel {
             (work.results + element * layout_.elements.stride(fold_operand::results)),
         layout_.results.dtype};
     const BlockTraversal::Counts counts{1, work.rows, count_from(work, element)};
-    if (!Compact<F> && results.holds<Result>()) {
+    // A sum of halves is computed in float, and stored as its elements were.
+    using Expected =
+        std::conditional_t<std::same_as<Stored, float16> && std::same_as<Result, float>, float16,
+                           Result>;
+    if ((!Compact<F> || !std::same_as<Stored, Accumulator>) && results.holds<Expected>()) {
       stores_(team, counts, [&](std::int64_t to, int from) {
-        *reinterpret_cast<Result*>(results.data + to) = fold_.finish(chunk[from]);
+        const Result result = fold_.finish(chunk[from]);
+        *reinterpret_cast<Expected*>(results.data + to) = convert<Expected>(result);
       });
     } else {
       stores_(team, counts,

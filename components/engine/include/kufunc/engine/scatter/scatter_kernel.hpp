@@ -78,7 +78,7 @@ class ScatterKernel {
       batch_ = std::max<std::int64_t>(batch_, updates_per_thread * team_threads);
     uses_table_ = count > Table::slots / Tuning::max_slots_per_update &&
                   scatter.cell_count <= max_tagged_cells;
-    probes_ = AddsNatively<F, Cell> && !keeps_table;
+    probes_ = (AddsNatively<F, Cell> || may_drop) && !keeps_table;
     batches_ =
         probes_ ? static_cast<int>(std::clamp<std::int64_t>(
                       count / (Tuning::waves * teams * batch_), 1, Tuning::max_batches_per_probe))
@@ -103,9 +103,11 @@ class ScatterKernel {
       if (is_dense_ && uses_table_) return run_dense(team, begin, end, scratch);
     }
     bool uses_table = uses_table_;
-    if constexpr (AddsNatively<F, Cell>) {
+    if constexpr (AddsNatively<F, Cell> || may_drop) {
       if (uses_table && probes_) {
-        const auto first = reader_.load(begin + team.team_rank(), end, team.team_size());
+        auto first = reader_.load(begin + team.team_rank(), end, team.team_size());
+        if constexpr (may_drop)
+          drop_absorbed(reinterpret_cast<Cell*>(reader_.layout().cells), first);
         uses_table = has_hot_cells(team, first.cells, reinterpret_cast<Tag*>(scratch));
       }
     }
