@@ -3,6 +3,4 @@
 
 #include <kufunc/python.hpp>
 
-NB_MODULE(seawater, module) {
-  kufunc::python::bind(module, kufunc::Registry().add(ocean::density));
-}
+NB_MODULE(seawater, scope) { kufunc::python::bind(scope, kufunc::Registry().add(ocean::density)); }

@@ -66,10 +66,10 @@ def median_seconds(call: Callable[[], Any], wait: Callable[[Any], Any]) -> float
 def time_all(
     name: str, operands: list[Array], peers: list[Peer], slow: set[str]
 ) -> dict[str, float]:
-    """kufunc takes the first peer's arrays, and so waits for its own work."""
+    """Each library has its own arrays. The first peer waits for the whole device."""
     own = kufunc.matmul if name == "matmul" else getattr(kufunc.linalg, name)
-    arrays = [peers[0].upload(operand) for operand in operands]
-    times = {"kufunc": median_seconds(lambda: own(*arrays), lambda _: None)}
+    arrays = [kufunc.to_device(operand) for operand in operands]
+    times = {"kufunc": median_seconds(lambda: own(*arrays), peers[0].wait)}
     for peer in peers:
         function = peer.routines.get(name)
         if function is None or peer.name in slow:

@@ -1,9 +1,11 @@
 // What a typed call of linear algebra gives and promises. tests/numpy checks the numbers.
+#include <kufunc/backend/vendor_gemm.hpp>
 #include <kufunc/linalg.hpp>
 
 #include <catch2/catch_template_test_macros.hpp>
 #include <catch2/catch_test_macros.hpp>
 
+#include <algorithm>
 #include <memory>
 #include <sys/mman.h>
 #include <vector>
@@ -100,6 +102,22 @@ TEMPLATE_LIST_TEST_CASE("linear algebra is one kernel on the caller's instance",
     CHECK(events.allocations.empty());
     CHECK(read_back(inverse).end()[-n] == 0.25);
   }
+}
+
+TEMPLATE_LIST_TEST_CASE("a large matrix goes to LAPACK if there is one, unless copies are refused",
+                        "", ExecutionSpaces) {
+  const TestType exec;
+  constexpr int n = 200;
+  const auto a = reversals<TestType>(1, n);
+  const auto uses_lapack = [&](const auto&... options) {
+    const auto inverse = make_filled<TestType>("inverse", 0.0, 1, n, n);
+    const Events events = record([&] { linalg::inv(exec, a, out(inverse), options...); });
+    CHECK(read_back(inverse).end()[-n] == 1);
+    return std::ranges::any_of(
+        events.kernels, [](const auto& kernel) { return kernel.label.ends_with("::lapack"); });
+  };
+  CHECK(uses_lapack() == detail::has_vendor_gemm(&exec));
+  CHECK_FALSE(uses_lapack(no_copy));
 }
 
 TEST_CASE("a matrix may span more than 2^32 elements") {

@@ -5,7 +5,18 @@ import unittest
 import client
 import numpy as np
 import scipy.linalg
-from matrices import RANDOM, MatrixTest, adjoint, normal, size, stack, wide, with_entry, with_values
+from matrices import (
+    RANDOM,
+    REALS,
+    MatrixTest,
+    adjoint,
+    normal,
+    size,
+    stack,
+    wide,
+    with_entry,
+    with_values,
+)
 
 SIZES = [1, 2, 3, 5, 13, 33, 70]
 SHAPES = [(1, 1), (3, 3), (7, 2), (2, 7), (24, 24), (50, 20), (45, 60)]
@@ -99,6 +110,14 @@ class Tridiagonal(MatrixTest):
             np.testing.assert_array_equal(along.T, x)
             if n == 1:
                 self.check_small(x - wide(b) / diagonal, size(x))
+
+    def test_a_singular_laplacian_is_found_whatever_its_coefficient(self):
+        for dtype, n in self.cases(REALS, [2, 20, 300]):
+            coefficients = np.arange(1, 200, dtype=dtype)[:, None]
+            diagonal = coefficients * np.array([1, *[2] * (n - 2), 1], dtype)
+            beside = -coefficients * np.ones(n - 1, dtype)
+            x = self.call("solve_tridiagonal", beside, diagonal, beside, normal(dtype, n))
+            self.assertTrue(np.isnan(x).all(), self.case)
 
     def test_a_zero_pivot_or_a_nan_spoils_one_system(self):
         for dtype, n in self.cases(sizes=[2, 20]):

@@ -1,17 +1,9 @@
-#include <kufunc/backend/backend.hpp>
-#include <kufunc/backend/capture.hpp>
-#include <kufunc/backend/tuning/device_tuning.hpp>
 #include <kufunc/backend/vendor_gemm.hpp>
-#include <kufunc/backend/workspace.hpp>
-#include <kufunc/core/errors.hpp>
-#include <kufunc/core/text.hpp>
 
 #include <array>
-#include <map>
-#include <mutex>
 
 #ifdef KUFUNC_ENABLE_CUBLAS
-#include <cublas_v2.h>
+#include "cuda_library.hpp"
 #endif
 
 #ifdef KUFUNC_ENABLE_BLAS
@@ -64,49 +56,8 @@ void host_gemm(const Gemm& /*gemm*/) {}
 #ifdef KUFUNC_ENABLE_CUBLAS
 constexpr bool has_device_blas = true;
 
-void check_cublas(cublasStatus_t status) {
-  if (status != CUBLAS_STATUS_SUCCESS)
-    throw Error(concat("matmul: cuBLAS failed: ", cublasGetStatusString(status)));
-}
-
-/// A handle for each GPU, kept until Kokkos is finalized. A call sets its stream, under `mutex`.
-struct CublasHandles {
-  std::mutex mutex;
-  std::map<int, cublasHandle_t> by_device;
-
-  CublasHandles() {
-    Kokkos::push_finalize_hook([this] {
-      for (const auto& [device, handle] : by_device) cublasDestroy(handle);
-    });
-  }
-
-  cublasHandle_t on(int device) {
-    if (cudaSetDevice(device) != cudaSuccess) throw Error("matmul: the instance's GPU is gone");
-    if (!by_device.contains(device)) {
-      const RelaxedCapture while_allocating;
-      cublasHandle_t handle{};
-      check_cublas(cublasCreate(&handle));
-      by_device.emplace(device, handle);
-    }
-    return by_device.at(device);
-  }
-};
-
 void device_gemm(Executor exec, const Gemm& gemm) {
-  // This is never destroyed, since Kokkos may be finalized by a static object's destructor.
-  static auto* const handles = new CublasHandles;
-  const Kokkos::Cuda& instance = *std::get<const Kokkos::Cuda*>(exec);
-  // With a workspace that streams share, cuBLAS's results may differ from run to run.
-  constexpr std::size_t bytes = DeviceTuning::Products::vendor_workspace_bytes;
-  constexpr std::size_t alignment = 256;
-  const Workspace workspace(exec, bytes + alignment);
-  const auto lead = -reinterpret_cast<std::uintptr_t>(workspace.data()) % alignment;
-
-  const std::scoped_lock lock(handles->mutex);
-  const cublasHandle_t handle = handles->on(instance.cuda_device());
-  check_cublas(cublasSetStream(handle, instance.cuda_stream()));
-  check_cublas(cublasSetWorkspace(handle, workspace.data() + lead, bytes));
-
+  const CublasHandle blas(exec, "matmul");
   constexpr std::array<cudaDataType, 4> types{CUDA_R_32F, CUDA_R_64F, CUDA_C_32F, CUDA_C_64F};
   const std::size_t number = routine_number(gemm.dtype);
   const cudaDataType type = types[number];
@@ -114,8 +65,8 @@ void device_gemm(Executor exec, const Gemm& gemm) {
   const auto form = [](const GemmOperand& x) {
     return x.is_transposed ? CUBLAS_OP_T : CUBLAS_OP_N;
   };
-  check_cublas(cublasGemmStridedBatchedEx(
-      handle, form(gemm.a), form(gemm.b), gemm.rows, gemm.columns, gemm.depth, one, gemm.a.data,
+  blas.check(cublasGemmStridedBatchedEx(
+      blas.get(), form(gemm.a), form(gemm.b), gemm.rows, gemm.columns, gemm.depth, one, gemm.a.data,
       type, gemm.a.column_distance, gemm.a.matrix_distance, gemm.b.data, type,
       gemm.b.column_distance, gemm.b.matrix_distance, zero, gemm.c.data, type,
       gemm.c.column_distance, gemm.c.matrix_distance, gemm.count,

@@ -2,6 +2,7 @@
 
 #include "matrices.hpp"
 #include "reflector.hpp"
+#include "sub_team.hpp"
 
 namespace kufunc::detail {
 
@@ -26,6 +27,7 @@ class Bidiagonal {
   KOKKOS_FORCEINLINE_FUNCTION Bidiagonal(const Threads& team, ScratchMatrix<T> columns, int m,
                                          int n, Step* steps)
       : team_(team), columns_(columns), m_(m), n_(n), left_(steps), right_(steps + n) {
+    KUFUNC_UNROLL
     for (int k = 0; k < n; ++k) {
       clear_column(k);
       if (k + 1 < n) clear_row(k);
@@ -39,12 +41,16 @@ class Bidiagonal {
 
   /// Forms this thread's columns of U and V, for as many as `u` and `v` have rows.
   KOKKOS_FORCEINLINE_FUNCTION void form_vectors(ScratchMatrix<T> u, ScratchMatrix<T> v) const {
+    KUFUNC_UNROLL
     for (int j = team_.rank; j < u.rows; j += team_.size) {
       set_unit_vector(u[j], m_, j);
+      KUFUNC_UNROLL
       for (int k = Kokkos::min(j, n_ - 1); k >= 0; --k) undo(left_[k], k, m_, columns_[k], u[j]);
     }
+    KUFUNC_UNROLL
     for (int j = team_.rank; j < v.rows; j += team_.size) {
       set_unit_vector(v[j], n_, j);
+      KUFUNC_UNROLL
       for (int k = j - 1; k >= 0; --k) undo(right_[k], k + 1, n_, columns_.column(k), v[j]);
     }
   }

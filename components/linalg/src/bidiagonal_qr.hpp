@@ -11,6 +11,8 @@ namespace kufunc::detail {
 template <class Rotate>
 class BidiagonalQr {
  public:
+  static constexpr int basis_count = 2;
+
   KOKKOS_FORCEINLINE_FUNCTION explicit BidiagonalQr(const Rotate& rotate) : rotate_(rotate) {}
 
   KOKKOS_FORCEINLINE_FUNCTION bool split(const UnreducedBlock& block) {

@@ -44,6 +44,9 @@ class UnreducedBlock {
 /// from the block's larger end, since it keeps small values only that way.
 class Deflation {
  public:
+  /// This is LAPACK's allowance; two or three are usual.
+  static constexpr int sweeps_per_value = 30;
+
   KOKKOS_FORCEINLINE_FUNCTION Deflation(double* d, double* e, int n)
       : d_(d), e_(e), last_(n - 1), swept_first_(n), sweeps_left_(sweeps_per_value * n) {}
 
@@ -77,9 +80,6 @@ class Deflation {
   }
 
  private:
-  /// This is LAPACK's allowance; two or three are usual.
-  static constexpr int sweeps_per_value = 30;
-
   double* d_;
   double* e_;
   int last_;

@@ -26,13 +26,15 @@ class Determinant {
 
   /// Writes the result of `det`, or the sign and the logarithm of `slogdet`.
   KOKKOS_FORCEINLINE_FUNCTION void write(bool as_logarithm, const MatrixRef& first,
-                                         const MatrixRef& logarithm) const {
+                                         const MatrixRef& second) const {
     first.set(0, 0, as_logarithm ? sign() : value());
-    if (as_logarithm)
-      logarithm.set(0, 0, Kokkos::log(Kokkos::abs(mantissa_)) + exponent_ * Kokkos::numbers::ln2);
+    if (as_logarithm) second.set(0, 0, logarithm());
   }
 
- private:
+  KOKKOS_FORCEINLINE_FUNCTION double logarithm() const {
+    return Kokkos::log(Kokkos::abs(mantissa_)) + exponent_ * Kokkos::numbers::ln2;
+  }
+
   /// Adding zero makes a singular matrix's -0 positive.
   KOKKOS_FORCEINLINE_FUNCTION T value() const {
     return (exponent_ == 0 ? mantissa_ : scaled(mantissa_, exponent_)) + T{};
@@ -47,6 +49,7 @@ class Determinant {
     }
   }
 
+ private:
   T mantissa_{1};
   int exponent_ = 0;
 };

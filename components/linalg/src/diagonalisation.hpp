@@ -1,31 +1,19 @@
 #pragma once
 
-#include "deflation.hpp"
-#include "matrices.hpp"
-#include "rotation.hpp"
+#include "iteration_pass.hpp"
+#include "order_3.hpp"
 
-// A QR iteration is one long chain of divisions and roots, so one thread of a sub-team runs it.
-// That thread logs a sweep's rotations, and then all threads apply them to their own elements of
-// the vectors.
 namespace kufunc::detail {
 
-/// Vectors that are the rows of a ScratchMatrix. Their length is 0 if they are not wanted.
-template <class T>
-struct Basis {
-  ScratchMatrix<T> vectors{};
-  int length = 0;
-};
-
-struct alignas(16) LoggedRotation {
-  double c;
-  double s;
-};
-
-template <class T, class Threads>
+/// A sub-team's tridiagonal or bidiagonal matrix, and its vectors, on their way to a diagonal one.
+template <class T, class Threads, template <class> class Method>
 class Diagonalisation {
+  static constexpr bool is_alone = std::same_as<Threads, OneThread>;
+  static constexpr int basis_count = Method<RotationWriter>::basis_count;
+
  public:
-  /// `numbers` has room for 2n. `log` has a row of n for each basis, or none if there is one thread
-  /// or no vector.
+  /// `numbers` has room for 2n. `log` has a row with room for a sweep, or none if there is one
+  /// thread or no vector.
   KOKKOS_FORCEINLINE_FUNCTION Diagonalisation(const Threads& team, int n, double* numbers,
                                               Basis<T> lefts, Basis<T> rights,
                                               ScratchMatrix<LoggedRotation> log)
@@ -46,39 +34,67 @@ class Diagonalisation {
     }
   }
 
-  /// Begins and ends with a barrier. Returns whether there is an answer.
-  template <template <class> class Method>
-  KOKKOS_FORCEINLINE_FUNCTION bool iterate(bool is_finite) const {
-    Method<Diagonalisation> method(*this);
-    Deflation deflation(d_, e_, n_);
-    bool is_sweeping = is_finite && team_.rank == 0;
-    team_.sync();
-    // Every thread of the team has to go round a loop that holds a barrier equally often.
-    while (true) {
-      while (is_sweeping) {
-        is_sweeping = deflation.sweep(method);
-        if (is_logged()) break;
+  /// In the first of two passes, this leaves all in the workspace, and returns true.
+  KOKKOS_FORCEINLINE_FUNCTION bool suspend([[maybe_unused]] const SubTeamPass& pass,
+                                           [[maybe_unused]] double scale) const {
+    if constexpr (!is_alone) {
+      if (pass.kind == SubTeamPass::first) {
+        team_.sync();
+        if (team_.rank == 0) pass.checkpoints.scale(team_.slice) = scale;
+        for_each_kept(pass.checkpoints, [](auto& own, auto& kept) { kept = own; });
+        return true;
       }
-      if (!is_logged()) break;
-      if (team_.rank == 0 && n_ > 0) note_ends(is_sweeping ? deflation.swept() : UnreducedBlock());
-      if (!team_.sync_or(is_sweeping)) break;
-      replay(lefts_, log_[0]);
-      if (log_.rows > 1) replay(rights_, log_[1]);
-      team_.sync();
     }
-    if (n_ == 0) return true;
-    if (team_.rank == 0) e_[n_ - 1] = is_finite && deflation.is_diagonal() ? 1 : 0;
-    team_.sync();
-    const bool is_solved = e_[n_ - 1] != 0;
-    team_.sync();
-    return is_solved;
+    return false;
   }
 
-  /// The iteration calls this for each rotation of two neighbouring vectors.
+  /// In the last of them, this brings it back, up to date, and returns true.
+  KOKKOS_FORCEINLINE_FUNCTION bool resume([[maybe_unused]] const SubTeamPass& pass,
+                                          [[maybe_unused]] double& scale) const {
+    if constexpr (!is_alone) {
+      if (pass.kind == SubTeamPass::last) {
+        const Checkpoints& kept = pass.checkpoints;
+        for_each_kept(kept, [](auto& own, auto& other) { fetch(other, own); });
+        scale = kept.scale(team_.slice);
+        if (log_.rows > 0) replay_kept(kept, !Kokkos::isnan(scale));
+        wait_for_async_copies();
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /// Begins and ends with a barrier. Returns whether there is an answer.
+  KOKKOS_FORCEINLINE_FUNCTION bool iterate(bool is_finite) const {
+    if constexpr (is_alone) {
+      return is_finite && iterate_alone();
+    } else {
+      if (team_.size == 1) return is_finite && team_.rank == 0 && rotate_directly();
+      Deflation deflation(d_, e_, n_);
+      bool is_sweeping = is_finite && team_.rank == 0;
+      team_.sync();
+      // Every thread of the team has to go round a loop that holds a barrier equally often.
+      for (bool is_needed = true; is_needed; team_.sync()) {
+        if (team_.rank == 0 && log_.rows > 0) *log_.data = {0, 0};
+        if (is_sweeping)
+          is_sweeping = log_sweeps<Method>(deflation, n_, log_.data, log_.rows * log_.pitch);
+        is_needed = team_.sync_or(is_sweeping);
+        replay_log();
+      }
+      if (n_ == 0) return true;
+      if (team_.rank == 0) e_[n_ - 1] = is_finite && deflation.is_diagonal() ? 1 : 0;
+      team_.sync();
+      const bool is_solved = e_[n_ - 1] != 0;
+      team_.sync();
+      return is_solved;
+    }
+  }
+
+  /// A lone thread's iteration calls this for each rotation of two neighbouring vectors.
   KOKKOS_FORCEINLINE_FUNCTION void operator()(bool is_left, int j, int k,
                                               const Rotation& rotation) const {
-    if (!is_logged()) return rotate(is_left, j, k, rotation);
-    log_[is_left ? 0 : 1][Kokkos::min(j, k)] = {rotation.c, rotation.s};
+    const Basis<T> basis = is_left ? lefts_ : rights_;
+    for (int i = 0; i < basis.length; ++i) rotation.apply(basis.vectors[j][i], basis.vectors[k][i]);
   }
 
   KOKKOS_FORCEINLINE_FUNCTION double& value(int k) const { return d_[k]; }
@@ -100,39 +116,74 @@ class Diagonalisation {
   }
 
  private:
-  KOKKOS_FORCEINLINE_FUNCTION bool is_logged() const { return team_.size > 1 && log_.rows > 0; }
-
-  /// No rotation has the log's last entry, so that says where the sweep began and ended.
-  KOKKOS_FORCEINLINE_FUNCTION void note_ends(const UnreducedBlock& block) const {
-    log_[0][n_ - 1] = {static_cast<double>(block.row(0)),
-                       static_cast<double>(block.row(block.last()))};
+  KOKKOS_FORCEINLINE_FUNCTION bool iterate_alone() const {
+    if constexpr (Real<T>) {
+      const Bases3 vectors{lefts_.vectors, rights_.vectors};
+      if (n_ == 3 && lefts_.length == 0) return diagonalise_order_3<Method, 0>(d_, e_, vectors);
+      if (n_ == 3 && lefts_.length == 3)
+        return diagonalise_order_3<Method, basis_count>(d_, e_, vectors);
+    }
+    return rotate_directly();
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION void rotate(bool is_left, int j, int k,
-                                          const Rotation& rotation) const {
-    const Basis<T> basis = is_left ? lefts_ : rights_;
-    for (int i = team_.rank; i < basis.length; i += team_.size)
-      rotation.apply(basis.vectors[j][i], basis.vectors[k][i]);
+  KOKKOS_FORCEINLINE_FUNCTION bool rotate_directly() const {
+    Method<Diagonalisation> method(*this);
+    Deflation deflation(d_, e_, n_);
+    while (deflation.sweep(method)) {
+    }
+    return deflation.is_diagonal();
   }
 
-  /// Each rotation hands one element on to the next, which stays in a register.
-  KOKKOS_FORCEINLINE_FUNCTION void replay(Basis<T> basis, const LoggedRotation* log) const {
-    const auto from = static_cast<int>(log_[0][n_ - 1].c);
-    const auto to = static_cast<int>(log_[0][n_ - 1].s);
-    const int step = to < from ? -1 : 1;
-    const int count = (to - from) * step;
-    const StridedLine<const LoggedRotation> rotations{log + (to < from ? from - 1 : from), step};
-    for (int i = team_.rank; count > 0 && i < basis.length; i += team_.size) {
-      const StridedLine<T> line{&basis.vectors[from][i], step * basis.vectors.pitch};
-      T held = line[0];
-      update_line(line, 0, count, 1, [&](int k, T /*old*/) {
-        const LoggedRotation logged = rotations[k];
-        const T first = held;
-        const T second = line[k + 1];
-        held = logged.c * second - logged.s * first;
-        return logged.c * first + logged.s * second;
-      });
-      line[count] = held;
+  /// Returns the number of entries that it has used.
+  KOKKOS_FORCEINLINE_FUNCTION int replay_log() const {
+    if (team_.rank == idle_rank || log_.rows == 0) return 0;
+    if constexpr (basis_count == 2) replay(team_, log_.data, log_.pitch, basis_count, 1, rights_);
+    return replay(team_, log_.data, log_.pitch, basis_count, 0, lefts_);
+  }
+
+  /// The log passes through scratch, since each rotation would otherwise wait for memory. The last
+  /// piece reaches into the vectors that follow it.
+  KOKKOS_FORCEINLINE_FUNCTION void replay_kept(const Checkpoints& kept, bool has_more) const {
+    const LoggedRotation* next = kept.log(team_.slice);
+    constexpr int per_fetch = 2 * DeviceTuning::Map::sector_bytes / sizeof(LoggedRotation);
+    for (int i = team_.rank; i < kept.log_length / per_fetch; i += team_.size)
+      prefetch_l2(next + i * std::int64_t{per_fetch});
+    while (true) {
+      for (int i = team_.rank; has_more && i < log_.pitch; i += team_.size)
+        fetch(next[i], log_.data[i]);
+      wait_for_async_copies();
+      if (!team_.sync_or(has_more)) return;
+      const int used = has_more ? replay_log() : 0;
+      has_more = used > 0;
+      next += used;
+      team_.sync();
+    }
+  }
+
+  template <class U>
+  KOKKOS_FORCEINLINE_FUNCTION static void fetch(const U& kept, U& own) {
+    if constexpr (Threads::has_global_scratch) {
+      own = kept;
+    } else {
+      async_copy(kept, own);
+    }
+  }
+
+  /// Calls `visit(in scratch, in the workspace)` for this thread's numbers. Those of the vectors
+  /// are the ones that it rotates.
+  template <class Visit>
+  KOKKOS_FORCEINLINE_FUNCTION void for_each_kept(const Checkpoints& checkpoints,
+                                                 const Visit& visit) const {
+    for (int i = team_.rank; i < 2 * n_; i += team_.size)
+      visit(d_[i], checkpoints.numbers(team_.slice)[i]);
+    T* kept = checkpoints.vectors<T>(team_.slice);
+    KUFUNC_DO_NOT_UNROLL
+    for (int which = 0; which < basis_count; ++which) {
+      const Basis<T> basis = which == 0 ? lefts_ : rights_;
+      for (int j = 0; basis.length > 0 && j < basis.vectors.rows; ++j, kept += basis.length) {
+        for (int i = team_.rank; i < basis.length; i += team_.size)
+          visit(basis.vectors[j][i], kept[i]);
+      }
     }
   }
 

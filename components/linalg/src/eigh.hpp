@@ -11,10 +11,12 @@ namespace kufunc::detail {
 /// Eigenvalues of a Hermitian matrix, and eigenvectors unless `v` is empty.
 template <class T>
 struct Eigh {
-  using Scratch = TypeList<MatrixCore<T>, MatrixCore<double>, MatrixCore<LoggedRotation>>;
+  using Scratch = TypeList<ScratchCore<T>, ScratchCore<double>, ScratchCore<LoggedRotation>>;
+
+  SubTeamPass pass{};
 
   static std::array<Shape, 3> scratch(std::int64_t n, bool logs) {
-    return {padded_shape(n, n + 2), Shape{2, n}, Shape{logs ? 1 : 0, n}};
+    return {padded_shape(n, n + 2), Shape{2, n}, Shape{logs ? 1 : 0, min_log_length(1, n)}};
   }
 
   template <class Threads>
@@ -22,26 +24,31 @@ struct Eigh {
                                               const MatrixRef& w, const MatrixRef& v,
                                               ScratchMatrix<T> work, ScratchMatrix<double> numbers,
                                               ScratchMatrix<LoggedRotation> log) const {
-    const Tridiagonal<T, Threads> reduced(team, a, work);
-    const ScratchMatrix<T> vectors = reduced.vectors();
-    const Diagonalisation<T, Threads> found(team, a.rows(), numbers.data,
-                                            {vectors, v.rows() > 0 ? a.rows() : 0}, {}, log);
-    found.start_from(reduced);
-    if (v.rows() > 0) reduced.form_q();
-    const bool is_solved = found.template iterate<TridiagonalQr>(reduced.is_finite());
+    const ScratchMatrix<T> vectors = Tridiagonal<T, Threads>::vectors_in(work);
+    const Diagonalisation<T, Threads, TridiagonalQr> found(
+        team, a.rows(), numbers.data, {vectors, v.rows() > 0 ? a.rows() : 0}, {}, log);
+    double scale = 1;
+    if (!found.resume(pass, scale)) {
+      const Tridiagonal<T, Threads> reduced(team, a, work);
+      scale = reduced.scale();
+      found.start_from(reduced);
+      if (v.rows() > 0) reduced.form_q();
+      if (found.suspend(pass, scale)) return;
+    }
+    const bool is_solved = found.iterate(!Kokkos::isnan(scale));
     found.sort(is_solved);
     for (int k = team.rank; k < a.rows(); k += team.size)
-      w.set(k, 0, found.value(found.sorted(k)) / reduced.scale(), is_solved);
+      w.set(k, 0, found.value(found.sorted(k)) / scale, is_solved);
     store_matrix<T>(team, v, is_solved, [&](int i, int j) { return vectors[found.sorted(j)][i]; });
   }
 };
 
-/// With constant extents, the compiler unrolls the loops. The pivots and the deflation choose their
-/// subscripts at run time, so the scratch cannot be in registers.
+/// With constant extents, the compiler unrolls the loops. The pivots choose their subscripts at run
+/// time, so the scratch cannot be in registers.
 struct EighOfOrder3 {
   template <class Stored>
   using Cores = TypeList<Core<const Stored, 3, 3>, Core<Stored, 3, 1>, MatrixCore<Stored>>;
-  using Scratch = TypeList<MatrixCore<double>, MatrixCore<double>>;
+  using Scratch = TypeList<ScratchCore<double>, ScratchCore<double>>;
 
   KOKKOS_FORCEINLINE_FUNCTION void operator()(const MatrixRef& a, const MatrixRef& w,
                                               const MatrixRef& v, ScratchMatrix<double> work,

@@ -4,6 +4,7 @@
 
 #include "cholesky.hpp"
 #include "eigh.hpp"
+#include "lapack_routines.hpp"
 
 namespace kufunc::detail {
 namespace {
@@ -23,7 +24,7 @@ bool run_unrolled_cholesky(bool is_single, const SliceCall& call) {
 
 template <class Space, class T>
 void run_hermitian(Hermitian routine, bool is_single, const SliceCall& call) {
-  using Work = MatrixCore<T>;
+  using Work = ScratchCore<T>;
   const std::int64_t n = call.layouts[0].extents[0];
 
   if (routine == Hermitian::cholesky) {
@@ -41,13 +42,18 @@ void run_hermitian(Hermitian routine, bool is_single, const SliceCall& call) {
   const auto scratch = Eigh<T>::scratch(n, has_vectors && threads > 1);
   const MatrixCall matrices(call, {0}, {1, has_vectors ? 2 : MatrixCall::absent}, scratch);
   if (run_if_order_3<Space, T>(matrices, is_single, EighOfOrder3{})) return;
-  run_sub_teams<Space, TypeList<AnyInput, AnyOutput, AnyOutput>, typename Eigh<T>::Scratch>(
-      matrices.call(), threads, OnMatrices<Eigh<T>>{{}, is_single});
+  run_in_passes<Space, TridiagonalQr>(
+      matrices.call(), n, has_vectors ? n * n * as_signed(sizeof(T)) : 0,
+      [&](const SliceCall& piece, const SubTeamPass& pass) {
+        run_sub_teams<Space, TypeList<AnyInput, AnyOutput, AnyOutput>, typename Eigh<T>::Scratch>(
+            piece, threads, OnMatrices<Eigh<T>>{{pass}, is_single});
+      });
 }
 
 }  // namespace
 
 void run_routine(Hermitian routine, DType dtype, const SliceCall& call) {
+  if (run_in_lapack(routine, dtype, call)) return;
   with_space_and_type(call, dtype,
                       [&]<class Space, class T>(std::type_identity<Space>, std::type_identity<T>) {
                         run_hermitian<Space, T>(routine, in_single_precision(dtype), call);

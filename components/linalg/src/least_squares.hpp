@@ -9,6 +9,13 @@
 // `lstsq` and `pinv`, for a matrix that has been multiplied by a scale.
 namespace kufunc::detail {
 
+// Up to these fractions of the largest singular value, NumPy takes one to be zero.
+inline constexpr double pseudo_inverse_cutoff = 1e-15;
+
+KOKKOS_FORCEINLINE_FUNCTION double least_squares_cutoff(int rows, int columns) {
+  return Kokkos::Experimental::epsilon_v<double> * Kokkos::max(rows, columns);
+}
+
 /// The values may have either sign.
 template <class T>
 struct SingularTriplets {
@@ -23,8 +30,7 @@ template <class T, class Threads>
 KOKKOS_FORCEINLINE_FUNCTION void store_pseudo_inverse(const Threads& team,
                                                       const SingularTriplets<T>& svd, double scale,
                                                       const MatrixRef& inverse) {
-  constexpr double numpys_cutoff = 1e-15;
-  const double cutoff = numpys_cutoff * largest_part_in(svd.values, svd.count);
+  const double cutoff = pseudo_inverse_cutoff * largest_part_in(svd.values, svd.count);
   double* const weights = svd.values + svd.count;
   for (int k = team.rank; k < svd.count; k += team.size)
     weights[k] = Kokkos::abs(svd.values[k]) > cutoff ? scale / svd.values[k] : 0;
@@ -84,7 +90,7 @@ struct LeastSquares {
   }
 
   KOKKOS_FORCEINLINE_FUNCTION double relative_cutoff() const {
-    return Kokkos::Experimental::epsilon_v<double> * Kokkos::max(b.rows(), x.rows());
+    return least_squares_cutoff(b.rows(), x.rows());
   }
 
   KOKKOS_FORCEINLINE_FUNCTION T& scale_of(int side) const { return sides[side][sides.pitch - 1]; }

@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "lapack_routines.hpp"
 #include "lu_sub_team.hpp"
 
 namespace kufunc::detail {
@@ -25,7 +26,7 @@ void run_general_lu(Lu routine, bool is_single, const SliceCall& call) {
   const std::int64_t columns = n + right_sides(routine, call);
   const std::array<Shape, 1> scratch{padded_shape(columns, n + 3)};
   const MatrixCall matrices = lu_call(routine, call, scratch);
-  using Work = MatrixCore<T>;
+  using Work = ScratchCore<T>;
   if (routine == Lu::solve || routine == Lu::inv) {
     run_sub_teams<Space, TypeList<AnyInput, AnyInput, AnyOutput>, TypeList<Work>>(
         matrices.call(), sub_team_threads<Space>(columns),
@@ -57,6 +58,7 @@ MatrixCall lu_call(Lu routine, const SliceCall& call, std::span<const Shape> scr
 }
 
 void run_routine(Lu routine, DType dtype, const SliceCall& call) {
+  if (run_in_lapack(routine, dtype, call)) return;
   const bool is_single = in_single_precision(dtype);
   with_space_and_type(call, dtype,
                       [&]<class Space, class T>(std::type_identity<Space>, std::type_identity<T>) {

@@ -23,6 +23,24 @@ using MatrixCore = Core<T, dynamic_extent, dynamic_extent>;
 using AnyInput = MatrixCore<const std::byte>;
 using AnyOutput = MatrixCore<std::byte>;
 
+/// A scratch array that arrives as a ScratchMatrix. To make a View of it, an optimised build of
+/// Kokkos 5.0 would test its size with two 64-bit divisions, on every thread.
+template <class T>
+struct ScratchCore : MatrixCore<T> {};
+
+template <class T>
+class SliceInPlace<ScratchCore<T>, Kokkos::LayoutRight> {
+ public:
+  KOKKOS_FORCEINLINE_FUNCTION SliceInPlace(void* data, const FixedRankLayout<2>& layout)
+      : matrix_{static_cast<T*>(data), static_cast<int>(layout.extents[0]),
+                static_cast<int>(layout.extents[1])} {}
+
+  KOKKOS_FORCEINLINE_FUNCTION ScratchMatrix<T> argument() const { return matrix_; }
+
+ private:
+  ScratchMatrix<T> matrix_;
+};
+
 /// One slice of an operand, whose precision is known only at run time. A vector is a matrix of one
 /// column. Below, `T` is `double` or `Kokkos::complex<double>`.
 class MatrixRef {
@@ -99,8 +117,8 @@ class MatrixRef {
 /// The shape of a ScratchMatrix with an odd pitch, which keeps its rows in different memory banks.
 inline Shape padded_shape(std::int64_t rows, std::int64_t length) { return {rows, length | 1}; }
 
-/// A gufunc's functor that hands an algorithm a MatrixRef for each operand, and a ScratchMatrix for
-/// each scratch array. A sub-team passes through.
+/// A gufunc's functor that hands an algorithm a MatrixRef for each operand. A sub-team and
+/// scratch pass through.
 template <class Algorithm>
 struct OnMatrices {
   Algorithm algorithm;
@@ -115,15 +133,12 @@ struct OnMatrices {
   KOKKOS_FORCEINLINE_FUNCTION auto adapt(const Argument& argument) const {
     if constexpr (!Kokkos::is_view_v<Argument>) {
       return argument;
-    } else if constexpr (std::same_as<typename Argument::array_layout, Kokkos::LayoutStride>) {
+    } else {
       // A typed core settles the precision at compile time.
       using Element = Argument::non_const_value_type;
       return MatrixRef(argument, std::same_as<Element, std::byte>
                                      ? is_single
                                      : std::same_as<RealOf<Element>, float>);
-    } else {
-      return ScratchMatrix<typename Argument::value_type>{argument.data(), argument.extent_int(0),
-                                                          argument.extent_int(1)};
     }
   }
 };

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "lapack_routines.hpp"
 #include "qr.hpp"
 #include "svd.hpp"
 
@@ -13,7 +14,7 @@ void run_qr(bool is_single, const SliceCall& call) {
   const MatrixCall matrices(call, {0}, {1, 2}, scratch);
   if (run_if_order_3<Space, T>(matrices, is_single, QrOfOrder3{})) return;
   run_sub_teams<Space, TypeList<AnyInput, AnyOutput, AnyOutput>,
-                TypeList<MatrixCore<T>, MatrixCore<T>>>(
+                TypeList<ScratchCore<T>, ScratchCore<T>>>(
       matrices.call(), sub_team_threads<Space>(std::max(scratch[0][0], scratch[1][0])),
       OnMatrices<Qr<T>>{{}, is_single});
 }
@@ -31,6 +32,13 @@ MatrixCall svd_call(Orthogonal routine, const SliceCall& call, std::span<const S
 template <class Space, class T>
 void run_svd(Orthogonal routine, bool is_single, const SliceCall& call) {
   const Shape& a = call.layouts[0].extents;
+  if (routine == Orthogonal::svd || routine == Orthogonal::svdvals) {
+    constexpr int absent = MatrixCall::absent;
+    const MatrixCall matrices = routine == Orthogonal::svd
+                                    ? MatrixCall(call, {0}, {1, 2, 3})
+                                    : MatrixCall(call, {0}, {absent, 1, absent});
+    if (run_if_order_3<Space, T>(matrices, is_single, SvdOfOrder3{})) return;
+  }
   const std::int64_t shorter = std::min(a[0], a[1]);
   const std::int64_t longer = std::max(a[0], a[1]);
   std::int64_t vectors = routine == Orthogonal::svdvals ? 0 : shorter;
@@ -39,14 +47,23 @@ void run_svd(Orthogonal routine, bool is_single, const SliceCall& call) {
   const std::int64_t sides = routine == Orthogonal::lstsq ? call.layouts[1].extents[1] : 0;
   const int threads = sub_team_threads<Space>(std::max(shorter, vectors));
   const auto scratch = Svd<T>::scratch(longer, shorter, vectors, sides, vectors > 0 && threads > 1);
-  run_sub_teams<Space, TypeList<AnyInput, AnyInput, AnyOutput, AnyOutput, AnyOutput>,
-                typename Svd<T>::Scratch>(svd_call(routine, call, scratch).call(), threads,
-                                          OnMatrices<Svd<T>>{{routine}, is_single});
+  const MatrixCall matrices = svd_call(routine, call, scratch);
+  const auto launch = [&](const SliceCall& piece, const SubTeamPass& pass) {
+    run_sub_teams<Space, TypeList<AnyInput, AnyInput, AnyOutput, AnyOutput, AnyOutput>,
+                  typename Svd<T>::Scratch>(piece, threads,
+                                            OnMatrices<Svd<T>>{{routine, pass}, is_single});
+  };
+  // A fit of full rank needs no iteration.
+  if (routine == Orthogonal::lstsq) return launch(matrices.call(), {});
+  const std::int64_t elements = vectors * longer + (vectors > 0 ? shorter * shorter : 0);
+  run_in_passes<Space, BidiagonalQr>(matrices.call(), shorter, elements * as_signed(sizeof(T)),
+                                     launch);
 }
 
 }  // namespace
 
 void run_routine(Orthogonal routine, DType dtype, const SliceCall& call) {
+  if (run_in_lapack(routine, dtype, call)) return;
   const bool is_single = in_single_precision(dtype);
   with_space_and_type(call, dtype,
                       [&]<class Space, class T>(std::type_identity<Space>, std::type_identity<T>) {

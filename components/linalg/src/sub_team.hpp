@@ -33,6 +33,7 @@ struct SubTeam {
   const Team& team;
   int rank;
   int size;
+  std::uint32_t slice;  ///< its number in the launch
 
   KOKKOS_FORCEINLINE_FUNCTION void sync() const { team.team_barrier(); }
 
@@ -165,13 +166,14 @@ struct SubTeamSlices {
     }
     std::byte* const scratch = group.scratch + slice * pitch;
     body(locator(group.first + slice), HasGlobalScratch ? scratch : as_shared(scratch),
-         SubTeam<Team, HasGlobalScratch>{team, rank, size});
+         SubTeam<Team, HasGlobalScratch>{team, rank, size, group.first + slice});
   }
 };
 
 /// Runs `functor(sub_team, operands..., scratch...)` on every slice. On a device a sub-team has
-/// `threads`, which work on neighbouring rows of the first scratch array.
-template <class Space, class Operands, class Scratch, class Functor>
+/// `threads`, which work on neighbouring rows of the first scratch array. Without `MayOutgrow`, the
+/// caller knows that a slice's scratch fits at level 0.
+template <class Space, class Operands, class Scratch, bool MayOutgrow = true, class Functor>
 void run_sub_teams(const SliceCall& call, [[maybe_unused]] int threads, const Functor& functor) {
   using Body = SliceBody<Functor, Operands, Scratch>;
   if (call.slice_count() == 0) return;
@@ -205,8 +207,9 @@ void run_sub_teams(const SliceCall& call, [[maybe_unused]] int threads, const Fu
             true);
       };
       const Grouping shared = grouping_of(Tuning::team_threads / threads);
-      shared.home == ScratchHome::level_0 ? launch(std::false_type{}, shared)
-                                          : launch(std::true_type{}, grouping_of(1));
+      shared.home == ScratchHome::level_0
+          ? launch(std::false_type{}, shared)
+          : launch(std::bool_constant<MayOutgrow>{}, grouping_of(1));
     });
   }
 }

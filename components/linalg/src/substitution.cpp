@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <array>
 
+#include "lapack_routines.hpp"
 #include "sub_team.hpp"
 
 // `solve_triangular`, `cho_solve` and `lu_solve` are one or two passes of substitution.
@@ -137,6 +138,7 @@ struct Substitute {
 }  // namespace
 
 void run_routine(Substitution routine, DType dtype, const SliceCall& call) {
+  if (run_in_lapack(routine, dtype, call)) return;
   const std::int64_t n = call.layouts[0].extents[0];
   const std::int64_t sides = call.layouts.back().extents[1];
   // On average, half of a triangle's rows are left.
@@ -148,7 +150,7 @@ void run_routine(Substitution routine, DType dtype, const SliceCall& call) {
   with_space_and_type(
       call, dtype, [&]<class Space, class T>(std::type_identity<Space>, std::type_identity<T>) {
         run_sub_teams<Space, TypeList<AnyInput, AnyInput, AnyInput, AnyOutput>,
-                      TypeList<MatrixCore<T>>>(
+                      TypeList<ScratchCore<T>>>(
             matrices.call(), sub_team_threads<Space>(rows),
             OnMatrices<Substitute<T>>{{routine, call.is_upper}, in_single_precision(dtype)});
       });

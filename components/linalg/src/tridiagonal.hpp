@@ -24,20 +24,16 @@ class Tridiagonal {
     for (int k = 0; k + 1 < n_; ++k) reflect(k);
   }
 
-  KOKKOS_FUNCTION bool is_finite() const { return is_finite_; }
-  KOKKOS_FUNCTION double scale() const { return scale_; }
+  /// It is NaN if an entry is not finite.
+  KOKKOS_FUNCTION double scale() const { return is_finite_ ? scale_ : no_answer<double>(); }
   KOKKOS_FUNCTION double diagonal(int k) const { return Kokkos::real(rows_[k][k]); }
   KOKKOS_FUNCTION double off_diagonal(int k) const {
     return k + 1 < n_ ? Kokkos::real(rows_[k][k + 1]) : 0.0;
   }
 
   /// `form_q` leaves the columns of Q in the rows of this.
-  KOKKOS_FORCEINLINE_FUNCTION ScratchMatrix<T> vectors() const {
-    if constexpr (Threads::has_global_scratch) {
-      return {rows_.data, n_, n_};
-    } else {
-      return rows_;
-    }
+  KOKKOS_FORCEINLINE_FUNCTION static ScratchMatrix<T> vectors_in(ScratchMatrix<T> rows) {
+    return {rows.data, rows.rows, Threads::has_global_scratch ? rows.rows : rows.pitch};
   }
 
   /// It goes backwards, so that each column takes the place of a reflection that has been applied.

@@ -12,6 +12,8 @@ namespace kufunc::detail {
 template <class Rotate>
 class TridiagonalQr {
  public:
+  static constexpr int basis_count = 1;
+
   KOKKOS_FORCEINLINE_FUNCTION explicit TridiagonalQr(const Rotate& rotate) : rotate_(rotate) {}
 
   KOKKOS_FORCEINLINE_FUNCTION static bool split(const UnreducedBlock& block) {

@@ -41,8 +41,8 @@ class Kufunc(CMakePackage, CudaPackage, ROCmPackage):
     variant("linalg", default=False, description="Build the linear-algebra gufuncs")
     variant("mpi", default=False, description="Build the reductions across MPI ranks")
     variant("sleef", default=True, description="Use SLEEF's vector math on the host")
-    variant("blas", default=False, description="Give the host's large products to a BLAS")
-    variant("cublas", default=False, when="+cuda", description="Give large products to cuBLAS")
+    variant("blas", default=False, description="Give the host's large matrices to BLAS and LAPACK")
+    variant("cublas", default=False, when="+cuda", description="Use cuBLAS and cuSOLVER")
     variant("python", default=False, description="Build the bridge to Python, and the module")
     variant("shared", default=False, description="Build shared libraries")
 
@@ -68,6 +68,8 @@ class Kufunc(CMakePackage, CudaPackage, ROCmPackage):
     depends_on("mpi", when="+mpi")
     depends_on("sleef@3.5.1:3", when="+sleef")
     depends_on("blas", when="+blas")
+    depends_on("lapack", when="+blas")
+    depends_on("cuda@12.8:", when="+cublas")
 
     with when("+python"):
         extends("python")
@@ -120,6 +122,7 @@ class Kufunc(CMakePackage, CudaPackage, ROCmPackage):
         ]
         if self.spec.satisfies("+blas"):
             args.append(self.define("BLAS_LIBRARIES", self.spec["blas"].libs.joined(";")))
+            args.append(self.define("LAPACK_LIBRARIES", self.spec["lapack"].libs.joined(";")))
         if self.spec.satisfies("+python"):
             args.append(self.define("KUFUNC_PYTHON_INSTALL_DIR", python_platlib))
         return args

@@ -1,9 +1,27 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 
 namespace kufunc::detail {
+
+/// A vendor's LAPACK gets the matrices whose sides are both at least `side`. On a device, where it
+/// takes one after another, it also gets a stack in which a matrix has `elements_per_matrix` for
+/// each matrix that there is. Both are where the two ways take the same time.
+struct LapackThreshold {
+  std::int64_t side;
+  std::int64_t elements_per_matrix = 0;
+};
+
+struct LapackThresholds {
+  LapackThreshold elimination;
+  LapackThreshold cholesky;
+  LapackThreshold eigh;
+  LapackThreshold qr;
+  LapackThreshold svd;
+  LapackThreshold lstsq;
+};
 
 /// The factorisations and solvers on a device. The numbers were measured on an NVIDIA H100.
 struct DeviceLinalgTuning {
@@ -38,9 +56,39 @@ struct DeviceLinalgTuning {
   /// Shared memory's banks repeat after this many bytes.
   static constexpr std::int64_t bank_period = 128;
 
-  /// A thread keeps this much of each diagonal of a tridiagonal system in registers. This is
-  /// estimated, not measured.
+  /// A thread keeps this much of each diagonal of a tridiagonal system in registers.
   static constexpr std::size_t tridiagonal_bytes = 64;
+
+  /// A system is solved in scratch if it takes from so many bytes there to so many, by how the
+  /// systems lie. A smaller one fits a thread's registers, and of larger ones too few fit in
+  /// scratch.
+  static constexpr std::array<std::int64_t, 2> contiguous_tridiagonal_bytes{400, 5200};
+  static constexpr std::array<std::int64_t, 2> interleaved_tridiagonal_bytes{1000, 2600};
+  /// One of these solves the system, and all move it.
+  static constexpr int tridiagonal_threads = 2;
+
+  /// The QR iteration has a pass of its own between these orders. Smaller matrices are many enough
+  /// in scratch, and the diagonals of a larger one would not fit there.
+  static constexpr std::int64_t min_order_in_passes = 4;
+  static constexpr std::int64_t max_order_in_passes = 1024;
+  /// With vectors, shorter logs cost more to write and to read than the pass saves.
+  static constexpr std::int64_t min_logged_order_in_passes = 14;
+  /// Each piece of a stack waits for a whole iteration, so the passes get a large workspace.
+  static constexpr std::int64_t max_checkpoint_bytes = 512 << 20;
+  /// A log has room for so many sweeps over the whole matrix, which is a third more than is usual.
+  static constexpr std::int64_t logged_sweeps(std::int64_t n) { return 3 * n / 2 + 2; }
+  /// Threads that iterate side by side wait for each other, so they are spread over this many
+  /// teams.
+  static constexpr std::int64_t iterating_teams = 512;
+
+  static constexpr LapackThresholds lapack{.elimination = {2048, 1 << 15},
+                                           .cholesky = {2048, 1 << 14},
+                                           .eigh = {96, 1 << 12},
+                                           .qr = {1024, 1 << 12},
+                                           .svd = {1024, 1 << 14},
+                                           .lstsq = {2048, 1 << 17}};
+  /// cuSOLVER's workspace for `eigh` is half a megabyte and more for each matrix of a batch.
+  static constexpr std::int64_t max_vendor_batch = 512;
 
   /// `norm` gives a longer vector a team, unless there are `norms_to_fill_a_device` that
   /// interleave. Both fix the order of a sum.
@@ -57,6 +105,13 @@ struct HostLinalgTuning {
   static constexpr int max_unrolled_right_sides = 8;
   /// A tridiagonal solve keeps this much of each diagonal, which is all of a model's column.
   static constexpr std::size_t tridiagonal_bytes = 2048;
+
+  static constexpr LapackThresholds lapack{
+      .elimination = {64}, .cholesky = {64}, .eigh = {64}, .qr = {48}, .svd = {48}, .lstsq = {384}};
+  /// A substitution also needs this many right-hand sides.
+  static constexpr std::int64_t min_lapack_sides = 8;
+  /// LAPACK's own threads gain little on a smaller matrix.
+  static constexpr std::int64_t min_shared_elements = 1 << 16;
 };
 
 }  // namespace kufunc::detail

@@ -24,10 +24,13 @@ KOKKOS_FORCEINLINE_FUNCTION T scaled(const T& x, int exponent) {
   }
 }
 
-/// The factor that brings a matrix's largest entry up or down towards 2^480. The sum of the squares
-/// of 2^30 such entries is still finite, and the most room is left for small entries.
+/// The sum of the squares of 2^30 numbers with this exponent is still finite.
+inline constexpr int max_scaled_exponent = 480;
+
+/// The factor that brings a matrix's largest entry up or down towards that, which leaves the most
+/// room for small entries.
 KOKKOS_FORCEINLINE_FUNCTION double scale_for(double largest) {
-  return scaled(1.0, Kokkos::min(480 - exponent_of(largest), 1000));
+  return scaled(1.0, Kokkos::min(max_scaled_exponent - exponent_of(largest), 1000));
 }
 
 template <class Line>

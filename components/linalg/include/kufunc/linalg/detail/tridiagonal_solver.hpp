@@ -20,6 +20,66 @@ inline constexpr std::int64_t max_tridiagonal_rows = 1 << 30;
 
 enum class Band : std::uint8_t { lower, diagonal, upper, side };
 
+/// On a device a division is most of the work, so a real pivot has one reciprocal for both of its
+/// uses. One that is too far from 1 for that is kept as it is, and is thus told from a reciprocal.
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION bool has_reciprocal([[maybe_unused]] const T& pivot) {
+  KOKKOS_IF_ON_DEVICE((if constexpr (Real<T>) {
+    return Kokkos::abs(pivot) >= 0x1p-500 && Kokkos::abs(pivot) <= 0x1p500;
+  }))
+  return false;
+}
+
+/// A swap gives a pivot's row a second entry above the diagonal.
+template <class T>
+struct TridiagonalRow {
+  T diagonal;  ///< in a pivot's row, its reciprocal if it has one
+  T upper;
+  T second;
+  T side;
+
+  /// The unknown of a pivot's row, from the two that follow it.
+  template <bool HasReciprocal = false>
+  KOKKOS_FORCEINLINE_FUNCTION T solve(const T& next, const T& after_next) const {
+    const T rest = side - second * after_next - upper * next;
+    if (HasReciprocal || has_reciprocal(diagonal)) [[likely]]
+      return rest * diagonal;
+    return diagonal == T{} ? no_answer<T>() : quotient_of(rest, diagonal);
+  }
+};
+
+/// The first row that is not yet a pivot's, from its diagonal on.
+template <class T>
+struct TridiagonalFront {
+  T diagonal;
+  T upper;
+  T side;
+  int row;
+
+  /// Returns the pivot's row, and moves down by one.
+  KOKKOS_FORCEINLINE_FUNCTION TridiagonalRow<T> eliminate(const TridiagonalRow<T>& below) {
+    const TridiagonalRow<T> above{diagonal, upper, T{}, side};
+    const bool swaps = rough_modulus(below.diagonal) > rough_modulus(above.diagonal);
+    TridiagonalRow<T> pivot = swaps ? below : above;
+    const TridiagonalRow<T> other = swaps ? above : below;
+    T factor;
+    if (has_reciprocal(pivot.diagonal)) [[likely]] {
+      // The correction makes an exact quotient exact, which a singular matrix needs to be found.
+      const double divisor = Kokkos::real(pivot.diagonal);
+      const double reciprocal = 1 / divisor;
+      const double rough = Kokkos::real(other.diagonal) * reciprocal;
+      factor = Kokkos::fma(Kokkos::fma(-rough, divisor, Kokkos::real(other.diagonal)), reciprocal,
+                           rough);
+      pivot.diagonal = reciprocal;
+    } else {
+      factor = quotient_of(other.diagonal, pivot.diagonal);
+    }
+    *this = {other.upper - factor * pivot.upper, other.second - factor * pivot.second,
+             other.side - factor * pivot.side, row + 1};
+    return pivot;
+  }
+};
+
 /// `read(Band, i)` gives an entry as a `T`, and `write(i, x)` stores an unknown. That may replace
 /// the right-hand side. A pivot of zero, or a NaN, spreads NaN to all unknowns.
 template <class T, int BlockRows, class Read, class Write>
@@ -52,21 +112,8 @@ class TridiagonalSolver {
  private:
   static constexpr int max_marks = 32;
 
-  /// The first row that is not yet a pivot's, from its diagonal on.
-  struct Front {
-    T diagonal;
-    T upper;
-    T side;
-    int row;
-  };
-
-  /// A swap gives a pivot's row a second entry above the diagonal.
-  struct Row {
-    T diagonal;
-    T upper;
-    T second;
-    T side;
-  };
+  using Front = TridiagonalFront<T>;
+  using Row = TridiagonalRow<T>;
 
   /// Moves the front down by `count` rows, and gives their pivots' rows. It loads them all first,
   /// since on a device no load may pass a division.
@@ -81,7 +128,7 @@ class TridiagonalSolver {
     }
     KUFUNC_UNROLL
     for (int k = 0; k < loop_length(count); ++k) {
-      if (k < count) rows[k] = eliminate(front, rows[k]);
+      if (k < count) rows[k] = front.eliminate(rows[k]);
     }
   }
 
@@ -89,18 +136,6 @@ class TridiagonalSolver {
   KOKKOS_FORCEINLINE_FUNCTION static int loop_length([[maybe_unused]] int count) {
     KOKKOS_IF_ON_HOST((return count;))
     KOKKOS_IF_ON_DEVICE((return BlockRows;))
-  }
-
-  /// Returns the pivot's row, and moves the front down by one.
-  KOKKOS_FORCEINLINE_FUNCTION static Row eliminate(Front& front, const Row& below) {
-    const Row above{front.diagonal, front.upper, T{}, front.side};
-    const bool swaps = rough_modulus(below.diagonal) > rough_modulus(above.diagonal);
-    const Row pivot = swaps ? below : above;
-    const Row other = swaps ? above : below;
-    const T factor = quotient_of(other.diagonal, pivot.diagonal);
-    front = {other.upper - factor * pivot.upper, other.second - factor * pivot.second,
-             other.side - factor * pivot.side, front.row + 1};
-    return pivot;
   }
 
   KOKKOS_FORCEINLINE_FUNCTION T upper_of(int i) const {
@@ -117,9 +152,9 @@ class TridiagonalSolver {
       if (first + k >= end) continue;
       const Row& row = rows.items[k];
       if (first + k + 1 < n_) write_(first + k + 1, next_);
-      const T rest = row.side - row.second * after_next_ - row.upper * next_;
+      const T unknown = row.solve(next_, after_next_);
       after_next_ = next_;
-      next_ = row.diagonal == T{} ? no_answer<T>() : quotient_of(rest, row.diagonal);
+      next_ = unknown;
     }
   }
 
