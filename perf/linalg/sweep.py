@@ -18,8 +18,11 @@ from matplotlib.figure import Figure
 from sweep_peers import Array, Peer, device_peers, host_peers
 
 SIZES = "2,3,4,5,6,8,10,12,16,20,24,32,48,64,96,128"
+FORMS = "float64:C,float64:F,float32:C,float32:F"
 PATIENCE_SECONDS = 0.02  # for each routine, size and library
-HOPELESS_SECONDS = 2.0  # a peer that is this slow is not tried again on that routine
+SLOW_SECONDS = 0.1  # a peer that took longer first gets a sample of the next stack
+HOPELESS_SECONDS = 1.0  # and is left out if the whole would take this long
+SAMPLED_MATRICES = 256
 MAX_MATRICES = 1 << 20  # some peers refuse more, or loop over them
 
 
@@ -63,6 +66,16 @@ def median_seconds(call: Callable[[], Any], wait: Callable[[Any], Any]) -> float
     return statistics.median(seconds[1:])
 
 
+def time_peer(peer: Peer, name: str, operands: list[Array]) -> float:
+    given = [peer.upload(operand) for operand in operands]
+    return median_seconds(partial(peer.routines[name], *given), peer.wait)
+
+
+def is_hopeless(peer: Peer, name: str, operands: list[Array]) -> bool:
+    sample = [operand[:SAMPLED_MATRICES].copy() for operand in operands]
+    return time_peer(peer, name, sample) * len(operands[0]) / len(sample[0]) > HOPELESS_SECONDS
+
+
 def time_all(
     name: str, operands: list[Array], peers: list[Peer], slow: set[str]
 ) -> dict[str, float]:
@@ -71,17 +84,16 @@ def time_all(
     arrays = [kufunc.to_device(operand) for operand in operands]
     times = {"kufunc": median_seconds(lambda: own(*arrays), peers[0].wait)}
     for peer in peers:
-        function = peer.routines.get(name)
-        if function is None or peer.name in slow:
-            continue
-        given = [peer.upload(operand) for operand in operands]
         try:
-            times[peer.name] = median_seconds(partial(function, *given), peer.wait)
+            if name not in peer.routines or (
+                peer.name in slow and is_hopeless(peer, name, operands)
+            ):
+                continue
+            times[peer.name] = time_peer(peer, name, operands)
         except Exception as error:  # each library has its own way to refuse a large stack
             print(f"{peer.name}, {name}: {error!r}", file=sys.stderr)
             continue
-        if times[peer.name] > HOPELESS_SECONDS:
-            slow.add(peer.name)
+        (slow.add if times[peer.name] > SLOW_SECONDS else slow.discard)(peer.name)
     return times
 
 
@@ -111,8 +123,7 @@ def main() -> None:
     parser.add_argument("picture", type=Path, help="the times go beside it, as JSON")
     parser.add_argument("--only", default="", help="a pattern for the routines' names")
     parser.add_argument("--sizes", default=SIZES)
-    parser.add_argument("--dtypes", default="float64,float32")
-    parser.add_argument("--orders", default="C,F", help="row-major or column-major stacks")
+    parser.add_argument("--forms", default=FORMS, help="C is row-major, and F column-major")
     parser.add_argument("--elements", type=int, help="in one stack")
     arguments = parser.parse_args()
 
@@ -121,10 +132,9 @@ def main() -> None:
     elements = arguments.elements or (1 << 17 if on_host else 1 << 23)
     names = [name for name in ROUTINES if re.search(arguments.only, name)]
     rows: list[dict[str, Any]] = []
-    for name, dtype, order in itertools.product(
-        names, arguments.dtypes.split(","), arguments.orders.split(",")
-    ):
-        slow: set[str] = set()
+    for form, name in itertools.product(arguments.forms.split(","), names):
+        dtype, order = form.split(":")
+        slow = {peer.name for peer in peers}
         for size in map(int, arguments.sizes.split(",")):
             operands = [
                 np.asarray(x, dtype if x.dtype.kind == "f" else None, order).copy(order)
