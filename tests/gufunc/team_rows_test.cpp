@@ -54,6 +54,7 @@ TEMPLATE_LIST_TEST_CASE("a team takes each element of a row once, at any length"
       check();
       // A host's team of several threads loads in batches too.
       check(team_size(48));
+      check(team_size(1 << 20));
     }
   }
 }

@@ -73,6 +73,7 @@ class Eliminations(MatrixTest):
                 calls, (singular, with_entry(a[1], np.nan))
             ):
                 self.check_spoils_one_slice(name, a, spoiled, *more)
+            self.check_spoils_one_slice("solve", a, np.full_like(a[1], np.inf), b)
             self.check_spoils_one_slice("slogdet", a, with_entry(a[1], np.nan))
             np.testing.assert_array_equal(self.call("slogdet", singular), [0, -np.inf])
 

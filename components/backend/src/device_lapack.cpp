@@ -2,6 +2,7 @@
 
 #ifdef KUFUNC_ENABLE_CUBLAS
 
+#include <kufunc/backend/label.hpp>
 #include <kufunc/backend/tuning/linalg_tuning.hpp>
 
 #include <algorithm>
@@ -135,11 +136,16 @@ void run_on_stack(Executor exec, std::string_view name, const LapackCall& call,
   if (call.routine == LapackRoutine::trsm)
     return solve_triangles<T>(CublasHandle(exec, name), call, count);
   const LockedHandle<Cusolver> solver(exec, name);
-  if (call.routine == LapackRoutine::heevd) return find_eigenvalues<T>(exec, solver, call, count);
-  const int length = work_length<T>(solver, call);
-  const LibraryWorkspace workspace(exec, static_cast<std::size_t>(length) * sizeof(T));
-  for (std::int64_t i = 0; i < count; ++i)
-    run_on_matrix(solver, call, i, workspace.data<T>(), length);
+  if (call.routine == LapackRoutine::heevd) {
+    find_eigenvalues<T>(exec, solver, call, count);
+  } else {
+    const int length = work_length<T>(solver, call);
+    const LibraryWorkspace workspace(exec, static_cast<std::size_t>(length) * sizeof(T));
+    for (std::int64_t i = 0; i < count; ++i)
+      run_on_matrix(solver, call, i, workspace.data<T>(), length);
+  }
+  // The handle has memory of its own, which the next caller's stream must not share.
+  std::get<const Kokkos::Cuda*>(exec)->fence(step_label(name, "lapack"));
 }
 
 }  // namespace

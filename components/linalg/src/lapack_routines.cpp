@@ -95,6 +95,8 @@ void run_piece(Lu routine, LapackPiece<Space, T>& piece) {
   const auto pivots = piece.template allocate<int>(a.rows, 1);
   piece.prepare(a, {});
   piece.run({getrf, a, pivots}, routine == Lu::solve || routine == Lu::inv);
+  // Infinities become NaN within the library, which need not then find a pivot.
+  piece.edit(pivots, RenumberPivots{1, routine == Lu::factor ? 0 : 1, piece.is_spoiled()});
   const auto solve = [&](const DenseStack<T>& b) { piece.run({getrs, a, pivots, b}); };
   if (routine == Lu::solve) return solve_for_sides(piece, solve);
   if (routine == Lu::inv) {
@@ -104,7 +106,6 @@ void run_piece(Lu routine, LapackPiece<Space, T>& piece) {
     return piece.store(inverse, 1);
   }
   if (routine == Lu::factor) {
-    piece.edit(pivots, RenumberPivots{1, 0, piece.is_spoiled()});
     piece.store(a, 1);
     return piece.store(pivots, 2);
   }
@@ -243,7 +244,7 @@ bool run_if_large(Routine routine, DType dtype, const SliceCall& call,
   if (!suits_lapack(call, (on_host ? HostLinalgTuning::lapack : DeviceLinalgTuning::lapack).*kind))
     return false;
   refuse_capture(call.exec, call.name,
-                 "cuSOLVER takes matrices of this size, and may wait; pass ku::no_copy");
+                 "cuSOLVER takes matrices of this size, and fences; pass ku::no_copy");
   // Halving must still leave a matrix for each of a host's threads.
   const std::int64_t bytes = call.elements_per_slice() * size_of(dtype);
   const std::int64_t for_threads = on_host ? 2 * available_threads(call.exec) : 1;

@@ -87,7 +87,7 @@ TeamStaging choose_team_staging(const SliceCall& call, std::int64_t threads, std
   }
   room = std::min(room, threads * Tuning::max_staged_bytes_per_thread);
   if (bytes == 0 || bytes * staging.slices > room) return {};
-  const std::int64_t teams = DeviceTuning::resident_threads / threads;
+  const std::int64_t teams = ceil_div(DeviceTuning::resident_threads, threads);
   const std::int64_t wanted =
       std::min(std::min(room, Tuning::team_group_bytes) / bytes, call.slice_count() / teams);
   staging.slices = std::max(staging.slices, std::int64_t{1} << floor_log2(wanted));

@@ -152,7 +152,9 @@ struct VarianceFold {
         are_flags = are_flags && (is_void || elements[i].weight == 1);
         selected &= is_void ? ~(1U << i) : ~0U;
       }
-      if (!are_flags || selected == 0 || (acc.weight == 0 && acc.squares != 0)) return false;
+      // A NaN that had no weight still spoils the result, so it must stay the centre.
+      const bool is_empty = acc.squares == 0 && acc.centre == Value{};
+      if (!are_flags || selected == 0 || (acc.weight == 0 && !is_empty)) return false;
       add_batch(acc, values, selected);
     } else {
       add_batch(acc, elements, selected);
