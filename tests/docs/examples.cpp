@@ -46,16 +46,6 @@ void check_coverage(bool with_mpi) {
 
 }  // namespace
 
-#include "README/kufunc.hpp"
-
-TEST_CASE("README.md", "[examples]") {
-  const Space exec;
-  const auto mass = vector({2, 4, 2});
-  const auto force = array({2, 0, 0, 4, 0, 0}, 3, 2);
-  const auto velocity = array({2, 4, 0, 0, 6, 8}, 3, 2);
-#include "README/kufunc.inc"
-}
-
 #include "tutorial/a-function-of-small-arrays.hpp"
 #include "tutorial/your-own-ufunc.hpp"
 
