@@ -119,6 +119,22 @@ class Spectra(MatrixTest):
             self.check_small((self.call("svdvals", a) - values)[:, None], values[:, 0])
             self.check_spoils_one_slice("svdvals", a, with_entry(a[0], np.nan))
 
+    def test_equal_entries(self):
+        """What is left of such a matrix shrinks at each step, until its squares underflow."""
+        for dtype, n in self.cases(DTYPES[1::2], [130]):
+            for entry, block in itertools.product(normal(dtype, 4), (np.eye(1), np.diag([1, 3]))):
+                a = hermitian(np.kron(np.full((n // len(block),) * 2, entry), block))
+                expected = np.linalg.eigvalsh(a)
+                scale = abs(expected).max()
+                values, vectors = self.call("eigh", a)
+                u, singular, vt = self.call("svd", a)
+                for q in (vectors, u, vt, self.call("qr", a)[0]):
+                    self.check_orthonormal(q)
+                for found in (values, self.call("eigvalsh", a)):
+                    self.check_small((found - expected)[None], scale)
+                for found in (singular, self.call("svdvals", a)):
+                    self.check_small((found[::-1] - np.sort(abs(expected)))[None], scale)
+
     def test_least_squares_of_low_rank(self):
         for dtype, (m, n) in self.cases(DTYPES[1:3], [(420, 384), (384, 420)]):
             a, b = dominant(dtype, m, n)[0] * 2.0**-90, normal(dtype, m, 2)

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <kufunc/backend/tuning/linalg_tuning.hpp>
 #include <kufunc/backend/vendor_lapack.hpp>
 #include <kufunc/engine/map/host/share.hpp>
 #include <kufunc/engine/slices/run_slices.hpp>

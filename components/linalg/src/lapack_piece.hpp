@@ -1,5 +1,6 @@
 #pragma once
 
+#include <kufunc/backend/memory.hpp>
 #include <kufunc/backend/tuning/linalg_tuning.hpp>
 #include <kufunc/backend/workspace.hpp>
 #include <kufunc/core/word.hpp>
@@ -95,6 +96,26 @@ class LapackPiece {
     }
   }
 
+  /// A check sets this if it finds the library's results wrong.
+  int* fault() {
+    if (fault_ == nullptr) fault_ = zeros<int>(1).data;
+    return fault_;
+  }
+
+  /// On a device, this fences if there was a check.
+  bool has_fault() const {
+    if (fault_ == nullptr) return false;
+    if constexpr (RunsOnHost<Space>) {
+      return *fault_ != 0;
+    } else {
+      const Kokkos::DefaultHostExecutionSpace host;
+      int found = 0;
+      transfer_bytes(step_label(call_.name, "lapack"), {call_.exec, as_bytes(fault_)},
+                     {&host, as_bytes(&found)}, sizeof found);
+      return found != 0;
+    }
+  }
+
   /// Writes an output from the corner of a stack, with NaN for the slices that have no answer.
   template <class U>
   void store(const DenseStack<U>& stack, std::size_t operand, Adjust adjust = {},
@@ -140,6 +161,7 @@ class LapackPiece {
   DenseStack<int> is_spoiled_;
   DenseStack<int> info_;
   DenseStack<int> failures_;
+  int* fault_ = nullptr;
 };
 
 }  // namespace kufunc::detail

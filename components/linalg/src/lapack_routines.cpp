@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "determinant.hpp"
+#include "lapack_checks.hpp"
 #include "lapack_piece.hpp"
 #include "least_squares.hpp"
 
@@ -89,6 +90,16 @@ void solve_for_sides(Piece& piece, const Solve& solve) {
   piece.store(b, output, {.marks = {is_spoiled}});
 }
 
+/// Runs a routine that gives the values of `a`, and checks them.
+template <class Space, class T>
+void find_spectrum(LapackPiece<Space, T>& piece, const LapackCall& lapack, const DenseStack<T>& a,
+                   Part part, const DenseStack<double>& values) {
+  const auto squares = piece.template allocate<double>(1, a.columns);
+  piece.edit(squares, SquareColumns<T>{a, part});
+  piece.run(lapack, true);
+  piece.edit(values, CheckSpectrum{squares, a.rows + a.columns, piece.fault()});
+}
+
 template <class Space, class T>
 void run_piece(Lu routine, LapackPiece<Space, T>& piece) {
   const auto a = piece.load(0);
@@ -151,9 +162,12 @@ void run_piece(Hermitian routine, LapackPiece<Space, T>& piece) {
   const bool has_vectors = routine == Hermitian::eigh;
   piece.prepare(a, {.part = Part::hermitian, .scales = scales});
   piece.edit(a, DropNegligible{scales});
-  piece.run({.routine = heevd, .a = a, .vector = values, .has_vectors = has_vectors}, true);
+  find_spectrum(piece, {.routine = heevd, .a = a, .vector = values, .has_vectors = has_vectors}, a,
+                Part::hermitian, values);
   piece.store(values, 1, {.times = scales});
-  if (has_vectors) piece.store(a, 2);
+  if (!has_vectors) return;
+  piece.edit(a, CheckUnitColumns{piece.fault()});
+  piece.store(a, 2);
 }
 
 template <class Space, class T>
@@ -166,6 +180,7 @@ void run_qr_piece(LapackPiece<Space, T>& piece) {
   piece.run({geqrf, a, factors});
   piece.edit(q, CopyCorner<T>{a});
   piece.run({ungqr, q, factors});
+  piece.edit(q, CheckUnitColumns{piece.fault()});
   piece.store(q, 1);
   piece.store(a, 2, {.part = Part::upper, .times = scales});
 }
@@ -200,10 +215,11 @@ void run_piece(Orthogonal routine, LapackPiece<Space, T>& piece) {
   const auto u = piece.allocate(a.rows, longer_vectors);
   const auto vh = piece.allocate(vectors, vectors);
   piece.prepare(a, {.scales = scales});
-  piece.run({gesvd, a, values, u, vh, has_vectors}, true);
+  find_spectrum(piece, {gesvd, a, values, u, vh, has_vectors}, a, Part::all, values);
   piece.edit(values, DropSigns{});
 
   if (routine == Orthogonal::svdvals) return piece.store(values, 1, {.times = scales});
+  for (const auto& factor : {u, vh}) piece.edit(factor, CheckUnitColumns{piece.fault()});
   if (routine == Orthogonal::svd) {
     piece.store(is_wide ? vh : u, 1, {}, is_wide);
     piece.store(values, 2, {.times = scales});
@@ -232,8 +248,9 @@ bool suits_lapack(const SliceCall& call, const LapackThreshold& threshold) {
     if (size == 0 || size > max_lapack_elements || !can_make_dense(call, i)) return false;
   }
   const Shape& a = call.layouts[0].extents;
-  return std::min(a[0], a[1]) >= threshold.side ||
-         (!runs_on_host(call.exec) &&
+  const std::int64_t side = std::min(a[0], a[1]);
+  return side >= threshold.side ||
+         (!runs_on_host(call.exec) && side >= DeviceLinalgTuning::min_vendor_side &&
           element_count(a) / threshold.elements_per_matrix >= call.slice_count());
 }
 
@@ -250,16 +267,20 @@ bool run_if_large(Routine routine, DType dtype, const SliceCall& call,
   const std::int64_t for_threads = on_host ? 2 * available_threads(call.exec) : 1;
   const std::int64_t slices = std::max(max_dense_piece_bytes(call.exec) / bytes,
                                        std::min(for_threads, max_total_scratch_bytes / bytes));
+  bool has_fault = false;
   with_space_and_type(
       call, dtype, [&]<class Space, class T>(std::type_identity<Space>, std::type_identity<T>) {
         for_each_stack_piece(
             call, [&](const SliceCall& part) { return part.slice_count() <= slices; },
             [&](const SliceCall& part) {
+              if (has_fault) return;
               LapackPiece<Space, T> piece(part, in_single_precision(dtype));
               run_piece(routine, piece);
+              has_fault = piece.has_fault();
             });
       });
-  return true;
+  // No input overlaps an output, so kufunc's own kernels can start again.
+  return !has_fault;
 }
 
 }  // namespace

@@ -87,6 +87,8 @@ struct DeviceLinalgTuning {
                                            .qr = {1024, 1 << 12},
                                            .svd = {1024, 1 << 14},
                                            .lstsq = {2048, 1 << 17}};
+  /// A thinner matrix has little arithmetic, and cuSOLVER's errors grow with its height.
+  static constexpr std::int64_t min_vendor_side = 8;
   /// cuSOLVER's workspace for `eigh` is half a megabyte and more for each matrix of a batch.
   static constexpr std::int64_t max_vendor_batch = 512;
 

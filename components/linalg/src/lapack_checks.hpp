@@ -1,0 +1,60 @@
+#pragma once
+
+#include "dense_stack.hpp"
+
+// cuSOLVER's reflectors lose their length when the squares of a column underflow, as happens within
+// a matrix of equal entries, and it reports no failure. These check what a reflector must preserve.
+namespace kufunc::detail {
+
+template <class T>
+KOKKOS_FUNCTION double sum_of_squares(const T* column, int rows) {
+  double sum = 0;
+  for (int i = 0; i < rows; ++i) sum += squared_modulus(column[i]);
+  return sum;
+}
+
+/// Sets `*fault` unless two sums of `terms` agree to their rounding. NaN does not.
+KOKKOS_INLINE_FUNCTION void compare_sums(double found, double expected, int terms, int* fault) {
+  constexpr double rounding = 4 * Kokkos::Experimental::epsilon_v<double>;
+  const bool agrees = Kokkos::abs(found - expected) <= rounding * terms * expected;
+  if (!agrees) Kokkos::atomic_store(fault, 1);
+}
+
+struct CheckUnitColumns {
+  int* fault;
+
+  template <class T>
+  KOKKOS_FUNCTION void operator()(const ColumnShare<T>& share) const {
+    if (share.first == 0)
+      compare_sums(sum_of_squares(share.data, share.rows), 1, share.rows, fault);
+  }
+};
+
+/// Fills a row with the squared lengths of the columns. A lower triangle stands for its mirror too.
+template <class T>
+struct SquareColumns {
+  DenseStack<T> source;
+  Part part;
+
+  KOKKOS_FUNCTION void operator()(const ColumnShare<double>& share) const {
+    const T* const column = source.column(share.matrix, share.column);
+    const double sum = sum_of_squares(column, source.rows);
+    *share.data = part == Part::hermitian ? 2 * sum - squared_modulus(column[share.column]) : sum;
+  }
+};
+
+/// The squares of the eigenvalues, or of the singular values, add up to those of the entries.
+struct CheckSpectrum {
+  DenseStack<double> squares;
+  int terms;
+  int* fault;
+
+  KOKKOS_FUNCTION void operator()(const ColumnShare<double>& values) const {
+    if (values.first != 0) return;
+    double expected = 0;
+    for (int j = 0; j < squares.columns; ++j) expected += *squares.column(values.matrix, j);
+    compare_sums(sum_of_squares(values.data, values.rows), expected, terms, fault);
+  }
+};
+
+}  // namespace kufunc::detail
