@@ -43,14 +43,17 @@ struct SquareColumns {
   }
 };
 
-/// The squares of the eigenvalues, or of the singular values, add up to those of the entries.
+/// The iteration must have converged, and the squares of the eigenvalues, or of the singular
+/// values, must add up to those of the entries.
 struct CheckSpectrum {
+  DenseStack<int> info;
   DenseStack<double> squares;
   int terms;
   int* fault;
 
   KOKKOS_FUNCTION void operator()(const ColumnShare<double>& values) const {
     if (values.first != 0) return;
+    if (info.of(values) != 0) Kokkos::atomic_store(fault, 1);
     double expected = 0;
     for (int j = 0; j < squares.columns; ++j) expected += *squares.column(values.matrix, j);
     compare_sums(sum_of_squares(values.data, values.rows), expected, terms, fault);

@@ -96,6 +96,9 @@ class LapackPiece {
     }
   }
 
+  /// The library's status for each matrix, from the last call that did not spoil.
+  DenseStack<int> info() const { return info_; }
+
   /// A check sets this if it finds the library's results wrong.
   int* fault() {
     if (fault_ == nullptr) fault_ = zeros<int>(1).data;

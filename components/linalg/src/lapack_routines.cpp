@@ -96,8 +96,8 @@ void find_spectrum(LapackPiece<Space, T>& piece, const LapackCall& lapack, const
                    Part part, const DenseStack<double>& values) {
   const auto squares = piece.template allocate<double>(1, a.columns);
   piece.edit(squares, SquareColumns<T>{a, part});
-  piece.run(lapack, true);
-  piece.edit(values, CheckSpectrum{squares, a.rows + a.columns, piece.fault()});
+  piece.run(lapack);
+  piece.edit(values, CheckSpectrum{piece.info(), squares, a.rows + a.columns, piece.fault()});
 }
 
 template <class Space, class T>
