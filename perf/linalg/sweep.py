@@ -21,8 +21,8 @@ SIZES = "2,3,4,5,6,8,10,12,16,20,24,32,48,64,96,128"
 FORMS = "float64:C,float64:F,float32:C,float32:F"
 PATIENCE_SECONDS = 0.02  # for each routine, size and library
 SLOW_SECONDS = 0.1  # a peer that took longer first gets a sample of the next stack
-HOPELESS_SECONDS = 1.0  # and is left out if the whole would take this long
-SAMPLED_MATRICES = 256
+HOPELESS_SECONDS = 1.0  # and counts as taking this long, if the whole would take longer
+SAMPLE_SECONDS = 0.003  # a shorter sample is mostly the fixed cost of a call
 MAX_MATRICES = 1 << 20  # some peers refuse more, or loop over them
 
 
@@ -72,8 +72,14 @@ def time_peer(peer: Peer, name: str, operands: list[Array]) -> float:
 
 
 def is_hopeless(peer: Peer, name: str, operands: list[Array]) -> bool:
-    sample = [operand[:SAMPLED_MATRICES].copy() for operand in operands]
-    return time_peer(peer, name, sample) * len(operands[0]) / len(sample[0]) > HOPELESS_SECONDS
+    count = len(operands[0])
+    for sampled in (min(count, 256), max(count // 32, 1)):
+        seconds = time_peer(peer, name, [operand[:sampled].copy() for operand in operands])
+        if seconds * count / sampled < HOPELESS_SECONDS:
+            return False
+        if seconds > SAMPLE_SECONDS:
+            return True
+    return False
 
 
 def time_all(
@@ -85,11 +91,10 @@ def time_all(
     times = {"kufunc": median_seconds(lambda: own(*arrays), peers[0].wait)}
     for peer in peers:
         try:
-            if name not in peer.routines or (
-                peer.name in slow and is_hopeless(peer, name, operands)
-            ):
+            if name not in peer.routines:
                 continue
-            times[peer.name] = time_peer(peer, name, operands)
+            skips = peer.name in slow and is_hopeless(peer, name, operands)
+            times[peer.name] = HOPELESS_SECONDS if skips else time_peer(peer, name, operands)
         except Exception as error:  # each library has its own way to refuse a large stack
             print(f"{peer.name}, {name}: {error!r}", file=sys.stderr)
             continue
