@@ -2,9 +2,21 @@
 
 #include "dense_stack.hpp"
 
-// cuSOLVER's reflectors lose their length when the squares of a column underflow, as happens within
-// a matrix of equal entries, and it reports no failure. These check what a reflector must preserve.
+// These kernels find the results that a vendor's library gets wrong without reporting a failure.
 namespace kufunc::detail {
+
+/// A library may multiply by a pivot's reciprocal, or square its parts, and either can overflow.
+struct CheckPivots {
+  int* fault;
+
+  template <class T>
+  KOKKOS_FUNCTION void operator()(const ColumnShare<T>& share) const {
+    if (share.first != 0) return;
+    const double size = larger_part(share.data[share.column]);
+    const bool is_safe = size == 0 || (size >= 0x1p-500 && size <= 0x1p500);
+    if (!is_safe) Kokkos::atomic_store(fault, 1);
+  }
+};
 
 template <class T>
 KOKKOS_FUNCTION double sum_of_squares(const T* column, int rows) {
@@ -20,6 +32,8 @@ KOKKOS_INLINE_FUNCTION void compare_sums(double found, double expected, int term
   if (!agrees) Kokkos::atomic_store(fault, 1);
 }
 
+/// cuSOLVER's reflectors lose their length when the squares of a column underflow, as happens
+/// within a matrix of equal entries.
 struct CheckUnitColumns {
   int* fault;
 

@@ -106,6 +106,7 @@ void run_piece(Lu routine, LapackPiece<Space, T>& piece) {
   const auto pivots = piece.template allocate<int>(a.rows, 1);
   piece.prepare(a, {});
   piece.run({getrf, a, pivots}, routine == Lu::solve || routine == Lu::inv);
+  piece.edit(a, CheckPivots{piece.fault()});
   // Infinities become NaN within the library, which need not then find a pivot.
   piece.edit(pivots, RenumberPivots{1, routine == Lu::factor ? 0 : 1, piece.is_spoiled()});
   const auto solve = [&](const DenseStack<T>& b) { piece.run({getrs, a, pivots, b}); };
@@ -134,11 +135,13 @@ void run_piece(Substitution routine, LapackPiece<Space, T>& piece) {
     const auto pivots = piece.template load<int>(1);
     piece.edit(pivots, RenumberPivots{0, 1, piece.is_spoiled()});
     piece.prepare(a, {.needs_diagonal = true});
+    piece.edit(a, CheckPivots{piece.fault()});
     return solve_for_sides(piece,
                            [&](const DenseStack<T>& b) { piece.run({getrs, a, pivots, b}); });
   }
   const bool is_upper = piece.call().is_upper;
   piece.prepare(a, {.part = is_upper ? Part::upper : Part::lower, .needs_diagonal = true});
+  piece.edit(a, CheckPivots{piece.fault()});
   solve_for_sides(piece, [&](const DenseStack<T>& b) {
     const auto pass = [&](bool is_adjoint) {
       piece.run({.routine = trsm, .a = a, .b = b, .is_upper = is_upper, .is_adjoint = is_adjoint});
