@@ -64,13 +64,14 @@ class Eliminations(MatrixTest):
                     self.check_small(x - np.linalg.solve(wide(matrix), b))
 
     def test_pivots_without_a_reciprocal(self):
-        for dtype, n in self.cases(DTYPES[1::2], [320]):
+        for dtype, n in self.cases(DTYPES[1::2], [400]):
             for pivot in (np.finfo(dtype).tiny / 16, 2.0**1023):
-                a, x = np.eye(n, dtype=dtype), np.eye(n, 8, dtype=dtype)
-                a[:2, 0] = pivot * (1 + 1j if dtype.kind == "c" else 1)
+                a = np.tile(np.eye(n, dtype=dtype), (2, 2, 1, 1))
+                a[0, 1, :2, 0] = pivot * (1 + 1j if dtype.kind == "c" else 1)
+                x = np.eye(n, 8, dtype=dtype)
                 for name in ("solve", "solve_triangular"):
-                    self.check_small(self.call(name, a, a @ x) - x)
-                np.testing.assert_allclose(self.call("det", a), a[0, 0], self.tolerance)
+                    self.check_small(self.call(name, a, np.asfortranarray(a @ x)) - x)
+                np.testing.assert_allclose(self.call("det", a), a[..., 0, 0], self.tolerance)
 
     def test_bad_slices_and_columns(self):
         for a, b in self.squares():

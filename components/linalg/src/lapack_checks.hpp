@@ -2,19 +2,19 @@
 
 #include "dense_stack.hpp"
 
-// These kernels find the results that a vendor's library gets wrong without reporting a failure.
+// These kernels mark the matrices that a vendor's library gets wrong without reporting a failure.
 namespace kufunc::detail {
 
 /// A library may multiply by a pivot's reciprocal, or square its parts, and either can overflow.
 struct CheckPivots {
-  int* fault;
+  DenseStack<int> faults;
 
   template <class T>
   KOKKOS_FUNCTION void operator()(const ColumnShare<T>& share) const {
     if (share.first != 0) return;
     const double size = larger_part(share.data[share.column]);
     const bool is_safe = size == 0 || (size >= 0x1p-500 && size <= 0x1p500);
-    if (!is_safe) Kokkos::atomic_store(fault, 1);
+    if (!is_safe) Kokkos::atomic_store(&faults.of(share), 1);
   }
 };
 
@@ -35,12 +35,12 @@ KOKKOS_INLINE_FUNCTION void compare_sums(double found, double expected, int term
 /// cuSOLVER's reflectors lose their length when the squares of a column underflow, as happens
 /// within a matrix of equal entries.
 struct CheckUnitColumns {
-  int* fault;
+  DenseStack<int> faults;
 
   template <class T>
   KOKKOS_FUNCTION void operator()(const ColumnShare<T>& share) const {
     if (share.first == 0)
-      compare_sums(sum_of_squares(share.data, share.rows), 1, share.rows, fault);
+      compare_sums(sum_of_squares(share.data, share.rows), 1, share.rows, &faults.of(share));
   }
 };
 
@@ -63,10 +63,11 @@ struct CheckSpectrum {
   DenseStack<int> info;
   DenseStack<double> squares;
   int terms;
-  int* fault;
+  DenseStack<int> faults;
 
   KOKKOS_FUNCTION void operator()(const ColumnShare<double>& values) const {
     if (values.first != 0) return;
+    int* const fault = &faults.of(values);
     if (info.of(values) != 0) Kokkos::atomic_store(fault, 1);
     double expected = 0;
     for (int j = 0; j < squares.columns; ++j) expected += *squares.column(values.matrix, j);

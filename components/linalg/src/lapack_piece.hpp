@@ -9,6 +9,7 @@
 
 #include <algorithm>
 #include <deque>
+#include <vector>
 
 #include "dense_stack.hpp"
 
@@ -99,23 +100,24 @@ class LapackPiece {
   /// The library's status for each matrix, from the last call that did not spoil.
   DenseStack<int> info() const { return info_; }
 
-  /// A check sets this if it finds the library's results wrong.
-  int* fault() {
-    if (fault_ == nullptr) fault_ = zeros<int>(1).data;
-    return fault_;
+  /// A check marks here each matrix for which it finds the library's results wrong.
+  DenseStack<int> faults() {
+    if (faults_.data == nullptr) faults_ = zeros<int>(1);
+    return faults_;
   }
 
-  /// On a device, this fences if there was a check.
-  bool has_fault() const {
-    if (fault_ == nullptr) return false;
+  /// The marks, or none if nothing was checked. On a device, reading them fences.
+  std::vector<int> read_faults() const {
+    if (faults_.data == nullptr) return {};
+    const std::int64_t count = call_.slice_count();
     if constexpr (RunsOnHost<Space>) {
-      return *fault_ != 0;
+      return {faults_.data, faults_.data + count};
     } else {
       const Kokkos::DefaultHostExecutionSpace host;
-      int found = 0;
-      transfer_bytes(step_label(call_.name, "lapack"), {call_.exec, as_bytes(fault_)},
-                     {&host, as_bytes(&found)}, sizeof found);
-      return found != 0;
+      std::vector<int> marks(static_cast<std::size_t>(count));
+      transfer_bytes(step_label(call_.name, "lapack"), {call_.exec, as_bytes(faults_.data)},
+                     {&host, as_bytes(marks.data())}, count * std::int64_t{sizeof(int)});
+      return marks;
     }
   }
 
@@ -164,7 +166,7 @@ class LapackPiece {
   DenseStack<int> is_spoiled_;
   DenseStack<int> info_;
   DenseStack<int> failures_;
-  int* fault_ = nullptr;
+  DenseStack<int> faults_;
 };
 
 }  // namespace kufunc::detail

@@ -97,7 +97,7 @@ void find_spectrum(LapackPiece<Space, T>& piece, const LapackCall& lapack, const
   const auto squares = piece.template allocate<double>(1, a.columns);
   piece.edit(squares, SquareColumns<T>{a, part});
   piece.run(lapack);
-  piece.edit(values, CheckSpectrum{piece.info(), squares, a.rows + a.columns, piece.fault()});
+  piece.edit(values, CheckSpectrum{piece.info(), squares, a.rows + a.columns, piece.faults()});
 }
 
 template <class Space, class T>
@@ -106,7 +106,7 @@ void run_piece(Lu routine, LapackPiece<Space, T>& piece) {
   const auto pivots = piece.template allocate<int>(a.rows, 1);
   piece.prepare(a, {});
   piece.run({getrf, a, pivots}, routine == Lu::solve || routine == Lu::inv);
-  piece.edit(a, CheckPivots{piece.fault()});
+  piece.edit(a, CheckPivots{piece.faults()});
   // Infinities become NaN within the library, which need not then find a pivot.
   piece.edit(pivots, RenumberPivots{1, routine == Lu::factor ? 0 : 1, piece.is_spoiled()});
   const auto solve = [&](const DenseStack<T>& b) { piece.run({getrs, a, pivots, b}); };
@@ -135,13 +135,13 @@ void run_piece(Substitution routine, LapackPiece<Space, T>& piece) {
     const auto pivots = piece.template load<int>(1);
     piece.edit(pivots, RenumberPivots{0, 1, piece.is_spoiled()});
     piece.prepare(a, {.needs_diagonal = true});
-    piece.edit(a, CheckPivots{piece.fault()});
+    piece.edit(a, CheckPivots{piece.faults()});
     return solve_for_sides(piece,
                            [&](const DenseStack<T>& b) { piece.run({getrs, a, pivots, b}); });
   }
   const bool is_upper = piece.call().is_upper;
   piece.prepare(a, {.part = is_upper ? Part::upper : Part::lower, .needs_diagonal = true});
-  piece.edit(a, CheckPivots{piece.fault()});
+  piece.edit(a, CheckPivots{piece.faults()});
   solve_for_sides(piece, [&](const DenseStack<T>& b) {
     const auto pass = [&](bool is_adjoint) {
       piece.run({.routine = trsm, .a = a, .b = b, .is_upper = is_upper, .is_adjoint = is_adjoint});
@@ -169,7 +169,7 @@ void run_piece(Hermitian routine, LapackPiece<Space, T>& piece) {
                 Part::hermitian, values);
   piece.store(values, 1, {.times = scales});
   if (!has_vectors) return;
-  piece.edit(a, CheckUnitColumns{piece.fault()});
+  piece.edit(a, CheckUnitColumns{piece.faults()});
   piece.store(a, 2);
 }
 
@@ -183,7 +183,7 @@ void run_qr_piece(LapackPiece<Space, T>& piece) {
   piece.run({geqrf, a, factors});
   piece.edit(q, CopyCorner<T>{a});
   piece.run({ungqr, q, factors});
-  piece.edit(q, CheckUnitColumns{piece.fault()});
+  piece.edit(q, CheckUnitColumns{piece.faults()});
   piece.store(q, 1);
   piece.store(a, 2, {.part = Part::upper, .times = scales});
 }
@@ -222,7 +222,7 @@ void run_piece(Orthogonal routine, LapackPiece<Space, T>& piece) {
   piece.edit(values, DropSigns{});
 
   if (routine == Orthogonal::svdvals) return piece.store(values, 1, {.times = scales});
-  for (const auto& factor : {u, vh}) piece.edit(factor, CheckUnitColumns{piece.fault()});
+  for (const auto& factor : {u, vh}) piece.edit(factor, CheckUnitColumns{piece.faults()});
   if (routine == Orthogonal::svd) {
     piece.store(is_wide ? vh : u, 1, {}, is_wide);
     piece.store(values, 2, {.times = scales});
@@ -257,6 +257,24 @@ bool suits_lapack(const SliceCall& call, const LapackThreshold& threshold) {
           element_count(a) / threshold.elements_per_matrix >= call.slice_count());
 }
 
+/// No input overlaps an output, so kufunc's own kernels can start these slices again.
+template <class Routine>
+void redo_faulty_slices(Routine routine, DType dtype, SliceCall call,
+                        const std::vector<int>& faults) {
+  if (faults.empty()) return;
+  call.may_copy = false;  // which keeps the call from the library
+  const int* next = faults.data();
+  for_each_stack_piece(
+      call,
+      [&](const SliceCall& part) {
+        return std::count(next, next + part.slice_count(), *next) == part.slice_count();
+      },
+      [&](const SliceCall& part) {
+        if (*next != 0) run_routine(routine, dtype, part);
+        next += part.slice_count();
+      });
+}
+
 template <class Routine>
 bool run_if_large(Routine routine, DType dtype, const SliceCall& call,
                   LapackThreshold LapackThresholds::* kind) {
@@ -270,20 +288,17 @@ bool run_if_large(Routine routine, DType dtype, const SliceCall& call,
   const std::int64_t for_threads = on_host ? 2 * available_threads(call.exec) : 1;
   const std::int64_t slices = std::max(max_dense_piece_bytes(call.exec) / bytes,
                                        std::min(for_threads, max_total_scratch_bytes / bytes));
-  bool has_fault = false;
   with_space_and_type(
       call, dtype, [&]<class Space, class T>(std::type_identity<Space>, std::type_identity<T>) {
         for_each_stack_piece(
             call, [&](const SliceCall& part) { return part.slice_count() <= slices; },
             [&](const SliceCall& part) {
-              if (has_fault) return;
               LapackPiece<Space, T> piece(part, in_single_precision(dtype));
               run_piece(routine, piece);
-              has_fault = piece.has_fault();
+              redo_faulty_slices(routine, dtype, part, piece.read_faults());
             });
       });
-  // No input overlaps an output, so kufunc's own kernels can start again.
-  return !has_fault;
+  return true;
 }
 
 }  // namespace

@@ -2,8 +2,8 @@
 
 #include <kufunc/linalg/detail/routines.hpp>
 
-// These give a call to LAPACK or cuSOLVER, if the build has that library and the matrices are large
-// enough. They return true if that gave results by the same rules as those of kufunc's own kernels.
+// These give a call to LAPACK or cuSOLVER, and return true, if the build has that library and the
+// matrices are large enough. Their results follow the same rules as those of kufunc's own kernels.
 namespace kufunc::detail {
 
 bool run_in_lapack(Lu routine, DType dtype, const SliceCall& call);
