@@ -9,6 +9,8 @@
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <limits>
+#include <type_traits>
 
 // The functions that formulas use most, on vectors of doubles. A loop that cannot be vectorised
 // calls them for one value at a time, and there SLEEF's take up to five times as long as the C
@@ -16,10 +18,16 @@
 namespace kufunc::detail {
 namespace {  // NOLINT(cert-dcl59-cpp,google-build-namespaces): each instruction set needs its own
 
-/// Unless `IsPrecise`, the values are floats, and the results need only a float's accuracy.
+/// `exp` and `log` also take vectors of floats. Unless `IsPrecise`, the values are floats that have
+/// been widened, and the results need only a float's accuracy.
 template <class Vector, bool IsPrecise>
 class Elementary {
-  using Words [[gnu::vector_size(sizeof(Vector))]] = std::uint64_t;
+  using Lane = std::remove_cvref_t<decltype(Vector{}[0])>;
+  using Limits = std::numeric_limits<Lane>;
+  static constexpr bool has_floats = sizeof(Lane) == sizeof(float);
+  static constexpr bool has_long_series = IsPrecise && !has_floats;
+  using Word = std::conditional_t<has_floats, std::uint32_t, std::uint64_t>;
+  using Words [[gnu::vector_size(sizeof(Vector))]] = Word;
 
  public:
   static Vector exp(Vector x) { return exp_of_sum({x, Vector{}}); }
@@ -28,20 +36,20 @@ class Elementary {
   static Vector log(Vector x) {
     const auto [k, f] = split(x);
     const Vector s = f / (2 + f);
+    const Vector p =
+        has_long_series
+            ? polynomial(s * s, {0.6666666666666666, 0.40000000000000885, 0.28571428570799784,
+                                 0.22222222392581045, 0.18181795547521137, 0.15386244737621665,
+                                 0.13268638369266825, 0.13088034850927555})
+            : polynomial(s * s, {0.6666666666737868, 0.3999999879244169, 0.28571755535032944,
+                                 0.22191337428065783, 0.19363884986633198});
     Vector result;
     if constexpr (IsPrecise) {
-      const Vector p =
-          polynomial(s * s, {0.6666666666666666, 0.40000000000000885, 0.28571428570799784,
-                             0.22222222392581045, 0.18181795547521137, 0.15386244737621665,
-                             0.13268638369266825, 0.13088034850927555});
       // 2s is f - h + sh, where h is half the square of f. The rounding of s then matters little.
-      const Vector h = 0.5 * f * f;
+      const Vector h = all(0.5) * f * f;
       const Sum leading = quick_sum(k * log_2_high, f);
       result = leading.high + (fma(s, fma(s * s, p, h), fma(k, all(log_2_low), leading.low)) - h);
     } else {
-      const Vector p =
-          polynomial(s * s, {0.6666666666737868, 0.3999999879244169, 0.28571755535032944,
-                             0.22191337428065783, 0.19363884986633198});
       result = fma(s, fma(s * s, p, all(2)), k * M_LN2);
     }
     if (!any_lane(is_abnormal(x))) [[likely]]
@@ -95,14 +103,21 @@ class Elementary {
     Words exponent;  ///< of two, in two's complement
   };
 
+  static constexpr int fraction_bits = Limits::digits - 1;
+  static constexpr Word bias = Limits::max_exponent - 1;
+  static constexpr Lane smallest = Limits::min();
+  static constexpr Lane least_without_fraction = 1 / Limits::epsilon();
+
   /// Adding this rounds a number to an integer, which is then in the lowest bits.
-  static constexpr double rounder = 0x1.8p52;
+  static constexpr Lane rounder = least_without_fraction * 3 / 2;
 
   /// The first part of log 2 is so short that its product with an exponent is exact.
-  static constexpr double log_2_high = 0x1.62e42fefa38p-1;
-  static constexpr double log_2_low = 0x1.ef35793c7673p-45;
+  static constexpr Lane log_2_high = has_floats ? 0x1.62e4p-1 : 0x1.62e42fefa38p-1;
+  static constexpr double log_2_low = has_floats ? 0x1.7f7d1cf79abcap-20 : 0x1.ef35793c7673p-45;
+  /// What is lost in rounding log 2 to a lane.
+  static constexpr double log_2_rest = has_floats ? -0x1.05c610ca86c39p-29 : 0x1.abc9e3b39803fp-56;
 
-  static Vector all(double value) { return value - Vector{}; }
+  static Vector all(double value) { return static_cast<Lane>(value) - Vector{}; }
   static Words words(Vector x) { return reinterpret_cast<Words>(x); }
   static Vector real(Words bits) { return reinterpret_cast<Vector>(bits); }
   static Vector fma(Vector a, Vector b, Vector c) { return multiply_add(a, b, c); }
@@ -110,8 +125,8 @@ class Elementary {
   static Vector with_sign_of(Vector x, Vector size) {
     return real(words(size) | (words(x) & words(all(-0.))));
   }
-  static Vector power_of_two(Words exponent) { return real((exponent + 1023) << 52); }
-  static auto is_abnormal(Vector x) { return ~((x >= 0x1p-1022) & (x < HUGE_VAL)); }
+  static Vector power_of_two(Words exponent) { return real((exponent + bias) << fraction_bits); }
+  static auto is_abnormal(Vector x) { return ~((x >= all(smallest)) & (x < all(HUGE_VAL))); }
   static auto is_vast(Vector x) { return ~(size_of(x) < 0x1p51); }
 
   /// A NaN stays one.
@@ -166,8 +181,8 @@ class Elementary {
   template <class Mask>
   [[gnu::noinline]] static Vector mended(Vector result, Mask is_doubtful, Vector x, Vector y,
                                          double (*in_libm)(double, double)) {
-    for (std::size_t lane = 0; lane < sizeof(Vector) / sizeof(double); ++lane) {
-      if (is_doubtful[lane] != 0) result[lane] = in_libm(x[lane], y[lane]);
+    for (std::size_t lane = 0; lane < sizeof(Vector) / sizeof(Lane); ++lane) {
+      if (is_doubtful[lane] != 0) result[lane] = static_cast<Lane>(in_libm(x[lane], y[lane]));
     }
     return result;
   }
@@ -178,29 +193,26 @@ class Elementary {
     const Vector k = shifted - rounder;
     const Words exponent = words(shifted) - words(all(rounder));
     const Vector r = fma(k, all(-M_LN2), x.high);
+    const Vector p =
+        has_long_series
+            ? polynomial(r, {0.5, 0.1666666666666667, 0.04166666666666667, 0.008333333333326084,
+                             0.0013888888888883711, 0.0001984126987500228, 2.480158732567746e-05,
+                             2.755725517000089e-06, 2.755727347871858e-07, 2.5105312729622103e-08,
+                             2.09147553258932e-09})
+            : polynomial(r, {0.500000001353873, 0.16666666681704215, 0.04166646419740569,
+                             0.008333310844647862, 0.0013933730715792083, 0.00019891080463998843});
+    if constexpr (!IsPrecise) return {{all(1), fma(r * r, p, r)}, exponent};
     const Sum leading = quick_sum(all(1), r);
-    if constexpr (IsPrecise) {
-      const Vector tail =
-          r * r *
-          polynomial(r, {0.5, 0.1666666666666667, 0.04166666666666667, 0.008333333333326084,
-                         0.0013888888888883711, 0.0001984126987500228, 2.480158732567746e-05,
-                         2.755725517000089e-06, 2.755727347871858e-07, 2.5105312729622103e-08,
-                         2.09147553258932e-09});
-      const Vector r_low = fma(k, all(-0x1.abc9e3b39803fp-56), x.low);
-      return {{leading.high, fma(r_low, leading.high + tail, leading.low + tail)}, exponent};
-    } else {
-      const Vector p =
-          polynomial(r, {0.500000001353873, 0.16666666681704215, 0.04166646419740569,
-                         0.008333310844647862, 0.0013933730715792083, 0.00019891080463998843});
-      return {{all(1), fma(r * r, p, r)}, exponent};
-    }
+    const Vector tail = r * r * p;
+    const Vector r_low = fma(k, all(-log_2_rest), x.low);
+    return {{leading.high, fma(r_low, leading.high + tail, leading.low + tail)}, exponent};
   }
 
   /// Returns `finish(m)` times 2^k, where exp x = m 2^k.
   template <class Finish>
   static Vector scaled_exp(Sum x, const Finish& finish) {
-    constexpr double limit = 746;
-    const auto is_extreme = size_of(x.high) > 700;
+    constexpr Lane limit = has_floats ? 104 : 746;
+    const auto is_extreme = size_of(x.high) > all(has_floats ? 86 : 700);
     if (!any_lane(is_extreme)) [[likely]] {
       const Exponential found = exp_in_parts(x);
       return finish(found.mantissa) * power_of_two(found.exponent);
@@ -226,8 +238,9 @@ class Elementary {
   static Reduced split(Vector x) {
     const Words least = words(all(M_SQRT1_2));
     const Words moved = words(x) + (words(all(1)) - least);
-    return {real((moved >> 52) | words(all(0x1p52))) - (0x1p52 + 1023),
-            real((moved & 0xF'FFFF'FFFF'FFFF) + least) - 1};
+    const Vector shifted = real((moved >> fraction_bits) | words(all(least_without_fraction)));
+    return {shifted - (least_without_fraction + bias),
+            real((moved & ((Word{1} << fraction_bits) - 1)) + least) - 1};
   }
 
   /// The series of `log`, to 66 bits, since a power magnifies its error by up to 745.

@@ -26,9 +26,9 @@ KUFUNC_SINES(__m256, f8, avx2)
 KUFUNC_SINES(__m256d, d4, avx2)
 #endif
 
-template <VectorFunction function, bool IsPrecise, class Doubles>
-Doubles of_doubles(Doubles x, [[maybe_unused]] Doubles y) {
-  using Functions = Elementary<Doubles, IsPrecise>;
+template <VectorFunction function, bool IsPrecise, class V>
+V elementary(V x, [[maybe_unused]] V y) {
+  using Functions = Elementary<V, IsPrecise>;
   if constexpr (function == VectorFunction::exp) return Functions::exp(x);
   if constexpr (function == VectorFunction::log) return Functions::log(x);
   if constexpr (function == VectorFunction::tanh) return Functions::tanh(x);
@@ -37,14 +37,16 @@ Doubles of_doubles(Doubles x, [[maybe_unused]] Doubles y) {
   if constexpr (function == VectorFunction::power) return Functions::power(x, y);
 }
 
-/// Floats are computed as doubles, in two halves. With `IsLone`, only the first lane counts.
+/// Most functions of floats are computed as doubles, in two halves. With `IsLone`, only the first
+/// lane counts.
 template <VectorFunction function, bool IsLone, class V>
 V of_reals(V x, V y) {
-  if constexpr (sizeof(x[0]) == sizeof(double)) {
-    return of_doubles<function, true>(x, y);
+  if constexpr (sizeof(x[0]) == sizeof(double) || function == VectorFunction::exp ||
+                function == VectorFunction::log) {
+    return elementary<function, true>(x, y);
   } else {
     const auto half = [&](auto widened) {
-      return of_doubles<function, false>(widened(x), widened(y));
+      return elementary<function, false>(widened(x), widened(y));
     };
     const auto lower = half([](V whole) { return widen_lower_half(whole); });
     return narrow_halves(lower,
