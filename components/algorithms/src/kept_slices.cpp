@@ -1,6 +1,7 @@
 #include <kufunc/algorithms/detail/selection.hpp>
 #include <kufunc/backend/label.hpp>
 #include <kufunc/backend/tuning/device_tuning.hpp>
+#include <kufunc/core/word.hpp>
 #include <kufunc/engine/layout/indexer.hpp>
 #include <kufunc/engine/map/device/packet.hpp>
 #include <kufunc/engine/map/device/team.hpp>
@@ -114,7 +115,7 @@ bool try_copy_kept_slices(Executor exec, std::string_view name, const ArrayRef& 
     }
   }
   if (axes.rank() == 0) axes.append_axis(1, {});
-  const auto launch = [&]<class Word>(Word /*model*/) {
+  with_word_of_size<Packet<std::uint32_t, 4>>(width, [&]<class Word>(std::type_identity<Word>) {
     with_instance(exec, [&](const auto& instance) {
       using Kernel = CopyKeptSlices<Word>;
       launch_kernel(
@@ -123,15 +124,8 @@ bool try_copy_kept_slices(Executor exec, std::string_view name, const ArrayRef& 
                  in_words(along), Divider(bytes.size() / width),
                  static_cast<std::uint32_t>(words / from.shape[axis]), positions, count});
     });
-    return true;
-  };
-  switch (width) {
-    case 1: return launch(std::uint8_t{});
-    case 2: return launch(std::uint16_t{});
-    case 4: return launch(std::uint32_t{});
-    case 8: return launch(std::uint64_t{});
-    default: return launch(Packet<std::uint32_t, 4>{});
-  }
+  });
+  return true;
 }
 
 }  // namespace kufunc::detail

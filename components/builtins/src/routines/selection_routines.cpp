@@ -1,3 +1,5 @@
+#include <kufunc/core/word.hpp>
+
 #include <memory>
 
 #include "routine_call.hpp"
@@ -5,18 +7,6 @@
 
 namespace kufunc::detail {
 namespace {
-
-/// A gather only moves elements, so it needs one kernel for each size.
-template <class Use>
-void with_type_of_size(std::int64_t size, const Use& use) {
-  switch (size) {
-    case 1: return use(std::type_identity<std::uint8_t>{});
-    case 2: return use(std::type_identity<std::uint16_t>{});
-    case 4: return use(std::type_identity<std::uint32_t>{});
-    case 8: return use(std::type_identity<std::uint64_t>{});
-    default: return use(std::type_identity<Complex128>{});
-  }
-}
 
 /// The positions are known to lie within the axis.
 template <class Space, class Positions>
@@ -34,13 +24,15 @@ auto taken_from(const RoutineCall<Space>& call, const AnyOperand& operand,
   shape[axis] = as_signed(positions.size());
   Array result = call.allocate(operand.dtype(), shape);
   const Array source = in_three_axes(call.local(operand, operand.dtype()));
-  with_type_of_size(size_of(operand.dtype()), [&]<class Bits>(std::type_identity<Bits>) {
-    const auto as_bits = [](const Array& x) {
-      return Array(x.data(), dtype_of<Bits>, x.shape(), x.strides()).template as<Bits, 3>();
-    };
-    copy(call.exec, gathered(call.name, as_bits(source), positions, 1),
-         out(as_bits(in_three_axes(result))));
-  });
+  // A gather only moves elements, so it needs one kernel for each size.
+  with_word_of_size<Complex128>(
+      size_of(operand.dtype()), [&]<class Bits>(std::type_identity<Bits>) {
+        const auto as_bits = [](const Array& x) {
+          return Array(x.data(), dtype_of<Bits>, x.shape(), x.strides()).template as<Bits, 3>();
+        };
+        copy(call.exec, gathered(call.name, as_bits(source), positions, 1),
+             out(as_bits(in_three_axes(result))));
+      });
   return result;
 }
 

@@ -1,3 +1,4 @@
+#include <kufunc/core/word.hpp>
 #include <kufunc/engine/map/copy_elements.hpp>
 #include <kufunc/engine/map/run_map.hpp>
 
@@ -53,13 +54,9 @@ void copy_words(Executor exec, std::string_view name, std::array<ArrayRef, N> ar
 
   with_kernel_space(exec, [&]<class Space>(std::type_identity<Space>) {
     for (std::int64_t pass = 0; pass < passes; ++pass) {
-      switch (word_size) {
-        case 1: run<Space, kernels>(exec, name, Copy<std::uint8_t>{}, arrays); break;
-        case 2: run<Space, kernels>(exec, name, Copy<std::uint16_t>{}, arrays); break;
-        case 4: run<Space, kernels>(exec, name, Copy<std::uint32_t>{}, arrays); break;
-        case 8: run<Space, kernels>(exec, name, Copy<std::uint64_t>{}, arrays); break;
-        default: run<Space, kernels>(exec, name, Copy<DoubleWord>{}, arrays);
-      }
+      with_word_of_size<DoubleWord>(word_size, [&]<class Word>(std::type_identity<Word>) {
+        run<Space, kernels>(exec, name, Copy<Word>{}, arrays);
+      });
       from.data += word_size;
       to.data += word_size;
     }

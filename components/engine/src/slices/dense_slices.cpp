@@ -14,8 +14,6 @@
 namespace kufunc::detail {
 namespace {
 
-bool is_among(std::uint64_t operands, std::size_t i) { return (operands >> i & 1U) != 0; }
-
 std::int64_t room_for(const ArrayRef& stack) {
   return round_up(stored_bytes(stack), scratch_boundary);
 }

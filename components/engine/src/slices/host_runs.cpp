@@ -113,7 +113,7 @@ void BufferedRuns::visit_batches(std::byte* const* start, std::int64_t count,
       data[i] = is_buffered(i) ? unused : in_array(i);
       if (!is_buffered(i)) continue;
       unused += call_.layouts[i].size() * column_bytes_;
-      if (((read_ >> i) & 1U) != 0) move(true, i, in_array(i), data[i], slices);
+      if (is_among(read_, i)) move(true, i, in_array(i), data[i], slices);
     }
     visitor(data.data(), slices);
     for (std::size_t i = call_.plan.input_count; i < operands; ++i) {

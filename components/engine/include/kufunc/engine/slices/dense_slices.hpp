@@ -6,8 +6,7 @@
 #include <functional>
 
 // A team, or a vendor's library, reads one slice at a time. In a column-major stack each element
-// of that lies in another cache line, so it is faster to transpose the stack first. Below, a set
-// of operands has a bit for each.
+// of that lies in another cache line, so it is faster to transpose the stack first.
 namespace kufunc::detail {
 
 /// All slices of an operand as one array, with the plan's slowest axis first and no repeats.

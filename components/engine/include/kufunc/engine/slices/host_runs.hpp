@@ -34,7 +34,7 @@ class BufferedRuns {
   void visit(std::int64_t first, std::int64_t last, const RunFunction& visitor) const;
 
  private:
-  bool is_buffered(std::size_t operand) const { return ((buffered_ >> operand) & 1U) != 0; }
+  bool is_buffered(std::size_t operand) const { return is_among(buffered_, operand); }
   void choose_buffers();
   void visit_batches(std::byte* const* start, std::int64_t count, const RunFunction& visitor) const;
   void move(bool to_buffer, std::size_t operand, std::byte* array, std::byte* buffer,

@@ -9,6 +9,9 @@
 
 namespace kufunc::detail {
 
+/// A set of a call's operands has a bit for each.
+constexpr bool is_among(std::uint64_t operands, std::size_t i) { return (operands >> i & 1U) != 0; }
+
 struct TeamSize {
   int threads;
   int lanes;  ///< Kokkos's vector length

@@ -64,7 +64,7 @@ void launch_team_slices(const Space& exec, const SliceCall& call, TeamSize team,
   using Staged = StagedOperands<Body>;
   const auto pitches = Staged::pitches([&](std::size_t i) -> std::int64_t {
     const PlanOperand& operand = call.plan.operands[i];
-    if ((staging.operands >> i & 1U) == 0) return 0;
+    if (!is_among(staging.operands, i)) return 0;
     return slices_interleave(operand, call.layouts[i])
                ? skewed_pitch(call.layouts[i], operand.element_size)
                : call.layouts[i].size();
