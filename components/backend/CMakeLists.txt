@@ -1,4 +1,4 @@
-kufunc_add_component(backend DEPENDS kufunc::core)
+kufunc_add_component(backend DEPENDS kufunc::core PLAIN half_conversion.cpp)
 
 set(table ${KUFUNC_DEVICE_TUNING})
 if(NOT table AND (Kokkos_ENABLE_HIP OR KUFUNC_GPU_CHECK STREQUAL "HIP"))
