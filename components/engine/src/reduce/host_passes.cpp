@@ -184,14 +184,17 @@ void fold_on_host(const Reduction& reduction, HostLoops (*loops_for)(bool), cons
     second.reads_partials = true;
     return fold_on_host(second, loops_for, fold);
   }
+  // Long rows are split into lanes, and a few that share their cache lines then stay together.
+  const bool has_long_lanes = loops.has_lanes && reduction.rows_are_closer() &&
+                              !are_rows_lanes(1, reduction.elements.run(), true);
   // A tile takes its rows along their first axis, which a short one would leave nearly empty.
-  if (reduction.segments == 0 && !reduction.rows.is_one_axis() &&
-      reduction.rows.run() < HostTuning::Reduce::min_block_lanes / 2) {
-    Reduction turned = reduction;
-    turned.rows.lead_with_longest();
-    return HostPasses(turned, loops, fold).reduce();
-  }
-  HostPasses(reduction, loops, fold).reduce();
+  // A block takes its elements likewise.
+  constexpr std::int64_t min_run = HostTuning::Reduce::min_block_lanes / 2;
+  Reduction turned = reduction;
+  if (reduction.rows.run() < min_run && !has_long_lanes) turned.rows.lead_with_longest();
+  if (reduction.elements.run() < min_run && !loops.needs_indices)
+    turned.elements.lead_with_longest();
+  HostPasses(turned, loops, fold).reduce();
 }
 
 }  // namespace kufunc::detail

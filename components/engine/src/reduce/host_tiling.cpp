@@ -41,12 +41,13 @@ bool steps_by(const Reduction& reduction, const FoldIndexer& indexer, std::int64
 }
 
 bool can_read_directly(const Reduction& reduction, const HostLoops& loops, bool by_columns) {
-  const bool is_contiguous =
-      steps_by(reduction, by_columns ? reduction.rows : reduction.elements, 1);
+  const FoldIndexer& along = by_columns ? reduction.rows : reduction.elements;
+  const bool is_contiguous = steps_by(reduction, along, 1) &&
+                             (reduction.mask == nullptr || along.stride(fold_operand::mask) == 1);
   if (reduction.fused.body != nullptr) return loops.fold_computed != nullptr && is_contiguous;
   if (is_narrow_sum(reduction, loops)) return is_contiguous;
   return (!is_builtin(loops.element_dtype) || reduction.values.dtype == loops.element_dtype) &&
-         (is_contiguous || loops.has_lanes || !is_vectorised(reduction, loops));
+         (is_contiguous || !(loops.has_lanes || is_vectorised(reduction, loops)));
 }
 
 /// `cached` is as many accumulators, or elements, as stay in the first-level cache.
@@ -61,13 +62,10 @@ void size_by_columns(HostTiling& tiling, const Reduction& reduction, const HostL
                max_width / tiling.width, reduction.elements.size() / Tuning::min_columns_to_join));
   };
   if (loops.has_lanes) {
-    // Few rows are split into lanes, and so can be long.
-    const bool are_few = rows < Tuning::min_block_lanes;
-    tiling.width = std::min(
-        rows, tiling.reads_directly ? Tuning::max_block_lanes : cached / Tuning::min_block_lanes);
-    tiling.depth =
-        tiling.reads_directly && !are_few ? Tuning::chain_length / 2 : cached / tiling.width;
-    if (!are_few) tiling.depth = std::min(tiling.depth, Tuning::chain_length);
+    tiling.width = std::min(rows, Tuning::max_block_lanes);
+    tiling.depth = Tuning::chain_length / 2;
+    if (!tiling.reads_directly)
+      tiling.depth = std::min(tiling.depth, Tuning::lane_buffer_factor * cached / tiling.width);
   } else if (tiling.reads_directly && is_vectorised(reduction, loops) &&
              (!reduction.is_scan || reduction.results.dtype == loops.result_dtype)) {
     tiling.width = std::min(rows, cached);
@@ -93,7 +91,12 @@ HostTiling::HostTiling(const Reduction& reduction, const HostLoops& loops) {
   const FoldIndexer& rows = reduction.rows;
   // The rows of a tile need one range of elements, which different segments of `reduceat` lack.
   const bool may_share_tile = reduction.segments == 0 || rows.stride(fold_operand::index) == 0;
-  by_columns = may_share_tile && reduction.rows_interleave();
+  const bool interleave =
+      may_share_tile && (loops.has_lanes ? rows.run() > 1 && reduction.rows_are_closer()
+                                         : reduction.rows_interleave());
+  by_columns = interleave;
+  if (loops.has_lanes && may_share_tile)
+    by_columns = are_rows_lanes(rows.run(), reduction.elements.run(), interleave);
   reads_directly = can_read_directly(reduction, loops, by_columns);
   stores_directly =
       !is_builtin(loops.result_dtype) || reduction.results.dtype == loops.result_dtype;
@@ -113,11 +116,17 @@ HostTiling::HostTiling(const Reduction& reduction, const HostLoops& loops) {
     depth = is_narrow
                 ? max_narrow_elements
                 : std::clamp<std::int64_t>(Tuning::cached_bytes / loops.element_size, 1, max_depth);
-    if (reduction.segments == 0) depth = std::min(depth, reduction.elements.run());
-    width = may_share_tile && depth == reduction.elements.run()
-                ? std::clamp<std::int64_t>(cached / depth, 1,
-                                           std::min(rows.run(), Tuning::max_whole_rows))
-                : 1;
+    if (may_share_tile) depth = std::min(depth, reduction.elements.run());
+    if (interleave) {
+      // These few rows share their cache lines, so one block takes them all.
+      width = rows.run();
+      depth = std::min(depth, ceil_div(cached, width));
+    } else if (may_share_tile && depth == reduction.elements.run()) {
+      width =
+          std::clamp<std::int64_t>(cached / depth, 1, std::min(rows.run(), Tuning::max_whole_rows));
+    } else if (reduction.is_scan && rows.size() >= HostTuning::Scan::min_rows_side_by_side) {
+      width = std::min(rows.run(), HostTuning::Scan::rows_side_by_side);
+    }
   }
   tiles_per_run = ceil_div(rows.run(), width);
   tiles = tiles_per_run * (rows.size() / rows.run());

@@ -10,12 +10,12 @@ namespace kufunc::detail {
 struct HostTiling {
   HostTiling(const Reduction& reduction, const HostLoops& loops);
 
-  bool by_columns;       ///< the rows interleave, so the loops go a column at a time
-  bool reads_directly;   ///< the loops read the values where they are, and not from a buffer
-  bool is_narrow;        ///< `add_narrow` replaces the fold's loop
-  bool stores_directly;  ///< the results need no conversion
-  std::int64_t width;    ///< the rows of a tile
-  std::int64_t depth;    ///< the columns of a block
+  bool by_columns;         ///< the loops go a column at a time, as suits rows that interleave
+  bool reads_directly;     ///< the loops read the values where they are, and not from a buffer
+  bool is_narrow;          ///< `add_narrow` replaces the fold's loop
+  bool stores_directly;    ///< the results need no conversion
+  std::int64_t width = 1;  ///< the rows of a tile
+  std::int64_t depth;      ///< the columns of a block
   /// Up to this many short columns that follow each other in memory are folded as one long column.
   std::int64_t joined_columns = 1;
   std::int64_t tiles_per_run;  ///< along the first axis of the rows

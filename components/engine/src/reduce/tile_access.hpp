@@ -1,5 +1,7 @@
 #pragma once
 
+#include <kufunc/engine/map/host/block_copy.hpp>
+
 #include <algorithm>
 #include <cstring>
 
@@ -80,9 +82,17 @@ class TileAccess {
     if (tiling_.reads_directly) return values;
     const ElementBlock elements = packed(values, elements_buffer_, loops_.element_size);
     if (reduction_.fused.body != nullptr) {
-      evaluator_.fill(first_row_, element, elements, mask_of(element, elements));
+      evaluator_.fill(first_row_, element, elements, packed(elements, results_buffer_, 1));
+    } else if (!is_builtin(loops_.element_dtype) ||
+               reduction_.values.dtype == loops_.element_dtype) {
+      gather(values, elements, loops_.element_size);
     } else {
-      convert_block(values, reduction_.values.dtype, elements, loops_.element_dtype,
+      // Conversions are compiled for contiguous elements, and the other buffer is free for them.
+      const std::int64_t size = reduction_.value_size;
+      const bool gathers = step_along(values) != size && size <= loops_.element_size;
+      const ElementBlock from = gathers ? packed(values, results_buffer_, size) : values;
+      if (gathers) gather(values, from, size);
+      convert_block(from, reduction_.values.dtype, elements, loops_.element_dtype,
                     loops_.element_size);
     }
     return elements;
@@ -98,11 +108,16 @@ class TileAccess {
     return evaluator_.leaves(first_row_, element, like, joined_columns);
   }
 
-  /// A computed mask borrows the buffer of results: a scan has no mask, and a reduction needs that
-  /// buffer only at its end.
+  /// A mask that is computed or gathered borrows the buffer of results: a scan has no mask, and a
+  /// reduction needs that buffer only at its end.
   ElementBlock mask_of(std::int64_t element, const ElementBlock& elements) const {
     if (reduction_.mask == nullptr) return packed(elements, results_buffer_, 1);
-    return block_of(reduction_.mask, fold_operand::mask, element, elements.elements);
+    const ElementBlock mask =
+        block_of(reduction_.mask, fold_operand::mask, element, elements.elements);
+    if (tiling_.reads_directly || step_along(mask) == 1) return mask;
+    const ElementBlock flags = packed(elements, results_buffer_, 1);
+    gather(mask, flags, 1);
+    return flags;
   }
 
   /// Writes a reduction's results from their accumulators.
@@ -117,6 +132,18 @@ class TileAccess {
   }
 
  private:
+  /// The step that the loops take most often.
+  std::int64_t step_along(const ElementBlock& block) const {
+    return tiling_.by_columns ? block.row_step : block.element_step;
+  }
+
+  /// Copies a block to a buffer, and prefetches the one that continues its rows.
+  static void gather(const ElementBlock& from, const ElementBlock& to, std::int64_t size) {
+    load_block({from.data, size, {from.row_step, from.element_step}},
+               {to.data, size, {to.row_step, to.element_step}}, {from.rows, from.elements},
+               from.elements * from.element_step);
+  }
+
   /// A Partial is an accumulator and then its flag. `accs` may be either kind, or null for none.
   void store_partials(const std::byte* accs, const ElementBlock& partials) const {
     const auto size = static_cast<std::size_t>(loops_.accumulator_size);

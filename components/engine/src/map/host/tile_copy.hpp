@@ -118,7 +118,7 @@ void copy_tile(PointerPair first, HostTile tile) {
   }
 }
 
-/// Copies a tile whose rows are shorter than a register, such as the colours of a pixel. A strip
+/// Copies a tile whose rows are shorter than a cache line, such as the colours of a pixel. A strip
 /// along them would be too short to repay its start, so array and buffer swap roles and it runs
 /// across them.
 template <CopyDirection direction, std::int64_t Size, std::int64_t Across, std::int64_t Along>
@@ -171,7 +171,9 @@ void copy_tiles(CopyPlan& plan, std::int64_t ahead) {
   constexpr std::int64_t side = HostTuning::Map::register_bytes / Size;
   constexpr std::int64_t least = std::min<std::int64_t>(side, 2);
   auto* copy = &copy_tile<direction, Size, 1, 1>;
-  if (along.length() >= side) {
+  const bool is_thin =
+      along.length() * Size < HostTuning::cache_line && across.length() > along.length() * side;
+  if (along.length() >= side && !is_thin) {
     with_power_of_two<least, side>(across.length(), [&]<std::int64_t N>(Int64Constant<N>) {
       copy = &copy_tile<direction, Size, N, side>;
     });

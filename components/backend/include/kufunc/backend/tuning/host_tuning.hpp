@@ -154,6 +154,8 @@ struct HostTuning {
     static constexpr std::int64_t max_row_lanes = 64;
     /// The state of this many stays in the first-level cache.
     static constexpr std::int64_t max_block_lanes = 512;
+    /// Their buffer is this many times `cached_bytes`, since each block ends by combining them all.
+    static constexpr std::int64_t lane_buffer_factor = 4;
     /// A block of fewer elements costs more to find than to fold.
     static constexpr std::int64_t min_block_elements = 256;
     /// `reduceat` folds segments up to this length without vectors, many in one call.
@@ -182,6 +184,10 @@ struct HostTuning {
 
     /// Parts take two passes, so rows that make this many tiles are not cut.
     static constexpr std::int64_t enough_tiles = 16;
+    /// A running value waits for the one before, so this many rows are scanned side by side, if
+    /// that leaves enough tiles.
+    static constexpr std::int64_t rows_side_by_side = 4;
+    static constexpr std::int64_t min_rows_side_by_side = 4 * enough_tiles * rows_side_by_side;
     /// A smaller part would not repay the second pass.
     static constexpr std::int64_t min_part_elements = 1 << 17;
     /// The first level of carries adds up this many blocks, so that most rows need no other.

@@ -26,6 +26,12 @@ namespace kufunc::detail {
 
 inline constexpr std::int64_t max_block_lanes = HostTuning::Reduce::max_block_lanes;
 
+/// Whether each row of a block is one lane. Otherwise each is split into several.
+inline bool are_rows_lanes(std::int64_t rows, std::int64_t elements, bool rows_interleave) {
+  constexpr std::int64_t enough = HostTuning::Reduce::min_block_lanes;
+  return elements < 2 * enough || (rows >= enough && rows_interleave);
+}
+
 /// `a` where `flag` is 1, and `b` where it is 0. g++ would make a branch of the plain form.
 template <class T, class Flag>
 [[gnu::always_inline]] inline T chosen(Flag flag, T a, T b) {
@@ -158,11 +164,10 @@ class LaneFolder {
  public:
   static void fold_rows(const F& fold, const ElementBlock& block, const ElementBlock* mask,
                         const auto& store) {
-    const bool are_across = block.elements < 2 * Tuning::min_block_lanes ||
-                            (block.rows >= Tuning::min_block_lanes &&
-                             std::abs(block.row_step) < std::abs(block.element_step));
+    const bool are_across = are_rows_lanes(block.rows, block.elements,
+                                           std::abs(block.row_step) < std::abs(block.element_step));
     const std::int64_t rows = are_across ? max_block_lanes : 1;
-    Lanes lanes;
+    alignas(HostTuning::cache_line) Lanes lanes;
     for (std::int64_t first = 0; first < block.rows; first += rows) {
       const std::int64_t count = std::min(rows, block.rows - first);
       const std::int64_t split =

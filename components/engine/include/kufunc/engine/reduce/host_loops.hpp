@@ -59,7 +59,8 @@ void fold_on_host(const Reduction& reduction, HostLoops (*loops_for)(bool), cons
 
 /// A sum keeps up with memory in any vectors, but a maximum takes several instructions.
 template <class F>
-concept RepaysWideVectors = SuitsSelectedLanes<F> && !F::is_addition && !Compact<F>;
+concept RepaysWideVectors = SuitsSelectedLanes<F> && !F::is_addition &&
+                            (!Compact<F> || std::floating_point<typename F::Accumulator>);
 
 /// The loops for a reorderable fold without a mask.
 template <Fold F>

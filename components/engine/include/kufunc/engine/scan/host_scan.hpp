@@ -5,6 +5,8 @@
 #include <kufunc/engine/reduce/element_block.hpp>
 #include <kufunc/engine/reduce/fold.hpp>
 
+#include <algorithm>
+#include <concepts>
 #include <cstdlib>
 #include <span>
 #include <type_traits>
@@ -23,12 +25,15 @@ struct ScanLoops {
   using Element = F::Element;
   using Accumulator = F::Accumulator;
   using Result = F::Result;
+  /// Such a scan waits for its additions, and is common enough to be tuned even if it is compact.
+  static constexpr bool is_float_sum =
+      requires { requires F::is_addition; } && std::floating_point<Accumulator>;
 
   static void scan(const void* erased, const ElementBlock& block, const ElementBlock& results,
                    CarryColumns carries, std::byte* bytes, bool starts) {
     const F fold = *static_cast<const F*>(erased);
     auto* const accs = reinterpret_cast<Accumulator*>(bytes);
-    if constexpr (HomogeneousFold<F> && !Compact<F>) {
+    if constexpr (HomogeneousFold<F> && (!Compact<F> || is_float_sum)) {
       if (block.rows >= HostTuning::Scan::min_vectorised_rows &&
           block.row_step == sizeof(Accumulator) && results.row_step == sizeof(Accumulator))
         return scan_columns(fold, block, results, carries, accs, starts);
@@ -104,7 +109,19 @@ struct ScanLoops {
       }
       return;
     }
-    for (std::int64_t row = 0; row < block.rows; ++row) {
+    std::int64_t row = 0;
+    if constexpr (is_float_sum) {
+      constexpr std::int64_t rows = HostTuning::Scan::rows_side_by_side;
+      for (; starts && row + rows <= block.rows; row += rows) {
+        Accumulator own[rows]{};
+        for (std::int64_t k = 0; k < rows; ++k) step(row + k, 0, own[k]);
+        for (std::int64_t element = 1; element < block.elements; ++element) {
+          for (std::int64_t k = 0; k < rows; ++k) step(row + k, element, own[k]);
+        }
+        std::copy_n(own, rows, accs + row);
+      }
+    }
+    for (; row < block.rows; ++row) {
       Accumulator acc = starts ? mapped(row, 0) : fold(accs[row], mapped(row, 0));
       results.at<Result>(row, 0) = result_of(row, acc);
       for (std::int64_t element = 1; element < block.elements; ++element) {
