@@ -18,12 +18,14 @@ from matrices import (
     with_values,
 )
 
-SIZES = [1, 2, 3, 5, 13, 33, 70]
+SIZES = [1, 2, 3, 5, 8, 13, 16, 32, 33, 70]
 SHAPES = [(1, 1), (3, 3), (7, 2), (2, 7), (24, 24), (50, 20), (45, 60)]
 
 
 def dominant(dtype, n):
-    return (stack(dtype, n) / (2 * n) + 2 * np.eye(n)).astype(dtype)
+    """Whatever is drawn, the diagonal outweighs the rest of its row."""
+    a = stack(dtype, n)
+    return (a / (n * size(a)[:, None, None]) + 2 * np.eye(n)).astype(dtype)
 
 
 class Factors(MatrixTest):
