@@ -13,7 +13,7 @@ REALS = [np.dtype("f"), np.dtype("d")]
 DTYPES = [*REALS, np.dtype("F"), np.dtype("D")]
 
 # Each unrolled size, sub-teams of every size, and scratch beyond level 0.
-SIZES = [1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 13, 16, 17, 24, 32, 33, 64, 101]
+SIZES = [1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 13, 24, 33, 64, 101]
 
 
 def normal(dtype, *shape):

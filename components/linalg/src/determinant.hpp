@@ -2,7 +2,7 @@
 
 #include <kufunc/linalg/detail/scaling.hpp>
 
-#include "sub_team.hpp"
+#include "matrices.hpp"
 
 namespace kufunc::detail {
 
@@ -53,21 +53,5 @@ class Determinant {
   T mantissa_{1};
   int exponent_ = 0;
 };
-
-/// Writes the one or two outputs of `det`, `slogdet` or `lu_factor`, from a sub-team's factors.
-template <class T, class Threads, class Factors>
-KOKKOS_FORCEINLINE_FUNCTION void store_factors(const Threads& team, Lu routine, const Factors& lu,
-                                               int n, const MatrixRef& first,
-                                               const MatrixRef& second) {
-  if (routine != Lu::factor) {
-    if (team.rank != 0) return;
-    Determinant<T> product;
-    for (int k = 0; k < n; ++k) product.multiply(lu.pivot(k), lu.pivot_row(k) != k);
-    return product.write(routine == Lu::slogdet, first, second);
-  }
-  for (int k = team.rank; k < n; k += team.size) second.pivot(k) = lu.pivot_row(k);
-  // A NaN anywhere reaches the last pivot.
-  store_matrix<T>(team, first, !Kokkos::isnan(rough_modulus(lu.pivot(n - 1))), lu);
-}
 
 }  // namespace kufunc::detail

@@ -1,10 +1,8 @@
 #include "lu.hpp"
 
 #include <array>
-#include <bit>
 
 #include "lapack_routines.hpp"
-#include "lu_in_warp.hpp"
 #include "lu_sub_team.hpp"
 
 namespace kufunc::detail {
@@ -18,31 +16,6 @@ bool run_if_unrolled(Lu routine, bool is_single, const SliceCall& call) {
   } else {
     return is_single ? unrolled_lu_on_device<InSingle<T>>(routine, call)
                      : unrolled_lu_on_device<T>(routine, call);
-  }
-}
-
-/// Each capacity is about twice the one before.
-template <class Space, class T, int Capacity = DeviceLinalgTuning::min_lu_registers>
-bool run_if_in_warp([[maybe_unused]] Lu routine, [[maybe_unused]] bool is_single,
-                    [[maybe_unused]] const SliceCall& call) {
-  using Tuning = DeviceLinalgTuning;
-  if constexpr (RunsOnHost<Space> || Complex<T> || Capacity > Tuning::max_lu_registers) {
-    return false;
-  } else {
-    const std::int64_t n = call.layouts[0].extents[0];
-    const std::int64_t width = n + right_sides(routine, call);
-    if (width > Capacity)
-      return run_if_in_warp<Space, T, 2 * Capacity - 1>(routine, is_single, call);
-    const int lanes = static_cast<int>(std::bit_ceil(static_cast<unsigned>(n)));
-    if (n == 0 || lanes > std::min(Tuning::max_lu_registers,
-                                   warp::size_on(*std::get<const Space*>(call.exec))))
-      return false;
-    const std::array scratch{WarpLu<Capacity, OneThread>::scratch_shape(n, width)};
-    run_sub_teams<Space, TypeList<AnyInput, AnyOutput, AnyOutput>, TypeList<ScratchCore<T>>, false,
-                  Capacity == Tuning::max_lu_registers>(
-        lu_call(routine, call, scratch).call(), lanes,
-        OnMatrices<LuInWarp<Capacity>>{{routine}, is_single});
-    return true;
   }
 }
 
@@ -89,8 +62,7 @@ void run_routine(Lu routine, DType dtype, const SliceCall& call) {
   const bool is_single = in_single_precision(dtype);
   with_space_and_type(call, dtype,
                       [&]<class Space, class T>(std::type_identity<Space>, std::type_identity<T>) {
-                        if (!run_if_unrolled<Space, T>(routine, is_single, call) &&
-                            !run_if_in_warp<Space, T>(routine, is_single, call))
+                        if (!run_if_unrolled<Space, T>(routine, is_single, call))
                           run_general_lu<Space, T>(routine, is_single, call);
                       });
 }

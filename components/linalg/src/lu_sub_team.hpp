@@ -42,8 +42,6 @@ class SubTeamLu {
     for (int k = in_panels_; k < n_; ++k) eliminate(k);
   }
 
-  /// An entry of the factors, after `finish_column`.
-  KOKKOS_FORCEINLINE_FUNCTION T operator()(int i, int j) const { return columns_[j][i]; }
   KOKKOS_FORCEINLINE_FUNCTION T pivot(int k) const { return columns_[k][n_ + 1]; }
   KOKKOS_FORCEINLINE_FUNCTION int pivot_row(int k) const {
     return static_cast<int>(Kokkos::real(columns_[k][n_ + 2]));
@@ -277,11 +275,21 @@ struct SubTeamFactor {
     const auto columns = with_own_rows<Threads>(work);
     const int n = a.rows();
     const SubTeamLu<T, Threads> lu(team, a, columns);
-    if (routine == Lu::factor) {
-      for (int k = team.rank; k < n; k += team.size) lu.finish_column(k);
-      team.sync();
+    if (routine != Lu::factor) {
+      if (team.rank != 0) return;
+      Determinant<T> product;
+      for (int k = 0; k < n; ++k) product.multiply(lu.pivot(k), lu.pivot_row(k) != k);
+      return product.write(routine == Lu::slogdet, first, second);
     }
-    store_factors<T>(team, routine, lu, n, first, second);
+
+    for (int k = team.rank; k < n; k += team.size) {
+      lu.finish_column(k);
+      second.pivot(k) = lu.pivot_row(k);
+    }
+    team.sync();
+    // A NaN anywhere reaches the last pivot.
+    store_matrix<T>(team, first, !Kokkos::isnan(rough_modulus(lu.pivot(n - 1))),
+                    [&](int i, int j) { return columns[j][i]; });
   }
 };
 

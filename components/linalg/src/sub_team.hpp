@@ -172,9 +172,8 @@ struct SubTeamSlices {
 
 /// Runs `functor(sub_team, operands..., scratch...)` on every slice. On a device a sub-team has
 /// `threads`, which work on neighbouring rows of the first scratch array. Without `MayOutgrow`, the
-/// caller knows that a slice's scratch fits at level 0. A team is whole warps.
-template <class Space, class Operands, class Scratch, bool MayOutgrow = true,
-          bool NeedsManyRegisters = false, class Functor>
+/// caller knows that a slice's scratch fits at level 0.
+template <class Space, class Operands, class Scratch, bool MayOutgrow = true, class Functor>
 void run_sub_teams(const SliceCall& call, [[maybe_unused]] int threads, const Functor& functor) {
   using Body = SliceBody<Functor, Operands, Scratch>;
   if (call.slice_count() == 0) return;
@@ -183,7 +182,6 @@ void run_sub_teams(const SliceCall& call, [[maybe_unused]] int threads, const Fu
   } else {
     using Tuning = DeviceLinalgTuning;
     using Element = Scratch::template At<0>::Element;
-    const Space& exec = *std::get<const Space*>(call.exec);
     const Body body(functor, call);
     // Each sub-team's rows start in the memory bank after those of the sub-team before.
     constexpr std::int64_t all_banks = Tuning::bank_period;
@@ -199,14 +197,11 @@ void run_sub_teams(const SliceCall& call, [[maybe_unused]] int threads, const Fu
       };
       const auto launch = [&]<bool IsGlobal>(std::bool_constant<IsGlobal>,
                                              const Grouping& grouping) {
-        constexpr unsigned teams = IsGlobal || Complex<Element> || NeedsManyRegisters
-                                       ? Tuning::resident_wide_teams
-                                       : Tuning::resident_teams;
+        constexpr unsigned teams =
+            IsGlobal || Complex<Element> ? Tuning::resident_wide_teams : Tuning::resident_teams;
         launch_groups<Kokkos::LaunchBounds<teams * Tuning::team_threads, 1>>(
-            exec, kernel_label(call.name, "sub-teams"), grouping,
-            {round_up(threads * static_cast<int>(grouping.group_size),
-                      Backend<Space>::warp_size(exec)),
-             1},
+            *std::get<const Space*>(call.exec), kernel_label(call.name, "sub-teams"), grouping,
+            {threads * static_cast<int>(grouping.group_size), 1},
             SubTeamSlices<Body, IsGlobal>{body, SliceLocator<Operands::size>(piece),
                                           Divider(threads), pitch},
             true);

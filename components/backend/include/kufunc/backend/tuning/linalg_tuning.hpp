@@ -33,12 +33,6 @@ struct DeviceLinalgTuning {
   /// With more right-hand sides than this, a sub-team solves them side by side.
   static constexpr int max_unrolled_right_sides = 8;
 
-  /// A real LU keeps each row in a lane's registers, if it has up to the larger number of entries.
-  /// A kernel is compiled for each doubling, and takes the entries so many at a time.
-  static constexpr int min_lu_registers = 9;
-  static constexpr int max_lu_registers = 33;
-  static constexpr int lu_register_chunk = 4;
-
   /// A team of sub-teams has at most this many threads, which leaves each enough registers.
   static constexpr int team_threads = 256;
   /// A sub-team has a thread for every three rows, since fewer and fewer rows are left as a
