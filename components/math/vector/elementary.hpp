@@ -112,7 +112,7 @@ class Elementary {
   static constexpr Lane rounder = least_without_fraction * 3 / 2;
 
   /// The first part of log 2 is so short that its product with an exponent is exact.
-  static constexpr Lane log_2_high = has_floats ? 0x1.62e4p-1 : 0x1.62e42fefa38p-1;
+  static constexpr auto log_2_high = Lane(has_floats ? 0x1.62e4p-1 : 0x1.62e42fefa38p-1);
   static constexpr double log_2_low = has_floats ? 0x1.7f7d1cf79abcap-20 : 0x1.ef35793c7673p-45;
   /// What is lost in rounding log 2 to a lane.
   static constexpr double log_2_rest = has_floats ? -0x1.05c610ca86c39p-29 : 0x1.abc9e3b39803fp-56;

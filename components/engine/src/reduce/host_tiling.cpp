@@ -50,6 +50,16 @@ bool can_read_directly(const Reduction& reduction, const HostLoops& loops, bool 
          (is_contiguous || !(loops.has_lanes || is_vectorised(reduction, loops)));
 }
 
+/// The most elements of one row that a block takes.
+std::int64_t depth_by_rows(const HostTiling& tiling, const Reduction& reduction,
+                           const HostLoops& loops) {
+  using Tuning = HostTuning::Reduce;
+  if (tiling.is_narrow) return max_narrow_elements;
+  const bool has_lanes = loops.has_lanes || (is_vectorised(reduction, loops) && !reduction.is_scan);
+  const std::int64_t most = Tuning::chain_length * (has_lanes ? as_signed(Tuning::max_lanes) : 1);
+  return std::clamp<std::int64_t>(Tuning::cached_bytes / loops.element_size, 1, most);
+}
+
 /// `cached` is as many accumulators, or elements, as stay in the first-level cache.
 void size_by_columns(HostTiling& tiling, const Reduction& reduction, const HostLoops& loops,
                      std::int64_t cached) {
@@ -109,13 +119,7 @@ HostTiling::HostTiling(const Reduction& reduction, const HostLoops& loops) {
   if (by_columns) {
     size_by_columns(*this, reduction, loops, cached);
   } else {
-    const bool has_lanes =
-        loops.has_lanes || (is_vectorised(reduction, loops) && !reduction.is_scan);
-    const std::int64_t max_depth =
-        Tuning::chain_length * (has_lanes ? as_signed(Tuning::max_lanes) : 1);
-    depth = is_narrow
-                ? max_narrow_elements
-                : std::clamp<std::int64_t>(Tuning::cached_bytes / loops.element_size, 1, max_depth);
+    depth = depth_by_rows(*this, reduction, loops);
     if (may_share_tile) depth = std::min(depth, reduction.elements.run());
     if (interleave) {
       // These few rows share their cache lines, so one block takes them all.

@@ -53,7 +53,7 @@ KUFUNC_TARGET_UNFUSED_AVX2 void run_in_unfused_avx2(Work work) {
 
 /// Calls `work()`, which is also compiled for AVX2. Both forms give the same bits.
 template <class Work>
-[[gnu::flatten, gnu::noinline]] void run_in_wide_vectors(Work work) {
+[[gnu::noinline]] KUFUNC_FLATTEN void run_in_wide_vectors(Work work) {
 #ifdef KUFUNC_TARGET_UNFUSED_AVX2
   if (best_instruction_set() != InstructionSet::baseline) return run_in_unfused_avx2(work);
 #endif

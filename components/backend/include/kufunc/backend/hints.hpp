@@ -20,6 +20,14 @@
 #define KUFUNC_DO_NOT_UNROLL KUFUNC_UNROLL_BY(1)
 #define KUFUNC_PRAGMA(text) _Pragma(#text)
 
+/// Inlines all that a host's loop calls, so that it vectorises. Under AddressSanitizer it cannot,
+/// and would only be slow to compile.
+#ifdef __SANITIZE_ADDRESS__
+#define KUFUNC_FLATTEN
+#else
+#define KUFUNC_FLATTEN [[gnu::flatten]]
+#endif
+
 /// Leaves out code that names `long double`, which these device passes refuse even in a template.
 #if defined(__SYCL_DEVICE_ONLY__) || (defined(__NVCC__) && defined(__CUDA_ARCH__))
 #define KUFUNC_WITH_LONG_DOUBLE(...)

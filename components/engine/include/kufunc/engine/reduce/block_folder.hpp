@@ -26,8 +26,8 @@ class BlockFolder<F, B, IndexedTuple<std::index_sequence<I...>, In...>> {
   using Accumulator = F::Accumulator;
 
  public:
-  [[gnu::flatten]] static void add(const F& fold, const B& body, const ElementBlock* blocks,
-                                   Accumulator* accs) {
+  KUFUNC_FLATTEN static void add(const F& fold, const B& body, const ElementBlock* blocks,
+                                 Accumulator* accs) {
     const BlockFolder folder(fold, body, blocks);
     const ElementBlock& block = blocks[0];
     const auto rows_are = [&](std::int64_t length) {

@@ -93,6 +93,23 @@ struct ScanLoops {
     return block.rows > 1 && std::abs(block.row_step) < std::abs(block.element_step);
   }
 
+  /// Scans a few rows at a time from their start, and returns the first row that is left.
+  [[gnu::always_inline]] static std::int64_t scan_side_by_side(const ElementBlock& block,
+                                                               Accumulator* accs,
+                                                               const auto& step) {
+    constexpr std::int64_t rows = HostTuning::Scan::rows_side_by_side;
+    std::int64_t row = 0;
+    for (; row + rows <= block.rows; row += rows) {
+      Accumulator own[rows]{};
+      for (std::int64_t k = 0; k < rows; ++k) step(row + k, 0, own[k]);
+      for (std::int64_t element = 1; element < block.elements; ++element) {
+        for (std::int64_t k = 0; k < rows; ++k) step(row + k, element, own[k]);
+      }
+      std::copy_n(own, rows, accs + row);
+    }
+    return row;
+  }
+
   /// `result_of(row, acc)` gives the result for a running value of the block.
   static void scan_each(const F& fold, ElementBlock block, ElementBlock results, Accumulator* accs,
                         bool starts, const auto& result_of) {
@@ -111,15 +128,7 @@ struct ScanLoops {
     }
     std::int64_t row = 0;
     if constexpr (is_float_sum) {
-      constexpr std::int64_t rows = HostTuning::Scan::rows_side_by_side;
-      for (; starts && row + rows <= block.rows; row += rows) {
-        Accumulator own[rows]{};
-        for (std::int64_t k = 0; k < rows; ++k) step(row + k, 0, own[k]);
-        for (std::int64_t element = 1; element < block.elements; ++element) {
-          for (std::int64_t k = 0; k < rows; ++k) step(row + k, element, own[k]);
-        }
-        std::copy_n(own, rows, accs + row);
-      }
+      if (starts) row = scan_side_by_side(block, accs, step);
     }
     for (; row < block.rows; ++row) {
       Accumulator acc = starts ? mapped(row, 0) : fold(accs[row], mapped(row, 0));

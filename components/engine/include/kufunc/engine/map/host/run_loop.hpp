@@ -85,7 +85,7 @@ struct UnitStrideLoop<B, IndexedTuple<std::index_sequence<I...>, In...>,
   }
 
   /// It takes a copy of the body, whose constants then stay in registers.
-  [[gnu::flatten]] static void read_all(B body, Sources sources, std::int64_t count) {
+  KUFUNC_FLATTEN static void read_all(B body, Sources sources, std::int64_t count) {
     for (std::int64_t at = 0; at < count; ++at) body.selects(load(sources, at));
   }
 
@@ -98,8 +98,8 @@ struct UnitStrideLoop<B, IndexedTuple<std::index_sequence<I...>, In...>,
   }
 #endif
 
-  [[gnu::flatten]] static void run_all(const B* __restrict body, Sources sources, Targets targets,
-                                       std::int64_t count) {
+  KUFUNC_FLATTEN static void run_all(const B* __restrict body, Sources sources, Targets targets,
+                                     std::int64_t count) {
 #ifdef KUFUNC_TARGET_UNFUSED_AVX2
     if constexpr (MayBeCostly<B>) {
       if (best_instruction_set() != InstructionSet::baseline)
@@ -110,8 +110,8 @@ struct UnitStrideLoop<B, IndexedTuple<std::index_sequence<I...>, In...>,
   }
 
   /// The selected elements are listed first, which takes no branch that a mask could upset.
-  [[gnu::flatten]] static void run_selected(const B* __restrict body, Sources sources,
-                                            Targets targets, bool* selected, std::int64_t count) {
+  KUFUNC_FLATTEN static void run_selected(const B* __restrict body, Sources sources,
+                                          Targets targets, bool* selected, std::int64_t count) {
     Uninitialized<bool, batch> own;
     bool* const flags = selected == nullptr ? own.items : selected;
     for (std::int64_t at = 0; at < count; ++at) flags[at] = body->selects(load(sources, at));
