@@ -3,6 +3,7 @@
 import argparse
 import itertools
 import json
+import math
 import re
 import statistics
 import sys
@@ -20,9 +21,9 @@ from sweep_peers import Array, Peer, device_peers, host_peers
 SIZES = "2,3,4,5,6,8,10,12,16,20,24,32,48,64,96,128"
 FORMS = "float64:C,float64:F,float32:C,float32:F"
 PATIENCE_SECONDS = 0.02  # for each routine, size and library
-SLOW_SECONDS = 0.1  # a peer that took longer first gets a sample of the next stack
-HOPELESS_SECONDS = 1.0  # and counts as taking this long, if the whole would take longer
-SAMPLE_SECONDS = 0.003  # a shorter sample is mostly the fixed cost of a call
+SLOW_SECONDS = 0.01  # a peer that took longer first gets samples of the next stack
+HOPELESS_SECONDS = 1.0  # it counts as this, if the whole would take longer, or lose to another peer
+FIRST_SAMPLE = 16  # for fewer matrices, some peers use another method
 MAX_MATRICES = 1 << 20  # some peers refuse more, or loop over them
 
 
@@ -71,34 +72,39 @@ def time_peer(peer: Peer, name: str, operands: list[Array]) -> float:
     return median_seconds(partial(peer.routines[name], *given), peer.wait)
 
 
-def is_hopeless(peer: Peer, name: str, operands: list[Array]) -> bool:
-    count = len(operands[0])
-    for sampled in (min(count, 256), max(count // 32, 1)):
+def takes_longer(peer: Peer, name: str, operands: list[Array], limit: float) -> bool:
+    """Judges by ever larger samples of the stack. Until the time grows nearly as they do, it is
+    mostly a fixed cost, and proves nothing."""
+    count, sampled, before = len(operands[0]), FIRST_SAMPLE, math.inf
+    while 4 * sampled <= count:
         seconds = time_peer(peer, name, [operand[:sampled].copy() for operand in operands])
-        if seconds * count / sampled < HOPELESS_SECONDS:
+        if seconds * count / sampled < 1.2 * limit:
             return False
-        if seconds > SAMPLE_SECONDS:
+        if seconds > 3 * before:
             return True
+        sampled, before = 4 * sampled, seconds
     return False
 
 
 def time_all(
-    name: str, operands: list[Array], peers: list[Peer], slow: set[str]
+    name: str, operands: list[Array], peers: list[Peer], before: dict[str, float]
 ) -> dict[str, float]:
-    """Each library has its own arrays. The first peer waits for the whole device."""
+    """Each library has its own arrays. The first peer waits for the whole device. `before` has the
+    times at the previous size, whose fastest peer goes first."""
     own = kufunc.matmul if name == "matmul" else getattr(kufunc.linalg, name)
     arrays = [kufunc.to_device(operand) for operand in operands]
     times = {"kufunc": median_seconds(lambda: own(*arrays), peers[0].wait)}
-    for peer in peers:
+    best = HOPELESS_SECONDS
+    for peer in sorted(peers, key=lambda peer: before.get(peer.name, math.inf)):
+        if name not in peer.routines:
+            continue
+        is_slow = before.get(peer.name, math.inf) > SLOW_SECONDS
         try:
-            if name not in peer.routines:
-                continue
-            skips = peer.name in slow and is_hopeless(peer, name, operands)
+            skips = is_slow and takes_longer(peer, name, operands, best)
             times[peer.name] = HOPELESS_SECONDS if skips else time_peer(peer, name, operands)
+            best = min(best, times[peer.name])
         except Exception as error:  # each library has its own way to refuse a large stack
             print(f"{peer.name}, {name}: {error!r}", file=sys.stderr)
-            continue
-        (slow.add if times[peer.name] > SLOW_SECONDS else slow.discard)(peer.name)
     return times
 
 
@@ -139,15 +145,16 @@ def main() -> None:
     rows: list[dict[str, Any]] = []
     for form, name in itertools.product(arguments.forms.split(","), names):
         dtype, order = form.split(":")
-        slow = {peer.name for peer in peers}
+        times: dict[str, float] = {}
         for size in map(int, arguments.sizes.split(",")):
             operands = [
                 np.asarray(x, dtype if x.dtype.kind == "f" else None, order).copy(order)
                 for x in operands_of(name, size, min(max(elements // size**2, 2), MAX_MATRICES))
             ]
             row = {"routine": name, "dtype": dtype, "order": order, "size": size}
-            rows.append({**row, "seconds": time_all(name, operands, peers, slow)})
-            own = 1e6 * rows[-1]["seconds"]["kufunc"]
+            times = time_all(name, operands, peers, times)
+            rows.append({**row, "seconds": times})
+            own = 1e6 * times["kufunc"]
             print(*row.values(), f"{own:.0f} us, lead {lead_of(rows[-1]):.2f}", flush=True)
         arguments.picture.with_suffix(".json").write_text(json.dumps(rows))
     draw(rows, arguments.picture)
