@@ -48,6 +48,11 @@ if(CMAKE_CXX_FLAGS MATCHES "-fsanitize=address" AND PROJECT_IS_TOP_LEVEL)
   add_compile_options($<$<CXX_COMPILER_ID:GNU>:--param=asan-instrumentation-with-call-threshold=0>)
 endif()
 
+if(KUFUNC_ENABLE_TESTS AND PROJECT_IS_TOP_LEVEL AND NOT kufunc_has_device)
+  # g++ then seldom collects its garbage, which saves time in long units. The size is in KiB.
+  add_compile_options($<$<CXX_COMPILER_ID:GNU>:--param=ggc-min-heapsize=1048576>)
+endif()
+
 list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake/modules)
 include(cmake/component.cmake)
 

@@ -20,7 +20,9 @@ if(backend STREQUAL "CUDA")
   set(compile ${KUFUNC_NVCC} -x cu --extended-lambda -ccbin ${CMAKE_CXX_COMPILER}
               -Werror all-warnings -Xcompiler=-fopenmp,-Wall,-Wextra)
   # The oldest architecture that nvcc 13 takes has the fewest instructions, so it gets every source.
-  set(usual_flags -arch=sm_75 -DKOKKOS_ARCH_TURING75 -c)
+  # Optimising them would take half of the time, so only the samples below are optimised.
+  set(usual_flags -arch=sm_75 -DKOKKOS_ARCH_TURING75 --Ofast-compile=max
+                  -Xptxas=--suppress-stack-size-warning -c)
   set(switches KOKKOS_ENABLE_CUDA_LAMBDA)
   set(setup Cuda)
 elseif(backend STREQUAL "CLANG_CUDA")

@@ -17,7 +17,7 @@ run() {
   local source included=()
   for source in "${@:2}"; do included+=(--extra-arg=-include "--extra-arg=$PWD/$source"); done
   clang-tidy-22 -p "$build" --quiet --checks=-bugprone-suspicious-include --extra-arg="-idirafter$openmp" \
-    --extra-arg=-Wno-sign-conversion --extra-arg=-Wno-unknown-warning-option \
+    --extra-arg=-Wno-sign-conversion --extra-arg=-Wno-unknown-warning-option --extra-arg=-Qunused-arguments \
     "${included[@]}" "$1" 2>&1 | sed -E '/^[0-9]+ warnings? generated\.$/d'
 }
 
