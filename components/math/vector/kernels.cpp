@@ -2,6 +2,8 @@
 // copy that needs the newest processor.
 #include "kernels.hpp"
 
+#include <kufunc/backend/host_prefetch.hpp>
+
 #include <cmath>
 #include <cstdint>
 #include <cstring>
@@ -205,14 +207,21 @@ class Mapper {
 
   template <class Compute>
   [[gnu::flatten]] void map(Compute compute) const {
-    const auto step = [&](std::int64_t at, std::int64_t lanes) {
-      const Vector result = compute(at, lanes);
+    const auto store = [&](std::int64_t at, std::int64_t lanes, Vector result) {
       std::memcpy(operands_.result + at, &result, static_cast<std::size_t>(lanes) * sizeof(T));
     };
-    std::int64_t at = 0;
-    for (; at + Lanes<T>::count <= operands_.count; at += Lanes<T>::count)
-      step(at, Lanes<T>::count);
-    if (at < operands_.count) step(at, operands_.count - at);
+    constexpr std::int64_t width = Lanes<T>::count;
+    const std::int64_t last = operands_.count - width;
+    if (last < 0) return store(0, operands_.count, compute(0, operands_.count));
+    // The last vector may overlap the one before, which a call in place overwrites.
+    const Vector ending = compute(last, width);
+    for (std::int64_t at = 0; at < last; at += width) {
+      // Spread out like this, the prefetches let memory work while the processor computes.
+      prefetch_line<CacheLevel::first>(operands_.x + at, HostTuning::Prefetch::distance);
+      prefetch_line<CacheLevel::first>(operands_.result + at, HostTuning::Prefetch::distance);
+      store(at, width, compute(at, width));
+    }
+    store(last, width, ending);
   }
 
   VectorOperands<T> operands_;

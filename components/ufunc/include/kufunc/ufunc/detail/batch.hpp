@@ -1,6 +1,7 @@
 #pragma once
 
 #include <kufunc/backend/hints.hpp>
+#include <kufunc/backend/host_prefetch.hpp>
 #include <kufunc/backend/tuning/host_tuning.hpp>
 #include <kufunc/core/uninitialized.hpp>
 #include <kufunc/ufunc/detail/nodes.hpp>
@@ -36,6 +37,7 @@ class Batch {
     } else if constexpr (RunsInBatches<Node>) {
       run_batch<First>(node, sources, buffer_.items, count);
     } else {
+      if constexpr (Node::Leaves::size > 0) (read_ahead(get<I>(sources), count), ...);
       for (std::int64_t i = 0; i < count; ++i) {
         Tuple<In...> leaves{{get<I>(sources)[i]}...};
         buffer_.items[i] = convert<T>(node.template value<First>(leaves));
