@@ -1,6 +1,7 @@
 // Stacks whose slices interleave, which a host takes through buffers, and teams through copies.
 #include <catch2/catch_template_test_macros.hpp>
 #include <catch2/catch_test_macros.hpp>
+#include <catch2/generators/catch_generators.hpp>
 
 #include <cstddef>
 #include <utility>
@@ -52,8 +53,9 @@ TEMPLATE_LIST_TEST_CASE("teams get copies of a large column-major stack, if they
       "add_scaled", AddScaledInTeam{});
   const TestType exec;
   // A host takes these in two unequal pieces, and a device's scratch cannot hold several of them.
-  constexpr std::size_t slices = 501;
-  constexpr std::size_t length = 1300;
+  constexpr std::size_t slices = 701;
+  // A host pads its copies of the shorter slices.
+  const std::size_t length = GENERATE(1280U, 1300U);
   const Ints before = counting<int>(slices * length);
   const auto x = make_view<TestType, int, Kokkos::LayoutLeft>("x", before, slices, length);
   const auto total = make_view<TestType, int, Kokkos::LayoutLeft>("total", before, slices, length);

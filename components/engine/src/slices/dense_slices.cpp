@@ -4,6 +4,8 @@
 #include <kufunc/core/text.hpp>
 #include <kufunc/engine/map/copy_elements.hpp>
 #include <kufunc/engine/map/device/map_schedule.hpp>
+#include <kufunc/engine/map/host/block_copy.hpp>
+#include <kufunc/engine/map/host/share.hpp>
 #include <kufunc/engine/slices/dense_slices.hpp>
 #include <kufunc/engine/slices/grouping.hpp>
 
@@ -14,8 +16,47 @@
 namespace kufunc::detail {
 namespace {
 
-std::int64_t room_for(const ArrayRef& stack) {
-  return round_up(stored_bytes(stack), scratch_boundary);
+/// On a host, slices a power of two apart would compete for the same sets of a cache.
+ArrayRef copy_of(const SliceCall& piece, std::size_t i, std::byte* room) {
+  constexpr std::int64_t line = HostTuning::cache_line;
+  const ArrayRef stack = stack_of(piece, i);
+  ArrayRef copy = make_array_ref(room, stack.element_size, stack.shape, dense_strides(stack.shape));
+  const std::int64_t pitch = piece.layouts[i].size() * stack.element_size;
+  if (runs_on_host(piece.exec) && line % stack.element_size == 0 && pitch > 0 &&
+      pitch % HostTuning::Slices::min_aliasing_pitch == 0) {
+    for (int axis = 0; axis < piece.plan.rank(); ++axis)
+      copy.strides[axis] += copy.strides[axis] / pitch * line;
+  }
+  return copy;
+}
+
+std::int64_t room_for(const ArrayRef& copy) {
+  std::int64_t bytes = copy.element_size;
+  for (int axis = 0; axis < copy.shape.rank(); ++axis)
+    bytes = std::max(bytes, copy.shape[axis] * copy.strides[axis]);
+  return round_up(bytes, scratch_boundary);
+}
+
+/// On a host the copy is itself the buffer of the transposition, which saves a pass.
+void transfer(Executor exec, std::string_view name, const ArrayRef& stack, const ArrayRef& copy,
+              bool fills_copy) {
+  if (!runs_on_host(exec) || element_count(stack.shape) == 0)
+    return copy_elements(exec, name, fills_copy ? stack : copy, fills_copy ? copy : stack);
+  const auto axis = static_cast<int>(std::ranges::max_element(stack.shape) - stack.shape.begin());
+  const std::int64_t ahead = HostTuning::Slices::prefetched_columns * stack.strides[-1];
+  const auto share = [&](std::int64_t first, std::int64_t last, std::byte* /*scratch*/) {
+    const auto part_of = [&](const ArrayRef& array) {
+      return PlanOperand{array.data + first * array.strides[axis], array.element_size,
+                         array.strides};
+    };
+    Shape extents = stack.shape;
+    extents[axis] = last - first;
+    fills_copy ? load_block(part_of(stack), part_of(copy), extents, ahead)
+               : store_block(part_of(stack), part_of(copy), extents, ahead, nullptr);
+  };
+  const std::int64_t tasks = stack.shape[axis];
+  share_on_host(exec, name, {"blocked", tasks, element_count(stack.shape) / tasks},
+                std::cref(share));
 }
 
 void launch_on_copies(const SliceCall& piece, std::uint64_t copied, std::uint64_t read,
@@ -27,10 +68,9 @@ void launch_on_copies(const SliceCall& piece, std::uint64_t copied, std::uint64_
   for (std::size_t i = 0; i < operands.size(); ++i) {
     if (!is_among(copied, i)) continue;
     const ArrayRef stack = stack_of(piece, i);
-    const ArrayRef copy =
-        make_array_ref(room, stack.element_size, stack.shape, dense_strides(stack.shape));
-    room += room_for(stack);
-    if (is_among(read, i)) copy_elements(piece.exec, name, stack, copy);
+    const ArrayRef copy = copy_of(piece, i, room);
+    room += room_for(copy);
+    if (is_among(read, i)) transfer(piece.exec, name, stack, copy, true);
     if (i >= piece.plan.input_count) outputs.emplace_back(copy, stack);
 
     operands[i].data = copy.data;
@@ -42,7 +82,7 @@ void launch_on_copies(const SliceCall& piece, std::uint64_t copied, std::uint64_
   dense.plan.operands = operands;
   dense.layouts = layouts;
   launch(dense);
-  for (const auto& [copy, stack] : outputs) copy_elements(piece.exec, name, copy, stack);
+  for (const auto& [copy, stack] : outputs) transfer(piece.exec, name, stack, copy, false);
 }
 
 }  // namespace
@@ -110,7 +150,7 @@ void with_dense_slices(const SliceCall& call, std::uint64_t copied, std::uint64_
   const auto room_of = [&](const SliceCall& piece) {
     std::int64_t bytes = 0;
     for (std::size_t i = 0; i < call.layouts.size(); ++i)
-      bytes += is_among(copied, i) ? room_for(stack_of(piece, i)) : 0;
+      bytes += is_among(copied, i) ? room_for(copy_of(piece, i, nullptr)) : 0;
     return bytes;
   };
   const auto fits = [&](const SliceCall& piece) {

@@ -150,6 +150,8 @@ struct HostTuning {
     static constexpr std::int64_t min_columns_to_join = 32;
     /// A fold's `Lanes` keep their state in memory, and need this many so as not to wait for it.
     static constexpr std::int64_t min_block_lanes = 16;
+    /// Shorter rows are transposed, if there are many, since merging their lanes would cost more.
+    static constexpr std::int64_t min_split_row = 128;
     /// One row is split into up to this many, which are soon merged.
     static constexpr std::int64_t max_row_lanes = 64;
     /// The state of this many stays in the first-level cache.
@@ -163,6 +165,8 @@ struct HostTuning {
 
     // These do not.
 
+    /// A variance gives each lane this many elements between loading its state and storing it.
+    static constexpr int steps_in_registers = 4;
     /// `reduceat` stores the results of this many segments at a time.
     static constexpr std::int64_t segments_per_tile = 256;
     /// In sharing them among threads, a segment weighs as much as this many elements.
@@ -238,7 +242,11 @@ struct HostTuning {
   /// The buffers for column-major stacks of slices. None of these bears on the order of a sum.
   struct Slices {
     /// A column-major stack is transposed for teams, or for a BLAS, in pieces of up to this size.
-    static constexpr std::int64_t dense_piece_bytes = 4 << 20;
+    static constexpr std::int64_t dense_piece_bytes = 6 << 20;
+    /// The transposition prefetches this many columns ahead, and pads slices whose size is a
+    /// multiple of this. On a Xeon, each saved a sixth of a softmax's time.
+    static constexpr std::int64_t prefetched_columns = 8;
+    static constexpr std::int64_t min_aliasing_pitch = 1024;
     /// The buffers lie on a thread's stack, beside as much again for the tiles of a product.
     static constexpr std::int64_t buffer_bytes = 96 << 10;
     /// A column has this many cache lines in a buffer. On a Xeon, more gained nothing, and fewer
