@@ -59,6 +59,49 @@ TEMPLATE_LIST_TEST_CASE("a team takes each element of a row once, at any length"
   }
 }
 
+struct Blend {
+  KOKKOS_FUNCTION double operator()(double a, double b) const { return 2 * a + b; }
+};
+KUFUNC_CONSTANT auto blend = vectorize("blend", Blend{});
+
+/// The calls convert, broadcast and work in place. All of their results are exact.
+struct MapMatrix {
+  template <class Team, class X, class Row, class Y>
+  KOKKOS_FUNCTION void operator()(const Team& team, X x, Row row, Y y) const {
+    multiply(team, x, x, out(y));
+    team.team_barrier();
+    kufunc::sqrt(team, y, out(y));
+    team.team_barrier();
+    blend(team, y, row, out(y));
+    team.team_barrier();
+    subtract(team, y, 3, out(y));
+  }
+};
+
+TEMPLATE_LIST_TEST_CASE("a team maps a matrix of any width, in any layout", "", ExecutionSpaces) {
+  const TestType exec;
+  const auto map_matrix =
+      team_guvectorize<"(m,n),(n)->(m,n)", void(int, float, double&)>("map_matrix", MapMatrix{});
+  constexpr std::int64_t slices = 70;
+  constexpr std::int64_t height = 17;
+  for (const std::int64_t width : {1, 15, 16, 256, 257, 600}) {
+    const std::int64_t size = height * width;
+    const auto numbers = eval(exec, (arange(slices * size) % 1009).template astype<int>());
+    const auto x = reshape(numbers, slices, height, width);
+    const auto row = flip(eval(exec, arange(width).template astype<float>()), 0);
+    for (const Strides& strides : {Strides{width, 1}, Strides{1, height}, Strides{2 * width, 2}}) {
+      CAPTURE(width, strides[1]);
+      const auto memory = make_filled<TestType>("memory", 0., 2 * slices * size);
+      const StridedView<double, 3, typename TestType::memory_space> y(
+          memory.data(), {slices, height, width}, {2 * size, strides[0], strides[1]});
+      map_matrix(exec, x, row, out(y));
+      CHECK(array_equal(exec, y, lazy(x) * 2. + row - 3));
+      into(exec, y) = 0;
+      CHECK(array_equal(exec, memory, lazy(memory) * 0));
+    }
+  }
+}
+
 /// Every thread reads what another has written, to the scratch and to the output.
 struct AddReversed {
   template <class Team, class X, class Total, class Y, class Work>

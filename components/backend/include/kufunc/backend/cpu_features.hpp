@@ -46,18 +46,19 @@ inline InstructionSet best_instruction_set() {
 
 #ifdef KUFUNC_TARGET_UNFUSED_AVX2
 template <class Work>
-KUFUNC_TARGET_UNFUSED_AVX2 void run_in_unfused_avx2(Work work) {
-  work();
+KUFUNC_TARGET_UNFUSED_AVX2 auto run_in_unfused_avx2(const Work& work) {
+  return Work(work)();
 }
 #endif
 
-/// Calls `work()`, which is also compiled for AVX2. Both forms give the same bits.
+/// Calls `work()`, which is also compiled for AVX2. Both forms give the same bits. Each copies the
+/// work itself, which keeps its captures in registers; a copy by the caller would stall short work.
 template <class Work>
-[[gnu::noinline]] KUFUNC_FLATTEN void run_in_wide_vectors(Work work) {
+[[gnu::noinline]] KUFUNC_FLATTEN auto run_in_wide_vectors(const Work& work) {
 #ifdef KUFUNC_TARGET_UNFUSED_AVX2
   if (best_instruction_set() != InstructionSet::baseline) return run_in_unfused_avx2(work);
 #endif
-  work();
+  return Work(work)();
 }
 
 }  // namespace kufunc::detail

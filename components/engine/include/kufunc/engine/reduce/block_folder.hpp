@@ -3,13 +3,12 @@
 #include <kufunc/backend/hints.hpp>
 #include <kufunc/backend/host_prefetch.hpp>
 #include <kufunc/backend/tuning/host_tuning.hpp>
-#include <kufunc/core/uninitialized.hpp>
 #include <kufunc/engine/map/fused.hpp>
 #include <kufunc/engine/reduce/element_block.hpp>
 #include <kufunc/engine/reduce/fold.hpp>
+#include <kufunc/engine/reduce/fold_in_lanes.hpp>
 
 #include <algorithm>
-#include <bit>
 
 KUFUNC_BEGIN_VECTOR_LOOPS
 
@@ -65,11 +64,6 @@ class BlockFolder<F, B, IndexedTuple<std::index_sequence<I...>, In...>> {
     return fold_.map(alone_or_all(body_(inputs)), blocks_[0].index_of(element));
   }
 
-  static void set_each(Accumulator* accs, std::int64_t count, const auto& value_of) {
-    KUFUNC_INDEPENDENT_ITERATIONS
-    for (std::int64_t i = 0; i < count; ++i) accs[i] = value_of(i);
-  }
-
   /// Sets every row's accumulator, and prefetches `Length` elements for each row as it goes.
   template <int Length>
   void set_rows(Accumulator* accs, const Pointers& from, const auto& value_of) const {
@@ -79,11 +73,6 @@ class BlockFolder<F, B, IndexedTuple<std::index_sequence<I...>, In...>> {
           read_ahead_of(from, first * Length, count * Length);
         },
         [&](std::int64_t row) { accs[row] = value_of(row); });
-  }
-
-  /// Accumulators live in memory, so four elements at a time save three loads and stores.
-  Accumulator combine_four(const auto& element) const {
-    return fold_(fold_(element(0), element(1)), fold_(element(2), element(3)));
   }
 
   /// Four columns are also four sequences of addresses, which a core reads almost twice as fast as
@@ -97,8 +86,9 @@ class BlockFolder<F, B, IndexedTuple<std::index_sequence<I...>, In...>> {
       const Pointers columns[]{pointers_to(0, element), pointers_to(0, element + 1),
                                pointers_to(0, element + 2), pointers_to(0, element + 3)};
       set_each(accs, blocks_[0].rows, [&](std::int64_t row) {
-        return fold_(accs[row],
-                     combine_four([&](int k) { return mapped(columns[k], row, element + k); }));
+        return fold_(accs[row], combine_four(fold_, [&](int k) {
+                       return mapped(columns[k], row, element + k);
+                     }));
       });
     }
     for (; element < elements; ++element) {
@@ -119,46 +109,10 @@ class BlockFolder<F, B, IndexedTuple<std::index_sequence<I...>, In...>> {
     });
   }
 
-  /// Lane l takes elements l, l + width and so on.
   Accumulator fold_row(const Pointers& from) const {
-    constexpr std::int64_t width = std::bit_floor(std::clamp<std::size_t>(
-        HostTuning::Reduce::lane_bytes / sizeof(Accumulator), 2, HostTuning::Reduce::max_lanes));
-    const auto at = [&](std::int64_t element) { return mapped(from, element, element); };
-    const std::int64_t count = blocks_[0].elements;
-    read_ahead_of(from, 0, width);
-    Accumulator acc = at(0);
-    std::int64_t element = 1;
-    if (count >= width) {
-      Uninitialized<Accumulator, width> storage;
-      Accumulator* const lanes = storage.items;
-      set_each(lanes, width, at);
-      for (element = width; element + 4 * width <= count; element += 4 * width) {
-        read_ahead_of(from, element, 4 * width);
-        set_each(lanes, width, [&](std::int64_t lane) {
-          return fold_(lanes[lane],
-                       combine_four([&](int k) { return at(element + k * width + lane); }));
-        });
-      }
-      for (; element + width <= count; element += width) {
-        read_ahead_of(from, element, width);
-        set_each(lanes, width,
-                 [&](std::int64_t lane) { return fold_(lanes[lane], at(element + lane)); });
-      }
-      acc = combine_lanes<width>(lanes);
-    }
-    for (; element < count; ++element) acc = fold_(acc, at(element));
-    return acc;
-  }
-
-  template <std::int64_t Count>
-  Accumulator combine_lanes(Accumulator* lanes) const {
-    if constexpr (Count == 1) {
-      return lanes[0];
-    } else {
-      set_each(lanes, Count / 2,
-               [&](std::int64_t lane) { return fold_(lanes[lane], lanes[lane + Count / 2]); });
-      return combine_lanes<Count / 2>(lanes);
-    }
+    return fold_in_lanes(
+        fold_, blocks_[0].elements, [&](std::int64_t i) { return mapped(from, i, i); },
+        [&](std::int64_t first, std::int64_t count) { read_ahead_of(from, first, count); });
   }
 
   F fold_;

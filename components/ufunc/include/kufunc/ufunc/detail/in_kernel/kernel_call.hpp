@@ -4,6 +4,7 @@
 #include <kufunc/backend/tuning/device_tuning.hpp>
 #include <kufunc/ufunc/detail/elementwise.hpp>
 #include <kufunc/ufunc/detail/in_kernel/aliasing.hpp>
+#include <kufunc/ufunc/detail/in_kernel/host_row_map.hpp>
 #include <kufunc/ufunc/detail/in_kernel/kernel_checks.hpp>
 #include <kufunc/ufunc/detail/in_kernel/kernel_operands.hpp>
 #include <kufunc/ufunc/detail/in_kernel/load_batch.hpp>
@@ -55,6 +56,15 @@ KOKKOS_FORCEINLINE_FUNCTION void visit_alone(const Coordinates<Rank>& extents, c
       return visit_in_vectors<Rank>(extents, visit);
   }))
   visit_from<0, Rank>({}, extents, visit);
+}
+
+template <KernelCaller Caller>
+bool is_alone([[maybe_unused]] const Caller& caller) {
+  if constexpr (std::same_as<Caller, ThisThread>) {
+    return true;
+  } else {
+    return is_host_team_of_one(caller);
+  }
 }
 
 template <bool UsesVectors, int Rank, KernelCaller Caller, class Visit>
@@ -155,11 +165,23 @@ KOKKOS_FORCEINLINE_FUNCTION void run_in_kernel(
   const bool is_column_major =
       strides[0] != 0 && Kokkos::abs(strides[0]) < Kokkos::abs(strides[rank - 1]);
   // A team's call is long, and its places are independent even if it works in place.
-  constexpr bool uses_vectors =
+  constexpr bool repays_vectors =
       !Args::template has<Option::where> &&
       (!std::same_as<typename Args::Space, ThisThread> ||
        LoopFunction<Functor, Loop>::offers_batch || !ufunc_traits<Functor>::is_builtin ||
        (may_use_vector_math<typename Args::Inputs::template At<I>> || ...));
+  constexpr bool maps_rows =
+      repays_vectors && sizeof...(O) == 1 && !ChecksExponent<Functor, Loop> &&
+      (Builtin<typename In::template At<I>> && ... &&
+       Builtin<typename Loop::Outputs::template At<0>>) &&
+      (is_stored_number<std::remove_cvref_t<decltype(get<I>(inputs))>> && ... &&
+       is_stored_number<std::remove_cvref_t<decltype(get<0>(outputs))>>);
+  KOKKOS_IF_ON_HOST((if constexpr (maps_rows) {
+    if (is_alone(*args.exec) &&
+        try_map_rows(function, shape.extents(), is_column_major ? 0 : rank - 1, get<0>(outputs),
+                     get<I>(inputs)...))
+      return;
+  }))
   const Coordinates<rank> extents = reversed_if<rank>(is_column_major, shape.extents());
   const auto compute = [&](const auto& sources, const Coordinates<rank>& visited) {
     // Not const: g++ 12 keeps a const aggregate in memory, and then cannot vectorise.
@@ -181,7 +203,7 @@ KOKKOS_FORCEINLINE_FUNCTION void run_in_kernel(
       return for_each_loaded_place<rank>(*args.exec, extents, load, compute);
     }
   }
-  for_each_place<uses_vectors, rank>(
+  for_each_place<(repays_vectors && !maps_rows), rank>(
       *args.exec, extents, [&](const Coordinates<rank>& visited) { compute(inputs, visited); });
 }
 
