@@ -1,5 +1,6 @@
 #include <kufunc/backend/half_conversion.hpp>
 #include <kufunc/core/word.hpp>
+#include <kufunc/engine/map/convert_halves.hpp>
 #include <kufunc/engine/map/copy_elements.hpp>
 #include <kufunc/engine/map/run_map.hpp>
 #include <kufunc/scalars/convert.hpp>
@@ -11,31 +12,32 @@
 #include "conversion_loop.hpp"
 
 namespace kufunc::detail {
+
+void convert_halves(const float16* from, float* to, std::int64_t count) {
+  if (!try_widen_halves(reinterpret_cast<const std::uint16_t*>(from), to, count))
+    std::copy_n(from, count, to);
+}
+
+void convert_halves(const float* from, float16* to, std::int64_t count) {
+  if (!try_round_to_halves(from, reinterpret_cast<std::uint16_t*>(to), count))
+    std::transform(from, from + count, to, [](float value) { return float16(value); });
+}
+
 namespace {
-
-bool try_convert_at_once(const float16* from, float* to, std::int64_t count) {
-  return try_widen_halves(reinterpret_cast<const std::uint16_t*>(from), to, count);
-}
-
-bool try_convert_at_once(const float* from, float16* to, std::int64_t count) {
-  return try_round_to_halves(from, reinterpret_cast<std::uint16_t*>(to), count);
-}
 
 template <class From, class To>
 struct Convert {
   using Inputs = Tuple<From>;
   using Outputs = Tuple<To>;
   static constexpr bool has_own_loop =
-      requires(const From* from, To* to) { try_convert_at_once(from, to, 0); };
+      requires(const From* from, To* to) { convert_halves(from, to, 0); };
 
   KOKKOS_FUNCTION Outputs operator()(const Inputs& inputs) const {
     return {{convert<To>(get<0>(inputs))}};
   }
 
   void run(const Tuple<const From*>& sources, const Tuple<To*>& targets, std::int64_t count) const {
-    if (try_convert_at_once(get<0>(sources), get<0>(targets), count)) return;
-    KUFUNC_INDEPENDENT_ITERATIONS
-    for (std::int64_t i = 0; i < count; ++i) get<0>(targets)[i] = convert<To>(get<0>(sources)[i]);
+    convert_halves(get<0>(sources), get<0>(targets), count);
   }
 };
 

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <kufunc/engine/map/convert_halves.hpp>
 #include <kufunc/math/detail/vector_math.hpp>
+#include <kufunc/math/op/arithmetic.hpp>
 #include <kufunc/math/op/exponential.hpp>
 #include <kufunc/math/op/hyperbolic.hpp>
 #include <kufunc/math/op/power.hpp>
@@ -9,11 +11,32 @@
 #include <kufunc/math/op/trigonometric.hpp>
 #include <kufunc/ufunc/detail/batch.hpp>
 
-#include <algorithm>
 #include <array>
 #include <cstdint>
 
 namespace kufunc::detail {
+
+/// Widens a batch of halves, has `apply(x, y)` leave its results in `x`, and rounds those.
+template <class Apply>
+void apply_as_floats(float16* result, std::int64_t count, const float16* x, const float16* y,
+                     const Apply& apply) {
+  std::array<float, batch_length> wide_x;
+  std::array<float, batch_length> wide_y;
+  convert_halves(x, wide_x.data(), count);
+  convert_halves(y, wide_y.data(), count);
+  apply(wide_x.data(), wide_y.data());
+  convert_halves(wide_x.data(), result, count);
+}
+
+/// Arithmetic, whose halves a host converts with its own instructions, a batch at a time.
+template <class Op>
+struct WithHalfBatches : Op {
+  static void batch(float16* result, std::int64_t count, const float16* x, const float16* y) {
+    apply_as_floats(result, count, x, y, [count](float* first, const float* second) {
+      for (std::int64_t i = 0; i < count; ++i) first[i] = Op{}(first[i], second[i]);
+    });
+  }
+};
 
 /// A scalar function whose real loops run through vector math on the host.
 template <class Op, VectorFunction function>
@@ -43,13 +66,8 @@ struct Vectorised {
   }
 
   static void batch(float16* result, std::int64_t count, const float16* x, const float16* y) {
-    std::array<float, batch_length> wide_x;
-    std::array<float, batch_length> wide_y;
-    std::copy_n(x, count, wide_x.begin());
-    std::copy_n(y, count, wide_y.begin());
-    batch(wide_x.data(), count, wide_x.data(), wide_y.data());
-    std::transform(wide_x.begin(), wide_x.begin() + count, result,
-                   [](float value) { return float16(value); });
+    apply_as_floats(result, count, x, y,
+                    [&](float* first, const float* second) { batch(first, count, first, second); });
   }
 
  private:
@@ -67,6 +85,11 @@ struct Vectorised {
 /// Its result type is the functor that a built-in ufunc calls for `Op`. It is never defined.
 template <class Op>
 Op fastest_form(Op);
+
+WithHalfBatches<op::add> fastest_form(op::add);
+WithHalfBatches<op::subtract> fastest_form(op::subtract);
+WithHalfBatches<op::multiply> fastest_form(op::multiply);
+WithHalfBatches<op::divide> fastest_form(op::divide);
 
 #ifdef KUFUNC_ENABLE_SLEEF
 Vectorised<op::sin, VectorFunction::sin> fastest_form(op::sin);
