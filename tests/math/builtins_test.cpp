@@ -6,6 +6,7 @@
 
 #include <cmath>
 #include <cstdint>
+#include <functional>
 #include <limits>
 #include <numbers>
 #include <string>
@@ -273,6 +274,59 @@ TEMPLATE_LIST_TEST_CASE("values that are easy to get wrong are right", "", Execu
     CAPTURE(example.name, example.inputs[0].value<Complex>(), example.expected, actual);
     CHECK(matches(actual.real(), example.expected.real(), example.tolerance));
     CHECK(matches(actual.imag(), example.expected.imag(), example.tolerance));
+  }
+}
+
+TEMPLATE_LIST_TEST_CASE("arrays of halves are rounded as single halves are", "", ExecutionSpaces) {
+  // Every half meets another, and the last batch is incomplete.
+  std::vector<float16> a;
+  std::vector<float16> b;
+  for (unsigned i = 0; i < 65'539; ++i) {
+    a.push_back(float16::from_bits(static_cast<std::uint16_t>(i)));
+    b.push_back(float16::from_bits(static_cast<std::uint16_t>(i * 40'503 / 7)));
+  }
+  const auto check = [&](const char* name, const auto& expected) {
+    const auto x = make_vector<TestType>("x", a);
+    builtins<TestType>().at(name)({x, make_vector<TestType>("y", b)}, {.out = {x}});
+    const std::vector<float16> actual = read_back(x);
+    std::size_t wrong = 0;
+    for (std::size_t i = 0; i < a.size(); ++i)
+      wrong += matches(float{actual[i]}, float{expected(a[i], b[i])}, 0) ? 0U : 1U;
+    CAPTURE(name);
+    CHECK(wrong == 0);
+  };
+  check("add", std::plus{});
+  check("subtract", std::minus{});
+  check("multiply", std::multiplies{});
+  check("divide", std::divides{});
+}
+
+TEMPLATE_LIST_TEST_CASE("a masked reduction with run-time types takes rows of any length", "",
+                        ExecutionSpaces) {
+  const TestType exec;
+  constexpr std::int64_t rows = 45;
+  for (const std::int64_t length : {3, 72, 128, 700}) {
+    const auto places = reshape(arange(rows * length), rows, length);
+    const auto x = eval(exec, places * 7919 % 101 - 50);
+    const auto mask = eval(exec, places * places % 7 < 2);
+    const auto masked = [&](std::int64_t other) { return where(lazy(mask), x, other); };
+    for (const DType type : {DType::int8, DType::int32, DType::float16, DType::float64}) {
+      const auto values =
+          AnyView<typename TestType::memory_space>::allocate(exec, "values", type, {rows, length});
+      copy(exec, x, out(values), casting::unsafe);
+      for (const int along : {0, 1}) {
+        CAPTURE(length, type, along);
+        const auto reduced = [&](const auto& ufunc, int start) {
+          const auto results = make_filled<TestType>("results", 0., along == 0 ? length : rows);
+          ufunc.reduce(exec, values, axis(along), where(mask), initial(start), out(results));
+          return results;
+        };
+        CHECK(
+            array_equal(exec, reduced(maximum, -60), kufunc::max(exec, masked(-60), axis(along))));
+        CHECK(array_equal(exec, reduced(minimum, 60), kufunc::min(exec, masked(60), axis(along))));
+        CHECK(array_equal(exec, reduced(add, 0), sum(exec, masked(0), axis(along))));
+      }
+    }
   }
 }
 

@@ -139,7 +139,7 @@ bool has_ample_blocks(const Reduction& reduction, const HostLoops& loops) {
   using Tuning = HostTuning::Reduce;
   const std::int64_t run = reduction.elements.run();
   return reduction.rows.run() * run >= Tuning::min_block_elements &&
-         (!loops.has_lanes || run >= Tuning::min_block_lanes);
+         (!loops.has_lanes || run >= Tuning::min_split_row);
 }
 
 /// After `along_longest`, a row lies somewhere among the elements of the caller's row. Left out,

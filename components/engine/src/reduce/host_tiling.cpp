@@ -71,7 +71,12 @@ void size_by_columns(HostTiling& tiling, const Reduction& reduction, const HostL
     return std::int64_t{1} << floor_log2(std::min(
                max_width / tiling.width, reduction.elements.size() / Tuning::min_columns_to_join));
   };
-  if (loops.has_lanes) {
+  if (loops.has_lanes && !reduction.rows_are_closer()) {
+    // These short rows are transposed, and a block takes them whole.
+    tiling.depth = std::clamp<std::int64_t>(reduction.elements.run(), 1, Tuning::chain_length);
+    const std::int64_t fitting = round_up(cached / tiling.depth + 1, Tuning::min_block_lanes);
+    tiling.width = std::min({rows, fitting, Tuning::max_block_lanes});
+  } else if (loops.has_lanes) {
     tiling.width = std::min(rows, Tuning::max_block_lanes);
     tiling.depth = Tuning::chain_length / 2;
     if (!tiling.reads_directly)
@@ -134,6 +139,10 @@ HostTiling::HostTiling(const Reduction& reduction, const HostLoops& loops) {
   }
   tiles_per_run = ceil_div(rows.run(), width);
   tiles = tiles_per_run * (rows.size() / rows.run());
+  const auto axes = rows.listed_axes();
+  if (axes.size() > 1 && std::abs(axes[1].strides[fold_operand::values]) <
+                             std::abs(axes[0].strides[fold_operand::values]))
+    interleaved_runs = std::max<std::int64_t>(axes[1].extent, 1);
 
   parts = count_parts(reduction, loops, *this);
   scans_twice = reduction.is_scan && parts > 1 && !loops.is_exact &&

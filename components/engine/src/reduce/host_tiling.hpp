@@ -18,6 +18,8 @@ struct HostTiling {
   std::int64_t depth;      ///< the columns of a block
   /// Up to this many short columns that follow each other in memory are folded as one long column.
   std::int64_t joined_columns = 1;
+  /// This many runs of rows share their cache lines, so their tiles are taken in turn.
+  std::int64_t interleaved_runs = 1;
   std::int64_t tiles_per_run;  ///< along the first axis of the rows
   std::int64_t tiles;
   std::int64_t parts = 1;

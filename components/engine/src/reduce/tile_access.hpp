@@ -24,8 +24,11 @@ class TileAccess {
         results_buffer_(results_buffer) {}
 
   void go_to(std::int64_t tile) {
-    const std::int64_t in_run = tile % tiling_.tiles_per_run * tiling_.width;
-    first_row_ = tile / tiling_.tiles_per_run * reduction_.rows.run() + in_run;
+    const std::int64_t together = tiling_.interleaved_runs;
+    const std::int64_t turn = tile / together;
+    const std::int64_t in_run = turn % tiling_.tiles_per_run * tiling_.width;
+    const std::int64_t run = turn / tiling_.tiles_per_run * together + tile % together;
+    first_row_ = run * reduction_.rows.run() + in_run;
     rows_ = std::min(tiling_.width, reduction_.rows.run() - in_run);
   }
 
@@ -85,13 +88,13 @@ class TileAccess {
       evaluator_.fill(first_row_, element, elements, packed(elements, results_buffer_, 1));
     } else if (!is_builtin(loops_.element_dtype) ||
                reduction_.values.dtype == loops_.element_dtype) {
-      gather(values, elements, loops_.element_size);
+      gather(fold_operand::values, element, values, elements, loops_.element_size);
     } else {
       // Conversions are compiled for contiguous elements, and the other buffer is free for them.
       const std::int64_t size = reduction_.value_size;
       const bool gathers = step_along(values) != size && size <= loops_.element_size;
       const ElementBlock from = gathers ? packed(values, results_buffer_, size) : values;
-      if (gathers) gather(values, from, size);
+      if (gathers) gather(fold_operand::values, element, values, from, size);
       convert_block(from, reduction_.values.dtype, elements, loops_.element_dtype,
                     loops_.element_size);
     }
@@ -116,7 +119,7 @@ class TileAccess {
         block_of(reduction_.mask, fold_operand::mask, element, elements.elements);
     if (tiling_.reads_directly || step_along(mask) == 1) return mask;
     const ElementBlock flags = packed(elements, results_buffer_, 1);
-    gather(mask, flags, 1);
+    gather(fold_operand::mask, element, mask, flags, 1);
     return flags;
   }
 
@@ -137,11 +140,17 @@ class TileAccess {
     return tiling_.by_columns ? block.row_step : block.element_step;
   }
 
-  /// Copies a block to a buffer, and prefetches the one that continues its rows.
-  static void gather(const ElementBlock& from, const ElementBlock& to, std::int64_t size) {
+  /// Copies an operand's block, which starts at `element`, to a buffer. It prefetches the block
+  /// that continues its rows or, if they end there, the first of the next tile.
+  void gather(std::size_t operand, std::int64_t element, const ElementBlock& from,
+              const ElementBlock& to, std::int64_t size) const {
+    const FoldIndexer& elements = reduction_.elements;
+    const std::int64_t next = element + from.elements;
+    const std::int64_t start =
+        next < elements.size() ? elements.offset(operand, next) : from.rows * from.row_step;
     load_block({from.data, size, {from.row_step, from.element_step}},
                {to.data, size, {to.row_step, to.element_step}}, {from.rows, from.elements},
-               from.elements * from.element_step);
+               start - elements.offset(operand, element));
   }
 
   /// A Partial is an accumulator and then its flag. `accs` may be either kind, or null for none.

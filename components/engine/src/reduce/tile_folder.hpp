@@ -96,6 +96,8 @@ class TileFolder {
 
   /// Puts the initial values before the totals, which may be null, and writes the results.
   void finish_with(std::byte* totals) {
+    if (loops_.starts_empty && totals != nullptr && !reduction_.leaves_partials)
+      return tile_.store(fold_, totals);
     const std::byte* const initials = load_initials();
     if (initials != nullptr && totals != nullptr)
       loops_.combine(fold_, initials, totals, totals, tile_.rows());

@@ -28,6 +28,7 @@ struct UfuncTraits {
   static constexpr bool is_costly = false;  ///< it is so long that a call adds little
   static constexpr bool is_addition = false;
   static constexpr bool is_subtraction = false;
+  static constexpr bool is_extremum = false;      ///< `minimum` or `maximum`
   static constexpr bool is_made_of_sums = false;  ///< its Fold can take another way to add
   static constexpr bool sums_halves_in_float = false;
   static constexpr bool wraps_identity = false;  ///< its identity, -1, stands for all bits set

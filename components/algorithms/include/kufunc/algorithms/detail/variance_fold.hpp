@@ -97,6 +97,7 @@ struct VarianceFold {
   using Result = Finish::Result;
   using Lanes = std::conditional_t<FillsLanes<T>, VarianceLanes<T, Accumulator>, void>;
   static constexpr bool is_reorderable = true;
+  static constexpr bool starts_empty = !is_sample<T>;
 
   /// Kernels add up to this many elements at a time to a lane, which keeps its centre for them.
   static constexpr double max_group = 4;

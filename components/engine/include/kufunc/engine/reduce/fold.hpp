@@ -58,6 +58,10 @@ concept PicksElement = requires(const typename F::Element& element) {
 /// The index of the initial value, which precedes every element.
 inline constexpr std::int64_t initial_index = -1;
 
+/// Such a fold's initial value stands for no element, and changes no accumulator that has one.
+template <class F>
+concept StartsEmpty = F::starts_empty;
+
 /// A scan assumes that such a fold's `map` and `finish` change nothing.
 template <class F>
 concept HomogeneousFold = std::same_as<typename F::Element, typename F::Accumulator> &&

@@ -5,6 +5,7 @@
 #include <kufunc/backend/host_prefetch.hpp>
 #include <kufunc/backend/tuning/host_tuning.hpp>
 #include <kufunc/core/integers.hpp>
+#include <kufunc/core/tuple.hpp>
 #include <kufunc/core/word.hpp>
 #include <kufunc/engine/reduce/element_block.hpp>
 #include <kufunc/engine/reduce/fold.hpp>
@@ -29,7 +30,8 @@ inline constexpr std::int64_t max_block_lanes = HostTuning::Reduce::max_block_la
 /// Whether each row of a block is one lane. Otherwise each is split into several.
 inline bool are_rows_lanes(std::int64_t rows, std::int64_t elements, bool rows_interleave) {
   constexpr std::int64_t enough = HostTuning::Reduce::min_block_lanes;
-  return elements < 2 * enough || (rows >= enough && rows_interleave);
+  const bool is_short = elements < HostTuning::Reduce::min_split_row;
+  return elements < 2 * enough || (rows >= enough && (rows_interleave || is_short));
 }
 
 /// `a` where `flag` is 1, and `b` where it is 0. g++ would make a branch of the plain form.
@@ -53,6 +55,9 @@ struct LaneSweep {
   ElementBlock mask;
   bool is_one_row = false;
   std::int64_t tail = 0;
+  /// A prefetch runs this many elements of each lane ahead.
+  std::int64_t steps_ahead =
+      1 + HostTuning::Prefetch::distance / (std::abs(values.rows * values.row_step) + 1);
 
   [[gnu::always_inline]] static void below(std::int64_t count, const auto& visit) {
     KUFUNC_INDEPENDENT_ITERATIONS
@@ -61,12 +66,15 @@ struct LaneSweep {
 
   [[gnu::always_inline]] void each_lane(const auto& visit) const { below(values.rows, visit); }
 
-  /// Calls `visit(lane, element, 1 if it is selected or else 0, its position in its row)`.
+  /// Calls `visit(lane, element, 1 if it is selected or else 0, its position in its row)`. A lane
+  /// takes `Steps` elements at a time, with its state in registers. g++ vectorises that only if
+  /// `visit` makes no choice by that state.
+  template <int Steps = 1>
   [[gnu::always_inline]] void each_element(const auto& visit) const {
     using Unit = std::integral_constant<std::int64_t, 1>;
     if (values.row_step == sizeof(T) && (!IsMasked || mask.row_step == 1))
-      return step_through(visit, std::integral_constant<std::int64_t, sizeof(T)>{}, Unit{});
-    step_through(visit, values.row_step, mask.row_step);
+      return step_through<Steps>(visit, std::integral_constant<std::int64_t, sizeof(T)>{}, Unit{});
+    step_through<1>(visit, values.row_step, mask.row_step);
   }
 
   /// Calls `merge(lane, other)` until each row has all of its state in one lane.
@@ -76,25 +84,50 @@ struct LaneSweep {
   }
 
  private:
+  template <int, class Same>
+  using Each = Same;
+
+  template <int Steps>
   [[gnu::always_inline]] void step_through(const auto& visit, auto lane_step,
                                            auto mask_step) const {
-    const ElementBlock own = values;
-    const auto along = static_cast<LaneInt<T>>(is_one_row ? -1 : 0);
-    const std::int64_t span = is_one_row || own.row_step == sizeof(T) ? own.rows * own.row_step : 0;
-    const std::int64_t ahead = own.element_step * (1 + HostTuning::Prefetch::distance / (span + 1));
-    for (std::int64_t step = 0; step <= own.elements; ++step) {
-      const std::byte* const data = own.data + step * own.element_step;
-      const std::byte* const flags = IsMasked ? mask.data + step * mask.element_step : nullptr;
-      for (std::int64_t at = 0; at < span;
-           at += std::max<std::int64_t>(HostTuning::cache_line, lane_step))
-        prefetch_line<CacheLevel::first>(data, ahead + at);
-      const auto first = static_cast<LaneInt<T>>(is_one_row ? step * own.rows : step);
-      below(step < own.elements ? own.rows : tail, [&](std::int64_t lane) {
-        visit(lane, *reinterpret_cast<const T*>(data + lane * lane_step),
-              IsMasked ? std::to_integer<LaneInt<T>>(flags[lane * mask_step]) : 1,
-              first + (static_cast<LaneInt<T>>(lane) & along));
-      });
+    std::int64_t step = 0;
+    for (; Steps > 1 && step + Steps <= values.elements; step += Steps)
+      take(std::make_integer_sequence<int, Steps>{}, step, values.rows, visit, lane_step,
+           mask_step);
+    for (; step <= values.elements; ++step) {
+      take(std::integer_sequence<int, 0>{}, step, step < values.elements ? values.rows : tail,
+           visit, lane_step, mask_step);
     }
+  }
+
+  /// Gives the first `lanes` lanes their elements `step + K`.
+  template <int... K>
+  [[gnu::always_inline]] void take(std::integer_sequence<int, K...> /*steps*/, std::int64_t step,
+                                   std::int64_t lanes, const auto& visit, auto lane_step,
+                                   auto mask_step) const {
+    const std::int64_t pitch = values.element_step;
+    const std::int64_t mask_pitch = mask.element_step;
+    const std::byte* const data = values.data + step * pitch;
+    const std::byte* const flags = IsMasked ? mask.data + step * mask_pitch : nullptr;
+    const std::int64_t span = is_one_row || lane_step == sizeof(T) ? values.rows * lane_step : 0;
+    const std::int64_t ahead = std::max<std::int64_t>(steps_ahead, sizeof...(K));
+    for (std::int64_t at = 0; at < span;
+         at += std::max<std::int64_t>(HostTuning::cache_line, lane_step))
+      (prefetch_line<CacheLevel::first>(data, (ahead + K) * pitch + at), ...);
+
+    const auto along = static_cast<LaneInt<T>>(is_one_row ? -1 : 0);
+    const auto spacing = static_cast<LaneInt<T>>(is_one_row ? values.rows : 1);
+    below(lanes, [&](std::int64_t lane) {
+      const LaneInt<T> first =
+          static_cast<LaneInt<T>>(step) * spacing + (static_cast<LaneInt<T>>(lane) & along);
+      // All loads precede the visits, whose stores might otherwise change what they read.
+      Tuple<Each<K, T>...> elements{
+          {*reinterpret_cast<const T*>(data + K * pitch + lane * lane_step)}...};
+      Tuple<Each<K, LaneInt<T>>...> selected{
+          {IsMasked ? std::to_integer<LaneInt<T>>(flags[K * mask_pitch + lane * mask_step])
+                    : 1}...};
+      (visit(lane, get<K>(elements), get<K>(selected), first + K * spacing), ...);
+    });
   }
 };
 
@@ -133,9 +166,14 @@ template <class F>
 concept SuitsSelectedLanes = F::is_pure && std::is_arithmetic_v<typename F::Accumulator> &&
                              sizeof(typename F::Accumulator) <= 8;
 
+/// Of the compact folds, only the commonest repay their lanes.
+template <class F>
+concept MayGetMask = ExpectsMask<F> || (Compact<F> && F::is_often_masked);
+
 template <class F, bool IsMasked>
-concept HasLanes = F::is_reorderable && !Compact<F> && IsMasked == ExpectsMask<F> &&
-                   (BringsLanes<F> || (IsMasked && SuitsSelectedLanes<F>));
+concept HasLanes =
+    F::is_reorderable && (IsMasked ? MayGetMask<F> : !Compact<F> && !ExpectsMask<F>) &&
+    (BringsLanes<F> || (IsMasked && SuitsSelectedLanes<F>));
 
 template <class F>
 struct LanesOfFold : std::type_identity<SelectedLanes<F>> {};

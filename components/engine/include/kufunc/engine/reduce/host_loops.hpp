@@ -25,7 +25,8 @@ struct HostLoops {
   bool is_reorderable;
   bool needs_indices;
   bool adds_64_bit_integers;
-  bool is_exact;  ///< the accumulators are integers, so no order of combining them can round
+  bool is_exact;      ///< the accumulators are integers, so no order of combining them can round
+  bool starts_empty;  ///< `finish` needs no initial value
   bool has_lanes = false;  ///< `fold_block` uses a LaneFolder, which takes any strides
   /// Where the accumulator of a fold that `PicksElement` has its index, and otherwise 0.
   std::int16_t index_offset = 0;
@@ -71,6 +72,16 @@ struct FoldLoops {
 
   static const F& typed(const void* fold) { return *static_cast<const F*>(fold); }
 
+  template <Body B>
+  static void add_block(const F& fold, const B& body, const ElementBlock* blocks,
+                        Accumulator* accs) {
+    if constexpr (RepaysWideVectors<F>) {
+      run_in_wide_vectors([&] { BlockFolder<F, B>::add(fold, body, blocks, accs); });
+    } else {
+      BlockFolder<F, B>::add(fold, body, blocks, accs);
+    }
+  }
+
   static void fold_block(const void* fold, const ElementBlock& block, const ElementBlock* /*mask*/,
                          std::byte* bytes, bool /*starts*/) {
     auto* const accs = reinterpret_cast<Accumulator*>(bytes);
@@ -91,20 +102,16 @@ struct FoldLoops {
           typed(fold).accumulate(accs[row], block.at<Element>(row, element),
                                  block.index_of(element));
       }
-    } else if constexpr (RepaysWideVectors<F>) {
-      run_in_wide_vectors([own = typed(fold), &block, accs] {
-        BlockFolder<F, CopyElement<Element>>::add(own, {}, &block, accs);
-      });
     } else {
-      BlockFolder<F, CopyElement<Element>>::add(typed(fold), {}, &block, accs);
+      add_block<CopyElement<Element>>(typed(fold), {}, &block, accs);
     }
   }
 
   template <Body B>
   static void fold_computed(const void* fold, const void* body, const ElementBlock* leaves,
                             std::byte* accs) {
-    BlockFolder<F, B>::add(typed(fold), *static_cast<const ElementBody<B>*>(body), leaves,
-                           reinterpret_cast<Accumulator*>(accs));
+    add_block<B>(typed(fold), *static_cast<const ElementBody<B>*>(body), leaves,
+                 reinterpret_cast<Accumulator*>(accs));
   }
 
   static void fold_segments(const void* erased, const ElementBlock& given,
@@ -164,17 +171,34 @@ struct PartialLoops {
   static void combine(const void* fold, const std::byte* earlier, const std::byte* later,
                       std::byte* accs, std::int64_t count) {
     for (std::int64_t i = 0; i < count; ++i) {
-      Accumulator acc = reinterpret_cast<const Accumulator*>(earlier)[i];
-      acc.merge(FoldLoops<F>::typed(fold), reinterpret_cast<const Accumulator*>(later)[i]);
-      reinterpret_cast<Accumulator*>(accs)[i] = acc;
+      reinterpret_cast<Accumulator*>(accs)[i] =
+          merged(FoldLoops<F>::typed(fold), reinterpret_cast<const Accumulator*>(earlier)[i],
+                 reinterpret_cast<const Accumulator*>(later)[i]);
     }
   }
 
-  static void finish(const void* fold, const std::byte* accs, std::byte* results,
+  /// Under a mask, short rows are empty at random, so plain numbers are merged without a branch.
+  static Accumulator merged(const F& fold, Accumulator acc, const Accumulator& later) {
+    if constexpr (SuitsSelectedLanes<F>) {
+      const auto both = chosen(acc.is_set, fold(acc.value(), later.value()), later.value());
+      return {chosen(later.is_set, both, acc.value()), (int{acc.is_set} | int{later.is_set}) != 0};
+    } else {
+      acc.merge(fold, later);
+      return acc;
+    }
+  }
+
+  static void finish(const void* erased, const std::byte* accs, std::byte* bytes,
                      std::int64_t count) {
-    for (std::int64_t i = 0; i < count; ++i) {
-      reinterpret_cast<F::Result*>(results)[i] =
-          FoldLoops<F>::typed(fold).finish(reinterpret_cast<const Accumulator*>(accs)[i].value());
+    const F& fold = FoldLoops<F>::typed(erased);
+    auto* const results = reinterpret_cast<F::Result*>(bytes);
+    const auto* const partials = reinterpret_cast<const Accumulator*>(accs);
+    if constexpr (StartsEmpty<F>) {
+      const typename F::Accumulator empty = fold.map({}, initial_index);
+      for (std::int64_t i = 0; i < count; ++i)
+        results[i] = fold.finish(*chosen(partials[i].is_set, &partials[i].value(), &empty));
+    } else {
+      for (std::int64_t i = 0; i < count; ++i) results[i] = fold.finish(partials[i].value());
     }
   }
 };
@@ -205,7 +229,8 @@ HostLoops host_loops(bool may_skip_elements) {
                   F::is_reorderable,
                   NeedsIndices<F>,
                   Adds64BitIntegers<F>,
-                  std::integral<typename F::Accumulator>};
+                  std::integral<typename F::Accumulator>,
+                  StartsEmpty<F>};
   if constexpr (PicksElement<F>) loops.index_offset = offsetof(typename F::Accumulator, index);
   if constexpr (Scans) loops.scan = &ScanLoops<F>::scan;
   if constexpr (Scans && RoundingFold<F> && HomogeneousFold<F> && !Compact<F>)

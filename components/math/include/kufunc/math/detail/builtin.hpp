@@ -44,6 +44,8 @@ struct BuiltinFunctor : decltype(fastest_form(Op{})), BuiltinTraits<Op> {
   static constexpr bool is_costly = requires { Op::is_costly; };
   static constexpr bool is_addition = std::same_as<Op, op::add>;
   static constexpr bool is_subtraction = std::same_as<Op, op::subtract>;
+  static constexpr bool is_extremum =
+      std::same_as<Op, op::minimum> || std::same_as<Op, op::maximum>;
   static constexpr bool sums_halves_in_float = true;
   static constexpr bool wraps_identity = std::same_as<Op, op::bitwise_and>;
 

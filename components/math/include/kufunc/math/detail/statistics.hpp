@@ -80,6 +80,7 @@ struct ExtremeFold {
       std::conditional_t<FillsLanes<Element>, ExtremeLanes<Element, Largest, Accumulator>, void>;
   static constexpr bool is_reorderable = true;
   static constexpr bool needs_indices = true;
+  static constexpr bool starts_empty = true;
 
   KOKKOS_FUNCTION explicit ExtremeFold(RowInfo info) : row(info) {}
 
@@ -87,6 +88,7 @@ struct ExtremeFold {
     return {element, index};
   }
   KOKKOS_FORCEINLINE_FUNCTION Accumulator operator()(Accumulator a, Accumulator b) const {
+    KOKKOS_IF_ON_HOST((if constexpr (FillsLanes<Element>) return Lanes::better_of(a, b);))
     // All three tests are made first, or a device would branch on each, and its threads diverge.
     const bool b_wins = beats(b.value, a.value);
     const bool a_wins = beats(a.value, b.value);

@@ -36,6 +36,13 @@ struct ExtremeLanes {
     return int{!(Largest ? is_less_or_equal(a, b) : is_less_or_equal(b, a))} & int{!is_nan(b)};
   }
 
+  /// Either is as likely to win, so a branch would be mispredicted half of the time.
+  [[gnu::always_inline]] static Accumulator better_of(Accumulator a, Accumulator b) {
+    const int takes_b = int{a.index == initial_index} | beats(b.value, a.value) |
+                        (int{b.index < a.index} & (1 - beats(a.value, b.value)));
+    return {chosen(takes_b, b.value, a.value), chosen(takes_b, b.index, a.index)};
+  }
+
   [[gnu::always_inline]] void run(const auto& /*fold*/, const auto& sweep) {
     sweep.each_lane([&](std::int64_t lane) { values[lane] = {}, positions[lane] = -1; });
     const auto offer = [&](std::int64_t lane, int is_better, Position is_set, T value,
@@ -61,22 +68,26 @@ struct ExtremeLanes {
   }
 };
 
-/// Takes two passes over a block, which stays in cache. `Accumulator` is the `Deviations`.
+/// Finds a centre for each row of a block, and then the deviations from it. `Accumulator` is the
+/// `Deviations`.
 template <class T, class Accumulator>
 struct VarianceLanes {
+  static constexpr int steps = HostTuning::Reduce::steps_in_registers;
+
   double centres[max_block_lanes];
   double sums[max_block_lanes];
   double squares[max_block_lanes];
   LaneInt<T> counts[max_block_lanes];
 
-  [[gnu::always_inline]] void run(const auto& /*fold*/, const auto& sweep) {
-    sweep.each_lane([&](std::int64_t lane) {
-      centres[lane] = sums[lane] = squares[lane] = 0, counts[lane] = 0;
-    });
-    sweep.each_element([&](std::int64_t lane, T value, auto is_selected, auto /*at*/) {
-      centres[lane] += static_cast<double>(chosen(is_selected, value, T{}));
-      counts[lane] += is_selected;
-    });
+  /// The centre is the mean, which takes a pass over the block and leaves it in cache.
+  template <bool IsMasked>
+  [[gnu::always_inline]] void find_centres(const LaneSweep<T, IsMasked>& sweep) {
+    sweep.each_lane([&](std::int64_t lane) { centres[lane] = 0, counts[lane] = 0; });
+    sweep.template each_element<steps>(
+        [&](std::int64_t lane, T value, auto is_selected, auto /*at*/) {
+          centres[lane] += static_cast<double>(chosen(is_selected, value, T{}));
+          counts[lane] += is_selected;
+        });
     sweep.merge_lanes([&](std::int64_t lane, std::int64_t other) {
       centres[lane] += centres[other];
       counts[lane] += counts[other];
@@ -84,9 +95,24 @@ struct VarianceLanes {
     sweep.below(sweep.is_one_row ? 1 : sweep.values.rows, [&](std::int64_t lane) {
       centres[lane] /= std::max(static_cast<int>(counts[lane]), 1);
     });
-    if (sweep.is_one_row) std::fill_n(centres + 1, sweep.values.rows - 1, centres[0]);
+  }
 
-    sweep.each_element([&](std::int64_t lane, T value, auto is_selected, auto /*at*/) {
+  /// Any one of n floats will do: that loses at most log2 n bits, and double has 29 to spare.
+  [[gnu::always_inline]] void find_centres(const LaneSweep<float, false>& sweep) {
+    const ElementBlock& block = sweep.values;
+    const auto count = static_cast<LaneInt<T>>(
+        sweep.is_one_row ? block.rows * block.elements + sweep.tail : block.elements);
+    sweep.below(sweep.is_one_row ? 1 : block.rows, [&](std::int64_t lane) {
+      centres[lane] = block.at<float>(lane, 0), counts[lane] = count;
+    });
+  }
+
+  [[gnu::always_inline]] void run(const auto& /*fold*/, const auto& sweep) {
+    find_centres(sweep);
+    if (sweep.is_one_row) std::fill_n(centres + 1, sweep.values.rows - 1, centres[0]);
+    sweep.each_lane([&](std::int64_t lane) { sums[lane] = squares[lane] = 0; });
+    sweep.template each_element<steps>([&](std::int64_t lane, T value, auto is_selected,
+                                           auto /*at*/) {
       const double deviation = chosen(is_selected, static_cast<double>(value) - centres[lane], 0.);
       sums[lane] += deviation;
       squares[lane] += deviation * deviation;
