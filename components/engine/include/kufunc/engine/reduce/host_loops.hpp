@@ -171,20 +171,23 @@ struct PartialLoops {
   static void combine(const void* fold, const std::byte* earlier, const std::byte* later,
                       std::byte* accs, std::int64_t count) {
     for (std::int64_t i = 0; i < count; ++i) {
-      reinterpret_cast<Accumulator*>(accs)[i] =
-          merged(FoldLoops<F>::typed(fold), reinterpret_cast<const Accumulator*>(earlier)[i],
-                 reinterpret_cast<const Accumulator*>(later)[i]);
+      merge(FoldLoops<F>::typed(fold), reinterpret_cast<const Accumulator*>(earlier)[i],
+            reinterpret_cast<const Accumulator*>(later)[i],
+            reinterpret_cast<Accumulator*>(accs)[i]);
     }
   }
 
   /// Under a mask, short rows are empty at random, so plain numbers are merged without a branch.
-  static Accumulator merged(const F& fold, Accumulator acc, const Accumulator& later) {
+  /// Whole copies are avoided, since reading one just after its parts were written would stall.
+  static void merge(const F& fold, const Accumulator& a, const Accumulator& b, Accumulator& acc) {
     if constexpr (SuitsSelectedLanes<F>) {
-      const auto both = chosen(acc.is_set, fold(acc.value(), later.value()), later.value());
-      return {chosen(later.is_set, both, acc.value()), (int{acc.is_set} | int{later.is_set}) != 0};
+      const auto both = chosen(a.is_set, fold(a.value(), b.value()), b.value());
+      acc = {chosen(b.is_set, both, a.value()), (int{a.is_set} | int{b.is_set}) != 0};
+    } else if (a.is_set && b.is_set) {
+      acc.slot = fold(a.value(), b.value());
+      acc.is_set = true;
     } else {
-      acc.merge(fold, later);
-      return acc;
+      acc = a.is_set ? a : b;
     }
   }
 
