@@ -317,7 +317,7 @@ TEMPLATE_LIST_TEST_CASE("a masked reduction with run-time types takes rows of an
       for (const int along : {0, 1}) {
         CAPTURE(length, type, along);
         const auto reduced = [&](const auto& ufunc, int start) {
-          const auto results = make_filled<TestType>("results", 0., along == 0 ? length : rows);
+          auto results = make_filled<TestType>("results", 0., along == 0 ? length : rows);
           ufunc.reduce(exec, values, axis(along), where(mask), initial(start), out(results));
           return results;
         };
