@@ -1,4 +1,5 @@
 # What the package tests share. Each works in a new folder outside the checkout, which stays if it fails.
+cmake_minimum_required(VERSION 3.25)
 function(run)
   execute_process(COMMAND ${ARGV} COMMAND_ERROR_IS_FATAL ANY)
 endfunction()
