@@ -350,11 +350,11 @@ struct H100Tuning {
     /// often reads its outputs again. A larger input is left alone, as little of it may be read.
     static constexpr std::int64_t max_staged_input_bytes = 16 << 10;
     /// With more scratch for each thread, too few would run at once.
-    static constexpr std::int64_t max_staged_bytes_per_thread = 512;
+    static constexpr std::int64_t max_staged_bytes_per_thread = 768;
     /// A team takes small slices in groups of up to this size, which repays their fetching.
     static constexpr std::int64_t team_group_bytes = 6000;
-    /// It takes slices that interleave in runs of this size. Its neighbour reads the sector's rest.
-    static constexpr std::int64_t min_staged_run_bytes = 16;
+    /// It takes slices that interleave in runs of this size, since half a sector is slow to write.
+    static constexpr std::int64_t min_staged_run_bytes = 32;
 
     /// A column-major stack is transposed for teams in pieces of up to this size.
     static constexpr std::int64_t dense_piece_bytes = 128 << 20;

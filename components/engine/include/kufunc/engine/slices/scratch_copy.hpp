@@ -78,20 +78,29 @@ class ScratchCopy {
       return;
     }
 
-    const std::uint32_t end = interleaves_ ? faster_.divisor() * size_ : count;
+    // The threads form a grid with its rows along the faster axis, so that the loops need no
+    // divisions, and find each slice once.
+    Walk slices{rank, threads};
+    Walk elements{faster_.split(slices.first), threads};
+    faster_.split(slices.step);
+    slices.step = Kokkos::max(slices.step, 1U);
+    if (slices.first >= slices.step) return;
+    if (interleaves_) Kokkos::kokkos_swap(slices, elements);
     KUFUNC_DO_NOT_UNROLL
-    for (std::uint32_t i = rank; i < end; i += threads) {
-      std::uint32_t slice = i;
-      std::uint32_t element = faster_.split(slice);
-      if (interleaves_) Kokkos::kokkos_swap(slice, element);
-      if (slice >= group.size) continue;
-      copy<Fetch>(
-          reinterpret_cast<T*>(locate(group.first + slice))[elements_.unrolled_offset(0, element)],
-          staged[slice * pitch_ + element]);
+    for (std::uint32_t slice = slices.first; slice < group.size; slice += slices.step) {
+      auto* const in_array = reinterpret_cast<T*>(locate(group.first + slice));
+      KUFUNC_DO_NOT_UNROLL
+      for (std::uint32_t i = elements.first; i < size_; i += elements.step)
+        copy<Fetch>(in_array[elements_.unrolled_offset(0, i)], staged[slice * pitch_ + i]);
     }
   }
 
  private:
+  struct Walk {
+    std::uint32_t first;
+    std::uint32_t step;
+  };
+
   template <bool Fetch, class U>
   KOKKOS_FORCEINLINE_FUNCTION static void copy(U& in_array, U& in_scratch) {
     if constexpr (Fetch) {
