@@ -75,6 +75,7 @@ TEST_CASE("a device copies the kept slices of any layout, and leaves the rest of
     Shape shape;
     for (int k = 0; k < 3; ++k) shape.push_back(random.pick(std::to_array({1, 3, 8, 48})));
     const auto along = static_cast<int>(random.between(0, 2));
+    if (random.one_in(2)) shape[along] = random.between(48, 200);
     const Shape order = random_axis_order(random, 3);
     const Layout from = random_layout(random, shape, order);
     const Layout to = random_layout(random, shape, random.one_in(4) ? Shape{0, 1, 2} : order);
@@ -93,9 +94,9 @@ TEST_CASE("a device copies the kept slices of any layout, and leaves the rest of
     into(slice(laid_out(expected, to), along, 0, positions.size())) = take(x, positions, along);
 
     const Space exec;
-    REQUIRE(detail::try_copy_kept_slices(&exec, "compress", detail::describe_array(x),
-                                         detail::describe_array(y), along, positions.data(),
-                                         size.data()));
+    const auto flags = detail::pack_flags("compress", detail::sort_arguments(exec, keep), keep);
+    REQUIRE(
+        flags.try_copy_kept_slices(detail::describe_array(x), detail::describe_array(y), along));
     CHECK(array_equal(found, expected));
     into(found) = -1;
     compress(keep, x, axis(along), out(y), count(size));

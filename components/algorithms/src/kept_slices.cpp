@@ -6,6 +6,8 @@
 #include <kufunc/engine/map/device/packet.hpp>
 #include <kufunc/engine/map/device/team.hpp>
 
+#include <Kokkos_BitManipulation.hpp>
+
 #include <algorithm>
 #include <bit>
 #include <limits>
@@ -19,8 +21,8 @@ enum : std::uint8_t { source, target };
 /// Its offsets count words, and wrap around where strides are negative.
 using WordIndexer = Indexer<2, std::uint32_t>;
 
-/// A thread's items are words of the output's front, in their order in memory. The launch has
-/// threads for the whole output, and those that the count leaves over end at once.
+/// A thread's items are words of the input. The flags say where each goes, so that no list of
+/// positions is needed, which would be larger than a slice of one number.
 template <class Word>
 struct CopyKeptSlices {
   static constexpr int per_thread = DeviceTuning::Algorithms::kept_words_per_thread;
@@ -31,37 +33,46 @@ struct CopyKeptSlices {
   WordIndexer axes;  ///< all but the compressed one, the fastest first
   WordIndexer::Steps along;
   Divider inner;  ///< the words in the axes that are faster than the compressed one
-  std::uint32_t slice_words;
-  const std::int64_t* positions;
-  const std::int64_t* count;
+  Divider length;
+  std::uint32_t size;
+  const std::uint64_t* flags;
+  const std::int64_t* offsets;
 
   KOKKOS_FUNCTION void operator()(std::int64_t thread) const {
-    const auto kept = static_cast<std::uint32_t>(*count);
-    const std::uint32_t size = slice_words * kept;
+    constexpr std::uint32_t per_word = PackedFlags::per_word;
     const auto first = static_cast<std::uint32_t>(Arrangement::first_item(thread));
-    if (first >= size) return;
-    const auto item = [&](int k) { return first + static_cast<std::uint32_t>(k * team_threads); };
     Kokkos::Array<std::uint32_t, per_thread> in_slice;
     Kokkos::Array<std::uint32_t, per_thread> sources;
     Kokkos::Array<std::uint32_t, per_thread> targets;
+    unsigned kept = 0;
     KUFUNC_UNROLL
     for (int k = 0; k < per_thread; ++k) {
-      std::uint32_t rest = Kokkos::min(item(k), size - 1);
+      const std::uint32_t item = first + static_cast<std::uint32_t>(k * team_threads);
+      std::uint32_t rest = Kokkos::min(item, size - 1);
       const std::uint32_t within = inner.split(rest);
-      in_slice[k] = rest / kept * inner.divisor() + within;
-      sources[k] = static_cast<std::uint32_t>(positions[rest % kept]) * along[source];
-      targets[k] = rest % kept * along[target];
+      const std::uint32_t position = length.split(rest);
+      // The slice's own flag becomes the highest bit, above those of the slices before it.
+      const std::uint64_t so_far = flags[position / per_word] << (~position % per_word);
+      const auto count = static_cast<std::uint32_t>(offsets[position / per_word] +
+                                                    Kokkos::Experimental::popcount_builtin(so_far));
+      kept |= (item < size && so_far >> (per_word - 1) != 0 ? 1U : 0U) << k;
+      in_slice[k] = rest * inner.divisor() + within;
+      sources[k] = position * along[source];
+      targets[k] = (count - 1) * along[target];
     }
+    if (kept == 0) return;
     axes.locate_several(in_slice, [&](int k, const auto& axis, std::uint32_t steps) {
       sources[k] += steps * axis.strides[source];
       targets[k] += steps * axis.strides[target];
     });
-    Kokkos::Array<Word, per_thread> words;
-    KUFUNC_UNROLL
-    for (int k = 0; k < per_thread; ++k) words[k] = from[static_cast<std::int32_t>(sources[k])];
+    Kokkos::Array<Word, per_thread> words{};
     KUFUNC_UNROLL
     for (int k = 0; k < per_thread; ++k) {
-      if (item(k) < size) to[static_cast<std::int32_t>(targets[k])] = words[k];
+      if ((kept >> k & 1U) != 0) words[k] = from[static_cast<std::int32_t>(sources[k])];
+    }
+    KUFUNC_UNROLL
+    for (int k = 0; k < per_thread; ++k) {
+      if ((kept >> k & 1U) != 0) to[static_cast<std::int32_t>(targets[k])] = words[k];
     }
   }
 };
@@ -80,9 +91,7 @@ Indexer<2> axes_beside(const ArrayRef& from, const ArrayRef& to, int axis, bool 
 
 }  // namespace
 
-bool try_copy_kept_slices(Executor exec, std::string_view name, const ArrayRef& from,
-                          const ArrayRef& to, int axis, const std::int64_t* positions,
-                          const std::int64_t* count) {
+bool PackedFlags::try_copy_kept_slices(const ArrayRef& from, const ArrayRef& to, int axis) const {
   const Indexer<2> bytes = axes_beside(from, to, axis, true);
   const Indexer<2> outer = axes_beside(from, to, axis, false);
   const Indexer<2>::Steps along{from.strides[axis], to.strides[axis]};
@@ -96,9 +105,9 @@ bool try_copy_kept_slices(Executor exec, std::string_view name, const ArrayRef& 
     for (const auto& other : axes) bits |= other.strides[source] | other.strides[target];
   }
   const std::int64_t width = bits & -bits;
-  const std::int64_t words = element_count(from.shape) * from.element_size / width;
-  if (words == 0 || std::max({words, from.span() / width, to.span() / width}) >
-                        std::numeric_limits<std::int32_t>::max())
+  const std::int64_t size = element_count(from.shape) * from.element_size / width;
+  if (size == 0 || std::max({size, from.span() / width, to.span() / width}) >
+                       std::numeric_limits<std::int32_t>::max())
     return false;
 
   const auto in_words = [&](const Indexer<2>::Steps& strides) {
@@ -116,13 +125,13 @@ bool try_copy_kept_slices(Executor exec, std::string_view name, const ArrayRef& 
   }
   if (axes.rank() == 0) axes.append_axis(1, {});
   with_word_of_size<Packet<std::uint32_t, 4>>(width, [&]<class Word>(std::type_identity<Word>) {
-    with_instance(exec, [&](const auto& instance) {
+    with_instance(exec_, [&](const auto& instance) {
       using Kernel = CopyKeptSlices<Word>;
       launch_kernel(
-          kernel_label(name, "slices"), Kernel::Arrangement::policy(instance, words),
+          kernel_label(name_, "slices"), Kernel::Arrangement::policy(instance, size),
           Kernel{reinterpret_cast<const Word*>(from.data), reinterpret_cast<Word*>(to.data), axes,
-                 in_words(along), Divider(bytes.size() / width),
-                 static_cast<std::uint32_t>(words / from.shape[axis]), positions, count});
+                 in_words(along), Divider(bytes.size() / width), Divider(from.shape[axis]),
+                 static_cast<std::uint32_t>(size), words(), offsets()});
     });
   });
   return true;

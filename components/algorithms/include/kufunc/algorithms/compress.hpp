@@ -62,9 +62,7 @@ class Compression<Args, std::index_sequence<I...>> {
                                   length_)...},
         flags_(pack_flags(name, args, args.template input<0>())),
         size_(count_or_length()),
-        positions_(*args.exec, size_) {
-    flags_.write_positions(positions_.data());
-  }
+        positions_(*args.exec, size_) {}
 
   auto results() const {
     if constexpr (sizeof...(I) == 1) {
@@ -128,6 +126,7 @@ class Compression<Args, std::index_sequence<I...>> {
   /// Unless the count is known, this has room for all the elements, and only its front may be read.
   template <std::size_t N>
   auto kept() const {
+    if (!std::exchange(has_positions_, true)) flags_.write_positions(positions_.data());
     return gathered(name, array<N>(), positions_.vector(), axes_[N]);
   }
 
@@ -139,9 +138,7 @@ class Compression<Args, std::index_sequence<I...>> {
       if constexpr (CopiesAsBytes<Space, X, V>) {
         const ArrayRef from = describe_array(array<N>());
         const ArrayRef to = describe_array(output);
-        if (overlap(from, to) == Overlap::none &&
-            try_copy_kept_slices(args_.exec, name, from, to, axes_[N], positions_.data(),
-                                 flags_.count()))
+        if (overlap(from, to) == Overlap::none && flags_.try_copy_kept_slices(from, to, axes_[N]))
           return;
       }
     }
@@ -176,6 +173,7 @@ class Compression<Args, std::index_sequence<I...>> {
   PackedFlags flags_;
   std::int64_t size_;  ///< the count, or if that is not known the length
   Temporary<std::int64_t, Space> positions_;
+  mutable bool has_positions_ = false;  ///< a copy of the kept slices does without them
 };
 
 template <class Space, class Array, class Output>

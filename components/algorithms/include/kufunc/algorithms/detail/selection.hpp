@@ -21,6 +21,11 @@ class PackedFlags {
   /// Lists the set flags in order.
   void write_positions(std::int64_t* positions) const;
 
+  /// Copies the slices of `from` whose flags are set to the front of `to`, along an axis. Both are
+  /// in `exec`'s memory, and they do not overlap. It returns false, and has done nothing, if they
+  /// are empty or too large for its 32-bit arithmetic.
+  bool try_copy_kept_slices(const ArrayRef& from, const ArrayRef& to, int axis) const;
+
  private:
   std::uint64_t* words() const { return reinterpret_cast<std::uint64_t*>(memory_.data()); }
   std::int64_t* offsets() const { return reinterpret_cast<std::int64_t*>(words() + word_count_); }
@@ -46,13 +51,6 @@ template <class Space>
 StridedView<std::int64_t, 0, typename Space::memory_space> count_of(const PackedFlags& flags) {
   return {flags.count(), {}, {}};
 }
-
-/// Copies the slices of `from` at the first `*count` positions along an axis to the front of `to`.
-/// All are in `exec`'s memory, and the two do not overlap. It returns false, and has done nothing,
-/// if they are empty or too large for its 32-bit arithmetic.
-bool try_copy_kept_slices(Executor exec, std::string_view name, const ArrayRef& from,
-                          const ArrayRef& to, int axis, const std::int64_t* positions,
-                          const std::int64_t* count);
 
 /// The locator of a gather at positions that kufunc has computed, and need not check.
 struct TrustedIndex : TupleNode<Leaf<std::int64_t>> {
