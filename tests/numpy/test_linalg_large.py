@@ -105,6 +105,13 @@ class Spectra(MatrixTest):
             self.check_small((self.call("eigvalsh", a) - values)[:, None], scale)
             self.check_spoils_one_slice("eigh", a[:COUNT], with_entry(a[0], np.inf))
 
+    def test_values_that_differ_by_rounding_are_in_order(self):
+        for dtype, n in self.cases(DTYPES[1::2], [128]):
+            a = np.eye(n) + 1e-15 * normal(dtype, 40, n, n)
+            for values in (self.call("eigh", a)[0], self.call("eigvalsh", a)):
+                self.assertTrue((np.diff(values) >= 0).all(), self.case)
+            self.assertTrue((np.diff(self.call("svdvals", a[0])) <= 0).all(), self.case)
+
     def test_qr(self):
         for dtype, (m, n) in self.cases(sizes=SHAPES):
             a = extreme(dtype, m, n)

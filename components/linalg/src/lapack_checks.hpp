@@ -58,17 +58,25 @@ struct SquareColumns {
 };
 
 /// The iteration must have converged, and the squares of the eigenvalues, or of the singular
-/// values, must add up to those of the entries.
+/// values, must add up to those of the entries. cuSOLVER may leave values out of order if they
+/// differ only by rounding, and those are made equal.
 struct CheckSpectrum {
   DenseStack<int> info;
   DenseStack<double> squares;
   int terms;
+  bool is_rising;
   DenseStack<int> faults;
 
   KOKKOS_FUNCTION void operator()(const ColumnShare<double>& values) const {
     if (values.first != 0) return;
     int* const fault = &faults.of(values);
     if (info.of(values) != 0) Kokkos::atomic_store(fault, 1);
+    for (int i = 1; i < values.rows; ++i) {
+      const double step = values.data[i] - values.data[i - 1];
+      if (!(is_rising ? step < 0 : step > 0)) continue;
+      compare_sums(values.data[i] / values.data[i - 1], 1, terms, fault);
+      values.data[i] = values.data[i - 1];
+    }
     double expected = 0;
     for (int j = 0; j < squares.columns; ++j) expected += *squares.column(values.matrix, j);
     compare_sums(sum_of_squares(values.data, values.rows), expected, terms, fault);

@@ -97,7 +97,8 @@ void find_spectrum(LapackPiece<Space, T>& piece, const LapackCall& lapack, const
   const auto squares = piece.template allocate<double>(1, a.columns);
   piece.edit(squares, SquareColumns<T>{a, part});
   piece.run(lapack);
-  piece.edit(values, CheckSpectrum{piece.info(), squares, a.rows + a.columns, piece.faults()});
+  piece.edit(values, CheckSpectrum{piece.info(), squares, a.rows + a.columns,
+                                   part == Part::hermitian, piece.faults()});
 }
 
 template <class Space, class T>
