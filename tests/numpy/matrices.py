@@ -12,8 +12,9 @@ RANDOM = np.random.default_rng(SEED)
 REALS = [np.dtype("f"), np.dtype("d")]
 DTYPES = [*REALS, np.dtype("F"), np.dtype("D")]
 
-# Each unrolled size, sub-teams of every size, and scratch beyond level 0.
-SIZES = [1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 13, 24, 33, 64, 101]
+# Each unrolled size, sub-teams of every size, and scratch beyond level 0. On a device, reals also
+# take register tiles, full or partly filled.
+SIZES = [1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 13, 15, 24, 33, 64, 101]
 
 
 def normal(dtype, *shape):

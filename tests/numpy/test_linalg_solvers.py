@@ -56,6 +56,26 @@ class Factors(MatrixTest):
             x = self.call("lu_solve", lu, pivots, normal(dtype, n))
             self.assertTrue(np.isnan(x[1:3]).all() and np.isfinite(x[[0, 3]]).all())
 
+    def test_reals_of_each_order_and_layout(self):
+        """A device chooses its threads and their tiles by both."""
+        orders = [*range(5, 26), *range(31, 128, 8), *range(32, 130, 12), 129]
+        for dtype, n in self.cases(REALS, orders):
+            a = normal(dtype, 19 if n < 48 else 3, n, n)
+            # The first pivot is the first of equals, which begin in another row in each matrix.
+            starts = RANDOM.integers(n, size=(len(a), 1))
+            a[..., 0] = np.where(np.arange(n) >= starts, np.sign(a[..., 0]), 0.5)
+            definite = (wide(a) @ a.mT / n + np.eye(n)).astype(dtype)
+            expected = [scipy.linalg.lu_factor(matrix) for matrix in wide(a)]
+            factors, pivots = map(np.array, zip(*expected, strict=True))
+            for laid_out in (np.asarray, np.asfortranarray, lambda x: x.mT.copy().mT):
+                lu, found = self.call("lu_factor", laid_out(a))
+                np.testing.assert_array_equal(found, pivots, self.case)
+                self.check_small(lu - factors, 30 * size(factors))
+                inverse = self.call("inv", laid_out(a))
+                self.check_small(wide(a) @ inverse - np.eye(n), size(a) * size(inverse))
+                lower = self.call("cholesky", laid_out(definite))
+                self.check_small(lower - np.linalg.cholesky(wide(definite)))
+
     def test_a_triangular_solve_uses_one_triangle(self):
         for dtype, n in self.cases(sizes=SIZES):
             b = normal(dtype, n, 2)

@@ -5,6 +5,7 @@
 #include "cholesky.hpp"
 #include "eigh.hpp"
 #include "lapack_routines.hpp"
+#include "tiled_routines.hpp"
 
 namespace kufunc::detail {
 namespace {
@@ -29,7 +30,8 @@ void run_hermitian(Hermitian routine, bool is_single, const SliceCall& call) {
 
   if (routine == Hermitian::cholesky) {
     if constexpr (Real<T>) {
-      if (run_unrolled_cholesky<Space>(is_single, call)) return;
+      if (run_unrolled_cholesky<Space>(is_single, call) || run_if_tiled_cholesky(is_single, call))
+        return;
     }
     const std::array<Shape, 1> scratch{Cholesky<T>::scratch(n)};
     return run_sub_teams<Space, TypeList<AnyInput, AnyOutput>, TypeList<Work>>(

@@ -96,6 +96,13 @@ class MatrixRef {
     with_writer<T>([&](const auto& write) { write(i, j, value, has_answer); });
   }
 
+  /// Calls `use(address, row stride, column stride)` for a real element (i, j), in its own type.
+  template <class Use>
+  KOKKOS_FORCEINLINE_FUNCTION void with_address(int i, int j, const Use& use) const {
+    is_single_ ? use(&at<float>(i, j), row_stride_, column_stride_)
+               : use(&at<double>(i, j), row_stride_, column_stride_);
+  }
+
   /// Element i of a vector of pivots.
   KOKKOS_FORCEINLINE_FUNCTION std::int32_t& pivot(int i) const { return at<std::int32_t>(i, 0); }
 

@@ -172,9 +172,12 @@ struct SubTeamSlices {
 
 /// Runs `functor(sub_team, operands..., scratch...)` on every slice. On a device a sub-team has
 /// `threads`, which work on neighbouring rows of the first scratch array. Without `MayOutgrow`, the
-/// caller knows that a slice's scratch fits at level 0.
-template <class Space, class Operands, class Scratch, bool MayOutgrow = true, class Functor>
-void run_sub_teams(const SliceCall& call, [[maybe_unused]] int threads, const Functor& functor) {
+/// caller knows that a slice's scratch fits at level 0. A kernel that needs other registers than
+/// most names the `ResidentTeams` that they leave room for. A team has up to `max_threads`.
+template <class Space, class Operands, class Scratch, bool MayOutgrow = true,
+          unsigned ResidentTeams = DeviceLinalgTuning::resident_teams, class Functor>
+void run_sub_teams(const SliceCall& call, [[maybe_unused]] int threads, const Functor& functor,
+                   [[maybe_unused]] int max_threads = DeviceLinalgTuning::team_threads) {
   using Body = SliceBody<Functor, Operands, Scratch>;
   if (call.slice_count() == 0) return;
   if constexpr (RunsOnHost<Space>) {
@@ -198,7 +201,7 @@ void run_sub_teams(const SliceCall& call, [[maybe_unused]] int threads, const Fu
       const auto launch = [&]<bool IsGlobal>(std::bool_constant<IsGlobal>,
                                              const Grouping& grouping) {
         constexpr unsigned teams =
-            IsGlobal || Complex<Element> ? Tuning::resident_wide_teams : Tuning::resident_teams;
+            IsGlobal || Complex<Element> ? Tuning::resident_wide_teams : ResidentTeams;
         launch_groups<Kokkos::LaunchBounds<teams * Tuning::team_threads, 1>>(
             *std::get<const Space*>(call.exec), kernel_label(call.name, "sub-teams"), grouping,
             {threads * static_cast<int>(grouping.group_size), 1},
@@ -206,7 +209,7 @@ void run_sub_teams(const SliceCall& call, [[maybe_unused]] int threads, const Fu
                                           Divider(threads), pitch},
             true);
       };
-      const Grouping shared = grouping_of(Tuning::team_threads / threads);
+      const Grouping shared = grouping_of(max_threads / threads);
       shared.home == ScratchHome::level_0
           ? launch(std::false_type{}, shared)
           : launch(std::bool_constant<MayOutgrow>{}, grouping_of(1));

@@ -33,6 +33,32 @@ struct DeviceLinalgTuning {
   /// With more right-hand sides than this, a sub-team solves them side by side.
   static constexpr int max_unrolled_right_sides = 8;
 
+  /// For real matrices in the registers of a grid of threads.
+  struct Tiles {
+    /// A tile of this side takes half of a thread's registers, and a whole team has 16 x 16 of
+    /// them.
+    static constexpr int side = 8;
+    static constexpr int max_order = 128;
+    /// Up to this order, threads would read too little of each row together, and so take smaller
+    /// tiles, unless the matrices interleave.
+    static constexpr int small_side = 4;
+    static constexpr int max_small_order = 20;
+    /// In scratch, LU is about as fast. Tiles win from this order on, if the matrix fills them but
+    /// for so many rows.
+    static constexpr int min_filled_order = 15;
+    static constexpr int max_spare_rows = 1;
+    /// A thread has room for this many right-hand sides beside its tile.
+    static constexpr int right_sides = 2;
+    /// Small teams wait less at barriers, so a team is the smallest that fills its warps this well.
+    static constexpr int min_team_threads = 64;
+    static constexpr int min_busy_percent = 90;
+    /// A team takes this many matrices that interleave, if it can, which fill a cache line.
+    static constexpr int interleaved_matrices = 16;
+    /// Each kernel gets the registers that leave room for this many teams.
+    static constexpr unsigned lu_teams(int own_side) { return own_side == side ? 1 : 3; }
+    static constexpr unsigned cholesky_teams(int own_side) { return own_side == side ? 2 : 4; }
+  };
+
   /// A team of sub-teams has at most this many threads, which leaves each enough registers.
   static constexpr int team_threads = 256;
   /// A sub-team has a thread for every three rows, since fewer and fewer rows are left as a

@@ -1,0 +1,131 @@
+#pragma once
+
+#include <kufunc/backend/tuning/linalg_tuning.hpp>
+
+#include <array>
+#include <utility>
+
+#include "sub_team.hpp"
+
+// A real matrix in the registers of a square grid of threads, which hold far more than a team's
+// scratch. Entries are dealt cyclically, so that all threads have work until the last steps. With a
+// grid of 4 x 4, the thread in row 1 and column 2 has the *tile* of rows 1, 5, 9... and columns 2,
+// 6, 10...
+//
+// A step passes one row and one column through scratch, and each value that a thread loads from
+// there serves a whole row or column of its tile. Registers cannot be indexed at run time, so the
+// steps are compiled once for each *block*, which is the index in a tile of their row and column.
+namespace kufunc::detail {
+
+template <int Rows, int Columns = Rows>
+using Tile = Kokkos::Array<Kokkos::Array<double, Columns>, Rows>;
+
+/// What the threads of row p of the grid read, and those of its column p. Steps use the two buffers
+/// in turn, so that one step's stores need not wait for the loads of the step before.
+template <int Side>
+struct GridLine {
+  Tile<2, Side> column;
+  Tile<2, Side> row;
+  double candidate;  ///< for a pivot
+  int candidate_slot;
+};
+
+template <int Side, class Threads>
+struct ThreadGrid {
+  const Threads& team;
+  int size;
+  bool has_matrix;  ///< a thread without one reads another's scratch, and writes nothing
+  int row;
+  int column;
+
+  /// Neighbouring threads get neighbouring entries of `like`.
+  KOKKOS_FORCEINLINE_FUNCTION ThreadGrid(const Threads& threads, const MatrixRef& like)
+      : team(threads),
+        size((like.rows() + Side - 1) / Side),
+        has_matrix(threads.rank != idle_rank),
+        row(has_matrix ? threads.rank / size : 0),
+        column(has_matrix ? threads.rank % size : 0) {
+    if (!like.is_row_major()) Kokkos::kokkos_swap(row, column);
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION int row_at(int i) const { return row + size * i; }
+  KOKKOS_FORCEINLINE_FUNCTION int column_at(int j) const { return column + size * j; }
+  KOKKOS_FORCEINLINE_FUNCTION bool is_in_row(int line) const { return has_matrix && row == line; }
+  KOKKOS_FORCEINLINE_FUNCTION bool is_in_column(int line) const {
+    return has_matrix && column == line;
+  }
+
+  /// Entries beyond the matrix, and with `LowerOnly` those above its diagonal, become zero.
+  template <bool LowerOnly = false>
+  KOKKOS_FORCEINLINE_FUNCTION void load(const MatrixRef& input, Tile<Side>& tile) const {
+    for_each_entry(input, [&](int i, int j, const auto* entry, bool exists) {
+      tile[i][j] = exists && (!LowerOnly || is_lower(i, j)) ? *entry : 0;
+    });
+  }
+
+  /// Writes NaN unless `has_answer`. With `LowerOnly`, it writes zeros above the diagonal.
+  template <bool LowerOnly = false>
+  KOKKOS_FORCEINLINE_FUNCTION void store(const Tile<Side>& tile, const MatrixRef& output,
+                                         bool has_answer) const {
+    for_each_entry(output, [&](int i, int j, auto* entry, bool exists) {
+      if (exists) set_result(*entry, !LowerOnly || is_lower(i, j) ? tile[i][j] : 0, has_answer);
+    });
+  }
+
+  /// Calls `step(block, line)` for each k = block * size + line below n. The block is a constant.
+  template <bool IsForward = true, class Step>
+  KOKKOS_FORCEINLINE_FUNCTION void for_each_step(int n, const Step& step) const {
+    for_each_step<IsForward>(n, step, std::make_integer_sequence<int, Side>{});
+  }
+
+ private:
+  KOKKOS_FORCEINLINE_FUNCTION bool is_lower(int i, int j) const {
+    return j < i || (j == i && column <= row);
+  }
+
+  /// Calls `visit(i, j, address, exists)`. The addresses are stepped outside the caller's tests,
+  /// which leaves it too little to need branches.
+  template <class Visit>
+  KOKKOS_FORCEINLINE_FUNCTION void for_each_entry(const MatrixRef& matrix,
+                                                  const Visit& visit) const {
+    const int n = has_matrix ? matrix.rows() : 0;
+    matrix.with_address(row, column, [&](auto* first, std::size_t down, std::size_t across) {
+      KUFUNC_UNROLL
+      for (int i = 0; i < Side; ++i, first += down * static_cast<unsigned>(size)) {
+        auto* entry = first;
+        const int columns = row_at(i) < n ? n : 0;
+        KUFUNC_UNROLL
+        for (int j = 0; j < Side; ++j, entry += across * static_cast<unsigned>(size))
+          visit(i, j, entry, column_at(j) < columns);
+      }
+    });
+  }
+
+  template <bool IsForward, class Step, int... Number>
+  KOKKOS_FORCEINLINE_FUNCTION void for_each_step(
+      int n, const Step& step, std::integer_sequence<int, Number...> /*blocks*/) const {
+    const auto take_steps = [&](auto block) {
+      const int lines = Kokkos::min(size, n - decltype(block)::value * size);
+      KUFUNC_DO_NOT_UNROLL
+      for (int line = 0; line < lines; ++line) step(block, IsForward ? line : lines - 1 - line);
+    };
+    (take_steps(std::integral_constant<int, (IsForward ? Number : Side - 1 - Number)>{}), ...);
+  }
+};
+
+/// Scratch for `count` records, as the rows of a ScratchMatrix.
+template <class Record>
+Shape records_shape(std::int64_t count) {
+  return padded_shape(count, sizeof(Record) / sizeof(double));
+}
+
+template <class Record>
+struct Records {
+  double* data;
+
+  KOKKOS_FORCEINLINE_FUNCTION Record& operator[](int i) const {
+    return *reinterpret_cast<Record*>(data + i * int{sizeof(Record) / sizeof(double) | 1});
+  }
+};
+
+}  // namespace kufunc::detail
