@@ -9,7 +9,7 @@ import statistics
 import sys
 import time
 from collections.abc import Callable
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -34,17 +34,29 @@ def matrices_of(n: int, count: int) -> tuple[Array, Array]:
     return a, (a + a.mT) / 2 + (n + 8) * np.eye(n)
 
 
-def operands_of(name: str, n: int, count: int) -> list[Array]:
-    random = np.random.default_rng(n)
+def laid_out(form: str, *arrays: Array) -> list[Array]:
+    dtype, order = form.split(":")
+    return [x.astype(dtype if x.dtype.kind == "f" else x.dtype, order) for x in arrays]
+
+
+@lru_cache(maxsize=len(SIZES.split(",")))
+def shared_operands(n: int, count: int, form: str) -> list[Array]:
+    """Most routines take these, which are slower to lay out than to time."""
     a, definite = matrices_of(n, count)
-    b = random.standard_normal((count, n, 1))
+    b = np.random.default_rng(n).standard_normal((count, n, 1))
+    return laid_out(form, a, definite, np.tril(definite), b)
+
+
+def operands_of(name: str, n: int, count: int, form: str) -> list[Array]:
+    a, definite, triangle, b = shared_operands(n, count, form)
     if name == "solve_tridiagonal":
-        lower, diagonal, upper, side = random.standard_normal((4, count * n // 4, n))
-        return [lower[:, 1:], diagonal + 4, upper[:, 1:], side]
+        bands = np.random.default_rng(n).standard_normal((4, count * n // 4, n))
+        lower, diagonal, upper, side = bands
+        return laid_out(form, lower[:, 1:], diagonal + 4, upper[:, 1:], side)
     if name == "lu_solve":
-        return [definite, np.tile(np.arange(n, dtype=np.int32), (count, 1)), b]
+        return [definite, *laid_out(form, np.tile(np.arange(n, dtype=np.int32), (count, 1))), b]
     if name in ("solve_triangular", "cho_solve"):
-        return [np.tril(definite), b]
+        return [triangle, b]
     if name in ("solve", "lstsq"):
         return [a, b]
     if name == "matmul":
@@ -147,10 +159,8 @@ def main() -> None:
         dtype, order = form.split(":")
         times: dict[str, float] = {}
         for size in map(int, arguments.sizes.split(",")):
-            operands = [
-                np.asarray(x, dtype if x.dtype.kind == "f" else None, order).copy(order)
-                for x in operands_of(name, size, min(max(elements // size**2, 2), MAX_MATRICES))
-            ]
+            count = min(max(elements // size**2, 2), MAX_MATRICES)
+            operands = operands_of(name, size, count, form)
             row = {"routine": name, "dtype": dtype, "order": order, "size": size}
             times = time_all(name, operands, peers, times)
             rows.append({**row, "seconds": times})

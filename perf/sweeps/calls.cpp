@@ -81,7 +81,8 @@ void run_call(benchmark::State& state, const CallCase& drawn) {
 
 bool add_random_calls() {
   constexpr std::uint64_t cases = 200;
-  constexpr std::int64_t bytes = on_host ? 32 << 20 : 256 << 20;
+  // An input is several times the last-level cache, or the copy would not be bound by memory.
+  constexpr std::int64_t bytes = on_host ? 128 << 20 : 256 << 20;
   const std::uint64_t first = test::from_environment("KUFUNC_BENCH_SEED", 1);
   for (std::uint64_t seed = first; seed != first + cases; ++seed) {
     const CallCase drawn = draw_call(seed, bytes);
