@@ -3,17 +3,17 @@ find_package(benchmark REQUIRED)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 # The plain solve is Kokkos Kernels'.
 find_package(KokkosKernels QUIET)
-if(NOT TARGET kufunc::linalg OR NOT TARGET Kokkos::kokkoskernels)
+if(NOT TARGET kufunc::linalg)
   list(FILTER sources EXCLUDE REGEX "/linalg/[^/]*$")
+elseif(NOT TARGET Kokkos::kokkoskernels)
+  list(FILTER sources EXCLUDE REGEX "/linalg/solve.cpp$")
 endif()
 
 function(kufunc_add_benchmarks target)
   add_executable(${target} ${ARGN} ${sources})
   target_include_directories(${target} PRIVATE ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/examples)
-  target_link_libraries(${target} PRIVATE kufunc::builtins benchmark::benchmark)
-  if(TARGET kufunc::linalg AND TARGET Kokkos::kokkoskernels)
-    target_link_libraries(${target} PRIVATE kufunc::linalg Kokkos::kokkoskernels)
-  endif()
+  target_link_libraries(${target} PRIVATE kufunc::builtins benchmark::benchmark $<TARGET_NAME_IF_EXISTS:kufunc_linalg>
+                                          $<TARGET_NAME_IF_EXISTS:Kokkos::kokkoskernels>)
 endfunction()
 
 # No units here: what the optimiser inlines must not depend on a benchmark's neighbours.

@@ -127,6 +127,9 @@ def main() -> None:
     rows: dict[str, dict[str, float | str]] = {}
     measured = {"machine": arguments.machine, "rows": rows}
     for workload in workloads:
+        if workload.name not in own:
+            print(f"{workload.name}: kufunc_bench was built without it", file=sys.stderr)
+            continue
         inputs = [operand.generate(seed) for seed, operand in enumerate(workload.inputs)]
         expected = expected_result(workload, inputs)
         times = rows[workload.name] = {"kufunc": own[workload.name]}
