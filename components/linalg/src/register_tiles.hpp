@@ -124,7 +124,8 @@ struct Records {
   double* data;
 
   KOKKOS_FORCEINLINE_FUNCTION Record& operator[](int i) const {
-    return *reinterpret_cast<Record*>(data + i * int{sizeof(Record) / sizeof(double) | 1});
+    const int offset = i * int{sizeof(Record) / sizeof(double) | 1};
+    return *reinterpret_cast<Record*>(data + offset);
   }
 };
 

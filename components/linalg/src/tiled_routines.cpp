@@ -18,11 +18,12 @@ bool interleaves(const SliceCall& call) {
   return slices_interleave(call.plan.operands[0], call.layouts[0]);
 }
 
-bool takes_small_tiles(const SliceCall& call) {
+// A build without a device uses neither of these.
+[[maybe_unused]] bool takes_small_tiles(const SliceCall& call) {
   return matrix_order(call) <= Tiles::max_small_order && !interleaves(call);
 }
 
-int choose_team_threads(const SliceCall& call, int grid_threads) {
+[[maybe_unused]] int choose_team_threads(const SliceCall& call, int grid_threads) {
   int threads = Tiles::min_team_threads;
   while (threads < DeviceLinalgTuning::team_threads &&
          (100 * (threads - threads % grid_threads) < Tiles::min_busy_percent * threads ||
