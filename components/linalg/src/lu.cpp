@@ -26,10 +26,10 @@ void run_general_lu(Lu routine, bool is_single, const SliceCall& call) {
   const std::int64_t n = call.layouts[0].extents[0];
   const std::int64_t columns = n + right_sides(routine, call);
   const std::array<Shape, 1> scratch{padded_shape(columns, n + 3)};
-  const MatrixCall matrices = lu_call(routine, call, scratch);
   if (Real<T> &&
       run_if_tiled(routine, is_single, call, element_count(scratch[0]) * as_signed(sizeof(T))))
     return;
+  const MatrixCall matrices = lu_call(routine, call, scratch);
   using Work = ScratchCore<T>;
   if (routine == Lu::solve || routine == Lu::inv) {
     run_sub_teams<Space, TypeList<AnyInput, AnyInput, AnyOutput>, TypeList<Work>>(

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <kufunc/backend/tuning/linalg_tuning.hpp>
+
 #include "determinant.hpp"
 #include "register_tiles.hpp"
 
@@ -9,14 +11,9 @@ namespace kufunc::detail {
 /// What is known of row k once step k is done.
 struct PivotNote {
   double pivot;
-  double reciprocal;  ///< of the pivot times `scale_of(pivot)`, or 0 if it is zero
+  double reciprocal;  ///< of the pivot times its `division_scale`, or 0 if it is zero
   int swapped_row;
   int original_row;
-
-  /// Both sides of a division by a subnormal pivot are scaled, which keeps its reciprocal finite.
-  KOKKOS_FORCEINLINE_FUNCTION static double scale_of(double pivot) {
-    return is_subnormal(Kokkos::abs(pivot)) ? scaled_up(1.0) : 1;
-  }
 };
 
 template <int Side, class Threads>
@@ -84,7 +81,7 @@ class TiledLu {
   }
 
  private:
-  /// An entry of a column. Slots order as the rows do.
+  /// An entry of a column. Its slot packs its block and its line, and so orders as its row does.
   struct Candidate {
     static constexpr int line_bits = 5;
     static constexpr int lines = 1 << line_bits;
@@ -115,6 +112,7 @@ class TiledLu {
     // The search starts on the diagonal, which a column of zeros or NaNs therefore leaves in place.
     const double diagonal = lines_[line].column[turn_][Block];
     Candidate best{diagonal, Block * Candidate::lines + line};
+    // Offers are compared in pairs, so that most comparisons need not wait for each other.
     KUFUNC_DO_NOT_UNROLL
     for (int first = 0; first < grid_.size; first += 4) {
       const auto better_of_two = [&](int other) {
@@ -131,7 +129,7 @@ class TiledLu {
       best.consider(better);
     }
     if (grid_.is_in_row(best.line())) give_up_row<Block>(best.block());
-    const double scale = PivotNote::scale_of(best.value);
+    const double scale = division_scale(best.value);
     const double reciprocal = best.value == 0 ? 0 : 1 / (best.value * scale);
     is_singular_ = is_singular_ || best.value == 0;
     if (grid_.team.rank == 0) {
@@ -211,7 +209,7 @@ class TiledLu {
       KUFUNC_UNROLL
       for (int j = 0; j < sides_at_once; ++j) {
         double& unknown = sides[Block][j];
-        if (!IsForward) unknown = unknown * PivotNote::scale_of(note.pivot) * note.reciprocal;
+        if (!IsForward) unknown = unknown * division_scale(note.pivot) * note.reciprocal;
         lines_[grid_.column].row[turn_][j] = unknown;
       }
     }

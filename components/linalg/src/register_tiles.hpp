@@ -1,8 +1,5 @@
 #pragma once
 
-#include <kufunc/backend/tuning/linalg_tuning.hpp>
-
-#include <array>
 #include <utility>
 
 #include "sub_team.hpp"

@@ -1,6 +1,5 @@
 #include "tiled_routines.hpp"
 
-#include <algorithm>
 #include <array>
 
 #include "cholesky_tiled.hpp"

@@ -54,11 +54,17 @@ KOKKOS_FORCEINLINE_FUNCTION T scaled_up(const T& x) {
 
 KOKKOS_FORCEINLINE_FUNCTION double scaled_down(double x) { return x * 0x1p-600; }
 
+/// The factor for both sides of a division, which keeps a subnormal divisor's reciprocal finite.
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION double division_scale(const T& divisor) {
+  return is_subnormal(rough_modulus(divisor)) ? scaled_up(1.0) : 1;
+}
+
 /// `x / divisor`, also where the divisor's reciprocal overflows.
 template <class T>
 KOKKOS_FORCEINLINE_FUNCTION T quotient_of(const T& x, const T& divisor) {
   if constexpr (Complex<T>) {
-    const double scale = is_subnormal(rough_modulus(divisor)) ? scaled_up(1.0) : 1;
+    const double scale = division_scale(divisor);
     return x * scale * inverse_of(divisor * scale);
   } else {
     return x / divisor;
