@@ -164,10 +164,40 @@ class LeastSquares(MatrixTest):
                 self.check_like([x], [expected])
                 self.check_small((x - expected).reshape(len(a), n, -1), 16)
 
+    def test_reals_of_each_shape_and_layout(self):
+        """A device's tiles leave matrices of low rank, and extreme ones, to other kernels."""
+        shapes = [(n, n) for n in (3, 4, 5, 8, 9, 17, 20, 21, 33, 64, 97, 128)]
+        for dtype, (m, n) in self.cases(REALS, [*shapes, (4, 2), (13, 6), (30, 9), (128, 8)]):
+            a = (normal(dtype, 19 if m < 48 else 5, m, n) / m**0.5 + 4 * np.eye(m, n)).astype(dtype)
+            scales = np.ones((len(a), 1, 1))
+            scales[2:4, 0, 0] = np.finfo(dtype).max ** np.array([0.75, -0.75])
+            a[1, :, -1] = 0
+            a = (a * scales).astype(dtype)
+            for laid_out in (np.asarray, np.asfortranarray):
+                q, r = self.call("qr", laid_out(a))
+                expected = np.linalg.qr(wide(a) / scales)
+                self.check_small(q - expected.Q)
+                self.check_small(r / scales - expected.R, 4)
+                self.check_orthonormal(self.call("qr_complete", laid_out(a))[0])
+                for sides in (1, m // 4 + 1, m):
+                    b = normal(dtype, m, sides)
+                    x = self.call("lstsq", laid_out(a), b) * scales
+                    self.check_small(x - np.linalg.pinv(wide(a) / scales) @ b, 4)
+
+    def test_an_extreme_or_bad_side_does_not_harm_the_others(self):
+        for dtype, n in self.cases([np.dtype("d")], [4, 12, 40]):
+            a, b = dominant(dtype, n)[0] * 2.0**-150, normal(dtype, n, 4)
+            for scale in (2.0**-950, 2.0**800, np.nan):
+                scales = np.array([1, 1, 1, scale])
+                x = self.call("lstsq", a, b * scales)
+                self.assertEqual(np.isnan(x).any(0).tolist(), np.isnan(scales).tolist(), self.case)
+                errors = x / scales - np.linalg.solve(a, b)
+                self.check_small(errors[:, ~np.isnan(scales)], 2.0**150)
+
     def test_the_cut_offs_are_numpys(self):
-        for _ in self.cases([np.dtype("d")], [2]):
-            for small in (3e-16, 6e-16, 2e-15):
-                a, b = np.diag([1, small]), np.ones(2)
+        for _, n in self.cases([np.dtype("d")], [2, 5, 40]):
+            for small in (n * 1.5e-16, n * 3e-16, n * 1e-15, n * 1e-13):
+                a, b = np.diag([*[1] * (n - 1), small]), np.ones(n)
                 np.testing.assert_allclose(self.call("pinv", a), np.linalg.pinv(a))
                 np.testing.assert_allclose(self.call("lstsq", a, b), np.linalg.lstsq(a, b)[0])
 
@@ -183,7 +213,7 @@ class LeastSquares(MatrixTest):
             self.check_small(self.call("lstsq", a, a @ x) - x, 1e10)
 
     def test_bad_and_empty_slices(self):
-        for dtype, (m, n) in self.cases(sizes=[(3, 2), (20, 33)]):
+        for dtype, (m, n) in self.cases(sizes=[(3, 2), (20, 33), (12, 9)]):
             a = normal(dtype, 4, m, n)
             for value in (np.nan, np.inf):
                 self.check_spoils_one_slice("pinv", a, with_entry(a[1], value))

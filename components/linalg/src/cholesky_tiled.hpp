@@ -16,14 +16,14 @@ struct TiledCholesky {
     const ThreadGrid<Side, Threads> grid(team, a);
     const Records<Line> lines{scratch.data};
     Tile<Side> tile;
-    grid.template load<true>(a, tile);
+    grid.template load<Triangle::lower>(a, tile);
 
     bool is_definite = true;
     int turn = 0;
     grid.for_each_step(a.rows(), [&](auto block, int line) {
       is_definite = step<decltype(block)::value>(grid, lines, line, turn ^= 1, tile) && is_definite;
     });
-    grid.template store<true>(tile, l, is_definite);
+    grid.template store<Triangle::lower>(tile, l, is_definite);
   }
 
   /// Finishes a column, subtracts it from the later ones, and returns whether its pivot is

@@ -3,6 +3,7 @@
 #include "lapack_routines.hpp"
 #include "qr.hpp"
 #include "svd.hpp"
+#include "tiled_routines.hpp"
 
 namespace kufunc::detail {
 namespace {
@@ -13,10 +14,11 @@ void run_qr(bool is_single, const SliceCall& call) {
   const auto scratch = Qr<T>::scratch(a[0], a[1], call.layouts[1].extents[1]);
   const MatrixCall matrices(call, {0}, {1, 2}, scratch);
   if (run_if_order_3<Space, T>(matrices, is_single, QrOfOrder3{})) return;
+  const bool is_tiled = Real<T> && run_if_tiled(Orthogonal::qr, is_single, call);
   run_sub_teams<Space, TypeList<AnyInput, AnyOutput, AnyOutput>,
                 TypeList<ScratchCore<T>, ScratchCore<T>>>(
       matrices.call(), sub_team_threads<Space>(std::max(scratch[0][0], scratch[1][0])),
-      OnMatrices<Qr<T>>{{}, is_single});
+      OnMatrices<AfterTiles<Qr<T>, 1>>{{{}, is_tiled}, is_single});
 }
 
 MatrixCall svd_call(Orthogonal routine, const SliceCall& call, std::span<const Shape> scratch) {
@@ -48,10 +50,11 @@ void run_svd(Orthogonal routine, bool is_single, const SliceCall& call) {
   const int threads = sub_team_threads<Space>(std::max(shorter, vectors));
   const auto scratch = Svd<T>::scratch(longer, shorter, vectors, sides, vectors > 0 && threads > 1);
   const MatrixCall matrices = svd_call(routine, call, scratch);
+  const bool is_tiled = Real<T> && run_if_tiled(routine, is_single, call);
   const auto launch = [&](const SliceCall& piece, const SubTeamPass& pass) {
     run_sub_teams<Space, TypeList<AnyInput, AnyInput, AnyOutput, AnyOutput, AnyOutput>,
-                  typename Svd<T>::Scratch>(piece, threads,
-                                            OnMatrices<Svd<T>>{{routine, pass}, is_single});
+                  typename Svd<T>::Scratch>(
+        piece, threads, OnMatrices<AfterTiles<Svd<T>, 2>>{{{routine, pass}, is_tiled}, is_single});
   };
   // A fit of full rank needs no iteration.
   if (routine == Orthogonal::lstsq) return launch(matrices.call(), {});

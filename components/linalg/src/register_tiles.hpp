@@ -27,6 +27,13 @@ struct GridLine {
   int candidate_slot;
 };
 
+enum class Triangle : std::uint8_t { both, lower, upper };
+
+template <int Side>
+KOKKOS_FORCEINLINE_FUNCTION int grid_size(int rows, int columns) {
+  return (Kokkos::max(rows, columns) + Side - 1) / Side;
+}
+
 template <int Side, class Threads>
 struct ThreadGrid {
   const Threads& team;
@@ -38,7 +45,7 @@ struct ThreadGrid {
   /// Neighbouring threads get neighbouring entries of `like`.
   KOKKOS_FORCEINLINE_FUNCTION ThreadGrid(const Threads& threads, const MatrixRef& like)
       : team(threads),
-        size((like.rows() + Side - 1) / Side),
+        size(grid_size<Side>(like.rows(), like.columns())),
         has_matrix(threads.rank != idle_rank),
         row(has_matrix ? threads.rank / size : 0),
         column(has_matrix ? threads.rank % size : 0) {
@@ -52,20 +59,27 @@ struct ThreadGrid {
     return has_matrix && column == line;
   }
 
-  /// Entries beyond the matrix, and with `LowerOnly` those above its diagonal, become zero.
-  template <bool LowerOnly = false>
-  KOKKOS_FORCEINLINE_FUNCTION void load(const MatrixRef& input, Tile<Side>& tile) const {
+  /// Each triangle includes the diagonal.
+  template <Triangle Part>
+  KOKKOS_FORCEINLINE_FUNCTION bool is_in(int i, int j) const {
+    if (Part == Triangle::lower) return j < i || (j == i && column <= row);
+    return Part == Triangle::both || j > i || (j == i && column >= row);
+  }
+
+  /// Entries beyond the matrix, or outside its `Part`, become zero.
+  template <Triangle Part = Triangle::both, class OwnTile>
+  KOKKOS_FORCEINLINE_FUNCTION void load(const MatrixRef& input, OwnTile& tile) const {
     for_each_entry(input, [&](int i, int j, const auto* entry, bool exists) {
-      tile[i][j] = exists && (!LowerOnly || is_lower(i, j)) ? *entry : 0;
+      tile[i][j] = exists && is_in<Part>(i, j) ? *entry : 0;
     });
   }
 
-  /// Writes NaN unless `has_answer`. With `LowerOnly`, it writes zeros above the diagonal.
-  template <bool LowerOnly = false>
+  /// Writes NaN unless `has_answer`. It writes zeros outside the matrix's `Part`.
+  template <Triangle Part = Triangle::both>
   KOKKOS_FORCEINLINE_FUNCTION void store(const Tile<Side>& tile, const MatrixRef& output,
                                          bool has_answer) const {
     for_each_entry(output, [&](int i, int j, auto* entry, bool exists) {
-      if (exists) set_result(*entry, !LowerOnly || is_lower(i, j) ? tile[i][j] : 0, has_answer);
+      if (exists) set_result(*entry, is_in<Part>(i, j) ? tile[i][j] : 0, has_answer);
     });
   }
 
@@ -76,21 +90,17 @@ struct ThreadGrid {
   }
 
  private:
-  KOKKOS_FORCEINLINE_FUNCTION bool is_lower(int i, int j) const {
-    return j < i || (j == i && column <= row);
-  }
-
   /// Calls `visit(i, j, address, exists)`. The addresses are stepped outside the caller's tests,
   /// which leaves it too little to need branches.
   template <class Visit>
   KOKKOS_FORCEINLINE_FUNCTION void for_each_entry(const MatrixRef& matrix,
                                                   const Visit& visit) const {
-    const int n = has_matrix ? matrix.rows() : 0;
+    const int rows = has_matrix ? matrix.rows() : 0;
     matrix.with_address(row, column, [&](auto* first, std::size_t down, std::size_t across) {
       KUFUNC_UNROLL
       for (int i = 0; i < Side; ++i, first += down * static_cast<unsigned>(size)) {
         auto* entry = first;
-        const int columns = row_at(i) < n ? n : 0;
+        const int columns = row_at(i) < rows ? matrix.columns() : 0;
         KUFUNC_UNROLL
         for (int j = 0; j < Side; ++j, entry += across * static_cast<unsigned>(size))
           visit(i, j, entry, column_at(j) < columns);

@@ -1,17 +1,21 @@
 #include "tiled_routines.hpp"
 
+#include <algorithm>
 #include <array>
 
 #include "cholesky_tiled.hpp"
 #include "lu.hpp"
 #include "lu_tiled.hpp"
+#include "qr_tiled.hpp"
 
 namespace kufunc::detail {
 namespace {
 
 using Tiles = DeviceLinalgTuning::Tiles;
 
-std::int64_t matrix_order(const SliceCall& call) { return call.layouts[0].extents[0]; }
+std::int64_t matrix_order(const SliceCall& call) {
+  return std::ranges::max(call.layouts[0].extents);
+}
 
 bool interleaves(const SliceCall& call) {
   return slices_interleave(call.plan.operands[0], call.layouts[0]);
@@ -22,23 +26,25 @@ bool interleaves(const SliceCall& call) {
   return matrix_order(call) <= Tiles::max_small_order && !interleaves(call);
 }
 
-[[maybe_unused]] int choose_team_threads(const SliceCall& call, int grid_threads) {
+[[maybe_unused]] int choose_team_threads(const SliceCall& call, int grid_threads,
+                                         int interleaved = Tiles::interleaved_matrices) {
   int threads = Tiles::min_team_threads;
   while (threads < DeviceLinalgTuning::team_threads &&
          (100 * (threads - threads % grid_threads) < Tiles::min_busy_percent * threads ||
-          (interleaves(call) && threads < Tiles::interleaved_matrices * grid_threads)))
+          (interleaves(call) && threads < interleaved * grid_threads)))
     threads *= 2;
   return threads;
 }
 
 template <int Side>
-int grid_size(const SliceCall& call) {
-  return static_cast<int>(ceil_div<std::int64_t>(matrix_order(call), Side));
+int grid_size_of(const SliceCall& call) {
+  const Shape& a = call.layouts[0].extents;
+  return grid_size<Side>(static_cast<int>(a[0]), static_cast<int>(a[1]));
 }
 
 template <class Space, int Side, bool Solves>
 void run_tiled_lu(Lu routine, bool is_single, const SliceCall& call) {
-  const int size = grid_size<Side>(call);
+  const int size = grid_size_of<Side>(call);
   const std::array scratch{records_shape<GridLine<Side>>(size),
                            records_shape<PivotNote>(matrix_order(call))};
   using Second = std::conditional_t<Solves, AnyInput, AnyOutput>;
@@ -51,7 +57,7 @@ void run_tiled_lu(Lu routine, bool is_single, const SliceCall& call) {
 
 template <class Space, int Side>
 void run_tiled_cholesky(bool is_single, const SliceCall& call) {
-  const int size = grid_size<Side>(call);
+  const int size = grid_size_of<Side>(call);
   const std::array scratch{records_shape<GridLine<Side>>(size)};
   run_sub_teams<Space, TypeList<AnyInput, AnyOutput>, TypeList<ScratchCore<double>>, false,
                 Tiles::cholesky_teams(Side)>(
@@ -59,12 +65,33 @@ void run_tiled_cholesky(bool is_single, const SliceCall& call) {
       OnMatrices<TiledCholesky<Side>>{{}, is_single}, choose_team_threads(call, size * size));
 }
 
+/// Each pass over the matrix solves a right-hand side for each column of the grid.
+template <class Space, int Side, bool Solves>
+bool run_tiled_qr(bool is_single, const SliceCall& call) {
+  using Scratch = QrTiles<Side, Solves>;
+  const int size = grid_size_of<Side>(call);
+  const std::array scratch{records_shape<typename Scratch::Line>(size),
+                           records_shape<typename Scratch::Row>(std::int64_t{size} * size),
+                           records_shape<ReflectionNote>(matrix_order(call))};
+  if (Solves && call.layouts[1].extents[1] > std::int64_t{Tiles::max_fitting_passes} * size)
+    return false;
+  const MatrixCall matrices =
+      Solves ? MatrixCall(call, {0, 1}, {2}, scratch) : MatrixCall(call, {0}, {1, 2}, scratch);
+  using Second = std::conditional_t<Solves, AnyInput, AnyOutput>;
+  using Work = ScratchCore<double>;
+  run_sub_teams<Space, TypeList<AnyInput, Second, AnyOutput>, TypeList<Work, Work, Work>, false,
+                Tiles::lu_teams(Side)>(
+      matrices.call(), size * size, OnMatrices<TiledQrRoutine<Side, Solves>>{{}, is_single},
+      choose_team_threads(call, size * size, Tiles::interleaved_qr_matrices));
+  return true;
+}
+
 /// Returns what `run(std::type_identity<Space>)` does, or false unless a device's tiles can take
-/// the call. The smallest matrices are too short to be read well by a grid.
+/// the call.
 template <class Run>
-bool with_device(const SliceCall& call, const Run& run) {
+bool with_device(const SliceCall& call, const Run& run, std::int64_t min_order = Tiles::min_order) {
   const std::int64_t n = matrix_order(call);
-  if (call.slice_count() == 0 || n <= Tiles::small_side || n > Tiles::max_order) return false;
+  if (call.slice_count() == 0 || n < min_order || n > Tiles::max_order) return false;
   bool has_run = false;
   with_kernel_space(call.exec, [&]<class Space>([[maybe_unused]] std::type_identity<Space> space) {
     if constexpr (!RunsOnHost<Space>) has_run = run(space);
@@ -94,6 +121,29 @@ bool run_if_tiled(Lu routine, bool is_single, const SliceCall& call, std::int64_
     }
     return true;
   });
+}
+
+bool run_if_tiled(Orthogonal routine, bool is_single, const SliceCall& call) {
+  const bool solves = routine == Orthogonal::lstsq;
+  const std::int64_t m = call.layouts[0].extents[0];
+  const std::int64_t n = call.layouts[0].extents[1];
+  const std::int64_t sides = solves ? call.layouts[1].extents[1] : 0;
+  // A grid is square, so a wide or a thin matrix would leave much of it idle.
+  if ((solves ? sides == 0 : routine != Orthogonal::qr) || n > m ||
+      n < std::min<std::int64_t>(m / 2, Tiles::side))
+    return false;
+  const auto run = [&]<class Space>(std::type_identity<Space>) {
+    if (!solves) {
+      return m <= Tiles::max_small_order
+                 ? run_tiled_qr<Space, Tiles::small_side, false>(is_single, call)
+                 : run_tiled_qr<Space, Tiles::side, false>(is_single, call);
+    }
+    // Small tiles make a grid with more columns, for more right-hand sides.
+    return m <= (sides > 1 ? Tiles::max_small_order : Tiles::small_side)
+               ? run_tiled_qr<Space, Tiles::small_side, true>(is_single, call)
+               : run_tiled_qr<Space, Tiles::side, true>(is_single, call);
+  };
+  return with_device(call, run, solves ? Tiles::min_fitted_rows : Tiles::min_order);
 }
 
 bool run_if_tiled_cholesky(bool is_single, const SliceCall& call) {

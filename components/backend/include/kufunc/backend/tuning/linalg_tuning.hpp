@@ -39,6 +39,10 @@ struct DeviceLinalgTuning {
     /// them.
     static constexpr int side = 8;
     static constexpr int max_order = 128;
+    /// Smaller matrices are too short to be read well by a grid, but for `lstsq`, whose other way
+    /// has far more work.
+    static constexpr int min_order = 5;
+    static constexpr int min_fitted_rows = 3;
     /// Up to this order, threads would read too little of each row together, and so take smaller
     /// tiles, unless the matrices interleave.
     static constexpr int small_side = 4;
@@ -49,11 +53,15 @@ struct DeviceLinalgTuning {
     static constexpr int max_spare_rows = 1;
     /// A thread has room for this many right-hand sides beside its tile.
     static constexpr int right_sides = 2;
+    /// `lstsq` factors its matrix up to this many times, for a few right-hand sides each.
+    static constexpr int max_fitting_passes = 4;
     /// Small teams wait less at barriers, so a team is the smallest that fills its warps this well.
     static constexpr int min_team_threads = 64;
     static constexpr int min_busy_percent = 90;
     /// A team takes this many matrices that interleave, if it can, which fill a cache line.
     static constexpr int interleaved_matrices = 16;
+    /// QR has more barriers, which favour smaller teams.
+    static constexpr int interleaved_qr_matrices = 8;
     /// Each kernel gets the registers that leave room for this many teams.
     static constexpr unsigned lu_teams(int own_side) { return own_side == side ? 1 : 3; }
     static constexpr unsigned cholesky_teams(int own_side) { return own_side == side ? 2 : 4; }
