@@ -279,7 +279,8 @@ TEMPLATE_LIST_TEST_CASE("reduce agrees with a naive loop", "", ExecutionSpaces) 
 
 TEMPLATE_LIST_TEST_CASE("accumulate agrees with a naive loop", "", ExecutionSpaces) {
   check_scenes<TestType>(200, folds(), ".accumulate",
-                         {"scan", "interleaved", "totals", "carries", "ordered"}, build_accumulate);
+                         {"scan", "interleaved", "totals", "carries", "look-back", "ordered"},
+                         build_accumulate);
 }
 
 TEMPLATE_LIST_TEST_CASE("reduceat agrees with a naive loop", "", ExecutionSpaces) {

@@ -4,10 +4,12 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "subjects.hpp"
 #include "support/arrays.hpp"
 #include "support/random.hpp"
+#include "support/recorder.hpp"
 
 namespace kufunc::test {
 namespace {
@@ -60,6 +62,26 @@ TEMPLATE_LIST_TEST_CASE("a running sum never moves against its term", "", Execut
       CHECK(count_wrong_steps(terms, narrowed, static_cast<std::size_t>(columns), along) == 0);
       CHECK(std::abs(sums.back() - 0.7F - narrowed.back()) < 1e-5F * (1 + std::abs(sums.back())));
     }
+  }
+}
+
+TEMPLATE_LIST_TEST_CASE("a device sums long rows in one pass", "", ExecutionSpaces) {
+  // The first has three levels of carries, and the second's rows end a group of chunks.
+  constexpr std::array<std::array<std::int64_t, 2>, 3> shapes{
+      {{1, 8'500'001}, {3, std::int64_t{32} * 31 * detail::team_threads}, {7, 100'003}}};
+  const auto total = subject_on<TestType>(Subject::total, Kernels::of_device);
+  Random random(3);
+  for (const auto [rows, columns] : shapes) {
+    Floats terms(static_cast<std::size_t>(rows * columns));
+    for (float& term : terms) term = static_cast<float>(random.between(-1, 2));
+    const auto x = make_view<TestType>("x", terms, rows, columns);
+    const Events events =
+        record([&] { total.accumulate({x}, {.out = {x}, .axis = Shape{1}, .initial = 5}); });
+    for (auto row = terms.begin(); row != terms.end(); row += columns)
+      std::inclusive_scan(row, row + columns, row, std::plus{}, 5.F);
+    CAPTURE(rows, columns);
+    CHECK(std::ranges::equal(read_back(x), terms));
+    CHECK(kernel_steps(events, "total.accumulate").contains("look-back"));
   }
 }
 

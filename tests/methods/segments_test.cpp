@@ -89,5 +89,29 @@ TEMPLATE_LIST_TEST_CASE("a device asks whether a large reduceat has a long segme
   }
 }
 
+TEMPLATE_LIST_TEST_CASE("a device finds a few long segments among many, in every line", "",
+                        ExecutionSpaces) {
+  constexpr std::int64_t columns = 3;
+  constexpr std::int64_t rows = detail::DeviceTuning::Reduce::min_elements_to_spare_tree / 2;
+  constexpr std::int64_t zone = 1 << detail::LongSegments::zone_bits;
+  Random random(2);
+  const Ints values = random_ints(random, rows * columns);
+  const Floats reals(values.begin(), values.end());
+  Longs starts;
+  for (std::int64_t start = 0; start < rows; start += random.between(1, 40)) {
+    const std::int64_t number = std::ssize(starts);
+    starts.push_back(start);
+    if (number == 0 || number == 5 * zone - 1 || number == 9 * zone) start += 3000;
+  }
+  const Ints expected = naive_sums(values, columns, starts);
+  const auto total = subject_on<TestType>(Subject::total, Kernels::of_device);
+  const auto check = [&](const auto& x) {
+    const auto sums = total.reduceat({x, make_vector<TestType>("starts", starts)})[0];
+    CHECK(std::ranges::equal(read_back<float>(sums), Floats(expected.begin(), expected.end())));
+  };
+  check(make_view<TestType>("x", reals, rows, columns));
+  check(make_view<TestType, float, Kokkos::LayoutLeft>("x", reals, rows, columns));
+}
+
 }  // namespace
 }  // namespace kufunc::test

@@ -49,6 +49,17 @@ class Functions(unittest.TestCase):
     def cases(self):
         return itertools.product(client.SPACES, client.DTYPES)
 
+    def test_subnormal_quotients_round_once(self):
+        """Small whole divisors make ties, which a product with a reciprocal would break."""
+        random = np.random.default_rng(3)
+        a = random.integers(-99, 100, COUNT) * 2.0 ** random.integers(-149, -110, COUNT)
+        b = np.where(
+            random.random(COUNT) < 0.5, random.integers(1, 99, COUNT), 99 * random.random(COUNT)
+        )
+        a, b = (x.astype("f") * random.choice(np.float32([-1, 1]), COUNT) for x in (a, b))
+        for space in client.SPACES:
+            self.check(client.call(space, "divide", a, b)[0], a / b, a, b)
+
     def test_clip_values(self):
         for space, dtype in self.cases():
             x, low, high = triples(dtype)

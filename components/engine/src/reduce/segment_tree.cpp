@@ -1,6 +1,6 @@
 #include <kufunc/backend/label.hpp>
-#include <kufunc/engine/map/copy_elements.hpp>
 #include <kufunc/engine/map/device/team.hpp>
+#include <kufunc/engine/map/device/zeroed_words.hpp>
 #include <kufunc/engine/reduce/segment_tree.hpp>
 
 namespace kufunc::detail {
@@ -27,32 +27,34 @@ int count_levels(const Reduction& reduction) {
 
 bool is_of_segments(const auto& axis) { return axis.strides[fold_operand::index] != 0; }
 
-struct FindLongSegment {
+struct FindLongSegments {
   AnyData starts;
   std::int64_t stride;
   std::int64_t segments;
   std::int64_t end;
-  bool* is_found;
+  LongSegments found;
 
   KOKKOS_FUNCTION void operator()(std::int64_t segment) const {
     const std::int64_t next =
         segment + 1 < segments ? read<std::int64_t>(starts, (segment + 1) * stride) : end;
     if (next - read<std::int64_t>(starts, segment * stride) >= TreeTuning::min_long_segment)
-      *is_found = true;
+      found.flags[0] = found.zone_of(segment) = 1;
   }
 };
 
-void find_long_segment(const Reduction& reduction, std::byte* flag) {
-  constexpr bool no = false;
-  copy_elements(reduction.exec, reduction.name, {as_bytes(&no), 1, {}, {}, true},
-                {flag, 1, {}, {}});
+Workspace find_long_segments(const Reduction& reduction) {
+  Workspace found =
+      zeroed_words(reduction.exec, reduction.name, LongSegments::flag_count(reduction.segments));
   with_instance(reduction.exec, [&]<class Space>(const Space& exec) {
     using Policy = Kokkos::RangePolicy<Space, Kokkos::IndexType<std::int64_t>>;
     launch_kernel(kernel_label(reduction.name, "lengths"), Policy(exec, 0, reduction.segments),
-                  FindLongSegment{reduction.starts, reduction.start_stride, reduction.segments,
-                                  reduction.first_index + reduction.elements.size(),
-                                  reinterpret_cast<bool*>(flag)});
+                  FindLongSegments{reduction.starts,
+                                   reduction.start_stride,
+                                   reduction.segments,
+                                   reduction.first_index + reduction.elements.size(),
+                                   {reinterpret_cast<std::uint64_t*>(found.data())}});
   });
+  return found;
 }
 
 }  // namespace
@@ -62,8 +64,7 @@ SegmentTree::SegmentTree(const Reduction& reduction, std::size_t partial_size)
       partial_size_(as_signed(partial_size)),
       levels_(count_levels(reduction)),
       memory_(reduction.exec, reduction.rows.size() / reduction.segments *
-                                      totals_below(reduction, levels_) * partial_size_ +
-                                  1) {
+                                  totals_below(reduction, levels_) * partial_size_) {
   // The totals interleave if the elements do.
   const std::int64_t lines = reduction.rows.size() / reduction.segments;
   const std::int64_t totals = totals_below(reduction, levels_);
@@ -83,15 +84,14 @@ SegmentTree::SegmentTree(const Reduction& reduction, std::size_t partial_size)
   if (reduction.elements_per_row() >= TreeTuning::min_long_segment ||
       lines * reduction.elements.size() < TreeTuning::min_elements_to_spare_tree)
     return;
-  std::byte* const flag = memory_.data() + lines * totals * partial_size_;
-  find_long_segment(reduction, flag);
-  is_needed_ = reinterpret_cast<const bool*>(flag);
+  long_ones_.emplace(find_long_segments(reduction));
+  reading_.long_ones = {reinterpret_cast<std::uint64_t*>(long_ones_->data())};
 }
 
 Reduction SegmentTree::reading(bool skips_short_segments) const {
   Reduction last = reading_;
   last.skips_short_segments = skips_short_segments;
-  if (skips_short_segments) last.is_needed = is_needed_;
+  if (!skips_short_segments) last.long_ones = {};
   return last;
 }
 
@@ -104,7 +104,6 @@ Reduction SegmentTree::filling(int level) const {
   Reduction next = reading_;
   next.results = {start_of(level), DType::user};
   next.leaves_partials = true;
-  next.is_needed = is_needed_;
   next.initial = next.initials = next.starts = {};
   next.totals = nullptr;
   next.segments = 0;

@@ -5,6 +5,7 @@
 #include <kufunc/backend/label.hpp>
 #include <kufunc/device/warp.hpp>
 #include <kufunc/engine/map/device/team.hpp>
+#include <kufunc/engine/map/device/zeroed_words.hpp>
 
 #include <Kokkos_BitManipulation.hpp>
 
@@ -12,7 +13,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
-#include <string_view>
 #include <utility>
 
 // A device compresses vectors in one pass, by the decoupled look-back of Merrill and Garland
@@ -63,9 +63,6 @@ struct TileCounts {
     return before;
   }
 };
-
-/// Zeroes the words for this many tiles.
-Workspace make_tile_counts(Executor exec, std::string_view name, std::int64_t tiles);
 
 /// How the arrays that one pass reads lie to those that it writes, from best to worst.
 enum class Sharing : std::uint8_t { none, in_place, unfit };
@@ -180,7 +177,7 @@ void compress_in_one_pass(const Space& exec, Sharing sharing, const Keep& keep,
   using Kernel = CompressKernel<std::index_sequence<I...>, Keep, Arrays...>;
   constexpr std::int64_t tile = Kernel::per_thread * (RunsOnHost<Space> ? 1 : team_threads);
   const std::int64_t tiles = ceil_div(keep.extent(0), tile);
-  const Workspace words = make_tile_counts(&exec, "compress", tiles);
+  const Workspace words = zeroed_words(&exec, "compress", tiles + 2);
   const TileCounts counts{reinterpret_cast<std::uint64_t*>(words.data()),
                           sharing == Sharing::in_place};
   launch_kernel(kernel_label("compress", "look-back"),

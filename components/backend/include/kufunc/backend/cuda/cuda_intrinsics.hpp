@@ -203,15 +203,6 @@ KOKKOS_FORCEINLINE_FUNCTION T unfused_product(T a, T b) {
   }
 }
 
-template <class T>
-KUFUNC_PRECISE_FUNCTION T divide(T a, T b) {
-  if constexpr (std::same_as<T, float>) {
-    return __fdiv_rn(a, b);
-  } else {
-    return portable::divide(a, b);
-  }
-}
-
 /// Under nvcc's --use_fast_math, a plain cast flushes subnormals.
 template <std::floating_point To, std::floating_point From>
 KOKKOS_FORCEINLINE_FUNCTION To cast(From x) {
@@ -219,6 +210,32 @@ KOKKOS_FORCEINLINE_FUNCTION To cast(From x) {
   if constexpr (sizeof(To) > sizeof(From)) asm("cvt.f64.f32 %0, %1;" : "=d"(result) : "f"(x));
   if constexpr (sizeof(To) < sizeof(From)) asm("cvt.rn.f32.f64 %0, %1;" : "=f"(result) : "d"(x));
   return result;
+}
+
+/// `b` is finite and not zero, and `a` is finite. Each correction gains 20 bits or more. So the
+/// double is exact wherever that decides a tie, and otherwise far from any tie.
+__device__ __forceinline__ float divide_in_double(float a, float b) {
+  const auto x = cast<double>(a);
+  const auto y = cast<double>(b);
+  double reciprocal = 0;
+  asm("rcp.approx.ftz.f64 %0, %1;" : "=d"(reciprocal) : "d"(y));
+  const double rough = x * reciprocal;
+  const double closer = fma(fma(-rough, y, x), reciprocal, rough);
+  const auto quotient = cast<float>(fma(fma(-closer, y, x), reciprocal, closer));
+  // The corrections lose the sign of a zero.
+  return __uint_as_float((__float_as_uint(quotient) & 0x7fff'ffffU) |
+                         ((__float_as_uint(a) ^ __float_as_uint(b)) & 0x8000'0000U));
+}
+
+template <class T>
+KUFUNC_PRECISE_FUNCTION T divide(T a, T b) {
+  if constexpr (std::same_as<T, float>) {
+    // The hardware's sequence calls a long subroutine for a zero or a subnormal quotient.
+    if (fabsf(a) < 0x1p-100F * fabsf(b) && fabsf(b) < 0x1p127F) return divide_in_double(a, b);
+    return __fdiv_rn(a, b);
+  } else {
+    return portable::divide(a, b);
+  }
 }
 
 #define KUFUNC_DETAIL_NATIVE_HALF

@@ -246,6 +246,9 @@ struct H100Tuning {
     static constexpr std::int64_t min_part_chunks = 4;
     static constexpr std::int64_t max_part_chunks = 32;
     static constexpr std::int64_t waves = 4;
+    /// A sum in one pass has runs of this size, with which six teams fill a multiprocessor's shared
+    /// memory.
+    static constexpr std::size_t one_pass_run_bytes = 124;
     /// In the kernel for interleaved rows, this makes a chunk 16 KiB, which the first-level cache
     /// holds until it is read again.
     static constexpr std::size_t interleaved_run_bytes = 64;
@@ -277,6 +280,9 @@ struct H100Tuning {
     static constexpr std::size_t max_small_element = 16;
     /// A team's table takes at most this much shared memory.
     static constexpr std::size_t table_bytes = 32 << 10;
+    /// An extremum's is smaller. It drops most updates after a look at their cells, which are best
+    /// found in the first-level cache, and that shares its memory with the tables.
+    static constexpr std::size_t extremum_table_bytes = 4 << 10;
     /// A table of sums has room for a power of two of cells, and for the few that often follow
     /// them.
     static constexpr std::size_t dense_table_bytes = table_bytes + 256;
@@ -287,8 +293,8 @@ struct H100Tuning {
     /// A probe that finds this many repeated cells chooses the table. At random that takes at most
     /// a few thousand cells, beyond which the hardware's own additions are faster.
     static constexpr std::uint32_t hot_repeats = 8;
-    /// One probe serves up to this many batches, while the teams fill the device `waves` times.
-    static constexpr std::int64_t max_batches_per_probe = 4;
+    /// One probe serves up to this many updates, while the teams fill the device `waves` times.
+    static constexpr std::int64_t max_updates_per_probe = 1 << 14;
     static constexpr std::int64_t waves = 8;
     /// A target between these percentages of the cache is updated a window at a time. With a cache
     /// of 50 MiB, a target of 64 MiB takes 3.4, 2.2, 1.9 and 2.4 ms in 1 to 4 windows.

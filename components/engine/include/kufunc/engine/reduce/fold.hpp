@@ -13,9 +13,9 @@ namespace kufunc::detail {
 /// into an `Accumulator`, `operator()` combines an earlier accumulator with a later one, and
 /// `finish` turns the last into a `Result`.
 ///
-/// A fold may also declare what the concepts below ask for; `is_addition` and `is_subtraction`, for
-/// scatters; `fold_block(block, accumulators)`, a host loop of its own; and the `Lanes` of
-/// host_lanes.hpp.
+/// A fold may also declare what the concepts below ask for; `is_addition`, `is_subtraction` and
+/// `is_extremum`, for scatters; `fold_block(block, accumulators)`, a host loop of its own; and the
+/// `Lanes` of host_lanes.hpp.
 template <class F>
 concept Fold = requires(const F& fold, const typename F::Element& element,
                         const typename F::Accumulator& acc, std::int64_t index) {

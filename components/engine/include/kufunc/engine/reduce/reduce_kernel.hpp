@@ -65,12 +65,13 @@ class ReduceKernel {
 
   template <class Team>
   KOKKOS_FORCEINLINE_FUNCTION void operator()(const Team& team) const {
-    if (layout_.is_needed != nullptr && !*layout_.is_needed) return;
+    if (layout_.long_ones.are_none()) return;
     auto* const slots = reinterpret_cast<Partial<Accumulator>*>(team_scratch<scratch_bytes>(team));
     auto part = static_cast<std::uint32_t>(team.league_rank());
     const std::int64_t first_row = std::int64_t{tiles_.split(part)} << row_bits_;
     const auto rows = static_cast<int>(
         Kokkos::min<std::int64_t>(1 << row_bits_, layout_.rows.size() - first_row));
+    if (kinds != RowKinds::plain && has_only_short_segments(first_row, rows)) return;
 
     if (kinds == RowKinds::plain || (kinds == RowKinds::both && is_plain_)) {
       if constexpr (kinds != RowKinds::general) fill_plain(team, first_row, rows, part, slots);
@@ -100,6 +101,18 @@ class ReduceKernel {
         is_plain_(is_plain(reduction)),
         in_packets_(has_packets && is_plain_ && reduction.mask == nullptr &&
                     fits_packets(reduction, shape, std::int64_t{sizeof(Stored)})) {}
+
+  /// Whether the tile is sure to have no work. Its segments rise, unless it reaches into another
+  /// line, which with enough segments it cannot cross.
+  KOKKOS_FORCEINLINE_FUNCTION bool has_only_short_segments(std::int64_t first_row, int rows) const {
+    static_assert(slot_bits <= LongSegments::zone_bits, "A tile may touch only two zones.");
+    const LongSegments& long_ones = layout_.long_ones;
+    if (!layout_.skips_short_segments || long_ones.flags == nullptr || layout_.segments <= rows)
+      return false;
+    const std::int64_t first = layout_.rows.offset(fold_operand::index, first_row);
+    const std::int64_t last = layout_.rows.offset(fold_operand::index, first_row + rows - 1);
+    return first <= last && long_ones.zone_of(first) == 0 && long_ones.zone_of(last) == 0;
+  }
 
   struct RowAndLane {
     int row;

@@ -36,6 +36,22 @@ struct ElementRange {
   }
 };
 
+/// Where the segments are that are long. One flag says that there are any, and each further one
+/// that there are some in a *zone* of consecutive segments.
+struct LongSegments {
+  static constexpr int zone_bits =
+      DeviceTuning::Map::team_bits + DeviceTuning::Reduce::thread_slot_bits;
+
+  std::uint64_t* flags = nullptr;  ///< null if nothing is known
+
+  static std::int64_t flag_count(std::int64_t segments) { return 2 + (segments >> zone_bits); }
+
+  KOKKOS_FORCEINLINE_FUNCTION bool are_none() const { return flags != nullptr && flags[0] == 0; }
+  KOKKOS_FORCEINLINE_FUNCTION std::uint64_t& zone_of(std::int64_t segment) const {
+    return flags[1 + (segment >> zone_bits)];
+  }
+};
+
 /// What a fold may need to know about its rows.
 struct RowInfo {
   std::int64_t length = 0;
@@ -63,7 +79,7 @@ struct ReductionLayout {
   std::int64_t first_index = 0;  ///< the user's index of a row's first element; also for `argmax`
   const std::byte* totals = nullptr;  ///< of a SegmentTree, if there is one
   std::int64_t total_stride = 0;
-  const bool* is_needed = nullptr;    ///< a kernel does nothing if this points to false
+  LongSegments long_ones;             ///< a kernel does nothing if there are none
   bool skips_short_segments = false;  ///< another kernel has reduced those that are not long
 
   KOKKOS_FORCEINLINE_FUNCTION ElementRange range_of(std::int64_t row) const {

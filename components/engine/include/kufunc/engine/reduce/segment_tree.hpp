@@ -44,7 +44,7 @@ struct SegmentEnds {
 
 class SegmentTree {
  public:
-  /// It may launch a kernel that finds out whether any segment is long.
+  /// It may launch a kernel that finds out which segments are long.
   SegmentTree(const Reduction& reduction, std::size_t partial_size);
 
   int levels() const { return levels_; }
@@ -60,7 +60,7 @@ class SegmentTree {
   std::int64_t partial_size_;
   int levels_;
   Workspace memory_;
-  const bool* is_needed_ = nullptr;
+  std::optional<Workspace> long_ones_;
 };
 
 }  // namespace kufunc::detail

@@ -3,17 +3,16 @@
 #include <kufunc/backend/backend.hpp>
 #include <kufunc/backend/tuning/device_tuning.hpp>
 #include <kufunc/backend/workspace.hpp>
-#include <kufunc/engine/layout/block_traversal.hpp>
-#include <kufunc/engine/reduce/element_readers.hpp>
+#include <kufunc/engine/scan/chunk_mover.hpp>
 #include <kufunc/engine/scan/interleaved_kernel.hpp>
+#include <kufunc/engine/scan/one_pass_kernel.hpp>
 #include <kufunc/engine/scan/part_totals.hpp>
 #include <kufunc/engine/scan/scan_schedule.hpp>
 
 // A reorderable scan on a device. A team takes a tile of rows through scratch, a *chunk* at a time,
 // and fetches the next chunk while it works. Each thread totals a *run* of consecutive elements;
 // the totals are scanned in *groups* of 16, and then the groups are; and each thread scans its run
-// and puts those carries before it. This has one order on every run. A look-back between teams
-// that keeps one order measures slower than the second pass which it saves.
+// and puts those carries before it. This has one order on every run.
 //
 // For contiguous rows of 5000 floats, a team takes one row with 256 runs of 11, so a chunk has 2816
 // elements. Element 4000 is in the second chunk, group 6 and run 107, and its result is
@@ -22,7 +21,7 @@
 //      chunks          groups 0-5         runs 96-106          its own run
 //
 // If a row is cut into parts, a first launch finds each part's total, PartTotals scans those, and
-// the earlier parts are one more carry, on the far left.
+// the earlier parts are one more carry, on the far left. OnePassScanKernel spares most sums that.
 //
 // Every carry is, bit for bit, one of the brackets of the result before it. So a result differs
 // from the one before only by its own element: a zero changes nothing, and a positive element never
@@ -34,9 +33,7 @@ concept AddsNumbers = F::is_addition && std::is_arithmetic_v<typename F::Accumul
 
 template <Fold F, class Stored>
 class ScanKernel {
-  using Element = F::Element;
   using Accumulator = F::Accumulator;
-  using Result = F::Result;
   static constexpr int group_bits = DeviceTuning::Scan::group_bits;
   static constexpr int group = 1 << group_bits;
   /// Scratch has a total for each run and for each group.
@@ -69,34 +66,33 @@ class ScanKernel {
         finds_totals_ ? team.league_size() - 1 - team.league_rank() : team.league_rank();
     Work work = locate(static_cast<std::uint32_t>(index),
                        team_scratch<max_scratch_bytes>(team, scratch_bytes()));
+    const auto fetch = [&](std::int64_t element, Accumulator* chunk) {
+      mover_.template fetch<level>(team, work, element, count_from(work, element), chunk);
+    };
     // A compact fold fetches each chunk only when it is needed, and so compiles `fetch` once.
-    if constexpr (!Compact<F>) fetch<level>(team, work, work.range.begin, work.buffers);
+    if constexpr (!Compact<F>) fetch(work.range.begin, work.buffers);
     int other = 0;
     for (std::int64_t element = work.range.begin; element < work.range.end;
          element += shape_.chunk()) {
       Accumulator* const chunk = work.buffers + other;
       other = buffer_size_ - other;
-      if constexpr (Compact<F>) fetch<level>(team, work, element, chunk);
+      if constexpr (Compact<F>) fetch(element, chunk);
       wait_for_async_copies();
       team.team_barrier();
       if (!Compact<F> && element + shape_.chunk() < work.range.end)
-        fetch<level>(team, work, element + shape_.chunk(), work.buffers + other);
+        fetch(element + shape_.chunk(), work.buffers + other);
       scan_chunk(team, work, element, chunk);
       if (finds_totals_) continue;
       team.team_barrier();
-      store(team, work, element, chunk);
+      mover_.store(team, work, element, count_from(work, element), chunk);
     }
   }
 
  private:
   /// What one team scans, and how its scratch is divided.
-  struct Work {
-    std::int64_t first_row;
-    int rows;
+  struct Work : ScanTile {
     std::uint32_t part;
     ElementRange range;
-    std::int64_t values;
-    std::int64_t results;
     /// Each row's initial value and the part's earlier chunks.
     Partial<Accumulator>* bases;
     Partial<Accumulator>* carries;  ///< the bases of the next chunk
@@ -119,30 +115,15 @@ class ScanKernel {
 
   ScanKernel(const F& fold, const Reduction& scan, const ScanShape& shape, Accumulator* totals,
              bool finds_totals)
-      : fold_(fold),
-        reader_(make_reader<Element, Stored>(scan)),
-        layout_(scan),
+      : mover_(fold, scan, std::int64_t{1} << shape.row_bits, shape.chunk()),
         initials_(fold, scan),
         shape_(shape),
         tiles_(ceil_div<std::int64_t>(scan.rows.run(), 1 << shape.row_bits)),
         parts_(shape.parts),
         totals_{fold, totals, shape.parts},
         finds_totals_(finds_totals),
-        pitch_(shape.chunk() | 1),
-        by_pitch_(pitch_),
-        buffer_size_(pitch_ << shape.row_bits),
-        has_chunks_(shape.part_length > shape.chunk()),
-        loads_(traversal_of(scan, fold_operand::values)),
-        stores_(traversal_of(scan, fold_operand::results)) {}
-
-  BlockTraversal traversal_of(const Reduction& scan, std::size_t operand) const {
-    const std::int64_t rows = std::min<std::int64_t>(1 << shape_.row_bits, scan.rows.run());
-    const std::int64_t elements = std::min<std::int64_t>(shape_.chunk(), scan.elements.size());
-    return {{{{1, 0, 0},
-              {rows, scan.rows.stride(operand), pitch_},
-              {elements, scan.elements.stride(operand), 1}}},
-            team_threads};
-  }
+        buffer_size_(mover_.pitch << shape.row_bits),
+        has_chunks_(shape.part_length > shape.chunk()) {}
 
   KOKKOS_FORCEINLINE_FUNCTION int base_count() const { return team_threads >> shape_.lane_bits; }
   KOKKOS_FORCEINLINE_FUNCTION int carry_count() const { return has_chunks_ ? base_count() : 0; }
@@ -153,19 +134,17 @@ class ScanKernel {
   }
 
   KOKKOS_FORCEINLINE_FUNCTION Work locate(std::uint32_t index, std::byte* scratch) const {
-    const FoldIndexer& rows = layout_.rows;
+    const FoldIndexer& rows = mover_.layout.rows;
     const std::int64_t in_run = std::int64_t{tiles_.split(index)} << shape_.row_bits;
     const std::uint32_t part = parts_.split(index);
     const std::int64_t first = index * rows.run() + in_run;
     const std::int64_t begin = part * shape_.part_length;
     auto* const bases = reinterpret_cast<Partial<Accumulator>*>(scratch);
     auto* const runs = reinterpret_cast<Accumulator*>(bases + base_count() + carry_count());
-    return {first,
-            static_cast<int>(Kokkos::min<std::int64_t>(1 << shape_.row_bits, rows.run() - in_run)),
+    const auto count = Kokkos::min<std::int64_t>(1 << shape_.row_bits, rows.run() - in_run);
+    return {mover_.tile_at(first, static_cast<int>(count)),
             part,
-            {begin, Kokkos::min(begin + shape_.part_length, layout_.elements.size())},
-            rows.offset(fold_operand::values, first),
-            rows.offset(fold_operand::results, first),
+            {begin, Kokkos::min(begin + shape_.part_length, mover_.layout.elements.size())},
             bases,
             bases + base_count(),
             runs,
@@ -177,73 +156,6 @@ class ScanKernel {
     return static_cast<int>(Kokkos::min<std::int64_t>(shape_.chunk(), work.range.end - element));
   }
 
-  /// Starts to load the chunk that begins at `element`, as accumulators.
-  template <int Level, class Team>
-  KOKKOS_FORCEINLINE_FUNCTION void fetch(const Team& team, const Work& work, std::int64_t element,
-                                         Accumulator* chunk) const {
-    const BlockTraversal::Counts counts{1, work.rows, count_from(work, element)};
-    if constexpr (is_computed<Stored>) {
-      const auto corner = reader_.stepped(
-          reader_.moved(reader_.origin(), layout_.rows, work.first_row), layout_.elements, element);
-      const auto load = [&](std::int64_t /*from*/, int to) {
-        auto row = static_cast<std::uint32_t>(to);
-        const std::uint32_t in_row = by_pitch_.split(row);
-        return reader_.load(
-            reader_.stepped(reader_.stepped(corner, layout_.rows, row), layout_.elements, in_row));
-      };
-      loads_.move(team, counts, load,
-                  [&](const auto& loaded, int to) { chunk[to] = fold_.map(reader_(loaded), 0); });
-    } else {
-      const AnyData values{
-          layout_.values.data +
-              (work.values + element * layout_.elements.stride(fold_operand::values)),
-          layout_.values.dtype};
-      if constexpr (Level == 0 && HomogeneousFold<F> && !Compact<F>) {
-        if (values.holds<Accumulator>()) {
-          return loads_(team, counts, [&](std::int64_t from, int to) {
-            async_copy(*reinterpret_cast<const Accumulator*>(values.data + from), chunk[to]);
-          });
-        }
-      }
-      if constexpr (!std::same_as<Stored, Accumulator> && Builtin<Stored>) {
-        if (values.holds<Stored>()) {
-          return loads_.move(
-              team, counts,
-              [&](std::int64_t from, int /*to*/) {
-                return load_element<Stored>(values.data + from);
-              },
-              [&](Stored loaded, int to) { chunk[to] = fold_.map(convert<Element>(loaded), 0); });
-        }
-      }
-      loads_(team, counts, [&](std::int64_t from, int to) {
-        chunk[to] = fold_.map(read<Element, Stored>(values, from), 0);
-      });
-    }
-  }
-
-  template <class Team>
-  KOKKOS_FORCEINLINE_FUNCTION void store(const Team& team, const Work& work, std::int64_t element,
-                                         const Accumulator* chunk) const {
-    const AnyData results{
-        layout_.results.data +
-            (work.results + element * layout_.elements.stride(fold_operand::results)),
-        layout_.results.dtype};
-    const BlockTraversal::Counts counts{1, work.rows, count_from(work, element)};
-    // A sum of halves is computed in float, and stored as its elements were.
-    using Expected =
-        std::conditional_t<std::same_as<Stored, float16> && std::same_as<Result, float>, float16,
-                           Result>;
-    if ((!Compact<F> || !std::same_as<Stored, Accumulator>) && results.holds<Expected>()) {
-      stores_(team, counts, [&](std::int64_t to, int from) {
-        const Result result = fold_.finish(chunk[from]);
-        *reinterpret_cast<Expected*>(results.data + to) = convert<Expected>(result);
-      });
-    } else {
-      stores_(team, counts,
-              [&](std::int64_t to, int from) { write(results, to, fold_.finish(chunk[from])); });
-    }
-  }
-
   /// Calls `visit(row, lane, first element, number of elements)` for each run that has any.
   template <class Team, class Visit>
   KOKKOS_FORCEINLINE_FUNCTION void for_each_run(const Team& team, const Work& work, int count,
@@ -253,7 +165,8 @@ class ScanKernel {
       const int lane = thread & ((1 << shape_.lane_bits) - 1);
       const int start = lane * shape_.run;
       if (start < count)
-        visit(row, lane, chunk + (row * pitch_ + start), Kokkos::min(shape_.run, count - start));
+        visit(row, lane, chunk + (row * mover_.pitch + start),
+              Kokkos::min(shape_.run, count - start));
     });
   }
 
@@ -275,7 +188,7 @@ class ScanKernel {
       KUFUNC_UNROLL
       for (int i = 0; i < ahead; ++i) {
         if (first + i >= count) continue;
-        acc = fold_(acc, values[i].value);
+        acc = mover_.fold(acc, values[i].value);
         visit(first + i, acc);
       }
     }
@@ -351,14 +264,14 @@ class ScanKernel {
     for (int level = First; level < End; ++level) {
       Partial<Accumulator>& carry = held[level - First];
       carry = carry_at(work, run, level);
-      // Adding -0 changes no number, and is cheaper than a test for each element.
+      // Adding this is cheaper than a test for each element.
       if constexpr (AddsNumbers<F>)
-        carry = {carry.is_set ? carry.value() : static_cast<Accumulator>(-0.0), true};
+        carry = {carry.is_set ? carry.value() : neutral_term<Accumulator>(), true};
     }
     scan_serially<Ahead>(run.elements, run.length, [&](int i, Accumulator acc) {
       KUFUNC_UNROLL
       for (int level = 0; level < End - First; ++level) {
-        if (held[level].is_set) acc = fold_(held[level].value(), acc);
+        if (held[level].is_set) acc = mover_.fold(held[level].value(), acc);
       }
       run.elements[i] = acc;
     });
@@ -370,7 +283,7 @@ class ScanKernel {
         const Partial<Accumulator> carry = carry_at(work, run, level);
         KUFUNC_DO_NOT_UNROLL
         for (int i = 0; carry.is_set && i < run.length; ++i)
-          run.elements[i] = fold_(carry.value(), run.elements[i]);
+          run.elements[i] = mover_.fold(carry.value(), run.elements[i]);
       }
     }
   }
@@ -397,7 +310,7 @@ class ScanKernel {
       Partial<Accumulator> carried =
           element == work.range.begin ? initial_of(work, row) : work.carries[row];
       work.bases[row] = carried;
-      carried.add(fold_, total);
+      carried.add(mover_.fold, total);
       if (has_chunks_) work.carries[row] = carried;
       if (finds_totals_)
         totals_.totals[(work.first_row + row) * shape_.parts + work.part] = carried.value();
@@ -406,25 +319,19 @@ class ScanKernel {
 
   /// Only the first part of a row starts from the initial value.
   KOKKOS_FORCEINLINE_FUNCTION Partial<Accumulator> initial_of(const Work& work, int row) const {
-    return work.part == 0 ? initials_.of(fold_, layout_, work.first_row + row)
+    return work.part == 0 ? initials_.of(mover_.fold, mover_.layout, work.first_row + row)
                           : Partial<Accumulator>{};
   }
 
-  F fold_;
-  ReaderFor<F, Stored> reader_;
-  ReductionLayout layout_;
+  ChunkMover<F, Stored> mover_;
   InitialValues<F> initials_;
   ScanShape shape_;
   Divider tiles_;
   Divider parts_;
   PartTotals<F> totals_;
   bool finds_totals_;
-  int pitch_;
-  Divider by_pitch_;
   int buffer_size_;
   bool has_chunks_;
-  BlockTraversal loads_;
-  BlockTraversal stores_;
 };
 
 template <class Stored, class Space, Fold F>
@@ -434,6 +341,10 @@ void scan_on_device(const Space& exec, const F& fold, Reduction scan) {
   if constexpr (std::floating_point<Accumulator> && !is_computed<Stored> && !Compact<F>) {
     if (InterleavedScanKernel<F>::takes(scan, shape))
       return InterleavedScanKernel<F>::launch(exec, fold, scan, shape);
+  }
+  if constexpr (AddsNumbers<F> && sizeof(Accumulator) <= sizeof(double)) {
+    if (OnePassScanKernel<F, Stored>::takes(scan, shape))
+      return OnePassScanKernel<F, Stored>::launch(exec, fold, scan);
   }
   const Workspace workspace(
       &exec,

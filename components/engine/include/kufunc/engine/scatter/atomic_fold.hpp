@@ -33,6 +33,10 @@ concept UpdatesCommute =
     (F::is_reorderable || F::is_subtraction) && (Swappable<Cell> || AddsNatively<F, Cell>) &&
     (!std::integral<Cell> || std::integral<typename F::Element>);
 
+/// A maximum or minimum.
+template <class F>
+concept Extremum = F::is_extremum;
+
 /// Whether an update leaves a cell that holds these bits as it is, as most of a maximum's do.
 template <class Cell, class F>
 KOKKOS_FORCEINLINE_FUNCTION bool is_absorbed(const F& fold, BitsOf<Cell> held,

@@ -19,9 +19,8 @@ inline constexpr std::int64_t max_tagged_cells = 0xffff'ffff;
 
 /// A table has 2 to this power slots. With at least 16, the arrays that follow its first are
 /// aligned.
-template <std::size_t BytesPerSlot>
-inline constexpr int table_bits =
-    std::max(floor_log2(std::int64_t{DeviceTuning::Scatter::table_bytes / BytesPerSlot}), 4);
+template <std::size_t BytesPerSlot, std::size_t Bytes = DeviceTuning::Scatter::table_bytes>
+inline constexpr int table_bits = std::max(floor_log2(std::int64_t{Bytes / BytesPerSlot}), 4);
 
 /// Gives the first cells a slot each, and spreads those a power of two apart.
 template <int Bits>
@@ -59,7 +58,9 @@ class AccumulatorTable {
   using Element = F::Element;
 
  public:
-  static constexpr int bits = table_bits<sizeof(Tag) + sizeof(Element)>;
+  static constexpr int bits = table_bits < sizeof(Tag) + sizeof(Element),
+                       Extremum<F> ? DeviceTuning::Scatter::extremum_table_bytes
+                                   : DeviceTuning::Scatter::table_bytes > ;
   static constexpr int slots = 1 << bits;
   static constexpr std::size_t bytes = slots * (sizeof(Tag) + sizeof(Element));
   static constexpr bool lists_updates = false;

@@ -23,16 +23,19 @@ struct TeamOfOne {
   KOKKOS_FUNCTION static void team_barrier() {}
 };
 
+/// `has_hot_cells` has a slot for each of 2 to this power cells, and a counter.
+inline constexpr int probe_bits = team_bits + 1;
+inline constexpr std::size_t probe_bytes = ((1U << probe_bits) + 1) * sizeof(Tag);
+
 /// Whether the team's first updates name cells that its last ones, some hundreds later, name again.
 /// If not, the hardware's own additions are faster than a table. `seen` is scratch.
 template <class Team>
 KOKKOS_FORCEINLINE_FUNCTION bool has_hot_cells(
     const Team& team, const Kokkos::Array<std::int64_t, updates_per_thread>& cells, Tag* seen) {
-  constexpr int bits = team_bits + 1;
-  constexpr int slots = 1 << bits;
+  constexpr int slots = 1 << probe_bits;
   constexpr Tag enough = DeviceTuning::Scatter::hot_repeats;
   const auto slot = [&](std::int64_t cell) {
-    return &seen[hash_slot<bits>(static_cast<std::uint32_t>(cell))];
+    return &seen[hash_slot<probe_bits>(static_cast<std::uint32_t>(cell))];
   };
   Tag* const repeats = seen + slots;
 
@@ -61,7 +64,7 @@ class ScatterKernel {
 
  public:
   static constexpr std::size_t scratch_bytes =
-      may_be_dense ? std::max(Table::bytes, Tuning::dense_table_bytes) : Table::bytes;
+      std::max({Table::bytes, probe_bytes, may_be_dense ? Tuning::dense_table_bytes : 0});
 
   ScatterKernel(const F& fold, const Scatter& scatter) : fold_(fold), reader_(scatter) {
     const std::int64_t count = scatter.indexer.size();
@@ -79,10 +82,10 @@ class ScatterKernel {
     uses_table_ = count > Table::slots / Tuning::max_slots_per_update &&
                   scatter.cell_count <= max_tagged_cells;
     probes_ = (AddsNatively<F, Cell> || may_drop) && !keeps_table;
-    batches_ =
-        probes_ ? static_cast<int>(std::clamp<std::int64_t>(
-                      count / (Tuning::waves * teams * batch_), 1, Tuning::max_batches_per_probe))
-                : 1;
+    batches_ = probes_ ? static_cast<int>(std::clamp<std::int64_t>(
+                             count / (Tuning::waves * teams * batch_), 1,
+                             std::max<std::int64_t>(Tuning::max_updates_per_probe / batch_, 1)))
+                       : 1;
   }
 
   /// How many updates a team takes.
@@ -166,7 +169,7 @@ class ScatterKernel {
     for (int done = 0; begin + done < end; done += updates_per_thread * team.team_size()) {
       auto items = reader_.load(begin + done + team.team_rank(), end, team.team_size());
       if constexpr (may_drop) {
-        if (reader_.layout().cell_count > Table::slots) drop_absorbed(cells, items);
+        if (Extremum<F> || reader_.layout().cell_count > Table::slots) drop_absorbed(cells, items);
       }
       if (uses_table) {
         table.add(team, done + team.team_rank(), items);

@@ -45,7 +45,8 @@ struct UfuncFold {
   static constexpr bool is_addition = Addition<Functor> && !std::same_as<T, bool>;
   static constexpr bool is_binary_ufunc = true;
   static constexpr bool is_pure = ufunc_traits<Functor>::is_builtin;
-  static constexpr bool is_often_masked = is_addition || ufunc_traits<Functor>::is_extremum;
+  static constexpr bool is_extremum = ufunc_traits<Functor>::is_extremum;
+  static constexpr bool is_often_masked = is_addition || is_extremum;
   static constexpr bool is_subtraction = ufunc_traits<Functor>::is_subtraction;
 
   /// The loop gives its result by return or through a reference.
