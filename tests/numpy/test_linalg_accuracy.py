@@ -193,7 +193,7 @@ class Accuracy(unittest.TestCase):
             )
 
     def test_small_eigenvalues(self):
-        for a in self.matrices(INVERTIBLE, DTYPES, squares(2, 3, 6, 13)):
+        for a in self.matrices(INVERTIBLE, DTYPES, squares(2, 3, 6, 13, 22)):
             self.check_values(a, long_double.eigvalsh(hermitian(a)), {"eigvalsh": 0, "eigh": 0})
 
     def test_small_singular_values(self):

@@ -4,6 +4,7 @@ import itertools
 import unittest
 
 import client
+import kufunc
 import numpy as np
 from matrices import (
     RANDOM,
@@ -75,6 +76,22 @@ class Hermitian(MatrixTest):
             for found in (values, self.call("eigvalsh", a)):
                 self.check_small((found - expected)[:, None], scale)
                 self.assertTrue((np.diff(found) >= 0).all())
+
+    def test_eigh_of_long_stacks_of_reals(self):
+        """A device keeps these in tiles, and takes the larger ones' vectors in strips."""
+        for dtype, n in self.cases(REALS, [22, 41, 67, 97, 114, 128]):
+            if self.space == kufunc.host_space:
+                continue
+            few = np.concatenate([normal(dtype, 2, n, n), hard_matrices(dtype, n, n)])
+            a = np.tile(few + np.triu(np.full_like(few, np.nan), 1), (25, 1, 1))
+            values, vectors = self.call("eigh", a)
+            for found in (values, vectors):
+                np.testing.assert_array_equal(found[-len(few) :], found[: len(few)], self.case)
+            np.testing.assert_array_equal(self.call("eigvalsh", a), values, self.case)
+            values, vectors = values[: len(few), None], vectors[: len(few)]
+            self.check_small(values - np.linalg.eigvalsh(hermitian(few))[:, None], size(values))
+            self.check_small(hermitian(few) @ vectors - wide(vectors) * values, size(values))
+            self.check_orthonormal(vectors)
 
     def test_small_values_beside_a_penalty(self):
         for dtype, _ in self.cases(sizes=[3]):

@@ -180,9 +180,11 @@ class Diagonalisation {
     KUFUNC_DO_NOT_UNROLL
     for (int which = 0; which < basis_count; ++which) {
       const Basis<T> basis = which == 0 ? lefts_ : rights_;
-      for (int j = 0; basis.length > 0 && j < basis.vectors.rows; ++j, kept += basis.length) {
+      for (int j = 0; basis.length > 0 && j < basis.vectors.rows; ++j) {
+        kept += basis.before;
         for (int i = team_.rank; i < basis.length; i += team_.size)
           visit(basis.vectors[j][i], kept[i]);
+        kept += basis.length + basis.after;
       }
     }
   }

@@ -35,11 +35,43 @@ struct Eigh {
       if (v.rows() > 0) reduced.form_q();
       if (found.suspend(pass, scale)) return;
     }
+    finish(team, found, scale, vectors, w, v);
+  }
+
+  template <class Threads>
+  KOKKOS_FORCEINLINE_FUNCTION static void finish(
+      const Threads& team, const Diagonalisation<T, Threads, TridiagonalQr>& found, double scale,
+      ScratchMatrix<T> vectors, const MatrixRef& w, const MatrixRef& v) {
     const bool is_solved = found.iterate(!Kokkos::isnan(scale));
     found.sort(is_solved);
-    for (int k = team.rank; k < a.rows(); k += team.size)
+    for (int k = team.rank; k < w.rows(); k += team.size)
       w.set(k, 0, found.value(found.sorted(k)) / scale, is_solved);
     store_matrix<T>(team, v, is_solved, [&](int i, int j) { return vectors[found.sorted(j)][i]; });
+  }
+};
+
+/// The last pass for real matrices that may be too large for scratch. A rotation treats each
+/// element of two vectors alone, so it takes the vectors in strips, and replays the log for each.
+struct EighInStrips {
+  SubTeamPass pass;
+  int width;
+
+  template <class Threads>
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(const Threads& team, const MatrixRef& a,
+                                              const MatrixRef& w, const MatrixRef& v,
+                                              ScratchMatrix<double> strip,
+                                              ScratchMatrix<double> numbers,
+                                              ScratchMatrix<LoggedRotation> log) const {
+    KUFUNC_DO_NOT_UNROLL
+    for (int first = 0; first == 0 || first < v.rows(); first += width) {
+      const int length = Kokkos::min(width, v.rows() - first);
+      const Diagonalisation<double, Threads, TridiagonalQr> found(
+          team, a.rows(), numbers.data, {strip, length, first, v.rows() - first - length}, {}, log);
+      double scale = 1;
+      found.resume(pass, scale);
+      Eigh<double>::finish(team, found, scale, strip, w, v.rows_from(first, length));
+      team.sync();
+    }
   }
 };
 

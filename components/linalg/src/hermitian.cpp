@@ -47,6 +47,7 @@ void run_hermitian(Hermitian routine, bool is_single, const SliceCall& call) {
   run_in_passes<Space, TridiagonalQr>(
       matrices.call(), n, has_vectors ? n * n * as_signed(sizeof(T)) : 0,
       [&](const SliceCall& piece, const SubTeamPass& pass) {
+        if (Real<T> && run_if_tiled_eigh(pass, is_single, piece)) return;
         run_sub_teams<Space, TypeList<AnyInput, AnyOutput, AnyOutput>, typename Eigh<T>::Scratch>(
             piece, threads, OnMatrices<Eigh<T>>{{pass}, is_single});
       });
@@ -55,7 +56,9 @@ void run_hermitian(Hermitian routine, bool is_single, const SliceCall& call) {
 }  // namespace
 
 void run_routine(Hermitian routine, DType dtype, const SliceCall& call) {
-  if (run_in_lapack(routine, dtype, call)) return;
+  const bool is_real = kind_of(dtype) == Kind::real;
+  const bool keeps_call = is_real && routine != Hermitian::cholesky && tiles_beat_vendor_eigh(call);
+  if (!keeps_call && run_in_lapack(routine, dtype, call)) return;
   with_space_and_type(call, dtype,
                       [&]<class Space, class T>(std::type_identity<Space>, std::type_identity<T>) {
                         run_hermitian<Space, T>(routine, in_single_precision(dtype), call);

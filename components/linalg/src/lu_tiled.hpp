@@ -81,24 +81,17 @@ class TiledLu {
   }
 
  private:
-  /// An entry of a column. Its slot packs its block and its line, and so orders as its row does.
-  struct Candidate {
-    static constexpr int line_bits = 5;
-    static constexpr int lines = 1 << line_bits;
-
+  /// An entry of a column.
+  struct Candidate : GridSlot {
     double value;
-    int slot;
-
-    KOKKOS_FORCEINLINE_FUNCTION int block() const { return slot >> line_bits; }
-    KOKKOS_FORCEINLINE_FUNCTION int line() const { return slot & (lines - 1); }
 
     /// The first of the largest wins.
     KOKKOS_FORCEINLINE_FUNCTION void consider(const Candidate& other) {
       const bool wins_tie = Kokkos::abs(other.value) >= Kokkos::abs(value);
       const bool is_larger = Kokkos::abs(other.value) > Kokkos::abs(value);
-      const bool wins = other.slot < slot ? wins_tie : is_larger;
+      const bool wins = other.number < number ? wins_tie : is_larger;
       value = wins ? other.value : value;
-      slot = wins ? other.slot : slot;
+      number = wins ? other.number : number;
     }
   };
 
@@ -111,14 +104,14 @@ class TiledLu {
 
     // The search starts on the diagonal, which a column of zeros or NaNs therefore leaves in place.
     const double diagonal = lines_[line].column[turn_][Block];
-    Candidate best{diagonal, Block * Candidate::lines + line};
+    Candidate best{GridSlot::of(Block, line), diagonal};
     // Offers are compared in pairs, so that most comparisons need not wait for each other.
     KUFUNC_DO_NOT_UNROLL
     for (int first = 0; first < grid_.size; first += 4) {
       const auto better_of_two = [&](int other) {
         const auto offer = [&](int i) {
           const Line& offered = lines_[Kokkos::min(i, grid_.size - 1)];
-          return Candidate{offered.candidate, offered.candidate_slot};
+          return Candidate{offered.candidate_slot, offered.candidate};
         };
         Candidate better = offer(other);
         better.consider(offer(other + 1));
@@ -137,7 +130,7 @@ class TiledLu {
       PivotNote& note = notes_[Block * grid_.size + line];
       Kokkos::kokkos_swap(note.original_row, notes_[row].original_row);
       note = {best.value, reciprocal, row, note.original_row};
-      if (best.slot != Block * Candidate::lines + line)
+      if (best.number != GridSlot::of(Block, line).number)
         lines_[best.line()].column[turn_][best.block()] = diagonal;
     }
     grid_.team.sync();
@@ -149,15 +142,15 @@ class TiledLu {
   KOKKOS_FORCEINLINE_FUNCTION void offer_column(int line) const {
     Line& own = lines_[grid_.row];
     // Rows beyond the matrix hold only zeros and NaNs, and neither is offered.
-    Candidate best{0, Side * Candidate::lines};
+    Candidate best{GridSlot::of(Side, 0), 0};
     KUFUNC_UNROLL
     for (int i = Block; i < Side; ++i) {
       const double value = own.column[turn_][i] = tile_[i][Block];
       if ((i > Block || grid_.row > line) && Kokkos::abs(value) > Kokkos::abs(best.value))
-        best = {value, i * Candidate::lines + grid_.row};
+        best = {GridSlot::of(i, grid_.row), value};
     }
     own.candidate = best.value;
-    own.candidate_slot = best.slot;
+    own.candidate_slot = {best.number};
   }
 
   /// Writes the pivot's row to scratch, and takes the diagonal's row in its place.

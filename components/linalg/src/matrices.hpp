@@ -103,6 +103,21 @@ class MatrixRef {
                : use(&at<double>(i, j), row_stride_, column_stride_);
   }
 
+  KOKKOS_FORCEINLINE_FUNCTION MatrixRef transposed() const {
+    MatrixRef other = *this;
+    Kokkos::kokkos_swap(other.rows_, other.columns_);
+    Kokkos::kokkos_swap(other.row_stride_, other.column_stride_);
+    return other;
+  }
+
+  /// Some rows of a real matrix.
+  KOKKOS_FORCEINLINE_FUNCTION MatrixRef rows_from(int first, int count) const {
+    MatrixRef strip = *this;
+    strip.rows_ = count;
+    with_address(first, 0, [&](void* address, std::size_t, std::size_t) { strip.data_ = address; });
+    return strip;
+  }
+
   /// Element i of a vector of pivots.
   KOKKOS_FORCEINLINE_FUNCTION std::int32_t& pivot(int i) const { return at<std::int32_t>(i, 0); }
 

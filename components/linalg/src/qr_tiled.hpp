@@ -26,21 +26,18 @@ template <int Side, bool Solves>
 struct QrTiles {
   static constexpr int width = Solves ? Side + 1 : Side;
   using Line = ReflectionLine<Side, width>;
-  using Row = Kokkos::Array<double, width>;
 
   Records<Line> lines;
-  Records<Row> shares;  ///< one for each thread
+  ColumnSums<width> sums;
   Records<ReflectionNote> notes;
 };
 
 template <int Side, bool Solves, class Threads>
 class TiledQr {
   using Scratch = QrTiles<Side, Solves>;
-  using Row = Scratch::Row;
+  using Row = ColumnSums<Scratch::width>::Row;
   using Column = Kokkos::Array<double, Side>;
   static constexpr int width = Scratch::width;
-  // The buffers of a Line's row, in a reflection.
-  enum : std::uint8_t { top_row, sums };
 
  public:
   /// Each column of the grid takes one right-hand side, from number `first_side` on.
@@ -56,7 +53,7 @@ class TiledQr {
       for (int i = 0; i < Side; ++i)
         tile_[i][Side] = has_side_entry(b, i) ? b.get<double>(grid_.row_at(i), side_) : 0;
     }
-    square_norm_ = total(own_square_norm());
+    square_norm_ = scratch.sums.total(grid_, own_square_norm());
     is_in_range_ = !Kokkos::isnan(square_norm_);
     grid_.for_each_step(steps_,
                         [&](auto block, int line) { clear_column<decltype(block)::value>(line); });
@@ -83,7 +80,8 @@ class TiledQr {
     // The margin allows for the rounding errors of R and of its inverse.
     constexpr double margin = 16;
     const double limit = 1 / (margin * cutoff);
-    const bool stands = total(square) * square_norm_ < limit * limit && is_in_range_;
+    const bool stands =
+        scratch_.sums.total(grid_, square) * square_norm_ < limit * limit && is_in_range_;
     KUFUNC_UNROLL
     for (int i = 0; i < Side; ++i) {
       if (has_side_entry(x, i)) x.set(grid_.row_at(i), side_, tile_[i][Side]);
@@ -123,35 +121,6 @@ class TiledQr {
     return is_in_range ? square : no_answer<double>();
   }
 
-  /// Adds up the threads' entries from `First` on, in each column of the grid, into its `sums`.
-  template <int First>
-  KOKKOS_FORCEINLINE_FUNCTION void add_down_columns(const Row& own) const {
-    const int size = grid_.size;
-    if (grid_.has_matrix) {
-      KUFUNC_UNROLL
-      for (int j = First; j < width; ++j)
-        scratch_.shares[grid_.row * size + grid_.column][j] = own[j];
-    }
-    grid_.team.sync();
-    KUFUNC_DO_NOT_UNROLL
-    for (int j = First + grid_.row; grid_.has_matrix && j < width; j += size) {
-      double sum = 0;
-      for (int row = 0; row < size; ++row) sum += scratch_.shares[row * size + grid_.column][j];
-      scratch_.lines[grid_.column].row[sums][j] = sum;
-    }
-    grid_.team.sync();
-  }
-
-  /// Every thread gets the sum over the grid.
-  KOKKOS_FORCEINLINE_FUNCTION double total(double own) const {
-    Row row{};
-    row[width - 1] = own;
-    add_down_columns<width - 1>(row);
-    double sum = 0;
-    for (int line = 0; line < grid_.size; ++line) sum += scratch_.lines[line].row[sums][width - 1];
-    return sum;
-  }
-
   /// Writes this thread's entries of the step's column to scratch, with zeros down to the diagonal.
   template <int Block>
   KOKKOS_FORCEINLINE_FUNCTION void offer_column(int line) const {
@@ -175,10 +144,9 @@ class TiledQr {
     }
     if (grid_.is_in_row(line)) {
       KUFUNC_UNROLL
-      for (int j = Block; j < width; ++j)
-        scratch_.lines[grid_.column].row[top_row][j] = tile_[Block][j];
+      for (int j = Block; j < width; ++j) scratch_.lines[grid_.column].row[0][j] = tile_[Block][j];
     }
-    add_down_columns<Block>(products);
+    scratch_.sums.template add<Block>(grid_, products);
     return v;
   }
 
@@ -186,11 +154,11 @@ class TiledQr {
   template <int Block>
   KOKKOS_FORCEINLINE_FUNCTION void reflect(int line, int first_line, Column v,
                                            const ReflectionNote& note) {
-    const auto& own = scratch_.lines[grid_.column].row;
+    const auto& top = scratch_.lines[grid_.column].row[0];
     if (grid_.row == line) v[Block] = note.head;
     KUFUNC_UNROLL
     for (int j = Block; j < width; ++j) {
-      const double weight = (own[sums][j] + note.head * own[top_row][j]) *
+      const double weight = (scratch_.sums.of(grid_.column)[j] + note.head * top[j]) *
                             (j > Block || grid_.column >= first_line ? note.factor : 0);
       KUFUNC_UNROLL
       for (int i = Block; i < Side; ++i) tile_[i][j] -= weight * v[i];
@@ -201,8 +169,8 @@ class TiledQr {
   KOKKOS_FORCEINLINE_FUNCTION void clear_column(int line) {
     if (grid_.is_in_column(line)) offer_column<Block>(line);
     const Column v = multiply_columns<Block>(line);
-    const double alpha = scratch_.lines[line].row[top_row][Block];
-    const double below = scratch_.lines[line].row[sums][Block];
+    const double alpha = scratch_.lines[line].row[0][Block];
+    const double below = scratch_.sums.of(line)[Block];
     is_in_range_ &= below == 0 || below > min_square;
     // As in LAPACK, a column that is clear already keeps its sign.
     ReflectionNote note{0, 0, alpha};
@@ -274,10 +242,10 @@ struct TiledQrRoutine {
   KOKKOS_FORCEINLINE_FUNCTION void operator()(const Threads& team, const MatrixRef& a,
                                               const MatrixRef& second, const MatrixRef& third,
                                               ScratchMatrix<double> lines,
-                                              ScratchMatrix<double> shares,
+                                              ScratchMatrix<double> sums,
                                               ScratchMatrix<double> notes) const {
     using Factors = TiledQr<Side, Solves, Threads>;
-    const QrTiles<Side, Solves> scratch{{lines.data}, {shares.data}, {notes.data}};
+    const QrTiles<Side, Solves> scratch{{lines.data}, {{sums.data}}, {notes.data}};
     if constexpr (Solves) {
       const double cutoff = least_squares_cutoff(a.rows(), a.columns());
       bool stands = true;

@@ -15,7 +15,7 @@ class Reflector {
   /// The vector is `x(i)`, for i from `first` up to `end`. Its squares must not overflow.
   template <class X>
   KOKKOS_FORCEINLINE_FUNCTION Reflector(int first, int end, const X& x) {
-    T alpha = x(first);
+    const T alpha = x(first);
     beta_ = Kokkos::real(alpha);
     bool is_reduced = alpha == T(beta_);
     // With the test in its condition, the loop would not unroll.
@@ -25,16 +25,17 @@ class Reflector {
     }
     if (is_reduced) return;
 
-    double square = sum_of(first, end, [&](int i) { return squared_modulus(x(i)); });
-    if (has_underflowed(square)) [[unlikely]] {
-      scale_ = scaled_up(1.0);
-      alpha *= scale_;
-      square = sum_of(first, end, [&](int i) { return squared_modulus(x(i) * scale_); });
-    }
-    const double beta = -Kokkos::copysign(Kokkos::sqrt(square), Kokkos::real(alpha));
-    tau_ = (beta - alpha) / beta;
-    inverse_ = inverse_of(T(alpha - beta));
-    beta_ = scale_ == 1 ? beta : scaled_down(beta);
+    reflect(alpha, sum_of(first, end, [&](int i) { return squared_modulus(x(i)); }), [&] {
+      return sum_of(first, end, [&](int i) { return squared_modulus(scaled_up(x(i))); });
+    });
+  }
+
+  /// `alpha` is the vector's largest element, and `square` the sum of all their squares. If that
+  /// underflows, `scaled_up_square()` gives it for the vector `scaled_up`.
+  template <class ScaledUpSquare>
+  KOKKOS_FORCEINLINE_FUNCTION Reflector(T alpha, double square,
+                                        const ScaledUpSquare& scaled_up_square) {
+    if (alpha != T{}) reflect(alpha, square, scaled_up_square);
   }
 
   KOKKOS_FUNCTION double beta() const { return beta_; }
@@ -44,7 +45,21 @@ class Reflector {
   KOKKOS_FORCEINLINE_FUNCTION T element(const T& x) const { return x * scale_ * inverse_; }
 
  private:
-  double beta_;
+  template <class ScaledUpSquare>
+  KOKKOS_FORCEINLINE_FUNCTION void reflect(T alpha, double square,
+                                           const ScaledUpSquare& scaled_up_square) {
+    if (has_underflowed(square)) [[unlikely]] {
+      scale_ = scaled_up(1.0);
+      alpha *= scale_;
+      square = scaled_up_square();
+    }
+    const double beta = -Kokkos::copysign(Kokkos::sqrt(square), Kokkos::real(alpha));
+    tau_ = (beta - alpha) / beta;
+    inverse_ = inverse_of(T(alpha - beta));
+    beta_ = scale_ == 1 ? beta : scaled_down(beta);
+  }
+
+  double beta_ = 0;
   double scale_ = 1;
   T tau_{};
   T inverse_{};

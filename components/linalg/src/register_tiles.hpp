@@ -17,6 +17,19 @@ namespace kufunc::detail {
 template <int Rows, int Columns = Rows>
 using Tile = Kokkos::Array<Kokkos::Array<double, Columns>, Rows>;
 
+/// A row's block and line, in one number that orders as the rows do.
+struct GridSlot {
+  static constexpr int line_bits = 5;
+
+  int number = 0;
+
+  KOKKOS_FORCEINLINE_FUNCTION static GridSlot of(int block, int line) {
+    return {block << line_bits | line};
+  }
+  KOKKOS_FORCEINLINE_FUNCTION int block() const { return number >> line_bits; }
+  KOKKOS_FORCEINLINE_FUNCTION int line() const { return number & ((1 << line_bits) - 1); }
+};
+
 /// What the threads of row p of the grid read, and those of its column p. Steps use the two buffers
 /// in turn, so that one step's stores need not wait for the loads of the step before.
 template <int Side>
@@ -24,7 +37,7 @@ struct GridLine {
   Tile<2, Side> column;
   Tile<2, Side> row;
   double candidate;  ///< for a pivot
-  int candidate_slot;
+  GridSlot candidate_slot;
 };
 
 enum class Triangle : std::uint8_t { both, lower, upper };
@@ -41,15 +54,21 @@ struct ThreadGrid {
   bool has_matrix;  ///< a thread without one reads another's scratch, and writes nothing
   int row;
   int column;
+  int row_step;  ///< from one row's ranks to the next one's
 
   /// Neighbouring threads get neighbouring entries of `like`.
   KOKKOS_FORCEINLINE_FUNCTION ThreadGrid(const Threads& threads, const MatrixRef& like)
+      : ThreadGrid(threads, like, like.is_row_major()) {}
+
+  KOKKOS_FORCEINLINE_FUNCTION ThreadGrid(const Threads& threads, const MatrixRef& like,
+                                         bool by_rows)
       : team(threads),
         size(grid_size<Side>(like.rows(), like.columns())),
         has_matrix(threads.rank != idle_rank),
         row(has_matrix ? threads.rank / size : 0),
-        column(has_matrix ? threads.rank % size : 0) {
-    if (!like.is_row_major()) Kokkos::kokkos_swap(row, column);
+        column(has_matrix ? threads.rank % size : 0),
+        row_step(by_rows ? size : 1) {
+    if (!by_rows) Kokkos::kokkos_swap(row, column);
   }
 
   KOKKOS_FORCEINLINE_FUNCTION int row_at(int i) const { return row + size * i; }
@@ -71,6 +90,14 @@ struct ThreadGrid {
   KOKKOS_FORCEINLINE_FUNCTION void load(const MatrixRef& input, OwnTile& tile) const {
     for_each_entry(input, [&](int i, int j, const auto* entry, bool exists) {
       tile[i][j] = exists && is_in<Part>(i, j) ? *entry : 0;
+    });
+  }
+
+  /// Reads only the lower triangle.
+  KOKKOS_FORCEINLINE_FUNCTION void load_symmetric(const MatrixRef& input, Tile<Side>& tile) const {
+    load<Triangle::lower>(input, tile);
+    for_each_entry(input.transposed(), [&](int i, int j, const auto* entry, bool exists) {
+      if (exists && !is_in<Triangle::lower>(i, j)) tile[i][j] = *entry;
     });
   }
 
@@ -133,6 +160,66 @@ struct Records {
   KOKKOS_FORCEINLINE_FUNCTION Record& operator[](int i) const {
     const int offset = i * int{sizeof(Record) / sizeof(double) | 1};
     return *reinterpret_cast<Record*>(data + offset);
+  }
+};
+
+/// Adds up a row of numbers from each thread, in each column of a grid.
+template <int Width>
+struct ColumnSums {
+  using Row = Kokkos::Array<double, Width>;
+
+  Records<Row> rows;  ///< the sums of each column, and then each thread's terms
+
+  static Shape shape(std::int64_t grid_size) {
+    return records_shape<Row>(grid_size * (grid_size + 1));
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION const Row& of(int column) const { return rows[column]; }
+
+  struct Plus {
+    KOKKOS_FORCEINLINE_FUNCTION double operator()(double x, double y) const { return x + y; }
+  };
+
+  /// Takes the entries from `First` up to `End`, and has two barriers.
+  template <int First, int End = Width, class Grid, class Combine = Plus>
+  KOKKOS_FORCEINLINE_FUNCTION void add(const Grid& grid, const Row& own,
+                                       Combine combine = {}) const {
+    // In the order of the ranks, neighbouring threads use different memory banks.
+    const auto terms_of = [&](int row) -> Row& {
+      return rows[grid.size + grid.team.rank + (row - grid.row) * grid.row_step];
+    };
+    if (grid.has_matrix) {
+      KUFUNC_UNROLL
+      for (int j = First; j < End; ++j) terms_of(grid.row)[j] = own[j];
+    }
+    grid.team.sync();
+    KUFUNC_DO_NOT_UNROLL
+    for (int j = First + grid.row; grid.has_matrix && j < End; j += grid.size) {
+      double sum = 0;
+      KUFUNC_UNROLL_BY(4)
+      for (int row = 0; row < grid.size; ++row) sum = combine(sum, terms_of(row)[j]);
+      rows[grid.column][j] = sum;
+    }
+    grid.team.sync();
+  }
+
+  /// Follows `add`, and goes on across the columns.
+  template <class Grid, class Combine = Plus>
+  KOKKOS_FORCEINLINE_FUNCTION double total_of_last(const Grid& grid, Combine combine = {}) const {
+    double sum = 0;
+    KUFUNC_UNROLL_BY(4)
+    for (int column = 0; column < grid.size; ++column) sum = combine(sum, of(column)[Width - 1]);
+    return sum;
+  }
+
+  /// Every thread gets the sum of one number from each.
+  template <class Grid, class Combine = Plus>
+  KOKKOS_FORCEINLINE_FUNCTION double total(const Grid& grid, double own,
+                                           Combine combine = {}) const {
+    Row row{};
+    row[Width - 1] = own;
+    add<Width - 1>(grid, row, combine);
+    return total_of_last(grid, combine);
   }
 };
 

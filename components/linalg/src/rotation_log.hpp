@@ -16,6 +16,9 @@ template <class T>
 struct Basis {
   ScratchMatrix<T> vectors{};
   int length = 0;
+  // These count the elements that are left out, if the vectors are a strip of longer ones.
+  int before = 0;
+  int after = 0;
 };
 
 struct alignas(16) LoggedRotation {

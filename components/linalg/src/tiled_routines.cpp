@@ -4,9 +4,11 @@
 #include <array>
 
 #include "cholesky_tiled.hpp"
+#include "eigh.hpp"
 #include "lu.hpp"
 #include "lu_tiled.hpp"
 #include "qr_tiled.hpp"
+#include "tridiagonal_tiled.hpp"
 
 namespace kufunc::detail {
 namespace {
@@ -49,7 +51,8 @@ void run_tiled_lu(Lu routine, bool is_single, const SliceCall& call) {
                            records_shape<PivotNote>(matrix_order(call))};
   using Second = std::conditional_t<Solves, AnyInput, AnyOutput>;
   run_sub_teams<Space, TypeList<AnyInput, Second, AnyOutput>,
-                TypeList<ScratchCore<double>, ScratchCore<double>>, false, Tiles::lu_teams(Side)>(
+                TypeList<ScratchCore<double>, ScratchCore<double>>, false,
+                Tiles::whole_teams(Side)>(
       lu_call(routine, call, scratch).call(), size * size,
       OnMatrices<TiledLuRoutine<Side, Solves>>{{routine}, is_single},
       choose_team_threads(call, size * size));
@@ -71,7 +74,7 @@ bool run_tiled_qr(bool is_single, const SliceCall& call) {
   using Scratch = QrTiles<Side, Solves>;
   const int size = grid_size_of<Side>(call);
   const std::array scratch{records_shape<typename Scratch::Line>(size),
-                           records_shape<typename Scratch::Row>(std::int64_t{size} * size),
+                           ColumnSums<Scratch::width>::shape(size),
                            records_shape<ReflectionNote>(matrix_order(call))};
   if (Solves && call.layouts[1].extents[1] > std::int64_t{Tiles::max_fitting_passes} * size)
     return false;
@@ -80,10 +83,42 @@ bool run_tiled_qr(bool is_single, const SliceCall& call) {
   using Second = std::conditional_t<Solves, AnyInput, AnyOutput>;
   using Work = ScratchCore<double>;
   run_sub_teams<Space, TypeList<AnyInput, Second, AnyOutput>, TypeList<Work, Work, Work>, false,
-                Tiles::lu_teams(Side)>(
+                Tiles::whole_teams(Side)>(
       matrices.call(), size * size, OnMatrices<TiledQrRoutine<Side, Solves>>{{}, is_single},
-      choose_team_threads(call, size * size, Tiles::interleaved_qr_matrices));
+      choose_team_threads(call, size * size, Tiles::interleaved_reflected_matrices));
   return true;
+}
+
+using EighOperands = TypeList<AnyInput, AnyOutput, AnyOutput>;
+
+template <class Space, int Side = Tiles::side>
+void run_tiled_tridiagonal(const Checkpoints& kept, bool is_single, SliceCall call) {
+  using Scratch = TridiagonalTiles<Side>;
+  const int size = grid_size_of<Side>(call);
+  const std::array scratch{records_shape<typename Scratch::Offer>(size),
+                           ColumnSums<Side + 1>::shape(size),
+                           records_shape<typename Scratch::Step>(matrix_order(call))};
+  call.scratch = scratch;
+  using Work = ScratchCore<double>;
+  run_sub_teams<Space, EighOperands, TypeList<Work, Work, Work>, false, Tiles::whole_teams(Side)>(
+      call, size * size, OnMatrices<TiledTridiagonalRoutine<Side>>{{kept}, is_single},
+      choose_team_threads(call, size * size, Tiles::interleaved_reflected_matrices));
+}
+
+template <class Space>
+void run_eigh_in_strips(const SubTeamPass& pass, bool is_single, SliceCall call) {
+  const std::int64_t n = matrix_order(call);
+  const bool has_vectors = call.layouts[2].size() > 0;
+  const std::int64_t strips = ceil_div(n, Tiles::max_strip_elements / n);
+  const auto width = static_cast<int>(ceil_div(n, strips));
+  auto scratch = Eigh<double>::scratch(n, has_vectors);
+  scratch[0] = padded_shape(has_vectors ? n : 0, width);
+  call.scratch = scratch;
+  run_sub_teams<Space, EighOperands, Eigh<double>::Scratch, false>(
+      call,
+      has_vectors ? static_cast<int>(std::bit_ceil(static_cast<unsigned>(width)))
+                  : sub_team_threads<Space>(n),
+      OnMatrices<EighInStrips>{{pass, width}, is_single});
 }
 
 /// Returns what `run(std::type_identity<Space>)` does, or false unless a device's tiles can take
@@ -144,6 +179,21 @@ bool run_if_tiled(Orthogonal routine, bool is_single, const SliceCall& call) {
                : run_tiled_qr<Space, Tiles::side, true>(is_single, call);
   };
   return with_device(call, run, solves ? Tiles::min_fitted_rows : Tiles::min_order);
+}
+
+bool run_if_tiled_eigh(const SubTeamPass& pass, bool is_single, const SliceCall& call) {
+  const auto run = [&]<class Space>(std::type_identity<Space>) {
+    pass.kind == SubTeamPass::first
+        ? run_tiled_tridiagonal<Space>(pass.checkpoints, is_single, call)
+        : run_eigh_in_strips<Space>(pass, is_single, call);
+    return true;
+  };
+  return pass.kind != SubTeamPass::only && with_device(call, run, Tiles::min_eigh_order);
+}
+
+bool tiles_beat_vendor_eigh(const SliceCall& call) {
+  return call.slice_count() >= Tiles::min_eigh_stack &&
+         with_device(call, [](auto /*space*/) { return true; });
 }
 
 bool run_if_tiled_cholesky(bool is_single, const SliceCall& call) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "sub_team.hpp"
+#include "iteration_pass.hpp"
 
 // These run a routine for reals in a device's registers, and return true, if that suits the call.
 namespace kufunc::detail {
@@ -9,6 +9,11 @@ namespace kufunc::detail {
 bool run_if_tiled(Lu routine, bool is_single, const SliceCall& call, std::int64_t scratch_bytes);
 
 bool run_if_tiled_cholesky(bool is_single, const SliceCall& call);
+
+/// Takes the first and the last pass, or neither. The call is a MatrixCall's.
+bool run_if_tiled_eigh(const SubTeamPass& pass, bool is_single, const SliceCall& call);
+
+bool tiles_beat_vendor_eigh(const SliceCall& call);
 
 /// It may leave some matrices, which AfterTiles then has to do.
 bool run_if_tiled(Orthogonal routine, bool is_single, const SliceCall& call);

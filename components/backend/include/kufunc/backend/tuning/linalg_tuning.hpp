@@ -55,15 +55,23 @@ struct DeviceLinalgTuning {
     static constexpr int right_sides = 2;
     /// `lstsq` factors its matrix up to this many times, for a few right-hand sides each.
     static constexpr int max_fitting_passes = 4;
+    /// `eigh` takes tiles from this order on. Their QR iteration takes as long for one matrix as
+    /// for hundreds, so the vendor's library keeps the stacks of large ones that are shorter than
+    /// this.
+    static constexpr int min_eigh_order = 22;
+    static constexpr std::int64_t min_eigh_stack = 384;
+    /// A strip of eigenvectors has up to this many elements, so that it fits scratch with its log.
+    static constexpr int max_strip_elements = 4400;
     /// Small teams wait less at barriers, so a team is the smallest that fills its warps this well.
     static constexpr int min_team_threads = 64;
     static constexpr int min_busy_percent = 90;
     /// A team takes this many matrices that interleave, if it can, which fill a cache line.
     static constexpr int interleaved_matrices = 16;
-    /// QR has more barriers, which favour smaller teams.
-    static constexpr int interleaved_qr_matrices = 8;
-    /// Each kernel gets the registers that leave room for this many teams.
-    static constexpr unsigned lu_teams(int own_side) { return own_side == side ? 1 : 3; }
+    /// Reflections have more barriers, which favour smaller teams.
+    static constexpr int interleaved_reflected_matrices = 8;
+    /// Each kernel gets the registers that leave room for this many teams. Only `cholesky` does
+    /// without whole tiles.
+    static constexpr unsigned whole_teams(int own_side) { return own_side == side ? 1 : 3; }
     static constexpr unsigned cholesky_teams(int own_side) { return own_side == side ? 2 : 4; }
   };
 
