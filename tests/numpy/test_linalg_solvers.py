@@ -1,5 +1,6 @@
 """The solvers for factors, triangles, three diagonals and least squares, against SciPy's."""
 
+import itertools
 import unittest
 
 import client
@@ -193,6 +194,12 @@ class LeastSquares(MatrixTest):
                 self.assertEqual(np.isnan(x).any(0).tolist(), np.isnan(scales).tolist(), self.case)
                 errors = x / scales - np.linalg.solve(a, b)
                 self.check_small(errors[:, ~np.isnan(scales)], 2.0**150)
+
+    def test_heavy_rows_do_not_swamp_light_ones(self):
+        for _, copies in self.cases([np.dtype("d")], [1, 3, 20]):
+            for w, laid_out in itertools.product((1e6, 1e12), (np.asarray, np.asfortranarray)):
+                a = np.kron(np.eye(copies), [[0, 2, 1], [w, w, 0], [w, 0, w], [0, 1, 1]])
+                self.check_small(self.call("lstsq", laid_out(a), a.sum(1, keepdims=True)) - 1)
 
     def test_the_cut_offs_are_numpys(self):
         for _, n in self.cases([np.dtype("d")], [2, 5, 40]):

@@ -3,8 +3,9 @@
 #include "least_squares.hpp"
 #include "register_tiles.hpp"
 
-// Householder QR in register tiles, for `qr` and for `lstsq` at full rank. It scales nothing, and
-// leaves a matrix that would need that to the general kernels, with a NaN in its first result.
+// Householder QR in register tiles, for `qr` and for `lstsq` at full rank. It neither scales nor
+// pivots. A matrix that would need that is left to the general kernels, with a NaN in its first
+// result.
 namespace kufunc::detail {
 
 /// What the threads of row p of the grid read, and those of its column p.
@@ -54,6 +55,7 @@ class TiledQr {
         tile_[i][Side] = has_side_entry(b, i) ? b.get<double>(grid_.row_at(i), side_) : 0;
     }
     square_norm_ = scratch.sums.total(grid_, own_square_norm());
+    if constexpr (Solves) has_light_row_ = has_light_row(a);
     is_in_range_ = !Kokkos::isnan(square_norm_);
     grid_.for_each_step(steps_,
                         [&](auto block, int line) { clear_column<decltype(block)::value>(line); });
@@ -75,7 +77,7 @@ class TiledQr {
   KOKKOS_FORCEINLINE_FUNCTION bool store_solutions(const MatrixRef& x, double cutoff) {
     grid_.template for_each_step<false>(
         steps_, [&](auto block, int line) { substitute<decltype(block)::value>(line); });
-    double square = 0;
+    double square = has_light_row_ ? no_answer<double>() : 0;
     for_each_upper([&](int i, int j) { square += tile_[i][j] * tile_[i][j]; });
     // The margin allows for the rounding errors of R and of its inverse.
     constexpr double margin = 16;
@@ -94,6 +96,8 @@ class TiledQr {
   static constexpr double min_entry = 0x1p-200;
   static constexpr double max_entry = 0x1p200;
   static constexpr double min_square = 0x1p-700;
+  /// A row with less of the sum of all squares is light.
+  static constexpr double min_row_share = 0x1p-24;
 
   KOKKOS_FORCEINLINE_FUNCTION bool has_side_entry(const MatrixRef& sides, int i) const {
     return grid_.has_matrix && grid_.row_at(i) < sides.rows() && side_ < sides.columns();
@@ -119,6 +123,24 @@ class TiledQr {
       if (entry % width < Side) square += size * size;
     }
     return is_in_range ? square : no_answer<double>();
+  }
+
+  /// Without pivoting, the rounding errors of heavy rows would swamp such a row, as in a fit with
+  /// very unequal weights.
+  KOKKOS_FORCEINLINE_FUNCTION bool has_light_row(const MatrixRef& a) const {
+    Row squares{};
+    KUFUNC_UNROLL
+    for (int entry = 0; entry < Side * Side; ++entry)
+      squares[entry / Side] += squared_modulus(tile_[entry / Side][entry % Side]);
+    const ThreadGrid<Side, Threads> transposed(grid_.team, a, !a.is_row_major());
+    scratch_.sums.template add<0, Side>(transposed, squares);
+    bool is_found = false;
+    KUFUNC_UNROLL
+    for (int i = 0; i < Side; ++i) {
+      const double square = scratch_.sums.of(grid_.row)[i];
+      is_found |= square != 0 && square < min_row_share * square_norm_;
+    }
+    return is_found;
   }
 
   /// Writes this thread's entries of the step's column to scratch, with zeros down to the diagonal.
@@ -231,6 +253,7 @@ class TiledQr {
   int side_;
   int turn_ = 0;
   bool is_in_range_;
+  bool has_light_row_ = false;  ///< among this thread's
   double square_norm_;
   Tile<Side, width> tile_;
 };

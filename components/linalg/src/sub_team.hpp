@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <stdexcept>
 
 #include "matrices.hpp"
 
@@ -210,6 +211,8 @@ void run_sub_teams(const SliceCall& call, [[maybe_unused]] int threads, const Fu
             true);
       };
       const Grouping shared = grouping_of(max_threads / threads);
+      if (!MayOutgrow && shared.home != ScratchHome::level_0)
+        throw std::logic_error("kufunc: a matrix has outgrown a team's shared memory");
       shared.home == ScratchHome::level_0
           ? launch(std::false_type{}, shared)
           : launch(std::bool_constant<MayOutgrow>{}, grouping_of(1));

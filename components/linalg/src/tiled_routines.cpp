@@ -109,7 +109,9 @@ template <class Space>
 void run_eigh_in_strips(const SubTeamPass& pass, bool is_single, SliceCall call) {
   const std::int64_t n = matrix_order(call);
   const bool has_vectors = call.layouts[2].size() > 0;
-  const std::int64_t strips = ceil_div(n, Tiles::max_strip_elements / n);
+  // For each vector, scratch also has two numbers, a rotation, and an element of padding.
+  const std::int64_t room = scratch_limits<Space>().level_0 - 2 * DeviceLinalgTuning::bank_period;
+  const std::int64_t strips = ceil_div(n, room / (n * std::int64_t{sizeof(double)}) - 5);
   const auto width = static_cast<int>(ceil_div(n, strips));
   auto scratch = Eigh<double>::scratch(n, has_vectors);
   scratch[0] = padded_shape(has_vectors ? n : 0, width);

@@ -30,10 +30,8 @@ struct TileCounts {
   /// An output lies on an input, so the loads of earlier tiles must precede a tile's stores.
   bool orders_memory;
 
-  /// Teams take tiles in the order in which they start, so none waits for one that is not running.
-  KOKKOS_FUNCTION std::int64_t take_tile() const {
-    return as_signed(intrinsics::fetch_add(words, std::uint64_t{1}));
-  }
+  static std::int64_t word_count(std::int64_t tiles) { return 2 + tiles; }
+
   KOKKOS_FUNCTION std::int64_t* total() const { return reinterpret_cast<std::int64_t*>(words + 1); }
 
   /// All lanes of one warp call this. Returns how many the earlier tiles keep.
@@ -105,7 +103,7 @@ struct CompressKernel<std::index_sequence<I...>, Keep, Arrays...> {
     using Kokkos::Experimental::popcount_builtin;
     auto& scratch = *reinterpret_cast<Scratch*>(team_scratch<sizeof(Scratch)>(team));
     const int own_warp = team.team_rank() / warp::size;
-    if (team.team_rank() == 0) scratch.tile = counts.take_tile();
+    if (team.team_rank() == 0) scratch.tile = take_ticket(counts.words);
     team.team_barrier();
     const std::int64_t tile = scratch.tile;
 
@@ -177,7 +175,7 @@ void compress_in_one_pass(const Space& exec, Sharing sharing, const Keep& keep,
   using Kernel = CompressKernel<std::index_sequence<I...>, Keep, Arrays...>;
   constexpr std::int64_t tile = Kernel::per_thread * (RunsOnHost<Space> ? 1 : team_threads);
   const std::int64_t tiles = ceil_div(keep.extent(0), tile);
-  const Workspace words = zeroed_words(&exec, "compress", tiles + 2);
+  const Workspace words = zeroed_words(&exec, "compress", TileCounts::word_count(tiles));
   const TileCounts counts{reinterpret_cast<std::uint64_t*>(words.data()),
                           sharing == Sharing::in_place};
   launch_kernel(kernel_label("compress", "look-back"),

@@ -16,6 +16,10 @@ struct AmdTuning : H100Tuning {
     static constexpr int sector_bytes = 64;
   };
 
+  struct Scan : H100Tuning::Scan {
+    static constexpr std::size_t one_pass_run_bytes = 92;
+  };
+
   struct Slices : H100Tuning::Slices {
     /// A compute unit has 64 KiB of scratch, which should hold two teams.
     static constexpr std::int64_t max_group_bytes = 31 << 10;
@@ -40,6 +44,7 @@ struct SmallDeviceTuning : H100Tuning {
   struct Scan : H100Tuning::Scan {
     static constexpr std::size_t max_run_bytes = 44;
     static constexpr std::size_t max_run = 11;
+    static constexpr std::size_t one_pass_run_bytes = 92;
   };
 
   struct Scatter : H100Tuning::Scatter {

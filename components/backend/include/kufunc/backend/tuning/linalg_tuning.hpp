@@ -60,8 +60,6 @@ struct DeviceLinalgTuning {
     /// this.
     static constexpr int min_eigh_order = 22;
     static constexpr std::int64_t min_eigh_stack = 384;
-    /// A strip of eigenvectors has up to this many elements, so that it fits scratch with its log.
-    static constexpr int max_strip_elements = 4400;
     /// Small teams wait less at barriers, so a team is the smallest that fills its warps this well.
     static constexpr int min_team_threads = 64;
     static constexpr int min_busy_percent = 90;

@@ -30,17 +30,12 @@ struct LookBack {
   /// Afterwards, the first entry of each level is its carry.
   using Totals = Kokkos::Array<Kokkos::Array<T, group + 1>, levels>;
 
-  /// The next ticket, and then each row's totals, by level. All start as zero.
+  /// The tickets' counter, and then each row's totals, by level. All start as zero.
   std::uint64_t* words;
   std::int64_t chunks;  ///< of a row
 
   static std::int64_t word_count(std::int64_t rows, std::int64_t chunks) {
     return 1 + rows * totals_per_row(chunks) * words_per_total;
-  }
-
-  /// Teams take chunks in the order in which they start, so none waits for one that is not running.
-  KOKKOS_FORCEINLINE_FUNCTION std::uint32_t take_ticket() const {
-    return static_cast<std::uint32_t>(intrinsics::fetch_add(words, std::uint64_t{1}));
   }
 
   /// Only the first thread's `total` counts. It ends with a barrier.

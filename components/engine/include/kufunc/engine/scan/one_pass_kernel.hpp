@@ -27,6 +27,7 @@ class OnePassScanKernel {
     LookBack<T>::Totals found;
     std::uint32_t ticket;
   };
+  static_assert(sizeof(Scratch) <= max_level_0_bytes);
 
  public:
   static bool takes(const Reduction& scan, const ScanShape& shape) {
@@ -49,7 +50,8 @@ class OnePassScanKernel {
   KOKKOS_FORCEINLINE_FUNCTION void operator()(const Team& team) const {
     constexpr int level = scratch_level_for<typename Team::execution_space, sizeof(Scratch)>;
     auto& scratch = *reinterpret_cast<Scratch*>(team_scratch<sizeof(Scratch)>(team));
-    if (team.team_rank() == 0) scratch.ticket = look_back_.take_ticket();
+    if (team.team_rank() == 0)
+      scratch.ticket = static_cast<std::uint32_t>(take_ticket(look_back_.words));
     team.team_barrier();
     std::uint32_t row = scratch.ticket;
     const auto number = static_cast<int>(chunks_.split(row));

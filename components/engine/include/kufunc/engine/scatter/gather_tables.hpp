@@ -58,9 +58,9 @@ class AccumulatorTable {
   using Element = F::Element;
 
  public:
-  static constexpr int bits = table_bits < sizeof(Tag) + sizeof(Element),
-                       Extremum<F> ? DeviceTuning::Scatter::extremum_table_bytes
-                                   : DeviceTuning::Scatter::table_bytes > ;
+  static constexpr std::size_t max_bytes = Extremum<F> ? DeviceTuning::Scatter::extremum_table_bytes
+                                                       : DeviceTuning::Scatter::table_bytes;
+  static constexpr int bits = table_bits<sizeof(Tag) + sizeof(Element), max_bytes>;
   static constexpr int slots = 1 << bits;
   static constexpr std::size_t bytes = slots * (sizeof(Tag) + sizeof(Element));
   static constexpr bool lists_updates = false;
