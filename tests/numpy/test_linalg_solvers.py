@@ -59,7 +59,7 @@ class Factors(MatrixTest):
 
     def test_reals_of_each_order_and_layout(self):
         """A device chooses its threads and their tiles by both."""
-        orders = [*range(5, 26), *range(31, 128, 8), *range(32, 130, 12), 129]
+        orders = [*range(5, 26), *range(31, 128, 8), *range(32, 130, 12), 36, 66, 96, 129]
         for dtype, n in self.cases(REALS, orders):
             a = normal(dtype, 19 if n < 48 else 3, n, n)
             # The first pivot is the first of equals, which begin in another row in each matrix.

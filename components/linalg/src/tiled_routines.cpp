@@ -23,7 +23,13 @@ bool interleaves(const SliceCall& call) {
   return slices_interleave(call.plan.operands[0], call.layouts[0]);
 }
 
-// A build without a device uses neither of these.
+// A build without a device uses none of these three.
+[[maybe_unused]] bool suits_medium_tiles(std::int64_t n) {
+  const auto has_n = [&](const auto& orders) { return n >= orders[0] && n <= orders[1]; };
+  return std::ranges::any_of(Tiles::medium_orders, has_n) &&
+         round_up<std::int64_t>(n, Tiles::medium_side) <= round_up<std::int64_t>(n, Tiles::side);
+}
+
 [[maybe_unused]] bool takes_small_tiles(const SliceCall& call) {
   return matrix_order(call) <= Tiles::max_small_order && !interleaves(call);
 }
@@ -141,8 +147,10 @@ bool with_device(const SliceCall& call, const Run& run, std::int64_t min_order =
 bool run_if_tiled(Lu routine, bool is_single, const SliceCall& call, std::int64_t scratch_bytes) {
   return with_device(call, [&]<class Space>(std::type_identity<Space>) {
     const std::int64_t n = matrix_order(call);
-    const bool fills_tiles = n >= Tiles::min_filled_order &&
-                             round_up<std::int64_t>(n, Tiles::side) - n <= Tiles::max_spare_rows;
+    const bool is_medium = suits_medium_tiles(n);
+    const std::int64_t side = is_medium ? Tiles::medium_side : Tiles::side;
+    const bool fills_tiles =
+        n >= Tiles::min_filled_order && round_up(n, side) - n <= Tiles::max_spare_rows;
     // A small `lu_factor` is mostly moving data, which in scratch takes more instructions.
     const bool wins = scratch_bytes > scratch_limits<Space>().level_0 ||
                       (routine != Lu::solve && fills_tiles) ||
@@ -150,7 +158,10 @@ bool run_if_tiled(Lu routine, bool is_single, const SliceCall& call, std::int64_
     // A grid takes few right-hand sides at a time.
     if (!wins || right_sides(routine, call) > n) return false;
     if (routine == Lu::solve || routine == Lu::inv) {
-      run_tiled_lu<Space, Tiles::side, true>(routine, is_single, call);
+      is_medium ? run_tiled_lu<Space, Tiles::medium_side, true>(routine, is_single, call)
+                : run_tiled_lu<Space, Tiles::side, true>(routine, is_single, call);
+    } else if (is_medium) {
+      run_tiled_lu<Space, Tiles::medium_side, false>(routine, is_single, call);
     } else if (routine == Lu::factor && takes_small_tiles(call)) {
       run_tiled_lu<Space, Tiles::small_side, false>(routine, is_single, call);
     } else {

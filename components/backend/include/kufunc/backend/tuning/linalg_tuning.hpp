@@ -47,9 +47,13 @@ struct DeviceLinalgTuning {
     /// tiles, unless the matrices interleave.
     static constexpr int small_side = 4;
     static constexpr int max_small_order = 20;
+    /// In these ranges of orders, LU takes tiles of this side unless they need more padding.
+    /// Between the ranges, grids of the usual tiles fit a multiprocessor better.
+    static constexpr int medium_side = 6;
+    static constexpr std::array<std::array<int, 2>, 2> medium_orders{{{11, 72}, {89, 96}}};
     /// In scratch, LU is about as fast. Tiles win from this order on, if the matrix fills them but
     /// for so many rows.
-    static constexpr int min_filled_order = 15;
+    static constexpr int min_filled_order = 11;
     static constexpr int max_spare_rows = 1;
     /// A thread has room for this many right-hand sides beside its tile.
     static constexpr int right_sides = 2;
@@ -69,7 +73,10 @@ struct DeviceLinalgTuning {
     static constexpr int interleaved_reflected_matrices = 8;
     /// Each kernel gets the registers that leave room for this many teams. Only `cholesky` does
     /// without whole tiles.
-    static constexpr unsigned whole_teams(int own_side) { return own_side == side ? 1 : 3; }
+    static constexpr unsigned whole_teams(int own_side) {
+      if (own_side == medium_side) return 2;
+      return own_side == side ? 1 : 3;
+    }
     static constexpr unsigned cholesky_teams(int own_side) { return own_side == side ? 2 : 4; }
   };
 
