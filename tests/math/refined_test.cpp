@@ -1,10 +1,12 @@
 // The float64 functions that devices use, run here on the host's library.
 #include <kufunc/math/detail/refined.hpp>
+#include <kufunc/math/op/special.hpp>
 
 #include <catch2/catch_test_macros.hpp>
 
 #include <algorithm>
 #include <cmath>
+#include <cstdint>
 #include <limits>
 #include <random>
 #include <vector>
@@ -44,6 +46,13 @@ double refinement_error(double actual, long double exact) {
   if (!std::isfinite(actual) || !std::isfinite(rounded) || actual == rounded) return HUGE_VAL;
   const double unit = std::nextafter(std::abs(rounded), HUGE_VAL) - std::abs(rounded);
   return static_cast<double>(std::abs(actual - exact) / unit);
+}
+
+TEST_CASE("a host's gamma of one number gives exact factorials") {
+  std::int64_t factorial = 1;
+  for (int n = 1; n <= 19; factorial *= n++)
+    CHECK(op::gamma{}(static_cast<double>(n)) == static_cast<double>(factorial));
+  CHECK(std::abs(op::gamma{}(2.5) - 1.329340388179137) < 1e-14);
 }
 
 TEST_CASE("the refined functions are never two steps from the rounded value") {

@@ -26,7 +26,23 @@ struct erfc : detail::ScalarFunction<erfc> {
 struct gamma : detail::ScalarFunction<gamma> {
   template <detail::Real T>
   KOKKOS_FUNCTION static T of(T x) {
+    // A host's C library may be an ulp off these factorials, which are below 2^53.
+    KOKKOS_IF_ON_HOST(
+        (if (is_small_whole(x)) return static_cast<T>(factorial(static_cast<int>(x) - 1));))
     return detail::ieee::tgamma(x);
+  }
+
+ private:
+  template <class T>
+  static bool is_small_whole(T x) {
+    return detail::ieee::less_equal(T{1}, x) && detail::ieee::less_equal(x, T{19}) &&
+           x == detail::ieee::trunc(x);
+  }
+
+  static double factorial(int n) {
+    double product = 1;
+    for (int k = 2; k <= n; ++k) product *= k;
+    return product;
   }
 };
 
