@@ -44,6 +44,12 @@ struct SumFold : SimpleFold<T, Acc> {
   KOKKOS_FORCEINLINE_FUNCTION Acc operator()(const Acc& a, const Acc& b) const { return a + b; }
 };
 
+/// Adding -0 changes no number, whereas adding 0 would turn -0 into 0.
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION T neutral_term() {
+  return static_cast<T>(-0.0);
+}
+
 /// Such a fold uses the indices that `map` gets. Others may get any index except `initial_index`.
 template <class F>
 concept NeedsIndices = F::needs_indices;

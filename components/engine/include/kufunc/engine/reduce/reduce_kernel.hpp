@@ -102,8 +102,8 @@ class ReduceKernel {
         in_packets_(has_packets && is_plain_ && reduction.mask == nullptr &&
                     fits_packets(reduction, shape, std::int64_t{sizeof(Stored)})) {}
 
-  /// Whether the tile is sure to have no work. Its segments rise, unless it reaches into another
-  /// line, which with enough segments it cannot cross.
+  /// Whether the tile is sure to have no work. A tile with fewer rows than a line has segments
+  /// wraps around at most once, and then its last segment comes before its first.
   KOKKOS_FORCEINLINE_FUNCTION bool has_only_short_segments(std::int64_t first_row, int rows) const {
     static_assert(slot_bits <= LongSegments::zone_bits, "A tile may touch only two zones.");
     const LongSegments& long_ones = layout_.long_ones;

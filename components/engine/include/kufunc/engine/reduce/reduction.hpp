@@ -36,8 +36,8 @@ struct ElementRange {
   }
 };
 
-/// Where the segments are that are long. One flag says that there are any, and each further one
-/// that there are some in a *zone* of consecutive segments.
+/// Flags for the long segments of a `reduceat`. The first says whether there are any, and each
+/// further one whether there are some in a *zone* of consecutive segments.
 struct LongSegments {
   static constexpr int zone_bits =
       DeviceTuning::Map::team_bits + DeviceTuning::Reduce::thread_slot_bits;

@@ -3,16 +3,11 @@
 #include <kufunc/backend/atomic_update.hpp>
 #include <kufunc/backend/tuning/device_tuning.hpp>
 #include <kufunc/engine/map/device/team.hpp>
+#include <kufunc/engine/reduce/fold.hpp>
 
 #include <cstring>
 
 namespace kufunc::detail {
-
-/// Adding -0 changes no number.
-template <class T>
-KOKKOS_FORCEINLINE_FUNCTION T neutral_term() {
-  return static_cast<T>(-0.0);
-}
 
 /// Gives each chunk of a running sum what precedes it, within one kernel.
 ///

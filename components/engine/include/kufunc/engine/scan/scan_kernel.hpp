@@ -21,7 +21,8 @@
 //      chunks          groups 0-5         runs 96-106          its own run
 //
 // If a row is cut into parts, a first launch finds each part's total, PartTotals scans those, and
-// the earlier parts are one more carry, on the far left. OnePassScanKernel spares most sums that.
+// the earlier parts are one more carry, on the far left. Most running sums take OnePassScanKernel
+// instead, which needs no first launch.
 //
 // Every carry is, bit for bit, one of the brackets of the result before it. So a result differs
 // from the one before only by its own element: a zero changes nothing, and a positive element never

@@ -29,7 +29,8 @@ class DenseTable {
 
   template <class Team>
   KOKKOS_FORCEINLINE_FUNCTION void clear(const Team& team) const {
-    share_in_team(team, count_ << replica_bits_, [&](int slot) { sums_[slot] = identity(); });
+    share_in_team(team, count_ << replica_bits_,
+                  [&](int slot) { sums_[slot] = neutral_term<T>(); });
   }
 
   template <class Team>
@@ -45,11 +46,11 @@ class DenseTable {
   template <class Team>
   KOKKOS_FORCEINLINE_FUNCTION void flush(const Team& team) const {
     share_in_team(team, count_, [&](int cell) {
-      auto sum = static_cast<Wrapping>(identity());
+      auto sum = static_cast<Wrapping>(neutral_term<T>());
       for (int slot = cell << replica_bits_; slot < (cell + 1) << replica_bits_; ++slot)
         sum += static_cast<Wrapping>(sums_[slot]);
       // A cell that no update names is not touched, since it may lie in a gap of the target.
-      if (Kokkos::bit_cast<Bits>(sum) != Kokkos::bit_cast<Bits>(identity()))
+      if (Kokkos::bit_cast<Bits>(sum) != Kokkos::bit_cast<Bits>(neutral_term<T>()))
         Kokkos::atomic_add(cells_ + cell, static_cast<T>(sum));
     });
   }
@@ -73,9 +74,6 @@ class DenseTable {
       intrinsics::fetch_add(sum, value);
     }
   }
-
-  /// Adding a negative zero changes no real, not even a zero's sign.
-  KOKKOS_FORCEINLINE_FUNCTION static T identity() { return static_cast<T>(-0.0); }
 
   T* cells_;
   T* sums_;
