@@ -19,9 +19,9 @@ struct PlusOnDevice : Plus {};
 }  // namespace kufunc::test
 
 /// The methods of that functor take a device's kernels in any build.
-template <class Space, bool Reorderable, class T>
-struct kufunc::detail::MethodLauncher<Space, kufunc::test::PlusOnDevice, Reorderable, T, T, T>
-    : test::DeviceLauncher<Space, test::PlusOnDevice, T, Reorderable> {};
+template <class Space, bool IsReorderable, class T>
+struct kufunc::detail::MethodLauncher<Space, kufunc::test::PlusOnDevice, IsReorderable, T, T, T>
+    : test::DeviceLauncher<Space, test::PlusOnDevice, T, IsReorderable> {};
 
 namespace kufunc::test::packs {
 namespace {

@@ -311,8 +311,8 @@ TEMPLATE_LIST_TEST_CASE("matmul takes vectors, and conjugates none", "", Executi
   static_assert(decltype(both)::rank() == 0);
   CHECK(read_back(right) == Values{{4, 1}, {0, 5}});
   CHECK(read_back(left) == Values{{6, 1}, {0, 4}});
-  CHECK(read_back(both) == Values{3});
-  CHECK(read_back(vecdot(exec, v, v)) == Values{5});
+  CHECK(read_back(both) == Values{Complex(3)});
+  CHECK(read_back(vecdot(exec, v, v)) == Values{Complex(5)});
 }
 
 TEMPLATE_LIST_TEST_CASE("matmul may write over its own input", "", ExecutionSpaces) {

@@ -152,9 +152,11 @@ KOKKOS_FUNCTION detail::WhereOption<Mask> where(const Mask& mask) {
   return {mask};
 }
 
+// Here and below the return type is deduced. Clang 19 would form a written one before it checked
+// the constraint, and OperandOf refuses a DualView.
 template <detail::HeldAsView Mask>
-KOKKOS_FUNCTION detail::WhereOption<detail::OperandOf<const Mask>> where(const Mask& mask) {
-  return {detail::as_operand(mask)};
+KOKKOS_FUNCTION auto where(const Mask& mask) {
+  return detail::WhereOption<detail::OperandOf<const Mask>>{detail::as_operand(mask)};
 }
 
 /// Forces the loop whose first result has this type.
@@ -189,8 +191,8 @@ KOKKOS_FUNCTION detail::InitialOption<Value> initial(const Value& value) {
 
 template <detail::HeldAsView Value>
   requires(!detail::is_fixed_array<Value>)
-KOKKOS_FUNCTION detail::InitialOption<detail::OperandOf<const Value>> initial(const Value& value) {
-  return {detail::as_operand(value)};
+KOKKOS_FUNCTION auto initial(const Value& value) {
+  return detail::InitialOption<detail::OperandOf<const Value>>{detail::as_operand(value)};
 }
 
 /// Makes a scan give its initial value, or else the identity, before its other results.
@@ -209,9 +211,8 @@ KOKKOS_FUNCTION detail::WeightsOption<Weights> weights(const Weights& given) {
 }
 
 template <detail::HeldAsView Weights>
-KOKKOS_FUNCTION detail::WeightsOption<detail::OperandOf<const Weights>> weights(
-    const Weights& given) {
-  return {detail::as_operand(given)};
+KOKKOS_FUNCTION auto weights(const Weights& given) {
+  return detail::WeightsOption<detail::OperandOf<const Weights>>{detail::as_operand(given)};
 }
 
 /// `var` and `stddev` divide by this much less than the number of elements, or than their weight.
