@@ -7,6 +7,8 @@
 #include <cstddef>
 #include <string>
 
+#include "../../components/builtins/src/builtin_list.hpp"
+
 namespace ku = kufunc;
 
 namespace scalar_functions {
@@ -42,26 +44,9 @@ void launch_one(std::byte* memory, const ku::Ufunc<Parts...>& /*ufunc*/) {
   Kokkos::parallel_for(1, EveryLoop<ku::Ufunc<Parts...>>{memory});
 }
 
-template <class... Ufuncs>
-void launch(std::byte* memory, const Ufuncs&... ufuncs) {
-  (launch_one(memory, ufuncs), ...);
-}
-
 void all(std::byte* memory) {
-  launch(memory, ku::absolute, ku::add, ku::arccos, ku::arccosh, ku::arcsin, ku::arcsinh,
-         ku::arctan, ku::arctan2, ku::arctanh, ku::bitwise_and, ku::bitwise_count, ku::bitwise_or,
-         ku::bitwise_xor, ku::cbrt, ku::ceil, ku::clip, ku::conjugate, ku::copysign, ku::cos,
-         ku::cosh, ku::deg2rad, ku::degrees, ku::divide, ku::divmod, ku::equal, ku::erf, ku::erfc,
-         ku::exp, ku::exp2, ku::expm1, ku::fabs, ku::float_power, ku::floor, ku::floor_divide,
-         ku::fmax, ku::fmin, ku::fmod, ku::frexp, ku::gamma, ku::gcd, ku::greater,
-         ku::greater_equal, ku::heaviside, ku::hypot, ku::invert, ku::isclose, ku::isfinite,
-         ku::isinf, ku::isnan, ku::lcm, ku::ldexp, ku::left_shift, ku::less, ku::less_equal,
-         ku::lgamma, ku::log, ku::log10, ku::log1p, ku::log2, ku::logaddexp, ku::logaddexp2,
-         ku::logical_and, ku::logical_not, ku::logical_or, ku::logical_xor, ku::maximum,
-         ku::minimum, ku::modf, ku::multiply, ku::negative, ku::nextafter, ku::not_equal,
-         ku::positive, ku::power, ku::rad2deg, ku::radians, ku::reciprocal, ku::remainder,
-         ku::right_shift, ku::rint, ku::round, ku::sign, ku::signbit, ku::sin, ku::sinh,
-         ku::spacing, ku::sqrt, ku::square, ku::subtract, ku::tan, ku::tanh, ku::trunc);
+  ku::detail::with_builtin_ufuncs(
+      [=](const auto&... ufuncs) { (launch_one(memory, ufuncs), ...); });
 }
 
 ku::Registry<> entry() { return ku::Registry<>().add(ku::hypot.with_loops()); }

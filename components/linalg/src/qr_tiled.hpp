@@ -157,13 +157,9 @@ class TiledQr {
   KOKKOS_FORCEINLINE_FUNCTION Column multiply_columns(int line) const {
     grid_.team.sync();
     Column v{};
-    Row products{};
     KUFUNC_UNROLL
-    for (int i = Block; i < Side; ++i) {
-      v[i] = scratch_.lines[grid_.row].column[0][i];
-      KUFUNC_UNROLL
-      for (int j = Block; j < width; ++j) products[j] += v[i] * tile_[i][j];
-    }
+    for (int i = Block; i < Side; ++i) v[i] = scratch_.lines[grid_.row].column[0][i];
+    const Row products = column_products<Block, Block, width>(v, tile_);
     if (grid_.is_in_row(line)) {
       KUFUNC_UNROLL
       for (int j = Block; j < width; ++j) scratch_.lines[grid_.column].row[0][j] = tile_[Block][j];

@@ -17,6 +17,20 @@ namespace kufunc::detail {
 template <int Rows, int Columns = Rows>
 using Tile = Kokkos::Array<Kokkos::Array<double, Columns>, Rows>;
 
+/// A thread's share of v^T A, from a row and a column of its tile on. Other products are zero.
+template <int FirstRow, int FirstColumn, int Width, std::size_t Rows, class OwnTile>
+KOKKOS_FORCEINLINE_FUNCTION Kokkos::Array<double, Width> column_products(
+    const Kokkos::Array<double, Rows>& v, const OwnTile& tile) {
+  Kokkos::Array<double, Width> products{};
+  KUFUNC_UNROLL
+  for (int i = FirstRow; i < int{Rows}; ++i) {
+    KUFUNC_UNROLL
+    for (int j = FirstColumn; j < int{OwnTile::value_type::size()}; ++j)
+      products[j] += v[i] * tile[i][j];
+  }
+  return products;
+}
+
 /// A row's block and line, in one number that orders as the rows do.
 struct GridSlot {
   static constexpr int line_bits = 5;

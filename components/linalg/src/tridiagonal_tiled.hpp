@@ -166,7 +166,7 @@ class TiledTridiagonal {
     for (int i = grid_.column; vectors_ != nullptr && has_row(i); i += grid_.size)
       vectors_[k * n_ + grid_.row_at(i)] = entry_of_v(grid_.row, i);
     // The last of these gives v^T A v.
-    Products products = multiply_columns<0>(down);
+    Products products = column_products<0, 0, Side + 1>(down, tile_);
     KUFUNC_UNROLL
     for (int j = 0; j < Side; ++j) products[Side] += products[j] * across[j];
     scratch_.sums.template add<0>(grid_, products);
@@ -184,17 +184,6 @@ class TiledTridiagonal {
         tile_[i][j] = tile_[i][j] - down[i] * w - w_down[i] * across[j];
     }
     return pivot;
-  }
-
-  template <int First>
-  KOKKOS_FORCEINLINE_FUNCTION Products multiply_columns(const Line& v) const {
-    Products products{};
-    KUFUNC_UNROLL
-    for (int i = 0; i < Side; ++i) {
-      KUFUNC_UNROLL
-      for (int j = First; j < Side; ++j) products[j] += v[i] * tile_[i][j];
-    }
-    return products;
   }
 
   KOKKOS_FORCEINLINE_FUNCTION Line load_vector(int k) const {
@@ -219,7 +208,7 @@ class TiledTridiagonal {
       const int k = first * grid_.size + line;
       const Line v = next;
       next = load_vector(k - 1);
-      scratch_.sums.template add<first, Side>(grid_, multiply_columns<first>(v));
+      scratch_.sums.template add<first, Side>(grid_, column_products<0, first, Side + 1>(v, tile_));
       KUFUNC_UNROLL
       for (int j = first; j < Side; ++j) {
         const double weight = scratch_.steps[k].tau * scratch_.sums.of(grid_.column)[j];
