@@ -43,11 +43,6 @@ if(KUFUNC_ENABLE_WARNINGS)
   add_compile_options(-Wall -Wextra -Wshadow -Wconversion -Werror)
 endif()
 
-if(CMAKE_CXX_FLAGS MATCHES "-fsanitize=address" AND PROJECT_IS_TOP_LEVEL)
-  # Checks that are calls, and not inline code, compile much faster.
-  add_compile_options($<$<CXX_COMPILER_ID:GNU>:--param=asan-instrumentation-with-call-threshold=0>)
-endif()
-
 if(KUFUNC_ENABLE_TESTS AND PROJECT_IS_TOP_LEVEL AND NOT kufunc_has_device)
   # g++ then seldom collects its garbage, which saves time in long units. The size is in KiB.
   add_compile_options($<$<CXX_COMPILER_ID:GNU>:--param=ggc-min-heapsize=1048576>)
@@ -102,6 +97,9 @@ if(KUFUNC_ENABLE_TESTS)
     include(cmake/dev/python_test.cmake)
   endif()
   add_subdirectory(tests)
+  if(CMAKE_CXX_FLAGS MATCHES "-fsanitize=address")
+    include(cmake/dev/sanitize.cmake)
+  endif()
 endif()
 if(KUFUNC_ENABLE_BENCHMARKS AND KUFUNC_ENABLE_BUILTINS)
   add_subdirectory(perf)

@@ -18,9 +18,13 @@ target_include_directories(kufunc_test_main PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(kufunc_test_main PUBLIC Catch2::Catch2 Kokkos::kokkos)
 
 # A GPU's compiler takes about a minute for each source, so its units are small, and build side by side.
-set(test_batch 6)
+# Without a precompiled header, each unit of the host's costs so much that they are few.
 if(Kokkos_ENABLE_CUDA OR Kokkos_ENABLE_HIP)
   set(test_batch 2)
+elseif(TARGET kufunc_test_header OR kufunc_has_device)
+  set(test_batch 6)
+else()
+  set(test_batch 16)
 endif()
 
 # Builds <folder>/*.cpp into kufunc_<folder>_tests, whose tests carry the label <folder>. A folder
@@ -63,7 +67,7 @@ kufunc_add_tests(algorithms kufunc::kufunc)
 target_include_directories(kufunc_algorithms_tests PRIVATE ${PROJECT_SOURCE_DIR}/examples)
 kufunc_add_tests(foreign kufunc::kufunc)
 kufunc_add_tests(reproducible kufunc::kufunc OPTIMISED)
-kufunc_add_tests(stress kufunc::kufunc OPTIMISED)
+kufunc_add_tests(stress kufunc::kufunc)
 kufunc_add_tests(linalg kufunc::linalg)
 kufunc_add_tests(math kufunc::builtins OPTIMISED)
 
@@ -102,7 +106,8 @@ set_tests_properties("kernels ask for scratch only where its limits are tested" 
 
 add_subdirectory(aborts)
 add_subdirectory(docs)
-if(NOT CMAKE_BUILD_TYPE STREQUAL "Debug") # these are about the optimiser, and slow to build with sanitizers
+# These are about the optimiser, and slow to build with sanitizers.
+if(NOT CMAKE_BUILD_TYPE STREQUAL "Debug" AND NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize")
   add_subdirectory(fast_math)
 endif()
 add_subdirectory(package)

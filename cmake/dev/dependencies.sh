@@ -148,8 +148,8 @@ need_linters() {
   pip_install venv 'ruff==0.14.*' 'mypy==1.18.*'
 }
 
-need_fuzzer() {
-  need_programs clang++-19:clang-19
+need_sanitizers() {
+  need_clang
   if is_debian && ! apt_has libclang-rt-19-dev; then apt_install libclang-rt-19-dev; fi
 }
 

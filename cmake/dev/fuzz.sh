@@ -4,7 +4,7 @@
 # fuzz SECONDS: the corpus and any failing input stay in build/fuzz.
 fuzz() {
   local folder=build/fuzz
-  need fuzzer
+  need sanitizers
   cd "$root" || exit
   mkdir -p $folder/corpus
   say "building $folder/npy_header"

@@ -21,7 +21,8 @@ if(backend STREQUAL "CUDA")
               -Werror all-warnings -Xcompiler=-fopenmp,-Wall,-Wextra)
   # The oldest architecture that nvcc 13 takes has the fewest instructions, so it gets every source.
   # Optimising them would take half of the time, so only the samples below are optimised.
-  set(usual_flags -arch=sm_75 -DKOKKOS_ARCH_TURING75 --Ofast-compile=max
+  # Nothing links, so the host's code is checked but not generated.
+  set(usual_flags -arch=sm_75 -DKOKKOS_ARCH_TURING75 --Ofast-compile=max -Xcompiler=-fsyntax-only
                   -Xptxas=--suppress-stack-size-warning -c)
   set(switches KOKKOS_ENABLE_CUDA_LAMBDA)
   set(setup Cuda)

@@ -11,14 +11,22 @@ batch_size=32
 # Debian installs Clang's omp.h for one version at a time.
 openmp=$(clang++-19 -print-resource-dir)/include
 
+# checks_headers SOURCE: whether kufunc's headers are checked with it. They are with the library's own
+# sources, and with tests that between them instantiate each kind of kernel and each scalar function.
+# The other sources instantiate the same templates hundreds of times, which would double their time.
+checks_headers() {
+  [[ $1 =~ ^(components|views|tests/(dlpack|gpu|mpi|views))/ && $1 != components/builtins/* ]]
+}
+
 # run SOURCE...: with -Wconversion meaning what it does to g++, and without the count of warnings
 # suppressed in system headers.
 run() {
-  local source included=()
-  for source in "${@:2}"; do included+=(--extra-arg=-include "--extra-arg=$PWD/$source"); done
+  local source arguments=()
+  checks_headers "$1" || arguments=(--extra-arg=--system-header-prefix=kufunc/)
+  for source in "${@:2}"; do arguments+=(--extra-arg=-include "--extra-arg=$PWD/$source"); done
   clang-tidy-22 -p "$build" --quiet --checks=-bugprone-suspicious-include --extra-arg="-idirafter$openmp" \
     --extra-arg=-Wno-sign-conversion --extra-arg=-Wno-unknown-warning-option --extra-arg=-Qunused-arguments \
-    "${included[@]}" "$1" 2>&1 | sed -E '/^[0-9]+ warnings? generated\.$/d'
+    "${arguments[@]}" "$1" 2>&1 | sed -E '/^[0-9]+ warnings? generated\.$/d'
 }
 
 # check SOURCE...: one by one if they do not compile together, as when two define the same name.

@@ -20,9 +20,15 @@
 #define KUFUNC_DO_NOT_UNROLL KUFUNC_UNROLL_BY(1)
 #define KUFUNC_PRAGMA(text) _Pragma(#text)
 
+#ifdef __has_feature
+#if __has_feature(address_sanitizer)
+#define KUFUNC_CLANG_SANITIZES_ADDRESSES
+#endif
+#endif
+
 /// Inlines all that a host's loop calls, so that it vectorises. Under AddressSanitizer it cannot,
 /// and would only be slow to compile.
-#ifdef __SANITIZE_ADDRESS__
+#if defined(__SANITIZE_ADDRESS__) || defined(KUFUNC_CLANG_SANITIZES_ADDRESSES)
 #define KUFUNC_FLATTEN
 #else
 #define KUFUNC_FLATTEN [[gnu::flatten]]
