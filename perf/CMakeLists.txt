@@ -9,19 +9,10 @@ elseif(NOT TARGET Kokkos::kokkoskernels)
   list(FILTER sources EXCLUDE REGEX "/linalg/solve.cpp$")
 endif()
 
-function(kufunc_add_benchmarks target)
-  add_executable(${target} ${ARGN} ${sources})
-  target_include_directories(${target} PRIVATE ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/examples)
-  target_link_libraries(${target} PRIVATE kufunc::builtins benchmark::benchmark $<TARGET_NAME_IF_EXISTS:kufunc_linalg>
-                                          $<TARGET_NAME_IF_EXISTS:Kokkos::kokkoskernels>)
-endfunction()
+add_executable(kufunc_bench ${sources})
+target_include_directories(kufunc_bench PRIVATE ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/examples)
+target_link_libraries(kufunc_bench PRIVATE kufunc::builtins benchmark::benchmark $<TARGET_NAME_IF_EXISTS:kufunc_linalg>
+                                           $<TARGET_NAME_IF_EXISTS:Kokkos::kokkoskernels>)
 
 # No units here: what the optimiser inlines must not depend on a benchmark's neighbours.
-kufunc_add_benchmarks(kufunc_bench)
 set_target_properties(kufunc_bench PROPERTIES UNITY_BUILD OFF)
-
-# ./dev package-check builds this, which shows in a fraction of the time that they compile and link.
-kufunc_add_benchmarks(kufunc_bench_unoptimised EXCLUDE_FROM_ALL)
-target_compile_options(kufunc_bench_unoptimised PRIVATE -O0)
-set_target_properties(kufunc_bench_unoptimised PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
-kufunc_share_parsing(kufunc_bench_unoptimised HEADER none)

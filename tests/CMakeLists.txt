@@ -18,10 +18,10 @@ target_include_directories(kufunc_test_main PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(kufunc_test_main PUBLIC Catch2::Catch2 Kokkos::kokkos)
 
 # A GPU's compiler takes about a minute for each source, so its units are small, and build side by side.
-# Without a precompiled header, each unit of the host's costs so much that they are few.
+# A host's are few, since each unit instantiates many of the same templates.
 if(Kokkos_ENABLE_CUDA OR Kokkos_ENABLE_HIP)
   set(test_batch 2)
-elseif(TARGET kufunc_test_header OR kufunc_has_device)
+elseif(Kokkos_ENABLE_SYCL)
   set(test_batch 6)
 else()
   set(test_batch 16)

@@ -43,7 +43,8 @@ elseif(backend STREQUAL "HIP")
   find_path(KUFUNC_HIP_INCLUDE hip/hip_runtime.h REQUIRED)
   cmake_path(GET KUFUNC_HIP_INCLUDE PARENT_PATH rocm)
   set(compile ${KUFUNC_CLANG} -x hip --rocm-path=${rocm} -nogpulib -fopenmp -Werror -Wall -Wextra)
-  set(usual_flags --offload-arch=gfx90a -fsyntax-only)
+  # The device's pass also type-checks the host's functions, so only the sample gets the host's pass.
+  set(usual_flags --offload-arch=gfx90a --cuda-device-only -fsyntax-only)
   set(switches KOKKOS_ARCH_AMD_GFX90A "KOKKOS_ARCH_AMD_GPU \"gfx90a\"")
   set(setup HIP)
 elseif(backend STREQUAL "SYCL")
@@ -130,6 +131,7 @@ add_library(kufunc_gpu_sample OBJECT EXCLUDE_FROM_ALL ${PROJECT_SOURCE_DIR}/test
 target_link_libraries(kufunc_gpu_sample PRIVATE kufunc::kufunc)
 if(backend STREQUAL "HIP")
   set(KUFUNC_HIP_CODE kufunc_gpu_sample CACHE STRING "The targets whose code is generated for AMD's GPUs")
+  kufunc_check_together(host kufunc_gpu_sample FLAGS --offload-arch=gfx90a --cuda-host-only -fsyntax-only)
   foreach(architecture gfx90a gfx942)
     kufunc_check_together(${architecture} ${KUFUNC_HIP_CODE} AFTER ${CMAKE_CURRENT_LIST_DIR}/report_spills.cmake
                           FLAGS --offload-arch=${architecture} --cuda-device-only -O2 -S)

@@ -1,6 +1,8 @@
 add_executable(jobs main.cpp numpy_jobs.cpp textbook_jobs.cpp)
 target_link_libraries(jobs PRIVATE kufunc::kufunc)
-kufunc_share_parsing(jobs)
+if(NOT kufunc_has_device) # for a GPU, each source is long enough to be a unit of its own
+  kufunc_share_parsing(jobs)
+endif()
 
 if(KUFUNC_ENABLE_TESTS)
   foreach(job IN ITEMS black_scholes columns diffusion gas_dynamics molecules monte_carlo particles poisson stencils summary)

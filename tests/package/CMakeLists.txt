@@ -1,6 +1,7 @@
-# Each header as a source of its own, which ./dev package-check builds. The public ones, directly in
-# kufunc/, start from nothing. The others start from Kokkos's precompiled header, to save time.
+# Each header as a source of its own. The public ones, directly in kufunc/, start from nothing, and
+# ./dev package-check builds them. The others start from Kokkos's precompiled header, to save time.
 add_custom_target(kufunc_headers_alone)
+add_custom_target(kufunc_public_headers_alone)
 function(kufunc_compile_alone target component)
   if(NOT ARGN)
     return()
@@ -14,6 +15,8 @@ function(kufunc_compile_alone target component)
   set_target_properties(${target} PROPERTIES COMPILE_OPTIONS "${warnings}")
   if(target MATCHES "_inner_headers$")
     kufunc_share_parsing(${target})
+  else()
+    add_dependencies(kufunc_public_headers_alone ${target})
   endif()
   set_target_properties(${target} PROPERTIES UNITY_BUILD OFF EXPORT_COMPILE_COMMANDS OFF)
   # The headers alone, so that no library has to be built first.
