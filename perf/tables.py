@@ -2,6 +2,7 @@
 
 A table stands between the lines `<!-- rows: PATTERN -->` and `<!-- end of rows -->`, and lists the
 workloads whose names match. With `sweeps` for the pattern, it sums up each kind of sweep instead.
+The README repeats a few of the efficiencies.
 """
 
 import argparse
@@ -13,10 +14,20 @@ from pathlib import Path
 from typing import Any
 
 PAGE = Path(__file__).resolve().parents[1] / "docs" / "performance.md"
+README = PAGE.parents[1] / "README.md"
+HEADLINES = {
+    "`a + b`": "add float32",
+    "matrix + row": "matrix + row",
+    "`a` + transposed `b`": "a + transposed b",
+    "`sin`": "sin float32",
+    "sum of a whole matrix": "sum, all",
+    "the median of 200 random calls": "call",
+}
 MACHINES = {"gpu": "H100", "host": "Host"}
 # Random addresses bound these kinds of call, so a copy is no fair yardstick for them.
 INDEXED = {"add.at", "maximum.at", "user's at", "take"}
 TABLE = re.compile(r"(<!-- rows: (.*?) -->\n)(.*?)(<!-- end of rows -->)", re.DOTALL)
+HEADLINE_TABLE = re.compile(r"(?<=<!-- headlines -->\n).*?(?=<!-- end of headlines -->)", re.DOTALL)
 
 Run = dict[str, Any]
 Rows = dict[str, list[str]]
@@ -54,12 +65,25 @@ def sweep_cells(runs: list[Run]) -> Rows:
     }
 
 
+def rows_of(table: str) -> Rows:
+    lines = [line.split("|")[1:-1] for line in table.splitlines() if line.startswith("| ")]
+    return {name.strip(): [cell.strip() for cell in cells] for name, *cells in lines[1:]}
+
+
+def headlines(page: str) -> str:
+    """The efficiency is the middle one of a machine's three cells."""
+    rows = {name: row for table in TABLE.finditer(page) for name, row in rows_of(table[3]).items()}
+    body = "".join(
+        f"| {title} | {' | '.join(rows[name][1::3])} |\n" for title, name in HEADLINES.items()
+    )
+    return f"\n| float32 | Efficiency, H100 | Efficiency, two CPU cores |\n|---|--:|--:|\n{body}\n"
+
+
 def rewritten(old: str, pattern: str, machine: str, runs: list[Run]) -> str:
     """What was not measured stays, as do the other machine's columns."""
     is_sweep = pattern == "sweeps"
     titles = ["cases", "Median", "Lowest"] if is_sweep else ["µs", "Efficiency", "Speed-up"]
-    lines = [line.split("|")[1:-1] for line in old.splitlines() if line.startswith("| ")]
-    rows = {name.strip(): [cell.strip() for cell in cells] for name, *cells in lines[1:]}
+    rows = rows_of(old)
     first = list(MACHINES).index(machine) * len(titles)
     for name, cells in (sweep_cells(runs) if is_sweep else workload_cells(runs, pattern)).items():
         row = rows.setdefault(name, [""] * len(titles) * len(MACHINES))
@@ -84,7 +108,9 @@ def main() -> None:
     def replace(table: re.Match[str]) -> str:
         return table[1] + rewritten(table[3], table[2], arguments.machine, runs) + table[4]
 
-    PAGE.write_text(TABLE.sub(replace, PAGE.read_text()))
+    page = TABLE.sub(replace, PAGE.read_text())
+    PAGE.write_text(page)
+    README.write_text(HEADLINE_TABLE.sub(headlines(page), README.read_text()))
 
 
 if __name__ == "__main__":

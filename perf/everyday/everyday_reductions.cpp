@@ -123,7 +123,7 @@ void segment_sums(benchmark::State& state) {
 [[maybe_unused]] const bool everyday_reduction_cases =
     add_case("masked sum, axis 0", masked_sum) && add_case("argmax, axis 0", largest_places<0>) &&
     add_case("argmax, axis 1", largest_places<1>) && add_case("mean, axes 0 and 2", level_means) &&
-    add_case("cumsum, one long line", long_running_sum) &&
+    add_case("cumsum, one long row", long_running_sum) &&
     add_case("reduceat, segments of 64", segment_sums<64>) &&
     add_case("reduceat, one has half", segment_sums<32>);
 

@@ -155,7 +155,7 @@ constexpr std::size_t tall = side * side / 4;
     add_along<Kokkos::LayoutRight, true>("cumsum, axis 0", side, side, 0) &&
     add_along<Kokkos::LayoutRight, true>("cumsum, axis 1", side, side, 1) &&
     add_along<Kokkos::LayoutRight, true>("cumsum (n, 4), axis 1", tall, 4, 1) &&
-    add_along<Kokkos::LayoutRight, true>("cumsum, one line of 2^24", 1, 1 << 24, 1) && add_shapes();
+    add_along<Kokkos::LayoutRight, true>("cumsum, one row of 2^24", 1, 1 << 24, 1) && add_shapes();
 
 }  // namespace
 }  // namespace kufunc::perf

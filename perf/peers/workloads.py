@@ -174,7 +174,7 @@ def everyday(side: int) -> list[Workload]:
         Workload("masked sum, axis 0", "masked_sum", (matrix, Operand(matrix.shape, "bool"))),
         *(Workload(f"argmax, axis {axis}", f"argmax_{axis}", (matrix,)) for axis in (0, 1)),
         Workload("mean, axes 0 and 2", "mean", (Operand((size >> 15, 72, 361), "float64"),)),
-        Workload("cumsum, one long line", "cumsum", (Operand((side * side,)),), axis=0),
+        Workload("cumsum, one long row", "cumsum", (Operand((side * side,)),), axis=0),
         segments("segments of 64", 64),
         segments("one has half", 32),
         Workload("take, rows of 16", "take", (rows, row_indices)),

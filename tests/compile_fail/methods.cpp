@@ -74,7 +74,7 @@ extern const ku::Ranks ranks;
 extern const Kokkos::TeamPolicy<>::member_type& team;
 
 void across_machines() {
-  // error: only sum, mean, var, stddev, add.reduce and add.at take ku::reproducible.
+  // error: only sum, mean, var, stddev, histogram, bincount, add.reduce and add.at take ku::reproducible.
   ku::prod(x, ku::reproducible);
   // error: only a reorderable ufunc reduces across ranks.
   ku::subtract.reduce(x, ranks);

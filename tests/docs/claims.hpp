@@ -78,7 +78,7 @@ std::string show(const ku::AnyView<Memory>& array) {
     for (const T element : ku::test::read_back<T>(array)) items.push_back(show(element));
   };
   std::apply([&](auto... types) { (read_as(types), ...); },
-             std::tuple<bool, int, std::int64_t, float, double>{});
+             std::tuple<bool, int, unsigned, std::int64_t, float, double>{});
   return nested(items, array.shape());
 }
 

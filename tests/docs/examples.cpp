@@ -14,6 +14,9 @@
 #include "claims.hpp"
 #include "ufunc_table.hpp"
 
+#ifdef KUFUNC_DOCS_DLPACK
+#include <kufunc/dlpack.hpp>
+#endif
 #ifdef KUFUNC_DOCS_LINALG
 #include <kufunc/linalg.hpp>
 #endif

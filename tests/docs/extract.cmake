@@ -2,6 +2,7 @@
 #
 # A block is named PAGE/HEADING, and further ones under that heading PAGE/HEADING-2 and so on.
 # - One with `int main` is a program, NAME.cpp. It must print the text block that follows it.
+# - One with NB_MODULE is the Python module `example`, NAME.cpp. Python's doctest runs its page.
 # - Of any other, the definitions go to NAME.hpp and the statements to NAME.inc, for examples.cpp.
 # - A block of docs/reference/ is named reference/PAGE/HEADING. It needs no variable but `exec`, so
 #   write_reference_cases gives it a test case, and examples.cpp does not have to name it.
@@ -123,6 +124,10 @@ function(extract_blocks page)
         endif()
         write_block(${name}.txt "${output}")
         list(APPEND programs ${name})
+      elseif(code MATCHES "\nNB_MODULE\\(example,")
+        write_block(${name}.cpp "#line ${first} \"${page}\"\n${code}")
+        set(module_source ${blocks_folder}/${name}.cpp PARENT_SCOPE)
+        set(module_page ${page} PARENT_SCOPE)
       else()
         split_block(${name} "${code}" ${page} ${first})
       endif()

@@ -81,7 +81,7 @@ struct CallSummary {
   RULE(!call.is(Method::gufunc) || !call.has(axis) || call.function.has_one_shared_axis, TypeError, "ku::axis needs a signature with one shared core dimension; use ku::axes.") \
   RULE(!call.is(Method::gufunc) || !call.has(keepdims) || call.function.can_keep_dims, TypeError, "ku::keepdims needs inputs of one core rank, and outputs with no core axes.") \
   RULE(!call.has(initial) || !call.function.is_reducer, TypeError, "a reducer, such as mean or argmax, takes no ku::initial.") \
-  RULE(!call.has(reproducible) || call.function.is_summation, TypeError, "only sum, mean, var, stddev, add.reduce and add.at take ku::reproducible.") \
+  RULE(!call.has(reproducible) || call.function.is_summation, TypeError, "only sum, mean, var, stddev, histogram, bincount, add.reduce and add.at take ku::reproducible.") \
   RULE(!call.has(ranks) || call.function.is_reorderable, TypeError, "only a reorderable ufunc reduces across ranks.") \
   RULE(!call.has(ranks) || !call.function.gives_indices, TypeError, "argmin and argmax do not reduce across ranks, whose elements have no common index.")
 // clang-format on
