@@ -43,6 +43,8 @@ void rearrangements(int& size) {
   ku::searchsorted(ku::take(x, shorts), x);
   // error: histogram takes x, bins, low and high, or x and a vector of edges; bincount takes x and a length.
   ku::histogram(x, 10);
+  // error: histogram's bins, low and high are numbers, and not arrays; reduce into a variable, as in ku::min(x, ku::out(low)).
+  ku::histogram(x, 10, ku::min(x), ku::max(x));
 }
 
 void random_numbers(ku::random::Key key) {

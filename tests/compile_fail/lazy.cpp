@@ -58,4 +58,6 @@ void consumers() {
   add.reduceat(x, ku::arange(2));
   // error: a gufunc takes no lazy operand; store it with ku::eval first.
   ku::vecdot(ku::lazy(x), x);
+  // error: save_npy takes a stored array; store a lazy one with ku::to_host first.
+  ku::save_npy("x.npy", ku::lazy(x));
 }

@@ -56,4 +56,10 @@ void save_npy(const std::filesystem::path& path, const A& array) {
   save_npy(path, detail::as_operand(array));
 }
 
+template <class A>
+void save_npy(const std::filesystem::path& /*path*/, const A& /*operand*/) {
+  static_assert(detail::ArrayView<A>,
+                "kufunc: save_npy takes a stored array; store a lazy one with ku::to_host first.");
+}
+
 }  // namespace kufunc

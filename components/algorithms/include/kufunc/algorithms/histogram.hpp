@@ -275,7 +275,13 @@ auto histogram(const Args&... args) {
       []<class Sorted>(const Sorted& sorted) {
         if constexpr (detail::check_histogram<Sorted>()) {
           if constexpr (Sorted::Inputs::size == 4) {
-            return detail::histogram_of_range(sorted);
+            constexpr bool has_numbers = !detail::ArrayOperand<detail::InputAt<Sorted, 1>> &&
+                                         !detail::ArrayOperand<detail::InputAt<Sorted, 2>> &&
+                                         !detail::ArrayOperand<detail::InputAt<Sorted, 3>>;
+            static_assert(has_numbers,
+                          "kufunc: histogram's bins, low and high are numbers, and not arrays; "
+                          "reduce into a variable, as in ku::min(x, ku::out(low)).");
+            if constexpr (has_numbers) return detail::histogram_of_range(sorted);
           } else {
             constexpr bool has_edges =
                 Sorted::Inputs::size == 2 && detail::static_rank<detail::InputAt<Sorted, 1>> == 1;
